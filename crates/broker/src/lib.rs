@@ -1,0 +1,1 @@
+//! Internal to `makespan`: waiting tasks, the scheduler interface and the policies.

@@ -1,0 +1,1 @@
+//! Internal to `makespan`: one simulation run.

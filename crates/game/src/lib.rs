@@ -1,0 +1,1 @@
+//! Internal to `makespan`: payoff tables, equilibria and their efficiency.

@@ -1,0 +1,1 @@
+//! Internal to `makespan`: hosts, VMs, power, prices and failures.

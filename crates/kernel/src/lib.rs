@@ -1,0 +1,1 @@
+//! Internal to `makespan`: the clock, the event queue, timers and random streams.

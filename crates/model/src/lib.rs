@@ -1,0 +1,1 @@
+//! Internal to `makespan`: the vocabulary that the other crates share.

@@ -1,0 +1,1 @@
+//! Internal to `makespan`: links, topologies, routes and flows.

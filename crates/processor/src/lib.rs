@@ -1,0 +1,1 @@
+//! Internal to `makespan`: how cores turn work into time.

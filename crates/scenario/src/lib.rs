@@ -1,0 +1,1 @@
+//! Internal to `makespan`: scenario files, read and checked.

@@ -1,0 +1,1 @@
+//! Internal to `makespan`: probability laws and confidence intervals.

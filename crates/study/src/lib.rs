@@ -1,0 +1,1 @@
+//! Internal to `makespan`: studies made of many runs.

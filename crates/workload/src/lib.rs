@@ -1,0 +1,1 @@
+//! Internal to `makespan`: streams of tasks, and readers of task files.
