@@ -1,1 +1,27 @@
 //! Internal to `makespan`: the vocabulary that the other crates share.
+//!
+//! A [`Setup`] describes one run, and a [`Timeline`] what became of one [`Task`] in it. These are
+//! plain data, already checked. Every quantity is an `f64` in base units: seconds, bytes, flop,
+//! bytes per second, flop per second or watts.
+
+mod ids;
+mod names;
+mod network;
+mod platform;
+mod setup;
+mod task;
+mod timeline;
+pub mod units;
+mod workload;
+
+pub use ids::{Endpoint, HostId, NodeId, UserId};
+pub use names::{Directory, Naming, closest};
+pub use network::{CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology};
+pub use platform::{
+    Capacity, Failures, HostGroup, Outage, Platform, PowerCurve, Price, Reliability, Sharing,
+    VmGroup,
+};
+pub use setup::{Order, Param, Placement, PlanStep, SchedulerSpec, Setup, Ties, User};
+pub use task::{Batch, Nature, Overrun, Task, Timing};
+pub use timeline::{State, TaskRef, Timeline};
+pub use workload::{Edge, InputNotes, Labels, Matmul, RandomTasks, TaskList, Workload};

@@ -1,0 +1,155 @@
+//! The description of a user's tasks.
+
+use std::sync::Arc;
+
+use makespan_stats::Law;
+
+use crate::{Endpoint, Task};
+
+/// A user's tasks.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Workload {
+    /// The blocks of a matrix product.
+    Matmul(Matmul),
+    /// Tasks drawn from laws.
+    Random(Arc<RandomTasks>),
+    /// Tasks that are listed one by one, shared between runs.
+    Listed(Arc<TaskList>),
+}
+
+impl Workload {
+    /// The number of tasks, saturating.
+    pub fn task_count(&self) -> u64 {
+        match self {
+            Self::Matmul(matmul) => matmul.size.div_ceil(matmul.block).saturating_pow(2),
+            Self::Random(random) => random.count,
+            Self::Listed(list) => list.tasks.len() as u64,
+        }
+    }
+
+    /// The list, if the tasks are listed.
+    pub fn list(&self) -> Option<&TaskList> {
+        match self {
+            Self::Listed(list) => Some(list),
+            _ => None,
+        }
+    }
+
+    /// The users of a log; none for other workloads.
+    pub fn members(&self) -> &[String] {
+        self.list().map_or(&[], |list| &list.members)
+    }
+
+    /// What results call a task: the input's id, else its index.
+    pub fn label(&self, index: u64) -> String {
+        let id = self.list().and_then(|list| list.ids.get(index as usize));
+        id.map_or_else(|| index.to_string(), str::to_owned)
+    }
+}
+
+/// The product of two square matrices, one task for each block of the result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Matmul {
+    /// Rows of each matrix; at least one.
+    pub size: u64,
+    /// Rows of a full block, from 1 to `size`.
+    pub block: u64,
+    /// Bytes per element.
+    pub element: f64,
+}
+
+/// Tasks drawn from laws.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RandomTasks {
+    /// How many.
+    pub count: u64,
+    /// Flop per core.
+    pub work: Law,
+    /// Bytes of input.
+    pub input: Law,
+    /// Bytes of output.
+    pub output: Law,
+    /// Seconds between one submit and the next. The first task comes at the user's start.
+    pub interarrival: Law,
+    /// Cores per task.
+    pub cores: u32,
+    /// Bytes of memory per task.
+    pub memory: f64,
+    /// With a factor, each task's estimate is its time at `reference_speed` times that factor.
+    pub estimate_scale: Option<f64>,
+    /// The speed of the slowest host or VM.
+    pub reference_speed: f64,
+    /// What happens to a task that outlasts its estimate.
+    pub overrun: crate::Overrun,
+}
+
+/// Tasks in file order, which need not be the order of their submit times.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TaskList {
+    /// The tasks; fewer than 2³².
+    pub tasks: Vec<Task>,
+    /// The input's id of each task, or none at all.
+    pub ids: Labels,
+    /// The names that `Task::member` indexes, or none at all.
+    pub members: Vec<String>,
+    /// Dependencies, without cycles or repeats.
+    pub edges: Vec<Edge>,
+    /// Each task's seconds on each host, task by task, or none at all. Only the rows of tasks
+    /// with `Timing::PerHost` are read.
+    pub times: Vec<f64>,
+    /// Each task's source and destination if the tasks are flows, else none at all.
+    pub ends: Vec<(Endpoint, Endpoint)>,
+    /// What the file said that the tasks do not.
+    pub notes: InputNotes,
+}
+
+/// A task's need for another's result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edge {
+    /// The index of the task that comes first.
+    pub parent: u32,
+    /// The index of the task that needs it.
+    pub child: u32,
+    /// The bytes that travel between their hosts.
+    pub bytes: f64,
+}
+
+/// What a file said that its tasks do not.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct InputNotes {
+    /// Records left out, counted by reason.
+    pub skipped: Vec<(&'static str, u64)>,
+    /// What records asked for that a replay ignores, with the number of records.
+    pub ignored: Vec<(String, u64)>,
+    /// The log's own time of its first usable submit, which is time 0 here.
+    pub offset: Option<f64>,
+    /// The mean of the waits that the log records for the tasks kept.
+    pub recorded_mean_wait: Option<f64>,
+}
+
+/// Many short strings in one allocation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Labels {
+    /// Adds a label.
+    pub fn push(&mut self, label: &str) {
+        self.text.push_str(label);
+        self.ends.push(self.text.len());
+    }
+
+    /// The label at `index`.
+    pub fn get(&self, index: usize) -> Option<&str> {
+        let end = *self.ends.get(index)?;
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        Some(&self.text[start..end])
+    }
+
+    /// The labels in order.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len()).filter_map(|index| self.get(index))
+    }
+}
