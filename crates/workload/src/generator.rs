@@ -1,0 +1,144 @@
+//! Tasks that are made as they are needed.
+
+use std::sync::Arc;
+
+use makespan_kernel::Stream;
+use makespan_model::{Batch, Matmul, Nature, RandomTasks, Task, Workload};
+use makespan_stats::Law;
+
+/// The tasks of a matmul or random workload, in order of submit.
+#[derive(Clone, Debug)]
+pub struct Generator(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Matmul(std::vec::IntoIter<Batch>),
+    Random(Box<Draws>),
+}
+
+impl Generator {
+    /// The generator of `user`'s workload; none if its tasks are listed.
+    pub fn new(workload: &Workload, seed: u64, user: &str) -> Option<Self> {
+        Some(Self(match workload {
+            Workload::Matmul(matmul) => Kind::Matmul(blocks(matmul).into_iter()),
+            Workload::Random(tasks) => Kind::Random(Box::new(Draws::new(tasks, seed, user))),
+            Workload::Listed(_) => return None,
+        }))
+    }
+}
+
+impl Iterator for Generator {
+    type Item = Batch;
+
+    #[inline]
+    fn next(&mut self) -> Option<Batch> {
+        match &mut self.0 {
+            Kind::Matmul(batches) => batches.next(),
+            Kind::Random(draws) => draws.next(),
+        }
+    }
+}
+
+/// Whether the seed has any effect on the workload's tasks.
+pub fn is_random(workload: &Workload) -> bool {
+    matches!(workload, Workload::Random(tasks) if varies(tasks))
+}
+
+fn varies(tasks: &RandomTasks) -> bool {
+    let laws: [&Law; 4] = [
+        &tasks.work,
+        &tasks.input,
+        &tasks.output,
+        &tasks.interarrival,
+    ];
+    laws.iter().any(|law| law.as_constant().is_none())
+}
+
+/// The full blocks, then those of the last row and column, then the corner.
+fn blocks(matmul: &Matmul) -> Vec<Batch> {
+    let (whole, rest) = (matmul.size / matmul.block, matmul.size % matmul.block);
+    let shapes = [
+        (matmul.block, matmul.block, whole.saturating_mul(whole)),
+        (matmul.block, rest, whole.saturating_mul(2)),
+        (rest, rest, 1),
+    ];
+    let mut batches = Vec::with_capacity(shapes.len());
+    let mut first = 0;
+    for (rows, columns, count) in shapes {
+        if columns == 0 || count == 0 {
+            continue;
+        }
+        let (size, rows, columns) = (matmul.size as f64, rows as f64, columns as f64);
+        let task = Task {
+            input: (rows + columns) * size * matmul.element,
+            output: rows * columns * matmul.element,
+            ..Task::new(2.0 * size * rows * columns)
+        };
+        batches.push(Batch { task, first, count });
+        first = first.saturating_add(count);
+    }
+    batches
+}
+
+/// Each quantity has its own stream, so that changing one law leaves the other draws as they were.
+#[derive(Clone, Debug)]
+struct Draws {
+    tasks: Arc<RandomTasks>,
+    work: Stream,
+    input: Stream,
+    output: Stream,
+    interarrival: Stream,
+    per_batch: u64,
+    made: u64,
+    submit: f64,
+}
+
+impl Draws {
+    fn new(tasks: &Arc<RandomTasks>, seed: u64, user: &str) -> Self {
+        let stream = |quantity| Stream::new(seed, &format!("users/{user}/{quantity}"));
+        let identical = !varies(tasks) && tasks.interarrival.as_constant() == Some(0.0);
+        Self {
+            tasks: Arc::clone(tasks),
+            work: stream("work"),
+            input: stream("input"),
+            output: stream("output"),
+            interarrival: stream("interarrival"),
+            per_batch: if identical { tasks.count } else { 1 },
+            made: 0,
+            submit: 0.0,
+        }
+    }
+
+    fn next(&mut self) -> Option<Batch> {
+        let (tasks, first) = (&*self.tasks, self.made);
+        if first == tasks.count {
+            return None;
+        }
+        if first > 0 {
+            // A product, unlike a running sum, does not drift away from whole multiples.
+            let submit = match tasks.interarrival.as_constant() {
+                Some(gap) => first as f64 * gap,
+                None => self.submit + tasks.interarrival.sample(&mut self.interarrival),
+            };
+            self.submit = submit.min(f64::MAX);
+        }
+        let work = tasks.work.sample(&mut self.work);
+        let estimate = |scale| work / tasks.reference_speed * scale;
+        let task = Task {
+            submit: self.submit,
+            input: tasks.input.sample(&mut self.input),
+            output: tasks.output.sample(&mut self.output),
+            memory: tasks.memory,
+            estimate: tasks.estimate_scale.map_or(0.0, estimate),
+            cores: tasks.cores,
+            nature: Nature {
+                overrun: tasks.overrun,
+                ..Nature::PLAIN
+            },
+            ..Task::new(work)
+        };
+        let count = self.per_batch;
+        self.made += count;
+        Some(Batch { task, first, count })
+    }
+}
