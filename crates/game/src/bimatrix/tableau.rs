@@ -1,0 +1,178 @@
+//! Complementary pivoting with the lexicographic rule, in any arithmetic.
+//!
+//! Each *side* has a polytope: weights x ≥ 0 on its strategies, such that no strategy of its
+//! opponent earns more than 1 against x. An equilibrium is a vertex of each at which every strategy
+//! has no weight or no slack. A lone side is its own opponent, which gives symmetric equilibria.
+
+use std::cmp::Ordering;
+
+use crate::work::Work;
+
+pub(super) type Matrix<N> = Vec<Vec<N>>;
+
+/// The arithmetic of a tableau, whose entries all stand over one positive denominator.
+pub(super) trait Number: Clone + From<u8> {
+    fn is_positive(&self) -> bool;
+
+    /// Compares two fractions with positive denominators.
+    fn compare(a: (&Self, &Self), b: (&Self, &Self)) -> Ordering;
+
+    /// The work of updating one entry of about this size.
+    fn effort(&self) -> usize;
+
+    /// Exchanges the variables of `row` and `column`.
+    fn pivot(rows: &mut Matrix<Self>, denominator: &mut Self, row: usize, column: usize);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Variable {
+    /// The weight on one of the side's own strategies.
+    Weight(usize),
+    /// How far one of the opponent's strategies falls short of a best response.
+    Slack(usize),
+}
+
+/// A vertex, named by the strategies that may have weight and the opponent's that have no slack.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Basis {
+    pub(super) support: Vec<usize>,
+    pub(super) tight: Vec<usize>,
+}
+
+pub(super) struct Tableau<N> {
+    /// One row per basic variable: a column per free variable, then the variable's value.
+    rows: Matrix<N>,
+    denominator: N,
+    basic: Vec<Variable>,
+    free: Vec<Variable>,
+}
+
+/// The opponent of `side` when there are `sides`, one or two.
+pub(super) fn opponent(side: usize, sides: usize) -> usize {
+    (side + 1) % sides
+}
+
+/// Pivots from the origin, dropping the label of a `(side, strategy)`, until it is picked up again.
+pub(super) fn follow_path<N: Number>(
+    payoffs: &[&Matrix<N>],
+    label: (usize, usize),
+    work: &mut Work,
+) -> Option<Vec<Tableau<N>>> {
+    let sides = payoffs.len();
+    let mut tableaux: Vec<_> = (0..sides)
+        .map(|s| Tableau::new(payoffs[opponent(s, sides)]))
+        .collect();
+    let (mut side, mut entering) = (label.0, Variable::Weight(label.1));
+    loop {
+        let next = opponent(side, sides);
+        let (found, complement) = match tableaux[side].enter(entering, work)? {
+            Variable::Weight(strategy) => ((side, strategy), Variable::Slack(strategy)),
+            Variable::Slack(strategy) => ((next, strategy), Variable::Weight(strategy)),
+        };
+        if found == label {
+            return Some(tableaux);
+        }
+        (side, entering) = (next, complement);
+    }
+}
+
+impl<N: Number> Tableau<N> {
+    fn new(opposing: &Matrix<N>) -> Self {
+        Self {
+            rows: opposing
+                .iter()
+                .map(|row| [row, &[N::from(1)][..]].concat())
+                .collect(),
+            denominator: N::from(1),
+            basic: (0..opposing.len()).map(Variable::Slack).collect(),
+            free: (0..opposing[0].len()).map(Variable::Weight).collect(),
+        }
+    }
+
+    pub(super) fn basis(&self) -> Basis {
+        let support = (0..self.free.len()).filter(|&s| self.basic.contains(&Variable::Weight(s)));
+        let tight = (0..self.basic.len()).filter(|&s| self.free.contains(&Variable::Slack(s)));
+        Basis {
+            support: support.collect(),
+            tight: tight.collect(),
+        }
+    }
+
+    /// The weight on each strategy, up to a common factor.
+    pub(super) fn weights(&self) -> Vec<N> {
+        let mut weights = vec![N::from(0); self.free.len()];
+        for (variable, row) in self.basic.iter().zip(&self.rows) {
+            if let Variable::Weight(strategy) = *variable {
+                weights[strategy] = row[self.free.len()].clone();
+            }
+        }
+        weights
+    }
+
+    /// Makes `entering` basic, and returns the variable that it displaces.
+    fn enter(&mut self, entering: Variable, work: &mut Work) -> Option<Variable> {
+        let column = self.column_of(entering)?;
+        let row = (0..self.rows.len())
+            .filter(|&row| self.rows[row][column].is_positive())
+            .min_by(|&a, &b| self.compare_rows(a, b, column))?;
+        work.spend(self.rows.len() * self.rows[row].len() * self.rows[row][column].effort())?;
+        N::pivot(&mut self.rows, &mut self.denominator, row, column);
+        std::mem::swap(&mut self.basic[row], &mut self.free[column]);
+        Some(self.free[column])
+    }
+
+    /// The ratio test. Ties fall as if the k-th constraint were eased by εᵏ, so no path cycles.
+    fn compare_rows(&self, a: usize, b: usize, column: usize) -> Ordering {
+        let (first, second) = (&self.rows[a], &self.rows[b]);
+        let ratios =
+            |c: usize| N::compare((&first[c], &first[column]), (&second[c], &second[column]));
+        let easings = (0..self.rows.len()).map(Variable::Slack).map(|slack| {
+            let by_unit_column = || (self.basic[a] == slack).cmp(&(self.basic[b] == slack));
+            self.column_of(slack).map_or_else(by_unit_column, ratios)
+        });
+        let mut orders = std::iter::once(ratios(self.free.len())).chain(easings);
+        orders
+            .find(|order| order.is_ne())
+            .unwrap_or(Ordering::Equal)
+    }
+
+    fn column_of(&self, variable: Variable) -> Option<usize> {
+        self.free.iter().position(|&free| free == variable)
+    }
+}
+
+/// Floating-point entries closer than this are taken to be equal.
+const BLUR: f64 = 1e-11;
+
+/// Rows are divided through at each pivot, so the denominator stays 1.
+impl Number for f64 {
+    fn is_positive(&self) -> bool {
+        *self > BLUR
+    }
+
+    fn compare(a: (&f64, &f64), b: (&f64, &f64)) -> Ordering {
+        let difference = a.0 * b.1 - b.0 * a.1;
+        if difference.abs() <= BLUR * (a.1 + b.1) {
+            Ordering::Equal
+        } else {
+            difference.total_cmp(&0.0)
+        }
+    }
+
+    fn effort(&self) -> usize {
+        1
+    }
+
+    fn pivot(rows: &mut Matrix<f64>, _: &mut f64, row: usize, column: usize) {
+        let mut pivot_row = std::mem::take(&mut rows[row]);
+        let pivot = std::mem::replace(&mut pivot_row[column], 1.0);
+        pivot_row.iter_mut().for_each(|entry| *entry /= pivot);
+        for other in rows.iter_mut().filter(|other| !other.is_empty()) {
+            let factor = std::mem::take(&mut other[column]);
+            for (entry, above) in other.iter_mut().zip(&pivot_row) {
+                *entry -= factor * above;
+            }
+        }
+        rows[row] = pivot_row;
+    }
+}

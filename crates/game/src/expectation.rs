@@ -1,0 +1,132 @@
+//! Expected costs when players mix.
+
+use std::collections::BTreeMap;
+
+use crate::cost::{self, TOLERANCE, gain};
+use crate::error::{Error, check_count};
+use crate::shape::{Profile, Shape, sort_among};
+
+/// What each player would save by leaving `mix` for each pure strategy: `gains[player][strategy]`.
+///
+/// `cost(profile, player)` is asked about canonical profiles only, and may give raw measurements
+/// such as those of one replication: players who are alike share their mean, as in a table. A
+/// loss is a negative gain, and trading one infinite cost for another gains nothing.
+pub fn deviation_gains(
+    shape: &Shape,
+    mix: &[Vec<f64>],
+    cost: impl Fn(&[usize], usize) -> f64,
+) -> Result<Vec<Vec<f64>>, Error> {
+    check_count("mixes", shape.players() as u128, mix.len())?;
+    for (player, mix) in mix.iter().enumerate() {
+        check_count("probabilities", shape.strategies(player) as u128, mix.len())?;
+    }
+    let prospects = prospects(shape, mix, |profile, player| {
+        let mut canonical = profile.to_vec();
+        let player = shape.canonicalise(&mut canonical, player);
+        shape.shared_cost(&canonical, player, |peer| cost(&canonical, peer))
+    });
+    let gains = |prospect: &Prospect| {
+        prospect.options.iter().copied().try_for_each(cost::check)?;
+        Ok(prospect
+            .options
+            .iter()
+            .map(|&option| gain(option, prospect.cost))
+            .collect())
+    };
+    prospects.iter().map(gains).collect()
+}
+
+/// What one player can expect while the others keep to their mixes.
+#[derive(Clone)]
+pub(crate) struct Prospect {
+    /// The expected cost of the player's own mix.
+    pub(crate) cost: f64,
+    /// The expected cost of each pure strategy.
+    pub(crate) options: Vec<f64>,
+    /// The expected absolute cost: the yardstick for regret where costs of both signs cancel.
+    magnitude: f64,
+}
+
+impl Prospect {
+    pub(crate) fn regret(&self) -> f64 {
+        gain(cost::least(&self.options), self.cost).max(0.0)
+    }
+
+    pub(crate) fn is_content(&self) -> bool {
+        !cost::improves(cost::least(&self.options), self.cost)
+            || (self.cost.is_finite() && self.regret() <= TOLERANCE * self.magnitude)
+    }
+}
+
+/// Every player's prospect, from a `cost` that answers for any profile.
+pub(crate) fn prospects(
+    shape: &Shape,
+    mix: &[Vec<f64>],
+    cost: impl Fn(&[usize], usize) -> f64,
+) -> Vec<Prospect> {
+    let mut prospects: Vec<Prospect> = Vec::new();
+    for player in 0..shape.players() {
+        let twin = shape
+            .peers(player)
+            .iter()
+            .find(|&&p| p < player && mix[p] == mix[player]);
+        prospects.push(match twin {
+            Some(&twin) => prospects[twin].clone(),
+            None => prospect(shape, mix, player, &cost),
+        });
+    }
+    prospects
+}
+
+fn prospect(
+    shape: &Shape,
+    mix: &[Vec<f64>],
+    player: usize,
+    cost: impl Fn(&[usize], usize) -> f64,
+) -> Prospect {
+    let mut options = vec![0.0; shape.strategies(player)];
+    let mut magnitude = 0.0;
+    for (mut profile, chance) in situations(shape, mix, player) {
+        for (strategy, option) in options.iter_mut().enumerate() {
+            profile[player] = strategy;
+            let share = weigh(chance, cost(&profile, player));
+            *option += share;
+            magnitude += weigh(mix[player][strategy], share.abs());
+        }
+    }
+    let cost = mix[player]
+        .iter()
+        .zip(&options)
+        .map(|(&p, &option)| weigh(p, option))
+        .sum();
+    Prospect {
+        cost,
+        options,
+        magnitude,
+    }
+}
+
+/// The choices of the others that `player` may meet, merged up to swaps, with their chances.
+pub(crate) fn situations(shape: &Shape, mix: &[Vec<f64>], player: usize) -> BTreeMap<Profile, f64> {
+    let mut chances = BTreeMap::from([(vec![0; shape.players()], 1.0)]);
+    for class in shape.classes() {
+        let mut placed = Vec::new();
+        for &other in class.members.iter().filter(|&&other| other != player) {
+            placed.push(other);
+            for (profile, chance) in std::mem::take(&mut chances) {
+                for (strategy, p) in mix[other].iter().enumerate().filter(|(_, p)| **p > 0.0) {
+                    let mut profile = profile.clone();
+                    profile[other] = strategy;
+                    sort_among(&mut profile, &placed);
+                    *chances.entry(profile).or_default() += chance * p;
+                }
+            }
+        }
+    }
+    chances
+}
+
+/// What never happens costs nothing, even if its cost is infinite.
+fn weigh(chance: f64, cost: f64) -> f64 {
+    if chance > 0.0 { chance * cost } else { 0.0 }
+}

@@ -1,0 +1,46 @@
+//! A class-symmetric mixed equilibrium for any number of players.
+//!
+//! Players who weigh each strategy by exp(−λ·cost) are in balance along a curve that starts from
+//! blind choice at λ = 0 and tends to an equilibrium as λ grows. The curve is followed until it
+//! shows which strategies are played; Newton's method on those then gives the last digits.
+
+mod curve;
+mod linear;
+mod polish;
+mod polynomial;
+
+use self::curve::Curve;
+use self::polynomial::Polynomials;
+use crate::equilibrium::{Equilibrium, trimmed};
+use crate::table::Table;
+use crate::work::Work;
+
+/// Ties can make the curve fork, so it is tried from several priors.
+const ATTEMPTS: usize = 4;
+
+/// The budget of each attempt.
+const WORK: u64 = 3_000_000_000;
+
+/// The mix of least regret that was reached. The costs must be finite.
+pub(crate) fn equilibrium(table: &Table) -> Vec<Vec<f64>> {
+    let game = Polynomials::new(table);
+    let assess = |weights: &[f64]| {
+        let per_class: Vec<_> = game
+            .classes()
+            .map(|class| trimmed(&weights[class], 0.0))
+            .collect();
+        Equilibrium::tidied(table, table.shape().per_player(&per_class))
+    };
+    let mut best = assess(&vec![1.0; game.size()]);
+    for attempt in 0..ATTEMPTS {
+        let mut work = Work::new(WORK);
+        let mut curve = Curve::new(&game, attempt);
+        while !best.verified
+            && let Some(rough) = curve.sharpen(&mut work)
+        {
+            let polished = polish::polish(&game, &rough, &mut work);
+            best = best.or_better(assess(&polished.unwrap_or(rough)));
+        }
+    }
+    best.mix
+}

@@ -1,0 +1,220 @@
+//! Equilibria of games too large to tabulate, from only the profiles that are needed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::cost::first_least;
+use crate::efficiency::{Outcome, least_total};
+use crate::equilibrium::{Equilibrium, certain};
+use crate::error::{Error, check_count};
+use crate::expectation::{Prospect, prospects, situations};
+use crate::pareto::ParetoIndex;
+use crate::response::{Path, PathEnd, walk};
+use crate::shape::{Profile, Shape, Subgame};
+use crate::solve::solve;
+use crate::table::Table;
+
+/// What a [`search`] found. Its list of equilibria is never known to be complete.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Search {
+    /// The canonical pure equilibria reached and then, if some path cycled, one in which identical
+    /// players mix alike. Regret is against all strategies. May be empty if the budget ran out.
+    pub equilibria: Vec<Equilibrium>,
+    /// The best-response path from each start.
+    pub paths: Vec<Path>,
+    /// The costs of every canonical profile that the oracle was asked about.
+    pub evaluated: BTreeMap<Profile, Vec<f64>>,
+    /// The least total among those, which the social optimum may undercut.
+    pub cheapest: Option<Outcome>,
+    /// Whether some step was left out because it needed more profiles than the budget allowed.
+    pub exhausted: bool,
+}
+
+/// Why a [`search`] failed.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum SearchError<E> {
+    /// The oracle failed.
+    #[error(transparent)]
+    Oracle(E),
+    /// A start, or an answer of the oracle, does not fit the game.
+    #[error(transparent)]
+    Game(#[from] Error),
+}
+
+/// Follows best responses from each of `starts` and, if they cycle, grows a set of strategies
+/// until the equilibrium among those is one of the whole game (the double-oracle method).
+///
+/// `oracle` gets batches of canonical profiles and returns, for each, one cost per player. It is
+/// never asked about a profile twice, nor about more than `budget` in all.
+pub fn search<E>(
+    shape: &Shape,
+    starts: &[Profile],
+    budget: usize,
+    oracle: impl FnMut(&[Profile]) -> Result<Vec<Vec<f64>>, E>,
+) -> Result<Search, SearchError<E>> {
+    starts.iter().try_for_each(|start| shape.check(start))?;
+    let mut cache = Cache {
+        shape,
+        oracle,
+        budget,
+        costs: BTreeMap::new(),
+        exhausted: false,
+    };
+    let (mut paths, mut equilibria) = (Vec::new(), Vec::new());
+    let mut restless = None;
+    for start in starts {
+        let path = walk(start, |profile, player| cache.options(profile, player))?;
+        let mut last = path.profiles[path.moves.len()].clone();
+        shape.canonicalise(&mut last, 0);
+        if path.end == PathEnd::Equilibrium {
+            let mix = certain(shape, &last);
+            let prospects = cache.prospects(&mix)?;
+            equilibria.extend(prospects.map(|prospects| Equilibrium::new(mix, &prospects)));
+        } else {
+            restless.get_or_insert(last);
+        }
+        paths.push(path);
+    }
+    if let Some(profile) = restless {
+        equilibria.extend(cache.grow_support(&profile)?);
+    }
+    let mut distinct: Vec<Equilibrium> = Vec::new();
+    for equilibrium in equilibria {
+        if !distinct.iter().any(|known| known.is_same_as(&equilibrium)) {
+            distinct.push(equilibrium);
+        }
+    }
+    let Cache {
+        costs: evaluated,
+        exhausted,
+        ..
+    } = cache;
+    ParetoIndex::new(shape, evaluated.values().map(Vec::as_slice)).mark(&mut distinct);
+    let cheapest = least_total(
+        evaluated
+            .iter()
+            .map(|(profile, costs)| (profile.clone(), &costs[..])),
+    );
+    Ok(Search {
+        equilibria: distinct,
+        paths,
+        evaluated,
+        cheapest,
+        exhausted,
+    })
+}
+
+/// The oracle behind a memory and a budget. Its methods give `None` when the budget is too small.
+struct Cache<'a, F> {
+    shape: &'a Shape,
+    oracle: F,
+    budget: usize,
+    costs: BTreeMap<Profile, Vec<f64>>,
+    exhausted: bool,
+}
+
+type Budgeted<T, E> = Result<Option<T>, SearchError<E>>;
+
+impl<E, F: FnMut(&[Profile]) -> Result<Vec<Vec<f64>>, E>> Cache<'_, F> {
+    fn grow_support(&mut self, start: &[usize]) -> Budgeted<Equilibrium, E> {
+        let shape = self.shape;
+        let kept = shape
+            .classes()
+            .iter()
+            .map(|class| vec![start[class.members[0]]])
+            .collect();
+        let mut subgame = Subgame { kept };
+        let mut best: Option<Equilibrium> = None;
+        while let Some(table) = self.table(&subgame)? {
+            let mix = subgame.widen(shape, &solve(&table).equilibria[0].mix);
+            let Some(prospects) = self.prospects(&mix)? else {
+                break;
+            };
+            best = best
+                .into_iter()
+                .chain([Equilibrium::new(mix, &prospects)])
+                .reduce(Equilibrium::or_better);
+            for (kept, class) in subgame.kept.iter_mut().zip(shape.classes()) {
+                let prospect = &prospects[class.members[0]];
+                let response = first_least(&prospect.options);
+                if let (false, Err(place)) = (prospect.is_content(), kept.binary_search(&response))
+                {
+                    kept.insert(place, response);
+                }
+            }
+            if subgame.shape(shape) == *table.shape() {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    fn table(&mut self, subgame: &Subgame) -> Budgeted<Table, E> {
+        let shape = self.shape;
+        Ok(self.fetch(subgame.profiles(shape))?.map(|()| {
+            let rows = subgame
+                .profiles(shape)
+                .flat_map(|profile| &self.costs[&profile]);
+            Table::from_rows(subgame.shape(shape), rows.copied().collect())
+        }))
+    }
+
+    fn options(&mut self, profile: &[usize], player: usize) -> Budgeted<Vec<f64>, E> {
+        let changed = deviations(self.shape, profile.to_vec(), player);
+        let fetched = self.fetch(changed.clone())?;
+        Ok(fetched.map(|()| changed.map(|profile| self.cost(&profile, player)).collect()))
+    }
+
+    fn prospects(&mut self, mix: &[Vec<f64>]) -> Budgeted<Vec<Prospect>, E> {
+        let shape = self.shape;
+        let needed = (0..shape.players()).flat_map(|player| {
+            let situations = situations(shape, mix, player).into_keys();
+            situations.flat_map(move |profile| deviations(shape, profile, player))
+        });
+        let fetched = self.fetch(needed)?;
+        Ok(fetched.map(|()| prospects(shape, mix, |profile, player| self.cost(profile, player))))
+    }
+
+    /// Asks about the unknown ones among `profiles`: all in one batch, or none.
+    fn fetch(&mut self, profiles: impl Iterator<Item = Profile>) -> Budgeted<(), E> {
+        let mut batch = BTreeSet::new();
+        for mut profile in profiles {
+            self.shape.canonicalise(&mut profile, 0);
+            if !self.costs.contains_key(&profile) {
+                batch.insert(profile);
+            }
+            if self.costs.len() + batch.len() > self.budget {
+                self.exhausted = true;
+                return Ok(None);
+            }
+        }
+        let batch = Vec::from_iter(batch);
+        if !batch.is_empty() {
+            let answers = (self.oracle)(&batch).map_err(SearchError::Oracle)?;
+            check_count("profiles", batch.len() as u128, answers.len())?;
+            for (profile, costs) in batch.into_iter().zip(answers) {
+                let costs = self.shape.accept_costs(&profile, &costs)?;
+                self.costs.insert(profile, costs);
+            }
+        }
+        Ok(Some(()))
+    }
+
+    /// The cost in a profile that has been fetched.
+    fn cost(&self, profile: &[usize], player: usize) -> f64 {
+        let mut canonical = profile.to_vec();
+        let player = self.shape.canonicalise(&mut canonical, player);
+        self.costs[&canonical][player]
+    }
+}
+
+/// `profile` with `player` on each of their strategies in turn.
+fn deviations(
+    shape: &Shape,
+    mut profile: Profile,
+    player: usize,
+) -> impl Iterator<Item = Profile> + Clone + use<> {
+    (0..shape.strategies(player)).map(move |strategy| {
+        profile[player] = strategy;
+        profile.clone()
+    })
+}
