@@ -1,1 +1,11 @@
-//! Internal to `makespan`: hosts, VMs, power, prices and failures.
+//! Internal to `makespan`: hosts and VMs, with their memory, power and failures.
+
+mod failures;
+mod node;
+mod placement;
+mod power;
+
+pub use failures::{FailureEvent, FailureProcess};
+pub use node::Node;
+pub use placement::{Layout, place};
+pub use power::Meter;

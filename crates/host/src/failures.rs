@@ -1,0 +1,105 @@
+//! When hosts fail and are repaired.
+
+use makespan_kernel::Stream;
+use makespan_model::{HostId, Platform, Reliability};
+
+/// A step in the life of an outage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FailureEvent {
+    /// The listed outage of this index begins.
+    ListedBegins(u32),
+    /// The listed outage of this index ends.
+    ListedEnds(u32),
+    /// The host fails by its law.
+    Fails(HostId),
+    /// The host is repaired by its law.
+    Repaired(HostId),
+}
+
+/// The outages of a platform. They do not depend on what runs, so every policy meets the same.
+#[derive(Debug)]
+pub struct FailureProcess<'a> {
+    platform: &'a Platform,
+    /// For each group with laws: the index past its last host, the laws and their stream.
+    groups: Vec<(usize, &'a Reliability, Stream)>,
+    /// For each host, the outages in progress.
+    outages: Vec<u32>,
+}
+
+impl<'a> FailureProcess<'a> {
+    /// The process of a platform on which anything fails. Its first events go to `schedule`.
+    pub fn new(
+        platform: &'a Platform,
+        seed: u64,
+        mut schedule: impl FnMut(f64, FailureEvent),
+    ) -> Option<Self> {
+        for (index, outage) in (0..).zip(&platform.failures.outages) {
+            schedule(outage.at, FailureEvent::ListedBegins(index));
+            schedule(outage.at + outage.duration, FailureEvent::ListedEnds(index));
+        }
+        let (mut groups, mut end) = (Vec::new(), 0);
+        for group in &platform.hosts {
+            let hosts = end..end + group.naming.members();
+            end = hosts.end;
+            let Some(laws) = &group.reliability else {
+                continue;
+            };
+            let mut stream = Stream::new(seed, &format!("failures/{}", group.naming.name));
+            for host in hosts.map(HostId::new) {
+                schedule(
+                    laws.time_to_failure.sample(&mut stream),
+                    FailureEvent::Fails(host),
+                );
+            }
+            groups.push((end, laws, stream));
+        }
+        let anything_fails = !groups.is_empty() || !platform.failures.outages.is_empty();
+        anything_fails.then(|| Self {
+            platform,
+            groups,
+            outages: vec![0; end],
+        })
+    }
+
+    /// Applies an event, and gives the one that follows from it. Each host that goes up or down
+    /// is added to `changes`, with whether it is up.
+    pub fn apply(
+        &mut self,
+        now: f64,
+        event: FailureEvent,
+        changes: &mut Vec<(HostId, bool)>,
+    ) -> Option<(f64, FailureEvent)> {
+        let listed = |index: u32| self.platform.failures.outages[index as usize].hosts.clone();
+        let (hosts, up) = match event {
+            FailureEvent::ListedBegins(index) => (listed(index), false),
+            FailureEvent::ListedEnds(index) => (listed(index), true),
+            FailureEvent::Fails(host) => (host.index()..host.index() + 1, false),
+            FailureEvent::Repaired(host) => (host.index()..host.index() + 1, true),
+        };
+        for host in hosts {
+            let outages = &mut self.outages[host];
+            *outages = if up { *outages - 1 } else { *outages + 1 };
+            if *outages == u32::from(!up) {
+                changes.push((HostId::new(host), up));
+            }
+        }
+        let (FailureEvent::Fails(host) | FailureEvent::Repaired(host)) = event else {
+            return None;
+        };
+        let group = self
+            .groups
+            .partition_point(|&(end, ..)| end <= host.index());
+        let (_, laws, stream) = &mut self.groups[group];
+        Some(if up {
+            (
+                now + laws.time_to_failure.sample(stream),
+                FailureEvent::Fails(host),
+            )
+        } else {
+            (
+                now + laws.time_to_repair.sample(stream),
+                FailureEvent::Repaired(host),
+            )
+        })
+    }
+}
