@@ -1,0 +1,109 @@
+//! The network as its caller sees it.
+
+use makespan_model::{Directory, Endpoint, Link, Platform};
+
+use crate::flows::{FlowId, Flows};
+use crate::link::{LinkId, LinkLoad, LinkSpec};
+use crate::topology::Layout;
+
+/// The links of a platform, and the flows on them.
+///
+/// A `now` that is earlier than one given before counts as that one.
+#[derive(Clone, Debug)]
+pub struct Network {
+    layout: Layout,
+    flows: Flows,
+    /// Kept between calls of `start` to save an allocation per flow.
+    route: Vec<(LinkId, LinkSpec)>,
+}
+
+impl Network {
+    /// An idle network. Its cost does not depend on the number of hosts.
+    pub fn new(platform: &Platform) -> Self {
+        Self {
+            layout: Layout::new(platform),
+            flows: Flows::default(),
+            route: Vec::new(),
+        }
+    }
+
+    /// The summed latency and least bandwidth of a route, or `None` if there is no route.
+    #[inline]
+    pub fn path(&self, src: Endpoint, dst: Endpoint) -> Option<Link> {
+        self.layout.walk(src, dst, |_, _| {})
+    }
+
+    /// The mean latency, and the bandwidth that gives the mean time per byte, over the ordered pairs
+    /// of different hosts that have a route. Without such a pair it is [`Link::INSTANT`].
+    pub fn mean_host_path(&self) -> Link {
+        self.layout.mean_host_path()
+    }
+
+    /// Whether no two transfers can ever slow each other.
+    pub fn never_contended(&self) -> bool {
+        self.layout.never_contended()
+    }
+
+    /// Whether transfers between the broker and different hosts are sure never to slow each other:
+    /// true of a star or fat tree without an uplink, and of a network that is never contended.
+    pub fn broker_links_are_dedicated(&self) -> bool {
+        self.layout.broker_links_are_dedicated()
+    }
+
+    /// Starts a flow, or returns `None` if there is no route. However short the flow is, it is
+    /// [`advance`](Self::advance) that reports its `token`.
+    pub fn start(
+        &mut self,
+        now: f64,
+        src: Endpoint,
+        dst: Endpoint,
+        bytes: f64,
+        token: u32,
+    ) -> Option<FlowId> {
+        self.route.clear();
+        let record = |id, spec| self.route.push((id, spec));
+        let path = self.layout.walk(src, dst, record)?;
+        Some(self.flows.start(now, &self.route, path, bytes, token))
+    }
+
+    /// Stops a flow that has not been reported done. The bytes it has moved count on its links.
+    pub fn cancel(&mut self, now: f64, flow: FlowId) {
+        self.flows.cancel(now, flow);
+    }
+
+    /// When [`advance`](Self::advance) must next be called, or `None` if no flow is under way.
+    pub fn next_event(&mut self) -> Option<f64> {
+        self.flows.next_event()
+    }
+
+    /// Moves to the time that [`next_event`](Self::next_event) gave, and appends the tokens of the
+    /// flows that finish then. There are none when flows merely come out of their latency.
+    pub fn advance(&mut self, now: f64, done: &mut Vec<u32>) {
+        self.flows.advance(now, done);
+    }
+
+    /// Counts bytes that moved along a route without [`start`](Self::start).
+    #[inline]
+    pub fn credit(&mut self, src: Endpoint, dst: Endpoint, bytes: f64) {
+        let carried = &mut self.flows.carried;
+        self.layout.walk(src, dst, |id, _| carried.add(id, bytes));
+    }
+
+    /// The links that have carried bytes, in a fixed order.
+    pub fn loads(&self) -> impl Iterator<Item = LinkLoad> {
+        self.flows.carried.entries().map(|(link, bytes)| {
+            let spec = self.layout.spec(link);
+            LinkLoad {
+                link,
+                bytes,
+                bandwidth: spec.link.bandwidth,
+                shared: spec.shared,
+            }
+        })
+    }
+
+    /// A readable name for one of this network's links, such as `xeon-3 -> hub` or `uplink out`.
+    pub fn link_name(&self, link: LinkId, names: &Directory) -> String {
+        self.layout.name(link, names)
+    }
+}

@@ -1,0 +1,213 @@
+//! Which links there are, and which of them a transfer crosses.
+//!
+//! Each topology numbers its own links from 0, densely enough to index a table. [`Layout`] puts the
+//! two directions of the broker's uplink before them.
+
+mod custom;
+mod fat_tree;
+mod star;
+mod torus;
+
+use makespan_model::{Directory, Endpoint, Link, NodeId, Platform, Topology};
+
+use crate::link::{LinkId, LinkSpec};
+use custom::Custom;
+use fat_tree::FatTree;
+use star::Star;
+use torus::Torus;
+
+const UPLINK_OUT: LinkId = LinkId::new(0);
+const UPLINK_IN: LinkId = LinkId::new(1);
+const UPLINKS: usize = 2;
+
+/// The links and routes of a platform.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    shape: Shape,
+    uplink: Option<LinkSpec>,
+    hosts: usize,
+}
+
+#[derive(Clone, Debug)]
+enum Shape {
+    Full(Link),
+    Star(Star),
+    FatTree(FatTree),
+    Torus(Torus),
+    Custom(Custom),
+}
+
+impl Layout {
+    pub(crate) fn new(platform: &Platform) -> Self {
+        let hosts = platform.host_count();
+        let Some(spec) = &platform.network else {
+            return Self {
+                shape: Shape::Full(Link::INSTANT),
+                uplink: None,
+                hosts,
+            };
+        };
+        let shape = match &spec.topology {
+            Topology::Full => Shape::Full(spec.link),
+            Topology::Star => Shape::Star(Star::new(&platform.hosts, spec.link)),
+            &Topology::FatTree {
+                ports,
+                fabric_bandwidth,
+            } => Shape::FatTree(FatTree::new(ports, spec.link, fabric_bandwidth)),
+            Topology::Torus { shape } => Shape::Torus(Torus::new(shape, spec.link)),
+            Topology::Custom { links, routes } => Shape::Custom(Custom::new(links, routes)),
+        };
+        let uplink = spec.uplink.map(|bandwidth| {
+            LinkSpec::shared(Link {
+                bandwidth,
+                latency: 0.0,
+            })
+        });
+        Self {
+            shape,
+            uplink,
+            hosts,
+        }
+    }
+
+    /// Visits the links of a route in order, and returns their summed latency and least bandwidth.
+    /// Where there is no route it visits nothing.
+    #[inline]
+    pub(crate) fn walk(
+        &self,
+        src: Endpoint,
+        dst: Endpoint,
+        mut visit: impl FnMut(LinkId, LinkSpec),
+    ) -> Option<Link> {
+        let mut path = Link::INSTANT;
+        if src == dst {
+            return Some(path);
+        }
+        let mut cross = |id, spec: LinkSpec| {
+            path = in_series(path, spec.link);
+            visit(id, spec);
+        };
+        if let (Endpoint::Broker, Some(uplink)) = (src, self.uplink) {
+            cross(UPLINK_OUT, uplink);
+        }
+        let cross_own = |index, spec| cross(LinkId::new(UPLINKS + index), spec);
+        match &self.shape {
+            Shape::Full(link) => return Some(*link),
+            Shape::Star(star) => star.walk(src, dst, cross_own),
+            Shape::FatTree(tree) => tree.walk(src, dst, cross_own),
+            Shape::Torus(torus) => torus.walk(src, dst, cross_own),
+            Shape::Custom(custom) => custom.walk(src, dst, cross_own)?,
+        }
+        if let (Endpoint::Broker, Some(uplink)) = (dst, self.uplink) {
+            cross(UPLINK_IN, uplink);
+        }
+        Some(path)
+    }
+
+    pub(crate) fn spec(&self, link: LinkId) -> LinkSpec {
+        let Some(index) = link.index().checked_sub(UPLINKS) else {
+            return self.uplink.expect("only an uplink has these ids");
+        };
+        match &self.shape {
+            Shape::Full(_) => unreachable!("a full network hands out no link ids"),
+            Shape::Star(star) => star.spec(index),
+            Shape::FatTree(tree) => tree.spec(index),
+            Shape::Torus(torus) => torus.spec(),
+            Shape::Custom(custom) => custom.spec(index),
+        }
+    }
+
+    pub(crate) fn name(&self, link: LinkId, names: &Directory) -> String {
+        let index = match link {
+            UPLINK_OUT => return "uplink out".to_owned(),
+            UPLINK_IN => return "uplink in".to_owned(),
+            _ => link.index() - UPLINKS,
+        };
+        let (from, to) = match &self.shape {
+            Shape::Full(_) => unreachable!("a full network hands out no link ids"),
+            Shape::Star(_) => Star::ends(index, names),
+            Shape::FatTree(tree) => tree.ends(index, names),
+            Shape::Torus(torus) => torus.ends(index, names),
+            Shape::Custom(custom) => return custom.name(index).to_owned(),
+        };
+        format!("{from} -> {to}")
+    }
+
+    pub(crate) fn mean_host_path(&self) -> Link {
+        if self.hosts < 2 {
+            return Link::INSTANT;
+        }
+        match &self.shape {
+            Shape::Full(link) => *link,
+            Shape::Star(star) => star.mean_host_path(self.hosts),
+            Shape::FatTree(tree) => tree.mean_host_path(self.hosts),
+            Shape::Torus(torus) => torus.mean_host_path(self.hosts),
+            Shape::Custom(custom) => custom.mean_host_path(),
+        }
+    }
+
+    pub(crate) fn never_contended(&self) -> bool {
+        self.broker_is_unlimited()
+            && match &self.shape {
+                Shape::Full(_) => true,
+                Shape::Star(star) => star.never_contended(),
+                Shape::FatTree(tree) => tree.never_contended(),
+                Shape::Torus(torus) => torus.spec().capacity().is_infinite(),
+                Shape::Custom(custom) => custom.never_contended(),
+            }
+    }
+
+    pub(crate) fn broker_links_are_dedicated(&self) -> bool {
+        match self.shape {
+            Shape::Star(_) | Shape::FatTree(_) => self.broker_is_unlimited(),
+            _ => self.never_contended(),
+        }
+    }
+
+    fn broker_is_unlimited(&self) -> bool {
+        self.uplink.is_none_or(|spec| spec.capacity().is_infinite())
+    }
+}
+
+#[inline]
+fn in_series(first: Link, second: Link) -> Link {
+    Link {
+        bandwidth: first.bandwidth.min(second.bandwidth),
+        latency: first.latency + second.latency,
+    }
+}
+
+fn host_name(host: usize, names: &Directory) -> String {
+    names.name(NodeId::new(host))
+}
+
+/// The number of ordered pairs of different hosts.
+fn pairs(hosts: usize) -> f64 {
+    hosts as f64 * hosts.saturating_sub(1) as f64
+}
+
+/// Averages paths by latency and by time per byte.
+#[derive(Default)]
+struct MeanPath {
+    paths: f64,
+    latency: f64,
+    seconds_per_byte: f64,
+}
+
+impl MeanPath {
+    fn add(&mut self, path: Link, count: f64) {
+        self.paths += count;
+        self.latency += count * path.latency;
+        self.seconds_per_byte += count / path.bandwidth;
+    }
+
+    fn mean(&self) -> Link {
+        if self.paths == 0.0 {
+            return Link::INSTANT;
+        }
+        Link {
+            bandwidth: self.paths / self.seconds_per_byte,
+            latency: self.latency / self.paths,
+        }
+    }
+}
