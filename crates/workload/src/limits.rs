@@ -1,0 +1,48 @@
+//! The sizes past which a file is refused.
+
+use std::path::Path;
+
+use crate::ReadError;
+use crate::error::Result;
+
+/// The sizes past which a file is refused. Each is the key of that name under `[limits]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Limits {
+    /// The most tasks in one file.
+    pub tasks: u64,
+    /// The most bytes in one line. Workflows, which may be all one line, are exempt.
+    pub line_length: u64,
+    /// The most bytes in one file, once decompressed.
+    pub decompressed_size: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            tasks: 100_000_000,
+            line_length: 1 << 20,
+            decompressed_size: 1 << 30,
+        }
+    }
+}
+
+impl Limits {
+    #[inline]
+    pub(crate) fn check_tasks(&self, count: usize, file: &Path) -> Result<()> {
+        // Tasks are indexed by 32 bits.
+        let most = self.tasks.min(u32::MAX.into());
+        if count as u64 <= most {
+            return Ok(());
+        }
+        Err(exceeded(file, "the file has", most, "tasks", "tasks"))
+    }
+}
+
+#[cold]
+pub(crate) fn exceeded(file: &Path, subject: &str, most: u64, unit: &str, key: &str) -> ReadError {
+    ReadError::new(
+        file,
+        format!("{subject} more than the limit of {most} {unit}"),
+        format!("if that is meant, raise `{key}` under [limits], or use --set limits.{key}=N"),
+    )
+}
