@@ -1,7 +1,7 @@
 //! Iterated removal of strictly dominated strategies, which loses no equilibrium.
 
 use crate::cost::improves;
-use crate::shape::Subgame;
+use crate::subgame::Subgame;
 use crate::table::Table;
 
 /// The strategies that survive, and their table.

@@ -34,6 +34,7 @@ mod response;
 mod search;
 mod shape;
 mod solve;
+mod subgame;
 mod table;
 mod theory;
 mod work;

@@ -11,7 +11,7 @@ use crate::table::Table;
 /// those first. Payoffs are negated costs. The format has no infinity: an infinite cost becomes the
 /// least finite one plus 10⁹ times the range of the finite ones, and the file's comment says so.
 /// In names, quotes are escaped, a backslash becomes `/`, and anything else outside printable ASCII
-/// becomes `?`, since Gambit cannot read those back.
+/// becomes `?`, so that no reader can lose its place.
 pub fn write_nfg(
     table: &Table,
     title: &str,

@@ -9,15 +9,17 @@ use crate::error::{Error, check_count};
 use crate::expectation::{Prospect, prospects, situations};
 use crate::pareto::ParetoIndex;
 use crate::response::{Path, PathEnd, walk};
-use crate::shape::{Profile, Shape, Subgame};
+use crate::shape::{Profile, Shape};
 use crate::solve::solve;
+use crate::subgame::Subgame;
 use crate::table::Table;
 
 /// What a [`search`] found. Its list of equilibria is never known to be complete.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Search {
-    /// The canonical pure equilibria reached and then, if some path cycled, one in which identical
-    /// players mix alike. Regret is against all strategies. May be empty if the budget ran out.
+    /// The canonical pure equilibria reached and then, if some path reached none, one in which
+    /// identical players mix alike. Regret is against all strategies. If the budget ran out, the
+    /// list may be empty or its last entry unverified.
     pub equilibria: Vec<Equilibrium>,
     /// The best-response path from each start.
     pub paths: Vec<Path>,

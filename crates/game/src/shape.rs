@@ -139,6 +139,15 @@ impl Shape {
         &self.classes[self.class_of[player]].members
     }
 
+    /// The same players, with a new positive number of strategies for each class.
+    pub(crate) fn resized(&self, strategies: impl Iterator<Item = usize>) -> Self {
+        let mut shape = self.clone();
+        for (class, strategies) in shape.classes.iter_mut().zip(strategies) {
+            class.strategies = strategies;
+        }
+        shape
+    }
+
     /// One value per player from one per class.
     pub(crate) fn per_player<T: Clone>(&self, per_class: &[T]) -> Vec<T> {
         self.class_of
@@ -219,45 +228,6 @@ impl Shape {
             }
         }
         None
-    }
-}
-
-/// The part of a game in which each class keeps only some strategies, renumbered from zero.
-pub(crate) struct Subgame {
-    /// Per class, the strategies of the whole game that remain: ascending, and never empty.
-    pub(crate) kept: Vec<Vec<usize>>,
-}
-
-impl Subgame {
-    pub(crate) fn shape(&self, whole: &Shape) -> Shape {
-        let mut shape = whole.clone();
-        for (class, kept) in shape.classes.iter_mut().zip(&self.kept) {
-            class.strategies = kept.len();
-        }
-        shape
-    }
-
-    /// The canonical profiles of the subgame in its table order, numbered as in the whole game.
-    pub(crate) fn profiles<'a>(&'a self, whole: &'a Shape) -> impl Iterator<Item = Profile> + 'a {
-        self.shape(whole).profiles().map(|profile| {
-            profile
-                .iter()
-                .zip(&whole.class_of)
-                .map(|(&s, &class)| self.kept[class][s])
-                .collect()
-        })
-    }
-
-    /// The same mix per player, over the strategies of the whole game.
-    pub(crate) fn widen(&self, whole: &Shape, mix: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        let widen = |(narrow, &class): (&Vec<f64>, &usize)| {
-            let mut wide = vec![0.0; whole.classes[class].strategies];
-            for (&strategy, &probability) in self.kept[class].iter().zip(narrow) {
-                wide[strategy] = probability;
-            }
-            wide
-        };
-        mix.iter().zip(&whole.class_of).map(widen).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use crate::cost::PENALTIES;
 use crate::equilibrium::{Equilibrium, certain};
 use crate::pareto::ParetoIndex;
 use crate::response::pure_equilibria;
-use crate::shape::Subgame;
+use crate::subgame::Subgame;
 use crate::table::Table;
 use crate::{bimatrix, dominance, logit};
 
@@ -21,9 +21,9 @@ pub struct Solution {
 
 /// Finds every pure equilibrium, and mixed ones.
 ///
-/// With two players the mixed ones are the ends of the Lemke–Howson paths, and mirror images are
-/// listed. With more, one comes from tracing logit responses, and only canonical pure profiles are
-/// listed.
+/// With two players the mixed ones are the ends of the Lemke–Howson paths from every label, as far
+/// as a budget of work allows, and mirror images are listed.
+/// With more, one comes from tracing logit responses, and only canonical pure ones are listed.
 ///
 /// Infinite costs can leave a game with no equilibrium at all, since any chance of one outweighs
 /// everything else. The answer is then the unverified best attempt.
@@ -50,7 +50,7 @@ pub fn solve(table: &Table) -> Solution {
         .position(|found| found.is_class_symmetric(shape))
     {
         Some(index) => equilibria[..=index].rotate_right(1),
-        None => drop(equilibria.splice(..0, attempt)),
+        None => equilibria = attempt.into_iter().chain(equilibria).collect(),
     }
     ParetoIndex::of_table(table).mark(&mut equilibria);
     Solution {

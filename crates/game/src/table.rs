@@ -2,7 +2,8 @@
 
 use crate::cost;
 use crate::error::{Error, check_count};
-use crate::shape::{MAX_PLAYERS, Profile, Shape, Subgame, multisets};
+use crate::shape::{MAX_PLAYERS, Profile, Shape, multisets};
+use crate::subgame::Subgame;
 
 /// A game with all of its costs.
 #[derive(Clone, Debug, PartialEq)]

@@ -116,3 +116,77 @@ fn probabilities(weights: &[IBig]) -> Option<Vec<f64>> {
             .collect()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The 3×3 matrix of ones and twos that `bits` spells.
+    fn matrix<N: From<u8>>(bits: usize) -> Matrix<N> {
+        let entry = |index: usize| N::from(1 + (bits >> index & 1) as u8);
+        (0..3)
+            .map(|row| (0..3).map(|column| entry(3 * row + column)).collect())
+            .collect()
+    }
+
+    fn assert_every_label_leads_to_an_equilibrium(games: &[usize]) {
+        let sides = games.len();
+        let integers: Vec<_> = games.iter().map(|&bits| matrix(bits)).collect();
+        for label in (0..3 * sides).map(|label| (label / 3, label % 3)) {
+            let mix = path_end(&Vec::from_iter(&integers), label, &mut Work::new(1_000_000));
+            let mix = mix.expect("the path must not cycle");
+            for (side, &bits) in games.iter().enumerate() {
+                let mean = |mix: &[f64], values: &[f64]| -> f64 {
+                    mix.iter().zip(values).map(|(p, value)| p * value).sum()
+                };
+                let theirs = &mix[opponent(side, sides)];
+                let options = Vec::from_iter(matrix(bits).iter().map(|row| mean(theirs, row)));
+                let own = mean(&mix[side], &options);
+                assert!(
+                    options.iter().all(|option| *option < own + 1e-12),
+                    "{games:?} {label:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn integer_paths_end_in_equilibria_however_many_the_ties() {
+        for bits in 0..512 {
+            assert_every_label_leads_to_an_equilibrium(&[bits]);
+            assert_every_label_leads_to_an_equilibrium(&[bits, bits]);
+            assert_every_label_leads_to_an_equilibrium(&[bits, (bits * 197 + 11) % 512]);
+        }
+    }
+
+    #[test]
+    fn a_basis_that_is_no_vertex_is_refused() {
+        let check = |payoffs: [[u8; 2]; 2], played: &[usize]| {
+            let payoffs = payoffs.map(|row| row.map(IBig::from).to_vec()).to_vec();
+            let basis = Basis {
+                support: played.to_vec(),
+                tight: played.to_vec(),
+            };
+            vertex(&[&payoffs], &[basis], &mut Work::new(1_000_000))
+        };
+        assert_eq!(
+            check([[1, 4], [2, 1]], &[0, 1]),
+            Some(vec![vec![0.75, 0.25]])
+        );
+        assert_eq!(
+            check([[1, 4], [2, 1]], &[0]),
+            None,
+            "the other strategy earns more"
+        );
+        assert_eq!(
+            check([[1, 2], [2, 5]], &[0, 1]),
+            None,
+            "a weight is negative"
+        );
+        assert_eq!(
+            check([[1, 1], [1, 1]], &[0, 1]),
+            None,
+            "the system is singular"
+        );
+    }
+}

@@ -44,7 +44,7 @@ pub(crate) fn equilibria(table: &Table) -> Vec<Vec<Vec<f64>>> {
 
 /// Work for the exact arithmetic. It grows with the table, between limits.
 fn budget(cells: usize) -> Work {
-    Work::new((cells as u64).clamp(1_000, 20_000) * 400_000)
+    Work::new((cells as u64).clamp(1_000, 20_000) * 250_000)
 }
 
 /// A mix per side for each distinct end. If one is `needed`, the first may exceed the budget.

@@ -18,8 +18,8 @@ use crate::work::Work;
 /// Ties can make the curve fork, so it is tried from several priors.
 const ATTEMPTS: usize = 4;
 
-/// The budget of each attempt.
-const WORK: u64 = 3_000_000_000;
+/// The budget of all attempts together.
+const WORK: u64 = 20_000_000_000;
 
 /// The mix of least regret that was reached. The costs must be finite.
 pub(crate) fn equilibrium(table: &Table) -> Vec<Vec<f64>> {
@@ -32,8 +32,8 @@ pub(crate) fn equilibrium(table: &Table) -> Vec<Vec<f64>> {
         Equilibrium::tidied(table, table.shape().per_player(&per_class))
     };
     let mut best = assess(&vec![1.0; game.size()]);
+    let mut work = Work::new(WORK);
     for attempt in 0..ATTEMPTS {
-        let mut work = Work::new(WORK);
         let mut curve = Curve::new(&game, attempt);
         while !best.verified
             && let Some(rough) = curve.sharpen(&mut work)

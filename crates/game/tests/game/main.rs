@@ -1,0 +1,10 @@
+//! The crate's answers against formulas, plain twins and Gambit.
+
+mod efficiency;
+mod equilibria;
+mod gambit;
+mod games;
+mod search;
+mod tables;
+mod theory;
+mod twins;
