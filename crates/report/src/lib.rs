@@ -1,1 +1,34 @@
-//! Internal to `makespan`: plots.
+//! Internal to `makespan`: plots drawn from plain data.
+//!
+//! Build a plot, turn it into a [`Panel`], and arrange panels in a [`Figure`], which gives SVG text
+//! or PNG bytes. Nothing here reads or writes a file, and the same input gives the same bytes. Any
+//! input gives a valid picture: what cannot be drawn is shown as missing or counted in the subtitle.
+//!
+//! ```
+//! use makespan_report::{Axis, Figure, Series, Style, XyPlot};
+//!
+//! let times = [(120.0, 1.60), (240.0, 1.55), (400.0, 2.07)];
+//! let plot = XyPlot::new(Axis::new("Block size"), Axis::time("Finish time"))
+//!     .series(Series::new("simulated", Style::LineAndPoints, times))
+//!     .annotate((240.0, 1.55), "best");
+//! let svg = Figure::new("A lone user").panel(plot.panel()).svg();
+//! assert!(svg.contains("Finish time (s)"));
+//! ```
+
+mod axis;
+mod draw;
+mod figure;
+mod gantt;
+mod grid;
+mod png;
+mod rows;
+mod xy;
+
+pub use axis::{Axis, Categories};
+pub use draw::Shape;
+pub use figure::{Figure, Panel};
+pub use gantt::{Gantt, Slice};
+pub use grid::{GridPlot, Marks};
+pub use png::PngError;
+pub use rows::RowPlot;
+pub use xy::{Series, Style, XyPlot};

@@ -1,0 +1,129 @@
+//! What the caller says about an axis.
+
+pub(crate) mod number;
+pub(crate) mod ruler;
+mod scale;
+mod ticks;
+
+pub(crate) use scale::Scale;
+
+#[derive(Clone, Debug)]
+enum Unit {
+    /// Empty for a pure number.
+    Named(String),
+    Seconds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Spacing {
+    Linear,
+    Log,
+    LogIfWide,
+    Diverging,
+}
+
+/// A quantity that is shown as position, height or colour. Its range follows the data.
+#[derive(Clone, Debug)]
+pub struct Axis {
+    label: String,
+    unit: Unit,
+    spacing: Spacing,
+    covered: Vec<f64>,
+}
+
+impl Axis {
+    /// A linear axis of pure numbers.
+    pub fn new(label: impl Into<String>) -> Self {
+        Self::in_unit(label, "")
+    }
+
+    /// A linear axis of values in `unit`, which is printed as it is.
+    pub fn in_unit(label: impl Into<String>, unit: impl Into<String>) -> Self {
+        Self {
+            label: label.into(),
+            unit: Unit::Named(unit.into()),
+            spacing: Spacing::Linear,
+            covered: Vec::new(),
+        }
+    }
+
+    /// A linear axis of seconds, shown in whichever unit suits them, from nanoseconds to days.
+    pub fn time(label: impl Into<String>) -> Self {
+        Self {
+            unit: Unit::Seconds,
+            ..Self::new(label)
+        }
+    }
+
+    /// Makes the axis logarithmic, so that values of zero or less have no place on it.
+    #[must_use]
+    pub fn log(self) -> Self {
+        Self {
+            spacing: Spacing::Log,
+            ..self
+        }
+    }
+
+    /// Makes the axis logarithmic if all values are positive and span a factor of 100 or more.
+    #[must_use]
+    pub fn log_if_wide(self) -> Self {
+        Self {
+            spacing: Spacing::LogIfWide,
+            ..self
+        }
+    }
+
+    /// Centres the axis on zero. It turns symmetric-log if a few values dwarf the rest.
+    #[must_use]
+    pub fn diverging(self) -> Self {
+        Self {
+            spacing: Spacing::Diverging,
+            ..self
+        }
+    }
+
+    /// Widens the range to hold `values` too. To share a range, give each panel a clone of an
+    /// axis that covers the values of all.
+    #[must_use]
+    pub fn covering(mut self, values: impl IntoIterator<Item = f64>) -> Self {
+        self.covered.extend(values);
+        self
+    }
+}
+
+/// An axis of named, evenly spaced positions, such as strategies.
+#[derive(Clone, Debug)]
+pub struct Categories {
+    pub(crate) label: String,
+    pub(crate) names: Vec<String>,
+}
+
+impl Categories {
+    /// Positions 0, 1, 2… with these names, from the left or from the bottom.
+    pub fn new(label: impl Into<String>, names: impl IntoIterator<Item = impl ToString>) -> Self {
+        Self {
+            label: label.into(),
+            names: names.into_iter().map(|name| name.to_string()).collect(),
+        }
+    }
+
+    /// The number of slots on the axis. An axis without names has one empty slot.
+    pub(crate) fn slots(&self) -> f64 {
+        self.names.len().max(1) as f64
+    }
+
+    /// How far along the axis the middle of a slot is, from 0 to 1.
+    pub(crate) fn fraction(&self, position: f64) -> f64 {
+        (position + 0.5) / self.slots()
+    }
+
+    /// Every so many names with their positions, at least `apart` on an axis of `length`.
+    pub(crate) fn thinned(&self, length: f64, apart: f64) -> impl Iterator<Item = (usize, &str)> {
+        let stride = (apart * self.slots() / length).ceil().max(1.0) as usize;
+        self.names
+            .iter()
+            .map(String::as_str)
+            .enumerate()
+            .step_by(stride)
+    }
+}

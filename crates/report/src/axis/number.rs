@@ -1,0 +1,97 @@
+//! Numbers and durations as people read them.
+
+pub(super) const MINUTE: f64 = 60.0;
+pub(super) const HOUR: f64 = 60.0 * MINUTE;
+pub(super) const DAY: f64 = 24.0 * HOUR;
+
+/// The magnitudes that are written without a power of ten.
+pub(super) const PLAIN: std::ops::Range<f64> = 1e-4..1e7;
+
+const TIME_UNITS: [(f64, &str); 7] = [
+    (1e-9, "ns"),
+    (1e-6, "µs"),
+    (1e-3, "ms"),
+    (1.0, "s"),
+    (MINUTE, "min"),
+    (HOUR, "h"),
+    (DAY, "d"),
+];
+
+/// The unit for an axis that reaches `seconds`. Minutes, hours and days need several to be of use.
+pub(super) fn axis_time_unit(seconds: f64) -> (f64, &'static str) {
+    time_unit(|size| {
+        seconds
+            >= if size > 1.0 {
+                (4.0 * size).max(1000.0)
+            } else {
+                size
+            }
+    })
+}
+
+fn time_unit(suits: impl Fn(f64) -> bool) -> (f64, &'static str) {
+    TIME_UNITS
+        .into_iter()
+        .rfind(|&(size, _)| suits(size))
+        .unwrap_or((1.0, "s"))
+}
+
+/// A duration with its own unit.
+pub(crate) fn duration(seconds: f64) -> String {
+    let (size, name) = time_unit(|size| seconds.abs() >= size);
+    format!("{}\u{a0}{name}", significant(seconds / size, 3))
+}
+
+pub(crate) fn count(count: usize) -> String {
+    fixed(count as f64, 0)
+}
+
+/// With so many decimals, and commas between thousands from 10,000 up.
+pub(super) fn fixed(value: f64, decimals: usize) -> String {
+    let mut text = format!("{:.decimals$}", value.abs());
+    let whole_digits = text.find('.').unwrap_or(text.len());
+    if whole_digits > 4 {
+        for index in (1..whole_digits - 2).rev().step_by(3) {
+            text.insert(index, ',');
+        }
+    }
+    if value < 0.0 {
+        format!("−{text}")
+    } else {
+        text
+    }
+}
+
+/// With at most so many significant digits after the whole part, and no trailing zeros.
+pub(super) fn significant(value: f64, digits: usize) -> String {
+    let trimmed = |text: &str| {
+        if text.contains('.') {
+            text.trim_end_matches('0').trim_end_matches('.')
+        } else {
+            text
+        }
+        .to_owned()
+    };
+    if value == 0.0 {
+        return "0".to_owned();
+    }
+    if PLAIN.contains(&value.abs()) {
+        let decimals = digits as f64 - 1.0 - value.abs().log10().floor();
+        return trimmed(&fixed(value, decimals.max(0.0) as usize));
+    }
+    let text = format!("{value:.*e}", digits - 1);
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let exponent: String = exponent.chars().map(superscript).collect();
+    match trimmed(mantissa).replace('-', "−").as_str() {
+        "1" => format!("10{exponent}"),
+        "−1" => format!("−10{exponent}"),
+        mantissa => format!("{mantissa}×10{exponent}"),
+    }
+}
+
+fn superscript(letter: char) -> char {
+    const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    letter
+        .to_digit(10)
+        .map_or('⁻', |digit| DIGITS[digit as usize])
+}

@@ -1,0 +1,211 @@
+//! Panels arranged in rows and columns under one title.
+
+use crate::draw::paint::{HATCH_DEFINITION, WHITE};
+use crate::draw::text::{FAMILY, escape};
+use crate::draw::{Anchor, Canvas, Font, Legend, Rect};
+use crate::png::{self, PngError};
+
+const MARGIN: f64 = 18.0;
+const PANEL_GAP: f64 = 26.0;
+const NARROWEST_TITLE: f64 = 420.0;
+
+/// One finished plot, ready for a [`Figure`].
+#[derive(Clone, Debug)]
+pub struct Panel {
+    pub(crate) canvas: Canvas,
+    pub(crate) legend: Legend,
+    /// The data area. Its corner is the origin, by which panels line up.
+    pub(crate) frame: Rect,
+    /// What the reader must know about how the data was drawn.
+    pub(crate) notes: Vec<String>,
+    heading: String,
+}
+
+impl Panel {
+    pub(crate) fn new(width: f64, height: f64) -> Self {
+        let frame = Rect::new((0.0, 0.0), width, height);
+        let mut canvas = Canvas::default();
+        canvas.reserve(frame);
+        Self {
+            canvas,
+            legend: Legend::default(),
+            frame,
+            notes: Vec::new(),
+            heading: String::new(),
+        }
+    }
+
+    pub(crate) fn note_left_out(&mut self, what: &str, count: usize) {
+        if count > 0 {
+            self.notes.push(format!(
+                "Not shown: {what} ({}).",
+                crate::axis::number::count(count)
+            ));
+        }
+    }
+
+    /// Puts a heading above the panel, to tell it from its neighbours.
+    #[must_use]
+    pub fn titled(mut self, heading: impl Into<String>) -> Self {
+        self.heading = heading.into();
+        self
+    }
+
+    fn dressed(&self, with_legend: bool) -> Canvas {
+        let mut canvas = self.canvas.clone();
+        let lines = Font::HEADING.wrap(&self.heading, self.frame.width().max(200.0), 2);
+        let top = -10.0 - lines.len() as f64 * Font::HEADING.line_height();
+        canvas.paragraph(
+            (self.frame.centre().0, top),
+            &lines,
+            Font::HEADING,
+            Anchor::Middle,
+        );
+        if with_legend {
+            self.legend.draw_below(&mut canvas, self.frame);
+        }
+        canvas
+    }
+}
+
+/// A titled picture of one or more panels. Panels with a legend in common share it.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    title: String,
+    subtitle: String,
+    columns: usize,
+    panels: Vec<Panel>,
+}
+
+impl Figure {
+    /// A figure without panels yet.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            subtitle: String::new(),
+            columns: usize::MAX,
+            panels: Vec::new(),
+        }
+    }
+
+    /// Sets the text below the title. Panels add their own remarks to it.
+    #[must_use]
+    pub fn subtitle(mut self, subtitle: impl Into<String>) -> Self {
+        self.subtitle = subtitle.into();
+        self
+    }
+
+    /// Starts a new row after so many panels. By default all are in one row.
+    #[must_use]
+    pub fn columns(mut self, columns: usize) -> Self {
+        self.columns = columns.max(1);
+        self
+    }
+
+    /// Adds the next panel, in reading order.
+    #[must_use]
+    pub fn panel(mut self, panel: Panel) -> Self {
+        self.panels.push(panel);
+        self
+    }
+
+    /// The figure as an SVG document.
+    pub fn svg(&self) -> String {
+        let page = self.page();
+        let width = (page.bounds().right + MARGIN).ceil();
+        let height = (page.bounds().bottom + MARGIN).ceil();
+        let (title, elements) = (escape(&self.title), page.elements());
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FAMILY}" stroke-linecap="round" stroke-linejoin="round">
+<title>{title}</title>
+<defs>{HATCH_DEFINITION}</defs>
+<rect width="{width}" height="{height}" fill="{WHITE}"/>
+{elements}</svg>
+"#
+        )
+    }
+
+    /// The figure as a PNG file, at two pixels for each of the SVG's.
+    pub fn png(&self) -> Result<Vec<u8>, PngError> {
+        png::render(&self.svg())
+    }
+
+    fn page(&self) -> Canvas {
+        let body = self.body();
+        let bounds = body.bounds();
+        let room = bounds.width().max(NARROWEST_TITLE);
+        let mut notes: Vec<&str> = Vec::new();
+        for note in self.panels.iter().flat_map(|panel| &panel.notes) {
+            if !notes.contains(&note.as_str()) {
+                notes.push(note);
+            }
+        }
+        let mut page = Canvas::default();
+        let mut top = MARGIN;
+        for (text, font, most_lines) in [
+            (&self.title, Font::TITLE, 3),
+            (&self.subtitle, Font::SUBTITLE, 5),
+            (&notes.join(" "), Font::SUBTITLE, 8),
+        ] {
+            top = page.paragraph(
+                (MARGIN, top),
+                &font.wrap(text, room, most_lines),
+                font,
+                Anchor::Start,
+            );
+        }
+        let indent = (page.bounds().right - MARGIN - bounds.width()).max(0.0) / 2.0;
+        page.place(
+            &body,
+            (
+                (MARGIN + indent - bounds.left).round(),
+                (top + 14.0 - bounds.top).round(),
+            ),
+        );
+        page
+    }
+
+    fn body(&self) -> Canvas {
+        let legends = || self.panels.iter().map(|panel| &panel.legend);
+        let shared = legends()
+            .max_by_key(|legend| legend.len())
+            .filter(|longest| {
+                self.panels.len() > 1 && legends().all(|other| longest.explains(other))
+            });
+        let drawn: Vec<Canvas> = self
+            .panels
+            .iter()
+            .map(|panel| panel.dressed(shared.is_none()))
+            .collect();
+        let columns = self.columns.min(drawn.len()).max(1);
+        let column_bounds: Vec<Rect> = (0..columns)
+            .map(|column| around(drawn.iter().skip(column).step_by(columns)))
+            .collect();
+
+        let mut body = Canvas::default();
+        let mut top = 0.0;
+        for row in drawn.chunks(columns) {
+            let row_bounds = around(row.iter());
+            let mut left = 0.0;
+            for (canvas, column) in row.iter().zip(&column_bounds) {
+                body.place(
+                    canvas,
+                    ((left - column.left).round(), (top - row_bounds.top).round()),
+                );
+                left += column.width() + PANEL_GAP;
+            }
+            top += row_bounds.height() + PANEL_GAP;
+        }
+        if let Some(legend) = shared {
+            let span = body.bounds();
+            legend.draw_below(&mut body, span);
+        }
+        body
+    }
+}
+
+fn around<'a>(canvases: impl Iterator<Item = &'a Canvas>) -> Rect {
+    canvases
+        .map(Canvas::bounds)
+        .fold(Rect::default(), Rect::union)
+}

@@ -1,0 +1,145 @@
+//! A Gantt chart in aggregate: for each band of lanes, the share of its cores in each state.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::bins::Bins;
+use super::{Layer, Span, WIDTH, blank_chart};
+use crate::Panel;
+use crate::axis::ruler::{Ruler, Side};
+use crate::axis::{Scale, number};
+use crate::draw::paint::BACKDROP;
+use crate::draw::{Canvas, Path, Point, Rect};
+
+const MOST_BANDS: usize = 20;
+const BAND_GAP: f64 = 3.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Bands {
+    lanes: usize,
+    lanes_per_band: usize,
+    /// One track for each layer of each band.
+    bins: Bins,
+}
+
+fn track(band: usize, layer: Layer) -> usize {
+    band * Layer::COUNT + layer.0
+}
+
+impl Bands {
+    pub(super) fn of(lanes: usize, spans: &[Span]) -> Self {
+        let bins = Bins::new(
+            MOST_BANDS * Layer::COUNT,
+            spans.first().map_or(0.0, |span| span.from),
+        );
+        let mut bands = Self {
+            lanes,
+            lanes_per_band: lanes.div_ceil(MOST_BANDS).max(1),
+            bins,
+        };
+        spans.iter().for_each(|span| bands.add(span));
+        bands
+    }
+
+    pub(super) fn add(&mut self, span: &Span) {
+        let band = span.lane / self.lanes_per_band;
+        for (layer, from, to) in span.parts() {
+            self.bins
+                .add(track(band, layer), span.cores.into(), from, to);
+        }
+    }
+
+    fn lanes_of(&self, band: usize) -> Range<usize> {
+        band * self.lanes_per_band..self.lanes.min((band + 1) * self.lanes_per_band)
+    }
+
+    /// The chart and the layers in it.
+    pub(super) fn draw(
+        &self,
+        slices: usize,
+        lane_name: &dyn Fn(usize) -> String,
+        lane_cores: &dyn Fn(usize) -> u32,
+    ) -> (Panel, BTreeSet<Layer>) {
+        let count = self.lanes.div_ceil(self.lanes_per_band);
+        let pitch = (520.0 / count as f64).min(if count == 1 { 200.0 } else { 52.0 });
+        let (mut panel, scale) = blank_chart(count as f64 * pitch, self.bins.range());
+        let mut layers = BTreeSet::new();
+        panel.canvas.group("bands", |canvas| {
+            for band in 0..count {
+                let area = Rect::new((0.0, band as f64 * pitch), WIDTH, pitch - BAND_GAP);
+                let capacity = self
+                    .lanes_of(band)
+                    .map(|lane| f64::from(lane_cores(lane)))
+                    .sum();
+                layers.extend(self.draw_band(canvas, band, capacity, area, &scale));
+            }
+        });
+
+        let names = (0..count).map(|band| {
+            let lanes = self.lanes_of(band);
+            let first = lane_name(lanes.start);
+            let name = if lanes.len() > 1 {
+                format!("{first} – {}", lane_name(lanes.end - 1))
+            } else {
+                first
+            };
+            (1.0 - (band as f64 + 0.5) / count as f64, name)
+        });
+        Ruler::named(panel.frame, Side::Left, "", names).draw(&mut panel.canvas);
+        let bands = match self.lanes_per_band {
+            1 => String::new(),
+            lanes => format!(" and bands of {} lanes", number::count(lanes)),
+        };
+        panel.notes.push(format!(
+            "{} slices, aggregated into bins of {}{bands}. The filled height of a row is the share of its cores in use.",
+            number::count(slices),
+            number::duration(self.bins.width()),
+        ));
+        (panel, layers)
+    }
+
+    /// Stacks the band's layers, and returns those that hold anything.
+    fn draw_band(
+        &self,
+        canvas: &mut Canvas,
+        band: usize,
+        capacity: f64,
+        area: Rect,
+        scale: &Scale,
+    ) -> Vec<Layer> {
+        let ends: Vec<f64> = self
+            .bins
+            .periods()
+            .map(|(_, to)| scale.nearest(to) * WIDTH)
+            .collect();
+        let mut total = vec![0.0; ends.len()];
+        let mut stack: Vec<(Layer, Vec<f64>)> = Vec::new();
+        for layer in (0..Layer::COUNT).map(Layer) {
+            let cores: Vec<f64> = self.bins.mean_cores(track(band, layer)).collect();
+            if cores.iter().any(|&cores| cores > 0.0) {
+                total
+                    .iter_mut()
+                    .zip(cores)
+                    .for_each(|(total, cores)| *total += cores);
+                stack.push((layer, total.clone()));
+            }
+        }
+        canvas.rect(area, BACKDROP);
+        let left = scale.nearest(self.bins.range()[0]) * WIDTH;
+        // Each layer reaches down to the floor behind those below it, which leaves no seams.
+        for (layer, cores) in stack.iter().rev() {
+            let roof = |bin: usize| {
+                // Time-sharing can hand out more cores than there are.
+                let share = cores[bin] / capacity.max(total[bin]).max(1.0);
+                (ends[bin], area.bottom - share * area.height())
+            };
+            let roofs: Vec<Point> = (0..ends.len()).map(roof).collect();
+            canvas.path(
+                &Path::skyline(left, area.bottom, &roofs),
+                layer.paint(),
+                None,
+            );
+        }
+        stack.into_iter().map(|(layer, _)| layer).collect()
+    }
+}

@@ -1,0 +1,71 @@
+//! The states that a core can be shown in.
+
+use std::collections::BTreeSet;
+
+use crate::draw::paint::{
+    BLUE, GREEN, INK, MUTED, ORANGE, PURPLE, SKY, SOFT_INK, VERMILION, YELLOW,
+};
+use crate::draw::{Legend, Paint, Swatch};
+
+/// The last is for all further groups.
+const GROUP_COLOURS: [Paint; 8] = [BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, YELLOW, MUTED];
+const OTHERS: usize = GROUP_COLOURS.len() - 1;
+
+/// Ordered as they stack up: computing and transfer of each group, then lost work, then outages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Layer(pub usize);
+
+impl Layer {
+    pub(super) const LOST: Self = Self(2 * GROUP_COLOURS.len());
+    pub(super) const OUTAGE: Self = Self(Self::LOST.0 + 1);
+    pub(super) const COUNT: usize = Self::OUTAGE.0 + 1;
+
+    pub(super) fn compute(group: usize) -> Self {
+        Self(2 * group.min(OTHERS))
+    }
+
+    pub(super) fn transfer(group: usize) -> Self {
+        Self(Self::compute(group).0 + 1)
+    }
+
+    pub(super) fn paint(self) -> Paint {
+        match self {
+            Self::LOST => Paint::Hatch,
+            Self::OUTAGE => INK,
+            Self(index) if index % 2 == 0 => GROUP_COLOURS[index / 2],
+            Self(index) => GROUP_COLOURS[index / 2].lighter(),
+        }
+    }
+}
+
+/// Explains the layers that were drawn.
+pub(super) fn legend(
+    drawn: &BTreeSet<Layer>,
+    last_group: usize,
+    group_name: &dyn Fn(usize) -> String,
+) -> Legend {
+    let mut legend = Legend::default();
+    let transfers = |group| drawn.contains(&Layer::transfer(group));
+    for group in
+        (0..=OTHERS).filter(|&group| drawn.contains(&Layer::compute(group)) || transfers(group))
+    {
+        let name = if group == OTHERS && last_group > OTHERS {
+            "others".to_owned()
+        } else {
+            group_name(group)
+        };
+        legend.add(Swatch::Area(GROUP_COLOURS[group]), &name);
+    }
+    if (0..=OTHERS).any(transfers) {
+        legend.add(
+            Swatch::Split(SOFT_INK),
+            "computing (solid), transfer (light)",
+        );
+    }
+    for (layer, name) in [(Layer::LOST, "lost or killed"), (Layer::OUTAGE, "outage")] {
+        if drawn.contains(&layer) {
+            legend.add(Swatch::Area(layer.paint()), name);
+        }
+    }
+    legend
+}

@@ -1,0 +1,152 @@
+//! A grid seen from above.
+
+use std::collections::BTreeMap;
+
+use super::{Cell, GridPlot, colour_bar};
+use crate::axis::Scale;
+use crate::axis::ruler::{AXIS_PEN, Ruler, Side};
+use crate::draw::{Anchor, Canvas, Font, Paint, Path, Point, Rect, Shape};
+use crate::{Categories, Panel};
+
+/// The least side of a cell that has its value written in it.
+const ROOMY_CELL: f64 = 36.0;
+
+fn side_length(categories: &Categories) -> f64 {
+    let slots = categories.slots();
+    (slots * 64.0).clamp(170.0, if slots > 34.0 { 500.0 } else { 450.0 })
+}
+
+struct Layout {
+    frame: Rect,
+    cell_width: f64,
+    cell_height: f64,
+    writes_values: bool,
+}
+
+pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
+    let mut panel = Panel::new(side_length(&plot.x), side_length(&plot.y));
+    let (frame, canvas) = (panel.frame, &mut panel.canvas);
+    let (cell_width, cell_height) = (
+        frame.width() / plot.x.slots(),
+        frame.height() / plot.y.slots(),
+    );
+    let fits = |&value: &f64| {
+        !value.is_finite() || Font::TICK.width(&scale.print(value)) + 4.0 <= cell_width
+    };
+    let writes_values = cell_width.min(cell_height) >= ROOMY_CELL && plot.values.iter().all(fits);
+    let layout = Layout {
+        frame,
+        cell_width,
+        cell_height,
+        writes_values,
+    };
+
+    canvas.group("cells", |canvas| layout.draw_cells(canvas, plot, scale));
+    canvas.stroke(&Path::polygon(frame.corners()), AXIS_PEN);
+    canvas.group("path", |canvas| {
+        for step in plot.path.windows(2) {
+            let [from, to] = [step[0], step[1]].map(|cell| layout.mark_centre(cell));
+            canvas.arrow(from, to, layout.mark_radius());
+        }
+    });
+    canvas.group("marks", |canvas| layout.draw_marks(canvas, plot));
+    if writes_values {
+        let lowered = !plot.marks.is_empty() || !plot.path.is_empty();
+        canvas.group("values", |canvas| {
+            layout.write_values(canvas, plot, scale, lowered)
+        });
+    }
+    Ruler::categorical(frame, Side::Bottom, &plot.x).draw(canvas);
+    Ruler::categorical(frame, Side::Left, &plot.y).draw(canvas);
+    colour_bar::draw(canvas, frame, scale);
+    panel
+}
+
+impl Layout {
+    fn area(&self, (x, y): Cell) -> Rect {
+        let corner = (
+            x as f64 * self.cell_width,
+            self.frame.bottom - (y + 1) as f64 * self.cell_height,
+        );
+        Rect::new(corner, self.cell_width, self.cell_height)
+    }
+
+    fn mark_radius(&self) -> f64 {
+        (0.38 * self.cell_width.min(self.cell_height)).clamp(3.5, 7.0)
+    }
+
+    /// Marks and arrows keep to the upper part of a cell whose value is written.
+    fn mark_centre(&self, cell: Cell) -> Point {
+        let area = self.area(cell);
+        let (x, y) = area.centre();
+        if self.writes_values {
+            (x, y - 0.18 * self.cell_height)
+        } else {
+            (x, y)
+        }
+    }
+
+    fn draw_cells(&self, canvas: &mut Canvas, plot: &GridPlot, scale: &Scale) {
+        for cell in plot.cells() {
+            let fill = scale
+                .fraction(plot.value(cell))
+                .map_or(Paint::Hatch, |at| colour_bar::colour(scale, at));
+            canvas.tile(self.area(cell), fill);
+        }
+    }
+
+    fn write_values(&self, canvas: &mut Canvas, plot: &GridPlot, scale: &Scale, lowered: bool) {
+        for cell in plot.cells() {
+            let value = plot.value(cell);
+            let Some(fraction) = scale.fraction(value) else {
+                continue;
+            };
+            let (fill, text) = (colour_bar::colour(scale, fraction), scale.print(value));
+            let (x, y) = self.area(cell).centre();
+            let at = (
+                x,
+                if lowered {
+                    y + 0.22 * self.cell_height
+                } else {
+                    y
+                },
+            );
+            if !plot.path.is_empty() {
+                // Arrows pass behind the number.
+                canvas.tile(
+                    Rect::centred(at, Font::TICK.width(&text), Font::TICK.line_height()),
+                    fill,
+                );
+            }
+            canvas.text(
+                at,
+                &text,
+                Font {
+                    colour: fill.contrasting(),
+                    ..Font::TICK
+                },
+                Anchor::Middle,
+            );
+        }
+    }
+
+    /// Marks that share a cell stand side by side as far as it has room.
+    fn draw_marks(&self, canvas: &mut Canvas, plot: &GridPlot) {
+        let mut by_cell: BTreeMap<Cell, Vec<(Shape, f64)>> = BTreeMap::new();
+        for marks in &plot.marks {
+            for (cell, size) in marks.sized() {
+                by_cell.entry(cell).or_default().push((marks.shape, size));
+            }
+        }
+        let radius = self.mark_radius();
+        for (cell, marks) in by_cell {
+            let (x, y) = self.mark_centre(cell);
+            let gaps = (marks.len() - 1) as f64;
+            let spread = (self.cell_width - 2.0 * radius).clamp(0.0, gaps * 2.4 * radius);
+            for (index, (shape, size)) in marks.into_iter().enumerate() {
+                let offset = spread * (index as f64 / gaps.max(1.0) - 0.5);
+                shape.draw_mark(canvas, (x + offset, y), radius * size);
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Values over two categorical axes, as a heat map or a surface.
+
+mod colour_bar;
+mod heat_map;
+mod surface;
+
+use crate::axis::Scale;
+use crate::draw::{Paint, Shape, Swatch};
+use crate::{Axis, Categories, Panel};
+
+/// A position along x, then one along y.
+type Cell = (usize, usize);
+
+/// A named set of cells that carry the same symbol.
+#[derive(Clone, Debug)]
+pub struct Marks {
+    name: String,
+    shape: Shape,
+    cells: Vec<(Cell, f64)>,
+}
+
+impl Marks {
+    /// Full-sized marks on the cells `(x, y)`.
+    pub fn new(
+        name: impl Into<String>,
+        shape: Shape,
+        cells: impl IntoIterator<Item = (usize, usize)>,
+    ) -> Self {
+        Self::weighted(name, shape, cells.into_iter().map(|cell| (cell, 1.0)))
+    }
+
+    /// Marks whose area follows a weight such as a probability, the heaviest being full-sized.
+    /// Light ones stay large enough to see, and a weight of zero gets no mark.
+    pub fn weighted(
+        name: impl Into<String>,
+        shape: Shape,
+        cells: impl IntoIterator<Item = ((usize, usize), f64)>,
+    ) -> Self {
+        let cells = cells
+            .into_iter()
+            .filter(|&(_, weight)| weight.is_finite() && weight > 0.0)
+            .collect();
+        Self {
+            name: name.into(),
+            shape,
+            cells,
+        }
+    }
+
+    /// Each cell with the share of the full radius that its mark gets.
+    fn sized(&self) -> impl Iterator<Item = (Cell, f64)> {
+        let heaviest = self
+            .cells
+            .iter()
+            .map(|&(_, weight)| weight)
+            .fold(0.0, f64::max);
+        self.cells
+            .iter()
+            .map(move |&(cell, weight)| (cell, (weight / heaviest).sqrt().max(0.3)))
+    }
+}
+
+/// One value for each pair of categories, with marks on chosen cells.
+#[derive(Clone, Debug)]
+pub struct GridPlot {
+    x: Categories,
+    y: Categories,
+    axis: Axis,
+    values: Vec<f64>,
+    marks: Vec<Marks>,
+    path_name: String,
+    path: Vec<Cell>,
+}
+
+impl GridPlot {
+    /// Takes `value(x, y)` for every cell. Values without a place on `axis` are drawn as missing.
+    pub fn new(
+        x: Categories,
+        y: Categories,
+        axis: Axis,
+        value: impl Fn(usize, usize) -> f64,
+    ) -> Self {
+        let mut plot = Self {
+            x,
+            y,
+            axis,
+            values: Vec::new(),
+            marks: Vec::new(),
+            path_name: String::new(),
+            path: Vec::new(),
+        };
+        plot.values = plot.cells().map(|(x, y)| value(x, y)).collect();
+        plot
+    }
+
+    /// Adds marks, on top of earlier ones. Cells outside the grid are ignored, and a set without
+    /// cells stays out of the legend.
+    #[must_use]
+    pub fn marks(mut self, mut marks: Marks) -> Self {
+        marks.cells.retain(|&(cell, _)| self.contains(cell));
+        if !marks.cells.is_empty() {
+            self.marks.push(marks);
+        }
+        self
+    }
+
+    /// Sets arrows from each cell `(x, y)` to the next. Repeat a cell to close a cycle.
+    #[must_use]
+    pub fn path(
+        mut self,
+        name: impl Into<String>,
+        cells: impl IntoIterator<Item = (usize, usize)>,
+    ) -> Self {
+        self.path_name = name.into();
+        self.path = cells
+            .into_iter()
+            .filter(|&cell| self.contains(cell))
+            .collect();
+        self
+    }
+
+    /// The view from above, with a colour bar, and with the values written out if there is room.
+    pub fn heat_map(&self) -> Panel {
+        let scale = self.scale();
+        let mut panel = heat_map::draw(self, &scale);
+        self.add_marks_to_legend(&mut panel);
+        if self.path.len() > 1 {
+            panel.legend.add(Swatch::Arrow, &self.path_name);
+        }
+        if self.count_missing(&scale) > 0 {
+            panel.legend.add(Swatch::Area(Paint::Hatch), "no value");
+        }
+        panel
+    }
+
+    /// The view in three dimensions, from the low side, in the heat map's colours. It has the
+    /// marks but not the path.
+    pub fn surface(&self) -> Panel {
+        let scale = self.scale();
+        let mut panel = surface::draw(self, &scale);
+        self.add_marks_to_legend(&mut panel);
+        panel.note_left_out(
+            "cells of the surface without a value",
+            self.count_missing(&scale),
+        );
+        panel
+    }
+
+    fn scale(&self) -> Scale {
+        Scale::fit(&self.axis, self.values.iter().copied())
+    }
+
+    fn count_missing(&self, scale: &Scale) -> usize {
+        self.values
+            .iter()
+            .filter(|&&value| scale.fraction(value).is_none())
+            .count()
+    }
+
+    fn add_marks_to_legend(&self, panel: &mut Panel) {
+        for marks in &self.marks {
+            panel.legend.add(Swatch::Mark(marks.shape), &marks.name);
+        }
+    }
+
+    fn contains(&self, (x, y): Cell) -> bool {
+        x < self.x.names.len() && y < self.y.names.len()
+    }
+
+    fn cells(&self) -> impl Iterator<Item = Cell> {
+        (0..self.x.names.len()).flat_map(|x| (0..self.y.names.len()).map(move |y| (x, y)))
+    }
+
+    fn value(&self, (x, y): Cell) -> f64 {
+        self.values[x * self.y.names.len() + y]
+    }
+}
