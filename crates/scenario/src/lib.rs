@@ -1,1 +1,64 @@
 //! Internal to `makespan`: scenario files, read and checked.
+//!
+//! TOML becomes a tree that remembers positions (`tree`), and overrides change that tree
+//! (`overrides`). The declarations in `keys` read it into typed tables, and also give the schema
+//! and the resolved output. `build` checks the tables against each other and makes the setup,
+//! from data files that `files` finds on disk or in a `bundle`.
+
+mod build;
+mod bundle;
+mod diagnostic;
+mod field;
+mod files;
+mod game;
+mod keys;
+mod limits;
+mod names;
+mod overrides;
+mod quantities;
+mod scalars;
+mod scenario;
+mod table;
+mod tree;
+
+use serde_json::{Map, Value, json};
+
+pub use bundle::{Bundle, BundledFile};
+pub use diagnostic::{Error, Warning};
+pub use game::{GameSpec, Payoff, Player, Strategy};
+pub use limits::Limits;
+pub use scenario::Scenario;
+
+use field::{Field, Scalar};
+
+/// What a scenario needs to know of a policy.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PolicyInfo {
+    /// Its name.
+    pub name: String,
+    /// Whether `scheduler.ties` affects it.
+    pub uses_ties: bool,
+    /// Whether `scheduler.order` affects it.
+    pub uses_order: bool,
+    /// The keys that it takes in `scheduler.params`.
+    pub params: Vec<String>,
+}
+
+/// The JSON Schema of scenario files, for completion in editors.
+pub fn schema(policies: &[PolicyInfo]) -> Value {
+    let mut schema = keys::ScenarioKeys::schema();
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema["title"] = "A makespan scenario".into();
+    let scheduler = &mut schema["properties"]["scheduler"]["properties"];
+    scheduler["policy"]["enum"] = policies.iter().map(|policy| json!(policy.name)).collect();
+    let mut params = Map::new();
+    for policy in policies {
+        for name in &policy.params {
+            let mut param = scalars::Plain::schema();
+            param["description"] = format!("A parameter of policy `{}`.", policy.name).into();
+            params.entry(name).or_insert(param);
+        }
+    }
+    scheduler["params"]["properties"] = params.into();
+    schema
+}

@@ -1,0 +1,202 @@
+//! Tasks and flows that are listed in the scenario itself.
+
+use std::collections::HashMap;
+
+use makespan_model::{Directory, Edge, Labels, Nature, NodeId, Task, TaskList, Timing};
+use makespan_workload::check_acyclic;
+
+use super::routes::endpoint;
+use super::workload::Workloads;
+use crate::diagnostic::{Place, Result};
+use crate::field::{At, List, ValueOr, given, items};
+use crate::keys::{FlowKeys, TaskKeys};
+use crate::limits::Tally;
+use crate::names::unique;
+use crate::quantities::{Amount, Time};
+use crate::scalars::Name;
+
+/// The speed at which a task's mean time counts as its work.
+const NOMINAL_SPEED: f64 = 1e9;
+
+/// Each entry's id, or else its index.
+struct Ids<'a> {
+    all: Vec<(String, &'a Place)>,
+    any_is_written: bool,
+}
+
+impl<'a> Ids<'a> {
+    fn new(entries: impl Iterator<Item = (&'a Option<At<Name>>, &'a Place)>) -> Self {
+        let mut any_is_written = false;
+        let all = entries.enumerate().map(|(index, (id, place))| match id {
+            Some(id) => {
+                any_is_written = true;
+                (id.to_string(), id.place())
+            }
+            None => (index.to_string(), place),
+        });
+        Self {
+            all: all.collect(),
+            any_is_written,
+        }
+    }
+
+    fn positions(&self) -> Result<HashMap<&str, usize>> {
+        unique(
+            "id",
+            self.all.iter().map(|(id, place)| (id.as_str(), *place)),
+        )
+    }
+
+    fn labels(&self) -> Labels {
+        let mut labels = Labels::default();
+        if self.any_is_written {
+            self.all.iter().for_each(|(id, _)| labels.push(id));
+        }
+        labels
+    }
+}
+
+pub(super) fn tasks(keys: &List<TaskKeys>, site: &Workloads) -> Result<TaskList> {
+    let entries = &keys.items;
+    let ids = Ids::new(entries.iter().map(|task| (&task.id, &task.node.place)));
+    let tasks = entries.iter().map(|keys| task(keys, site.directory));
+    let list = TaskList {
+        tasks: tasks.collect::<Result<_>>()?,
+        ids: ids.labels(),
+        edges: edges(entries, &ids)?,
+        times: times(keys, site)?,
+        ..TaskList::default()
+    };
+    check_acyclic(&list).map_err(|cycle| {
+        let place = entries[cycle.tasks[0] as usize].node.place_of("after");
+        place
+            .error(cycle.to_string())
+            .help("take one of these tasks out of the next one's `after`")
+    })?;
+    Ok(list)
+}
+
+fn task(keys: &TaskKeys, directory: &Directory) -> Result<Task> {
+    let (work, timing) = match (&keys.work, &keys.times) {
+        (Some(work), None) => (**work, Timing::Flop),
+        (None, Some(times)) => {
+            let total: f64 = times.items.iter().map(|time| **time).sum();
+            (
+                total / times.items.len() as f64 * NOMINAL_SPEED,
+                Timing::PerHost,
+            )
+        }
+        (None, None) => return Err(TaskKeys::LAYOUT.missing(&keys.node.place, "work")),
+        (Some(work), Some(times)) => {
+            let error = times.place.error("a task has either `work` or `times`");
+            return Err(error
+                .related(work.place(), "its work")
+                .help("remove one of them"));
+        }
+    };
+    Ok(Task {
+        submit: *keys.submit,
+        input: *keys.input,
+        output: *keys.output,
+        memory: *keys.memory,
+        estimate: given(&keys.estimate).unwrap_or(0.0),
+        cores: *keys.cores as u32,
+        on: keys
+            .on
+            .as_ref()
+            .map(|name| pin(name, directory))
+            .transpose()?,
+        nature: Nature {
+            timing,
+            ..Nature::PLAIN
+        },
+        ..Task::new(work)
+    })
+}
+
+fn pin(name: &At<Name>, directory: &Directory) -> Result<NodeId> {
+    directory.find(name).ok_or_else(|| {
+        name.error(format!("unknown host or VM `{}`", **name))
+            .help(directory.advice(name))
+    })
+}
+
+fn edges(entries: &[TaskKeys], ids: &Ids) -> Result<Vec<Edge>> {
+    let positions = ids.positions()?;
+    let mut edges = Vec::new();
+    for (child, task) in entries.iter().enumerate() {
+        let parents = items(&task.after).iter().map(|parent| match parent {
+            ValueOr::Value(id) => (id, 0.0),
+            ValueOr::Table(parent) => (&parent.task, *parent.bytes),
+        });
+        unique(
+            "task",
+            parents.clone().map(|(id, _)| (id.as_str(), id.place())),
+        )?;
+        for (id, bytes) in parents {
+            let Some(&parent) = positions.get(id.as_str()) else {
+                let error = id.error(format!("unknown task `{}`", **id));
+                return Err(error.suggest(id, ids.all.iter().map(|(id, _)| id.as_str())));
+            };
+            edges.push(Edge {
+                parent: parent as u32,
+                child: child as u32,
+                bytes,
+            });
+        }
+    }
+    Ok(edges)
+}
+
+fn times(keys: &List<TaskKeys>, site: &Workloads) -> Result<Vec<f64>> {
+    let hosts = site.directory.hosts();
+    let rows = || keys.items.iter().map(|task| task.times.as_ref());
+    let Some(first) = rows().flatten().next() else {
+        return Ok(Vec::new());
+    };
+    site.refuse_vms("`times`", &first.place)?;
+    if let Some(row) = rows().flatten().find(|row| row.items.len() != hosts) {
+        let message = format!(
+            "`times` has {} values, but there are {hosts} hosts",
+            row.items.len()
+        );
+        return Err(row
+            .place
+            .error(message)
+            .help("give one time for each host, in file order"));
+    }
+    let bytes = (keys.items.len() as u64).saturating_mul((hosts * size_of::<f64>()) as u64);
+    Tally::new("file_size", "bytes of times", site.limits.decompressed_size)
+        .add(bytes, &keys.place)?;
+    let values = |row: Option<&List<Amount<Time>>>| match row {
+        Some(row) => row.items.iter().map(|time| **time).collect(),
+        None => vec![0.0; hosts],
+    };
+    Ok(rows().flat_map(values).collect())
+}
+
+pub(super) fn flows(keys: &List<FlowKeys>, directory: &Directory) -> Result<TaskList> {
+    let ids = Ids::new(keys.items.iter().map(|flow| (&flow.id, &flow.node.place)));
+    ids.positions()?;
+    let mut list = TaskList {
+        ids: ids.labels(),
+        ..TaskList::default()
+    };
+    for flow in &keys.items {
+        list.ends.push((
+            endpoint(&flow.src, directory)?,
+            endpoint(&flow.dst, directory)?,
+        ));
+        list.tasks.push(Task {
+            submit: *flow.start,
+            input: *flow.bytes,
+            cores: 0,
+            nature: Nature {
+                staged: false,
+                ..Nature::PLAIN
+            },
+            ..Task::new(0.0)
+        });
+    }
+    Ok(list)
+}

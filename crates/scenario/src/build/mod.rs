@@ -1,0 +1,127 @@
+//! From keys to a setup: the checks that involve more than one key.
+//!
+//! Defaults that depend on other keys are put back into the keys, so that they get written out.
+
+mod estimates;
+mod game;
+mod inline;
+mod law;
+mod network;
+mod parsed;
+mod plan;
+mod platform;
+mod routes;
+mod scheduler;
+mod users;
+mod workload;
+
+use std::sync::Arc;
+
+use makespan_model::{Directory, Setup};
+
+use self::game::Game;
+pub(crate) use self::parsed::Parsed;
+use self::users::{Entries, Roster};
+use self::workload::Workloads;
+use crate::diagnostic::Result;
+use crate::field::Context;
+use crate::keys::{Kind, ScenarioKeys, WorkloadKeys};
+use crate::{GameSpec, PolicyInfo};
+
+pub(crate) struct Built {
+    pub setup: Setup,
+    entries: Entries,
+    /// The game, if the scenario speaks of one. The default game is made only when asked for.
+    game: Option<Game>,
+}
+
+impl Built {
+    pub(crate) fn new(
+        keys: &mut ScenarioKeys,
+        policies: &[PolicyInfo],
+        context: &mut Context,
+    ) -> Result<Self> {
+        let (platform, directory) = platform::build(keys, context)?;
+        let has_vms = platform.vm_count() > 0;
+        let mut scheduler = scheduler::build(&mut keys.scheduler, policies, has_vms, context)?;
+        let workloads = Workloads::new(&platform, &directory, &keys.limits);
+        let (users, entries) = users::build(keys, &workloads, context)?;
+        let roster = Roster {
+            users: &users,
+            entries: &entries,
+        };
+        routes::check_needed(keys.network.as_ref(), &platform, &directory, roster)?;
+        if let Some(file) = &keys.scheduler.plan {
+            scheduler.plan = plan::build(file, &users, &workloads, context)?;
+        }
+        let has_game = keys.game.is_some()
+            || keys
+                .users
+                .items
+                .iter()
+                .any(|user| user.strategies.is_some());
+        let game = has_game
+            .then(|| game::build(keys, roster, &workloads, context))
+            .transpose()?;
+        check_players(keys, roster, game.as_ref(), context)?;
+        let setup = Setup {
+            seed: *keys.seed,
+            platform: Arc::new(platform),
+            scheduler,
+            users,
+        };
+        Ok(Self {
+            setup,
+            entries,
+            game,
+        })
+    }
+
+    pub(crate) fn game(&self, keys: &ScenarioKeys, context: &mut Context) -> Result<GameSpec> {
+        if let Some(game) = &self.game {
+            return game.spec();
+        }
+        let directory = Directory::new(&self.setup.platform);
+        let workloads = Workloads::new(&self.setup.platform, &directory, &keys.limits);
+        let roster = Roster {
+            users: &self.setup.users,
+            entries: &self.entries,
+        };
+        game::build(keys, roster, &workloads, context)?.spec()
+    }
+}
+
+/// Only players have strategies, and only they may leave `block` out.
+fn check_players(
+    keys: &ScenarioKeys,
+    roster: Roster,
+    game: Option<&Game>,
+    context: &mut Context,
+) -> Result<()> {
+    let users = &keys.users.items;
+    let has_default_game = roster
+        .present()
+        .all(|(entry, _)| *users[entry].workload.kind == Kind::Matmul);
+    for (entry, _) in roster.present() {
+        let user = &users[entry];
+        let is_player = game.is_some_and(|game| game.is_played_by(entry));
+        if let Some(strategies) = user.strategies.as_ref().filter(|_| !is_player) {
+            let name = &roster.entries[entry].0;
+            let message =
+                format!("`strategies` has no effect, since `{name}` is not in `game.players`");
+            context.warn(strategies.place.error(message));
+        }
+        if *user.workload.kind == Kind::Matmul && user.workload.block.is_none() {
+            let place = &user.workload.node.place;
+            if !game.map_or(has_default_game, |game| {
+                is_player && game.varies(game::BLOCK)
+            }) {
+                return Err(WorkloadKeys::LAYOUT.missing(place, game::BLOCK));
+            }
+            let doubt = place.error("without `block`, the whole product is one task");
+            let doubt = doubt.help("a game chooses the block, but a single run needs one");
+            context.warnings.push(doubt.into_warning().outside_games());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! What has been made of data files, kept so that a sweep parses each only once.
+
+use std::sync::{Arc, Weak};
+
+use makespan_model::{Naming, TaskList};
+use makespan_workload::{Limits, Log, ReadError, Replay};
+
+use super::estimates::Estimates;
+use super::plan::Row;
+use crate::diagnostic::Result;
+use crate::keys::Kind;
+
+/// The readings of one file, each under all that it depends on.
+#[derive(Default)]
+pub(crate) struct Parsed {
+    pub(super) lists: Memo<(Reading, Limits), Listing>,
+    pub(super) logs: Memo<(Kind, Limits), Arc<Log>>,
+    pub(super) plans: Memo<Limits, Arc<[Row]>>,
+    pub(super) variants: Variants,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Reading {
+    /// With the platform's names, if any task is pinned.
+    Tasks(Option<Vec<Naming>>),
+    Flows(Vec<Naming>),
+    Workflow {
+        reference_speed: f64,
+    },
+    Etc {
+        hosts: usize,
+    },
+}
+
+#[derive(Clone)]
+pub(super) struct Listing {
+    pub list: Arc<TaskList>,
+    pub warnings: Vec<ReadError>,
+}
+
+impl From<TaskList> for Listing {
+    fn from(list: TaskList) -> Self {
+        Self {
+            list: Arc::new(list),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+pub(super) struct Memo<K, V>(Vec<(K, V)>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<K: PartialEq, V: Clone> Memo<K, V> {
+    pub(super) fn get(&self, key: &K) -> Option<V> {
+        self.0
+            .iter()
+            .find(|(known, _)| known == key)
+            .map(|(_, value)| value.clone())
+    }
+
+    pub(super) fn insert(&mut self, key: K, value: V) -> V {
+        self.0.push((key, value.clone()));
+        value
+    }
+
+    pub(super) fn get_or_make(&mut self, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
+        match self.get(&key) {
+            Some(value) => Ok(value),
+            None => Ok(self.insert(key, make()?)),
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub(super) enum Variant {
+    Replay(Kind, Replay),
+    Estimated(Reading, Estimates),
+}
+
+/// Lists derived from a reading. They are cheap to derive again, so they last only while in use.
+#[derive(Default)]
+pub(super) struct Variants(Memo<Variant, Weak<TaskList>>);
+
+impl Variants {
+    pub(super) fn get_or_make(
+        &mut self,
+        key: Variant,
+        make: impl FnOnce() -> Result<TaskList>,
+    ) -> Result<Arc<TaskList>> {
+        self.0.0.retain(|(_, list)| list.strong_count() > 0);
+        if let Some(list) = self.0.get(&key).as_ref().and_then(Weak::upgrade) {
+            return Ok(list);
+        }
+        let list = Arc::new(make()?);
+        self.0.insert(key, Arc::downgrade(&list));
+        Ok(list)
+    }
+}

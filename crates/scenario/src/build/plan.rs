@@ -1,0 +1,199 @@
+//! The rows of a plan, matched with tasks and hosts.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use makespan_model::{NodeId, PlanStep, User, Workload, closest};
+use makespan_workload::{Column, Limits, ReadError, Table};
+
+use super::workload::Workloads;
+use crate::diagnostic::Result;
+use crate::field::Context;
+use crate::files::File;
+
+const COLUMNS: [Column; 3] = [
+    Column::new("task").or(&["id"]),
+    Column::new("host").or(&["vm", "on"]),
+    Column::new("user").optional(),
+];
+
+pub(super) struct Row {
+    line: u64,
+    task: String,
+    host: String,
+    /// Empty if it is not given.
+    user: String,
+}
+
+/// What is wrong with a row, and the fix.
+type Fault = (String, String);
+
+pub(super) fn build(
+    file: &File,
+    users: &[User],
+    site: &Workloads,
+    context: &mut Context,
+) -> Result<Arc<[PlanStep]>> {
+    let read = || file.read(|path| read_rows(path, &site.limits));
+    let rows = file.parsed(context).plans.get_or_make(site.limits, read)?;
+    let by_name: HashMap<_, _> = users
+        .iter()
+        .enumerate()
+        .map(|(index, user)| (user.name.as_str(), index))
+        .collect();
+    let mut ledgers: Vec<_> = users.iter().map(Ledger::new).collect();
+    let mut step = |row: &Row| {
+        let ledger = &mut ledgers[find_user(&row.user, &by_name, users)?];
+        Ok(PlanStep {
+            index: ledger.take(&row.task)?,
+            user: Arc::clone(&ledger.name),
+            node: find_node(&row.host, site)?,
+        })
+    };
+    let steps = rows.iter().map(|row| {
+        step(row).map_err(|(problem, fix): Fault| file.fault(Some(row.line), &problem).help(fix))
+    });
+    let steps = steps.collect::<Result<_>>()?;
+    if let Some((task, user)) = ledgers
+        .iter()
+        .find_map(|ledger| Some((ledger.first_unplanned()?, &ledger.name)))
+    {
+        let problem = format!("the plan leaves out task `{task}` of user `{user}`");
+        return Err(file
+            .fault(None, &problem)
+            .help("give every task a row, unless it has `on`"));
+    }
+    Ok(steps)
+}
+
+fn read_rows(path: &Path, limits: &Limits) -> std::result::Result<Arc<[Row]>, ReadError> {
+    let mut table = Table::open(path, &COLUMNS, limits)?;
+    let mut rows = Vec::new();
+    while table.next_row()? {
+        rows.push(Row {
+            line: table.line(),
+            task: table.name(0)?.to_owned(),
+            host: table.name(1)?.to_owned(),
+            user: table.text(2).to_owned(),
+        });
+    }
+    Ok(rows.into())
+}
+
+fn find_user(
+    name: &str,
+    by_name: &HashMap<&str, usize>,
+    users: &[User],
+) -> std::result::Result<usize, Fault> {
+    if name.is_empty() {
+        let fault = || {
+            (
+                "there are several users".to_owned(),
+                "name the task's in a column `user`".to_owned(),
+            )
+        };
+        return (users.len() == 1).then_some(0).ok_or_else(fault);
+    }
+    // Results call the users of a log `entry/user`.
+    let entries = name.match_indices('/').map(|(slash, _)| &name[..slash]);
+    let found = std::iter::once(name)
+        .chain(entries)
+        .find_map(|name| by_name.get(name));
+    found.copied().ok_or_else(|| {
+        let meant = closest(name, users.iter().map(|user| user.name.as_str()));
+        (
+            format!("unknown user `{name}`"),
+            advice(meant, "name an entry of [[users]]"),
+        )
+    })
+}
+
+fn find_node(name: &str, site: &Workloads) -> std::result::Result<NodeId, Fault> {
+    let directory = site.directory;
+    match directory.find(name) {
+        None => Err((
+            format!("unknown host or VM `{name}`"),
+            directory.advice(name),
+        )),
+        Some(node) if node.index() < directory.hosts() && site.platform.vm_count() > 0 => Err((
+            format!("`{name}` is a host, but tasks run on VMs here"),
+            "name a VM".to_owned(),
+        )),
+        Some(node) => Ok(node),
+    }
+}
+
+fn advice(meant: Option<&str>, otherwise: &str) -> String {
+    meant.map_or_else(
+        || otherwise.to_owned(),
+        |meant| format!("did you mean `{meant}`?"),
+    )
+}
+
+/// Which of one user's tasks have a row.
+struct Ledger<'a> {
+    name: Arc<str>,
+    workload: &'a Workload,
+    /// Empty if tasks go by their index. A log may use an id twice.
+    by_id: HashMap<&'a str, Vec<u64>>,
+    planned: HashSet<u64>,
+}
+
+impl<'a> Ledger<'a> {
+    fn new(user: &'a User) -> Self {
+        let mut by_id: HashMap<_, Vec<_>> = HashMap::new();
+        let ids = user
+            .workload
+            .list()
+            .into_iter()
+            .flat_map(|list| list.ids.iter());
+        for (index, id) in (0..).zip(ids) {
+            by_id.entry(id).or_default().push(index);
+        }
+        by_id.values_mut().for_each(|indices| indices.reverse());
+        Self {
+            name: user.name.as_str().into(),
+            workload: &user.workload,
+            by_id,
+            planned: HashSet::new(),
+        }
+    }
+
+    fn take(&mut self, task: &str) -> std::result::Result<u64, Fault> {
+        let count = self.workload.task_count();
+        let unknown = |fix| (format!("user `{}` has no task `{task}`", self.name), fix);
+        let index = if self.by_id.is_empty() {
+            let index = task.parse().ok().filter(|&index| index < count);
+            Some(index.ok_or_else(|| unknown(format!("their {count} tasks are numbered from 0")))?)
+        } else if let Some(indices) = self.by_id.get_mut(task) {
+            indices.pop()
+        } else {
+            let ids = self
+                .workload
+                .list()
+                .into_iter()
+                .flat_map(|list| list.ids.iter());
+            return Err(unknown(advice(closest(task, ids), "give the task's `id`")));
+        };
+        index
+            .filter(|&index| self.planned.insert(index))
+            .ok_or_else(|| {
+                (
+                    format!("task `{task}` stands twice"),
+                    "remove one of its rows".to_owned(),
+                )
+            })
+    }
+
+    fn first_unplanned(&self) -> Option<String> {
+        let bypasses_policy = |index: u64| {
+            let task = self.workload.list().map(|list| list.tasks[index as usize]);
+            task.is_some_and(|task| task.on.is_some() || task.cores == 0)
+        };
+        let mut indices = 0..self.workload.task_count();
+        let index =
+            indices.find(|&index| !self.planned.contains(&index) && !bypasses_policy(index))?;
+        Some(self.workload.label(index))
+    }
+}

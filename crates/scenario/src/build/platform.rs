@@ -1,0 +1,164 @@
+//! Hosts, VMs and failures from their keys.
+
+use std::collections::HashMap;
+
+use makespan_model::{
+    Capacity, Directory, Failures, HostGroup, Naming, Outage, Platform, PowerCurve, Price,
+    Reliability, VmGroup,
+};
+
+use super::{law, network, routes};
+use crate::diagnostic::Result;
+use crate::field::{Context, given, items};
+use crate::keys::{FailureKeys, HostKeys, PowerKeys, ScenarioKeys};
+use crate::limits::Tally;
+use crate::names::{Namespace, default_names};
+use crate::tree::Node;
+
+/// Hosts that fail faster than this would keep a run from ever advancing.
+const SHORTEST_MEAN_UPTIME: f64 = 1e-9;
+
+macro_rules! capacity {
+    ($keys:expr) => {
+        Capacity {
+            cores: *$keys.cores as u32,
+            speed: *$keys.speed,
+            memory: given(&$keys.memory).unwrap_or(f64::INFINITY),
+            sharing: *$keys.sharing,
+        }
+    };
+}
+
+pub(super) fn build(
+    keys: &mut ScenarioKeys,
+    context: &mut Context,
+) -> Result<(Platform, Directory)> {
+    let mut platform = machines(keys)?;
+    if platform.host_count() == 0 {
+        let error = keys.hosts.place.error("there are no hosts");
+        return Err(error.help("give an entry of [[hosts]] a `count` of 1 or more"));
+    }
+    let directory = Directory::new(&platform);
+    network::build(keys, &mut platform, &directory, context)?;
+    platform.failures = failures(&keys.failures, &directory)?;
+    Ok((platform, directory))
+}
+
+fn machines(keys: &mut ScenarioKeys) -> Result<Platform> {
+    let mut platform = Platform::default();
+    let mut names = Namespace::default();
+    let mut tally = Tally::new("hosts", "hosts and VMs", *keys.limits.hosts);
+    let mut admit = |naming: Naming, entry: &Node| {
+        if naming.name == routes::BROKER {
+            let error = entry
+                .place_of("name")
+                .error("the name `broker` is reserved for the broker itself");
+            return Err(error.help("choose another name"));
+        }
+        tally.add(naming.members() as u64, entry.place_of("count"))?;
+        Ok(naming)
+    };
+    let mut defaults = default_names("hosts");
+    let mut datacenters = HashMap::new();
+    for host in &mut keys.hosts.items {
+        let naming = names.add(
+            &mut host.name,
+            given(&host.count),
+            &host.node.place,
+            &mut defaults,
+        );
+        let unseen = datacenters.len();
+        let datacenter = host.datacenter.as_deref().cloned();
+        platform.hosts.push(HostGroup {
+            datacenter: *datacenters.entry(datacenter).or_insert(unseen),
+            power: host.power.as_ref().map(power).transpose()?,
+            price: host.price.as_ref().map(|price| Price {
+                core_hour: *price.core_hour,
+                byte: *price.byte,
+            }),
+            reliability: reliability(host)?,
+            ..HostGroup::new(admit(naming, &host.node)?, capacity!(host))
+        });
+    }
+    let mut defaults = default_names("vms");
+    for vm in keys.vms.iter_mut().flat_map(|vms| &mut vms.items) {
+        let naming = names.add(
+            &mut vm.name,
+            given(&vm.count),
+            &vm.node.place,
+            &mut defaults,
+        );
+        platform.vms.push(VmGroup {
+            naming: admit(naming, &vm.node)?,
+            capacity: capacity!(vm),
+        });
+    }
+    names.check()?;
+    Ok(platform)
+}
+
+fn power(keys: &PowerKeys) -> Result<PowerCurve> {
+    let watts = match (&keys.idle, &keys.full, &keys.curve) {
+        (Some(idle), Some(full), None) if **full < **idle => {
+            return Err(full.error("`full` must be at least `idle`"));
+        }
+        (Some(idle), Some(full), None) => vec![**idle, **full],
+        (None, None, Some(curve)) if curve.items.len() < 2 => {
+            return Err(curve
+                .place
+                .error("a curve needs at least two values: idle and full"));
+        }
+        (None, None, Some(curve)) => curve.items.iter().map(|watts| **watts).collect(),
+        _ => {
+            return Err(keys
+                .node
+                .place
+                .error("`power` takes either `idle` and `full`, or `curve`"));
+        }
+    };
+    Ok(PowerCurve {
+        watts,
+        off_when_done: *keys.off_when_done,
+    })
+}
+
+fn reliability(host: &HostKeys) -> Result<Option<Reliability>> {
+    if host.time_to_failure.is_none() && host.time_to_repair.is_none() {
+        return Ok(None);
+    }
+    let need = |name, key| HostKeys::LAYOUT.need(&host.node.place, name, key);
+    let uptime = need("time_to_failure", &host.time_to_failure)?;
+    let reliability = Reliability {
+        time_to_failure: law::build(uptime)?,
+        time_to_repair: law::build(need("time_to_repair", &host.time_to_repair)?)?,
+    };
+    if reliability.time_to_failure.mean() < SHORTEST_MEAN_UPTIME {
+        let place = host.node.place_of("time_to_failure");
+        return Err(place.error("must be at least 1 ns on average, or the host is never up"));
+    }
+    Ok(Some(reliability))
+}
+
+fn failures(keys: &FailureKeys, directory: &Directory) -> Result<Failures> {
+    let outages = items(&keys.outages).iter().map(|outage| {
+        let name = outage.host.as_str();
+        let Some(hosts) = directory.find_all(name) else {
+            let error = outage.host.error(format!("unknown host `{name}`"));
+            return Err(error.help(directory.advice(name)));
+        };
+        if hosts.end > directory.hosts() {
+            return Err(outage
+                .host
+                .error(format!("`{name}` is a VM, and only hosts fail")));
+        }
+        Ok(Outage {
+            hosts,
+            at: *outage.at,
+            duration: given(&outage.duration).unwrap_or(f64::INFINITY),
+        })
+    });
+    Ok(Failures {
+        outages: outages.collect::<Result<_>>()?,
+        retries: *keys.retries as u32,
+    })
+}

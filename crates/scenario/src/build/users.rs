@@ -1,0 +1,78 @@
+//! Users from their keys, with groups expanded.
+
+use std::ops::Range;
+
+use makespan_model::User;
+
+use super::workload::Workloads;
+use crate::diagnostic::Result;
+use crate::field::{Context, given};
+use crate::keys::ScenarioKeys;
+use crate::limits::Tally;
+use crate::names::{Namespace, default_names};
+
+/// The name of each entry of `[[users]]`, and which users it makes.
+pub(super) type Entries = Vec<(String, Range<usize>)>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Roster<'a> {
+    pub users: &'a [User],
+    pub entries: &'a Entries,
+}
+
+impl<'a> Roster<'a> {
+    /// The index and first user of each entry that makes any.
+    pub(super) fn present(self) -> impl Iterator<Item = (usize, &'a User)> {
+        let groups = self
+            .entries
+            .iter()
+            .map(move |(_, members)| &self.users[members.clone()]);
+        groups
+            .enumerate()
+            .filter_map(|(entry, group)| Some((entry, group.first()?)))
+    }
+}
+
+pub(super) fn build(
+    keys: &mut ScenarioKeys,
+    workloads: &Workloads,
+    context: &mut Context,
+) -> Result<(Vec<User>, Entries)> {
+    let mut names = Namespace::default();
+    let mut defaults = default_names("users");
+    let mut people = Tally::new("users", "users", *keys.limits.users);
+    let mut tasks = Tally::new("tasks", "tasks in one run", *keys.limits.tasks);
+    let (mut users, mut entries) = (Vec::new(), Vec::new());
+    for user in &mut keys.users.items {
+        let naming = names.add(
+            &mut user.name,
+            given(&user.count),
+            &user.node.place,
+            &mut defaults,
+        );
+        let (first, count) = (users.len(), naming.members() as u64);
+        if count == 0 {
+            entries.push((naming.name, first..first));
+            continue;
+        }
+        let workload = workloads.build(&mut user.workload, context)?;
+        let each = workload.members().len().max(1) as u64;
+        people.add(count.saturating_mul(each), user.node.place_of("count"))?;
+        tasks.add(
+            count.saturating_mul(workload.task_count()),
+            &user.workload.node.place,
+        )?;
+        users.extend((0..naming.members()).map(|index| User {
+            name: naming.member(index),
+            start: *user.start,
+            workload: workload.clone(),
+        }));
+        entries.push((naming.name, first..users.len()));
+    }
+    names.check()?;
+    if users.is_empty() {
+        let error = keys.users.place.error("there are no users");
+        return Err(error.help("give an entry of [[users]] a `count` of 1 or more"));
+    }
+    Ok((users, entries))
+}

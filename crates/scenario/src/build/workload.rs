@@ -1,0 +1,347 @@
+//! Workloads from their keys.
+
+use std::sync::Arc;
+
+use makespan_model::{
+    Directory, Matmul, Naming, Overrun, Platform, RandomTasks, TaskList, Workload,
+};
+use makespan_workload::{Limits, Log, Replay, read_etc, read_flows, read_tasks, read_workflow};
+
+use super::estimates::Estimates;
+use super::parsed::{Listing, Reading, Variant};
+use super::{inline, law};
+use crate::diagnostic::{Place, Result};
+use crate::field::{At, Context, List, given, items};
+use crate::files::File;
+use crate::keys::{Kind, LimitKeys, WorkloadKeys};
+use crate::quantities::ReferenceSpeed;
+use crate::scalars::Word;
+
+const WORKFLOW_SPEED: f64 = 1e9;
+
+/// Makes workloads for one platform.
+pub(super) struct Workloads<'a> {
+    pub platform: &'a Platform,
+    pub directory: &'a Directory,
+    pub limits: Limits,
+    /// The least and greatest speed of the hosts or VMs that policies choose among.
+    speeds: (f64, f64),
+}
+
+/// Where listed tasks stand.
+enum Listed<'a, T> {
+    Inline(&'a List<T>),
+    File(&'a File),
+}
+
+impl<'a> Workloads<'a> {
+    pub(super) fn new(
+        platform: &'a Platform,
+        directory: &'a Directory,
+        limits: &LimitKeys,
+    ) -> Self {
+        let hosts = platform
+            .hosts
+            .iter()
+            .map(|group| (&group.naming, group.capacity));
+        let vms = platform
+            .vms
+            .iter()
+            .map(|group| (&group.naming, group.capacity));
+        let has_vms = platform.vm_count() > 0;
+        let groups = hosts
+            .filter(|_| !has_vms)
+            .chain(vms)
+            .filter(|(naming, _)| naming.members() > 0);
+        let speeds = groups.fold((f64::INFINITY, 0.0_f64), |(least, most), (_, capacity)| {
+            (least.min(capacity.speed), most.max(capacity.speed))
+        });
+        // Listed tasks take memory, unlike generated ones, so their default limit is lower.
+        let tasks = limits
+            .node
+            .get("tasks")
+            .map_or(Limits::default().tasks, |_| *limits.tasks);
+        let limits = Limits {
+            tasks,
+            line_length: *limits.line_length as u64,
+            decompressed_size: *limits.file_size as u64,
+        };
+        Self {
+            platform,
+            directory,
+            limits,
+            speeds,
+        }
+    }
+
+    pub(super) fn build(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Workload> {
+        let list = match *keys.kind {
+            Kind::Matmul => return matmul(keys).map(Workload::Matmul),
+            Kind::Random => return Ok(Workload::Random(Arc::new(self.random(keys, context)?))),
+            Kind::Tasks => self.tasks(keys, context)?,
+            Kind::Swf | Kind::Sacct => self.log(keys, context)?,
+            Kind::Workflow => self.workflow(keys, context)?,
+            Kind::Etc => self.etc(keys, context)?,
+            Kind::Flows => self.flows(keys, context)?,
+        };
+        Ok(Workload::Listed(list))
+    }
+
+    pub(super) fn refuse_vms(&self, what: &str, place: &Place) -> Result<()> {
+        if self.platform.vm_count() == 0 {
+            return Ok(());
+        }
+        let error = place.error(format!(
+            "{what} gives a time for each host, and cannot run on VMs"
+        ));
+        Err(error.help("remove [[vms]], or give the tasks `work`"))
+    }
+
+    fn random(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<RandomTasks> {
+        let overrun = overrun(keys, Overrun::Continue);
+        if keys.estimate_scale.is_none() {
+            warn_of_idle_overrun(keys, "`estimate_scale`", context);
+        }
+        Ok(RandomTasks {
+            count: **need(keys, "count", &keys.count)?,
+            work: law::build(need(keys, "work", &keys.work)?)?,
+            input: law::build(&keys.input)?,
+            output: law::build(&keys.output)?,
+            interarrival: law::build(&keys.interarrival)?,
+            cores: *keys.cores as u32,
+            memory: *keys.memory,
+            estimate_scale: given(&keys.estimate_scale),
+            reference_speed: self.speeds.0,
+            overrun,
+        })
+    }
+
+    fn tasks(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
+        let scale = given(&keys.estimate_scale);
+        let estimates = Estimates {
+            scale,
+            overrun: overrun(keys, Overrun::Continue),
+            slowest: scale.map_or(0.0, |_| self.speeds.0),
+        };
+        let list = match listed(keys, "tasks", &keys.tasks)? {
+            Listed::Inline(tasks) => Arc::new(estimates.apply(inline::tasks(tasks, self)?)),
+            Listed::File(file) => self.task_file(file, estimates, context)?,
+        };
+        if estimates.overrun != Overrun::Continue
+            && list.tasks.iter().all(|task| task.estimate == 0.0)
+        {
+            warn_of_idle_overrun(
+                keys,
+                "`estimate_scale`, or an `estimate` for each task",
+                context,
+            );
+        }
+        Ok(list)
+    }
+
+    fn task_file(
+        &self,
+        file: &File,
+        estimates: Estimates,
+        context: &mut Context,
+    ) -> Result<Arc<TaskList>> {
+        let mut parsed = file.parsed(context);
+        let [anywhere, here] =
+            [None, Some(self.names())].map(|names| (Reading::Tasks(names), self.limits));
+        let known = [&anywhere, &here]
+            .into_iter()
+            .find_map(|key| Some((key, parsed.lists.get(key)?)));
+        let ((reading, _), listing) = match known {
+            Some(known) => known,
+            None => {
+                let read = file.read(|path| read_tasks(path, self.directory, &self.limits))?;
+                let is_pinned = read.list.tasks.iter().any(|task| task.on.is_some());
+                let key = if is_pinned { &here } else { &anywhere };
+                let listing = Listing {
+                    list: Arc::new(read.list),
+                    warnings: read.warnings,
+                };
+                (key, parsed.lists.insert(key.clone(), listing))
+            }
+        };
+        for doubt in &listing.warnings {
+            context.warn(file.report(doubt));
+        }
+        if estimates.change_nothing() {
+            return Ok(listing.list);
+        }
+        let variant = Variant::Estimated(reading.clone(), estimates);
+        parsed.variants.get_or_make(variant, || {
+            Ok(estimates.apply(TaskList::clone(&listing.list)))
+        })
+    }
+
+    fn log(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
+        let replay = self.replay(keys)?;
+        let (kind, file) = (*keys.kind, need(keys, "file", &keys.file)?);
+        let reader = if kind == Kind::Swf {
+            Log::read_swf
+        } else {
+            Log::read_sacct
+        };
+        let mut parsed = file.parsed(context);
+        let read = || file.read(|path| reader(path, &self.limits)).map(Arc::new);
+        let log = parsed.logs.get_or_make((kind, self.limits), read)?;
+        let tasks = || log.tasks(&replay).map_err(|error| file.report(&error));
+        parsed
+            .variants
+            .get_or_make(Variant::Replay(kind, replay.clone()), tasks)
+    }
+
+    fn replay(&self, keys: &mut WorkloadKeys) -> Result<Replay> {
+        let reference_speed = match given(&keys.reference_speed) {
+            Some(ReferenceSpeed::Of(speed)) => Some(speed),
+            None if self.speeds.0 != self.speeds.1 => {
+                let error = keys
+                    .kind
+                    .error("the speeds differ, so this log needs `reference_speed`");
+                return Err(error.help(
+                    "add the speed at which the recorded times hold, as in reference_speed = \"1 Gflop/s\", \
+                     or \"recorded\" to keep them on every host",
+                ));
+            }
+            Some(ReferenceSpeed::Recorded) | None => None,
+        };
+        let window = keys.window.as_ref();
+        let from = window.map_or(0.0, |window| *window.from);
+        let until = window.and_then(|window| window.until.as_ref());
+        if let Some(until) = until.filter(|until| ***until <= from) {
+            return Err(until.error("`until` must be later than `from`"));
+        }
+        Ok(Replay {
+            from,
+            until: until.map(|until| **until),
+            partitions: items(&keys.partitions)
+                .iter()
+                .map(|name| name.to_string())
+                .collect(),
+            load_scale: *keys.load_scale,
+            reference_speed,
+            estimate_scale: given(&keys.estimate_scale).unwrap_or(1.0),
+            overrun: overrun(keys, Overrun::Kill),
+        })
+    }
+
+    fn workflow(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
+        let reference_speed = match given(&keys.reference_speed) {
+            Some(ReferenceSpeed::Of(speed)) => speed,
+            Some(ReferenceSpeed::Recorded) => {
+                let place = keys.node.place_of("reference_speed");
+                let error =
+                    place.error("`recorded` belongs to kind `swf` or `sacct`, not to `workflow`");
+                return Err(error.help("give a speed, as in \"1 Gflop/s\""));
+            }
+            None => WORKFLOW_SPEED,
+        };
+        let file = need(keys, "file", &keys.file)?;
+        let read = || file.read(|path| read_workflow(path, reference_speed, &self.limits));
+        self.read_once(file, Reading::Workflow { reference_speed }, read, context)
+    }
+
+    fn etc(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
+        self.refuse_vms("kind `etc`", keys.kind.place())?;
+        let (file, hosts) = (need(keys, "file", &keys.file)?, self.directory.hosts());
+        let read = || file.read(|path| read_etc(path, hosts, &self.limits));
+        self.read_once(file, Reading::Etc { hosts }, read, context)
+    }
+
+    fn flows(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
+        if self.platform.network.is_none() {
+            let error = keys.kind.error("kind `flows` needs a network");
+            return Err(error.help("add [network], with a `bandwidth`"));
+        }
+        match listed(keys, "flows", &keys.flows)? {
+            Listed::Inline(flows) => inline::flows(flows, self.directory).map(Arc::new),
+            Listed::File(file) => {
+                let read = || file.read(|path| read_flows(path, self.directory, &self.limits));
+                self.read_once(file, Reading::Flows(self.names()), read, context)
+            }
+        }
+    }
+
+    fn read_once(
+        &self,
+        file: &File,
+        reading: Reading,
+        read: impl FnOnce() -> Result<TaskList>,
+        context: &mut Context,
+    ) -> Result<Arc<TaskList>> {
+        let lists = &mut file.parsed(context).lists;
+        Ok(lists
+            .get_or_make((reading, self.limits), || read().map(Listing::from))?
+            .list)
+    }
+
+    /// All that decides which host or VM a name stands for.
+    fn names(&self) -> Vec<Naming> {
+        let hosts = self.platform.hosts.iter().map(|group| group.naming.clone());
+        hosts
+            .chain(self.platform.vms.iter().map(|group| group.naming.clone()))
+            .collect()
+    }
+}
+
+fn need<'a, T>(keys: &WorkloadKeys, name: &str, key: &'a Option<T>) -> Result<&'a T> {
+    WorkloadKeys::LAYOUT.need(&keys.node.place, name, key)
+}
+
+/// A player may leave `block` out, which is checked once the players are known.
+fn matmul(keys: &WorkloadKeys) -> Result<Matmul> {
+    let size = **need(keys, "size", &keys.size)?;
+    if let Some(block) = keys.block.as_ref().filter(|block| ***block > size) {
+        let error = block.error(format!("a block of {} is larger than the matrix", **block));
+        return Err(error.help(format!("choose a block from 1 to {size}")));
+    }
+    Ok(Matmul {
+        size,
+        block: given(&keys.block).unwrap_or(size),
+        element: *keys.element,
+    })
+}
+
+fn listed<'a, T>(
+    keys: &'a WorkloadKeys,
+    name: &str,
+    inline: &'a Option<List<T>>,
+) -> Result<Listed<'a, T>> {
+    match (inline, &keys.file) {
+        (Some(list), None) if list.items.is_empty() => Err(list
+            .place
+            .error(format!("there are no {name}"))
+            .help("list at least one")),
+        (Some(list), None) => Ok(Listed::Inline(list)),
+        (None, Some(file)) => Ok(Listed::File(file)),
+        (None, None) => Err(WorkloadKeys::LAYOUT.missing(&keys.node.place, name)),
+        (Some(list), Some(file)) => {
+            let error = file.error(format!("a workload has either `{name}` or a `file`"));
+            Err(error
+                .related(&list.place, "listed here")
+                .help("remove one of them"))
+        }
+    }
+}
+
+fn overrun(keys: &mut WorkloadKeys, default: Overrun) -> Overrun {
+    **keys
+        .overrun
+        .get_or_insert_with(|| At::implied(default, &keys.node.place))
+}
+
+fn warn_of_idle_overrun(keys: &WorkloadKeys, lacking: &str, context: &mut Context) {
+    if let Some(rule) = keys
+        .overrun
+        .as_ref()
+        .filter(|rule| ***rule != Overrun::Continue)
+    {
+        let doubt = rule.error(format!(
+            "`{}` has no effect, since no task has an estimate",
+            rule.word()
+        ));
+        context.warn(doubt.help(format!("add {lacking}")));
+    }
+}

@@ -1,0 +1,231 @@
+//! The data files that a scenario names: on disk, or in a bundle.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use makespan_workload::ReadError;
+use serde_json::{Value as Json, json};
+
+use crate::BundledFile;
+use crate::build::Parsed;
+use crate::diagnostic::{Error, Place, Result};
+use crate::field::{Context, Scalar, Units};
+use crate::tree::Node;
+
+/// The files of a scenario and of all those derived from it.
+pub(crate) struct Files {
+    folder: PathBuf,
+    bundled: Vec<BundledFile>,
+    /// Paths written before this round of overrides name bundled files, and are never opened.
+    first_round_on_disk: usize,
+    known: Mutex<HashMap<Identity, Arc<Contents>>>,
+}
+
+/// A path, and for a bundled file the round that named it.
+type Identity = (PathBuf, Option<usize>);
+
+struct Contents {
+    path: PathBuf,
+    store: Store,
+    parsed: Mutex<Parsed>,
+}
+
+enum Store {
+    Disk(std::io::Result<Stamp>),
+    Bundled(Arc<[u8]>),
+    NotBundled,
+}
+
+/// Enough to notice that a file has changed. A pipe has none, since it cannot be read twice.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+fn stamp(path: &Path) -> std::io::Result<Stamp> {
+    let metadata = fs::metadata(path)?;
+    Ok(metadata
+        .is_file()
+        .then(|| (metadata.len(), metadata.modified().ok())))
+}
+
+/// What is kept behind these locks is whole at every step, so a panic elsewhere spoils nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Files {
+    pub(crate) fn on_disk(folder: &Path) -> Self {
+        Self::with_bundled(folder, Vec::new(), 0)
+    }
+
+    pub(crate) fn with_bundled(
+        folder: &Path,
+        bundled: Vec<BundledFile>,
+        first_round_on_disk: usize,
+    ) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            bundled,
+            first_round_on_disk,
+            known: Mutex::default(),
+        }
+    }
+
+    fn find(&self, name: &str, place: &Place) -> Result<Arc<Contents>> {
+        let round = Some(place.round()).filter(|&round| round < self.first_round_on_disk);
+        let bundled = self
+            .bundled
+            .iter()
+            .find(|file| Some(file.round) == round && file.name == name);
+        let path = match (bundled, round) {
+            (Some(file), _) => file.path.clone(),
+            (None, Some(_)) => name.into(),
+            (None, None) => std::path::absolute(self.folder.join(name))
+                .map_err(|error| place.error(format!("cannot find {name}: {error}")))?,
+        };
+        let mut known = lock(&self.known);
+        let contents = known.entry((path.clone(), round)).or_insert_with(|| {
+            let store = match (bundled, round) {
+                (Some(file), _) => Store::Bundled(Arc::clone(&file.bytes)),
+                (None, Some(_)) => Store::NotBundled,
+                (None, None) => Store::Disk(stamp(&path)),
+            };
+            Arc::new(Contents {
+                path,
+                store,
+                parsed: Mutex::default(),
+            })
+        });
+        Ok(Arc::clone(contents))
+    }
+}
+
+/// One mention of a data file.
+#[derive(Clone)]
+pub(crate) struct File {
+    name: String,
+    place: Place,
+    contents: Arc<Contents>,
+}
+
+impl Scalar for File {
+    type Value = Self;
+
+    fn parse(node: &Node, context: &mut Context) -> Result<Self> {
+        let name = node.word().ok_or_else(|| node.mismatch("a path"))?;
+        if name.trim().is_empty() {
+            return Err(node.place.error("the path is empty"));
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            place: node.place.clone(),
+            contents: context.files.find(name, &node.place)?,
+        })
+    }
+
+    fn schema() -> Json {
+        json!({ "type": "string" })
+    }
+
+    fn rewrite(file: &Self, _: Units) -> Option<toml::Value> {
+        Some(file.path().to_string_lossy().as_ref().into())
+    }
+}
+
+impl File {
+    pub(crate) fn path(&self) -> &Path {
+        &self.contents.path
+    }
+
+    /// What a bundle finds it by.
+    pub(crate) fn mention(&self) -> (&str, usize) {
+        (&self.name, self.place.round())
+    }
+
+    /// What has been made of it so far. Other threads wait, so that nothing is parsed twice.
+    pub(crate) fn parsed(&self, context: &mut Context) -> MutexGuard<'_, Parsed> {
+        context.inputs.push(self.clone());
+        lock(&self.contents.parsed)
+    }
+
+    /// Calls `reader` with a path at which the contents can be read.
+    pub(crate) fn read<T>(
+        &self,
+        reader: impl FnOnce(&Path) -> std::result::Result<T, ReadError>,
+    ) -> Result<T> {
+        let result = match &self.contents.store {
+            Store::Disk(Ok(_)) => reader(self.path()),
+            Store::Disk(Err(error)) => {
+                return Err(self
+                    .unreadable(error)
+                    .help("paths start from the scenario file's folder"));
+            }
+            Store::Bundled(bytes) => {
+                let copy = tempfile::NamedTempFile::new()
+                    .and_then(|copy| fs::write(&copy, bytes).map(|()| copy));
+                let copy = copy.map_err(|error| {
+                    self.place
+                        .error(format!("cannot unpack {}: {error}", self.name))
+                })?;
+                reader(copy.path())
+            }
+            Store::NotBundled => return Err(self.not_bundled()),
+        };
+        result.map_err(|error| self.report(&error))
+    }
+
+    /// A reader's complaint, under the name that the scenario has for the file.
+    pub(crate) fn report(&self, error: &ReadError) -> Error {
+        let fix = error.fix().replace("decompressed_size", "file_size");
+        self.fault(error.line(), error.problem()).help(fix)
+    }
+
+    pub(crate) fn fault(&self, line: Option<u64>, problem: &str) -> Error {
+        let line = line
+            .map(|line| format!(", line {line}"))
+            .unwrap_or_default();
+        self.place.error(format!("{}{line}: {problem}", self.name))
+    }
+
+    pub(crate) fn bundled(&self) -> Result<BundledFile> {
+        let bytes = match &self.contents.store {
+            Store::Bundled(bytes) => Arc::clone(bytes),
+            Store::NotBundled => return Err(self.not_bundled()),
+            Store::Disk(Err(error)) => return Err(self.unreadable(error)),
+            Store::Disk(Ok(None)) => {
+                return Err(self
+                    .fault(None, "a pipe cannot be read twice")
+                    .help("save it as a file"));
+            }
+            Store::Disk(Ok(before)) => {
+                let bytes = fs::read(self.path()).map_err(|error| self.unreadable(&error))?;
+                if stamp(self.path()).ok().as_ref() != Some(before) {
+                    return Err(self
+                        .fault(None, "the file has changed since it was read")
+                        .help("run again"));
+                }
+                bytes.into()
+            }
+        };
+        Ok(BundledFile {
+            name: self.name.clone(),
+            round: self.place.round(),
+            path: self.path().to_owned(),
+            bytes,
+        })
+    }
+
+    fn unreadable(&self, error: &std::io::Error) -> Error {
+        self.place
+            .error(format!("cannot read {}: {error}", self.path().display()))
+    }
+
+    fn not_bundled(&self) -> Error {
+        let error = self.fault(
+            None,
+            "the recorded run did not use this file, so it was not kept",
+        );
+        error.help("name a copy of it with --set")
+    }
+}

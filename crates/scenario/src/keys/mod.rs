@@ -1,0 +1,136 @@
+//! Every key of a scenario, with its type, default and description.
+
+mod platform;
+mod workload;
+
+use makespan_model::{Order, Placement, Ties};
+
+pub(crate) use self::platform::*;
+pub(crate) use self::workload::*;
+use crate::Payoff;
+use crate::field::{At, List, OpenTable};
+use crate::files::File;
+use crate::quantities::{Amount, Room, Time};
+use crate::scalars::{Name, Plain, Whole, words};
+use crate::table::table;
+use crate::tree::Value;
+
+/// The newest format that this version reads.
+pub(crate) const FORMAT: u64 = 1;
+
+/// Hosts, users and listed tasks are numbered in 32 bits.
+const MOST_IDS: u64 = 4_000_000_000;
+
+table! { "a scenario" ScenarioKeys {
+    /// The version of the scenario format.
+    format: At<Whole<1, FORMAT>> = FORMAT as i64,
+    /// The seed of every random stream.
+    seed: At<Whole<0>> = 1,
+    /// The machines, singly or in groups, each under a line [[hosts]].
+    hosts: List<HostKeys>,
+    /// Virtual machines. If there are any, policies place tasks on them only.
+    vms: Option<List<VmKeys>>,
+    /// What joins hosts and broker. Without it, transfers take no time.
+    network: Option<NetworkKeys>,
+    /// Listed outages, and what becomes of lost tasks.
+    failures: FailureKeys = Value::empty_table(),
+    /// The policy and its settings.
+    scheduler: SchedulerKeys = Value::empty_table(),
+    /// Who submits what, each under a line [[users]].
+    users: List<UserKeys>,
+    /// What the users may choose, and what they want.
+    game: Option<GameKeys>,
+    /// The sizes past which a scenario is refused.
+    limits: LimitKeys = Value::empty_table(),
+}}
+
+words!("tie rule" Ties { "interleave" => Interleave, "fifo" => Fifo, "random" => Random });
+words!("order" Order {
+    "arrival" => Arrival, "shortest-first" => ShortestFirst, "fair-share" => FairShare,
+});
+words!("placement" Placement {
+    "first-fit" => FirstFit, "best-fit" => BestFit, "worst-fit" => WorstFit,
+});
+
+table! { "[scheduler]" SchedulerKeys {
+    /// The policy that gives tasks to processors.
+    policy: At<Name> = "fcfs",
+    /// How the extreme policies choose among equal tasks; by default `interleave`.
+    ties: Option<At<Ties>>,
+    /// The order of the queue under backfilling; by default `arrival`.
+    order: Option<At<Order>>,
+    /// Which of the hosts that fit gets a VM; by default `first-fit`.
+    placement: Option<At<Placement>>,
+    /// For policy `plan`: a CSV file with the columns `task`, `host` and optionally `user`.
+    plan: Option<At<File>>,
+    /// The policy's own parameters.
+    params: Option<OpenTable<At<Plain>>>,
+}}
+
+table! { "a user" UserKeys {
+    /// A unique name; by default `user`, `user2` and so on.
+    name: Option<At<Name>>,
+    /// Makes a group of equal users, called `name-0`, `name-1` and so on.
+    count: Option<At<Whole<0>>>,
+    /// A time added to each of the user's submits.
+    start: Amount<Time> = 0,
+    /// This player's strategies, in place of the game's.
+    strategies: Option<List<At<Plain>>>,
+    /// The user's tasks, as in { kind = "matmul", size = 1200, block = 240 }.
+    workload: WorkloadKeys,
+}}
+
+words!("payoff" Payoff {
+    "finish" => Finish, "mean_wait" => MeanWait, "mean_response" => MeanResponse,
+    "mean_bounded_slowdown" => MeanBoundedSlowdown, "cost" => Cost, "energy" => Energy,
+});
+
+table! { "[game]" GameKeys {
+    /// The key of their workloads that players choose, dotted if nested, as in `work.mean`.
+    vary: At<Name> = "block",
+    /// The values to choose from; for `block`, by default every divisor of the size.
+    strategies: Option<List<At<Plain>>>,
+    /// The users or groups who play; by default all. The others are background load.
+    players: Option<List<At<Name>>>,
+    /// What each player wants small.
+    payoff: At<Payoff> = "finish",
+    /// The runs of each profile, if the scenario is random.
+    replications: Option<At<Whole<1, 1_000_000>>>,
+}}
+
+table! { "[limits]" LimitKeys {
+    /// The most hosts and VMs.
+    hosts: At<Whole<1, MOST_IDS>> = 10_000_000,
+    /// The most users.
+    users: At<Whole<1, MOST_IDS>> = 1_000_000,
+    /// The most tasks in one run.
+    tasks: At<Whole<1>> = 10_000_000_000,
+    /// The most profiles that a game simulates.
+    profiles: At<Whole<1>> = 200_000,
+    /// The most tasks that a whole study simulates.
+    study_tasks: At<Whole<1>> = 100_000_000_000,
+    /// The longest line of a data file.
+    line_length: Amount<Room> = "1 MiB",
+    /// The largest data file, once decompressed.
+    file_size: Amount<Room> = "1 GiB",
+}}
+
+/// The tables that take `key`, for someone who wrote it under the wrong heading.
+pub(crate) fn home_of(key: &str) -> Option<String> {
+    let tables = [
+        ("the lines above the first table", ScenarioKeys::LAYOUT),
+        ("[[hosts]]", HostKeys::LAYOUT),
+        ("[network]", NetworkKeys::LAYOUT),
+        ("[failures]", FailureKeys::LAYOUT),
+        ("[scheduler]", SchedulerKeys::LAYOUT),
+        ("[[users]]", UserKeys::LAYOUT),
+        ("a user's `workload`", WorkloadKeys::LAYOUT),
+        ("[game]", GameKeys::LAYOUT),
+        ("[limits]", LimitKeys::LAYOUT),
+    ];
+    let homes = tables
+        .iter()
+        .filter(|(_, layout)| layout.keys.iter().any(|known| known.name == key));
+    let homes: Vec<_> = homes.map(|&(home, _)| home).collect();
+    (!homes.is_empty()).then(|| homes.join(" or "))
+}

@@ -1,0 +1,145 @@
+//! The keys of hosts, VMs, networks and failures.
+
+use makespan_model::{Failures, LinkSharing, Sharing};
+
+use super::Drawn;
+use crate::field::{At, List};
+use crate::quantities::{Amount, Bandwidth, Duration, Memory, Power, Speed, Time, Unsigned};
+use crate::scalars::{Flag, Name, Whole, words};
+use crate::table::table;
+
+pub(crate) type Cores = At<Whole<1, 1_000_000_000>>;
+
+pub(crate) const DEFAULT_SPEED: &str = "1 Gflop/s";
+
+words!("sharing" Sharing { "space" => Space, "time" => Time });
+
+table! { "a host" HostKeys {
+    /// A name unique among hosts and VMs; by default `host`, `host2` and so on.
+    name: Option<At<Name>>,
+    /// Makes a group of equal hosts, called `name-0`, `name-1` and so on.
+    count: Option<At<Whole<0>>>,
+    /// The cores of each host.
+    cores: Cores = 1,
+    /// The speed of each core.
+    speed: Amount<Speed> = DEFAULT_SPEED,
+    /// The memory of each host; by default unlimited.
+    memory: Option<Amount<Memory>>,
+    /// Whether a core serves one task at a time, or all tasks share the cores.
+    sharing: At<Sharing> = "space",
+    /// A name or number. VMs try datacenters in the order of first mention.
+    datacenter: Option<At<Name>>,
+    /// The host's own link in a star, where it differs from the network's.
+    link: Option<HostLinkKeys>,
+    /// What each host draws: `idle` and `full`, or a `curve`.
+    power: Option<PowerKeys>,
+    /// What using a host costs.
+    price: Option<PriceKeys>,
+    /// The time from the start, or from a repair, to the next failure: a value or a law.
+    time_to_failure: Option<Drawn<Time>>,
+    /// The time from a failure to its repair: a value or a law.
+    time_to_repair: Option<Drawn<Time>>,
+}}
+
+table! { "a host's `link`" HostLinkKeys {
+    /// The bandwidth each way; by default the network's.
+    bandwidth: Option<Amount<Bandwidth>>,
+    /// The latency each way; by default the network's.
+    latency: Option<Amount<Time>>,
+}}
+
+table! { "a host's `power`" PowerKeys {
+    /// The power with no core busy.
+    idle: Option<Amount<Power>>,
+    /// The power with every core busy.
+    full: Option<Amount<Power>>,
+    /// The power at evenly spaced loads from idle to full.
+    curve: Option<List<Amount<Power>>>,
+    /// Whether the host draws nothing after its last task.
+    off_when_done: At<Flag> = false,
+}}
+
+table! { "a host's `price`" PriceKeys {
+    /// The price of one core held for an hour.
+    core_hour: Amount<Unsigned> = 0,
+    /// The price of one byte that enters or leaves the host.
+    byte: Amount<Unsigned> = 0,
+}}
+
+table! { "a VM" VmKeys {
+    /// A name unique among hosts and VMs; by default `vm`, `vm2` and so on.
+    name: Option<At<Name>>,
+    /// Makes a group of equal VMs, called `name-0`, `name-1` and so on.
+    count: Option<At<Whole<0>>>,
+    /// The cores of each VM.
+    cores: Cores = 1,
+    /// The speed of each core.
+    speed: Amount<Speed> = DEFAULT_SPEED,
+    /// The memory that each VM takes from its host and offers to tasks.
+    memory: Option<Amount<Memory>>,
+    /// Whether a core serves one task at a time, or all tasks share the cores.
+    sharing: At<Sharing> = "space",
+}}
+
+words!("topology" enum TopologyName {
+    "star" => Star, "full" => Full, "fat-tree" => FatTree, "torus" => Torus, "custom" => Custom,
+});
+
+table! { "[network]" NetworkKeys {
+    /// How hosts and broker are joined.
+    topology: At<TopologyName> = "star",
+    /// The bandwidth of each link, as in "1 Gbit/s". In a star or full network, by default unlimited.
+    bandwidth in ["star", "full", "fat-tree", "torus"]: Option<Amount<Bandwidth>>,
+    /// The latency of each link.
+    latency in ["star", "full", "fat-tree", "torus"]: Amount<Time> = 0,
+    /// The bandwidth of the broker's own link, shared; by default unlimited.
+    uplink in ["star", "fat-tree", "torus"]: Option<Amount<Bandwidth>>,
+    /// Ports per switch, an even number; by default the least that fits the hosts.
+    ports in ["fat-tree"]: Option<At<Whole<2, 10_000>>>,
+    /// The bandwidth of the links between switches; by default `bandwidth`.
+    fabric_bandwidth in ["fat-tree"]: Option<Amount<Bandwidth>>,
+    /// Routers along each dimension; by default nearly a square.
+    shape in ["torus"]: Option<List<At<Whole<1>>>>,
+    /// The links, as in [{ name = "wan", bandwidth = "1 Gbit/s" }].
+    links in ["custom"]: Option<List<LinkKeys>>,
+    /// The routes, one way each, as in [{ src = "broker", dst = "xeon", links = ["wan"] }].
+    routes in ["custom"]: Option<List<RouteKeys>>,
+}}
+
+words!("sharing" LinkSharing { "shared" => Shared, "fatpipe" => Fatpipe });
+
+table! { "a link" LinkKeys {
+    /// A name unique among links.
+    name: At<Name>,
+    /// The link's bandwidth.
+    bandwidth: Amount<Bandwidth>,
+    /// The link's latency.
+    latency: Amount<Time> = 0,
+    /// Whether flows compete for the bandwidth, or each may have all of it.
+    sharing: At<LinkSharing> = "shared",
+}}
+
+table! { "a route" RouteKeys {
+    /// Where it starts: a host, or `broker`.
+    src: At<Name>,
+    /// Where it ends: a host, or `broker`.
+    dst: At<Name>,
+    /// The names of the links that it crosses.
+    links: List<At<Name>>,
+}}
+
+table! { "[failures]" FailureKeys {
+    /// How often a lost task starts again before it has failed.
+    retries: At<Whole<0, { u32::MAX as u64 }>> = i64::from(Failures::default().retries),
+    /// Times during which hosts are down.
+    outages: Option<List<OutageKeys>>,
+}}
+
+table! { "an outage" OutageKeys {
+    /// A host, or a group of hosts.
+    host: At<Name>,
+    /// When it fails.
+    at: Amount<Time>,
+    /// How long it stays down; by default for good.
+    duration: Option<Amount<Duration>>,
+}}

@@ -1,0 +1,145 @@
+//! The keys of workloads, tasks, flows and laws.
+
+use makespan_model::Overrun;
+
+use super::Cores;
+use crate::field::{At, List, ValueOr};
+use crate::files::File;
+use crate::quantities::{
+    Amount, Data, Demand, Duration, Factor, Measure, ReferenceSpeed, Signed, Time, Unsigned, Work,
+};
+use crate::scalars::{Name, Whole, words};
+use crate::table::table;
+
+words!("kind" enum Kind {
+    "matmul" => Matmul, "tasks" => Tasks, "random" => Random, "swf" => Swf, "sacct" => Sacct,
+    "workflow" => Workflow, "etc" => Etc, "flows" => Flows,
+});
+words!("overrun rule" Overrun { "kill" => Kill, "continue" => Continue, "resubmit" => Resubmit });
+
+table! { "a workload" WorkloadKeys {
+    /// Where the tasks come from.
+    kind: At<Kind>,
+    /// The rows of each matrix.
+    size in ["matmul"]: Option<At<Whole<1, 10_000_000_000>>>,
+    /// The rows of one task's block, from 1 to `size`.
+    block in ["matmul"]: Option<At<Whole<1>>>,
+    /// The size of one element of a matrix.
+    element in ["matmul"]: Amount<Data> = "8 B",
+    /// The number of tasks.
+    count in ["random"]: Option<At<Whole<0>>>,
+    /// The work per core: a value, or a law such as { law = "exponential", mean = "2 Gflop" }.
+    work in ["random"]: Option<Drawn<Work>>,
+    /// The data sent to a task: a value or a law.
+    input in ["random"]: Drawn<Data> = 0,
+    /// The data sent back: a value or a law.
+    output in ["random"]: Drawn<Data> = 0,
+    /// The time between submits: a value or a law.
+    interarrival in ["random"]: Drawn<Time> = 0,
+    /// The cores of each task.
+    cores in ["random"]: Cores = 1,
+    /// The memory of each task.
+    memory in ["random"]: Amount<Demand> = 0,
+    /// The data file, relative to the scenario file.
+    file in ["tasks", "swf", "sacct", "workflow", "etc", "flows"]: Option<At<File>>,
+    /// A factor on the run times that the user states.
+    estimate_scale in ["tasks", "random", "swf", "sacct"]: Option<Amount<Factor>>,
+    /// What happens to a task that outlasts its estimate; by default `kill` in a log, else `continue`.
+    overrun in ["tasks", "random", "swf", "sacct"]: Option<At<Overrun>>,
+    /// The speed at which recorded times hold, or for a log "recorded" if they hold at any speed.
+    reference_speed in ["swf", "sacct", "workflow"]: Option<At<ReferenceSpeed>>,
+    /// The stretch of the log whose submits are kept.
+    window in ["swf", "sacct"]: Option<WindowKeys>,
+    /// The partitions whose jobs are kept; by default all.
+    partitions in ["swf", "sacct"]: Option<List<At<Name>>>,
+    /// Divides the times between submits, so that 2 doubles the load.
+    load_scale in ["swf", "sacct"]: Amount<Factor> = 1,
+    /// The tasks, as in [{ work = "2 Gflop" }], unless a `file` lists them.
+    tasks in ["tasks"]: Option<List<TaskKeys>>,
+    /// The flows, as in [{ src = "a", dst = "b", bytes = "1 GB" }], unless a `file` lists them.
+    flows in ["flows"]: Option<List<FlowKeys>>,
+}}
+
+table! { "a log's `window`" WindowKeys {
+    /// The earliest submit kept, counted from the log's first.
+    from: Amount<Time> = 0,
+    /// The time from which submits are left out; by default none are.
+    until: Option<Amount<Duration>>,
+}}
+
+table! { "a task" TaskKeys {
+    /// What results and `after` call it; by default its index, from 0.
+    id: Option<At<Name>>,
+    /// The work per core, as in "2 Gflop", unless `times` is given.
+    work: Option<Amount<Work>>,
+    /// Its run time on each host, in place of `work`.
+    times: Option<List<Amount<Time>>>,
+    /// When it is submitted, counted from the user's start.
+    submit: Amount<Time> = 0,
+    /// The cores that it takes at once.
+    cores: Cores = 1,
+    /// The memory that it holds.
+    memory: Amount<Demand> = 0,
+    /// The data sent to it.
+    input: Amount<Data> = 0,
+    /// The data sent back.
+    output: Amount<Data> = 0,
+    /// The run time that its user states.
+    estimate: Option<Amount<Duration>>,
+    /// A host or VM to run it on, bypassing the policy.
+    on: Option<At<Name>>,
+    /// The tasks that must end first: ids, or tables with `task` and `bytes`.
+    after: Option<List<ValueOr<At<Name>, AfterKeys>>>,
+}}
+
+table! { "an entry of `after`" AfterKeys {
+    /// The id of the task that must end first.
+    task: At<Name>,
+    /// The data that travels from it.
+    bytes: Amount<Data> = 0,
+}}
+
+table! { "a flow" FlowKeys {
+    /// What results call it; by default its index, from 0.
+    id: Option<At<Name>>,
+    /// Where it starts: a host, or `broker`.
+    src: At<Name>,
+    /// Where it ends: a host, or `broker`.
+    dst: At<Name>,
+    /// Its size.
+    bytes: Amount<Data>,
+    /// When it begins, counted from the user's start.
+    start: Amount<Time> = 0,
+}}
+
+/// A value, or a law that draws values.
+pub(crate) type Drawn<M> = ValueOr<Amount<M>, LawKeys<M>>;
+
+words!("law" enum LawName {
+    "constant" => Constant, "uniform" => Uniform, "exponential" => Exponential,
+    "normal" => Normal, "lognormal" => Lognormal, "gamma" => Gamma, "weibull" => Weibull,
+    "pareto" => Pareto,
+});
+
+table! { "a law" LawKeys<M: Measure> {
+    /// The family of laws.
+    law: At<LawName>,
+    /// The one value.
+    value in ["constant"]: Option<Amount<M>>,
+    /// The mean, before `min` and `max` apply.
+    mean in ["exponential", "normal", "lognormal", "gamma", "weibull", "pareto"]: Option<Amount<M>>,
+    /// The standard deviation.
+    sd in ["normal", "lognormal", "gamma"]: Option<Amount<M>>,
+    /// The mean of the logarithm of the value in base units.
+    mu in ["lognormal"]: Option<Amount<Signed>>,
+    /// The standard deviation of the logarithm.
+    sigma in ["lognormal"]: Option<Amount<Unsigned>>,
+    /// The shape.
+    shape in ["gamma", "weibull", "pareto"]: Option<Amount<Factor>>,
+    /// The scale.
+    scale in ["gamma", "weibull", "pareto"]: Option<Amount<M>>,
+    /// The least value. Draws below it are drawn again.
+    min: Option<Amount<M>>,
+    /// The greatest value. Draws above it are drawn again.
+    max: Option<Amount<M>>,
+}}

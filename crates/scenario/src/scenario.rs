@@ -1,0 +1,262 @@
+//! A scenario: a document, its overrides, and what they describe.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use makespan_model::Setup;
+
+use crate::build::Built;
+use crate::diagnostic::{Error, Place, Result, Source, Warning};
+use crate::field::{Context, Field, Units};
+use crate::files::{File, Files};
+use crate::keys::{FORMAT, ScenarioKeys};
+use crate::tree::{Node, Value};
+use crate::{Bundle, GameSpec, Limits, PolicyInfo, overrides};
+
+/// Longer lists of tasks belong in data files, which take far less memory to read.
+const LARGEST_FILE: u64 = 64 << 20;
+
+/// A checked scenario. Clones are cheap.
+#[derive(Clone)]
+pub struct Scenario(Arc<Checked>);
+
+struct Checked {
+    origin: Arc<Origin>,
+    /// The rounds of overrides that the document has had.
+    overrides: Vec<Vec<String>>,
+    inputs: Vec<File>,
+    keys: ScenarioKeys,
+    built: Built,
+    warnings: Vec<Warning>,
+}
+
+/// What a scenario shares with those derived from it.
+struct Origin {
+    text: Place,
+    policies: Vec<PolicyInfo>,
+    files: Files,
+}
+
+impl Scenario {
+    /// Reads the file at `path`, applies `overrides` (each `path.to.key=value`) and checks it all.
+    pub fn load(path: &Path, overrides: &[String], policies: &[PolicyInfo]) -> Result<Self> {
+        let label = path.display().to_string();
+        let bytes = read_bounded(path)
+            .map_err(|error| Error::unplaced(format!("cannot read {label}: {error}")))?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed {
+            let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+            let place = file(&text, &label).part(at..at + 1);
+            return Err(place
+                .error("this is not UTF-8 text")
+                .help("save the file as UTF-8"));
+        }
+        let folder = path.parent().unwrap_or(Path::new(""));
+        Self::parse(&text, &label, folder, overrides, policies)
+    }
+
+    /// As [`load`](Self::load), from text that messages call `label`, with paths from `base_dir`.
+    pub fn parse(
+        text: &str,
+        label: &str,
+        base_dir: &Path,
+        overrides: &[String],
+        policies: &[PolicyInfo],
+    ) -> Result<Self> {
+        Self::start(
+            file(text, label),
+            Files::on_disk(base_dir),
+            &[],
+            overrides,
+            policies,
+        )
+    }
+
+    /// The scenario that gave `bundle`, with further `overrides`. Only paths that further overrides
+    /// name are opened, from `base_dir`.
+    pub fn from_bundle(
+        bundle: &Bundle,
+        base_dir: &Path,
+        overrides: &[String],
+        policies: &[PolicyInfo],
+    ) -> Result<Self> {
+        let files = Files::with_bundled(base_dir, bundle.files.clone(), bundle.overrides.len() + 1);
+        Self::start(
+            file(&bundle.text, &bundle.label),
+            files,
+            &bundle.overrides,
+            overrides,
+            policies,
+        )
+    }
+
+    /// This scenario with further overrides. Data files are not parsed again.
+    pub fn with(&self, overrides: &[String]) -> Result<Self> {
+        let Checked {
+            origin,
+            keys,
+            overrides: earlier,
+            ..
+        } = &*self.0;
+        Self::check(Arc::clone(origin), keys.node.clone(), earlier, overrides)
+    }
+
+    fn start(
+        text: Place,
+        files: Files,
+        earlier: &[Vec<String>],
+        overrides: &[String],
+        policies: &[PolicyInfo],
+    ) -> Result<Self> {
+        let mut document = Node::document(&text)?;
+        for (round, arguments) in (1..).zip(earlier) {
+            overrides::apply(&mut document, arguments, round)?;
+        }
+        let origin = Origin {
+            text,
+            policies: policies.to_vec(),
+            files,
+        };
+        Self::check(Arc::new(origin), document, earlier, overrides)
+    }
+
+    /// Checks `document`, which has had the `earlier` rounds of overrides, after one more.
+    fn check(
+        origin: Arc<Origin>,
+        mut document: Node,
+        earlier: &[Vec<String>],
+        arguments: &[String],
+    ) -> Result<Self> {
+        let mut overrides = earlier.to_vec();
+        overrides.extend((!arguments.is_empty()).then(|| arguments.to_vec()));
+        overrides::apply(&mut document, arguments, overrides.len())?;
+        check_format(&document)?;
+        let mut context = Context::new(&origin.files);
+        let mut keys = ScenarioKeys::read(&document, &mut context)?;
+        let built = Built::new(&mut keys, &origin.policies, &mut context)?;
+        let Context {
+            inputs, warnings, ..
+        } = context;
+        Ok(Self(Arc::new(Checked {
+            origin,
+            overrides,
+            inputs,
+            keys,
+            built,
+            warnings,
+        })))
+    }
+
+    /// The run that it describes.
+    pub fn setup(&self) -> &Setup {
+        &self.0.built.setup
+    }
+
+    /// What is allowed but probably not meant.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.0.warnings
+    }
+
+    /// The limits that a study of it must keep to.
+    pub fn limits(&self) -> Limits {
+        let limits = &self.0.keys.limits;
+        Limits {
+            profiles: *limits.profiles,
+            study_tasks: *limits.study_tasks,
+        }
+    }
+
+    /// The absolute paths of the data files that it read, each once. Those from a bundle may be gone.
+    pub fn input_files(&self) -> Vec<PathBuf> {
+        let mut seen = HashSet::new();
+        let paths = self.0.inputs.iter().map(File::path);
+        paths
+            .filter(|&path| seen.insert(path))
+            .map(Path::to_owned)
+            .collect()
+    }
+
+    /// Its text, overrides and data files. The files are read again, and must not have changed.
+    pub fn bundle(&self) -> Result<Bundle> {
+        let Source { label, text, .. } = &*self.0.origin.text.source;
+        let label = Path::new(label)
+            .file_name()
+            .and_then(|name| name.to_str())
+            .unwrap_or(label);
+        let mut seen = HashSet::new();
+        let files = self
+            .0
+            .inputs
+            .iter()
+            .filter(|file| seen.insert(file.mention()));
+        Ok(Bundle {
+            label: label.to_owned(),
+            text: text.clone(),
+            overrides: self.0.overrides.clone(),
+            files: files.map(File::bundled).collect::<Result<_>>()?,
+        })
+    }
+
+    /// TOML with overrides, defaults and absolute paths, which loads anywhere to an equal setup.
+    pub fn resolved_toml(&self) -> String {
+        match self.0.keys.write(Units::AsWritten) {
+            Some(toml::Value::Table(document)) => document.to_string(),
+            _ => unreachable!("keys are written as a table"),
+        }
+    }
+
+    /// The users' game. Without `[game]`, every user chooses a block among the divisors of the size.
+    pub fn game(&self) -> Result<GameSpec> {
+        self.0
+            .built
+            .game(&self.0.keys, &mut Context::new(&self.0.origin.files))
+    }
+}
+
+impl fmt::Debug for Scenario {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Scenario").field(self.setup()).finish()
+    }
+}
+
+fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
+    use std::io::Read;
+
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?
+        .take(LARGEST_FILE + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        let advice = "a scenario has at most 64 MiB; list its tasks in a CSV `file`";
+        return Err(std::io::Error::other(advice));
+    }
+    Ok(bytes)
+}
+
+fn file(text: &str, label: &str) -> Place {
+    Place::whole(Source {
+        label: label.to_owned(),
+        text: text.to_owned(),
+        round: 0,
+    })
+}
+
+/// A newer format may have any keys, so this comes before all other checks.
+fn check_format(document: &Node) -> Result<()> {
+    let Some(node) = document.get("format") else {
+        return Ok(());
+    };
+    let format = match node.value {
+        Value::Integer(format) => format as f64,
+        Value::Float(format) => format,
+        _ => return Ok(()),
+    };
+    if format <= FORMAT as f64 {
+        return Ok(());
+    }
+    let message =
+        format!("this scenario has format {format}, but this version reads only format {FORMAT}");
+    Err(node.place.error(message).help("upgrade makespan"))
+}
