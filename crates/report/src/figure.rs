@@ -1,5 +1,6 @@
 //! Panels arranged in rows and columns under one title.
 
+use crate::axis::number;
 use crate::draw::paint::{HATCH_DEFINITION, WHITE};
 use crate::draw::text::{FAMILY, escape};
 use crate::draw::{Anchor, Canvas, Font, Legend, Rect};
@@ -37,10 +38,8 @@ impl Panel {
 
     pub(crate) fn note_left_out(&mut self, what: &str, count: usize) {
         if count > 0 {
-            self.notes.push(format!(
-                "Not shown: {what} ({}).",
-                crate::axis::number::count(count)
-            ));
+            self.notes
+                .push(format!("Not shown: {what} ({}).", number::count(count)));
         }
     }
 
@@ -134,18 +133,12 @@ impl Figure {
         let body = self.body();
         let bounds = body.bounds();
         let room = bounds.width().max(NARROWEST_TITLE);
-        let mut notes: Vec<&str> = Vec::new();
-        for note in self.panels.iter().flat_map(|panel| &panel.notes) {
-            if !notes.contains(&note.as_str()) {
-                notes.push(note);
-            }
-        }
         let mut page = Canvas::default();
         let mut top = MARGIN;
         for (text, font, most_lines) in [
             (&self.title, Font::TITLE, 3),
             (&self.subtitle, Font::SUBTITLE, 5),
-            (&notes.join(" "), Font::SUBTITLE, 8),
+            (&self.notes(), Font::SUBTITLE, 8),
         ] {
             top = page.paragraph(
                 (MARGIN, top),
@@ -163,6 +156,25 @@ impl Figure {
             ),
         );
         page
+    }
+
+    /// The panels' remarks. One that does not hold for all panels says whose it is.
+    fn notes(&self) -> String {
+        let mut notes: Vec<String> = Vec::new();
+        for panel in &self.panels {
+            for note in &panel.notes {
+                let is_general = self.panels.iter().all(|other| other.notes.contains(note));
+                let note = if is_general || panel.heading.is_empty() {
+                    note.clone()
+                } else {
+                    format!("{} – {note}", panel.heading)
+                };
+                if !notes.contains(&note) {
+                    notes.push(note);
+                }
+            }
+        }
+        notes.join(" ")
     }
 
     fn body(&self) -> Canvas {

@@ -22,6 +22,8 @@ mod gantt;
 mod grid;
 mod png;
 mod rows;
+#[cfg(test)]
+mod tests;
 mod xy;
 
 pub use axis::{Axis, Categories};

@@ -29,13 +29,18 @@ impl FontResolver for BundledFont {
     }
 }
 
-pub(crate) fn render(svg: &str) -> Result<Vec<u8>, PngError> {
+/// Lays out the text of an SVG document in the bundled font.
+pub(crate) fn parse(svg: &str) -> Result<Tree, PngError> {
     let resolvers = Resolvers {
         font: &BundledFont,
         ..Resolvers::default()
     };
-    let tree = Tree::from_str(svg, &Options::default(), &resolvers)
-        .map_err(|error| PngError(error.to_string()))?;
+    Tree::from_str(svg, &Options::default(), &resolvers)
+        .map_err(|error| PngError(error.to_string()))
+}
+
+pub(crate) fn render(svg: &str) -> Result<Vec<u8>, PngError> {
+    let tree = parse(svg)?;
     let (width, height) = (tree.size().width() * ZOOM, tree.size().height() * ZOOM);
     let mut pixmap = (width * height <= MOST_PIXELS)
         .then(|| Pixmap::new(width as u32, height as u32))

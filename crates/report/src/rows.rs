@@ -142,7 +142,7 @@ impl RowPlot {
             canvas.line(
                 [(x, 0.0), (x, frame.bottom)],
                 Pen {
-                    dashed: true,
+                    dashes: "5 5",
                     ..AXIS_PEN
                 },
             );

@@ -119,7 +119,13 @@ impl Categories {
 
     /// Every so many names with their positions, at least `apart` on an axis of `length`.
     pub(crate) fn thinned(&self, length: f64, apart: f64) -> impl Iterator<Item = (usize, &str)> {
-        let stride = (apart * self.slots() / length).ceil().max(1.0) as usize;
+        let least = (apart * self.slots() / length).ceil().max(1.0) as usize;
+        // Names that are left out must be counted off, which is easier by fives.
+        let stride = if least > 2 {
+            least.next_multiple_of(5)
+        } else {
+            least
+        };
         self.names
             .iter()
             .map(String::as_str)

@@ -4,8 +4,7 @@ pub(super) const MINUTE: f64 = 60.0;
 pub(super) const HOUR: f64 = 60.0 * MINUTE;
 pub(super) const DAY: f64 = 24.0 * HOUR;
 
-/// The magnitudes that are written without a power of ten.
-pub(super) const PLAIN: std::ops::Range<f64> = 1e-4..1e7;
+const PLAIN: std::ops::Range<f64> = 1e-4..1e7;
 
 const TIME_UNITS: [(f64, &str); 7] = [
     (1e-9, "ns"),
@@ -64,28 +63,41 @@ pub(super) fn fixed(value: f64, decimals: usize) -> String {
 
 /// With at most so many significant digits after the whole part, and no trailing zeros.
 pub(super) fn significant(value: f64, digits: usize) -> String {
-    let trimmed = |text: &str| {
-        if text.contains('.') {
-            text.trim_end_matches('0').trim_end_matches('.')
-        } else {
-            text
-        }
-        .to_owned()
-    };
-    if value == 0.0 {
-        return "0".to_owned();
+    if !is_plain(value) {
+        return scientific(value, digits);
     }
-    if PLAIN.contains(&value.abs()) {
-        let decimals = digits as f64 - 1.0 - value.abs().log10().floor();
-        return trimmed(&fixed(value, decimals.max(0.0) as usize));
-    }
+    let decimals = digits as f64 - 1.0 - value.abs().max(PLAIN.start).log10().floor();
+    trimmed(&fixed(value, decimals.max(0.0) as usize)).to_owned()
+}
+
+/// Whether a value is short enough to write without a power of ten.
+pub(super) fn is_plain(value: f64) -> bool {
+    value == 0.0 || PLAIN.contains(&value.abs())
+}
+
+/// With a power of ten, and at most so many significant digits.
+pub(super) fn scientific(value: f64, digits: usize) -> String {
     let text = format!("{value:.*e}", digits - 1);
     let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    let exponent: String = exponent.chars().map(superscript).collect();
-    match trimmed(mantissa).replace('-', "−").as_str() {
-        "1" => format!("10{exponent}"),
-        "−1" => format!("−10{exponent}"),
-        mantissa => format!("{mantissa}×10{exponent}"),
+    let power = power_of_ten(exponent);
+    match trimmed(mantissa) {
+        "0" | "-0" => "0".to_owned(),
+        "1" => power,
+        "-1" => format!("−{power}"),
+        mantissa => format!("{}×{power}", mantissa.replace('-', "−")),
+    }
+}
+
+pub(super) fn power_of_ten(exponent: impl ToString) -> String {
+    let raised: String = exponent.to_string().chars().map(superscript).collect();
+    format!("10{raised}")
+}
+
+fn trimmed(number: &str) -> &str {
+    if number.contains('.') {
+        number.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        number
     }
 }
 
@@ -94,4 +106,37 @@ fn superscript(letter: char) -> char {
     letter
         .to_digit(10)
         .map_or('⁻', |digit| DIGITS[digit as usize])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_as_in_print() {
+        for (value, text) in [
+            (0.0, "0"),
+            (-0.0, "0"),
+            (1.5, "1.5"),
+            (-0.012345, "−0.0123"),
+            (1200.4, "1200"),
+            (1_234_567.0, "1,234,567"),
+            (1e7, "10⁷"),
+            (-2.5e-12, "−2.5×10⁻¹²"),
+        ] {
+            assert_eq!(significant(value, 3), text);
+        }
+    }
+
+    #[test]
+    fn durations_take_the_largest_unit_that_they_fill() {
+        for (seconds, text) in [
+            (5e-4, "500 µs"),
+            (59.0, "59 s"),
+            (90.0, "1.5 min"),
+            (172_800.0, "2 d"),
+        ] {
+            assert_eq!(duration(seconds), text.replace(' ', "\u{a0}"));
+        }
+    }
 }

@@ -41,6 +41,7 @@ pub(crate) struct Scale {
     high: f64,
     /// The size of the printed unit, or none if each number is a duration with a unit of its own.
     unit_size: Option<f64>,
+    has_data: bool,
     pub diverging: bool,
     pub title: String,
 }
@@ -53,6 +54,7 @@ impl Scale {
             .filter(|&value| value.is_finite() && (axis.spacing != Spacing::Log || value > 0.0))
             .map(|value| value.clamp(-HUGE, HUGE))
             .collect();
+        let has_data = !values.is_empty();
         let low = values.iter().copied().reduce(f64::min).unwrap_or(1.0);
         let high = values.iter().copied().reduce(f64::max).unwrap_or(1.0);
         let (transform, low, high) = match axis.spacing {
@@ -88,6 +90,7 @@ impl Scale {
             low,
             high,
             unit_size,
+            has_data,
             diverging: axis.spacing == Spacing::Diverging,
             title,
         }
@@ -132,19 +135,24 @@ impl Scale {
         (value - low) / (high - low)
     }
 
-    /// A value in the unit of the title.
+    /// A value in the unit of the title, with the digits that it takes to tell close ones apart.
     pub(crate) fn print(&self, value: f64) -> String {
         let is_noise =
             self.transform != Transform::Log && value.abs() < NOISE * (self.high - self.low);
+        let closeness = self.high.max(-self.low) / (self.high - self.low);
+        let digits = (closeness.log10().ceil() as usize + 2).clamp(3, 7);
         match self.unit_size {
             _ if is_noise => "0".to_owned(),
-            Some(size) => number::significant(value.clamp(-HUGE, HUGE) / size, 3),
+            Some(size) => number::significant(value.clamp(-HUGE, HUGE) / size, digits),
             None => number::duration(value),
         }
     }
 
     /// About `most` labelled ticks or fewer, each with its fraction.
     pub(crate) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
+        if !self.has_data {
+            return Vec::new();
+        }
         let size = self.unit_size.unwrap_or(1.0);
         let (low, high) = (self.low / size, self.high / size);
         let ticks = match self.transform {

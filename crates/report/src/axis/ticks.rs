@@ -21,13 +21,19 @@ pub(super) fn linear(low: f64, high: f64, most: usize) -> Ticks {
         .find(|&step| multiples(step).count() <= most)
         .unwrap_or(steps[4]);
 
+    let decimals = |step: f64| -power_of_ten_below(step).log10().round() as usize;
     let magnitude = high.max(-low);
-    let decimals = -power_of_ten_below(step).log10().round() as isize;
+    // One power of ten serves the whole axis, so that its labels compare at a glance.
+    let power = power_of_ten_below(magnitude);
     let label = |value: f64| {
-        if number::PLAIN.contains(&magnitude) {
-            number::fixed(value, decimals.max(0) as usize)
+        if number::is_plain(magnitude) {
+            number::fixed(value, decimals(step))
+        } else if value == 0.0 {
+            "0".to_owned()
         } else {
-            number::significant(value, (magnitude / step).log10().max(0.0) as usize + 2)
+            let mantissa = number::fixed(value / power, decimals(step / power));
+            let exponent = power.log10().round() as i32;
+            format!("{mantissa}×{}", number::power_of_ten(exponent))
         }
     };
     multiples(step)
@@ -63,6 +69,15 @@ fn labelled(values: impl IntoIterator<Item = f64>, label: impl Fn(f64) -> String
         .collect()
 }
 
+/// Labels values of one digit, either all with a power of ten or none.
+fn in_one_notation(values: Vec<f64>) -> Ticks {
+    if values.iter().copied().all(number::is_plain) {
+        labelled(values, |value| number::significant(value, 1))
+    } else {
+        labelled(values, |value| number::scientific(value, 1))
+    }
+}
+
 pub(super) fn log(low: f64, high: f64, most: usize) -> Ticks {
     let fine = in_each_decade(&[1.0, 2.0, 5.0], 1, low, high);
     if fine.len() < 3 {
@@ -72,15 +87,17 @@ pub(super) fn log(low: f64, high: f64, most: usize) -> Ticks {
         .into_iter()
         .find(|values| values.len() <= most)
         .unwrap_or_else(|| powers_of_ten(low, high, most));
-    labelled(values, |value| number::significant(value, 1))
+    in_one_notation(values)
 }
 
 pub(super) fn symmetric_log(knee: f64, reach: f64, most: usize) -> Ticks {
     let positive = powers_of_ten(knee, reach, ((most - 1) / 2).max(1));
     let negative = positive.iter().rev().map(|value| -value);
-    labelled(
-        negative.chain([0.0]).chain(positive.iter().copied()),
-        |value| number::significant(value, 1),
+    in_one_notation(
+        negative
+            .chain([0.0])
+            .chain(positive.iter().copied())
+            .collect(),
     )
 }
 

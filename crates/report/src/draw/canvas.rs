@@ -23,7 +23,8 @@ fn append(to: &mut String, text: fmt::Arguments<'_>) {
 pub(crate) struct Pen {
     pub colour: Paint,
     pub width: f64,
-    pub dashed: bool,
+    /// The lengths of dashes and gaps in turn, or empty for a solid line.
+    pub dashes: &'static str,
 }
 
 impl Pen {
@@ -31,7 +32,7 @@ impl Pen {
         Self {
             colour,
             width,
-            dashed: false,
+            dashes: "",
         }
     }
 }
@@ -149,10 +150,9 @@ impl Canvas {
             return;
         }
         let stroke = pen.map_or_else(String::new, |pen| {
-            let dashes = if pen.dashed {
-                r#" stroke-dasharray="5 5""#
-            } else {
-                ""
+            let dashes = match pen.dashes {
+                "" => String::new(),
+                dashes => format!(r#" stroke-dasharray="{dashes}""#),
             };
             format!(
                 r#" stroke="{}" stroke-width="{}"{dashes}"#,

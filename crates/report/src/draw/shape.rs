@@ -5,6 +5,8 @@ use std::f64::consts::TAU;
 use super::paint::{INK, ORANGE, SKY, VERMILION, WHITE};
 use super::{Canvas, Paint, Path, Pen, Point, Rect};
 
+const STROKE_WIDTH: f64 = 3.0;
+
 /// The symbol of a set of marks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -33,17 +35,16 @@ impl Shape {
                 (x + reach * sin, y - reach * cos)
             }))
         };
-        let block = |width: f64, height: f64| {
-            Path::polygon(Rect::centred((x, y), width * radius, height * radius).corners())
-        };
+        let block =
+            |width: f64, height: f64| Path::polygon(Rect::centred((x, y), width, height).corners());
         match self {
             Self::Star => around(10, 0.0, &|corner| if corner % 2 == 0 { 1.35 } else { 0.58 }),
             Self::Circle => around(24, 0.0, &|_| 1.0),
             Self::Diamond => around(4, 0.0, &|_| 1.15),
             Self::Triangle => around(3, 0.0, &|_| 1.25),
-            Self::Square => block(1.7, 1.7),
-            Self::Dash => block(1.5, 0.5),
-            Self::Bar => block(0.5, 1.5),
+            Self::Square => block(1.7 * radius, 1.7 * radius),
+            Self::Dash => block(1.5 * radius, STROKE_WIDTH),
+            Self::Bar => block(STROKE_WIDTH, 1.5 * radius),
         }
     }
 
@@ -52,7 +53,7 @@ impl Shape {
         canvas.path(&self.outline(at, 3.4), fill, Some(Pen::new(WHITE, 0.5)));
     }
 
-    /// A mark, edged both dark and light so that it shows on any colour.
+    /// A mark, light in a dark edge or edged in both, so that it shows on any colour.
     pub(crate) fn draw_mark(self, canvas: &mut Canvas, at: Point, radius: f64) {
         let fill = match self {
             Self::Star => VERMILION,
@@ -61,7 +62,7 @@ impl Shape {
             Self::Circle | Self::Square | Self::Dash => WHITE,
         };
         let outline = self.outline(at, radius);
-        if fill != WHITE {
+        if fill != WHITE && self != Self::Bar {
             canvas.stroke(&outline, Pen::new(WHITE, 2.2));
         }
         canvas.path(&outline, fill, Some(Pen::new(INK, 0.9)));

@@ -125,7 +125,7 @@ impl Font {
     }
 }
 
-/// One line of text without the characters that XML forbids.
+/// One line of text, without what XML forbids and what would reorder the words around a name.
 fn printable(text: &str) -> impl DoubleEndedIterator<Item = char> {
     text.chars()
         .map(|letter| {
@@ -135,7 +135,7 @@ fn printable(text: &str) -> impl DoubleEndedIterator<Item = char> {
                 letter
             }
         })
-        .filter(|letter| !letter.is_control() && !matches!(letter, '\u{fffe}' | '\u{ffff}'))
+        .filter(|letter| !letter.is_control() && !matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}'))
 }
 
 /// Makes text safe as the content of an element.

@@ -56,7 +56,6 @@ impl Bands {
     /// The chart and the layers in it.
     pub(super) fn draw(
         &self,
-        slices: usize,
         lane_name: &dyn Fn(usize) -> String,
         lane_cores: &dyn Fn(usize) -> u32,
     ) -> (Panel, BTreeSet<Layer>) {
@@ -86,13 +85,8 @@ impl Bands {
             (1.0 - (band as f64 + 0.5) / count as f64, name)
         });
         Ruler::named(panel.frame, Side::Left, "", names).draw(&mut panel.canvas);
-        let bands = match self.lanes_per_band {
-            1 => String::new(),
-            lanes => format!(" and bands of {} lanes", number::count(lanes)),
-        };
         panel.notes.push(format!(
-            "{} slices, aggregated into bins of {}{bands}. The filled height of a row is the share of its cores in use.",
-            number::count(slices),
+            "Averaged over steps of {}. The filled height of a row is the share of its cores in use.",
             number::duration(self.bins.width()),
         ));
         (panel, layers)

@@ -134,12 +134,11 @@ fn slot(track: usize, bin: u64) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::tests::seeded(64))]
 
         #[test]
         fn each_bin_holds_its_overlap_with_every_stretch(

@@ -2,70 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::lane::Lane;
 use super::{Layer, Span, WIDTH, blank_chart};
 use crate::Panel;
+use crate::axis::number;
 use crate::axis::ruler::{GRID_PEN, LABEL_PITCH, Ruler, Side};
-use crate::axis::{Scale, number};
-use crate::draw::{Canvas, Rect};
+use crate::draw::Rect;
 
 /// With more lanes than this, idle ones are left out.
 const MOST_LANES_WITH_IDLE: usize = 64;
 const MOST_ROWS: usize = 400;
-const THINNEST_SLICE: f64 = 0.3;
-
-/// The spans of one lane, each in the first sub-row where it overlaps nothing.
-#[derive(Default)]
-struct Lane<'a> {
-    /// An outage has no sub-row, since it covers all of them.
-    spans: Vec<(&'a Span, Option<usize>)>,
-    row_ends: Vec<f64>,
-}
-
-impl<'a> Lane<'a> {
-    /// Takes spans in the order of their beginnings.
-    fn add(&mut self, span: &'a Span) {
-        let row = (span.layer != Layer::OUTAGE).then(|| {
-            // A task may follow another at an instant that differs by rounding alone.
-            let free = self
-                .row_ends
-                .iter()
-                .position(|&end| end <= span.from * (1.0 + 1e-12));
-            let row = free.unwrap_or(self.row_ends.len());
-            self.row_ends.resize(self.row_ends.len().max(row + 1), 0.0);
-            self.row_ends[row] = span.to;
-            row
-        });
-        self.spans.push((span, row));
-    }
-
-    fn rows(&self) -> usize {
-        self.row_ends.len().max(1)
-    }
-
-    fn draw(&self, canvas: &mut Canvas, area: Rect, scale: &Scale) {
-        let padding = (0.1 * area.height()).min(3.0);
-        let (top, height) = (area.top + padding, area.height() - 2.0 * padding);
-        let row_height = height / self.rows() as f64;
-        for &(span, row) in &self.spans {
-            let (top, height) = row.map_or((top, height), |row| {
-                let gap = (0.1 * row_height).min(1.0);
-                (top + row as f64 * row_height + gap / 2.0, row_height - gap)
-            });
-            let x = |time| scale.nearest(time) * WIDTH;
-            // A hairline parts a slice from the next, if it is wide enough to spare one.
-            let last_x = x(span.to)
-                - if x(span.to) - x(span.from) > 3.0 {
-                    0.7
-                } else {
-                    0.0
-                };
-            for (layer, from, to) in span.parts() {
-                let width = (x(to).min(last_x) - x(from)).max(THINNEST_SLICE);
-                canvas.rect(Rect::new((x(from), top), width, height), layer.paint());
-            }
-        }
-    }
-}
 
 /// The chart and the layers in it, unless there are too many rows to tell apart.
 pub(super) fn draw(
@@ -85,7 +31,11 @@ pub(super) fn draw(
             .then(a.layer.cmp(&b.layer))
     });
     for span in ordered {
-        lanes.entry(span.lane).or_default().add(span);
+        let lane = lanes.entry(span.lane).or_default();
+        lane.add(span);
+        if lane.rows() > MOST_ROWS {
+            return None;
+        }
     }
     let rows = lanes.values().map(Lane::rows).sum::<usize>().max(1);
     if rows > MOST_ROWS {
@@ -118,7 +68,7 @@ pub(super) fn draw(
         let [used, all] = [lanes.len(), lane_count].map(number::count);
         panel
             .notes
-            .push(format!("Only lanes in use are shown: {used} of {all}."));
+            .push(format!("Only rows in use are shown: {used} of {all}."));
     }
     Some((
         panel,

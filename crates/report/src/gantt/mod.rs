@@ -3,6 +3,7 @@
 mod bands;
 mod bins;
 mod detail;
+mod lane;
 mod layer;
 
 use crate::axis::Scale;
@@ -24,7 +25,7 @@ pub struct Slice {
     pub lane: usize,
     /// The user. Groups 0 to 6 get a colour each, and the rest share grey.
     pub group: usize,
-    /// The cores that it holds in this lane.
+    /// The cores that it holds in this lane, which set its height.
     pub cores: u32,
     /// When it took its cores, and its input began to travel.
     pub assign: f64,
@@ -74,7 +75,6 @@ pub struct Gantt {
     /// All spans, until `bands` takes over.
     spans: Vec<Span>,
     bands: Option<Bands>,
-    slices: usize,
     invalid: usize,
     last_group: usize,
 }
@@ -86,7 +86,6 @@ impl Gantt {
             lanes,
             spans: Vec::new(),
             bands: None,
-            slices: 0,
             invalid: 0,
             last_group: 0,
         }
@@ -117,7 +116,6 @@ impl Gantt {
                 Some((Layer::compute(group), start, end)),
             )
         };
-        self.slices += 1;
         self.last_group = self.last_group.max(group);
         self.add(Span {
             lane,
@@ -169,14 +167,17 @@ impl Gantt {
         lane_cores: impl Fn(usize) -> u32,
         group_name: impl Fn(usize) -> String,
     ) -> Panel {
-        let aggregated = |bands: &Bands| bands.draw(self.slices, &lane_name, &lane_cores);
+        let aggregated = |bands: &Bands| bands.draw(&lane_name, &lane_cores);
         let (mut panel, layers) = match &self.bands {
             Some(bands) => aggregated(bands),
             None => detail::draw(self.lanes, &self.spans, &lane_name)
                 .unwrap_or_else(|| aggregated(&Bands::of(self.lanes, &self.spans))),
         };
         panel.legend = layer::legend(&layers, self.last_group, &group_name);
-        panel.note_left_out("slices with an impossible lane or time", self.invalid);
+        panel.note_left_out(
+            "tasks or outages with an impossible place or time",
+            self.invalid,
+        );
         panel
     }
 }

@@ -1,11 +1,9 @@
 //! A grid seen from above.
 
-use std::collections::BTreeMap;
-
-use super::{Cell, GridPlot, colour_bar};
+use super::{Cell, GridPlot, colour_bar, marks};
 use crate::axis::Scale;
 use crate::axis::ruler::{AXIS_PEN, Ruler, Side};
-use crate::draw::{Anchor, Canvas, Font, Paint, Path, Point, Rect, Shape};
+use crate::draw::{Anchor, Canvas, Font, Paint, Path, Point, Rect};
 use crate::{Categories, Panel};
 
 /// The least side of a cell that has its value written in it.
@@ -49,7 +47,13 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
             canvas.arrow(from, to, layout.mark_radius());
         }
     });
-    canvas.group("marks", |canvas| layout.draw_marks(canvas, plot));
+    marks::draw(
+        canvas,
+        &plot.marks,
+        layout.mark_radius(),
+        cell_width,
+        |cell| layout.mark_centre(cell),
+    );
     if writes_values {
         let lowered = !plot.marks.is_empty() || !plot.path.is_empty();
         canvas.group("values", |canvas| {
@@ -72,7 +76,7 @@ impl Layout {
     }
 
     fn mark_radius(&self) -> f64 {
-        (0.38 * self.cell_width.min(self.cell_height)).clamp(3.5, 7.0)
+        (0.38 * self.cell_width.min(self.cell_height)).clamp(5.5, 7.0)
     }
 
     /// Marks and arrows keep to the upper part of a cell whose value is written.
@@ -127,26 +131,6 @@ impl Layout {
                 },
                 Anchor::Middle,
             );
-        }
-    }
-
-    /// Marks that share a cell stand side by side as far as it has room.
-    fn draw_marks(&self, canvas: &mut Canvas, plot: &GridPlot) {
-        let mut by_cell: BTreeMap<Cell, Vec<(Shape, f64)>> = BTreeMap::new();
-        for marks in &plot.marks {
-            for (cell, size) in marks.sized() {
-                by_cell.entry(cell).or_default().push((marks.shape, size));
-            }
-        }
-        let radius = self.mark_radius();
-        for (cell, marks) in by_cell {
-            let (x, y) = self.mark_centre(cell);
-            let gaps = (marks.len() - 1) as f64;
-            let spread = (self.cell_width - 2.0 * radius).clamp(0.0, gaps * 2.4 * radius);
-            for (index, (shape, size)) in marks.into_iter().enumerate() {
-                let offset = spread * (index as f64 / gaps.max(1.0) - 0.5);
-                shape.draw_mark(canvas, (x + offset, y), radius * size);
-            }
         }
     }
 }

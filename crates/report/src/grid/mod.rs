@@ -2,63 +2,17 @@
 
 mod colour_bar;
 mod heat_map;
+mod marks;
 mod surface;
 
+pub use marks::Marks;
+
 use crate::axis::Scale;
-use crate::draw::{Paint, Shape, Swatch};
+use crate::draw::{Paint, Swatch};
 use crate::{Axis, Categories, Panel};
 
 /// A position along x, then one along y.
 type Cell = (usize, usize);
-
-/// A named set of cells that carry the same symbol.
-#[derive(Clone, Debug)]
-pub struct Marks {
-    name: String,
-    shape: Shape,
-    cells: Vec<(Cell, f64)>,
-}
-
-impl Marks {
-    /// Full-sized marks on the cells `(x, y)`.
-    pub fn new(
-        name: impl Into<String>,
-        shape: Shape,
-        cells: impl IntoIterator<Item = (usize, usize)>,
-    ) -> Self {
-        Self::weighted(name, shape, cells.into_iter().map(|cell| (cell, 1.0)))
-    }
-
-    /// Marks whose area follows a weight such as a probability, the heaviest being full-sized.
-    /// Light ones stay large enough to see, and a weight of zero gets no mark.
-    pub fn weighted(
-        name: impl Into<String>,
-        shape: Shape,
-        cells: impl IntoIterator<Item = ((usize, usize), f64)>,
-    ) -> Self {
-        let cells = cells
-            .into_iter()
-            .filter(|&(_, weight)| weight.is_finite() && weight > 0.0)
-            .collect();
-        Self {
-            name: name.into(),
-            shape,
-            cells,
-        }
-    }
-
-    /// Each cell with the share of the full radius that its mark gets.
-    fn sized(&self) -> impl Iterator<Item = (Cell, f64)> {
-        let heaviest = self
-            .cells
-            .iter()
-            .map(|&(_, weight)| weight)
-            .fold(0.0, f64::max);
-        self.cells
-            .iter()
-            .map(move |&(cell, weight)| (cell, (weight / heaviest).sqrt().max(0.3)))
-    }
-}
 
 /// One value for each pair of categories, with marks on chosen cells.
 #[derive(Clone, Debug)]

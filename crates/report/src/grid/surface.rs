@@ -3,7 +3,7 @@
 //! A place in the box is `[u, v, height]`, each from 0 to 1. `u` runs along x and `v` along y, both
 //! away from the back corner.
 
-use super::{Cell, GridPlot, colour_bar};
+use super::{Cell, GridPlot, colour_bar, marks};
 use crate::axis::Scale;
 use crate::axis::ruler::{AXIS_PEN, GRID_PEN, LABEL_PITCH, Ruler, Side};
 use crate::draw::paint::BACKDROP;
@@ -136,17 +136,13 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
     upright.draw(canvas);
     x.draw(canvas, U_EDGE, |u| project([u, 1.0, 0.0]));
     y.draw(canvas, V_EDGE, |v| project([1.0, v, 0.0]));
-    canvas.group("marks", |canvas| {
-        for marks in &plot.marks {
-            for (cell, size) in marks.sized() {
-                let at = project([
-                    x.place(cell.0),
-                    y.place(cell.1),
-                    height(cell).unwrap_or(0.0),
-                ]);
-                marks.shape.draw_mark(canvas, at, 5.0 * size);
-            }
-        }
+    let room = U_EDGE.0 / plot.x.slots();
+    marks::draw(canvas, &plot.marks, 5.0, room, |cell| {
+        project([
+            x.place(cell.0),
+            y.place(cell.1),
+            height(cell).unwrap_or(0.0),
+        ])
     });
     panel
 }

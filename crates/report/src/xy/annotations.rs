@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::axis::ruler::AXIS_PEN;
-use crate::draw::paint::INK;
+use crate::draw::paint::{INK, WHITE};
 use crate::draw::{Anchor, Canvas, Font, Pen, Point, Rect, Shape};
 
 const MESH: f64 = 4.0;
@@ -126,6 +126,9 @@ pub(super) fn draw(
         if spot.distance > DISTANCES[0] {
             canvas.line(spot.leader, AXIS_PEN);
             obstacles.add_line(&spot.leader);
+        }
+        if obstacles.count_in(spot.area) > 0 {
+            canvas.rect(spot.area, WHITE);
         }
         canvas.text(spot.area.centre(), &label, Font::TICK, Anchor::Middle);
         taken.push(spot.area);

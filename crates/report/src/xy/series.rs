@@ -16,6 +16,9 @@ const SHAPES: [Shape; 5] = [
     Shape::Diamond,
     Shape::Star,
 ];
+/// Lines change their pattern each time that the colours run out.
+const SOLID_PATTERNS: [&str; 3] = ["", "0.5 3.5", "9 4 0.5 4"];
+const DASHED_PATTERNS: [&str; 3] = ["5 5", "12 5", "5 4 0.5 4 0.5 4"];
 /// Beyond this many, points are small dots.
 const MOST_SHAPES: usize = 150;
 
@@ -87,8 +90,13 @@ impl Series {
         } else {
             (COLOURS[look % COLOURS.len()], SHAPES[look % SHAPES.len()])
         };
+        let patterns = match self.style {
+            Style::Dashed => DASHED_PATTERNS,
+            _ => SOLID_PATTERNS,
+        };
+        let round = if self.muted { 0 } else { look / COLOURS.len() };
         let pen = Pen {
-            dashed: self.style == Style::Dashed,
+            dashes: patterns[round % patterns.len()],
             ..Pen::new(colour, 1.7)
         };
         let placed = self.place(projection);
@@ -165,7 +173,12 @@ impl Series {
             let mut corners: Vec<Point> = Vec::new();
             for &(_, (x, y)) in run {
                 if let (Style::Steps, Some(&(_, held))) = (self.style, corners.last()) {
-                    corners.push((x, held));
+                    if x == 0.0 {
+                        // What rises at the left edge would only paint over the axis.
+                        corners.clear();
+                    } else {
+                        corners.push((x, held));
+                    }
                 }
                 corners.push((x, y));
             }
