@@ -1,15 +1,29 @@
 //! Internal to `makespan`: streams of tasks, and readers of task files.
+//!
+//! Every reader takes plain or gzipped text, and either gives what the file means or a
+//! [`ReadError`] that says where it is wrong or ambiguous.
 
 mod cycle;
 mod error;
+mod etc;
+mod flows;
 mod generator;
 mod limits;
-mod readers;
+mod list;
+mod log;
+mod number;
+mod table;
+mod tasks;
+mod text;
+mod workflow;
 
 pub use cycle::{Cycle, check_acyclic};
 pub use error::ReadError;
+pub use etc::read_etc;
+pub use flows::read_flows;
 pub use generator::{Generator, is_random};
 pub use limits::Limits;
-pub use readers::{
-    Column, Log, Replay, Table, TaskFile, read_etc, read_flows, read_tasks, read_workflow,
-};
+pub use log::{Log, Replay};
+pub use table::{Column, Table};
+pub use tasks::{TaskFile, read_tasks};
+pub use workflow::read_workflow;

@@ -5,6 +5,11 @@ use std::path::Path;
 use crate::ReadError;
 use crate::error::Result;
 
+// These bounds keep every sum of times far from overflow.
+pub(crate) const LONGEST_TIME: f64 = 1e15;
+pub(crate) const LARGEST_SIZE: f64 = 1e24;
+pub(crate) const LARGEST_AMOUNT: f64 = 1e30;
+
 /// The sizes past which a file is refused. Each is the key of that name under `[limits]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Limits {

@@ -1,0 +1,52 @@
+//! What the tables of tasks and of flows share: a row for each, and unique ids.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use makespan_model::{Labels, Task, TaskList};
+
+use crate::error::{Result, quoted};
+use crate::{Limits, ReadError, Table};
+
+/// Reads every row of `table` with `read_row`, and the ids in the column `id`.
+pub(crate) fn read_list(
+    table: &mut Table,
+    id: usize,
+    file: &Path,
+    limits: &Limits,
+    mut read_row: impl FnMut(&Table) -> Result<Task>,
+) -> Result<TaskList> {
+    let mut list = TaskList::default();
+    let has_ids = table.has(id);
+    while table.next_row()? {
+        let index = list.tasks.len();
+        limits.check_tasks(index + 1, file)?;
+        list.tasks.push(read_row(table)?);
+        match table.text(id) {
+            "" if has_ids => list.ids.push(&index.to_string()),
+            "" => {}
+            text => list.ids.push(text),
+        }
+    }
+    if list.tasks.is_empty() {
+        let fix = "add rows below the header";
+        return Err(ReadError::new(file, "the table has no rows", fix));
+    }
+    if let Some((row, id)) = first_repeat(&list.ids, list.tasks.len()) {
+        table.return_to(row)?;
+        let problem = format!("the id {} is used by an earlier row", quoted(id));
+        return Err(table.error(problem, "give each row its own id, or remove the column"));
+    }
+    list.notes.ignored = table.ignored();
+    Ok(list)
+}
+
+fn first_repeat(ids: &Labels, count: usize) -> Option<(usize, &str)> {
+    // Ids that count upwards, as most do, are distinct without the cost of hashing them.
+    let keys = ids.iter().map(|id| (id.len(), id));
+    if keys.is_sorted_by(|earlier, later| earlier < later) {
+        return None;
+    }
+    let mut seen = HashSet::with_capacity_and_hasher(count, rustc_hash::FxBuildHasher);
+    ids.iter().enumerate().find(|(_, id)| !seen.insert(*id))
+}

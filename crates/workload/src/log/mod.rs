@@ -1,0 +1,176 @@
+//! Logs of batch systems.
+
+mod clock;
+mod replay;
+mod sacct;
+mod swf;
+
+use std::path::{Path, PathBuf};
+
+use makespan_model::Labels;
+use rustc_hash::FxHashMap;
+
+pub use self::replay::Replay;
+use crate::error::Result;
+use crate::{Limits, ReadError};
+
+/// The usable jobs of a log, as recorded. One log serves any number of replays.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Log {
+    file: PathBuf,
+    jobs: Vec<Entry>,
+    ids: Labels,
+    users: Names,
+    partitions: Names,
+    skipped: Skipped,
+}
+
+/// A job as its record gives it. Times are seconds on the log's own clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Job {
+    submit: f64,
+    wait: Option<f64>,
+    run: f64,
+    estimate: Option<f64>,
+    cores: u32,
+    requests: Requests,
+}
+
+/// One line of a log. A name that it does not give is empty.
+#[derive(Debug, PartialEq)]
+enum Record<'a> {
+    Usable {
+        job: Job,
+        id: &'a str,
+        user: &'a str,
+        partition: &'a str,
+    },
+    Skipped(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Entry {
+    job: Job,
+    user: u32,
+    partition: u32,
+}
+
+/// What a job can ask for that a replay ignores.
+#[derive(Clone, Copy)]
+enum Request {
+    Gpus,
+    Memory,
+    Nodes,
+    Constraints,
+    Licences,
+    Reservations,
+    Dependencies,
+}
+
+impl Request {
+    const NAMED: [(Self, &str); 7] = [
+        (Self::Gpus, "GPUs"),
+        (Self::Memory, "memory"),
+        (Self::Nodes, "several nodes"),
+        (Self::Constraints, "node features"),
+        (Self::Licences, "licences"),
+        (Self::Reservations, "reservations"),
+        (Self::Dependencies, "dependencies or holds"),
+    ];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Requests(u8);
+
+impl Requests {
+    fn with(self, request: Request, is_made: bool) -> Self {
+        Self(self.0 | u8::from(is_made) << request as u8)
+    }
+
+    fn has(self, request: Request) -> bool {
+        self.0 >> request as u8 & 1 == 1
+    }
+}
+
+/// Names, numbered in order of appearance.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Names {
+    names: Vec<String>,
+    numbers: FxHashMap<String, u32>,
+}
+
+impl Names {
+    fn number(&mut self, name: &str) -> u32 {
+        if let Some(&number) = self.numbers.get(name) {
+            return number;
+        }
+        let number = self.names.len() as u32;
+        self.names.push(name.to_owned());
+        self.numbers.insert(name.to_owned(), number);
+        number
+    }
+}
+
+/// Records left out, counted by reason, in order of appearance.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Skipped(Vec<(&'static str, u64)>);
+
+impl Skipped {
+    fn count(&mut self, reason: &'static str) {
+        match self.0.iter_mut().find(|(known, _)| *known == reason) {
+            Some((_, count)) => *count += 1,
+            None => self.0.push((reason, 1)),
+        }
+    }
+
+    fn nothing_left(&self, file: &Path, fix: &str) -> ReadError {
+        let reason = |(reason, count): &(_, _)| format!("{count} {reason}");
+        let reasons: Vec<_> = self.0.iter().map(reason).collect();
+        let problem = match reasons[..] {
+            [] => "the log has no jobs".to_owned(),
+            _ => format!("no job is left (skipped: {})", reasons.join(", ")),
+        };
+        ReadError::new(file, problem, fix)
+    }
+}
+
+impl Log {
+    fn new(file: &Path) -> Self {
+        Self {
+            file: file.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    fn add(&mut self, record: Record, limits: &Limits) -> Result<()> {
+        match record {
+            Record::Skipped(reason) => self.skipped.count(reason),
+            Record::Usable {
+                job,
+                id,
+                user,
+                partition,
+            } => {
+                limits.check_tasks(self.jobs.len() + 1, &self.file)?;
+                match id {
+                    "" => self.ids.push(&self.jobs.len().to_string()),
+                    id => self.ids.push(id),
+                }
+                self.jobs.push(Entry {
+                    job,
+                    user: self.users.number(user),
+                    partition: self.partitions.number(partition),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn finished(self) -> Result<Self> {
+        if self.jobs.is_empty() {
+            let fix = "use a log of jobs that have run";
+            return Err(self.skipped.nothing_left(&self.file, fix));
+        }
+        Ok(self)
+    }
+}

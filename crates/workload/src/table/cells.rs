@@ -1,0 +1,146 @@
+//! The cells of a table's current row, as names and numbers.
+
+use makespan_model::units::Unit;
+
+use super::Table;
+use crate::ReadError;
+use crate::error::{Result, quoted};
+
+/// Past this, doubles skip whole numbers.
+const LARGEST_WHOLE: f64 = (1_u64 << 53) as f64;
+
+/// `str::trim`, without decoding any characters in the usual case.
+#[inline]
+pub(super) fn trim(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
+        [only] if only.is_ascii_graphic() => cell,
+        _ => cell.trim(),
+    }
+}
+
+impl Table {
+    /// The cell, trimmed; empty if the column is absent.
+    #[inline]
+    pub fn text(&self, column: usize) -> &str {
+        let Some(found) = &self.slots[column].found else {
+            return "";
+        };
+        let cell = self.row.get(found.position).unwrap_or_default();
+        let text = trim(cell);
+        if text.len() == cell.len() {
+            return text;
+        }
+        // After a space, quotes are not CSV's own, and are still there.
+        let unquoted = text.strip_prefix('"').and_then(|t| t.strip_suffix('"'));
+        unquoted.unwrap_or(text)
+    }
+
+    /// The cell, which must not be empty.
+    #[inline]
+    pub fn name(&self, column: usize) -> Result<&str> {
+        match self.text(column) {
+            "" => Err(self.empty(column)),
+            text => Ok(text),
+        }
+    }
+
+    /// The cell as a finite number of 0 or more, in base units.
+    #[inline]
+    pub fn number(&self, column: usize) -> Result<f64> {
+        self.value(column, self.name(column)?)
+    }
+
+    /// As `number`, or none if the cell is empty or the column absent.
+    #[inline]
+    pub fn optional_number(&self, column: usize) -> Result<Option<f64>> {
+        match self.text(column) {
+            "" => Ok(None),
+            text => self.value(column, text).map(Some),
+        }
+    }
+
+    /// The cell as a whole number of 0 or more.
+    #[inline]
+    pub fn whole(&self, column: usize) -> Result<u64> {
+        let value = self.number(column)?;
+        if value <= LARGEST_WHOLE && value as u64 as f64 == value {
+            return Ok(value as u64);
+        }
+        let fix = "write one from 0 to 2^53, without separators";
+        Err(self.cell_error(column, "is not a usable whole number", fix))
+    }
+
+    /// Whether neither the header nor the cell gives a unit.
+    pub(crate) fn is_bare(&self, column: usize) -> bool {
+        self.header_unit(column).is_none() && split_unit(self.text(column)).1.is_empty()
+    }
+
+    /// A fault of one cell. `fault` continues a sentence about it.
+    #[cold]
+    pub(crate) fn cell_error(&self, column: usize, fault: &str, fix: &str) -> ReadError {
+        self.error(format!("{} {fault}", self.describe(column)), fix)
+    }
+
+    fn describe(&self, column: usize) -> String {
+        let name = self.slots[column].column.name;
+        format!("{} in the column `{name}`", quoted(self.text(column)))
+    }
+
+    #[cold]
+    fn empty(&self, column: usize) -> ReadError {
+        let problem = format!("`{}` is empty", self.slots[column].column.name);
+        self.error(problem, "fill it in, or remove the row")
+    }
+
+    #[inline]
+    fn header_unit(&self, column: usize) -> Option<Unit> {
+        self.slots[column].found?.unit
+    }
+
+    #[inline]
+    fn value(&self, column: usize, text: &str) -> Result<f64> {
+        let (number, unit) = match self.decimals.quick(text) {
+            Some(number) => (number, self.header_unit(column)),
+            None => self.number_and_unit(column, text)?,
+        };
+        let value = unit.map_or(number, |unit| unit.to_base(number));
+        let largest = self.slots[column].column.largest();
+        if (0.0..=largest).contains(&value) {
+            // Turns -0 into 0.
+            return Ok(value.abs());
+        }
+        let fix = format!("write a value from 0 to {largest:e}");
+        Err(self.cell_error(column, "is out of range", &fix))
+    }
+
+    fn number_and_unit(&self, column: usize, text: &str) -> Result<(f64, Option<Unit>)> {
+        let slot = &self.slots[column];
+        let (digits, unit) = match slot.column.dimension {
+            Some(_) => split_unit(text),
+            None => (text, ""),
+        };
+        let number = self.decimals.parse(digits, self.line()).map_err(|fault| {
+            let (problem, fix) = fault.explain(&self.describe(column));
+            self.error(problem, fix)
+        })?;
+        let Some(dimension) = slot.column.dimension.filter(|_| !unit.is_empty()) else {
+            return Ok((number, self.header_unit(column)));
+        };
+        let mut latest = slot.cell_unit.borrow_mut();
+        if latest.0 != unit {
+            let parsed = Unit::parse(unit, dimension).map_err(|error| {
+                self.cell_error(column, "has no usable unit", &error.to_string())
+            })?;
+            *latest = (unit.to_owned(), parsed);
+        }
+        Ok((number, Some(latest.1)))
+    }
+}
+
+/// A unit holds no digits, so it is whatever follows the last one.
+fn split_unit(text: &str) -> (&str, &str) {
+    let digits = text.trim_end_matches(|c: char| !c.is_ascii_digit());
+    let unit = &text[digits.len()..];
+    (digits, unit.strip_prefix('.').unwrap_or(unit).trim())
+}

@@ -1,0 +1,210 @@
+//! CSV files as people and spreadsheets save them.
+
+mod cells;
+mod column;
+mod header;
+
+use std::cell::RefCell;
+use std::io::{Cursor, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use csv::{Position, StringRecord};
+use makespan_model::units::Unit;
+
+pub use self::column::Column;
+use self::header::{Found, Header};
+use crate::error::Result;
+use crate::number::Decimals;
+use crate::text::{Form, read_text};
+use crate::{Limits, ReadError};
+
+/// A CSV file, read row by row. A column is addressed by its index in the list given to `open`.
+#[derive(Debug)]
+pub struct Table {
+    file: PathBuf,
+    header: Header,
+    slots: Vec<Slot>,
+    reader: csv::Reader<Cursor<String>>,
+    first_row: Position,
+    has_quotes: bool,
+    decimals: Decimals,
+    row: StringRecord,
+    rows: u64,
+    /// The number of cells in the first row, blank ones at its end included.
+    width: usize,
+    /// The line of the latest row, if that row is labelled as a total.
+    total: Option<u64>,
+}
+
+#[derive(Debug)]
+struct Slot {
+    column: Column,
+    found: Option<Found>,
+    /// The latest unit that a cell carried, since the next one mostly carries the same.
+    cell_unit: RefCell<(String, Unit)>,
+}
+
+impl Table {
+    /// Opens a file and finds its header.
+    pub fn open(path: &Path, columns: &[Column], limits: &Limits) -> Result<Self> {
+        let text = read_text(path, Form::Rows, limits)?;
+        let header = Header::find(&text, columns, path)?;
+        let slot = |&column| {
+            Ok(Slot {
+                column,
+                found: header.locate(&column, path)?,
+                cell_unit: RefCell::new((String::new(), Unit::BASE)),
+            })
+        };
+        let slots = columns.iter().map(slot).collect::<Result<_>>()?;
+        let top = text.split_inclusive('\n').take(header.line as usize);
+        let mut first_row = Position::new();
+        first_row
+            .set_byte(top.map(str::len).sum::<usize>() as u64)
+            .set_line(header.line + 1);
+        let mut table = Self {
+            file: path.to_owned(),
+            has_quotes: text.contains('"'),
+            decimals: Decimals::for_separator(header.separator.into()),
+            reader: header::csv_reader(header.separator).from_reader(Cursor::new(text)),
+            header,
+            slots,
+            first_row,
+            row: StringRecord::new(),
+            rows: 0,
+            width: 0,
+            total: None,
+        };
+        let absent = table.slots.iter().filter(|slot| slot.found.is_none());
+        let absent: Vec<_> = absent.map(|slot| slot.column.name).collect();
+        for cell in table.unused_columns() {
+            table.header.check_spelling(cell, &absent, path)?;
+        }
+        table.rewind()?;
+        Ok(table)
+    }
+
+    /// Moves to the next row; false at the end. Numbers are certain only once it has said so.
+    pub fn next_row(&mut self) -> Result<bool> {
+        loop {
+            let read = self.reader.read_record(&mut self.row);
+            if !read.map_err(|error| self.malformed(&error))? {
+                self.check_end()?;
+                return Ok(false);
+            }
+            let mut cells = self.row.iter().map(cells::trim);
+            let Some(label) = cells.find(|cell| !cell.is_empty()) else {
+                continue;
+            };
+            let is_total = ["total", "totals", "grand total"]
+                .iter()
+                .any(|total| label.eq_ignore_ascii_case(total));
+            self.total = is_total.then(|| self.line());
+            if self.rows == 0 {
+                self.width = self.row.len().max(self.header.cells.len());
+            }
+            self.rows += 1;
+            self.check_shape()?;
+            return Ok(true);
+        }
+    }
+
+    /// Whether the table has this column.
+    pub fn has(&self, column: usize) -> bool {
+        self.slots[column].found.is_some()
+    }
+
+    /// The line of the current row, from 1.
+    pub fn line(&self) -> u64 {
+        let start = self.row.position().unwrap_or(&self.first_row);
+        // A record's position lies before the line ends that were skipped to reach it.
+        let text = self.reader.get_ref().get_ref().as_bytes();
+        let rest = text.get(start.byte() as usize..).unwrap_or_default();
+        let skipped = rest.iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
+        start.line() + skipped.filter(|&&byte| byte == b'\n').count() as u64
+    }
+
+    /// A fault of the current row.
+    #[cold]
+    pub fn error(&self, problem: impl Into<String>, fix: impl Into<String>) -> ReadError {
+        ReadError::new(&self.file, problem, fix).on_line(self.line())
+    }
+
+    /// The headers of the columns that were not asked for.
+    pub(crate) fn unused_columns(&self) -> impl Iterator<Item = &str> {
+        let is_used = |position| {
+            let mut found = self.slots.iter().filter_map(|slot| slot.found);
+            found.any(|found| found.position == position)
+        };
+        let cells = self.header.cells.iter().enumerate();
+        cells
+            .filter(move |(position, cell)| !cell.is_empty() && !is_used(*position))
+            .map(|(_, cell)| cell.as_str())
+    }
+
+    /// The unused columns, each with the number of rows read, for `InputNotes::ignored`.
+    pub(crate) fn ignored(&self) -> Vec<(String, u64)> {
+        let note = |name| (format!("column `{name}`"), self.rows);
+        self.unused_columns().map(note).collect()
+    }
+
+    /// A fault of the header.
+    pub(crate) fn header_error(&self, problem: String, fix: &str) -> ReadError {
+        self.header.error(&self.file, problem, fix)
+    }
+
+    /// Goes back to a row, counted from 0, to report a fault that showed only later.
+    pub(crate) fn return_to(&mut self, row: usize) -> Result<()> {
+        self.rewind()?;
+        while self.rows <= row as u64 && self.next_row()? {}
+        Ok(())
+    }
+
+    fn rewind(&mut self) -> Result<()> {
+        self.rows = 0;
+        let start = SeekFrom::Start(self.first_row.byte());
+        let sought = self.reader.seek_raw(start, self.first_row.clone());
+        sought.map_err(|error| self.malformed(&error))
+    }
+
+    fn malformed(&self, error: &csv::Error) -> ReadError {
+        self.error(error.to_string(), "save the file again as CSV")
+    }
+
+    #[inline]
+    fn check_shape(&self) -> Result<()> {
+        // A stray quote would otherwise swallow whole rows.
+        if self.has_quotes && self.row.as_slice().contains('\n') {
+            let fix = "close its quotes, and keep each row on one line";
+            return Err(self.error("a quoted cell runs past the end of the line", fix));
+        }
+        let (cells, named) = (self.row.len(), self.header.cells.len());
+        let is_blank = |position| self.row[position].trim().is_empty();
+        let overflows = !(named..cells).all(is_blank);
+        if cells == self.width && !overflows {
+            return Ok(());
+        }
+        let (other, wanted) = if overflows || self.width == named {
+            ("the header", named)
+        } else {
+            ("the first row", self.width)
+        };
+        let fix = if cells > wanted && self.header.separator == b',' {
+            "put cells that hold a comma in quotes, or use decimal points"
+        } else {
+            "give every row one cell for each column, with the separator of the header"
+        };
+        let noun = if cells == 1 { "cell" } else { "cells" };
+        let problem = format!("the row has {cells} {noun}, but {other} has {wanted}");
+        Err(self.error(problem, fix))
+    }
+
+    fn check_end(&self) -> Result<()> {
+        if let Some(line) = self.total {
+            let fix = "remove it, or rename it if it is data";
+            let error = ReadError::new(&self.file, "the last row looks like a total", fix);
+            return Err(error.on_line(line));
+        }
+        self.decimals.finish(&self.file)
+    }
+}
