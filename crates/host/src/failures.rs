@@ -46,19 +46,12 @@ impl<'a> FailureProcess<'a> {
             };
             let mut stream = Stream::new(seed, &format!("failures/{}", group.naming.name));
             for host in hosts.map(HostId::new) {
-                schedule(
-                    laws.time_to_failure.sample(&mut stream),
-                    FailureEvent::Fails(host),
-                );
+                schedule(laws.time_to_failure.sample(&mut stream), FailureEvent::Fails(host));
             }
             groups.push((end, laws, stream));
         }
         let anything_fails = !groups.is_empty() || !platform.failures.outages.is_empty();
-        anything_fails.then(|| Self {
-            platform,
-            groups,
-            outages: vec![0; end],
-        })
+        anything_fails.then(|| Self { platform, groups, outages: vec![0; end] })
     }
 
     /// Applies an event, and gives the one that follows from it. Each host that goes up or down
@@ -86,20 +79,12 @@ impl<'a> FailureProcess<'a> {
         let (FailureEvent::Fails(host) | FailureEvent::Repaired(host)) = event else {
             return None;
         };
-        let group = self
-            .groups
-            .partition_point(|&(end, ..)| end <= host.index());
+        let group = self.groups.partition_point(|&(end, ..)| end <= host.index());
         let (_, laws, stream) = &mut self.groups[group];
         Some(if up {
-            (
-                now + laws.time_to_failure.sample(stream),
-                FailureEvent::Fails(host),
-            )
+            (now + laws.time_to_failure.sample(stream), FailureEvent::Fails(host))
         } else {
-            (
-                now + laws.time_to_repair.sample(stream),
-                FailureEvent::Repaired(host),
-            )
+            (now + laws.time_to_repair.sample(stream), FailureEvent::Repaired(host))
         })
     }
 }

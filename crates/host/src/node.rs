@@ -100,11 +100,7 @@ impl Node {
     pub fn release(&mut self, cores: u32, memory: f64) {
         self.cores.release(cores);
         // Starting afresh when idle keeps rounding from piling up.
-        self.memory_held = if self.cores.held() == 0 {
-            0.0
-        } else {
-            self.memory_held - memory
-        };
+        self.memory_held = if self.cores.held() == 0 { 0.0 } else { self.memory_held - memory };
     }
 
     /// Marks it as working or not.

@@ -21,19 +21,14 @@ pub struct Layout {
 /// Places the VMs in file order, each in the first datacenter that has room. Ties go to the first
 /// host. Nothing is oversubscribed, so a VM always gets its full speed.
 pub fn place(platform: &Platform, rule: Placement) -> Layout {
-    let mut rooms: Vec<Room> = platform
-        .each_host()
-        .map(|group| Room::new(group.capacity, group.datacenter))
-        .collect();
+    let mut rooms: Vec<Room> =
+        platform.each_host().map(|group| Room::new(group.capacity, group.datacenter)).collect();
     let mut vm_hosts = Vec::with_capacity(platform.vm_count());
     for group in &platform.vms {
         let vm = group.capacity;
         let offer = |room: &Room, host| room.fits(vm).then(|| Reverse((room.rank(rule), host)));
-        let mut offers: BinaryHeap<_> = rooms
-            .iter()
-            .enumerate()
-            .filter_map(|(host, room)| offer(room, host))
-            .collect();
+        let mut offers: BinaryHeap<_> =
+            rooms.iter().enumerate().filter_map(|(host, room)| offer(room, host)).collect();
         for _ in 0..group.naming.members() {
             let host = offers.pop().map(|Reverse((_, host))| host);
             if let Some(host) = host {
@@ -43,21 +38,13 @@ pub fn place(platform: &Platform, rule: Placement) -> Layout {
             vm_hosts.push(host.map(HostId::new));
         }
     }
-    let hosts = rooms
-        .iter()
-        .enumerate()
-        .map(|(host, room)| Node::new(room.left(), HostId::new(host)));
-    let vms = platform
-        .each_vm()
-        .zip(&vm_hosts)
-        .map(|(vm, host)| match *host {
-            Some(host) => Node::new(vm, host),
-            None => Node::new(Capacity { cores: 0, ..vm }, HostId::new(0)),
-        });
-    Layout {
-        nodes: hosts.chain(vms).collect(),
-        vm_hosts,
-    }
+    let hosts =
+        rooms.iter().enumerate().map(|(host, room)| Node::new(room.left(), HostId::new(host)));
+    let vms = platform.each_vm().zip(&vm_hosts).map(|(vm, host)| match *host {
+        Some(host) => Node::new(vm, host),
+        None => Node::new(Capacity { cores: 0, ..vm }, HostId::new(0)),
+    });
+    Layout { nodes: hosts.chain(vms).collect(), vm_hosts }
 }
 
 /// A host, and what VMs have taken of it.
@@ -71,13 +58,7 @@ struct Room {
 
 impl Room {
     fn new(host: Capacity, datacenter: usize) -> Self {
-        Self {
-            host,
-            datacenter,
-            cores: 0,
-            rate: 0.0,
-            memory: 0.0,
-        }
+        Self { host, datacenter, cores: 0, rate: 0.0, memory: 0.0 }
     }
 
     fn fits(&self, vm: Capacity) -> bool {
@@ -113,11 +94,7 @@ impl Room {
             Sharing::Space => self.host.cores - self.cores,
             Sharing::Time => ((rate(self.host) * SLACK - self.rate) / self.host.speed) as u32,
         };
-        Capacity {
-            cores,
-            memory: (self.host.memory - self.memory).max(0.0),
-            ..self.host
-        }
+        Capacity { cores, memory: (self.host.memory - self.memory).max(0.0), ..self.host }
     }
 }
 
@@ -126,9 +103,5 @@ fn rate(capacity: Capacity) -> f64 {
 }
 
 fn memory_taken(vm: Capacity) -> f64 {
-    if vm.memory.is_finite() {
-        vm.memory
-    } else {
-        0.0
-    }
+    if vm.memory.is_finite() { vm.memory } else { 0.0 }
 }

@@ -16,9 +16,7 @@ impl Meter {
         self.joules_above_idle += (watts(curve, self.load) - curve.watts[0]) * (now - self.updated);
         self.updated = now;
         // What rounding leaves of a load that is gone must not draw power for days.
-        self.load = Some(self.load + change)
-            .filter(|&load| load > 1e-13)
-            .unwrap_or(0.0);
+        self.load = Some(self.load + change).filter(|&load| load > 1e-13).unwrap_or(0.0);
     }
 
     /// The joules of a host that is idle by now, and was on for `seconds_on`.

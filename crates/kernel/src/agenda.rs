@@ -34,17 +34,13 @@ impl<E: Copy + Eq + Hash> Agenda<E> {
     #[inline]
     pub fn schedule(&mut self, time: f64, event: E) {
         let value = (self.number(), event);
-        self.scheduled.push(Entry {
-            key: key(time),
-            value,
-        });
+        self.scheduled.push(Entry { key: key(time), value });
     }
 
     /// Sets the timer for `event`, in place of any earlier setting.
     pub fn arm(&mut self, time: f64, event: E) {
         let number = self.number();
-        self.timers
-            .push(event, Reverse((OrderedFloat(time), number)));
+        self.timers.push(event, Reverse((OrderedFloat(time), number)));
     }
 
     /// Calls off the timer for `event`, if it is set.
@@ -85,16 +81,12 @@ impl<E: Copy + Eq + Hash> Agenda<E> {
         if time > limit {
             return self.pop_scheduled((key(limit), u64::MAX));
         }
-        self.pop_scheduled((key(time), number))
-            .or_else(|| Some((time, self.timers.pop()?.0)))
+        self.pop_scheduled((key(time), number)).or_else(|| Some((time, self.timers.pop()?.0)))
     }
 
     #[inline(always)]
     fn pop_scheduled(&mut self, before: (u64, u64)) -> Option<(f64, E)> {
-        let &Entry {
-            key,
-            value: (number, event),
-        } = self.scheduled.first_until(before.0)?;
+        let &Entry { key, value: (number, event) } = self.scheduled.first_until(before.0)?;
         if key == before.0 && number > before.1 {
             return None;
         }

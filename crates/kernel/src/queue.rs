@@ -121,16 +121,10 @@ impl<T: Copy> Queue<T> {
         let mut bucket = std::mem::take(&mut self.buckets[index]);
         if bucket.len() <= SORT_UP_TO {
             self.base = lowest;
-            self.horizon = if self.levels == 0 {
-                u64::MAX
-            } else {
-                lowest | within
-            };
+            self.horizon = if self.levels == 0 { u64::MAX } else { lowest | within };
             bucket.iter().for_each(|&entry| self.push_near(entry));
         } else {
-            self.base = bucket
-                .iter()
-                .fold(limit, |least, entry| least.min(entry.key));
+            self.base = bucket.iter().fold(limit, |least, entry| least.min(entry.key));
             self.horizon = self.base;
             for &entry in &bucket {
                 if entry.key == self.base {

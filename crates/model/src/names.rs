@@ -42,16 +42,11 @@ impl Directory {
     pub fn new(platform: &Platform) -> Self {
         let hosts = platform.hosts.iter().map(|group| &group.naming);
         let vms = platform.vms.iter().map(|group| &group.naming);
-        let mut directory = Self {
-            hosts: platform.host_count(),
-            ..Self::default()
-        };
+        let mut directory = Self { hosts: platform.host_count(), ..Self::default() };
         let mut first = 0;
         for naming in hosts.chain(vms) {
             let end = first + naming.members();
-            directory
-                .by_name
-                .insert(naming.name.clone(), directory.groups.len());
+            directory.by_name.insert(naming.name.clone(), directory.groups.len());
             directory.groups.push((naming.clone(), first..end));
             first = end;
         }
@@ -65,9 +60,7 @@ impl Directory {
 
     /// The name of a host or VM.
     pub fn name(&self, node: NodeId) -> String {
-        let group = self
-            .groups
-            .partition_point(|(_, nodes)| nodes.end <= node.index());
+        let group = self.groups.partition_point(|(_, nodes)| nodes.end <= node.index());
         let (naming, nodes) = &self.groups[group];
         naming.member(node.index() - nodes.start)
     }
@@ -126,12 +119,7 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let allowed = word.chars().count().div_ceil(3);
     candidates
         .into_iter()
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&word, &candidate.to_lowercase()),
-                candidate,
-            )
-        })
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= allowed)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)

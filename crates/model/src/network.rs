@@ -13,10 +13,7 @@ pub struct Link {
 
 impl Link {
     /// A link on which transfers take no time.
-    pub const INSTANT: Self = Self {
-        bandwidth: f64::INFINITY,
-        latency: 0.0,
-    };
+    pub const INSTANT: Self = Self { bandwidth: f64::INFINITY, latency: 0.0 };
 
     /// How long `bytes` take when nothing else is on the way.
     #[inline]

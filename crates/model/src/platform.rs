@@ -32,9 +32,7 @@ impl Platform {
 
     /// Each host's group, in order of host.
     pub fn each_host(&self) -> impl Iterator<Item = &HostGroup> {
-        self.hosts
-            .iter()
-            .flat_map(|group| std::iter::repeat_n(group, group.naming.members()))
+        self.hosts.iter().flat_map(|group| std::iter::repeat_n(group, group.naming.members()))
     }
 
     /// Each VM's capacity, in order of VM.
@@ -148,10 +146,7 @@ pub struct Failures {
 
 impl Default for Failures {
     fn default() -> Self {
-        Self {
-            outages: Vec::new(),
-            retries: 3,
-        }
+        Self { outages: Vec::new(), retries: 3 }
     }
 }
 

@@ -62,12 +62,8 @@ pub struct Nature {
 
 impl Nature {
     /// The rules of an ordinary task.
-    pub const PLAIN: Self = Self {
-        staged: true,
-        spans: false,
-        timing: Timing::Flop,
-        overrun: Overrun::Continue,
-    };
+    pub const PLAIN: Self =
+        Self { staged: true, spans: false, timing: Timing::Flop, overrun: Overrun::Continue };
 }
 
 /// How a task's work becomes time.

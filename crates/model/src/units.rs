@@ -77,10 +77,7 @@ pub struct Unit {
 
 impl Unit {
     /// The base unit of any dimension.
-    pub const BASE: Self = Self {
-        times: 1.0,
-        over: 1.0,
-    };
+    pub const BASE: Self = Self { times: 1.0, over: 1.0 };
 
     /// The unit written `text`, which must measure `wanted`. No text means the base unit.
     pub fn parse(text: &str, wanted: Dimension) -> Result<Self, UnitError> {
@@ -117,25 +114,15 @@ pub fn parse(text: &str, wanted: Dimension) -> Result<f64, UnitError> {
     if unit.starts_with(',') {
         return Err(UnitError::Comma);
     }
-    let value = number
-        .replace('_', "")
-        .parse()
-        .map_err(|_| UnitError::NoNumber(wanted))?;
+    let value = number.replace('_', "").parse().map_err(|_| UnitError::NoNumber(wanted))?;
     let value = Unit::parse(unit, wanted)?.to_base(value);
-    if value.is_finite() {
-        Ok(value)
-    } else {
-        Err(UnitError::NoNumber(wanted))
-    }
+    if value.is_finite() { Ok(value) } else { Err(UnitError::NoNumber(wanted)) }
 }
 
 /// Whether a unit with a lone `b` lacks the letter case that tells bits from bytes.
 fn bits_or_bytes(unit: &str) -> bool {
     let lower = unit.to_lowercase();
-    let symbol = lower
-        .strip_suffix("/s")
-        .or(lower.strip_suffix("/sec"))
-        .unwrap_or(&lower);
+    let symbol = lower.strip_suffix("/s").or(lower.strip_suffix("/sec")).unwrap_or(&lower);
     if symbol.ends_with("bps") {
         return unit.ends_with("PS");
     }
@@ -168,34 +155,19 @@ fn lookup(unit: &str) -> Option<(Dimension, Unit)> {
         ("flops", Dimension::Speed, 1.0),
         ("i", work, 1.0),
     ];
-    let whole = [
-        ("bps", Dimension::Bandwidth, lone_b),
-        ("ips", Dimension::Speed, 1.0),
-    ];
+    let whole = [("bps", Dimension::Bandwidth, lone_b), ("ips", Dimension::Speed, 1.0)];
     let power = match unit {
         "W" | "w" | "watt" | "watts" => Some(Unit::BASE),
-        "mW" => Some(Unit {
-            times: 1.0,
-            over: 1e3,
-        }),
-        "kW" | "KW" | "kw" => Some(Unit {
-            times: 1e3,
-            over: 1.0,
-        }),
-        "MW" => Some(Unit {
-            times: 1e6,
-            over: 1.0,
-        }),
+        "mW" => Some(Unit { times: 1.0, over: 1e3 }),
+        "kW" | "KW" | "kw" => Some(Unit { times: 1e3, over: 1.0 }),
+        "MW" => Some(Unit { times: 1e6, over: 1.0 }),
         _ => None,
     };
     let whole = whole.into_iter().filter(|_| per_second.is_none());
-    let prefixed = symbols
-        .into_iter()
-        .chain(whole)
-        .find_map(|(symbol, dimension, over)| {
-            let times = prefix(stem.strip_suffix(symbol)?)?;
-            Some((dimension, Unit { times, over }))
-        });
+    let prefixed = symbols.into_iter().chain(whole).find_map(|(symbol, dimension, over)| {
+        let times = prefix(stem.strip_suffix(symbol)?)?;
+        Some((dimension, Unit { times, over }))
+    });
     prefixed.or(power.map(|unit| (Dimension::Power, unit)))
 }
 
@@ -219,8 +191,6 @@ fn prefix(lower: &str) -> Option<f64> {
         Some(letter) if !letter.is_empty() => (letter, 1024_u64),
         _ => (lower, 1000),
     };
-    let power = ["", "k", "m", "g", "t", "p", "e"]
-        .iter()
-        .position(|&known| known == letter)?;
+    let power = ["", "k", "m", "g", "t", "p", "e"].iter().position(|&known| known == letter)?;
     Some(base.pow(power as u32) as f64)
 }

@@ -37,28 +37,16 @@ fn units_convert_exactly() {
 #[test]
 fn a_wrong_unit_says_which_kind_was_wanted() {
     let message = parse("1 GB", Bandwidth).unwrap_err().to_string();
-    assert!(
-        message.starts_with("`GB` is a size, but a bandwidth is wanted"),
-        "{message}"
-    );
-    assert!(matches!(
-        parse("2 GFLOPS", Work),
-        Err(UnitError::WrongKind(_, Speed, Work))
-    ));
+    assert!(message.starts_with("`GB` is a size, but a bandwidth is wanted"), "{message}");
+    assert!(matches!(parse("2 GFLOPS", Work), Err(UnitError::WrongKind(_, Speed, Work))));
 }
 
 #[test]
 fn ambiguous_text_is_refused() {
-    for (text, dimension) in [
-        ("4 gb", Data),
-        ("4 Gb", Data),
-        ("9 mb/s", Bandwidth),
-        ("1 GBPS", Bandwidth),
-    ] {
-        assert!(
-            matches!(parse(text, dimension), Err(UnitError::BitsOrBytes(_))),
-            "{text}"
-        );
+    for (text, dimension) in
+        [("4 gb", Data), ("4 Gb", Data), ("9 mb/s", Bandwidth), ("1 GBPS", Bandwidth)]
+    {
+        assert!(matches!(parse(text, dimension), Err(UnitError::BitsOrBytes(_))), "{text}");
     }
     assert_eq!(parse("1,5 s", Time), Err(UnitError::Comma));
     for text in ["", "s", "nan", "inf", "1e999", "1e308 d", "1.2.3"] {

@@ -11,11 +11,7 @@ pub struct Cores {
 impl Cores {
     /// `count` idle cores of `speed` flop per second each.
     pub fn new(count: u32, speed: f64) -> Self {
-        Self {
-            speed,
-            held: 0,
-            count,
-        }
+        Self { speed, held: 0, count }
     }
 
     /// How many there are.

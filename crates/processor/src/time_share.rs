@@ -32,22 +32,13 @@ pub struct TimeShare {
 impl TimeShare {
     /// Idle cores.
     pub fn new(cores: u32) -> Self {
-        Self {
-            cores,
-            demand: 0,
-            service: 0.0,
-            updated: 0.0,
-            tasks: BTreeMap::new(),
-        }
+        Self { cores, demand: 0, service: 0.0, updated: 0.0, tasks: BTreeMap::new() }
     }
 
     /// Starts a task that would take `seconds` alone on `cores`. Its `token` must be unique here.
     pub fn join(&mut self, now: f64, seconds: f64, cores: u32, token: u32) -> Ticket {
         self.advance(now);
-        let ticket = Ticket {
-            ends_at_service: OrderedFloat(self.service + seconds),
-            token,
-        };
+        let ticket = Ticket { ends_at_service: OrderedFloat(self.service + seconds), token };
         self.tasks.insert(ticket, cores);
         self.demand += u64::from(cores);
         ticket
