@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{NodeId, Platform, Workload};
+use crate::{NodeId, Platform, TaskRef, Workload};
 
 /// Everything that decides the outcome of one run. Large parts are shared, so clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,12 @@ impl Setup {
             }
         }
         names
+    }
+
+    /// A task as messages name it.
+    pub fn describe(&self, task: TaskRef) -> String {
+        let user = &self.users[task.source as usize];
+        format!("task `{}` of `{}`", user.workload.label(task.index), user.name)
     }
 
     /// The first [`UserId`](crate::UserId) of each entry of `users`, and then the number of users.

@@ -1,6 +1,6 @@
 //! What became of a task.
 
-use crate::{NodeId, UserId};
+use crate::{NodeId, Task, UserId};
 
 /// Names a task within a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,4 +67,25 @@ pub struct Timeline {
     pub delay: f64,
     /// How it ended.
     pub state: State,
+}
+
+impl Timeline {
+    /// The timeline of a task that has only been submitted, at `spec.submit`.
+    #[inline]
+    pub fn waiting(task: TaskRef, user: UserId, spec: &Task, state: State) -> Self {
+        Self {
+            task,
+            user,
+            node: None,
+            cores: spec.cores,
+            attempt: 0,
+            submit: spec.submit,
+            assign: f64::NAN,
+            start: f64::NAN,
+            end: f64::NAN,
+            finish: f64::NAN,
+            delay: 0.0,
+            state,
+        }
+    }
 }
