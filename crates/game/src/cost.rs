@@ -13,11 +13,7 @@ pub(crate) const LARGEST: f64 = 1e150;
 pub(crate) const PENALTIES: [f64; 2] = [1e3, 1e9];
 
 pub(crate) fn check(cost: f64) -> Result<(), Error> {
-    if cost.abs() <= LARGEST || cost == f64::INFINITY {
-        Ok(())
-    } else {
-        Err(Error::Cost(cost))
-    }
+    if cost.abs() <= LARGEST || cost == f64::INFINITY { Ok(()) } else { Err(Error::Cost(cost)) }
 }
 
 /// Whether `new` is below `old` by more than the tolerance.
@@ -53,10 +49,6 @@ pub(crate) fn range(costs: impl IntoIterator<Item = f64>) -> (f64, f64) {
         .map(|cost| (cost, cost))
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
         .unwrap_or_default();
-    let width = if improves(low, high) {
-        high - low
-    } else {
-        low.abs().max(1.0)
-    };
+    let width = if improves(low, high) { high - low } else { low.abs().max(1.0) };
     (low, width)
 }

@@ -7,18 +7,12 @@ use crate::table::Table;
 /// The strategies that survive, and their table.
 pub(crate) fn reduce(whole: &Table) -> (Subgame, Table) {
     let classes = whole.shape().classes();
-    let kept = classes
-        .iter()
-        .map(|class| (0..class.strategies).collect())
-        .collect();
+    let kept = classes.iter().map(|class| (0..class.strategies).collect()).collect();
     let mut subgame = Subgame { kept };
     let mut table = whole.clone();
     loop {
         for (kept, class) in subgame.kept.iter_mut().zip(classes) {
-            *kept = undominated(&table, class.members[0])
-                .iter()
-                .map(|&s| kept[s])
-                .collect();
+            *kept = undominated(&table, class.members[0]).iter().map(|&s| kept[s]).collect();
         }
         if subgame.shape(whole.shape()) == *table.shape() {
             return (subgame, table);
@@ -40,10 +34,7 @@ fn undominated(table: &Table, player: usize) -> Vec<usize> {
     let mut kept = Vec::new();
     for strategy in order {
         let dominates = |&rival: &usize| {
-            costs[rival]
-                .iter()
-                .zip(&costs[strategy])
-                .all(|(&a, &b)| improves(a, b))
+            costs[rival].iter().zip(&costs[strategy]).all(|(&a, &b)| improves(a, b))
         };
         if !kept.iter().any(dominates) {
             kept.push(strategy);

@@ -42,10 +42,7 @@ pub fn prices(equilibria: &[Equilibrium], optimum: &Outcome) -> Option<Prices> {
     let least = Some(optimum.total()).filter(|total| total.is_finite() && *total > 0.0)?;
     let verified = equilibria.iter().filter(|equilibrium| equilibrium.verified);
     let ratios = verified.map(|equilibrium| equilibrium.costs.iter().sum::<f64>() / least);
-    Some(Prices {
-        anarchy: ratios.clone().reduce(f64::max)?,
-        stability: ratios.reduce(f64::min)?,
-    })
+    Some(Prices { anarchy: ratios.clone().reduce(f64::max)?, stability: ratios.reduce(f64::min)? })
 }
 
 pub(crate) fn least_total<'a>(rows: impl Iterator<Item = (Profile, &'a [f64])>) -> Option<Outcome> {
@@ -57,8 +54,5 @@ pub(crate) fn least_total<'a>(rows: impl Iterator<Item = (Profile, &'a [f64])>) 
     };
     let (profile, costs) =
         rows.reduce(|old, new| if is_cheaper(new.1, old.1) { new } else { old })?;
-    Some(Outcome {
-        profile,
-        costs: costs.to_vec(),
-    })
+    Some(Outcome { profile, costs: costs.to_vec() })
 }

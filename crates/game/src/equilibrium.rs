@@ -32,10 +32,7 @@ impl Equilibrium {
     /// The strategies played, if the equilibrium is pure.
     pub fn profile(&self) -> Option<Profile> {
         let played = |mix: &Vec<f64>| mix.iter().position(|&p| p > 0.0);
-        self.mix
-            .iter()
-            .map(|mix| played(mix).filter(|_| self.pure))
-            .collect()
+        self.mix.iter().map(|mix| played(mix).filter(|_| self.pure)).collect()
     }
 
     /// Efficiency is left for the Pareto index to mark.
@@ -44,9 +41,7 @@ impl Equilibrium {
             costs: prospects.iter().map(|prospect| prospect.cost).collect(),
             regret: prospects.iter().map(Prospect::regret).fold(0.0, f64::max),
             verified: prospects.iter().all(Prospect::is_content),
-            pure: mix
-                .iter()
-                .all(|mix| mix.iter().filter(|&&p| p > 0.0).count() == 1),
+            pure: mix.iter().all(|mix| mix.iter().filter(|&&p| p > 0.0).count() == 1),
             pareto_efficient: false,
             mix,
         }
@@ -59,15 +54,8 @@ impl Equilibrium {
 
     /// Like `in_table`, but without negligible probabilities unless the equilibrium needs them.
     pub(crate) fn tidied(table: &Table, mix: Vec<Vec<f64>>) -> Self {
-        let tidy = Self::in_table(
-            table,
-            mix.iter().map(|mix| trimmed(mix, NEGLIGIBLE)).collect(),
-        );
-        if tidy.verified {
-            tidy
-        } else {
-            tidy.or_better(Self::in_table(table, mix))
-        }
+        let tidy = Self::in_table(table, mix.iter().map(|mix| trimmed(mix, NEGLIGIBLE)).collect());
+        if tidy.verified { tidy } else { tidy.or_better(Self::in_table(table, mix)) }
     }
 
     /// Whichever is nearer to an equilibrium; `self` if neither is.
@@ -89,20 +77,14 @@ impl Equilibrium {
 
 /// The mix that plays `profile` for certain.
 pub(crate) fn certain(shape: &Shape, profile: &[usize]) -> Vec<Vec<f64>> {
-    let mix = |p| {
-        (0..shape.strategies(p))
-            .map(|s| f64::from(s == profile[p]))
-            .collect()
-    };
+    let mix = |p| (0..shape.strategies(p)).map(|s| f64::from(s == profile[p])).collect();
     (0..shape.players()).map(mix).collect()
 }
 
 /// Probabilities in proportion to `weights`, without those under `floor` times the largest.
 pub(crate) fn trimmed(weights: &[f64], floor: f64) -> Vec<f64> {
     let floor = floor * weights.iter().copied().fold(0.0, f64::max);
-    let kept = weights
-        .iter()
-        .map(|&weight| if weight > floor { weight } else { 0.0 });
+    let kept = weights.iter().map(|&weight| if weight > floor { weight } else { 0.0 });
     let total: f64 = kept.clone().sum();
     kept.map(|weight| weight / total).collect()
 }

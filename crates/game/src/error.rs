@@ -2,6 +2,7 @@
 
 use crate::cost::LARGEST;
 use crate::shape::{MAX_PLAYERS, Profile};
+use crate::theory::MAX_SIZES;
 
 /// Input that does not describe a game, or does not fit the game at hand.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -28,19 +29,17 @@ pub enum Error {
     /// A lone time is negative.
     #[error("a time cannot be negative, but one is {0}")]
     NegativeTime(f64),
+    /// There are so many lone times that their table would not fit in memory.
+    #[error("a theoretical game has at most {MAX_SIZES} sizes, not {0}")]
+    Sizes(usize),
+    /// The mix of the player with this index is not a probability distribution.
+    #[error("the probabilities of player {0} must be at least 0 and sum to 1")]
+    Mix(usize),
     /// A profile does not give each player one of their strategies.
     #[error("{0:?} is not a profile of this game")]
     Profile(Profile),
 }
 
 pub(crate) fn check_count(what: &'static str, expected: u128, found: usize) -> Result<(), Error> {
-    if expected == found as u128 {
-        Ok(())
-    } else {
-        Err(Error::Count {
-            what,
-            expected,
-            found,
-        })
-    }
+    if expected == found as u128 { Ok(()) } else { Err(Error::Count { what, expected, found }) }
 }

@@ -19,6 +19,9 @@ pub fn deviation_gains(
     check_count("mixes", shape.players() as u128, mix.len())?;
     for (player, mix) in mix.iter().enumerate() {
         check_count("probabilities", shape.strategies(player) as u128, mix.len())?;
+        if !is_distribution(mix) {
+            return Err(Error::Mix(player));
+        }
     }
     let prospects = prospects(shape, mix, |profile, player| {
         let mut canonical = profile.to_vec();
@@ -27,13 +30,13 @@ pub fn deviation_gains(
     });
     let gains = |prospect: &Prospect| {
         prospect.options.iter().copied().try_for_each(cost::check)?;
-        Ok(prospect
-            .options
-            .iter()
-            .map(|&option| gain(option, prospect.cost))
-            .collect())
+        Ok(prospect.options.iter().map(|&option| gain(option, prospect.cost)).collect())
     };
     prospects.iter().map(gains).collect()
+}
+
+fn is_distribution(mix: &[f64]) -> bool {
+    mix.iter().all(|&p| p >= 0.0) && (mix.iter().sum::<f64>() - 1.0).abs() <= TOLERANCE
 }
 
 /// What one player can expect while the others keep to their mixes.
@@ -66,10 +69,7 @@ pub(crate) fn prospects(
 ) -> Vec<Prospect> {
     let mut prospects: Vec<Prospect> = Vec::new();
     for player in 0..shape.players() {
-        let twin = shape
-            .peers(player)
-            .iter()
-            .find(|&&p| p < player && mix[p] == mix[player]);
+        let twin = shape.peers(player).iter().find(|&&p| p < player && mix[p] == mix[player]);
         prospects.push(match twin {
             Some(&twin) => prospects[twin].clone(),
             None => prospect(shape, mix, player, &cost),
@@ -94,16 +94,8 @@ fn prospect(
             magnitude += weigh(mix[player][strategy], share.abs());
         }
     }
-    let cost = mix[player]
-        .iter()
-        .zip(&options)
-        .map(|(&p, &option)| weigh(p, option))
-        .sum();
-    Prospect {
-        cost,
-        options,
-        magnitude,
-    }
+    let cost = mix[player].iter().zip(&options).map(|(&p, &option)| weigh(p, option)).sum();
+    Prospect { cost, options, magnitude }
 }
 
 /// The choices of the others that `player` may meet, merged up to swaps, with their chances.

@@ -28,11 +28,7 @@ pub fn write_nfg(
     writeln!(out, "NFG 1 R {} {}", quoted(title), list(players))?;
     let strategies: Vec<_> = strategies.iter().map(|labels| list(labels)).collect();
     writeln!(out, "{{ {} }}", strategies.join("\n  "))?;
-    let caveat = if table.is_finite() {
-        ""
-    } else {
-        " The lowest stands for an infinite cost."
-    };
+    let caveat = if table.is_finite() { "" } else { " The lowest stands for an infinite cost." };
     writeln!(out, "\"Payoffs are negated costs.{caveat}\"\n")?;
 
     let [.., harshest] = PENALTIES;
@@ -40,25 +36,16 @@ pub fn write_nfg(
     for profile in shape.full_profiles() {
         // Subtracting from zero avoids printing "-0".
         let payoff = |player| (0.0 - finite.cost(&profile, player)).to_string();
-        writeln!(
-            out,
-            "{}",
-            Vec::from_iter((0..shape.players()).map(payoff)).join(" ")
-        )?;
+        writeln!(out, "{}", Vec::from_iter((0..shape.players()).map(payoff)).join(" "))?;
     }
     Ok(())
 }
 
 fn list(names: &[String]) -> String {
-    format!(
-        "{{ {} }}",
-        Vec::from_iter(names.iter().map(|name| quoted(name))).join(" ")
-    )
+    format!("{{ {} }}", Vec::from_iter(names.iter().map(|name| quoted(name))).join(" "))
 }
 
 fn quoted(name: &str) -> String {
-    let readable = name
-        .replace('\\', "/")
-        .replace(|c| !(' '..='~').contains(&c), "?");
+    let readable = name.replace('\\', "/").replace(|c| !(' '..='~').contains(&c), "?");
     format!("\"{}\"", readable.replace('"', "\\\""))
 }

@@ -29,10 +29,7 @@ struct Node {
 impl<'a> ParetoIndex<'a> {
     pub(crate) fn new<'c>(shape: &'a Shape, outcomes: impl Iterator<Item = &'c [f64]>) -> Self {
         let mut points: Vec<_> = outcomes.map(|costs| ranked(shape, costs)).collect();
-        Self {
-            shape,
-            root: Node::new(&mut points, 0),
-        }
+        Self { shape, root: Node::new(&mut points, 0) }
     }
 
     pub(crate) fn of_table(table: &'a Table) -> Self {
@@ -54,35 +51,21 @@ impl Node {
     fn new(points: &mut [Vec<f64>], depth: usize) -> Self {
         if points.len() <= 1 {
             let corner = points.first_mut().map(std::mem::take).unwrap_or_default();
-            return Self {
-                corner,
-                halves: None,
-            };
+            return Self { corner, halves: None };
         }
         let (axis, middle) = (depth % points[0].len(), points.len() / 2);
         points.select_nth_unstable_by(middle, |a, b| a[axis].total_cmp(&b[axis]));
         let (low, high) = points.split_at_mut(middle);
         let (low, high) = (Self::new(low, depth + 1), Self::new(high, depth + 1));
-        let corner = low
-            .corner
-            .iter()
-            .zip(&high.corner)
-            .map(|(a, b)| a.min(*b))
-            .collect();
-        Self {
-            corner,
-            halves: Some(Box::new([low, high])),
-        }
+        let corner = low.corner.iter().zip(&high.corner).map(|(a, b)| a.min(*b)).collect();
+        Self { corner, halves: Some(Box::new([low, high])) }
     }
 
     fn dominates(&self, point: &[f64]) -> bool {
         let pairs = || self.corner.iter().zip(point);
         !pairs().any(|(&corner, &cost)| improves(cost, corner))
             && pairs().any(|(&corner, &cost)| improves(corner, cost))
-            && self
-                .halves
-                .as_ref()
-                .is_none_or(|halves| halves.iter().any(|h| h.dominates(point)))
+            && self.halves.as_ref().is_none_or(|halves| halves.iter().any(|h| h.dominates(point)))
     }
 }
 

@@ -46,15 +46,9 @@ pub enum PathEnd {
 /// The canonical profiles, in table order, from which nobody gains by deviating alone.
 pub fn pure_equilibria(table: &Table) -> Vec<Profile> {
     let is_stable = |profile: &[usize], costs: &[f64]| {
-        (0..costs.len()).all(|p| {
-            !table
-                .options(profile, p)
-                .any(|cost| improves(cost, costs[p]))
-        })
+        (0..costs.len()).all(|p| !table.options(profile, p).any(|cost| improves(cost, costs[p])))
     };
-    let stable = table
-        .rows()
-        .filter(|(profile, costs)| is_stable(profile, costs));
+    let stable = table.rows().filter(|(profile, costs)| is_stable(profile, costs));
     stable.map(|(profile, _)| profile).collect()
 }
 
@@ -73,19 +67,13 @@ pub fn best_responses(table: &Table) -> Result<[Vec<Vec<usize>>; 2], Error> {
 /// Follows best responses from `start`. A player who cannot gain stays put.
 pub fn best_response_path(table: &Table, start: &[usize]) -> Result<Path, Error> {
     table.shape().check(start)?;
-    walk(start, |profile, player| {
-        Ok(Some(table.options(profile, player).collect()))
-    })
+    walk(start, |profile, player| Ok(Some(table.options(profile, player).collect())))
 }
 
 /// The best change for a player who is on strategy `from`, given the cost of each strategy.
 pub(crate) fn best_deviation(player: usize, from: usize, options: &[f64]) -> Option<Deviation> {
     let to = cost::cheapest(options).find(|&to| improves(options[to], options[from]))?;
-    Some(Deviation {
-        player,
-        to,
-        gain: gain(options[to], options[from]),
-    })
+    Some(Deviation { player, to, gain: gain(options[to], options[from]) })
 }
 
 /// The path from `start`, where `options` prices a player's strategies, or gives `None` to stop.
@@ -119,9 +107,5 @@ pub(crate) fn walk<E>(
         content += 1;
         player = (player + 1) % start.len();
     };
-    Ok(Path {
-        profiles,
-        moves,
-        end,
-    })
+    Ok(Path { profiles, moves, end })
 }

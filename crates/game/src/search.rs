@@ -54,13 +54,7 @@ pub fn search<E>(
     oracle: impl FnMut(&[Profile]) -> Result<Vec<Vec<f64>>, E>,
 ) -> Result<Search, SearchError<E>> {
     starts.iter().try_for_each(|start| shape.check(start))?;
-    let mut cache = Cache {
-        shape,
-        oracle,
-        budget,
-        costs: BTreeMap::new(),
-        exhausted: false,
-    };
+    let mut cache = Cache { shape, oracle, budget, costs: BTreeMap::new(), exhausted: false };
     let (mut paths, mut equilibria) = (Vec::new(), Vec::new());
     let mut restless = None;
     for start in starts {
@@ -85,24 +79,11 @@ pub fn search<E>(
             distinct.push(equilibrium);
         }
     }
-    let Cache {
-        costs: evaluated,
-        exhausted,
-        ..
-    } = cache;
+    let Cache { costs: evaluated, exhausted, .. } = cache;
     ParetoIndex::new(shape, evaluated.values().map(Vec::as_slice)).mark(&mut distinct);
-    let cheapest = least_total(
-        evaluated
-            .iter()
-            .map(|(profile, costs)| (profile.clone(), &costs[..])),
-    );
-    Ok(Search {
-        equilibria: distinct,
-        paths,
-        evaluated,
-        cheapest,
-        exhausted,
-    })
+    let cheapest =
+        least_total(evaluated.iter().map(|(profile, costs)| (profile.clone(), &costs[..])));
+    Ok(Search { equilibria: distinct, paths, evaluated, cheapest, exhausted })
 }
 
 /// The oracle behind a memory and a budget. Its methods give `None` when the budget is too small.
@@ -119,11 +100,7 @@ type Budgeted<T, E> = Result<Option<T>, SearchError<E>>;
 impl<E, F: FnMut(&[Profile]) -> Result<Vec<Vec<f64>>, E>> Cache<'_, F> {
     fn grow_support(&mut self, start: &[usize]) -> Budgeted<Equilibrium, E> {
         let shape = self.shape;
-        let kept = shape
-            .classes()
-            .iter()
-            .map(|class| vec![start[class.members[0]]])
-            .collect();
+        let kept = shape.classes().iter().map(|class| vec![start[class.members[0]]]).collect();
         let mut subgame = Subgame { kept };
         let mut best: Option<Equilibrium> = None;
         while let Some(table) = self.table(&subgame)? {
@@ -153,9 +130,7 @@ impl<E, F: FnMut(&[Profile]) -> Result<Vec<Vec<f64>>, E>> Cache<'_, F> {
     fn table(&mut self, subgame: &Subgame) -> Budgeted<Table, E> {
         let shape = self.shape;
         Ok(self.fetch(subgame.profiles(shape))?.map(|()| {
-            let rows = subgame
-                .profiles(shape)
-                .flat_map(|profile| &self.costs[&profile]);
+            let rows = subgame.profiles(shape).flat_map(|profile| &self.costs[&profile]);
             Table::from_rows(subgame.shape(shape), rows.copied().collect())
         }))
     }

@@ -37,28 +37,18 @@ impl Shape {
         }
         let mut classes = Vec::new();
         for (class, &strategies) in strategies.iter().enumerate() {
-            let members: Vec<_> = (0..class_of.len())
-                .filter(|&p| class_of[p] == class)
-                .collect();
+            let members: Vec<_> = (0..class_of.len()).filter(|&p| class_of[p] == class).collect();
             if members.is_empty() || strategies == 0 {
                 return Err(Error::EmptyClass(class));
             }
-            classes.push(Class {
-                members,
-                strategies,
-            });
+            classes.push(Class { members, strategies });
         }
-        Ok(Self {
-            class_of: class_of.to_vec(),
-            classes,
-        })
+        Ok(Self { class_of: class_of.to_vec(), classes })
     }
 
     /// A game whose players are all identical.
     pub fn symmetric(players: usize, strategies: usize) -> Result<Self, Error> {
-        let class_of = [0; MAX_PLAYERS]
-            .get(..players)
-            .ok_or(Error::Players(players))?;
+        let class_of = [0; MAX_PLAYERS].get(..players).ok_or(Error::Players(players))?;
         Self::new(class_of, &[strategies])
     }
 
@@ -74,25 +64,18 @@ impl Shape {
 
     /// The number of strategies of `player`; zero if there is no such player.
     pub fn strategies(&self, player: usize) -> usize {
-        self.class_of
-            .get(player)
-            .map_or(0, |&class| self.classes[class].strategies)
+        self.class_of.get(player).map_or(0, |&class| self.classes[class].strategies)
     }
 
     /// The number of canonical profiles, or `u128::MAX` if that is above 10³⁷.
     pub fn profile_count(&self) -> u128 {
-        let counts = self
-            .classes
-            .iter()
-            .map(|c| multisets(c.strategies, c.members.len()));
+        let counts = self.classes.iter().map(|c| multisets(c.strategies, c.members.len()));
         counts.fold(1, u128::saturating_mul)
     }
 
     /// The number of all profiles, saturating.
     pub fn full_profile_count(&self) -> u128 {
-        (0..self.players())
-            .map(|p| self.strategies(p) as u128)
-            .fold(1, u128::saturating_mul)
+        (0..self.players()).map(|p| self.strategies(p) as u128).fold(1, u128::saturating_mul)
     }
 
     /// The canonical profiles in table order: the first class, and in it the first player,
@@ -106,10 +89,7 @@ impl Shape {
     /// All profiles, canonical or not; the first player changes fastest.
     pub fn full_profiles(&self) -> impl Iterator<Item = Profile> + use<> {
         let class_of = Vec::from_iter(0..self.players());
-        let alone = |&p: &usize| Class {
-            members: vec![p],
-            strategies: self.strategies(p),
-        };
+        let alone = |&p: &usize| Class { members: vec![p], strategies: self.strategies(p) };
         let classes = class_of.iter().map(alone).collect();
         Self { class_of, classes }.profiles()
     }
@@ -150,26 +130,18 @@ impl Shape {
 
     /// One value per player from one per class.
     pub(crate) fn per_player<T: Clone>(&self, per_class: &[T]) -> Vec<T> {
-        self.class_of
-            .iter()
-            .map(|&class| per_class[class].clone())
-            .collect()
+        self.class_of.iter().map(|&class| per_class[class].clone()).collect()
     }
 
     /// What `player` can face: the canonical choices of the others, with `player` on strategy 0.
     pub(crate) fn situations(&self, player: usize) -> impl Iterator<Item = Profile> + use<> {
         let mut others = self.clone();
-        others.classes[self.class_of[player]]
-            .members
-            .retain(|&member| member != player);
+        others.classes[self.class_of[player]].members.retain(|&member| member != player);
         others.profiles()
     }
 
     pub(crate) fn check(&self, profile: &[usize]) -> Result<(), Error> {
-        let in_range = profile
-            .iter()
-            .enumerate()
-            .all(|(p, &s)| s < self.strategies(p));
+        let in_range = profile.iter().enumerate().all(|(p, &s)| s < self.strategies(p));
         if in_range && profile.len() == self.players() {
             Ok(())
         } else {
@@ -184,9 +156,7 @@ impl Shape {
             sort_among(profile, &class.members);
         }
         let mut peers = self.peers(player).iter().copied();
-        peers
-            .find(|&peer| profile[peer] == strategy)
-            .unwrap_or(player)
+        peers.find(|&peer| profile[peer] == strategy).unwrap_or(player)
     }
 
     /// The mean of `cost` over the players identical to `player` who chose as `player` did.
@@ -196,10 +166,7 @@ impl Shape {
         player: usize,
         cost: impl Fn(usize) -> f64,
     ) -> f64 {
-        let alike = self
-            .peers(player)
-            .iter()
-            .filter(|&&peer| profile[peer] == profile[player]);
+        let alike = self.peers(player).iter().filter(|&&peer| profile[peer] == profile[player]);
         alike.clone().map(|&peer| cost(peer)).sum::<f64>() / alike.count() as f64
     }
 
@@ -207,19 +174,14 @@ impl Shape {
     pub(crate) fn accept_costs(&self, profile: &[usize], costs: &[f64]) -> Result<Vec<f64>, Error> {
         check_count("costs in a profile", self.players() as u128, costs.len())?;
         costs.iter().copied().try_for_each(cost::check)?;
-        Ok((0..costs.len())
-            .map(|p| self.shared_cost(profile, p, |peer| costs[peer]))
-            .collect())
+        Ok((0..costs.len()).map(|p| self.shared_cost(profile, p, |peer| costs[peer])).collect())
     }
 
     fn successor(&self, profile: &[usize]) -> Option<Profile> {
         let mut next = profile.to_vec();
         for class in &self.classes {
             for (seat, &player) in class.members.iter().enumerate() {
-                let limit = class
-                    .members
-                    .get(seat + 1)
-                    .map_or(class.strategies - 1, |&p| next[p]);
+                let limit = class.members.get(seat + 1).map_or(class.strategies - 1, |&p| next[p]);
                 if next[player] < limit {
                     next[player] += 1;
                     return Some(next);
@@ -246,8 +208,6 @@ pub(crate) fn sort_among(profile: &mut [usize], players: &[usize]) {
 /// The ways to pick `size` of `kinds` things with repetition and without order, saturating.
 pub(crate) fn multisets(kinds: usize, size: usize) -> u128 {
     (0..size as u128)
-        .try_fold(1u128, |ways, i| {
-            Some(ways.checked_mul(kinds as u128 + i)? / (i + 1))
-        })
+        .try_fold(1u128, |ways, i| Some(ways.checked_mul(kinds as u128 + i)? / (i + 1)))
         .unwrap_or(u128::MAX)
 }

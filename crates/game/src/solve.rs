@@ -22,8 +22,11 @@ pub struct Solution {
 /// Finds every pure equilibrium, and mixed ones.
 ///
 /// With two players the mixed ones are the ends of the Lemke–Howson paths from every label, as far
-/// as a budget of work allows, and mirror images are listed.
-/// With more, one comes from tracing logit responses, and only canonical pure ones are listed.
+/// as a budget of work allows, and mirror images are listed. The first path is always finished,
+/// which can take minutes if several hundred strategies survive strict dominance.
+///
+/// With more players, one comes from tracing logit responses, and only canonical pure ones are
+/// listed.
 ///
 /// Infinite costs can leave a game with no equilibrium at all, since any chance of one outweighs
 /// everything else. The answer is then the unverified best attempt.
@@ -45,18 +48,12 @@ pub fn solve(table: &Table) -> Solution {
             equilibria.push(candidate);
         }
     }
-    match equilibria
-        .iter()
-        .position(|found| found.is_class_symmetric(shape))
-    {
+    match equilibria.iter().position(|found| found.is_class_symmetric(shape)) {
         Some(index) => equilibria[..=index].rotate_right(1),
         None => equilibria = attempt.into_iter().chain(equilibria).collect(),
     }
     ParetoIndex::of_table(table).mark(&mut equilibria);
-    Solution {
-        equilibria,
-        complete: reduced.shape().profile_count() == 1,
-    }
+    Solution { equilibria, complete: reduced.shape().profile_count() == 1 }
 }
 
 /// Candidates from the mixed solvers, of which at least one is class-symmetric.
@@ -72,9 +69,7 @@ fn mixed(table: &Table, subgame: &Subgame, reduced: &Table) -> Vec<Equilibrium> 
         let assess = |mix: &Vec<Vec<f64>>| Equilibrium::tidied(table, subgame.widen(shape, mix));
         candidates.extend(mixes.iter().map(assess));
         if reduced.is_finite()
-            || candidates
-                .iter()
-                .any(|c| c.verified && c.is_class_symmetric(shape))
+            || candidates.iter().any(|c| c.verified && c.is_class_symmetric(shape))
         {
             break;
         }

@@ -36,9 +36,7 @@ impl Table {
     /// Each player's cost in any profile, canonical or not.
     pub fn costs(&self, profile: &[usize]) -> Result<Vec<f64>, Error> {
         self.shape.check(profile)?;
-        Ok((0..profile.len())
-            .map(|player| self.cost(profile, player))
-            .collect())
+        Ok((0..profile.len()).map(|player| self.cost(profile, player)).collect())
     }
 
     pub(crate) fn from_rows(shape: Shape, costs: Vec<f64>) -> Self {
@@ -51,11 +49,7 @@ impl Table {
             }
             stride *= multisets(class.strategies, class.members.len()) as usize;
         }
-        Self {
-            shape,
-            costs,
-            offsets,
-        }
+        Self { shape, costs, offsets }
     }
 
     pub(crate) fn cost(&self, profile: &[usize], player: usize) -> f64 {
@@ -76,15 +70,11 @@ impl Table {
 
     /// The canonical profiles with their costs.
     pub(crate) fn rows(&self) -> impl Iterator<Item = (Profile, &[f64])> {
-        self.shape
-            .profiles()
-            .zip(self.costs.chunks(self.shape.players()))
+        self.shape.profiles().zip(self.costs.chunks(self.shape.players()))
     }
 
     pub(crate) fn restricted(&self, subgame: &Subgame) -> Self {
-        let rows = subgame
-            .profiles(&self.shape)
-            .flat_map(|profile| self.row(&profile));
+        let rows = subgame.profiles(&self.shape).flat_map(|profile| self.row(&profile));
         Self::from_rows(subgame.shape(&self.shape), rows.copied().collect())
     }
 
@@ -95,20 +85,12 @@ impl Table {
     /// The table with infinity put `penalty` times the range of the finite costs above the least.
     pub(crate) fn penalised(&self, penalty: f64) -> Self {
         let (low, width) = cost::range(self.costs.iter().copied());
-        let costs = self
-            .costs
-            .iter()
-            .map(|cost| cost.min(low + penalty * width))
-            .collect();
+        let costs = self.costs.iter().map(|cost| cost.min(low + penalty * width)).collect();
         Self::from_rows(self.shape.clone(), costs)
     }
 
     fn row(&self, canonical: &[usize]) -> &[f64] {
-        let row: usize = canonical
-            .iter()
-            .zip(&self.offsets)
-            .map(|(&s, offsets)| offsets[s])
-            .sum();
+        let row: usize = canonical.iter().zip(&self.offsets).map(|(&s, offsets)| offsets[s]).sum();
         &self.costs[row * canonical.len()..][..canonical.len()]
     }
 }

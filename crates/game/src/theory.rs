@@ -10,6 +10,9 @@ use crate::response::{Deviation, best_deviation, pure_equilibria};
 use crate::shape::{Profile, Shape};
 use crate::table::Table;
 
+/// The table grows with the square of the number of sizes.
+pub(crate) const MAX_SIZES: usize = 2_000;
+
 /// The paper's claims, each checked against a table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Theory {
@@ -64,20 +67,12 @@ impl Theory {
         check_times(times)?;
         check_count("players", 2, table.shape().players())?;
         for player in 0..2 {
-            check_count(
-                "lone times",
-                table.shape().strategies(player) as u128,
-                times.len(),
-            )?;
+            check_count("lone times", table.shape().strategies(player) as u128, times.len())?;
         }
         let best = cost::cheapest(times).next().unwrap_or(0);
         let before = best.checked_sub(1);
         let tempts = |j: usize| improves(times[j], 2.0 * times[best]);
-        let undercuts = |j: usize| {
-            times[..j]
-                .iter()
-                .any(|&t| improves(t, times[j] + times[best]))
-        };
+        let undercuts = |j: usize| times[..j].iter().any(|&t| improves(t, times[j] + times[best]));
         let claim = |premise, profile| Proposition::check(premise, profile, table);
         Ok(Self {
             best,
@@ -97,12 +92,7 @@ impl Proposition {
             let options: Vec<_> = table.options(&profile, player).collect();
             best_deviation(player, profile[player], &options)
         });
-        Self {
-            premise,
-            profile,
-            holds: deviation.is_none(),
-            deviation,
-        }
+        Self { premise, profile, holds: deviation.is_none(), deviation }
     }
 }
 
@@ -114,12 +104,7 @@ impl ParetoNote {
         let (efficient, inefficient): (Vec<_>, _) = equilibria
             .into_iter()
             .partition(|profile| index.is_efficient(&[0, 1].map(|p| table.cost(profile, p))));
-        Self {
-            premise,
-            holds: premise && efficient.is_empty(),
-            efficient,
-            inefficient,
-        }
+        Self { premise, holds: premise && efficient.is_empty(), efficient, inefficient }
     }
 }
 
@@ -127,18 +112,14 @@ impl ParetoNote {
 /// larger the sum of both, and equal blocks each take twice theirs.
 pub fn theoretical_table(times: &[f64]) -> Result<Table, Error> {
     check_times(times)?;
+    if times.len() > MAX_SIZES {
+        return Err(Error::Sizes(times.len()));
+    }
     let shape = Shape::symmetric(2, times.len())?;
     let costs = shape.profiles().map(|profile| {
         let first = times[profile[0]];
         let both = first + times[profile[1]];
-        vec![
-            if profile[0] == profile[1] {
-                both
-            } else {
-                first
-            },
-            both,
-        ]
+        vec![if profile[0] == profile[1] { both } else { first }, both]
     });
     Table::new(shape, costs.collect())
 }
@@ -163,10 +144,6 @@ pub fn local_minima(times: &[f64]) -> Vec<usize> {
 
 fn check_times(times: &[f64]) -> Result<(), Error> {
     times.iter().try_for_each(|&time| {
-        if time < 0.0 {
-            Err(Error::NegativeTime(time))
-        } else {
-            cost::check(time)
-        }
+        if time < 0.0 { Err(Error::NegativeTime(time)) } else { cost::check(time) }
     })
 }

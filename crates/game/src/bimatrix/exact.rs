@@ -43,10 +43,7 @@ pub(super) fn path_end(
     work: &mut Work,
 ) -> Option<Vec<Vec<f64>>> {
     let tableaux = follow_path(payoffs, label, work)?;
-    tableaux
-        .iter()
-        .map(|tableau| probabilities(&tableau.weights()))
-        .collect()
+    tableaux.iter().map(|tableau| probabilities(&tableau.weights())).collect()
 }
 
 /// The mix of each side at complementary `bases`, if they truly are vertices.
@@ -109,12 +106,9 @@ fn probabilities(weights: &[IBig]) -> Option<Vec<f64>> {
     // Dropping the same low bits from both keeps them within the range of a float.
     let excess = total.bit_len().saturating_sub(1_000);
     let float = |value: &IBig| (value >> excess).to_f64().value();
-    total.is_positive().then(|| {
-        weights
-            .iter()
-            .map(|weight| float(weight) / float(&total))
-            .collect()
-    })
+    total
+        .is_positive()
+        .then(|| weights.iter().map(|weight| float(weight) / float(&total)).collect())
 }
 
 #[cfg(test)]
@@ -124,9 +118,7 @@ mod tests {
     /// The 3×3 matrix of ones and twos that `bits` spells.
     fn matrix<N: From<u8>>(bits: usize) -> Matrix<N> {
         let entry = |index: usize| N::from(1 + (bits >> index & 1) as u8);
-        (0..3)
-            .map(|row| (0..3).map(|column| entry(3 * row + column)).collect())
-            .collect()
+        (0..3).map(|row| (0..3).map(|column| entry(3 * row + column)).collect()).collect()
     }
 
     fn assert_every_label_leads_to_an_equilibrium(games: &[usize]) {
@@ -142,10 +134,7 @@ mod tests {
                 let theirs = &mix[opponent(side, sides)];
                 let options = Vec::from_iter(matrix(bits).iter().map(|row| mean(theirs, row)));
                 let own = mean(&mix[side], &options);
-                assert!(
-                    options.iter().all(|option| *option < own + 1e-12),
-                    "{games:?} {label:?}"
-                );
+                assert!(options.iter().all(|option| *option < own + 1e-12), "{games:?} {label:?}");
             }
         }
     }
@@ -163,30 +152,12 @@ mod tests {
     fn a_basis_that_is_no_vertex_is_refused() {
         let check = |payoffs: [[u8; 2]; 2], played: &[usize]| {
             let payoffs = payoffs.map(|row| row.map(IBig::from).to_vec()).to_vec();
-            let basis = Basis {
-                support: played.to_vec(),
-                tight: played.to_vec(),
-            };
+            let basis = Basis { support: played.to_vec(), tight: played.to_vec() };
             vertex(&[&payoffs], &[basis], &mut Work::new(1_000_000))
         };
-        assert_eq!(
-            check([[1, 4], [2, 1]], &[0, 1]),
-            Some(vec![vec![0.75, 0.25]])
-        );
-        assert_eq!(
-            check([[1, 4], [2, 1]], &[0]),
-            None,
-            "the other strategy earns more"
-        );
-        assert_eq!(
-            check([[1, 2], [2, 5]], &[0, 1]),
-            None,
-            "a weight is negative"
-        );
-        assert_eq!(
-            check([[1, 1], [1, 1]], &[0, 1]),
-            None,
-            "the system is singular"
-        );
+        assert_eq!(check([[1, 4], [2, 1]], &[0, 1]), Some(vec![vec![0.75, 0.25]]));
+        assert_eq!(check([[1, 4], [2, 1]], &[0]), None, "the other strategy earns more");
+        assert_eq!(check([[1, 2], [2, 5]], &[0, 1]), None, "a weight is negative");
+        assert_eq!(check([[1, 1], [1, 1]], &[0, 1]), None, "the system is singular");
     }
 }

@@ -8,87 +8,90 @@ mod exact;
 mod payoffs;
 mod tableau;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use self::payoffs::Payoffs;
-use self::tableau::{Basis, follow_path};
+use self::tableau::{Basis, Tableau, follow_path};
 use crate::table::Table;
 use crate::work::Work;
 
-/// The mixes at the ends of the paths from every label. The costs must be finite.
+/// The mixes at the ends of the paths from every label, as far as the budget goes. The costs must
+/// be finite.
 ///
-/// There is at least one, and for identical players a symmetric one comes first.
+/// There is at least one, whatever work that takes. For identical players it is symmetric and
+/// comes first.
 pub(crate) fn equilibria(table: &Table) -> Vec<Vec<Vec<f64>>> {
     let shape = table.shape();
     let first = Payoffs::new(table, 0);
     let labels = |side| (0..shape.strategies(side)).map(move |strategy| (side, strategy));
-    let mut work = budget(shape.strategies(0) * shape.strategies(1));
+    let mut budget = Budget::new(shape.strategies(0) * shape.strategies(1));
     if !shape.is_symmetric_pair() {
         let sides = [&first, &Payoffs::new(table, 1)];
-        return path_ends(
-            &sides,
-            labels(0).chain(labels(1)).collect(),
-            &mut work,
-            true,
-        );
+        return path_ends(&sides, labels(0).chain(labels(1)), &mut budget, true);
     }
-    let symmetric = path_ends(&[&first], labels(0).collect(), &mut work, true);
+    let symmetric = path_ends(&[&first], labels(0), &mut budget, true);
     // The second player's labels lead to the mirror images of the first's.
-    let others = path_ends(&[&first, &first], labels(0).collect(), &mut work, false);
+    let others = path_ends(&[&first, &first], labels(0), &mut budget, false);
     let mirrored = |mix: Vec<Vec<f64>>| [mix.clone(), mix.into_iter().rev().collect()];
     let symmetric = symmetric.iter().map(|mix| shape.per_player(mix));
-    symmetric
-        .chain(others.into_iter().flat_map(mirrored))
-        .collect()
+    symmetric.chain(others.into_iter().flat_map(mirrored)).collect()
 }
 
-/// Work for the exact arithmetic. It grows with the table, between limits.
-fn budget(cells: usize) -> Work {
-    Work::new((cells as u64).clamp(1_000, 20_000) * 250_000)
+/// The work left for all labels together, in each arithmetic.
+struct Budget {
+    rounded: Work,
+    exact: Work,
 }
 
-/// A mix per side for each distinct end. If one is `needed`, the first may exceed the budget.
+impl Budget {
+    /// The exact share grows with the table, between limits.
+    fn new(cells: usize) -> Self {
+        Self {
+            rounded: Work::new(20_000_000_000),
+            exact: Work::new((cells as u64).clamp(1_000, 20_000) * 250_000),
+        }
+    }
+}
+
+/// A mix per side for each end reached. If one is `needed`, the first may exceed the budget.
 fn path_ends(
     sides: &[&Payoffs],
-    labels: Vec<(usize, usize)>,
-    work: &mut Work,
+    labels: impl Iterator<Item = (usize, usize)>,
+    budget: &mut Budget,
     needed: bool,
 ) -> Vec<Vec<Vec<f64>>> {
     let rounded: Vec<_> = sides.iter().map(|side| &side.rounded).collect();
     let integers: Vec<_> = sides.iter().map(|side| &side.integers).collect();
     let (rows, columns) = (rounded[0].len(), rounded[0][0].len());
     // Rounding can send a path round in circles.
-    let patience = (50 * (rows + columns) * rows * (columns + 1)) as u64;
+    let patience = 50 * (rows + columns) as u64 * (rows * (columns + 1)) as u64;
 
     let mut ends = Vec::new();
     let mut unlimited = Work::new(u64::MAX);
-    let mut checked: BTreeMap<Vec<Basis>, bool> = BTreeMap::new();
+    let (mut tried, mut confirmed) = (BTreeSet::new(), BTreeSet::new());
     let mut failed = Vec::new();
     for label in labels {
-        let work = if needed && checked.is_empty() {
-            &mut unlimited
-        } else {
-            &mut *work
+        let work = if needed && tried.is_empty() { &mut unlimited } else { &mut budget.exact };
+        if work.is_spent() || budget.rounded.is_spent() {
+            break;
+        }
+        let guess = budget.rounded.lend(patience, |work| follow_path(&rounded, label, work));
+        let Some(tableaux) = guess else {
+            failed.push(label);
+            continue;
         };
-        let guess = follow_path(&rounded, label, &mut Work::new(patience));
-        let confirmed = guess.is_some_and(|tableaux| {
-            let bases = tableaux.iter().map(|tableau| tableau.basis()).collect();
-            *checked.entry(bases).or_insert_with_key(|bases| {
-                exact::vertex(&integers, bases, work)
-                    .map(|mix| ends.push(mix))
-                    .is_some()
-            })
-        });
-        if !confirmed {
+        let bases: Vec<Basis> = tableaux.iter().map(Tableau::basis).collect();
+        if tried.insert(bases.clone())
+            && let Some(mix) = exact::vertex(&integers, &bases, work)
+        {
+            ends.push(mix);
+            confirmed.insert(bases);
+        } else if !confirmed.contains(&bases) {
             failed.push(label);
         }
     }
     for label in failed {
-        let work = if needed && ends.is_empty() {
-            &mut unlimited
-        } else {
-            &mut *work
-        };
+        let work = if needed && ends.is_empty() { &mut unlimited } else { &mut budget.exact };
         ends.extend(exact::path_end(&integers, label, work));
     }
     ends

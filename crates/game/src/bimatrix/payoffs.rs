@@ -20,16 +20,11 @@ impl Payoffs {
         let shape = table.shape();
         let (own, theirs) = (shape.strategies(player), shape.strategies(1 - player));
         let cell = |a, b| table.cost(&if player == 0 { [a, b] } else { [b, a] }, player);
-        let mut costs: Vec<_> = (0..own * theirs)
-            .map(|i| cell(i / theirs, i % theirs))
-            .collect();
+        let mut costs: Vec<_> = (0..own * theirs).map(|i| cell(i / theirs, i % theirs)).collect();
         snap(&mut costs);
 
         let (low, width) = cost::range(costs.iter().copied());
-        let rounded: Vec<_> = costs
-            .iter()
-            .map(|cost| 2.0 - (cost - low) / width)
-            .collect();
+        let rounded: Vec<_> = costs.iter().map(|cost| 2.0 - (cost - low) / width).collect();
         let integers = scaled_to_integers(&costs);
         let ceiling = integers.iter().max().cloned().unwrap_or_default() + IBig::ONE;
         let integers: Vec<_> = integers.iter().map(|cost| &ceiling - cost).collect();
@@ -63,17 +58,10 @@ fn scaled_to_integers(values: &[f64]) -> Vec<IBig> {
         (mantissa != 0).then(|| (mantissa >> zeros, exponent + zeros as i32))
     };
     let parts = values.iter().copied().map(odd_times_power);
-    let unit = parts
-        .clone()
-        .flatten()
-        .map(|(_, power)| power)
-        .min()
-        .unwrap_or(0);
+    let unit = parts.clone().flatten().map(|(_, power)| power).min().unwrap_or(0);
     parts
         .map(|part| {
-            part.map_or(IBig::ZERO, |(odd, power)| {
-                IBig::from(odd) << (power - unit) as usize
-            })
+            part.map_or(IBig::ZERO, |(odd, power)| IBig::from(odd) << (power - unit) as usize)
         })
         .collect()
 }

@@ -33,7 +33,7 @@ enum Variable {
 }
 
 /// A vertex, named by the strategies that may have weight and the opponent's that have no slack.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Basis {
     pub(super) support: Vec<usize>,
     pub(super) tight: Vec<usize>,
@@ -59,9 +59,8 @@ pub(super) fn follow_path<N: Number>(
     work: &mut Work,
 ) -> Option<Vec<Tableau<N>>> {
     let sides = payoffs.len();
-    let mut tableaux: Vec<_> = (0..sides)
-        .map(|s| Tableau::new(payoffs[opponent(s, sides)]))
-        .collect();
+    let mut tableaux: Vec<_> =
+        (0..sides).map(|s| Tableau::new(payoffs[opponent(s, sides)])).collect();
     let (mut side, mut entering) = (label.0, Variable::Weight(label.1));
     loop {
         let next = opponent(side, sides);
@@ -79,10 +78,7 @@ pub(super) fn follow_path<N: Number>(
 impl<N: Number> Tableau<N> {
     fn new(opposing: &Matrix<N>) -> Self {
         Self {
-            rows: opposing
-                .iter()
-                .map(|row| [row, &[N::from(1)][..]].concat())
-                .collect(),
+            rows: opposing.iter().map(|row| [row, &[N::from(1)][..]].concat()).collect(),
             denominator: N::from(1),
             basic: (0..opposing.len()).map(Variable::Slack).collect(),
             free: (0..opposing[0].len()).map(Variable::Weight).collect(),
@@ -92,10 +88,7 @@ impl<N: Number> Tableau<N> {
     pub(super) fn basis(&self) -> Basis {
         let support = (0..self.free.len()).filter(|&s| self.basic.contains(&Variable::Weight(s)));
         let tight = (0..self.basic.len()).filter(|&s| self.free.contains(&Variable::Slack(s)));
-        Basis {
-            support: support.collect(),
-            tight: tight.collect(),
-        }
+        Basis { support: support.collect(), tight: tight.collect() }
     }
 
     /// The weight on each strategy, up to a common factor.
@@ -131,9 +124,7 @@ impl<N: Number> Tableau<N> {
             self.column_of(slack).map_or_else(by_unit_column, ratios)
         });
         let mut orders = std::iter::once(ratios(self.free.len())).chain(easings);
-        orders
-            .find(|order| order.is_ne())
-            .unwrap_or(Ordering::Equal)
+        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 
     fn column_of(&self, variable: Variable) -> Option<usize> {

@@ -33,21 +33,11 @@ impl<'a> Curve<'a> {
         let mut prior: Vec<_> = (0..game.size()).map(scatter).collect();
         for class in game.classes() {
             let total: f64 = prior[class.clone()].iter().copied().map(libm::exp).sum();
-            prior[class]
-                .iter_mut()
-                .for_each(|logarithm| *logarithm -= libm::log(total));
+            prior[class].iter_mut().for_each(|logarithm| *logarithm -= libm::log(total));
         }
         let point = [&prior[..], &[0.0]].concat();
         let tangent = along_sharpness(game.size());
-        Self {
-            game,
-            prior,
-            point,
-            tangent,
-            orientation: None,
-            step: 0.1,
-            steps: 0,
-        }
+        Self { game, prior, point, tangent, orientation: None, step: 0.1, steps: 0 }
     }
 
     /// Walks on until λ has doubled, and gives the probabilities there.
@@ -59,11 +49,7 @@ impl<'a> Curve<'a> {
             if self.steps > MAX_STEPS || self.step < MIN_STEP || target > MAX_SHARPNESS {
                 return None;
             }
-            self.step *= if self.advance(work).is_some() {
-                1.6
-            } else {
-                0.4
-            };
+            self.step *= if self.advance(work).is_some() { 1.6 } else { 0.4 };
         }
         Some(self.point[..size].iter().copied().map(libm::exp).collect())
     }
@@ -71,21 +57,14 @@ impl<'a> Curve<'a> {
     /// Steps along the tangent and returns to the curve, or changes nothing.
     fn advance(&mut self, work: &mut Work) -> Option<()> {
         let size = self.game.size();
-        let mut point: Vec<_> = self
-            .point
-            .iter()
-            .zip(&self.tangent)
-            .map(|(x, t)| x + self.step * t)
-            .collect();
+        let mut point: Vec<_> =
+            self.point.iter().zip(&self.tangent).map(|(x, t)| x + self.step * t).collect();
         let accuracy = 1e-7 + 1e-14 * point[size].abs();
         let mut allowed = f64::INFINITY;
         for _ in 0..CORRECTIONS {
             let (jacobian, residuals) = self.linearise(&point, work)?;
             let (correction, _) = solve(jacobian.clone(), residuals)?;
-            point
-                .iter_mut()
-                .zip(&correction)
-                .for_each(|(x, change)| *x -= change);
+            point.iter_mut().zip(&correction).for_each(|(x, change)| *x -= change);
             let distance = norm(&correction);
             if distance <= accuracy {
                 return self.accept(point, jacobian);
@@ -101,10 +80,7 @@ impl<'a> Curve<'a> {
     fn accept(&mut self, point: Vec<f64>, jacobian: Vec<Vec<f64>>) -> Option<()> {
         let (direction, sign) = solve(jacobian, along_sharpness(self.game.size()))?;
         let length = norm(&direction);
-        let tangent: Vec<_> = direction
-            .iter()
-            .map(|component| component / length)
-            .collect();
+        let tangent: Vec<_> = direction.iter().map(|component| component / length).collect();
         let continues = |known| known == sign && dot(&tangent, &self.tangent) >= MIN_ALIGNMENT;
         self.orientation.is_none_or(continues).then(|| {
             (self.point, self.tangent, self.orientation) = (point, tangent, Some(sign));
@@ -143,7 +119,5 @@ impl<'a> Curve<'a> {
 
 /// The unit vector in the direction of λ.
 fn along_sharpness(variables: usize) -> Vec<f64> {
-    (0..=variables)
-        .map(|axis| f64::from(axis == variables))
-        .collect()
+    (0..=variables).map(|axis| f64::from(axis == variables)).collect()
 }

@@ -33,8 +33,5 @@ pub(super) fn solve(mut rows: Vec<Vec<f64>>, mut values: Vec<f64>) -> Option<(Ve
     for (step, row) in rows.iter().enumerate().rev() {
         values[step] = (values[step] - dot(&row[step + 1..], &values[step + 1..])) / row[step];
     }
-    values
-        .iter()
-        .all(|value| value.is_finite())
-        .then_some((values, sign))
+    values.iter().all(|value| value.is_finite()).then_some((values, sign))
 }

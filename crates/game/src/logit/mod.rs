@@ -25,10 +25,7 @@ const WORK: u64 = 20_000_000_000;
 pub(crate) fn equilibrium(table: &Table) -> Vec<Vec<f64>> {
     let game = Polynomials::new(table);
     let assess = |weights: &[f64]| {
-        let per_class: Vec<_> = game
-            .classes()
-            .map(|class| trimmed(&weights[class], 0.0))
-            .collect();
+        let per_class: Vec<_> = game.classes().map(|class| trimmed(&weights[class], 0.0)).collect();
         Equilibrium::tidied(table, table.shape().per_player(&per_class))
     };
     let mut best = assess(&vec![1.0; game.size()]);

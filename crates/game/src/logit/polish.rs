@@ -30,9 +30,7 @@ pub(super) fn polish(game: &Polynomials, rough: &[f64], work: &mut Work) -> Opti
             break;
         }
     }
-    mix.iter()
-        .all(|probability| probability.is_finite())
-        .then_some(mix)
+    mix.iter().all(|probability| probability.is_finite()).then_some(mix)
 }
 
 /// The shortest change to the probabilities in `support` that meets the linearised equations.
@@ -45,36 +43,25 @@ fn newton_step(
     let at = game.evaluate(mix, work)?;
     let (mut rows, mut residuals) = (Vec::new(), Vec::new());
     for class in game.classes() {
-        rows.push(Vec::from_iter(
-            support.iter().map(|v| f64::from(class.contains(v))),
-        ));
+        rows.push(Vec::from_iter(support.iter().map(|v| f64::from(class.contains(v)))));
         residuals.push(0.0);
         let mut played = support.iter().filter(|s| class.contains(s));
         let &first = played.next()?;
         for &s in played {
-            let row: Vec<_> = support
-                .iter()
-                .map(|&v| at.slopes[v][s] - at.slopes[v][first])
-                .collect();
+            let row: Vec<_> =
+                support.iter().map(|&v| at.slopes[v][s] - at.slopes[v][first]).collect();
             // Measured against the costs themselves, so that rounding noise is not magnified.
             let scale = norm(&row) + 1e-3 * (at.costs[s] + at.costs[first]) + f64::MIN_POSITIVE;
             rows.push(row.iter().map(|slope| slope / scale).collect());
             residuals.push((at.costs[s] - at.costs[first]) / scale);
         }
     }
-    let mut gram: Vec<Vec<_>> = rows
-        .iter()
-        .map(|a| rows.iter().map(|b| dot(a, b)).collect())
-        .collect();
+    let mut gram: Vec<Vec<_>> =
+        rows.iter().map(|a| rows.iter().map(|b| dot(a, b)).collect()).collect();
     for (index, row) in gram.iter_mut().enumerate() {
         row[index] += DAMPING;
     }
     let (weights, _) = solve(gram, residuals)?;
-    let change = |column: usize| {
-        rows.iter()
-            .zip(&weights)
-            .map(|(row, w)| row[column] * w)
-            .sum()
-    };
+    let change = |column: usize| rows.iter().zip(&weights).map(|(row, w)| row[column] * w).sum();
     Some((0..support.len()).map(change).collect())
 }

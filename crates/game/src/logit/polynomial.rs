@@ -38,24 +38,18 @@ impl Polynomials {
             starts.push(starts[index] + class.strategies);
         }
         let class_terms = |(index, player): (usize, usize)| {
-            let options = shape
-                .situations(player)
-                .flat_map(|s| Vec::from_iter(table.options(&s, player)));
+            let options =
+                shape.situations(player).flat_map(|s| Vec::from_iter(table.options(&s, player)));
             let (low, width) = cost::range(options);
             let term = |situation: Vec<usize>| {
                 let others = (0..shape.players()).filter(|&other| other != player);
-                let mut factors: Vec<_> = others
-                    .map(|other| starts[shape.class_of(other)] + situation[other])
-                    .collect();
+                let mut factors: Vec<_> =
+                    others.map(|other| starts[shape.class_of(other)] + situation[other]).collect();
                 factors.sort_unstable();
                 let ways = arrangements(&factors, &starts);
-                let scaled = table
-                    .options(&situation, player)
-                    .map(|cost| ways * (cost - low) / width);
-                Term {
-                    factors,
-                    coefficients: scaled.collect(),
-                }
+                let scaled =
+                    table.options(&situation, player).map(|cost| ways * (cost - low) / width);
+                Term { factors, coefficients: scaled.collect() }
             };
             ClassTerms {
                 variables: starts[index]..starts[index + 1],
@@ -63,9 +57,7 @@ impl Polynomials {
             }
         };
         let first_members = shape.classes().iter().map(|class| class.members[0]);
-        Self {
-            classes: first_members.enumerate().map(class_terms).collect(),
-        }
+        Self { classes: first_members.enumerate().map(class_terms).collect() }
     }
 
     /// The number of variables.
@@ -85,11 +77,7 @@ impl Polynomials {
         let mut costs = vec![0.0; size];
         let mut slopes = vec![vec![0.0; size]; size];
         for ClassTerms { variables, terms } in &self.classes {
-            for Term {
-                factors,
-                coefficients,
-            } in terms
-            {
+            for Term { factors, coefficients } in terms {
                 work.spend((factors.len() + 1) * (factors.len() + coefficients.len()))?;
                 let add = |sums: &mut [f64], chance: f64| {
                     for (sum, coefficient) in sums[variables.clone()].iter_mut().zip(coefficients) {
@@ -113,9 +101,6 @@ impl Polynomials {
 fn arrangements(factors: &[usize], starts: &[usize]) -> f64 {
     let orders = |run: &[usize]| (1..=run.len()).product::<usize>() as f64;
     let class = |variable: usize| starts.partition_point(|&start| start <= variable);
-    let within_classes: f64 = factors
-        .chunk_by(|&a, &b| class(a) == class(b))
-        .map(orders)
-        .product();
+    let within_classes: f64 = factors.chunk_by(|&a, &b| class(a) == class(b)).map(orders).product();
     within_classes / factors.chunk_by(|a, b| a == b).map(orders).product::<f64>()
 }

@@ -63,10 +63,7 @@ proptest! {
 #[test]
 fn prices_compare_equilibria_with_cooperation() {
     // Cooperation costs 2 + 2. The pure equilibria cost 4 + 1, and the even mix 3 + 3.
-    let table = table(
-        Shape::symmetric(2, 2).unwrap(),
-        &[2.0, 2.0, 4.0, 1.0, 5.0, 5.0],
-    );
+    let table = table(Shape::symmetric(2, 2).unwrap(), &[2.0, 2.0, 4.0, 1.0, 5.0, 5.0]);
     let prices = prices(&solve(&table).equilibria, &social_optimum(&table)).unwrap();
     assert!(close(prices.anarchy, 1.5) && close(prices.stability, 1.25));
 }
@@ -75,20 +72,14 @@ fn prices_compare_equilibria_with_cooperation() {
 fn prices_need_a_positive_finite_optimum() {
     for cost in [0.0, -1.0, INFINITY] {
         let table = table(Shape::symmetric(1, 1).unwrap(), &[cost]);
-        assert_eq!(
-            prices(&solve(&table).equilibria, &social_optimum(&table)),
-            None
-        );
+        assert_eq!(prices(&solve(&table).equilibria, &social_optimum(&table)), None);
     }
 }
 
 #[test]
 fn among_infinite_totals_the_optimum_finishes_most() {
     let costs = [INFINITY, INFINITY, 5.0, INFINITY, INFINITY, 3.0];
-    assert_eq!(
-        social_optimum(&table(Shape::asymmetric(&[3, 1]).unwrap(), &costs)).profile,
-        [2, 0]
-    );
+    assert_eq!(social_optimum(&table(Shape::asymmetric(&[3, 1]).unwrap(), &costs)).profile, [2, 0]);
 }
 
 #[test]
@@ -96,9 +87,6 @@ fn users_undercut_each_other_in_a_cycle() {
     // The best responses to sizes 0, 1, 2 and 3 are 3, 0, 1 and 2.
     let table = theoretical_table(&[13.0, 9.0, 7.0, 6.0, 8.0]).unwrap();
     let path = best_response_path(&table, &[3, 3]).unwrap();
-    assert_eq!(
-        path.profiles,
-        [[3, 3], [2, 3], [2, 1], [0, 1], [0, 3], [2, 3]]
-    );
+    assert_eq!(path.profiles, [[3, 3], [2, 3], [2, 1], [0, 1], [0, 3], [2, 3]]);
     assert_eq!(path.end, PathEnd::Cycle(1));
 }

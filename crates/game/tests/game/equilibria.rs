@@ -18,22 +18,11 @@ fn assert_solved(table: &Table) {
     for (index, found) in solution.equilibria.iter().enumerate() {
         assert!(found.verified, "{found:?}");
         assert_honest(table, found);
-        assert_eq!(
-            found.pareto_efficient,
-            twins::is_efficient(table, &found.costs)
-        );
-        assert!(
-            solution.equilibria[..index]
-                .iter()
-                .all(|other| other.mix != found.mix)
-        );
+        assert_eq!(found.pareto_efficient, twins::is_efficient(table, &found.costs));
+        assert!(solution.equilibria[..index].iter().all(|other| other.mix != found.mix));
     }
     let shape = table.shape();
-    let mut pure: Vec<_> = solution
-        .equilibria
-        .iter()
-        .filter_map(Equilibrium::profile)
-        .collect();
+    let mut pure: Vec<_> = solution.equilibria.iter().filter_map(Equilibrium::profile).collect();
     let mut expected: Vec<_> = match shape.players() {
         2 => shape.full_profiles().collect(),
         _ => shape.profiles().collect(),
@@ -81,6 +70,19 @@ proptest! {
     }
 
     #[test]
+    fn identical_players_mix_alike_in_the_first_equilibrium(
+        (class_of, table) in crowds().prop_flat_map(|(class_of, shape)| {
+            (Just(class_of), filled(Just(shape), select(UNFINISHED)))
+        }),
+    ) {
+        let first = &solve(&table).equilibria[0].mix;
+        for (class, mix) in class_of.iter().zip(first) {
+            let peer = class_of.iter().position(|other| other == class).unwrap();
+            prop_assert_eq!(mix, &first[peer]);
+        }
+    }
+
+    #[test]
     fn infinite_costs_get_an_honest_answer(table in games(UNFINISHED)) {
         let equilibria = solve(&table).equilibria;
         equilibria.iter().for_each(|found| assert_honest(&table, found));
@@ -99,10 +101,7 @@ proptest! {
 
 #[test]
 fn dominance_proves_the_prisoners_dilemma_complete() {
-    let solution = solve(&table(
-        Shape::symmetric(2, 2).unwrap(),
-        &[1.0, 1.0, 3.0, 0.0, 2.0, 2.0],
-    ));
+    let solution = solve(&table(Shape::symmetric(2, 2).unwrap(), &[1.0, 1.0, 3.0, 0.0, 2.0, 2.0]));
     assert!(solution.complete);
     assert_eq!(solution.equilibria[0].profile(), Some(vec![1, 1]));
     assert!(!solution.equilibria[0].pareto_efficient);
@@ -118,15 +117,10 @@ fn differences_too_fine_for_floating_point_pivots_are_still_resolved() {
         _ => [2.0, 1.0, 3.0][(3 + own - other) % 3],
     };
     let shape = Shape::symmetric(2, 4).unwrap();
-    let solution = solve(&tabulate(shape, |p| {
-        vec![cost(p[0], p[1]), cost(p[1], p[0])]
-    }));
+    let solution = solve(&tabulate(shape, |p| vec![cost(p[0], p[1]), cost(p[1], p[0])]));
     let third = 1.0 / 3.0;
     assert!(
-        solution
-            .equilibria
-            .iter()
-            .any(|found| near(&found.mix[0], &[third, third, third, 0.0]))
+        solution.equilibria.iter().any(|found| near(&found.mix[0], &[third, third, third, 0.0]))
     );
 }
 
@@ -137,14 +131,8 @@ fn a_strategy_that_never_finishes_is_avoided() {
         _ => [[2.0, 3.0], [1.0, 4.0]][own][other],
     };
     let shape = Shape::symmetric(2, 3).unwrap();
-    let solution = solve(&tabulate(shape, |p| {
-        vec![cost(p[0], p[1]), cost(p[1], p[0])]
-    }));
-    let mixed = solution
-        .equilibria
-        .iter()
-        .find(|found| !found.pure)
-        .unwrap();
+    let solution = solve(&tabulate(shape, |p| vec![cost(p[0], p[1]), cost(p[1], p[0])]));
+    let mixed = solution.equilibria.iter().find(|found| !found.pure).unwrap();
     assert!(mixed.verified && near(&mixed.mix[0], &[0.5, 0.5, 0.0]));
 }
 
@@ -163,10 +151,7 @@ fn volunteers_mix_as_the_formula_says() {
     for players in 3..=10 {
         let costs = |profile: &[usize]| {
             let abstaining = if profile.contains(&0) { 0.0 } else { 5.0 };
-            profile
-                .iter()
-                .map(|&s| if s == 0 { 1.0 } else { abstaining })
-                .collect()
+            profile.iter().map(|&s| if s == 0 { 1.0 } else { abstaining }).collect()
         };
         let equilibria = solve(&tabulate(Shape::symmetric(players, 2).unwrap(), costs)).equilibria;
         let abstain = 0.2f64.powf(1.0 / (players - 1) as f64);

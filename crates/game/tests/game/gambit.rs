@@ -15,10 +15,7 @@ fn assert_equilibria(table: &Table, of: f64, expected: &[&[u32]]) {
     assert_eq!(found.len(), expected.len());
     for counts in expected {
         let mix: Vec<_> = counts.iter().map(|&count| f64::from(count) / of).collect();
-        assert!(
-            found.iter().any(|found| near(&found.mix.concat(), &mix)),
-            "{counts:?}"
-        );
+        assert!(found.iter().any(|found| near(&found.mix.concat(), &mix)), "{counts:?}");
     }
 }
 
@@ -28,11 +25,7 @@ fn two_by_three() -> Table {
 }
 
 fn nfg(table: &Table, players: &[&str]) -> io::Result<String> {
-    let sizes = |p| {
-        (1..=table.shape().strategies(p))
-            .map(|s| (60 * s).to_string())
-            .collect()
-    };
+    let sizes = |p| (1..=table.shape().strategies(p)).map(|s| (60 * s).to_string()).collect();
     let labels: Vec<_> = (0..table.shape().players()).map(sizes).collect();
     let players: Vec<_> = players.iter().map(ToString::to_string).collect();
     let mut file = Vec::new();
@@ -43,28 +36,16 @@ fn nfg(table: &Table, players: &[&str]) -> io::Result<String> {
 #[test]
 fn the_four_example_tables_have_all_their_equilibria_found() {
     let game = |times: &[f64]| theoretical_table(times).unwrap();
-    assert_equilibria(
-        &game(&[9.0, 5.0, 2.0, 3.0]),
-        1.0,
-        &[&[0, 0, 1, 0, 0, 0, 1, 0]],
-    );
+    assert_equilibria(&game(&[9.0, 5.0, 2.0, 3.0]), 1.0, &[&[0, 0, 1, 0, 0, 0, 1, 0]]);
     assert_equilibria(
         &game(&[3.0, 9.0, 2.0, 5.0]),
         2.0,
-        &[
-            &[2, 0, 0, 0, 0, 0, 2, 0],
-            &[0, 0, 2, 0, 2, 0, 0, 0],
-            &[1, 0, 1, 0, 1, 0, 1, 0],
-        ],
+        &[&[2, 0, 0, 0, 0, 0, 2, 0], &[0, 0, 2, 0, 2, 0, 0, 0], &[1, 0, 1, 0, 1, 0, 1, 0]],
     );
     assert_equilibria(
         &game(&[9.0, 3.0, 2.0, 5.0]),
         2.0,
-        &[
-            &[0, 2, 0, 0, 0, 0, 2, 0],
-            &[0, 0, 2, 0, 0, 2, 0, 0],
-            &[0, 1, 1, 0, 0, 1, 1, 0],
-        ],
+        &[&[0, 2, 0, 0, 0, 0, 2, 0], &[0, 0, 2, 0, 0, 2, 0, 0], &[0, 1, 1, 0, 0, 1, 1, 0]],
     );
     assert_equilibria(
         &game(&[13.0, 9.0, 7.0, 6.0, 8.0]),
@@ -95,11 +76,7 @@ fn three_players_get_one_of_their_three_equilibria() {
         [1.0, 3.0, 2.0],
     ];
     let table = table(Shape::asymmetric(&[2, 2, 2]).unwrap(), costs.as_flattened());
-    let first_strategy: Vec<_> = solve(&table).equilibria[0]
-        .mix
-        .iter()
-        .map(|mix| mix[0])
-        .collect();
+    let first_strategy: Vec<_> = solve(&table).equilibria[0].mix.iter().map(|mix| mix[0]).collect();
     let known = [
         [1.0, 2.0 / 3.0, 0.625],
         [0.0, 1.0 / 6.0, 1.0 / 3.0],
@@ -123,18 +100,12 @@ fn the_file_negates_costs_and_varies_the_first_player_fastest() {
 -3.5 -1
 "#;
     assert_eq!(nfg(&two_by_three(), &["alice", "bob"]).unwrap(), expected);
-    assert_eq!(
-        nfg(&two_by_three(), &["alice"]).unwrap_err().kind(),
-        io::ErrorKind::InvalidInput
-    );
+    assert_eq!(nfg(&two_by_three(), &["alice"]).unwrap_err().kind(), io::ErrorKind::InvalidInput);
 }
 
 #[test]
 fn awkward_names_and_infinity_stay_readable() {
-    let table = table(
-        Shape::asymmetric(&[2, 1]).unwrap(),
-        &[1.0, INFINITY, -2.0, 0.0],
-    );
+    let table = table(Shape::asymmetric(&[2, 1]).unwrap(), &[1.0, INFINITY, -2.0, 0.0]);
     let file = nfg(&table, &["a \"b\"\\", "é\nz"]).unwrap();
     assert!(file.contains(r#"{ "a \"b\"/" "??z" }"#));
     // The finite costs run from -2 to 1, so infinity becomes -2 + 3e9.

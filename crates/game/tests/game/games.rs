@@ -47,22 +47,11 @@ pub(crate) fn pairs(most: usize) -> impl Strategy<Value = Shape> {
 
 /// The class of each player, and the resulting shape.
 pub(crate) fn crowds() -> impl Strategy<Value = (&'static [usize], Shape)> {
-    const CLASSES: &[&[usize]] = &[
-        &[0],
-        &[0, 0],
-        &[1, 0],
-        &[0, 0, 0],
-        &[0, 1, 0],
-        &[0, 1, 2],
-        &[1, 0, 0, 1],
-        &[0; 4],
-    ];
+    const CLASSES: &[&[usize]] =
+        &[&[0], &[0, 0], &[1, 0], &[0, 0, 0], &[0, 1, 0], &[0, 1, 2], &[1, 0, 0, 1], &[0; 4]];
     (select(CLASSES), vec(1..=3usize, 3)).prop_map(|(class_of, strategies)| {
         let classes = class_of.iter().max().unwrap() + 1;
-        (
-            class_of,
-            Shape::new(class_of, &strategies[..classes]).unwrap(),
-        )
+        (class_of, Shape::new(class_of, &strategies[..classes]).unwrap())
     })
 }
 

@@ -55,10 +55,7 @@ proptest! {
 fn ten_players_spread_over_thirty_queues_within_a_few_hundred_profiles() {
     let waits = |profile: &[usize]| {
         let load = |queue| profile.iter().filter(|&other| other == queue).count() as f64;
-        profile
-            .iter()
-            .map(|queue| load(queue) + *queue as f64 / 100.0)
-            .collect()
+        profile.iter().map(|queue| load(queue) + *queue as f64 / 100.0).collect()
     };
     let found = watched(&Shape::symmetric(10, 30).unwrap(), 600, waits);
     assert_eq!(found.equilibria[0].profile(), Some(Vec::from_iter(0..10)));
@@ -69,9 +66,7 @@ fn ten_players_spread_over_thirty_queues_within_a_few_hundred_profiles() {
 fn a_cycle_leads_to_the_mixed_equilibrium_without_filling_the_table() {
     let times = [&[13.0, 9.0, 7.0, 6.0][..], &[8.0; 46]].concat();
     let table = theoretical_table(&times).unwrap();
-    let found = watched(table.shape(), 4 * 50, |profile| {
-        table.costs(profile).unwrap()
-    });
+    let found = watched(table.shape(), 4 * 50, |profile| table.costs(profile).unwrap());
     assert!(matches!(found.paths[0].end, PathEnd::Cycle(_)));
     // The symmetric equilibrium that Gambit finds for the first five sizes.
     assert!(near(
@@ -86,16 +81,7 @@ fn failures_reach_the_caller() {
     let run = |start, answer: Result<Vec<Vec<f64>>, &'static str>| {
         search(&shape, &[start], 9, |_| answer.clone()).unwrap_err()
     };
-    assert_eq!(
-        run(vec![0, 0], Err("stalled")),
-        SearchError::Oracle("stalled")
-    );
-    assert!(matches!(
-        run(vec![0, 0], Ok(vec![])),
-        SearchError::Game(Error::Count { .. })
-    ));
-    assert!(matches!(
-        run(vec![0, 2], Ok(vec![])),
-        SearchError::Game(Error::Profile(_))
-    ));
+    assert_eq!(run(vec![0, 0], Err("stalled")), SearchError::Oracle("stalled"));
+    assert!(matches!(run(vec![0, 0], Ok(vec![])), SearchError::Game(Error::Count { .. })));
+    assert!(matches!(run(vec![0, 2], Ok(vec![])), SearchError::Game(Error::Profile(_))));
 }

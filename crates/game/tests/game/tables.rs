@@ -11,30 +11,15 @@ fn identical_players_cost_combinations_and_not_powers() {
     let shape = Shape::symmetric(10, 30).unwrap();
     assert_eq!(shape.profile_count(), 635_745_396, "39 choose 10");
     assert_eq!(shape.full_profile_count(), 30u128.pow(10));
-    assert_eq!(
-        Shape::new(&[0, 1, 0], &[4, 7]).unwrap().profile_count(),
-        10 * 7
-    );
-    assert_eq!(
-        Shape::symmetric(10, usize::MAX).unwrap().profile_count(),
-        u128::MAX
-    );
-    assert_eq!(
-        Shape::asymmetric(&[usize::MAX; 10])
-            .unwrap()
-            .profile_count(),
-        u128::MAX
-    );
+    assert_eq!(Shape::new(&[0, 1, 0], &[4, 7]).unwrap().profile_count(), 10 * 7);
+    assert_eq!(Shape::symmetric(10, usize::MAX).unwrap().profile_count(), u128::MAX);
+    assert_eq!(Shape::asymmetric(&[usize::MAX; 10]).unwrap().profile_count(), u128::MAX);
 }
 
 #[test]
 fn the_first_player_changes_fastest() {
     let identical = Shape::symmetric(2, 3).unwrap();
-    assert!(
-        identical
-            .profiles()
-            .eq([[0, 0], [0, 1], [1, 1], [0, 2], [1, 2], [2, 2]])
-    );
+    assert!(identical.profiles().eq([[0, 0], [0, 1], [1, 1], [0, 2], [1, 2], [2, 2]]));
     let different = Shape::asymmetric(&[2, 2]).unwrap();
     assert!(different.profiles().eq([[0, 0], [1, 0], [0, 1], [1, 1]]));
     assert_eq!(identical.with_mirror(&[0, 1]), [[0, 1], [1, 0]]);
@@ -46,18 +31,11 @@ fn the_first_player_changes_fastest() {
 fn players_who_are_alike_share_their_costs() {
     let shape = Shape::new(&[0, 1, 0], &[1, 1]).unwrap();
     let raw = [2.0, 7.0, 4.0];
-    assert_eq!(
-        table(shape, &raw).costs(&[0, 0, 0]).unwrap(),
-        [3.0, 7.0, 3.0]
-    );
+    assert_eq!(table(shape, &raw).costs(&[0, 0, 0]).unwrap(), [3.0, 7.0, 3.0]);
 
     let shape = Shape::symmetric(2, 2).unwrap();
     let raw = |profile: &[usize], player: usize| {
-        if profile == [0, 0] {
-            [2.0, 4.0][player]
-        } else {
-            1.0
-        }
+        if profile == [0, 0] { [2.0, 4.0][player] } else { 1.0 }
     };
     let gains = deviation_gains(&shape, &[vec![1.0, 0.0], vec![1.0, 0.0]], raw).unwrap();
     assert_eq!(gains, [[0.0, 2.0], [0.0, 2.0]]);
@@ -73,33 +51,26 @@ fn what_is_not_a_game_is_refused() {
 
     let shape = Shape::symmetric(1, 1).unwrap();
     let build = |costs| Table::new(shape.clone(), costs);
-    assert!(matches!(
-        build(vec![]),
-        Err(Error::Count {
-            expected: 1,
-            found: 0,
-            ..
-        })
-    ));
-    assert!(matches!(
-        build(vec![vec![1.0, 2.0]]),
-        Err(Error::Count { found: 2, .. })
-    ));
+    assert!(matches!(build(vec![]), Err(Error::Count { expected: 1, found: 0, .. })));
+    assert!(matches!(build(vec![vec![1.0, 2.0]]), Err(Error::Count { found: 2, .. })));
     for cost in [f64::NAN, -INFINITY, f64::MAX] {
         assert!(matches!(build(vec![vec![cost]]), Err(Error::Cost(_))));
         let gains = deviation_gains(&shape, &[vec![1.0]], |_, _| cost);
         assert!(matches!(gains, Err(Error::Cost(_))));
     }
     for profile in [vec![], vec![1], vec![0, 0]] {
-        assert_eq!(
-            table(shape.clone(), &[1.0]).costs(&profile),
-            Err(Error::Profile(profile))
-        );
+        assert_eq!(table(shape.clone(), &[1.0]).costs(&profile), Err(Error::Profile(profile)));
     }
-    assert!(matches!(
-        deviation_gains(&shape, &[vec![]], |_, _| 0.0),
-        Err(Error::Count { .. })
-    ));
+    assert!(matches!(deviation_gains(&shape, &[vec![]], |_, _| 0.0), Err(Error::Count { .. })));
+}
+
+#[test]
+fn gains_need_probabilities() {
+    let shape = Shape::symmetric(2, 2).unwrap();
+    for mix in [[0.5, 0.4], [1.5, -0.5], [f64::NAN, 1.0], [INFINITY, 0.0]] {
+        let gains = deviation_gains(&shape, &[vec![0.5, 0.5], mix.to_vec()], |_, _| 1.0);
+        assert_eq!(gains, Err(Error::Mix(1)));
+    }
 }
 
 proptest! {

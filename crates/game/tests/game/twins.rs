@@ -27,9 +27,7 @@ pub(crate) fn options(table: &Table, profile: &[usize], player: usize) -> Vec<f6
 pub(crate) fn is_stable(table: &Table, profile: &[usize]) -> bool {
     (0..profile.len()).all(|player| {
         let options = options(table, profile, player);
-        !options
-            .iter()
-            .any(|&cost| below(cost, options[profile[player]]))
+        !options.iter().any(|&cost| below(cost, options[profile[player]]))
     })
 }
 
@@ -44,11 +42,7 @@ pub(crate) fn is_efficient(table: &Table, costs: &[f64]) -> bool {
 pub(crate) fn expected(table: &Table, mix: &[Vec<f64>], player: usize) -> f64 {
     let share = |profile: Vec<usize>| {
         let chance: f64 = profile.iter().zip(mix).map(|(&s, mix)| mix[s]).product();
-        if chance > 0.0 {
-            chance * table.costs(&profile).unwrap()[player]
-        } else {
-            0.0
-        }
+        if chance > 0.0 { chance * table.costs(&profile).unwrap()[player] } else { 0.0 }
     };
     table.shape().full_profiles().map(share).sum()
 }
@@ -58,16 +52,9 @@ pub(crate) fn gains(table: &Table, mix: &[Vec<f64>], player: usize) -> Vec<f64> 
     let strategies = 0..mix[player].len();
     let gain = |strategy| {
         let mut changed = mix.to_vec();
-        changed[player] = strategies
-            .clone()
-            .map(|s| f64::from(s == strategy))
-            .collect();
+        changed[player] = strategies.clone().map(|s| f64::from(s == strategy)).collect();
         let leaving = expected(table, &changed, player);
-        if leaving == staying {
-            0.0
-        } else {
-            staying - leaving
-        }
+        if leaving == staying { 0.0 } else { staying - leaving }
     };
     strategies.clone().map(gain).collect()
 }
@@ -76,29 +63,12 @@ pub(crate) fn gains(table: &Table, mix: &[Vec<f64>], player: usize) -> Vec<f64> 
 pub(crate) fn assert_honest(table: &Table, found: &Equilibrium) {
     let players = 0..table.shape().players();
     for mix in &found.mix {
-        assert!(
-            mix.iter().all(|&p| p >= 0.0) && close(mix.iter().sum(), 1.0),
-            "{found:?}"
-        );
+        assert!(mix.iter().all(|&p| p >= 0.0) && close(mix.iter().sum(), 1.0), "{found:?}");
     }
-    let costs: Vec<_> = players
-        .clone()
-        .map(|p| expected(table, &found.mix, p))
-        .collect();
-    let regret = players
-        .flat_map(|p| gains(table, &found.mix, p))
-        .fold(0.0, f64::max);
-    assert!(
-        near(&found.costs, &costs),
-        "{found:?} should cost {costs:?}"
-    );
-    assert!(
-        near(&[found.regret], &[regret]),
-        "{found:?} should regret {regret}"
-    );
+    let costs: Vec<_> = players.clone().map(|p| expected(table, &found.mix, p)).collect();
+    let regret = players.flat_map(|p| gains(table, &found.mix, p)).fold(0.0, f64::max);
+    assert!(near(&found.costs, &costs), "{found:?} should cost {costs:?}");
+    assert!(near(&[found.regret], &[regret]), "{found:?} should regret {regret}");
     assert!(!found.verified || regret < 1e-8, "{found:?}");
-    assert_eq!(
-        found.pure,
-        found.mix.iter().flatten().all(|&p| p == 0.0 || p == 1.0)
-    );
+    assert_eq!(found.pure, found.mix.iter().flatten().all(|&p| p == 0.0 || p == 1.0));
 }
