@@ -27,19 +27,12 @@ impl Panel {
         let frame = Rect::new((0.0, 0.0), width, height);
         let mut canvas = Canvas::default();
         canvas.reserve(frame);
-        Self {
-            canvas,
-            legend: Legend::default(),
-            frame,
-            notes: Vec::new(),
-            heading: String::new(),
-        }
+        Self { canvas, legend: Legend::default(), frame, notes: Vec::new(), heading: String::new() }
     }
 
     pub(crate) fn note_left_out(&mut self, what: &str, count: usize) {
         if count > 0 {
-            self.notes
-                .push(format!("Not shown: {what} ({}).", number::count(count)));
+            self.notes.push(format!("Not shown: {what} ({}).", number::count(count)));
         }
     }
 
@@ -54,12 +47,7 @@ impl Panel {
         let mut canvas = self.canvas.clone();
         let lines = Font::HEADING.wrap(&self.heading, self.frame.width().max(200.0), 2);
         let top = -10.0 - lines.len() as f64 * Font::HEADING.line_height();
-        canvas.paragraph(
-            (self.frame.centre().0, top),
-            &lines,
-            Font::HEADING,
-            Anchor::Middle,
-        );
+        canvas.paragraph((self.frame.centre().0, top), &lines, Font::HEADING, Anchor::Middle);
         if with_legend {
             self.legend.draw_below(&mut canvas, self.frame);
         }
@@ -150,10 +138,7 @@ impl Figure {
         let indent = (page.bounds().right - MARGIN - bounds.width()).max(0.0) / 2.0;
         page.place(
             &body,
-            (
-                (MARGIN + indent - bounds.left).round(),
-                (top + 14.0 - bounds.top).round(),
-            ),
+            ((MARGIN + indent - bounds.left).round(), (top + 14.0 - bounds.top).round()),
         );
         page
     }
@@ -179,20 +164,14 @@ impl Figure {
 
     fn body(&self) -> Canvas {
         let legends = || self.panels.iter().map(|panel| &panel.legend);
-        let shared = legends()
-            .max_by_key(|legend| legend.len())
-            .filter(|longest| {
-                self.panels.len() > 1 && legends().all(|other| longest.explains(other))
-            });
-        let drawn: Vec<Canvas> = self
-            .panels
-            .iter()
-            .map(|panel| panel.dressed(shared.is_none()))
-            .collect();
+        let shared = legends().max_by_key(|legend| legend.len()).filter(|longest| {
+            self.panels.len() > 1 && legends().all(|other| longest.explains(other))
+        });
+        let drawn: Vec<Canvas> =
+            self.panels.iter().map(|panel| panel.dressed(shared.is_none())).collect();
         let columns = self.columns.min(drawn.len()).max(1);
-        let column_bounds: Vec<Rect> = (0..columns)
-            .map(|column| around(drawn.iter().skip(column).step_by(columns)))
-            .collect();
+        let column_bounds: Vec<Rect> =
+            (0..columns).map(|column| around(drawn.iter().skip(column).step_by(columns))).collect();
 
         let mut body = Canvas::default();
         let mut top = 0.0;
@@ -200,10 +179,7 @@ impl Figure {
             let row_bounds = around(row.iter());
             let mut left = 0.0;
             for (canvas, column) in row.iter().zip(&column_bounds) {
-                body.place(
-                    canvas,
-                    ((left - column.left).round(), (top - row_bounds.top).round()),
-                );
+                body.place(canvas, ((left - column.left).round(), (top - row_bounds.top).round()));
                 left += column.width() + PANEL_GAP;
             }
             top += row_bounds.height() + PANEL_GAP;
@@ -217,7 +193,5 @@ impl Figure {
 }
 
 fn around<'a>(canvases: impl Iterator<Item = &'a Canvas>) -> Rect {
-    canvases
-        .map(Canvas::bounds)
-        .fold(Rect::default(), Rect::union)
+    canvases.map(Canvas::bounds).fold(Rect::default(), Rect::union)
 }

@@ -31,10 +31,7 @@ impl FontResolver for BundledFont {
 
 /// Lays out the text of an SVG document in the bundled font.
 pub(crate) fn parse(svg: &str) -> Result<Tree, PngError> {
-    let resolvers = Resolvers {
-        font: &BundledFont,
-        ..Resolvers::default()
-    };
+    let resolvers = Resolvers { font: &BundledFont, ..Resolvers::default() };
     Tree::from_str(svg, &Options::default(), &resolvers)
         .map_err(|error| PngError(error.to_string()))
 }
@@ -46,12 +43,6 @@ pub(crate) fn render(svg: &str) -> Result<Vec<u8>, PngError> {
         .then(|| Pixmap::new(width as u32, height as u32))
         .flatten()
         .ok_or_else(|| PngError(format!("{width} × {height} pixels is too large")))?;
-    resvg::render(
-        &tree,
-        Transform::from_scale(ZOOM, ZOOM),
-        &mut pixmap.as_mut(),
-    );
-    pixmap
-        .encode_png()
-        .map_err(|error| PngError(error.to_string()))
+    resvg::render(&tree, Transform::from_scale(ZOOM, ZOOM), &mut pixmap.as_mut());
+    pixmap.encode_png().map_err(|error| PngError(error.to_string()))
 }

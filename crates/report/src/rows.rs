@@ -27,12 +27,7 @@ pub struct RowPlot {
 impl RowPlot {
     /// A plot without rows yet.
     pub fn new(axis: Axis) -> Self {
-        Self {
-            axis,
-            rows: Vec::new(),
-            rows_offered: 0,
-            reference: None,
-        }
+        Self { axis, rows: Vec::new(), rows_offered: 0, reference: None }
     }
 
     /// Adds a row with an optional interval `(low, high)`. An empty name suits a panel whose
@@ -47,11 +42,7 @@ impl RowPlot {
         self.rows_offered += 1;
         if self.rows.len() < MOST_ROWS {
             let interval = interval.filter(|(low, high)| !low.is_nan() && !high.is_nan());
-            self.rows.push(Row {
-                name: name.into(),
-                value,
-                interval,
-            });
+            self.rows.push(Row { name: name.into(), value, interval });
         }
         self
     }
@@ -77,24 +68,13 @@ impl RowPlot {
         self.draw(440.0, &scale, Pen::new(INK, 1.2), |canvas, row, x| {
             let zero = scale.nearest(0.0) * row.width();
             let centre = (x.midpoint(zero), row.centre().1);
-            canvas.rect(
-                Rect::centred(centre, (x - zero).abs(), 0.68 * row.height()),
-                BLUE,
-            );
+            canvas.rect(Rect::centred(centre, (x - zero).abs(), 0.68 * row.height()), BLUE);
         })
     }
 
     fn values(&self) -> impl Iterator<Item = f64> {
-        let ends = self
-            .rows
-            .iter()
-            .filter_map(|row| row.interval)
-            .flat_map(<[f64; 2]>::from);
-        self.rows
-            .iter()
-            .map(|row| row.value)
-            .chain(ends)
-            .chain(self.reference)
+        let ends = self.rows.iter().filter_map(|row| row.interval).flat_map(<[f64; 2]>::from);
+        self.rows.iter().map(|row| row.value).chain(ends).chain(self.reference)
     }
 
     fn draw(
@@ -121,31 +101,19 @@ impl RowPlot {
                     let [low, high] = [low, high].map(|end| (scale.nearest(end) * width, y));
                     canvas.whisker(low, high, whisker);
                 }
-                let text = if row.value.is_finite() {
-                    scale.print(row.value)
-                } else {
-                    "n/a".to_owned()
-                };
+                let text =
+                    if row.value.is_finite() { scale.print(row.value) } else { "n/a".to_owned() };
                 canvas.text(
                     (width + 6.0, y),
                     &text,
-                    Font {
-                        colour: SOFT_INK,
-                        ..Font::TICK
-                    },
+                    Font { colour: SOFT_INK, ..Font::TICK },
                     Anchor::Start,
                 );
             }
         });
         if let Some(fraction) = self.reference.and_then(|value| scale.fraction(value)) {
             let x = fraction * width;
-            canvas.line(
-                [(x, 0.0), (x, frame.bottom)],
-                Pen {
-                    dashes: "5 5",
-                    ..AXIS_PEN
-                },
-            );
+            canvas.line([(x, 0.0), (x, frame.bottom)], Pen { dashes: "5 5", ..AXIS_PEN });
         }
         ruler.draw(canvas);
         let names = self

@@ -49,37 +49,25 @@ impl Axis {
 
     /// A linear axis of seconds, shown in whichever unit suits them, from nanoseconds to days.
     pub fn time(label: impl Into<String>) -> Self {
-        Self {
-            unit: Unit::Seconds,
-            ..Self::new(label)
-        }
+        Self { unit: Unit::Seconds, ..Self::new(label) }
     }
 
     /// Makes the axis logarithmic, so that values of zero or less have no place on it.
     #[must_use]
     pub fn log(self) -> Self {
-        Self {
-            spacing: Spacing::Log,
-            ..self
-        }
+        Self { spacing: Spacing::Log, ..self }
     }
 
     /// Makes the axis logarithmic if all values are positive and span a factor of 100 or more.
     #[must_use]
     pub fn log_if_wide(self) -> Self {
-        Self {
-            spacing: Spacing::LogIfWide,
-            ..self
-        }
+        Self { spacing: Spacing::LogIfWide, ..self }
     }
 
     /// Centres the axis on zero. It turns symmetric-log if a few values dwarf the rest.
     #[must_use]
     pub fn diverging(self) -> Self {
-        Self {
-            spacing: Spacing::Diverging,
-            ..self
-        }
+        Self { spacing: Spacing::Diverging, ..self }
     }
 
     /// Widens the range to hold `values` too. To share a range, give each panel a clone of an
@@ -121,15 +109,11 @@ impl Categories {
     pub(crate) fn thinned(&self, length: f64, apart: f64) -> impl Iterator<Item = (usize, &str)> {
         let least = (apart * self.slots() / length).ceil().max(1.0) as usize;
         // Names that are left out must be counted off, which is easier by fives.
-        let stride = if least > 2 {
-            least.next_multiple_of(5)
-        } else {
-            least
-        };
-        self.names
-            .iter()
-            .map(String::as_str)
-            .enumerate()
-            .step_by(stride)
+        let stride = if least > 2 { least.next_multiple_of(5) } else { least };
+        let names = self.names.iter().map(String::as_str).enumerate();
+        // Both ends are named, so that the reader sees the range.
+        names.filter(move |&(index, _)| {
+            index == 0 || (index >= least && (self.names.len() - 1 - index).is_multiple_of(stride))
+        })
     }
 }

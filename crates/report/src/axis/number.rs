@@ -18,21 +18,11 @@ const TIME_UNITS: [(f64, &str); 7] = [
 
 /// The unit for an axis that reaches `seconds`. Minutes, hours and days need several to be of use.
 pub(super) fn axis_time_unit(seconds: f64) -> (f64, &'static str) {
-    time_unit(|size| {
-        seconds
-            >= if size > 1.0 {
-                (4.0 * size).max(1000.0)
-            } else {
-                size
-            }
-    })
+    time_unit(|size| seconds >= if size > 1.0 { (4.0 * size).max(1000.0) } else { size })
 }
 
 fn time_unit(suits: impl Fn(f64) -> bool) -> (f64, &'static str) {
-    TIME_UNITS
-        .into_iter()
-        .rfind(|&(size, _)| suits(size))
-        .unwrap_or((1.0, "s"))
+    TIME_UNITS.into_iter().rfind(|&(size, _)| suits(size)).unwrap_or((1.0, "s"))
 }
 
 /// A duration with its own unit.
@@ -54,11 +44,7 @@ pub(super) fn fixed(value: f64, decimals: usize) -> String {
             text.insert(index, ',');
         }
     }
-    if value < 0.0 {
-        format!("−{text}")
-    } else {
-        text
-    }
+    if value < 0.0 { format!("−{text}") } else { text }
 }
 
 /// With at most so many significant digits after the whole part, and no trailing zeros.
@@ -94,18 +80,12 @@ pub(super) fn power_of_ten(exponent: impl ToString) -> String {
 }
 
 fn trimmed(number: &str) -> &str {
-    if number.contains('.') {
-        number.trim_end_matches('0').trim_end_matches('.')
-    } else {
-        number
-    }
+    if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number }
 }
 
 fn superscript(letter: char) -> char {
     const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
-    letter
-        .to_digit(10)
-        .map_or('⁻', |digit| DIGITS[digit as usize])
+    letter.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize])
 }
 
 #[cfg(test)]
@@ -130,12 +110,9 @@ mod tests {
 
     #[test]
     fn durations_take_the_largest_unit_that_they_fill() {
-        for (seconds, text) in [
-            (5e-4, "500 µs"),
-            (59.0, "59 s"),
-            (90.0, "1.5 min"),
-            (172_800.0, "2 d"),
-        ] {
+        for (seconds, text) in
+            [(5e-4, "500 µs"), (59.0, "59 s"), (90.0, "1.5 min"), (172_800.0, "2 d")]
+        {
             assert_eq!(duration(seconds), text.replace(' ', "\u{a0}"));
         }
     }

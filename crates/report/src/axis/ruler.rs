@@ -41,13 +41,7 @@ impl Ruler {
             .into_iter()
             .map(|(at, name)| (at, Font::TICK.elide(name.as_ref(), LONGEST_NAME)))
             .collect();
-        Self {
-            frame,
-            side,
-            title: title.to_owned(),
-            labels,
-            minor_ticks: Vec::new(),
-        }
+        Self { frame, side, title: title.to_owned(), labels, minor_ticks: Vec::new() }
     }
 
     pub(crate) fn categorical(frame: Rect, side: Side, categories: &Categories) -> Self {
@@ -66,11 +60,7 @@ impl Ruler {
         let fits = |ruler: &Self| {
             ruler.pitch() >= LABEL_PITCH && (side != Side::Bottom || ruler.fits_level())
         };
-        (3..=most.clamp(6, 11))
-            .rev()
-            .map(with_ticks)
-            .find(fits)
-            .unwrap_or_else(|| with_ticks(2))
+        (3..=most.clamp(6, 11)).rev().map(with_ticks).find(fits).unwrap_or_else(|| with_ticks(2))
     }
 
     pub(crate) fn label_fractions(&self) -> impl Iterator<Item = f64> {
@@ -79,10 +69,7 @@ impl Ruler {
 
     /// The least distance between two labels.
     fn pitch(&self) -> f64 {
-        let gaps = self
-            .labels
-            .windows(2)
-            .map(|pair| (pair[1].0 - pair[0].0).abs());
+        let gaps = self.labels.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs());
         gaps.fold(1.0, f64::min) * length(self.frame, self.side)
     }
 
@@ -100,20 +87,14 @@ impl Ruler {
         match self.side {
             Side::Left => (frame.left - outwards, y),
             Side::Right => (frame.right + outwards, y),
-            Side::Bottom => (
-                frame.left + fraction * frame.width(),
-                frame.bottom + outwards,
-            ),
+            Side::Bottom => (frame.left + fraction * frame.width(), frame.bottom + outwards),
         }
     }
 
     /// Faint lines across the frame at the labels, to go behind the data.
     pub(crate) fn draw_grid(&self, canvas: &mut Canvas) {
-        let depth = if self.side == Side::Bottom {
-            self.frame.height()
-        } else {
-            self.frame.width()
-        };
+        let depth =
+            if self.side == Side::Bottom { self.frame.height() } else { self.frame.width() };
         for at in self.label_fractions() {
             canvas.line([self.point(at, 0.0), self.point(at, -depth)], GRID_PEN);
         }
@@ -168,11 +149,7 @@ impl Ruler {
         if self.side == Side::Left {
             lines.reverse();
         }
-        let degrees = if self.side == Side::Bottom {
-            0.0
-        } else {
-            -90.0
-        };
+        let degrees = if self.side == Side::Bottom { 0.0 } else { -90.0 };
         for (index, line) in lines.iter().enumerate() {
             let at = self.point(0.5, outwards + (index as f64 + 0.5) * font.line_height());
             canvas.turned_text(at, line, font, Anchor::Middle, degrees);
@@ -181,9 +158,5 @@ impl Ruler {
 }
 
 fn length(frame: Rect, side: Side) -> f64 {
-    if side == Side::Bottom {
-        frame.width()
-    } else {
-        frame.height()
-    }
+    if side == Side::Bottom { frame.width() } else { frame.height() }
 }

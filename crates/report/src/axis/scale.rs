@@ -62,9 +62,7 @@ impl Scale {
             Spacing::LogIfWide if low > TINY && high >= 100.0 * low => (Transform::Log, low, high),
             Spacing::Linear | Spacing::LogIfWide => (Transform::Linear, low, high),
             Spacing::Diverging => {
-                let reach = Some(high.max(-low))
-                    .filter(|&reach| reach > TINY)
-                    .unwrap_or(1.0);
+                let reach = Some(high.max(-low)).filter(|&reach| reach > TINY).unwrap_or(1.0);
                 (diverging_transform(&mut values, reach), -reach, reach)
             }
         };
@@ -80,11 +78,8 @@ impl Scale {
                 (Some(size), name)
             }
         };
-        let title = if unit.is_empty() {
-            axis.label.clone()
-        } else {
-            format!("{} ({unit})", axis.label)
-        };
+        let title =
+            if unit.is_empty() { axis.label.clone() } else { format!("{} ({unit})", axis.label) };
         Self {
             transform,
             low,
@@ -98,11 +93,7 @@ impl Scale {
 
     /// Leaves a share of the range free at both ends.
     pub(crate) fn padded(self, share: f64) -> Self {
-        Self {
-            low: self.value_at(-share),
-            high: self.value_at(1.0 + share),
-            ..self
-        }
+        Self { low: self.value_at(-share), high: self.value_at(1.0 + share), ..self }
     }
 
     /// As [`Self::padded`], but an end at zero stays there, as bars need.
@@ -110,11 +101,7 @@ impl Scale {
         let (low, high) = (self.low, self.high);
         let padded = self.padded(share);
         let keep_zero = |end: f64, padded: f64| if end == 0.0 { end } else { padded };
-        Self {
-            low: keep_zero(low, padded.low),
-            high: keep_zero(high, padded.high),
-            ..padded
-        }
+        Self { low: keep_zero(low, padded.low), high: keep_zero(high, padded.high), ..padded }
     }
 
     fn value_at(&self, fraction: f64) -> f64 {
@@ -161,10 +148,7 @@ impl Scale {
             Transform::Log => ticks::log(low, high, most),
             Transform::SymmetricLog(knee) => ticks::symmetric_log(knee / size, high, most),
         };
-        ticks
-            .into_iter()
-            .map(|(value, label)| (self.nearest(value * size), label))
-            .collect()
+        ticks.into_iter().map(|(value, label)| (self.nearest(value * size), label)).collect()
     }
 
     /// The unlabelled ticks by which a reader knows a log axis.
@@ -176,10 +160,7 @@ impl Scale {
             {
                 let digits = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0];
                 let values = ticks::in_each_decade(&digits, 1, self.low / size, self.high / size);
-                values
-                    .into_iter()
-                    .map(|value| self.nearest(value * size))
-                    .collect()
+                values.into_iter().map(|value| self.nearest(value * size)).collect()
             }
             _ => Vec::new(),
         }

@@ -16,10 +16,7 @@ pub(super) fn linear(low: f64, high: f64, most: usize) -> Ticks {
         |step: f64| (low / step - SLACK).ceil() as i64..=(high / step + SLACK).floor() as i64;
     let decade = power_of_ten_below((high - low) / most as f64);
     let steps = [1.0, 2.0, 5.0, 10.0, 20.0].map(|factor| factor * decade);
-    let step = steps
-        .into_iter()
-        .find(|&step| multiples(step).count() <= most)
-        .unwrap_or(steps[4]);
+    let step = steps.into_iter().find(|&step| multiples(step).count() <= most).unwrap_or(steps[4]);
 
     let decimals = |step: f64| -power_of_ten_below(step).log10().round() as usize;
     let magnitude = high.max(-low);
@@ -47,9 +44,7 @@ pub(super) fn in_each_decade(multiples: &[f64], stride: i32, low: f64, high: f64
     (low.log10().floor() as i32..=high.log10().ceil() as i32)
         .filter(|exponent| exponent % stride == 0)
         .flat_map(|exponent| {
-            multiples
-                .iter()
-                .map(move |multiple| multiple * 10f64.powf(exponent.into()))
+            multiples.iter().map(move |multiple| multiple * 10f64.powf(exponent.into()))
         })
         .filter(|value| (low * (1.0 - SLACK)..=high * (1.0 + SLACK)).contains(value))
         .collect()
@@ -63,10 +58,7 @@ fn powers_of_ten(low: f64, high: f64, most: usize) -> Vec<f64> {
 }
 
 fn labelled(values: impl IntoIterator<Item = f64>, label: impl Fn(f64) -> String) -> Ticks {
-    values
-        .into_iter()
-        .map(|value| (value, label(value)))
-        .collect()
+    values.into_iter().map(|value| (value, label(value))).collect()
 }
 
 /// Labels values of one digit, either all with a power of ten or none.
@@ -93,12 +85,7 @@ pub(super) fn log(low: f64, high: f64, most: usize) -> Ticks {
 pub(super) fn symmetric_log(knee: f64, reach: f64, most: usize) -> Ticks {
     let positive = powers_of_ten(knee, reach, ((most - 1) / 2).max(1));
     let negative = positive.iter().rev().map(|value| -value);
-    in_one_notation(
-        negative
-            .chain([0.0])
-            .chain(positive.iter().copied())
-            .collect(),
-    )
+    in_one_notation(negative.chain([0.0]).chain(positive.iter().copied()).collect())
 }
 
 const DURATIONS: [f64; 19] = [
@@ -132,11 +119,7 @@ pub(super) fn wants_durations(low: f64, high: f64) -> bool {
 
 pub(super) fn durations(low: f64, high: f64, most: usize) -> Ticks {
     let in_range = |ladder: &[f64]| -> Vec<f64> {
-        ladder
-            .iter()
-            .copied()
-            .filter(|value| (low..=high).contains(value))
-            .collect()
+        ladder.iter().copied().filter(|value| (low..=high).contains(value)).collect()
     };
     let mut values = in_range(&DURATIONS);
     if values.len() > most {

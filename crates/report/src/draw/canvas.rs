@@ -29,11 +29,7 @@ pub(crate) struct Pen {
 
 impl Pen {
     pub(crate) const fn new(colour: Paint, width: f64) -> Self {
-        Self {
-            colour,
-            width,
-            dashes: "",
-        }
+        Self { colour, width, dashes: "" }
     }
 }
 
@@ -115,11 +111,7 @@ impl Canvas {
 
     pub(crate) fn place(&mut self, other: &Self, (x, y): Point) {
         let bounds = other.bounds;
-        self.reserve(Rect::new(
-            (bounds.left + x, bounds.top + y),
-            bounds.width(),
-            bounds.height(),
-        ));
+        self.reserve(Rect::new((bounds.left + x, bounds.top + y), bounds.width(), bounds.height()));
         self.element(format_args!(
             "<g transform=\"translate({} {})\">\n{}</g>",
             Px(x),
@@ -154,16 +146,9 @@ impl Canvas {
                 "" => String::new(),
                 dashes => format!(r#" stroke-dasharray="{dashes}""#),
             };
-            format!(
-                r#" stroke="{}" stroke-width="{}"{dashes}"#,
-                pen.colour,
-                Px(pen.width)
-            )
+            format!(r#" stroke="{}" stroke-width="{}"{dashes}"#, pen.colour, Px(pen.width))
         });
-        self.element(format_args!(
-            r#"<path d="{}" fill="{fill}"{stroke}/>"#,
-            path.data
-        ));
+        self.element(format_args!(r#"<path d="{}" fill="{fill}"{stroke}/>"#, path.data));
     }
 
     pub(crate) fn stroke(&mut self, path: &Path, pen: Pen) {
@@ -198,10 +183,7 @@ impl Canvas {
         let (sin, cos) = degrees.to_radians().sin_cos();
         for (along, across) in Rect::new((left, -0.6 * font.size), width, 1.2 * font.size).corners()
         {
-            let corner = (
-                x + along * cos - across * sin,
-                y + along * sin + across * cos,
-            );
+            let corner = (x + along * cos - across * sin, y + along * sin + across * cos);
             self.reserve(Rect::new(corner, 0.0, 0.0));
         }
         if font.bold {
@@ -210,12 +192,7 @@ impl Canvas {
         if degrees != 0.0 {
             append(
                 &mut attributes,
-                format_args!(
-                    r#" transform="rotate({} {} {})""#,
-                    Px(degrees),
-                    Px(x),
-                    Px(y)
-                ),
+                format_args!(r#" transform="rotate({} {} {})""#, Px(degrees), Px(x), Px(y)),
             );
         }
         let Font { size, colour, .. } = font;

@@ -12,12 +12,7 @@ pub(crate) struct Rect {
 
 impl Rect {
     pub(crate) fn new((left, top): Point, width: f64, height: f64) -> Self {
-        Self {
-            left,
-            top,
-            right: left + width,
-            bottom: top + height,
-        }
+        Self { left, top, right: left + width, bottom: top + height }
     }
 
     pub(crate) fn centred((x, y): Point, width: f64, height: f64) -> Self {
@@ -33,19 +28,11 @@ impl Rect {
     }
 
     pub(crate) fn centre(self) -> Point {
-        (
-            self.left.midpoint(self.right),
-            self.top.midpoint(self.bottom),
-        )
+        (self.left.midpoint(self.right), self.top.midpoint(self.bottom))
     }
 
     pub(crate) fn corners(self) -> [Point; 4] {
-        let Self {
-            left,
-            top,
-            right,
-            bottom,
-        } = self;
+        let Self { left, top, right, bottom } = self;
         [(left, top), (right, top), (right, bottom), (left, bottom)]
     }
 

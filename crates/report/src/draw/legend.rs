@@ -6,10 +6,7 @@ use super::{Anchor, Canvas, Font, Paint, Path, Pen, Point, Rect, Shape};
 const SWATCH_WIDTH: f64 = 26.0;
 const ENTRY_GAP: f64 = 18.0;
 const ROW_HEIGHT: f64 = 20.0;
-const FONT: Font = Font {
-    size: 12.0,
-    ..Font::TICK
-};
+const FONT: Font = Font { size: 12.0, ..Font::TICK };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Swatch {
@@ -62,10 +59,7 @@ impl Legend {
 
     /// Whether every entry of `other` is here too.
     pub(crate) fn explains(&self, other: &Self) -> bool {
-        other
-            .entries
-            .iter()
-            .all(|entry| self.entries.contains(entry))
+        other.entries.iter().all(|entry| self.entries.contains(entry))
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -75,16 +69,11 @@ impl Legend {
     /// Draws below all that is on the canvas, centred in `span`: on one line, or else in columns.
     pub(crate) fn draw_below(&self, canvas: &mut Canvas, span: Rect) {
         let room = span.width().max(240.0);
-        let names: Vec<String> = self
-            .entries
-            .iter()
-            .map(|(_, name)| FONT.elide(name, room - SWATCH_WIDTH))
-            .collect();
+        let names: Vec<String> =
+            self.entries.iter().map(|(_, name)| FONT.elide(name, room - SWATCH_WIDTH)).collect();
         let column_widths = |columns: usize| -> Vec<f64> {
             let width = |column| FONT.widest(names.iter().skip(column).step_by(columns));
-            (0..columns)
-                .map(|column| SWATCH_WIDTH + width(column) + ENTRY_GAP)
-                .collect()
+            (0..columns).map(|column| SWATCH_WIDTH + width(column) + ENTRY_GAP).collect()
         };
         let total = |widths: &[f64]| widths.iter().sum::<f64>() - ENTRY_GAP;
         let widths = (2..=names.len().min(12))

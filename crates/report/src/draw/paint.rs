@@ -12,7 +12,7 @@ pub(crate) enum Paint {
 
 pub(crate) const HATCH_DEFINITION: &str = concat!(
     r##"<pattern id="hatch" width="5" height="5" patternUnits="userSpaceOnUse">"##,
-    r##"<rect width="5" height="5" fill="#ffffff"/>"##,
+    r##"<rect width="5" height="5" fill="#ececec"/>"##,
     r##"<path d="M-1 1l2-2M0 5l5-5M4 6l2-2" stroke="#666666" stroke-width="0.9"/></pattern>"##,
 );
 
@@ -59,11 +59,7 @@ impl Paint {
     pub(crate) fn contrasting(self) -> Self {
         let Self::Rgb(rgb) = self else { return INK };
         let [red, green, blue] = rgb.map(f64::from);
-        if 0.299 * red + 0.587 * green + 0.114 * blue < 135.0 {
-            WHITE
-        } else {
-            INK
-        }
+        if 0.299 * red + 0.587 * green + 0.114 * blue < 135.0 { WHITE } else { INK }
     }
 }
 

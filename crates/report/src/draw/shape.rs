@@ -72,20 +72,10 @@ impl Shape {
 impl Canvas {
     /// A level or upright interval with capped ends.
     pub(crate) fn whisker(&mut self, from: Point, to: Point, pen: Pen) {
-        let (dx, dy) = if from.1 == to.1 {
-            (0.0, 3.0)
-        } else {
-            (3.0, 0.0)
-        };
+        let (dx, dy) = if from.1 == to.1 { (0.0, 3.0) } else { (3.0, 0.0) };
         let cap = |(x, y): Point| [(x - dx, y - dy), (x + dx, y + dy)];
         if from != to {
-            self.stroke(
-                &Path::default()
-                    .line([from, to])
-                    .line(cap(from))
-                    .line(cap(to)),
-                pen,
-            );
+            self.stroke(&Path::default().line([from, to]).line(cap(from)).line(cap(to)), pen);
         }
     }
 
@@ -97,10 +87,7 @@ impl Canvas {
         }
         let (dx, dy) = ((to.0 - from.0) / length, (to.1 - from.1) / length);
         let at = |along: f64, across: f64| {
-            (
-                from.0 + along * dx - across * dy,
-                from.1 + along * dy + across * dx,
-            )
+            (from.0 + along * dx - across * dy, from.1 + along * dy + across * dx)
         };
         let gap = gap.min(length / 6.0);
         let (tip, head) = (length - gap, (length * 0.4).min(8.0));
@@ -108,11 +95,8 @@ impl Canvas {
         let side = [(gap, 0.9), (neck, 0.9), (neck, head / 2.0)];
         let left = side.map(|(along, across)| at(along, across));
         let right = side.map(|(along, across)| at(along, -across));
-        let outline = Path::polygon(
-            left.into_iter()
-                .chain([at(tip, 0.0)])
-                .chain(right.into_iter().rev()),
-        );
+        let outline =
+            Path::polygon(left.into_iter().chain([at(tip, 0.0)]).chain(right.into_iter().rev()));
         self.stroke(&outline, Pen::new(WHITE, 1.8));
         self.path(&outline, INK, None);
     }

@@ -13,11 +13,7 @@ use super::paint::{INK, Paint, SOFT_INK};
 pub(crate) const FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
 
 pub(crate) fn font_file(bold: bool) -> &'static [u8] {
-    if bold {
-        dejavu::sans::bold()
-    } else {
-        dejavu::sans::regular()
-    }
+    if bold { dejavu::sans::bold() } else { dejavu::sans::regular() }
 }
 
 static FACES: LazyLock<[(Charmap, GlyphMetrics); 2]> = LazyLock::new(|| {
@@ -44,27 +40,11 @@ pub(crate) struct Font {
 }
 
 impl Font {
-    pub(crate) const TICK: Self = Self {
-        size: 11.0,
-        bold: false,
-        colour: INK,
-    };
-    pub(crate) const LABEL: Self = Self {
-        size: 12.5,
-        ..Self::TICK
-    };
-    pub(crate) const SUBTITLE: Self = Self {
-        colour: SOFT_INK,
-        ..Self::LABEL
-    };
-    pub(crate) const HEADING: Self = Self {
-        bold: true,
-        ..Self::LABEL
-    };
-    pub(crate) const TITLE: Self = Self {
-        size: 16.0,
-        ..Self::HEADING
-    };
+    pub(crate) const TICK: Self = Self { size: 11.0, bold: false, colour: INK };
+    pub(crate) const LABEL: Self = Self { size: 12.5, ..Self::TICK };
+    pub(crate) const SUBTITLE: Self = Self { colour: SOFT_INK, ..Self::LABEL };
+    pub(crate) const HEADING: Self = Self { bold: true, ..Self::LABEL };
+    pub(crate) const TITLE: Self = Self { size: 16.0, ..Self::HEADING };
 
     pub(crate) fn line_height(self) -> f64 {
         self.size * 1.3
@@ -72,9 +52,7 @@ impl Font {
 
     fn advance(self, letter: char) -> f64 {
         let (charmap, metrics) = &FACES[usize::from(self.bold)];
-        let advance = charmap
-            .map(letter)
-            .and_then(|glyph| metrics.advance_width(glyph));
+        let advance = charmap.map(letter).and_then(|glyph| metrics.advance_width(glyph));
         // A viewer takes absent letters from another font, where they are at most square.
         f64::from(advance.unwrap_or(UNITS_PER_EM) / UNITS_PER_EM) * self.size
     }
@@ -84,10 +62,7 @@ impl Font {
     }
 
     pub(crate) fn widest(self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> f64 {
-        texts
-            .into_iter()
-            .map(|text| self.width(text.as_ref()))
-            .fold(0.0, f64::max)
+        texts.into_iter().map(|text| self.width(text.as_ref())).fold(0.0, f64::max)
     }
 
     /// Cuts out the middle, since names such as `rack-3-node-17` differ at the end.
@@ -141,7 +116,5 @@ fn printable(text: &str) -> impl DoubleEndedIterator<Item = char> {
 /// Makes text safe as the content of an element.
 pub(crate) fn escape(text: &str) -> String {
     let text: String = printable(text).collect();
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -28,15 +28,9 @@ fn track(band: usize, layer: Layer) -> usize {
 
 impl Bands {
     pub(super) fn of(lanes: usize, spans: &[Span]) -> Self {
-        let bins = Bins::new(
-            MOST_BANDS * Layer::COUNT,
-            spans.first().map_or(0.0, |span| span.from),
-        );
-        let mut bands = Self {
-            lanes,
-            lanes_per_band: lanes.div_ceil(MOST_BANDS).max(1),
-            bins,
-        };
+        let bins =
+            Bins::new(MOST_BANDS * Layer::COUNT, spans.first().map_or(0.0, |span| span.from));
+        let mut bands = Self { lanes, lanes_per_band: lanes.div_ceil(MOST_BANDS).max(1), bins };
         spans.iter().for_each(|span| bands.add(span));
         bands
     }
@@ -44,8 +38,7 @@ impl Bands {
     pub(super) fn add(&mut self, span: &Span) {
         let band = span.lane / self.lanes_per_band;
         for (layer, from, to) in span.parts() {
-            self.bins
-                .add(track(band, layer), span.cores.into(), from, to);
+            self.bins.add(track(band, layer), span.cores.into(), from, to);
         }
     }
 
@@ -66,10 +59,7 @@ impl Bands {
         panel.canvas.group("bands", |canvas| {
             for band in 0..count {
                 let area = Rect::new((0.0, band as f64 * pitch), WIDTH, pitch - BAND_GAP);
-                let capacity = self
-                    .lanes_of(band)
-                    .map(|lane| f64::from(lane_cores(lane)))
-                    .sum();
+                let capacity = self.lanes_of(band).map(|lane| f64::from(lane_cores(lane))).sum();
                 layers.extend(self.draw_band(canvas, band, capacity, area, &scale));
             }
         });
@@ -86,7 +76,7 @@ impl Bands {
         });
         Ruler::named(panel.frame, Side::Left, "", names).draw(&mut panel.canvas);
         panel.notes.push(format!(
-            "Averaged over steps of {}. The filled height of a row is the share of its cores in use.",
+            "Averaged over steps of {}. Height within a row is the share of its cores.",
             number::duration(self.bins.width()),
         ));
         (panel, layers)
@@ -101,20 +91,13 @@ impl Bands {
         area: Rect,
         scale: &Scale,
     ) -> Vec<Layer> {
-        let ends: Vec<f64> = self
-            .bins
-            .periods()
-            .map(|(_, to)| scale.nearest(to) * WIDTH)
-            .collect();
+        let ends: Vec<f64> = self.bins.periods().map(|(_, to)| scale.nearest(to) * WIDTH).collect();
         let mut total = vec![0.0; ends.len()];
         let mut stack: Vec<(Layer, Vec<f64>)> = Vec::new();
         for layer in (0..Layer::COUNT).map(Layer) {
             let cores: Vec<f64> = self.bins.mean_cores(track(band, layer)).collect();
             if cores.iter().any(|&cores| cores > 0.0) {
-                total
-                    .iter_mut()
-                    .zip(cores)
-                    .for_each(|(total, cores)| *total += cores);
+                total.iter_mut().zip(cores).for_each(|(total, cores)| *total += cores);
                 stack.push((layer, total.clone()));
             }
         }
@@ -128,11 +111,7 @@ impl Bands {
                 (ends[bin], area.bottom - share * area.height())
             };
             let roofs: Vec<Point> = (0..ends.len()).map(roof).collect();
-            canvas.path(
-                &Path::skyline(left, area.bottom, &roofs),
-                layer.paint(),
-                None,
-            );
+            canvas.path(&Path::skyline(left, area.bottom, &roofs), layer.paint(), None);
         }
         stack.into_iter().map(|(layer, _)| layer).collect()
     }

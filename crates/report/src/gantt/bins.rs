@@ -87,10 +87,8 @@ impl Bins {
             let new_bin = (old_bin as f64 * self.width / width) as u64;
             let added_time = (new_bin + 1) as f64 * width - (old_bin + 1) as f64 * self.width;
             for track in 0..self.edges.len() / BINS as usize {
-                let (old, new) = (
-                    self.edges[slot(track, old_bin)],
-                    &mut merged[slot(track, new_bin)],
-                );
+                let (old, new) =
+                    (self.edges[slot(track, old_bin)], &mut merged[slot(track, new_bin)]);
                 new.step += old.step;
                 new.area += old.area + old.step * added_time;
             }
@@ -111,19 +109,13 @@ impl Bins {
     /// The mean number of cores held in each of [`Self::periods`].
     pub(super) fn mean_cores(&self, track: usize) -> impl Iterator<Item = f64> {
         let mut held = 0.0;
-        self.indices()
-            .zip(self.periods())
-            .map(move |(bin, (from, to))| {
-                let edges = self.edges[slot(track, bin)];
-                let whole_bin = held * self.width + edges.area;
-                held += edges.step;
-                let after_the_end = held * ((bin + 1) as f64 * self.width - to);
-                if to > from {
-                    ((whole_bin - after_the_end) / (to - from)).max(0.0)
-                } else {
-                    0.0
-                }
-            })
+        self.indices().zip(self.periods()).map(move |(bin, (from, to))| {
+            let edges = self.edges[slot(track, bin)];
+            let whole_bin = held * self.width + edges.area;
+            held += edges.step;
+            let after_the_end = held * ((bin + 1) as f64 * self.width - to);
+            if to > from { ((whole_bin - after_the_end) / (to - from)).max(0.0) } else { 0.0 }
+        })
     }
 }
 

@@ -25,10 +25,7 @@ pub(super) fn draw(
     }
     let mut ordered: Vec<&Span> = spans.iter().collect();
     ordered.sort_by(|a, b| {
-        a.from
-            .total_cmp(&b.from)
-            .then(a.to.total_cmp(&b.to))
-            .then(a.layer.cmp(&b.layer))
+        a.from.total_cmp(&b.from).then(a.to.total_cmp(&b.to)).then(a.layer.cmp(&b.layer))
     });
     for span in ordered {
         let lane = lanes.entry(span.lane).or_default();
@@ -37,7 +34,14 @@ pub(super) fn draw(
             return None;
         }
     }
-    let rows = lanes.values().map(Lane::rows).sum::<usize>().max(1);
+    // Lanes that use equally many cores are equally tall, however their slices fell.
+    let mut rows_by_cores: BTreeMap<u64, usize> = BTreeMap::new();
+    for lane in lanes.values() {
+        let rows = rows_by_cores.entry(lane.cores()).or_default();
+        *rows = lane.rows().max(*rows);
+    }
+    let rows_of = |lane: &Lane| rows_by_cores[&lane.cores()];
+    let rows = lanes.values().map(rows_of).sum::<usize>().max(1);
     if rows > MOST_ROWS {
         return None;
     }
@@ -50,7 +54,7 @@ pub(super) fn draw(
     panel.canvas.group("slices", |canvas| {
         let (mut top, mut last_named) = (0.0, f64::NEG_INFINITY);
         for (&index, lane) in &lanes {
-            let area = Rect::new((0.0, top), WIDTH, lane.rows() as f64 * row_height);
+            let area = Rect::new((0.0, top), WIDTH, rows_of(lane) as f64 * row_height);
             if rows > lanes.len() {
                 canvas.line([(0.0, top), (WIDTH, top)], GRID_PEN);
             }
@@ -66,16 +70,7 @@ pub(super) fn draw(
     Ruler::named(frame, Side::Left, "", names).draw(&mut panel.canvas);
     if lanes.len() < lane_count {
         let [used, all] = [lanes.len(), lane_count].map(number::count);
-        panel
-            .notes
-            .push(format!("Only rows in use are shown: {used} of {all}."));
+        panel.notes.push(format!("Only rows in use are shown: {used} of {all}."));
     }
-    Some((
-        panel,
-        spans
-            .iter()
-            .flat_map(Span::parts)
-            .map(|(layer, ..)| layer)
-            .collect(),
-    ))
+    Some((panel, spans.iter().flat_map(Span::parts).map(|(layer, ..)| layer).collect()))
 }

@@ -47,10 +47,7 @@ impl<'a> Lane<'a> {
     fn take(&mut self, index: usize, wanted: u64, span: &Span) -> Option<Range<u64>> {
         if index == self.rows.len() {
             let cores = self.cores()..self.cores() + wanted;
-            self.rows.push(Row {
-                cores,
-                busy_until: 0.0,
-            });
+            self.rows.push(Row { cores, busy_until: 0.0 });
         }
         let row = &mut self.rows[index];
         // A task may follow another at an instant that differs by rounding alone.
@@ -58,21 +55,16 @@ impl<'a> Lane<'a> {
             return None;
         }
         let taken = row.cores.start..row.cores.end.min(row.cores.start + wanted);
-        let rest = Row {
-            cores: taken.end..row.cores.end,
-            busy_until: row.busy_until,
-        };
-        *row = Row {
-            cores: taken.clone(),
-            busy_until: span.to,
-        };
+        let rest = Row { cores: taken.end..row.cores.end, busy_until: row.busy_until };
+        *row = Row { cores: taken.clone(), busy_until: span.to };
         if !rest.cores.is_empty() {
             self.rows.insert(index + 1, rest);
         }
         Some(taken)
     }
 
-    fn cores(&self) -> u64 {
+    /// The most cores in use at once.
+    pub(super) fn cores(&self) -> u64 {
         self.rows.last().map_or(0, |row| row.cores.end)
     }
 
@@ -98,11 +90,7 @@ impl<'a> Lane<'a> {
 fn draw_span(canvas: &mut Canvas, span: &Span, top: f64, height: f64, scale: &Scale) {
     let x = |time| scale.nearest(time) * WIDTH;
     // A hairline parts a slice from the next, if it is wide enough to spare one.
-    let hairline = if x(span.to) - x(span.from) > 3.0 {
-        0.7
-    } else {
-        0.0
-    };
+    let hairline = if x(span.to) - x(span.from) > 3.0 { 0.7 } else { 0.0 };
     for (layer, from, to) in span.parts() {
         let width = x(to).min(x(span.to) - hairline) - x(from);
         let area = Rect::new((x(from), top), width.max(THINNEST), height.max(THINNEST));

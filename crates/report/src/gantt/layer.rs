@@ -57,10 +57,7 @@ pub(super) fn legend(
         legend.add(Swatch::Area(GROUP_COLOURS[group]), &name);
     }
     if (0..=OTHERS).any(transfers) {
-        legend.add(
-            Swatch::Split(SOFT_INK),
-            "computing (solid), transfer (light)",
-        );
+        legend.add(Swatch::Split(SOFT_INK), "computing (solid), transfer (light)");
     }
     for (layer, name) in [(Layer::LOST, "lost or killed"), (Layer::OUTAGE, "outage")] {
         if drawn.contains(&layer) {

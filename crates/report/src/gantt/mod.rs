@@ -57,13 +57,9 @@ impl Span {
     /// The stretches that make up the span, leaving out those of no length.
     fn parts(&self) -> impl Iterator<Item = (Layer, f64, f64)> {
         let (inner, start, end) = self.core.unwrap_or((self.layer, self.to, self.to));
-        [
-            (self.layer, self.from, start),
-            (inner, start, end),
-            (self.layer, end, self.to),
-        ]
-        .into_iter()
-        .filter(|(_, from, to)| from < to)
+        [(self.layer, self.from, start), (inner, start, end), (self.layer, end, self.to)]
+            .into_iter()
+            .filter(|(_, from, to)| from < to)
     }
 }
 
@@ -82,25 +78,12 @@ pub struct Gantt {
 impl Gantt {
     /// An empty chart with so many lanes.
     pub fn new(lanes: usize) -> Self {
-        Self {
-            lanes,
-            spans: Vec::new(),
-            bands: None,
-            invalid: 0,
-            last_group: 0,
-        }
+        Self { lanes, spans: Vec::new(), bands: None, invalid: 0, last_group: 0 }
     }
 
     /// Adds a slice, in constant time. One with an unknown lane or impossible times is only counted.
     pub fn push(&mut self, slice: Slice) {
-        let Slice {
-            lane,
-            group,
-            cores,
-            assign: from,
-            finish: to,
-            ..
-        } = slice;
+        let Slice { lane, group, cores, assign: from, finish: to, .. } = slice;
         if !(self.accepts(lane, from, to) && to <= LATEST) {
             self.invalid += 1;
             return;
@@ -111,34 +94,17 @@ impl Gantt {
         let (layer, core) = if slice.lost {
             (Layer::LOST, None)
         } else {
-            (
-                Layer::transfer(group),
-                Some((Layer::compute(group), start, end)),
-            )
+            (Layer::transfer(group), Some((Layer::compute(group), start, end)))
         };
         self.last_group = self.last_group.max(group);
-        self.add(Span {
-            lane,
-            cores,
-            from,
-            to,
-            layer,
-            core,
-        });
+        self.add(Span { lane, cores, from, to, layer, core });
     }
 
     /// Shows a lane of so many cores as down. An infinite `to` lasts until the chart ends.
     pub fn outage(&mut self, lane: usize, cores: u32, from: f64, to: f64) {
         if self.accepts(lane, from, to) {
             let to = if to > LATEST { f64::INFINITY } else { to };
-            self.add(Span {
-                lane,
-                cores,
-                from,
-                to,
-                layer: Layer::OUTAGE,
-                core: None,
-            });
+            self.add(Span { lane, cores, from, to, layer: Layer::OUTAGE, core: None });
         } else {
             self.invalid += 1;
         }
@@ -174,10 +140,7 @@ impl Gantt {
                 .unwrap_or_else(|| aggregated(&Bands::of(self.lanes, &self.spans))),
         };
         panel.legend = layer::legend(&layers, self.last_group, &group_name);
-        panel.note_left_out(
-            "tasks or outages with an impossible place or time",
-            self.invalid,
-        );
+        panel.note_left_out("tasks or outages with an impossible place or time", self.invalid);
         panel
     }
 }

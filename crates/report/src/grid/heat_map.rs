@@ -24,20 +24,13 @@ struct Layout {
 pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
     let mut panel = Panel::new(side_length(&plot.x), side_length(&plot.y));
     let (frame, canvas) = (panel.frame, &mut panel.canvas);
-    let (cell_width, cell_height) = (
-        frame.width() / plot.x.slots(),
-        frame.height() / plot.y.slots(),
-    );
+    let (cell_width, cell_height) =
+        (frame.width() / plot.x.slots(), frame.height() / plot.y.slots());
     let fits = |&value: &f64| {
         !value.is_finite() || Font::TICK.width(&scale.print(value)) + 4.0 <= cell_width
     };
     let writes_values = cell_width.min(cell_height) >= ROOMY_CELL && plot.values.iter().all(fits);
-    let layout = Layout {
-        frame,
-        cell_width,
-        cell_height,
-        writes_values,
-    };
+    let layout = Layout { frame, cell_width, cell_height, writes_values };
 
     canvas.group("cells", |canvas| layout.draw_cells(canvas, plot, scale));
     canvas.stroke(&Path::polygon(frame.corners()), AXIS_PEN);
@@ -47,18 +40,12 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
             canvas.arrow(from, to, layout.mark_radius());
         }
     });
-    marks::draw(
-        canvas,
-        &plot.marks,
-        layout.mark_radius(),
-        cell_width,
-        |cell| layout.mark_centre(cell),
-    );
+    marks::draw(canvas, &plot.marks, layout.mark_radius(), cell_width, |cell| {
+        layout.mark_centre(cell)
+    });
     if writes_values {
         let lowered = !plot.marks.is_empty() || !plot.path.is_empty();
-        canvas.group("values", |canvas| {
-            layout.write_values(canvas, plot, scale, lowered)
-        });
+        canvas.group("values", |canvas| layout.write_values(canvas, plot, scale, lowered));
     }
     Ruler::categorical(frame, Side::Bottom, &plot.x).draw(canvas);
     Ruler::categorical(frame, Side::Left, &plot.y).draw(canvas);
@@ -68,10 +55,8 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
 
 impl Layout {
     fn area(&self, (x, y): Cell) -> Rect {
-        let corner = (
-            x as f64 * self.cell_width,
-            self.frame.bottom - (y + 1) as f64 * self.cell_height,
-        );
+        let corner =
+            (x as f64 * self.cell_width, self.frame.bottom - (y + 1) as f64 * self.cell_height);
         Rect::new(corner, self.cell_width, self.cell_height)
     }
 
@@ -83,11 +68,7 @@ impl Layout {
     fn mark_centre(&self, cell: Cell) -> Point {
         let area = self.area(cell);
         let (x, y) = area.centre();
-        if self.writes_values {
-            (x, y - 0.18 * self.cell_height)
-        } else {
-            (x, y)
-        }
+        if self.writes_values { (x, y - 0.18 * self.cell_height) } else { (x, y) }
     }
 
     fn draw_cells(&self, canvas: &mut Canvas, plot: &GridPlot, scale: &Scale) {
@@ -107,14 +88,7 @@ impl Layout {
             };
             let (fill, text) = (colour_bar::colour(scale, fraction), scale.print(value));
             let (x, y) = self.area(cell).centre();
-            let at = (
-                x,
-                if lowered {
-                    y + 0.22 * self.cell_height
-                } else {
-                    y
-                },
-            );
+            let at = (x, if lowered { y + 0.22 * self.cell_height } else { y });
             if !plot.path.is_empty() {
                 // Arrows pass behind the number.
                 canvas.tile(
@@ -125,10 +99,7 @@ impl Layout {
             canvas.text(
                 at,
                 &text,
-                Font {
-                    colour: fill.contrasting(),
-                    ..Font::TICK
-                },
+                Font { colour: fill.contrasting(), ..Font::TICK },
                 Anchor::Middle,
             );
         }

@@ -34,27 +34,15 @@ impl Marks {
         shape: Shape,
         cells: impl IntoIterator<Item = ((usize, usize), f64)>,
     ) -> Self {
-        let cells = cells
-            .into_iter()
-            .filter(|&(_, weight)| weight.is_finite() && weight > 0.0)
-            .collect();
-        Self {
-            name: name.into(),
-            shape,
-            cells,
-        }
+        let cells =
+            cells.into_iter().filter(|&(_, weight)| weight.is_finite() && weight > 0.0).collect();
+        Self { name: name.into(), shape, cells }
     }
 
     /// Each cell with the share of the full radius that its mark gets.
     fn sized(&self) -> impl Iterator<Item = (Cell, f64)> {
-        let heaviest = self
-            .cells
-            .iter()
-            .map(|&(_, weight)| weight)
-            .fold(0.0, f64::max);
-        self.cells
-            .iter()
-            .map(move |&(cell, weight)| (cell, (weight / heaviest).sqrt().max(0.3)))
+        let heaviest = self.cells.iter().map(|&(_, weight)| weight).fold(0.0, f64::max);
+        self.cells.iter().map(move |&(cell, weight)| (cell, (weight / heaviest).sqrt().max(0.3)))
     }
 }
 
@@ -80,24 +68,12 @@ pub(super) fn draw(
         let (behind, in_line): (Vec<_>, Vec<_>) = marks
             .into_iter()
             .partition(|(shape, _)| !fits && matches!(shape, Shape::Dash | Shape::Bar));
-        let reach = if in_line.is_empty() {
-            radius.min(0.7 * room)
-        } else {
-            2.2 * radius
-        };
-        strokes.extend(
-            behind
-                .into_iter()
-                .map(|(shape, size)| (shape, (x, y), reach * size)),
-        );
+        let reach = if in_line.is_empty() { radius.min(0.7 * room) } else { 2.2 * radius };
+        strokes.extend(behind.into_iter().map(|(shape, size)| (shape, (x, y), reach * size)));
         let pitch = radius * if fits { PITCH } else { TIGHT_PITCH };
         let middle = (in_line.len() as f64 - 1.0) / 2.0;
         for (index, (shape, size)) in in_line.into_iter().enumerate() {
-            solids.push((
-                shape,
-                (x + (index as f64 - middle) * pitch, y),
-                radius * size,
-            ));
+            solids.push((shape, (x + (index as f64 - middle) * pitch, y), radius * size));
         }
     }
     canvas.group("marks", |canvas| {

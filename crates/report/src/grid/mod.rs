@@ -66,10 +66,7 @@ impl GridPlot {
         cells: impl IntoIterator<Item = (usize, usize)>,
     ) -> Self {
         self.path_name = name.into();
-        self.path = cells
-            .into_iter()
-            .filter(|&cell| self.contains(cell))
-            .collect();
+        self.path = cells.into_iter().filter(|&cell| self.contains(cell)).collect();
         self
     }
 
@@ -93,10 +90,7 @@ impl GridPlot {
         let scale = self.scale();
         let mut panel = surface::draw(self, &scale);
         self.add_marks_to_legend(&mut panel);
-        panel.note_left_out(
-            "cells of the surface without a value",
-            self.count_missing(&scale),
-        );
+        panel.note_left_out("cells of the surface without a value", self.count_missing(&scale));
         panel
     }
 
@@ -105,10 +99,7 @@ impl GridPlot {
     }
 
     fn count_missing(&self, scale: &Scale) -> usize {
-        self.values
-            .iter()
-            .filter(|&&value| scale.fraction(value).is_none())
-            .count()
+        self.values.iter().filter(|&&value| scale.fraction(value).is_none()).count()
     }
 
     fn add_marks_to_legend(&self, panel: &mut Panel) {

@@ -17,10 +17,7 @@ const HEIGHT: f64 = 190.0;
 const LONGEST_NAME: f64 = 110.0;
 
 fn project([u, v, height]: [f64; 3]) -> Point {
-    (
-        u * U_EDGE.0 + (v - 1.0) * V_EDGE.0,
-        u * U_EDGE.1 + v * V_EDGE.1 + (1.0 - height) * HEIGHT,
-    )
+    (u * U_EDGE.0 + (v - 1.0) * V_EDGE.0, u * U_EDGE.1 + v * V_EDGE.1 + (1.0 - height) * HEIGHT)
 }
 
 /// One axis of the floor.
@@ -44,20 +41,13 @@ impl<'a> FloorAxis<'a> {
             *count += 1.0;
         }
         let [first, last] = halves.map(|(sum, count)| sum / count);
-        Self {
-            categories,
-            reversed: last > first + 0.1,
-        }
+        Self { categories, reversed: last > first + 0.1 }
     }
 
     fn place(&self, index: usize) -> f64 {
         let last = self.categories.slots() - 1.0;
         let fraction = if last > 0.0 { index as f64 / last } else { 0.5 };
-        if self.reversed {
-            1.0 - fraction
-        } else {
-            fraction
-        }
+        if self.reversed { 1.0 - fraction } else { fraction }
     }
 
     /// Each category with its place, back to front. A lone category spans the floor.
@@ -72,11 +62,7 @@ impl<'a> FloorAxis<'a> {
 
     /// Labels the front edge `on_edge(place)`, whose direction on the page is `edge`.
     fn draw(&self, canvas: &mut Canvas, edge: Point, on_edge: impl Fn(f64) -> Point) {
-        let (side, anchor) = if edge.0 > 0.0 {
-            (-1.0, Anchor::End)
-        } else {
-            (1.0, Anchor::Start)
-        };
+        let (side, anchor) = if edge.0 > 0.0 { (-1.0, Anchor::End) } else { (1.0, Anchor::Start) };
         let length = edge.0.hypot(edge.1);
         let outwards = (side * edge.1 / length, edge.0.abs() / length);
         let off_edge = |place: f64, distance: f64| {
@@ -93,11 +79,7 @@ impl<'a> FloorAxis<'a> {
         }
         let font = Font::LABEL;
         let degrees = (edge.1 / edge.0).atan().to_degrees();
-        for (index, line) in font
-            .wrap(&self.categories.label, length, 2)
-            .iter()
-            .enumerate()
-        {
+        for (index, line) in font.wrap(&self.categories.label, length, 2).iter().enumerate() {
             let distance = 31.0 + widest * outwards.0.abs() + index as f64 * font.line_height();
             canvas.turned_text(off_edge(0.5, distance), line, font, Anchor::Middle, degrees);
         }
@@ -112,23 +94,18 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
     let y = FloorAxis::facing_the_valley(&plot.y, heights().map(|(cell, height)| (cell.1, height)));
 
     let canvas = &mut panel.canvas;
-    let upright = Ruler::numeric(
-        Rect::new(project([0.0, 1.0, 1.0]), 0.0, HEIGHT),
-        Side::Left,
-        scale,
-    );
+    let upright =
+        Ruler::numeric(Rect::new(project([0.0, 1.0, 1.0]), 0.0, HEIGHT), Side::Left, scale);
     draw_box(canvas, &upright);
     canvas.group("facets", |canvas| {
         // Going from the back to the front paints near facets over far ones.
         let y_nodes = y.nodes();
         for along_x in x.nodes().windows(2) {
             for along_y in y_nodes.windows(2) {
-                let corners = [(0, 0), (1, 0), (1, 1), (0, 1)]
-                    .into_iter()
-                    .filter_map(|(i, j)| {
-                        let ((column, u), (row, v)) = (along_x[i], along_y[j]);
-                        Some([u, v, height((column, row))?])
-                    });
+                let corners = [(0, 0), (1, 0), (1, 1), (0, 1)].into_iter().filter_map(|(i, j)| {
+                    let ((column, u), (row, v)) = (along_x[i], along_y[j]);
+                    Some([u, v, height((column, row))?])
+                });
                 draw_facet(canvas, scale, &corners.collect::<Vec<_>>());
             }
         }
@@ -138,23 +115,14 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
     y.draw(canvas, V_EDGE, |v| project([1.0, v, 0.0]));
     let room = U_EDGE.0 / plot.x.slots();
     marks::draw(canvas, &plot.marks, 5.0, room, |cell| {
-        project([
-            x.place(cell.0),
-            y.place(cell.1),
-            height(cell).unwrap_or(0.0),
-        ])
+        project([x.place(cell.0), y.place(cell.1), height(cell).unwrap_or(0.0)])
     });
     panel
 }
 
 /// The floor and the two back walls, ruled at the ticks of the upright axis.
 fn draw_box(canvas: &mut Canvas, upright: &Ruler) {
-    let floor = [
-        [0.0, 0.0, 0.0],
-        [1.0, 0.0, 0.0],
-        [1.0, 1.0, 0.0],
-        [0.0, 1.0, 0.0],
-    ];
+    let floor = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
     let wall = |[u, v]: [f64; 2]| [[0.0, 0.0, 0.0], [u, v, 0.0], [u, v, 1.0], [0.0, 0.0, 1.0]];
     for face in [floor, wall([1.0, 0.0]), wall([0.0, 1.0])] {
         canvas.path(&Path::polygon(face.map(project)), BACKDROP, Some(GRID_PEN));
@@ -174,14 +142,7 @@ fn draw_facet(canvas: &mut Canvas, scale: &Scale, corners: &[[f64; 3]]) {
     let mean_height = corners.iter().map(|corner| corner[2]).sum::<f64>() / corners.len() as f64;
     let fill = colour_bar::colour(scale, mean_height);
     // A facet left with one or two corners has no area, and shows by its outline alone.
-    let pen = if corners.len() < 3 {
-        Pen::new(fill, 2.0)
-    } else {
-        Pen::new(fill.darker(0.35), 0.35)
-    };
-    canvas.path(
-        &Path::polygon(corners.iter().copied().map(project)),
-        fill,
-        Some(pen),
-    );
+    let pen =
+        if corners.len() < 3 { Pen::new(fill, 2.0) } else { Pen::new(fill.darker(0.35), 0.35) };
+    canvas.path(&Path::polygon(corners.iter().copied().map(project)), fill, Some(pen));
 }

@@ -40,11 +40,7 @@ fn name() -> impl Strategy<Value = String> {
 
 fn axis() -> impl Strategy<Value = Axis> {
     (name(), any::<bool>(), 0..4).prop_map(|(label, is_time, spacing)| {
-        let axis = if is_time {
-            Axis::time(label)
-        } else {
-            Axis::new(label)
-        };
+        let axis = if is_time { Axis::time(label) } else { Axis::new(label) };
         match spacing {
             0 => axis.log(),
             1 => axis.log_if_wide(),
@@ -61,10 +57,7 @@ fn assert_sound(panel: Panel) {
     for block in picture.select("", "rect", |node| {
         ["width", "height"].map(|side| node.attribute(side).unwrap().parse::<f64>().unwrap())
     }) {
-        assert!(
-            block.iter().all(|side| (0.0..3000.0).contains(side)),
-            "{block:?}"
-        );
+        assert!(block.iter().all(|side| (0.0..3000.0).contains(side)), "{block:?}");
     }
 }
 

@@ -7,38 +7,18 @@ use super::seeded;
 use crate::{Gantt, Slice};
 
 fn computing(lane: usize, cores: u32, from: f64, to: f64) -> Slice {
-    Slice {
-        lane,
-        group: 0,
-        cores,
-        assign: from,
-        start: from,
-        end: to,
-        finish: to,
-        lost: false,
-    }
+    Slice { lane, group: 0, cores, assign: from, start: from, end: to, finish: to, lost: false }
 }
 
 fn draw(gantt: &Gantt) -> Picture {
-    Picture::of(gantt.panel(
-        |lane| format!("h{lane}"),
-        |_| 4,
-        |group| format!("u{group}"),
-    ))
+    Picture::of(gantt.panel(|lane| format!("h{lane}"), |_| 4, |group| format!("u{group}")))
 }
 
 #[test]
 fn transfer_computing_loss_and_outage_each_have_their_place_and_look() {
     let mut gantt = Gantt::new(2);
-    gantt.push(Slice {
-        start: 1.0,
-        end: 3.0,
-        ..computing(0, 1, 0.0, 4.0)
-    });
-    gantt.push(Slice {
-        lost: true,
-        ..computing(0, 1, 5.0, 8.0)
-    });
+    gantt.push(Slice { start: 1.0, end: 3.0, ..computing(0, 1, 0.0, 4.0) });
+    gantt.push(Slice { lost: true, ..computing(0, 1, 5.0, 8.0) });
     gantt.outage(1, 1, 6.0, f64::INFINITY);
     let picture = draw(&gantt);
     let blocks = picture.blocks("slices");
@@ -48,20 +28,12 @@ fn transfer_computing_loss_and_outage_each_have_their_place_and_look() {
         assert_near(block.x, picture.x_of(from));
         assert_near(block.x + block.width, picture.x_of(to));
     }
-    let first_with_fill = |index: usize| {
-        blocks
-            .iter()
-            .position(|block| block.fill == blocks[index].fill)
-    };
+    let first_with_fill =
+        |index: usize| blocks.iter().position(|block| block.fill == blocks[index].fill);
     assert!((0..5).filter_map(first_with_fill).eq([0, 1, 0, 3, 4]));
     assert_eq!(
         picture.texts("legend"),
-        [
-            "u0",
-            "computing (solid), transfer (light)",
-            "lost or killed",
-            "outage"
-        ]
+        ["u0", "computing (solid), transfer (light)", "lost or killed", "outage"]
     );
 }
 
@@ -81,11 +53,9 @@ fn a_slice_is_as_tall_as_its_cores() {
 #[test]
 fn impossible_slices_are_counted() {
     let mut gantt = Gantt::new(1);
-    for slice in [
-        computing(1, 1, 0.0, 1.0),
-        computing(0, 1, 2.0, 1.0),
-        computing(0, 1, 0.0, f64::NAN),
-    ] {
+    for slice in
+        [computing(1, 1, 0.0, 1.0), computing(0, 1, 2.0, 1.0), computing(0, 1, 0.0, f64::NAN)]
+    {
         gantt.push(slice);
     }
     assert!(draw(&gantt).says("impossible place or time (3)"));
@@ -109,11 +79,7 @@ fn a_million_slices_on_a_million_hosts_become_shares_of_cores() {
     assert!(picture.says("h950000 – h999999"));
     let roofs = picture.select("bands", "path", |node| {
         let data = node.attribute("d").unwrap();
-        data.split(['V', 'H'])
-            .nth(1)
-            .unwrap()
-            .parse::<f64>()
-            .unwrap()
+        data.split(['V', 'H']).nth(1).unwrap().parse::<f64>().unwrap()
     });
     assert_eq!(roofs.len(), 20);
     // Each host has one of its four cores in use.

@@ -32,18 +32,9 @@ fn x_grows_to_the_right_and_y_upwards() {
 #[test]
 fn equal_ratios_are_equal_steps_on_a_log_scale() {
     let linear = fills(Axis::new(""), &[0.0, 1.0, 2.0, 3.0]);
-    assert_eq!(
-        fills(Axis::new("").log(), &[1.0, 10.0, 100.0, 1000.0]),
-        linear
-    );
-    assert_eq!(
-        fills(Axis::new("").log_if_wide(), &[2.0, 20.0, 200.0, 2000.0]),
-        linear
-    );
-    assert_eq!(
-        fills(Axis::new("").log_if_wide(), &[1.0, 2.0, 3.0, 4.0]),
-        linear
-    );
+    assert_eq!(fills(Axis::new("").log(), &[1.0, 10.0, 100.0, 1000.0]), linear);
+    assert_eq!(fills(Axis::new("").log_if_wide(), &[2.0, 20.0, 200.0, 2000.0]), linear);
+    assert_eq!(fills(Axis::new("").log_if_wide(), &[1.0, 2.0, 3.0, 4.0]), linear);
 }
 
 #[test]
@@ -69,10 +60,7 @@ fn panels_that_share_a_range_give_a_value_one_colour() {
 fn missing_values_are_hatched_or_counted() {
     let plot = strip(Axis::new("").log(), &[1.0, f64::INFINITY, 0.0]);
     let picture = Picture::of(plot.heat_map());
-    let hatched = picture
-        .blocks("cells")
-        .into_iter()
-        .map(|cell| cell.fill == "url(#hatch)");
+    let hatched = picture.blocks("cells").into_iter().map(|cell| cell.fill == "url(#hatch)");
     assert!(hatched.eq([false, true, true]));
     assert_eq!(picture.texts("legend"), ["no value"]);
     assert!(Picture::of(plot.surface()).says("without a value (2)"));
@@ -88,11 +76,8 @@ fn values_are_written_in_the_unit_of_the_colour_bar() {
 #[test]
 fn a_mark_sits_on_its_cell_and_its_area_follows_its_weight() {
     let weights = [((3, 0), 0.8), ((7, 0), 0.2), ((9, 0), 0.0), ((30, 0), 0.5)];
-    let picture = Picture::of(
-        square(20)
-            .marks(Marks::weighted("mix", Shape::Square, weights))
-            .heat_map(),
-    );
+    let picture =
+        Picture::of(square(20).marks(Marks::weighted("mix", Shape::Square, weights)).heat_map());
     let marks = picture.paths("marks");
     assert_eq!(marks.len(), 2);
     for (corners, column) in marks.iter().zip(["3", "7"]) {
@@ -106,16 +91,20 @@ fn a_mark_sits_on_its_cell_and_its_area_follows_its_weight() {
 fn marks_on_one_small_cell_all_show() {
     let plot = [Shape::Circle, Shape::Square, Shape::Bar]
         .into_iter()
-        .fold(square(40), |plot, shape| {
-            plot.marks(Marks::new("", shape, [(5, 5)]))
-        });
+        .fold(square(40), |plot, shape| plot.marks(Marks::new("", shape, [(5, 5)])));
     let marks = Picture::of(plot.heat_map()).paths("marks");
     let [bar, circle, square] = [0, 1, 2].map(|mark| marks[mark][0]);
     assert!(bar.1 < circle.1 - 2.0, "the bar reaches above the circle");
-    assert!(
-        square.0 > circle.0,
-        "the square leaves half of the circle free"
-    );
+    assert!(square.0 > circle.0, "the square leaves half of the circle free");
+}
+
+#[test]
+fn a_long_axis_names_both_ends_and_every_fifth_category() {
+    let names = || Categories::new("", 1..=100);
+    let plot = GridPlot::new(names(), names(), Axis::new(""), |_, _| 1.0);
+    let expected = [1].into_iter().chain((5..=100).step_by(5));
+    let expected: Vec<String> = expected.map(|name| name.to_string()).collect();
+    assert_eq!(Picture::of(plot.heat_map()).texts("left-axis"), expected);
 }
 
 #[test]

@@ -31,9 +31,7 @@ fn collect_texts(group: &Group, texts: &mut Vec<(String, Quad)>) {
 fn is_beyond(quad: &Quad, other: &Quad) -> bool {
     (0..4).any(|corner| {
         let edge = quad[(corner + 1) % 4] - quad[corner];
-        other
-            .iter()
-            .all(|&point| edge.cross(point - quad[corner]) < 0.0)
+        other.iter().all(|&point| edge.cross(point - quad[corner]) < 0.0)
     })
 }
 
@@ -74,25 +72,13 @@ fn a_png_is_twice_the_size_of_its_svg_and_shows_text() {
     let image = Pixmap::decode_png(&figure.png().unwrap()).unwrap();
     assert_eq!(image.width() as f32, 2.0 * size.width());
     assert_eq!(image.height() as f32, 2.0 * size.height());
-    assert!(
-        image
-            .pixels()
-            .iter()
-            .filter(|pixel| pixel.red() < 100)
-            .count()
-            > 500
-    );
+    assert!(image.pixels().iter().filter(|pixel| pixel.red() < 100).count() > 500);
 }
 
 #[test]
 fn a_page_too_large_for_a_png_is_an_error() {
     let svg = r#"<svg xmlns="http://www.w3.org/2000/svg" width="50000" height="50000"/>"#;
-    assert!(
-        png::render(svg)
-            .unwrap_err()
-            .to_string()
-            .contains("too large")
-    );
+    assert!(png::render(svg).unwrap_err().to_string().contains("too large"));
 }
 
 #[test]
@@ -108,13 +94,9 @@ fn markup_and_control_characters_in_names_stay_text() {
 
 #[test]
 fn a_remark_on_one_panel_names_it() {
-    let rows = |count| {
-        (0..count).fold(RowPlot::new(Axis::new("")), |plot, _| {
-            plot.row("", 1.0, None)
-        })
-    };
-    let figure = Figure::new("")
-        .panel(rows(1).bars().titled("Few"))
-        .panel(rows(70).bars().titled("Many"));
+    let rows =
+        |count| (0..count).fold(RowPlot::new(Axis::new("")), |plot, _| plot.row("", 1.0, None));
+    let figure =
+        Figure::new("").panel(rows(1).bars().titled("Few")).panel(rows(70).bars().titled("Many"));
     assert!(Picture(figure.svg()).says("Many – The first 64 of 70 rows."));
 }

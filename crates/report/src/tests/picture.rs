@@ -38,9 +38,7 @@ impl Picture {
     }
 
     pub(super) fn texts(&self, class: &str) -> Vec<String> {
-        self.select(class, "text", |node| {
-            node.text().unwrap_or_default().replace('\u{a0}', " ")
-        })
+        self.select(class, "text", |node| node.text().unwrap_or_default().replace('\u{a0}', " "))
     }
 
     pub(super) fn says(&self, words: &str) -> bool {
@@ -61,12 +59,8 @@ impl Picture {
     pub(super) fn paths(&self, class: &str) -> Vec<Vec<(f64, f64)>> {
         self.select(class, "path", |node| {
             let data = attribute(node, "d");
-            let pairs = data
-                .split(['M', 'L', 'Z', 'h'])
-                .filter_map(|pair| pair.split_once(' '));
-            pairs
-                .map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap()))
-                .collect()
+            let pairs = data.split(['M', 'L', 'Z', 'h']).filter_map(|pair| pair.split_once(' '));
+            pairs.map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap())).collect()
         })
     }
 

@@ -5,9 +5,7 @@ use crate::{Axis, RowPlot};
 
 #[test]
 fn bars_reach_from_zero_either_way() {
-    let plot = RowPlot::new(Axis::new(""))
-        .row("up", 4.0, None)
-        .row("down", -2.0, None);
+    let plot = RowPlot::new(Axis::new("")).row("up", 4.0, None).row("down", -2.0, None);
     let picture = Picture::of(plot.bars());
     let bars = picture.blocks("rows");
     for (row, from, to) in [(0, "0", "4"), (1, "−2", "0")] {
@@ -31,11 +29,6 @@ fn a_whisker_spans_its_interval() {
 fn close_values_get_the_digits_that_tell_them_apart() {
     let plot = [348.51, 348.46, f64::NAN]
         .into_iter()
-        .fold(RowPlot::new(Axis::new("")), |plot, value| {
-            plot.row("", value, None)
-        });
-    assert_eq!(
-        Picture::of(plot.intervals()).texts("rows"),
-        ["348.51", "348.46", "n/a"]
-    );
+        .fold(RowPlot::new(Axis::new("")), |plot, value| plot.row("", value, None));
+    assert_eq!(Picture::of(plot.intervals()).texts("rows"), ["348.51", "348.46", "n/a"]);
 }

@@ -4,12 +4,8 @@ use crate::{
     Axis, Categories, Figure, Gantt, GridPlot, Marks, RowPlot, Series, Shape, Slice, Style, XyPlot,
 };
 
-const POLICIES: [&str; 4] = [
-    "fcfs",
-    "easy",
-    "conservative backfilling in the order of fair share",
-    "ect-min-min",
-];
+const POLICIES: [&str; 4] =
+    ["fcfs", "easy", "conservative backfilling in the order of fair share", "ect-min-min"];
 
 pub(super) fn all() -> [Figure; 6] {
     let divisors: Vec<u32> = (1..=1200).filter(|block| 1200 % block == 0).collect();
@@ -42,19 +38,12 @@ fn lone_finish(block: u32) -> f64 {
 /// The smaller block goes first.
 fn game(blocks: &[u32]) -> GridPlot {
     let finish = |own: usize, other: usize| {
-        let wait = if own < other {
-            0.0
-        } else {
-            lone_finish(blocks[other])
-        };
+        let wait = if own < other { 0.0 } else { lone_finish(blocks[other]) };
         wait + lone_finish(blocks[own])
     };
     let all = || 0..blocks.len();
-    let best = |other| {
-        all()
-            .min_by(|&a, &b| finish(a, other).total_cmp(&finish(b, other)))
-            .unwrap()
-    };
+    let best =
+        |other| all().min_by(|&a, &b| finish(a, other).total_cmp(&finish(b, other))).unwrap();
     let middle = blocks.len() / 2;
     let reply = (best(middle), middle);
     let mix = [((middle, middle), 0.5), ((middle + 5, middle), 0.1)];
@@ -64,27 +53,12 @@ fn game(blocks: &[u32]) -> GridPlot {
         Axis::time("Alice's finish time").log(),
         finish,
     )
-    .marks(Marks::new(
-        "Alice's best response",
-        Shape::Dash,
-        all().map(|y| (best(y), y)),
-    ))
-    .marks(Marks::new(
-        "Bob's best response",
-        Shape::Bar,
-        all().map(|x| (x, best(x))),
-    ))
+    .marks(Marks::new("Alice's best response", Shape::Dash, all().map(|y| (best(y), y))))
+    .marks(Marks::new("Bob's best response", Shape::Bar, all().map(|x| (x, best(x)))))
     .marks(Marks::weighted("mixed equilibrium", Shape::Circle, mix))
-    .marks(Marks::new(
-        "optimum",
-        Shape::Diamond,
-        [(best(0), 0), (middle, 3)],
-    ))
+    .marks(Marks::new("optimum", Shape::Diamond, [(best(0), 0), (middle, 3)]))
     .marks(Marks::new("pure equilibrium", Shape::Star, [(middle, 3)]))
-    .path(
-        "best responses",
-        [(2, middle), reply, (reply.0, best(reply.0))],
-    )
+    .path("best responses", [(2, middle), reply, (reply.0, best(reply.0))])
 }
 
 fn small_games() -> Figure {
@@ -105,35 +79,18 @@ fn small_games() -> Figure {
 
 fn curves(blocks: &[u32]) -> Figure {
     let point = |&block: &u32| (f64::from(block), lone_finish(block));
-    let lone = XyPlot::new(
-        Axis::new("Block size").log(),
-        Axis::time("Finish time").log(),
-    )
-    .series(Series::new(
-        "fluid bound",
-        Style::Dashed,
-        [(1.0, 1.234), (1200.0, 1.234)],
-    ))
-    .series(Series::new(
-        "simulated",
-        Style::LineAndPoints,
-        blocks.iter().map(point),
-    ))
-    .annotate(point(&120), "120: 1.60 s")
-    .annotate(point(&240), "240: 1.55 s");
+    let lone = XyPlot::new(Axis::new("Block size").log(), Axis::time("Finish time").log())
+        .series(Series::new("fluid bound", Style::Dashed, [(1.0, 1.234), (1200.0, 1.234)]))
+        .series(Series::new("simulated", Style::LineAndPoints, blocks.iter().map(point)))
+        .annotate(point(&120), "120: 1.60 s")
+        .annotate(point(&240), "240: 1.55 s");
     let mut waits = XyPlot::new(Axis::time("Wait").log(), Axis::new("Share of jobs"));
-    let mut energy = XyPlot::categorical(
-        Categories::new("Hosts", [1, 2, 4, 8]),
-        Axis::in_unit("Energy", "J"),
-    );
+    let mut energy =
+        XyPlot::categorical(Categories::new("Hosts", [1, 2, 4, 8]), Axis::in_unit("Energy", "J"));
     for policy in (1..10).map(f64::from) {
         let name = format!("policy {policy}");
         let shares = (1..=2000).map(|job| f64::from(job) / 2000.0);
-        let wait = |share: f64| {
-            (10f64.powf(7.0 * share - 0.4 * policy) - 1.0)
-                .max(0.0)
-                .floor()
-        };
+        let wait = |share: f64| (10f64.powf(7.0 * share - 0.4 * policy) - 1.0).max(0.0).floor();
         waits = waits.series(Series::new(
             &name,
             Style::Steps,
@@ -146,47 +103,25 @@ fn curves(blocks: &[u32]) -> Figure {
                 energy.series(Series::new(name, Style::LineAndPoints, means).intervals(intervals));
         }
     }
-    let profiles = (0..9000)
-        .map(f64::from)
-        .map(|n| (2.0 + n.sin(), 2.0 + (n * n).cos()));
-    let cloud = XyPlot::new(
-        Axis::time("Alice's finish time"),
-        Axis::time("Bob's finish time"),
-    )
-    .series(Series::new("profiles", Style::Points, profiles).muted())
-    .annotate((2.0, 2.0), "equilibrium");
+    let profiles = (0..9000).map(f64::from).map(|n| (2.0 + n.sin(), 2.0 + (n * n).cos()));
+    let cloud = XyPlot::new(Axis::time("Alice's finish time"), Axis::time("Bob's finish time"))
+        .series(Series::new("profiles", Style::Points, profiles).muted())
+        .annotate((2.0, 2.0), "equilibrium");
     let panels = [lone, waits, energy, cloud].map(|plot| plot.panel());
-    panels
-        .into_iter()
-        .fold(Figure::new("Curves").columns(2), Figure::panel)
+    panels.into_iter().fold(Figure::new("Curves").columns(2), Figure::panel)
 }
 
 fn comparison() -> Figure {
     let rows = |axis, means: [f64; 4], error: f64| {
-        POLICIES
-            .into_iter()
-            .zip(means)
-            .fold(RowPlot::new(axis), |plot, (name, mean)| {
-                plot.row(name, mean, Some((mean - error, mean + error)))
-            })
+        POLICIES.into_iter().zip(means).fold(RowPlot::new(axis), |plot, (name, mean)| {
+            plot.row(name, mean, Some((mean - error, mean + error)))
+        })
     };
     Figure::new("Policies compared")
         .panel(
-            rows(
-                Axis::time("Makespan"),
-                [2.8771e7, 2.8764e7, 2.8765e7, f64::NAN],
-                2e3,
-            )
-            .intervals(),
+            rows(Axis::time("Makespan"), [2.8771e7, 2.8764e7, 2.8765e7, f64::NAN], 2e3).intervals(),
         )
-        .panel(
-            rows(
-                Axis::in_unit("Utilisation", "%"),
-                [61.0, 74.2, 73.0, 55.5],
-                3.0,
-            )
-            .bars(),
-        )
+        .panel(rows(Axis::in_unit("Utilisation", "%"), [61.0, 74.2, 73.0, 55.5], 3.0).bars())
 }
 
 /// Jobs of one to four cores on hosts of eight, one of which fails.

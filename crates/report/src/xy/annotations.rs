@@ -46,19 +46,17 @@ impl Obstacles {
     }
 
     pub(super) fn add_line(&mut self, corners: &[Point]) {
-        self.squares.extend(
-            corners
-                .windows(2)
-                .flat_map(|ends| along(ends[0], ends[1]))
-                .map(square),
-        );
+        self.squares
+            .extend(corners.windows(2).flat_map(|ends| along(ends[0], ends[1])).map(square));
+    }
+
+    fn count_along(&self, [from, to]: [Point; 2]) -> usize {
+        along(from, to).filter(|&at| self.squares.contains(&square(at))).count()
     }
 
     fn count_in(&self, area: Rect) -> usize {
-        let ((left, top), (right, bottom)) = (
-            square((area.left, area.top)),
-            square((area.right, area.bottom)),
-        );
+        let ((left, top), (right, bottom)) =
+            (square((area.left, area.top)), square((area.right, area.bottom)));
         (left..=right)
             .flat_map(|x| (top..=bottom).map(move |y| (x, y)))
             .filter(|at| self.squares.contains(at))
@@ -79,16 +77,9 @@ fn spots((x, y): Point, width: f64) -> impl Iterator<Item = Spot> {
         DIRECTIONS.map(|(dx, dy)| {
             let out = |reach: f64| (x + dx * reach / dx.hypot(dy), y + dy * reach / dx.hypot(dy));
             let end = out(distance);
-            let area = Rect::centred(
-                (end.0 + dx * width / 2.0, end.1 + dy * height / 2.0),
-                width,
-                height,
-            );
-            Spot {
-                area,
-                leader: [out(RING_RADIUS), end],
-                distance,
-            }
+            let area =
+                Rect::centred((end.0 + dx * width / 2.0, end.1 + dy * height / 2.0), width, height);
+            Spot { area, leader: [out(RING_RADIUS), end], distance }
         })
     })
 }
@@ -112,16 +103,13 @@ pub(super) fn draw(
             let crosses = |other: &Rect| {
                 along(spot.leader[0], spot.leader[1]).any(|point| other.contains(point))
             };
-            spot.area
-                .corners()
-                .into_iter()
-                .all(|corner| frame.contains(corner))
+            spot.area.corners().into_iter().all(|corner| frame.contains(corner))
                 && !taken.iter().any(|other| other.overlaps(spot.area))
                 && !taken[labels.len()..].iter().any(crosses)
         };
         let best = spots(at, Font::TICK.width(&label) + 6.0)
             .filter(is_free)
-            .min_by_key(|spot| obstacles.count_in(spot.area));
+            .min_by_key(|spot| (obstacles.count_in(spot.area), obstacles.count_along(spot.leader)));
         let Some(spot) = best else { continue };
         if spot.distance > DISTANCES[0] {
             canvas.line(spot.leader, AXIS_PEN);

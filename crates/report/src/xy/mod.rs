@@ -42,12 +42,7 @@ impl XyPlot {
     }
 
     fn over(x: Horizontal<Axis>, y: Axis) -> Self {
-        Self {
-            x,
-            y,
-            series: Vec::new(),
-            annotations: Vec::new(),
-        }
+        Self { x, y, series: Vec::new(), annotations: Vec::new() }
     }
 
     /// Adds a series in the next colour, on top of earlier ones.
@@ -96,23 +91,17 @@ impl XyPlot {
             .iter()
             .filter_map(|(at, label)| Some((projection.point(*at)?, label.as_str())))
             .collect();
-        let written = panel.canvas.group("annotations", |canvas| {
-            annotations::draw(canvas, frame, &labels, obstacles)
-        });
-        panel.note_left_out(
-            "labels that found no room",
-            self.annotations.len() - written,
-        );
+        let written = panel
+            .canvas
+            .group("annotations", |canvas| annotations::draw(canvas, frame, &labels, obstacles));
+        panel.note_left_out("labels that found no room", self.annotations.len() - written);
         panel
     }
 
     fn projection(&self, frame: Rect) -> Projection {
         let points = || {
             let annotated = self.annotations.iter().map(|(point, _)| point);
-            self.series
-                .iter()
-                .flat_map(|series| &series.points)
-                .chain(annotated)
+            self.series.iter().flat_map(|series| &series.points).chain(annotated)
         };
         let ends = self
             .series
@@ -126,11 +115,7 @@ impl XyPlot {
             Horizontal::Categorical(categories) => Horizontal::Categorical(categories.clone()),
         };
         // Labels need room below the lowest point and above the highest.
-        let padding = if self.annotations.is_empty() {
-            0.04
-        } else {
-            0.1
-        };
+        let padding = if self.annotations.is_empty() { 0.04 } else { 0.1 };
         let y = Scale::fit(&self.y, points().map(|point| point.1).chain(ends)).padded(padding);
         Projection { frame, x, y }
     }

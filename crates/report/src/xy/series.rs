@@ -9,13 +9,8 @@ use crate::draw::{Canvas, Paint, Path, Pen, Point, Shape, Swatch};
 
 /// Seven colours and five shapes pair up in 35 ways. Yellow is too faint for a line.
 const COLOURS: [Paint; 7] = [BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INK];
-const SHAPES: [Shape; 5] = [
-    Shape::Circle,
-    Shape::Square,
-    Shape::Triangle,
-    Shape::Diamond,
-    Shape::Star,
-];
+const SHAPES: [Shape; 5] =
+    [Shape::Circle, Shape::Square, Shape::Triangle, Shape::Diamond, Shape::Star];
 /// Lines change their pattern each time that the colours run out.
 const SOLID_PATTERNS: [&str; 3] = ["", "0.5 3.5", "9 4 0.5 4"];
 const DASHED_PATTERNS: [&str; 3] = ["5 5", "12 5", "5 4 0.5 4 0.5 4"];
@@ -95,10 +90,7 @@ impl Series {
             _ => SOLID_PATTERNS,
         };
         let round = if self.muted { 0 } else { look / COLOURS.len() };
-        let pen = Pen {
-            dashes: patterns[round % patterns.len()],
-            ..Pen::new(colour, 1.7)
-        };
+        let pen = Pen { dashes: patterns[round % patterns.len()], ..Pen::new(colour, 1.7) };
         let placed = self.place(projection);
         let runs = match self.style {
             Style::Points => vec![thin::cloud(&placed)],
@@ -111,10 +103,8 @@ impl Series {
 
         panel.canvas.group("series", |canvas| {
             for &(index, (x, _)) in kept() {
-                if let Some(&(low, high)) = self
-                    .intervals
-                    .get(index)
-                    .filter(|(low, high)| !low.is_nan() && !high.is_nan())
+                if let Some(&(low, high)) =
+                    self.intervals.get(index).filter(|(low, high)| !low.is_nan() && !high.is_nan())
                 {
                     let [low, high] =
                         [low, high].map(|end| (x, projection.down(projection.y.nearest(end))));
@@ -137,10 +127,7 @@ impl Series {
         });
         let shape = if is_dense { Shape::Circle } else { shape };
         panel.legend.add(
-            Swatch::Series(
-                has_line.then_some(pen),
-                has_points.then_some((shape, colour)),
-            ),
+            Swatch::Series(has_line.then_some(pen), has_points.then_some((shape, colour))),
             &self.name,
         );
         self.points.len() - placed.iter().filter(|point| point.y.is_some()).count()
@@ -149,15 +136,8 @@ impl Series {
     fn place(&self, projection: &Projection) -> Vec<Placed> {
         let place = |(index, &(x, y)): (usize, &Point)| {
             let left_edge = (self.style == Style::Steps && x == 0.0).then_some(0.0);
-            let y = projection
-                .y
-                .fraction(y)
-                .map(|fraction| projection.down(fraction));
-            Some(Placed {
-                index,
-                x: projection.across(x).or(left_edge)?,
-                y,
-            })
+            let y = projection.y.fraction(y).map(|fraction| projection.down(fraction));
+            Some(Placed { index, x: projection.across(x).or(left_edge)?, y })
         };
         self.points.iter().enumerate().filter_map(place).collect()
     }

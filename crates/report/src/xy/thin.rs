@@ -18,9 +18,7 @@ pub(super) struct Placed {
 pub(super) type Run = Vec<(usize, Point)>;
 
 fn visible(points: &[Placed]) -> impl Iterator<Item = (usize, Point)> {
-    points
-        .iter()
-        .filter_map(|point| Some((point.index, (point.x, point.y?))))
+    points.iter().filter_map(|point| Some((point.index, (point.x, point.y?))))
 }
 
 /// Keeps one point in each square of a mesh, so that outliers survive.
@@ -46,15 +44,11 @@ pub(super) fn line(points: &[Placed]) -> Vec<Run> {
         let shown: Run = visible(column).collect();
         let by_height = |&a: &usize, &b: &usize| shown[a].1.1.total_cmp(&shown[b].1.1);
         let all = || 0..shown.len();
-        let mut kept: Vec<usize> = [
-            all().next(),
-            all().min_by(by_height),
-            all().max_by(by_height),
-            all().next_back(),
-        ]
-        .into_iter()
-        .flatten()
-        .collect();
+        let mut kept: Vec<usize> =
+            [all().next(), all().min_by(by_height), all().max_by(by_height), all().next_back()]
+                .into_iter()
+                .flatten()
+                .collect();
         kept.sort_unstable();
         kept.dedup();
         run.extend(kept.into_iter().map(|position| shown[position]));
