@@ -4,13 +4,16 @@
 //! bandwidth, then moves at its exact max-min fair rate until its last byte has arrived. The network
 //! has no event queue: it tells its caller when it next needs to be advanced.
 //!
-//! The `topology` module finds routes, and the `flows` module shares the links among them.
+//! The `topology` module finds routes, `flows` follows each flow from start to finish, and `sharing`
+//! divides the links among those that move.
 
+mod collections;
 mod flows;
 mod link;
 mod network;
+mod sharing;
 mod topology;
 
-pub use flows::FlowId;
 pub use link::{LinkId, LinkLoad};
 pub use network::Network;
+pub use sharing::FlowId;

@@ -2,20 +2,11 @@
 
 use makespan_model::Link;
 
-/// One direction of a cable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LinkId(u32);
+use crate::collections::{Id, entry, id};
 
-impl LinkId {
-    #[inline]
-    pub(crate) const fn new(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    #[inline]
-    pub(crate) const fn index(self) -> usize {
-        self.0 as usize
-    }
+id! {
+    /// One direction of a cable.
+    pub LinkId
 }
 
 /// What a link has carried.
@@ -47,11 +38,7 @@ impl LinkSpec {
     /// The most that the rates of its flows may add up to.
     #[inline]
     pub(crate) fn capacity(self) -> f64 {
-        if self.shared {
-            self.link.bandwidth
-        } else {
-            f64::INFINITY
-        }
+        if self.shared { self.link.bandwidth } else { f64::INFINITY }
     }
 }
 
@@ -62,10 +49,7 @@ pub(crate) struct Ledger(Vec<f64>);
 impl Ledger {
     #[inline]
     pub(crate) fn add(&mut self, link: LinkId, bytes: f64) {
-        if link.index() >= self.0.len() {
-            self.0.resize(link.index() + 1, 0.0);
-        }
-        self.0[link.index()] += bytes;
+        *entry(&mut self.0, link) += bytes;
     }
 
     /// The links that have carried something, in order of id.

@@ -2,8 +2,9 @@
 
 use makespan_model::{Directory, Endpoint, Link, Platform};
 
-use crate::flows::{FlowId, Flows};
-use crate::link::{LinkId, LinkLoad, LinkSpec};
+use crate::flows::Flows;
+use crate::link::{LinkId, LinkLoad};
+use crate::sharing::FlowId;
 use crate::topology::Layout;
 
 /// The links of a platform, and the flows on them.
@@ -14,23 +15,19 @@ pub struct Network {
     layout: Layout,
     flows: Flows,
     /// Kept between calls of `start` to save an allocation per flow.
-    route: Vec<(LinkId, LinkSpec)>,
+    route: Vec<LinkId>,
 }
 
 impl Network {
     /// An idle network. Its cost does not depend on the number of hosts.
     pub fn new(platform: &Platform) -> Self {
-        Self {
-            layout: Layout::new(platform),
-            flows: Flows::default(),
-            route: Vec::new(),
-        }
+        Self { layout: Layout::new(platform), flows: Flows::default(), route: Vec::new() }
     }
 
     /// The summed latency and least bandwidth of a route, or `None` if there is no route.
     #[inline]
     pub fn path(&self, src: Endpoint, dst: Endpoint) -> Option<Link> {
-        self.layout.walk(src, dst, |_, _| {})
+        self.layout.walk(src, dst, |_| {})
     }
 
     /// The mean latency, and the bandwidth that gives the mean time per byte, over the ordered pairs
@@ -61,9 +58,11 @@ impl Network {
         token: u32,
     ) -> Option<FlowId> {
         self.route.clear();
-        let record = |id, spec| self.route.push((id, spec));
+        let record = |id| self.route.push(id);
         let path = self.layout.walk(src, dst, record)?;
-        Some(self.flows.start(now, &self.route, path, bytes, token))
+        let capacity = |link| self.layout.spec(link).capacity();
+        let flows = &mut self.flows;
+        Some(flows.start(now, &self.route, path, bytes, token, capacity))
     }
 
     /// Stops a flow that has not been reported done. The bytes it has moved count on its links.
@@ -79,26 +78,22 @@ impl Network {
     /// Moves to the time that [`next_event`](Self::next_event) gave, and appends the tokens of the
     /// flows that finish then. There are none when flows merely come out of their latency.
     pub fn advance(&mut self, now: f64, done: &mut Vec<u32>) {
-        self.flows.advance(now, done);
+        let capacity = |link| self.layout.spec(link).capacity();
+        self.flows.advance(now, done, capacity);
     }
 
     /// Counts bytes that moved along a route without [`start`](Self::start).
     #[inline]
     pub fn credit(&mut self, src: Endpoint, dst: Endpoint, bytes: f64) {
         let carried = &mut self.flows.carried;
-        self.layout.walk(src, dst, |id, _| carried.add(id, bytes));
+        self.layout.walk(src, dst, |id| carried.add(id, bytes));
     }
 
     /// The links that have carried bytes, in a fixed order.
     pub fn loads(&self) -> impl Iterator<Item = LinkLoad> {
         self.flows.carried.entries().map(|(link, bytes)| {
             let spec = self.layout.spec(link);
-            LinkLoad {
-                link,
-                bytes,
-                bandwidth: spec.link.bandwidth,
-                shared: spec.shared,
-            }
+            LinkLoad { link, bytes, bandwidth: spec.link.bandwidth, shared: spec.shared }
         })
     }
 

@@ -16,10 +16,7 @@ impl Custom {
     pub(super) fn new(links: &[CustomLink], routes: &[Route]) -> Self {
         let mut routes = routes.to_vec();
         routes.sort_by_key(ends);
-        Self {
-            links: links.to_vec(),
-            routes,
-        }
+        Self { links: links.to_vec(), routes }
     }
 
     pub(super) fn walk(

@@ -27,14 +27,8 @@ pub(super) struct FatTree {
 impl FatTree {
     pub(super) fn new(ports: usize, cable: Link, fabric_bandwidth: f64) -> Self {
         let half = ports / 2;
-        let fabric = Link {
-            bandwidth: fabric_bandwidth,
-            ..cable
-        };
-        Self {
-            spans: [1, half, half.saturating_mul(half)],
-            cables: [cable, fabric, fabric],
-        }
+        let fabric = Link { bandwidth: fabric_bandwidth, ..cable };
+        Self { spans: [1, half, half.saturating_mul(half)], cables: [cable, fabric, fabric] }
     }
 
     pub(super) fn walk(
@@ -61,9 +55,7 @@ impl FatTree {
                 (0..TIERS).for_each(|tier| cross(src.index(), tier, UP));
             }
             (Endpoint::Broker, Endpoint::Host(dst)) => {
-                (0..TIERS)
-                    .rev()
-                    .for_each(|tier| cross(dst.index(), tier, DOWN));
+                (0..TIERS).rev().for_each(|tier| cross(dst.index(), tier, DOWN));
             }
             (Endpoint::Broker, Endpoint::Broker) => {}
         }

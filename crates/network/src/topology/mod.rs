@@ -10,14 +10,15 @@ mod torus;
 
 use makespan_model::{Directory, Endpoint, Link, NodeId, Platform, Topology};
 
+use crate::collections::Id;
 use crate::link::{LinkId, LinkSpec};
 use custom::Custom;
 use fat_tree::FatTree;
 use star::Star;
 use torus::Torus;
 
-const UPLINK_OUT: LinkId = LinkId::new(0);
-const UPLINK_IN: LinkId = LinkId::new(1);
+const UPLINK_OUT: usize = 0;
+const UPLINK_IN: usize = 1;
 const UPLINKS: usize = 2;
 
 /// The links and routes of a platform.
@@ -41,33 +42,20 @@ impl Layout {
     pub(crate) fn new(platform: &Platform) -> Self {
         let hosts = platform.host_count();
         let Some(spec) = &platform.network else {
-            return Self {
-                shape: Shape::Full(Link::INSTANT),
-                uplink: None,
-                hosts,
-            };
+            return Self { shape: Shape::Full(Link::INSTANT), uplink: None, hosts };
         };
         let shape = match &spec.topology {
             Topology::Full => Shape::Full(spec.link),
             Topology::Star => Shape::Star(Star::new(&platform.hosts, spec.link)),
-            &Topology::FatTree {
-                ports,
-                fabric_bandwidth,
-            } => Shape::FatTree(FatTree::new(ports, spec.link, fabric_bandwidth)),
+            &Topology::FatTree { ports, fabric_bandwidth } => {
+                Shape::FatTree(FatTree::new(ports, spec.link, fabric_bandwidth))
+            }
             Topology::Torus { shape } => Shape::Torus(Torus::new(shape, spec.link)),
             Topology::Custom { links, routes } => Shape::Custom(Custom::new(links, routes)),
         };
-        let uplink = spec.uplink.map(|bandwidth| {
-            LinkSpec::shared(Link {
-                bandwidth,
-                latency: 0.0,
-            })
-        });
-        Self {
-            shape,
-            uplink,
-            hosts,
-        }
+        let uplink =
+            spec.uplink.map(|bandwidth| LinkSpec::shared(Link { bandwidth, latency: 0.0 }));
+        Self { shape, uplink, hosts }
     }
 
     /// Visits the links of a route in order, and returns their summed latency and least bandwidth.
@@ -77,20 +65,20 @@ impl Layout {
         &self,
         src: Endpoint,
         dst: Endpoint,
-        mut visit: impl FnMut(LinkId, LinkSpec),
+        mut visit: impl FnMut(LinkId),
     ) -> Option<Link> {
         let mut path = Link::INSTANT;
         if src == dst {
             return Some(path);
         }
-        let mut cross = |id, spec: LinkSpec| {
+        let mut cross = |index, spec: LinkSpec| {
             path = in_series(path, spec.link);
-            visit(id, spec);
+            visit(LinkId::new(index));
         };
         if let (Endpoint::Broker, Some(uplink)) = (src, self.uplink) {
             cross(UPLINK_OUT, uplink);
         }
-        let cross_own = |index, spec| cross(LinkId::new(UPLINKS + index), spec);
+        let cross_own = |index, spec| cross(UPLINKS + index, spec);
         match &self.shape {
             Shape::Full(link) => return Some(*link),
             Shape::Star(star) => star.walk(src, dst, cross_own),
@@ -118,10 +106,10 @@ impl Layout {
     }
 
     pub(crate) fn name(&self, link: LinkId, names: &Directory) -> String {
-        let index = match link {
+        let index = match link.index() {
             UPLINK_OUT => return "uplink out".to_owned(),
             UPLINK_IN => return "uplink in".to_owned(),
-            _ => link.index() - UPLINKS,
+            index => index - UPLINKS,
         };
         let (from, to) = match &self.shape {
             Shape::Full(_) => unreachable!("a full network hands out no link ids"),
@@ -205,9 +193,6 @@ impl MeanPath {
         if self.paths == 0.0 {
             return Link::INSTANT;
         }
-        Link {
-            bandwidth: self.paths / self.seconds_per_byte,
-            latency: self.latency / self.paths,
-        }
+        Link { bandwidth: self.paths / self.seconds_per_byte, latency: self.latency / self.paths }
     }
 }

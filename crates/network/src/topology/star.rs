@@ -75,9 +75,6 @@ impl Star {
             latency += run.len() as f64 * cable.latency;
             seen += run.len();
         }
-        Link {
-            bandwidth: pairs(hosts) / seconds_per_byte,
-            latency: 2.0 * latency / hosts as f64,
-        }
+        Link { bandwidth: pairs(hosts) / seconds_per_byte, latency: 2.0 * latency / hosts as f64 }
     }
 }

@@ -45,11 +45,7 @@ impl Torus {
             let (from, to) = (ring.coordinate(at), ring.coordinate(goal));
             let direct = from.abs_diff(to);
             let around = ring.side - direct;
-            let downwards = if to < from {
-                direct < around
-            } else {
-                around < direct
-            };
+            let downwards = if to < from { direct < around } else { around < direct };
             for _ in 0..direct.min(around) {
                 let port = at * self.rings.len() + dimension;
                 cross(2 * port + usize::from(downwards), self.spec());
@@ -78,10 +74,7 @@ impl Torus {
 
     pub(super) fn mean_host_path(&self, hosts: usize) -> Link {
         let hops: f64 = self.rings.iter().map(|ring| ring.total_hops(hosts)).sum();
-        Link {
-            latency: self.cable.latency * hops / pairs(hosts),
-            ..self.cable
-        }
+        Link { latency: self.cable.latency * hops / pairs(hosts), ..self.cable }
     }
 }
 

@@ -1,0 +1,180 @@
+//! The incremental solver against plain progressive filling, on seeded random cases.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use makespan_kernel::Stream;
+use makespan_model::{CustomLink, Endpoint, Link, LinkSharing, Platform, Route, Topology};
+use makespan_network::Network;
+
+use crate::fixtures::{Transfer, assert_close, group, host, link, platform, run, transfer};
+use crate::plain;
+
+#[derive(Clone, Copy, Debug)]
+enum Values {
+    /// A few round numbers, so that shares and finish times often tie.
+    Round,
+    Uneven,
+    /// Sizes that differ by twelve orders of magnitude, and bandwidths by six.
+    Extreme,
+}
+
+struct Generator {
+    stream: Stream,
+    values: Values,
+}
+
+impl Generator {
+    fn below(&mut self, bound: usize) -> usize {
+        self.stream.below(bound as u64) as usize
+    }
+
+    fn one_in(&mut self, odds: usize) -> bool {
+        self.below(odds) == 0
+    }
+
+    fn quantity(&mut self, decades: usize) -> f64 {
+        match self.values {
+            Values::Round => (1 + self.below(3)) as f64,
+            Values::Uneven => 0.2 + 3.0 * self.stream.uniform(),
+            Values::Extreme => self.stream.uniform() * 10_f64.powi(self.below(decades) as i32),
+        }
+    }
+
+    fn time(&mut self, span: usize) -> f64 {
+        match self.values {
+            Values::Round => self.below(span) as f64,
+            _ => span as f64 * self.stream.uniform(),
+        }
+    }
+
+    fn link(&mut self) -> Link {
+        let bandwidth = if self.one_in(15) { f64::INFINITY } else { self.quantity(7) };
+        link(bandwidth, if self.one_in(3) { self.time(2) } else { 0.0 })
+    }
+
+    fn endpoint(&mut self, hosts: usize, broker_odds: usize) -> Endpoint {
+        if self.one_in(broker_odds) { Endpoint::Broker } else { host(self.below(hosts)) }
+    }
+
+    fn custom(&mut self, hosts: usize) -> Topology {
+        let links: Vec<_> = (0..1 + self.below(20))
+            .map(|index| CustomLink {
+                name: index.to_string(),
+                link: self.link(),
+                sharing: if self.one_in(5) { LinkSharing::Fatpipe } else { LinkSharing::Shared },
+            })
+            .collect();
+        let endpoints = || (0..hosts).map(host).chain([Endpoint::Broker]);
+        let mut routes = Vec::new();
+        for (src, dst) in endpoints().flat_map(|src| endpoints().map(move |dst| (src, dst))) {
+            let mut unused: Vec<_> = (0..links.len()).collect();
+            let length = self.below(6).min(links.len());
+            let links = (0..length).map(|_| unused.swap_remove(self.below(unused.len())));
+            routes.push(Route { src, dst, links: links.collect() });
+        }
+        Topology::Custom { links, routes }
+    }
+
+    fn platform(&mut self) -> Platform {
+        let hosts = 2 + self.below(15);
+        let (cable, other_cable) = (self.link(), self.link());
+        let uplink = self.one_in(2).then(|| 2.0 * self.quantity(7));
+        match self.below(6) {
+            0 => {
+                let mut star = platform(hosts, Topology::Star, cable, uplink);
+                star.hosts.push(group("other", 4, Some(other_cable)));
+                star
+            }
+            1 => {
+                let (ports, fabric_bandwidth) = (4, other_cable.bandwidth);
+                platform(hosts, Topology::FatTree { ports, fabric_bandwidth }, cable, uplink)
+            }
+            2 => {
+                let side = 1 + self.below(5);
+                let shape = vec![side, hosts.div_ceil(side)];
+                platform(hosts, Topology::Torus { shape }, cable, uplink)
+            }
+            _ => platform(hosts, self.custom(hosts), cable, None),
+        }
+    }
+
+    fn transfers(&mut self, hosts: usize, count: usize) -> Vec<Transfer> {
+        let (broker_odds, span) = (2 + self.below(8), 1 + self.below(count));
+        let mut transfers = Vec::new();
+        for _ in 0..count {
+            let src = self.endpoint(hosts, broker_odds);
+            let dst = self.endpoint(hosts, broker_odds);
+            let bytes = if self.one_in(20) { 0.0 } else { self.quantity(13) };
+            let mut transfer = transfer(src, dst, bytes, self.time(span));
+            if self.one_in(6) {
+                // Never the very end of the latency, when an instant flow may count as moved or not.
+                transfer.deadline = transfer.start + self.time(6) + 0.5;
+            }
+            transfers.push(transfer);
+        }
+        transfers
+    }
+}
+
+fn case(seed: u64, values: Values, sizes: Range<usize>) -> (Platform, Vec<Transfer>) {
+    let stream = Stream::new(seed, "network");
+    let mut generator = Generator { stream, values };
+    let platform = generator.platform();
+    let count = sizes.start + generator.below(sizes.len());
+    let transfers = generator.transfers(platform.host_count(), count);
+    (platform, transfers)
+}
+
+fn matches_plain_filling(values: Values, seeds: Range<u64>, sizes: Range<usize>) {
+    for seed in seeds {
+        let (platform, transfers) = case(seed, values, sizes.clone());
+        let (ends, carried) = plain::run(&platform, &transfers);
+        let mut network = Network::new(&platform);
+        let what = format!("{values:?}, seed {seed}");
+        assert_close(&run(&mut network, &transfers), &ends, 1e-10, &what);
+
+        let mut loads: BTreeMap<_, _> =
+            network.loads().map(|load| (load.link, load.bytes)).collect();
+        let offered: f64 = transfers.iter().map(|transfer| transfer.bytes).sum();
+        for (link, expected) in carried {
+            let bytes = loads.remove(&link).unwrap_or(0.0);
+            let tolerance = 1e-9 * expected + 1e-13 * offered;
+            assert!(
+                (bytes - expected).abs() <= tolerance,
+                "{what}: {link:?} carried {bytes}, not {expected}"
+            );
+        }
+        assert!(loads.is_empty(), "{what}: bytes on no route");
+    }
+}
+
+#[test]
+fn ties_match_plain_filling() {
+    matches_plain_filling(Values::Round, 0..400, 1..60);
+}
+
+#[test]
+fn uneven_cases_match_plain_filling() {
+    matches_plain_filling(Values::Uneven, 1000..1300, 1..60);
+}
+
+#[test]
+fn very_unequal_sizes_match_plain_filling() {
+    matches_plain_filling(Values::Extreme, 2000..2300, 1..60);
+}
+
+#[test]
+fn crowded_networks_match_plain_filling() {
+    matches_plain_filling(Values::Round, 3000..3008, 150..250);
+    matches_plain_filling(Values::Uneven, 4000..4008, 150..250);
+}
+
+#[test]
+fn a_run_repeats_to_the_last_bit() {
+    for seed in 0..10 {
+        let (platform, transfers) = case(seed, Values::Uneven, 150..250);
+        let ends = || run(&mut Network::new(&platform), &transfers);
+        assert_eq!(ends(), ends());
+    }
+}
