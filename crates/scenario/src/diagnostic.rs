@@ -28,10 +28,7 @@ pub(crate) struct Place {
 impl Place {
     /// The whole of `source`.
     pub(crate) fn whole(source: Source) -> Self {
-        Self {
-            span: 0..source.text.len(),
-            source: Arc::new(source),
-        }
+        Self { span: 0..source.text.len(), source: Arc::new(source) }
     }
 
     /// The stretch `span`, counted from the start of this one.
@@ -39,10 +36,7 @@ impl Place {
         let text = &self.source.text;
         let start = text.floor_char_boundary(self.span.start + span.start);
         let end = text.ceil_char_boundary(self.span.start + span.end);
-        Self {
-            source: Arc::clone(&self.source),
-            span: start..end.max(start),
-        }
+        Self { source: Arc::clone(&self.source), span: start..end.max(start) }
     }
 
     pub(crate) fn round(&self) -> usize {
@@ -97,12 +91,7 @@ pub struct Error(Box<Report>);
 
 impl Error {
     pub(crate) fn unplaced(message: impl Into<String>) -> Self {
-        Self(Box::new(Report {
-            message: message.into(),
-            place: None,
-            related: None,
-            help: None,
-        }))
+        Self(Box::new(Report { message: message.into(), place: None, related: None, help: None }))
     }
 
     /// Adds the fix.
@@ -128,10 +117,7 @@ impl Error {
     }
 
     pub(crate) fn into_warning(self) -> Warning {
-        Warning {
-            report: *self.0,
-            applies_to_games: true,
-        }
+        Warning { report: *self.0, applies_to_games: true }
     }
 
     /// The snippet, with terminal colours.

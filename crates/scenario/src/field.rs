@@ -18,11 +18,7 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(files: &'a Files) -> Self {
-        Self {
-            files,
-            inputs: Vec::new(),
-            warnings: Vec::new(),
-        }
+        Self { files, inputs: Vec::new(), warnings: Vec::new() }
     }
 
     pub(crate) fn warn(&mut self, doubt: Error) {
@@ -93,10 +89,7 @@ impl<S: Scalar> At<S> {
     pub(crate) fn implied(value: S::Value, place: &Place) -> Self {
         let written = S::rewrite(&value, Units::Base);
         debug_assert!(written.is_some(), "an implied value has no text to keep");
-        Self {
-            value,
-            node: Node::new(place, Value::empty_table()),
-        }
+        Self { value, node: Node::new(place, Value::empty_table()) }
     }
 
     pub(crate) fn place(&self) -> &Place {
@@ -118,10 +111,7 @@ impl<S: Scalar> Deref for At<S> {
 
 impl<S: Scalar> Field for At<S> {
     fn read(node: &Node, context: &mut Context) -> Result<Self> {
-        Ok(Self {
-            value: S::parse(node, context)?,
-            node: node.clone(),
-        })
+        Ok(Self { value: S::parse(node, context)?, node: node.clone() })
     }
 
     fn schema() -> Json {
@@ -157,16 +147,11 @@ impl<T: Field> Field for List<T> {
                 return Err(node.mismatch("a list").help(help));
             }
             _ => {
-                return Err(node
-                    .mismatch("a list")
-                    .help("a list goes in square brackets"));
+                return Err(node.mismatch("a list").help("a list goes in square brackets"));
             }
         };
         let items = nodes.iter().map(|node| T::read(node, context));
-        Ok(Self {
-            items: items.collect::<Result<_>>()?,
-            place: node.place.clone(),
-        })
+        Ok(Self { items: items.collect::<Result<_>>()?, place: node.place.clone() })
     }
 
     fn schema() -> Json {
@@ -185,11 +170,7 @@ pub(crate) struct OpenTable<T>(pub Vec<(Entry, T)>);
 impl<T: Field> Field for OpenTable<T> {
     fn read(node: &Node, context: &mut Context) -> Result<Self> {
         let read = |entry: &Entry| Ok((entry.clone(), T::read(&entry.node, context)?));
-        node.entries()?
-            .iter()
-            .map(read)
-            .collect::<Result<_>>()
-            .map(Self)
+        node.entries()?.iter().map(read).collect::<Result<_>>().map(Self)
     }
 
     fn schema() -> Json {

@@ -44,9 +44,7 @@ type Stamp = Option<(u64, Option<SystemTime>)>;
 
 fn stamp(path: &Path) -> std::io::Result<Stamp> {
     let metadata = fs::metadata(path)?;
-    Ok(metadata
-        .is_file()
-        .then(|| (metadata.len(), metadata.modified().ok())))
+    Ok(metadata.is_file().then(|| (metadata.len(), metadata.modified().ok())))
 }
 
 /// What is kept behind these locks is whole at every step, so a panic elsewhere spoils nothing.
@@ -64,20 +62,13 @@ impl Files {
         bundled: Vec<BundledFile>,
         first_round_on_disk: usize,
     ) -> Self {
-        Self {
-            folder: folder.to_owned(),
-            bundled,
-            first_round_on_disk,
-            known: Mutex::default(),
-        }
+        Self { folder: folder.to_owned(), bundled, first_round_on_disk, known: Mutex::default() }
     }
 
     fn find(&self, name: &str, place: &Place) -> Result<Arc<Contents>> {
         let round = Some(place.round()).filter(|&round| round < self.first_round_on_disk);
-        let bundled = self
-            .bundled
-            .iter()
-            .find(|file| Some(file.round) == round && file.name == name);
+        let bundled =
+            self.bundled.iter().find(|file| Some(file.round) == round && file.name == name);
         let path = match (bundled, round) {
             (Some(file), _) => file.path.clone(),
             (None, Some(_)) => name.into(),
@@ -91,11 +82,7 @@ impl Files {
                 (None, Some(_)) => Store::NotBundled,
                 (None, None) => Store::Disk(stamp(&path)),
             };
-            Arc::new(Contents {
-                path,
-                store,
-                parsed: Mutex::default(),
-            })
+            Arc::new(Contents { path, store, parsed: Mutex::default() })
         });
         Ok(Arc::clone(contents))
     }
@@ -165,8 +152,7 @@ impl File {
                 let copy = tempfile::NamedTempFile::new()
                     .and_then(|copy| fs::write(&copy, bytes).map(|()| copy));
                 let copy = copy.map_err(|error| {
-                    self.place
-                        .error(format!("cannot unpack {}: {error}", self.name))
+                    self.place.error(format!("cannot unpack {}: {error}", self.name))
                 })?;
                 reader(copy.path())
             }
@@ -182,9 +168,7 @@ impl File {
     }
 
     pub(crate) fn fault(&self, line: Option<u64>, problem: &str) -> Error {
-        let line = line
-            .map(|line| format!(", line {line}"))
-            .unwrap_or_default();
+        let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
         self.place.error(format!("{}{line}: {problem}", self.name))
     }
 
@@ -217,15 +201,11 @@ impl File {
     }
 
     fn unreadable(&self, error: &std::io::Error) -> Error {
-        self.place
-            .error(format!("cannot read {}: {error}", self.path().display()))
+        self.place.error(format!("cannot read {}: {error}", self.path().display()))
     }
 
     fn not_bundled(&self) -> Error {
-        let error = self.fault(
-            None,
-            "the recorded run did not use this file, so it was not kept",
-        );
+        let error = self.fault(None, "the recorded run did not use this file, so it was not kept");
         error.help("name a copy of it with --set")
     }
 }

@@ -21,22 +21,12 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub(crate) fn new(key: &'static str, what: &'static str, most: u64) -> Self {
-        Self {
-            key,
-            what,
-            most,
-            total: 0,
-        }
+        Self { key, what, most, total: 0 }
     }
 
     pub(crate) fn add(&mut self, count: u64, place: &Place) -> Result<()> {
         self.total += u128::from(count);
-        let Self {
-            key,
-            what,
-            most,
-            total,
-        } = *self;
+        let Self { key, what, most, total } = *self;
         if total <= most.into() {
             return Ok(());
         }

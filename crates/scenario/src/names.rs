@@ -51,10 +51,7 @@ impl Namespace {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let names = self
-            .0
-            .iter()
-            .map(|(naming, place)| (naming.name.as_str(), place));
+        let names = self.0.iter().map(|(naming, place)| (naming.name.as_str(), place));
         let positions = unique("name", names)?;
         let group_of = |name: &str| {
             let (prefix, number) = name.rsplit_once('-')?;
@@ -66,9 +63,7 @@ impl Namespace {
             if let Some(group) = group_of(name) {
                 let error =
                     place.error(format!("the name `{name}` is taken by a member of a group"));
-                return Err(error
-                    .related(group, "the group")
-                    .help("choose another name"));
+                return Err(error.related(group, "the group").help("choose another name"));
             }
         }
         Ok(())

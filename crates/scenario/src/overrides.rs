@@ -13,29 +13,19 @@ const DEEPEST: usize = 32;
 const SWITCHES: [&str; 4] = ["policy", "kind", "topology", "law"];
 
 pub(crate) fn apply(document: &mut Node, arguments: &[String], round: usize) -> Result<()> {
-    arguments
-        .iter()
-        .try_for_each(|argument| apply_one(document, argument, round))
+    arguments.iter().try_for_each(|argument| apply_one(document, argument, round))
 }
 
 fn apply_one(document: &mut Node, argument: &str, round: usize) -> Result<()> {
-    let whole = Place::whole(Source {
-        label: "--set".to_owned(),
-        text: argument.to_owned(),
-        round,
-    });
+    let whole =
+        Place::whole(Source { label: "--set".to_owned(), text: argument.to_owned(), round });
     let Some((path, value)) = argument.split_once('=') else {
         let error = whole.error("an override needs `=` and a value");
         return Err(error.help("write path.to.key=value, as in network.latency=1ms"));
     };
     let start = argument.len() - value.trim_start().len();
     let value = Node::value_or_text(&whole.part(start..start + value.trim().len()))?;
-    set(
-        document,
-        path.trim(),
-        &whole.part(0..path.trim_end().len()),
-        &value,
-    )
+    set(document, path.trim(), &whole.part(0..path.trim_end().len()), &value)
 }
 
 /// Puts `value` at the dotted `path`, which was written at `place`.
@@ -81,9 +71,9 @@ impl Change<'_> {
                 });
                 self.descend(&mut entries[index].node, key, rest)
             }
-            Value::List(items) if key == "*" => Arc::make_mut(items)
-                .iter_mut()
-                .try_for_each(|item| self.descend(item, key, rest)),
+            Value::List(items) if key == "*" => {
+                Arc::make_mut(items).iter_mut().try_for_each(|item| self.descend(item, key, rest))
+            }
             Value::List(items) => {
                 let names = entry_names(parent, items);
                 let numbered = key.parse().ok().filter(|&index| index < items.len());

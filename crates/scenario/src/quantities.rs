@@ -60,9 +60,7 @@ measures! {
 
 impl Range {
     fn check(&self, value: f64) -> std::result::Result<f64, String> {
-        let unit = self
-            .dimension
-            .map(|dimension| format!(" {}", dimension.base_unit()));
+        let unit = self.dimension.map(|dimension| format!(" {}", dimension.base_unit()));
         let unit = unit.unwrap_or_default();
         match value {
             _ if !value.is_finite() => Err("must be a finite number".to_owned()),
@@ -80,9 +78,7 @@ impl<M: Measure> Scalar for Number<M> {
     type Value = f64;
 
     fn parse(node: &Node, context: &mut Context) -> Result<f64> {
-        let Range {
-            dimension, doubt, ..
-        } = M::RANGE;
+        let Range { dimension, doubt, .. } = M::RANGE;
         let place = &node.place;
         let (value, is_bare) = match (&node.value, dimension) {
             (&Value::Integer(number), _) => (number as f64, true),
@@ -90,10 +86,7 @@ impl<M: Measure> Scalar for Number<M> {
             (Value::Text(text), Some(dimension)) => {
                 let value = units::parse(text, dimension);
                 let is_bare = text.trim().parse::<f64>().is_ok();
-                (
-                    value.map_err(|error| place.error(error.to_string()))?,
-                    is_bare,
-                )
+                (value.map_err(|error| place.error(error.to_string()))?, is_bare)
             }
             (_, Some(dimension)) => return Err(node.mismatch(dimension)),
             (_, None) => return Err(node.mismatch("a number")),
@@ -106,9 +99,8 @@ impl<M: Measure> Scalar for Number<M> {
             && context.warnings.len() < MOST_DOUBTS
         {
             let base = dimension.base_unit();
-            let doubt = place.error(format!(
-                "a bare {value} means {value} {base}, which is very little"
-            ));
+            let doubt =
+                place.error(format!("a bare {value} means {value} {base}, which is very little"));
             context.warn(doubt.help(format!(
                 "give a unit, as in \"{value} {unit}\", or \"{value} {base}\" if that is meant"
             )));

@@ -155,9 +155,7 @@ impl<W: Word> Scalar for W {
     type Value = W;
 
     fn parse(node: &Node, _: &mut Context) -> Result<W> {
-        let written = node
-            .word()
-            .ok_or_else(|| node.mismatch("a word in quotes"))?;
+        let written = node.word().ok_or_else(|| node.mismatch("a word in quotes"))?;
         let wanted = canonical(written);
         let found = W::ALL.iter().find(|(word, _)| canonical(word) == wanted);
         found.map(|&(_, value)| value).ok_or_else(|| {

@@ -49,9 +49,7 @@ impl Scenario {
         if is_malformed {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
             let place = file(&text, &label).part(at..at + 1);
-            return Err(place
-                .error("this is not UTF-8 text")
-                .help("save the file as UTF-8"));
+            return Err(place.error("this is not UTF-8 text").help("save the file as UTF-8"));
         }
         let folder = path.parent().unwrap_or(Path::new(""));
         Self::parse(&text, &label, folder, overrides, policies)
@@ -65,13 +63,7 @@ impl Scenario {
         overrides: &[String],
         policies: &[PolicyInfo],
     ) -> Result<Self> {
-        Self::start(
-            file(text, label),
-            Files::on_disk(base_dir),
-            &[],
-            overrides,
-            policies,
-        )
+        Self::start(file(text, label), Files::on_disk(base_dir), &[], overrides, policies)
     }
 
     /// The scenario that gave `bundle`, with further `overrides`. Only paths that further overrides
@@ -94,12 +86,7 @@ impl Scenario {
 
     /// This scenario with further overrides. Data files are not parsed again.
     pub fn with(&self, overrides: &[String]) -> Result<Self> {
-        let Checked {
-            origin,
-            keys,
-            overrides: earlier,
-            ..
-        } = &*self.0;
+        let Checked { origin, keys, overrides: earlier, .. } = &*self.0;
         Self::check(Arc::clone(origin), keys.node.clone(), earlier, overrides)
     }
 
@@ -114,11 +101,7 @@ impl Scenario {
         for (round, arguments) in (1..).zip(earlier) {
             overrides::apply(&mut document, arguments, round)?;
         }
-        let origin = Origin {
-            text,
-            policies: policies.to_vec(),
-            files,
-        };
+        let origin = Origin { text, policies: policies.to_vec(), files };
         Self::check(Arc::new(origin), document, earlier, overrides)
     }
 
@@ -136,17 +119,8 @@ impl Scenario {
         let mut context = Context::new(&origin.files);
         let mut keys = ScenarioKeys::read(&document, &mut context)?;
         let built = Built::new(&mut keys, &origin.policies, &mut context)?;
-        let Context {
-            inputs, warnings, ..
-        } = context;
-        Ok(Self(Arc::new(Checked {
-            origin,
-            overrides,
-            inputs,
-            keys,
-            built,
-            warnings,
-        })))
+        let Context { inputs, warnings, .. } = context;
+        Ok(Self(Arc::new(Checked { origin, overrides, inputs, keys, built, warnings })))
     }
 
     /// The run that it describes.
@@ -162,35 +136,22 @@ impl Scenario {
     /// The limits that a study of it must keep to.
     pub fn limits(&self) -> Limits {
         let limits = &self.0.keys.limits;
-        Limits {
-            profiles: *limits.profiles,
-            study_tasks: *limits.study_tasks,
-        }
+        Limits { profiles: *limits.profiles, study_tasks: *limits.study_tasks }
     }
 
     /// The absolute paths of the data files that it read, each once. Those from a bundle may be gone.
     pub fn input_files(&self) -> Vec<PathBuf> {
         let mut seen = HashSet::new();
         let paths = self.0.inputs.iter().map(File::path);
-        paths
-            .filter(|&path| seen.insert(path))
-            .map(Path::to_owned)
-            .collect()
+        paths.filter(|&path| seen.insert(path)).map(Path::to_owned).collect()
     }
 
     /// Its text, overrides and data files. The files are read again, and must not have changed.
     pub fn bundle(&self) -> Result<Bundle> {
         let Source { label, text, .. } = &*self.0.origin.text.source;
-        let label = Path::new(label)
-            .file_name()
-            .and_then(|name| name.to_str())
-            .unwrap_or(label);
+        let label = Path::new(label).file_name().and_then(|name| name.to_str()).unwrap_or(label);
         let mut seen = HashSet::new();
-        let files = self
-            .0
-            .inputs
-            .iter()
-            .filter(|file| seen.insert(file.mention()));
+        let files = self.0.inputs.iter().filter(|file| seen.insert(file.mention()));
         Ok(Bundle {
             label: label.to_owned(),
             text: text.clone(),
@@ -209,9 +170,7 @@ impl Scenario {
 
     /// The users' game. Without `[game]`, every user chooses a block among the divisors of the size.
     pub fn game(&self) -> Result<GameSpec> {
-        self.0
-            .built
-            .game(&self.0.keys, &mut Context::new(&self.0.origin.files))
+        self.0.built.game(&self.0.keys, &mut Context::new(&self.0.origin.files))
     }
 }
 
@@ -225,9 +184,7 @@ fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
     use std::io::Read;
 
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?
-        .take(LARGEST_FILE + 1)
-        .read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LARGEST_FILE {
         let advice = "a scenario has at most 64 MiB; list its tasks in a CSV `file`";
         return Err(std::io::Error::other(advice));
@@ -236,11 +193,7 @@ fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn file(text: &str, label: &str) -> Place {
-    Place::whole(Source {
-        label: label.to_owned(),
-        text: text.to_owned(),
-        round: 0,
-    })
+    Place::whole(Source { label: label.to_owned(), text: text.to_owned(), round: 0 })
 }
 
 /// A newer format may have any keys, so this comes before all other checks.

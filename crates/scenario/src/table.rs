@@ -92,16 +92,11 @@ impl Layout {
         let is_known = |entry: &&Entry| self.keys.iter().any(|key| key.name == entry.key);
         match node.entries()?.iter().find(|entry| !is_known(entry)) {
             Some(entry) => Err(self.unknown(entry, &tag)),
-            None => Ok(Reader {
-                layout: self,
-                node,
-                tag,
-                position: 0,
-            }),
+            None => Ok(Reader { layout: self, node, tag, position: 0 }),
         }
     }
 
-    fn names_for(self, tag: &str) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn names_for(self, tag: &str) -> impl Iterator<Item = &'static str> {
         let keys = self.keys.iter().filter(move |key| key.belongs_to(tag));
         keys.map(|key| key.name)
     }

@@ -33,19 +33,13 @@ pub(crate) struct Entry {
 
 impl Node {
     pub(crate) fn new(place: &Place, value: impl Into<Value>) -> Self {
-        Self {
-            place: place.clone(),
-            value: value.into(),
-        }
+        Self { place: place.clone(), value: value.into() }
     }
 
     /// The document written at `place`.
     pub(crate) fn document(place: &Place) -> Result<Self> {
         let table = DeTable::parse(place.text()).map_err(|error| syntax_error(place, &error))?;
-        Self::convert(
-            place,
-            Spanned::new(0..0, DeValue::Table(table.into_inner())),
-        )
+        Self::convert(place, Spanned::new(0..0, DeValue::Table(table.into_inner())))
     }
 
     /// The value written at `place`: TOML if it parses, and otherwise text.
@@ -132,8 +126,7 @@ impl Node {
             Value::List(_) => "a list",
             Value::Table(_) => "a table",
         };
-        self.place
-            .error(format!("expected {wanted}, found {found}"))
+        self.place.error(format!("expected {wanted}, found {found}"))
     }
 }
 

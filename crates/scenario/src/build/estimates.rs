@@ -24,10 +24,9 @@ impl Estimates {
                 _ if task.estimate > 0.0 => task.estimate,
                 Timing::Flop => task.work / self.slowest,
                 Timing::Seconds => task.work,
-                Timing::PerHost => list.times[index * hosts..][..hosts]
-                    .iter()
-                    .copied()
-                    .fold(0.0, f64::max),
+                Timing::PerHost => {
+                    list.times[index * hosts..][..hosts].iter().copied().fold(0.0, f64::max)
+                }
             };
             task.estimate = stated * scale;
         }

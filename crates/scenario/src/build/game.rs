@@ -2,19 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet, btree_map};
 
-use makespan_model::{Param, Workload};
-
+use super::strategies::choices;
 use super::users::Roster;
 use super::workload::Workloads;
-use crate::diagnostic::{Place, Result};
-use crate::field::{Context, Field, Units, given};
-use crate::keys::{GameKeys, ScenarioKeys, UserKeys, WorkloadKeys};
+use crate::diagnostic::Result;
+use crate::field::{Context, Field, Scalar, given};
+use crate::files::File;
+use crate::keys::{GameKeys, ScenarioKeys};
 use crate::limits::Tally;
-use crate::scalars::to_param;
 use crate::tree::{Node, Value};
-use crate::{GameSpec, Payoff, Player, Strategy, overrides};
-
-pub(super) const BLOCK: &str = "block";
+use crate::{GameSpec, Payoff, Player, Strategy};
 
 /// The most strategies of all players together. No game of nearly this size can be solved.
 const MOST_STRATEGIES: usize = 1_000_000;
@@ -33,14 +30,11 @@ pub(super) struct Game {
 impl Game {
     pub(super) fn spec(&self) -> Result<GameSpec> {
         self.obstacle.clone()?;
-        let players = self.players.iter().map(|&(user, entry)| Player {
-            user,
-            strategies: self.strategies[&entry].clone(),
-        });
-        Ok(GameSpec {
-            players: players.collect(),
-            ..self.rules.clone()
-        })
+        let players = self
+            .players
+            .iter()
+            .map(|&(user, entry)| Player { user, strategies: self.strategies[&entry].clone() });
+        Ok(GameSpec { players: players.collect(), ..self.rules.clone() })
     }
 
     pub(super) fn is_played_by(&self, entry: usize) -> bool {
@@ -58,10 +52,7 @@ pub(super) fn build(
     workloads: &Workloads,
     context: &mut Context,
 ) -> Result<Game> {
-    let default = GameKeys::read(
-        &Node::new(&scenario.users.place, Value::empty_table()),
-        context,
-    )?;
+    let default = GameKeys::read(&Node::new(&scenario.users.place, Value::empty_table()), context)?;
     let keys = scenario.game.as_ref().unwrap_or(&default);
     let warnings = context.warnings.len();
     check_payoff(scenario, keys)?;
@@ -69,10 +60,7 @@ pub(super) fn build(
     let mut strategies = BTreeMap::new();
     for &(_, entry) in &players {
         if let btree_map::Entry::Vacant(slot) = strategies.entry(entry) {
-            let player = (
-                &scenario.users.items[entry],
-                roster.entries[entry].0.as_str(),
-            );
+            let player = (&scenario.users.items[entry], roster.entries[entry].0.as_str());
             slot.insert(choices(keys, player, workloads, context)?);
         }
     }
@@ -100,9 +88,7 @@ fn check_payoff(scenario: &ScenarioKeys, keys: &GameKeys) -> Result<()> {
         Payoff::Energy if hosts.all(|host| host.power.is_none()) => "power",
         _ => return Ok(()),
     };
-    let error = keys
-        .payoff
-        .error("this payoff is zero whatever the players do");
+    let error = keys.payoff.error("this payoff is zero whatever the players do");
     Err(error.help(format!("give the hosts a `{lacking}`")))
 }
 
@@ -115,20 +101,18 @@ fn check_size(game: &Game, scenario: &ScenarioKeys, roster: Roster) -> Result<()
         return Err(scenario.users.place.error(message).help(help));
     }
     let playing: HashSet<_> = game.players.iter().map(|&(user, _)| user).collect();
-    let mut tasks = Tally::new(
-        "tasks",
-        "tasks in the game's largest run",
-        *scenario.limits.tasks,
-    );
+    let mut tasks = Tally::new("tasks", "tasks in the game's largest run", *scenario.limits.tasks);
     for (entry, (_, members)) in roster.entries.iter().enumerate() {
         let strategies = game.strategies.get(&entry).into_iter().flatten();
-        let largest = strategies
-            .map(|strategy| strategy.workload.task_count())
-            .max();
+        let largest = strategies.map(|strategy| strategy.workload.task_count()).max();
         for user in members.clone() {
             let chosen = largest.filter(|_| playing.contains(&user));
             let count = chosen.unwrap_or(roster.users[user].workload.task_count());
-            tasks.add(count, &scenario.users.items[entry].workload.node.place)?;
+            let place = &scenario.users.items[entry].workload.node.place;
+            tasks.add(count, place).map_err(|error| {
+                error
+                    .help("list smaller `strategies` under [game], or raise `tasks` under [limits]")
+            })?;
         }
     }
     Ok(())
@@ -165,96 +149,15 @@ fn players(keys: &GameKeys, roster: Roster) -> Result<Vec<(usize, usize)>> {
     Ok(players)
 }
 
-fn choices(
-    keys: &GameKeys,
-    (user, name): (&UserKeys, &str),
-    workloads: &Workloads,
-    context: &mut Context,
-) -> Result<Vec<Strategy>> {
-    let workload = &user.workload;
-    let is_block = *keys.vary == BLOCK;
-    let size = given(&workload.size);
-    let values: Vec<_> = match (user.strategies.as_ref().or(keys.strategies.as_ref()), size) {
-        (_, None) if is_block => {
-            let message = format!("user `{name}` has no `block` for the game to vary");
-            let help =
-                "under [game], set `vary` and `strategies`, or leave this user out of `players`";
-            return Err(workload.kind.error(message).help(help));
-        }
-        (Some(list), _) if list.items.is_empty() => {
-            return Err(list.place.error("a player needs at least one strategy"));
-        }
-        (Some(list), _) => list.items.iter().map(|value| value.node.clone()).collect(),
-        (None, Some(size)) if is_block => {
-            let place = &workload.node.place;
-            divisors(size)
-                .map(|block| Node::new(place, block as i64))
-                .collect()
-        }
-        (None, _) => return Err(GameKeys::LAYOUT.missing(keys.vary.place(), "strategies")),
+/// Strategies that name files are written back as absolute paths, like every other path.
+pub(super) fn anchor_files(scenario: &mut ScenarioKeys, context: &mut Context) -> Result<()> {
+    let Some(game) = scenario.game.as_mut().filter(|game| *game.vary == "file") else {
+        return Ok(());
     };
-    let mut seen: HashMap<String, &Place> = HashMap::new();
-    let mut strategies = Vec::new();
-    for value in &values {
-        let (written, workload) =
-            vary(keys, workload, value, workloads, context).map_err(|error| {
-                error.related(&workload.node.place, "as a strategy for this workload")
-            })?;
-        if let Some(first) = seen.insert(written.to_string(), &value.place) {
-            let error = value.place.error("this strategy stands twice");
-            return Err(error.related(first, "first here"));
-        }
-        let as_written = value.value.to_toml();
-        let label = match as_written.as_str() {
-            Some(text) => text.to_owned(),
-            None if user.strategies.is_none() && keys.strategies.is_none() => {
-                as_written.to_string()
-            }
-            None => value.place.text().to_owned(),
-        };
-        let value = to_param(&written).unwrap_or_else(|| Param::Text(label.clone()));
-        strategies.push(Strategy {
-            value,
-            label,
-            workload,
-        });
+    let own = scenario.users.items.iter_mut().filter_map(|user| user.strategies.as_mut());
+    for strategy in own.chain(&mut game.strategies).flat_map(|list| &mut list.items) {
+        let file = File::parse(&strategy.node, context)?;
+        strategy.node.value = file.path().to_string_lossy().as_ref().into();
     }
-    let rank = |strategy: &Strategy| match strategy.value {
-        Param::Number(number) => number,
-        _ => f64::INFINITY,
-    };
-    strategies.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
-    Ok(strategies)
-}
-
-/// The workload with the varied key set to `value`, and that value in base units.
-fn vary(
-    keys: &GameKeys,
-    workload: &WorkloadKeys,
-    value: &Node,
-    workloads: &Workloads,
-    context: &mut Context,
-) -> Result<(toml::Value, Workload)> {
-    let mut node = workload.node.clone();
-    overrides::set(&mut node, &keys.vary, keys.vary.place(), value)?;
-    let mut varied = WorkloadKeys::read(&node, context)?;
-    let workload = workloads.build(&mut varied, context)?;
-    let written = varied.write(Units::Base);
-    let base = written.as_ref().and_then(|table| {
-        keys.vary
-            .split('.')
-            .try_fold(table, |table, key| table.get(key))
-    });
-    Ok((
-        base.cloned().unwrap_or_else(|| value.value.to_toml()),
-        workload,
-    ))
-}
-
-fn divisors(size: u64) -> impl Iterator<Item = u64> {
-    let small = (1..=size.isqrt()).filter(move |divisor| size.is_multiple_of(*divisor));
-    small.flat_map(move |divisor| {
-        let large = size / divisor;
-        std::iter::once(divisor).chain((large != divisor).then_some(large))
-    })
+    Ok(())
 }

@@ -34,17 +34,11 @@ impl<'a> Ids<'a> {
             }
             None => (index.to_string(), place),
         });
-        Self {
-            all: all.collect(),
-            any_is_written,
-        }
+        Self { all: all.collect(), any_is_written }
     }
 
     fn positions(&self) -> Result<HashMap<&str, usize>> {
-        unique(
-            "id",
-            self.all.iter().map(|(id, place)| (id.as_str(), *place)),
-        )
+        unique("id", self.all.iter().map(|(id, place)| (id.as_str(), *place)))
     }
 
     fn labels(&self) -> Labels {
@@ -69,9 +63,7 @@ pub(super) fn tasks(keys: &List<TaskKeys>, site: &Workloads) -> Result<TaskList>
     };
     check_acyclic(&list).map_err(|cycle| {
         let place = entries[cycle.tasks[0] as usize].node.place_of("after");
-        place
-            .error(cycle.to_string())
-            .help("take one of these tasks out of the next one's `after`")
+        place.error(cycle.to_string()).help("take one of these tasks out of the next one's `after`")
     })?;
     Ok(list)
 }
@@ -81,17 +73,12 @@ fn task(keys: &TaskKeys, directory: &Directory) -> Result<Task> {
         (Some(work), None) => (**work, Timing::Flop),
         (None, Some(times)) => {
             let total: f64 = times.items.iter().map(|time| **time).sum();
-            (
-                total / times.items.len() as f64 * NOMINAL_SPEED,
-                Timing::PerHost,
-            )
+            (total / times.items.len() as f64 * NOMINAL_SPEED, Timing::PerHost)
         }
         (None, None) => return Err(TaskKeys::LAYOUT.missing(&keys.node.place, "work")),
         (Some(work), Some(times)) => {
             let error = times.place.error("a task has either `work` or `times`");
-            return Err(error
-                .related(work.place(), "its work")
-                .help("remove one of them"));
+            return Err(error.related(work.place(), "its work").help("remove one of them"));
         }
     };
     Ok(Task {
@@ -101,23 +88,15 @@ fn task(keys: &TaskKeys, directory: &Directory) -> Result<Task> {
         memory: *keys.memory,
         estimate: given(&keys.estimate).unwrap_or(0.0),
         cores: *keys.cores as u32,
-        on: keys
-            .on
-            .as_ref()
-            .map(|name| pin(name, directory))
-            .transpose()?,
-        nature: Nature {
-            timing,
-            ..Nature::PLAIN
-        },
+        on: keys.on.as_ref().map(|name| pin(name, directory)).transpose()?,
+        nature: Nature { timing, ..Nature::PLAIN },
         ..Task::new(work)
     })
 }
 
 fn pin(name: &At<Name>, directory: &Directory) -> Result<NodeId> {
     directory.find(name).ok_or_else(|| {
-        name.error(format!("unknown host or VM `{}`", **name))
-            .help(directory.advice(name))
+        name.error(format!("unknown host or VM `{}`", **name)).help(directory.advice(name))
     })
 }
 
@@ -129,20 +108,13 @@ fn edges(entries: &[TaskKeys], ids: &Ids) -> Result<Vec<Edge>> {
             ValueOr::Value(id) => (id, 0.0),
             ValueOr::Table(parent) => (&parent.task, *parent.bytes),
         });
-        unique(
-            "task",
-            parents.clone().map(|(id, _)| (id.as_str(), id.place())),
-        )?;
+        unique("task", parents.clone().map(|(id, _)| (id.as_str(), id.place())))?;
         for (id, bytes) in parents {
             let Some(&parent) = positions.get(id.as_str()) else {
                 let error = id.error(format!("unknown task `{}`", **id));
                 return Err(error.suggest(id, ids.all.iter().map(|(id, _)| id.as_str())));
             };
-            edges.push(Edge {
-                parent: parent as u32,
-                child: child as u32,
-                bytes,
-            });
+            edges.push(Edge { parent: parent as u32, child: child as u32, bytes });
         }
     }
     Ok(edges)
@@ -156,14 +128,9 @@ fn times(keys: &List<TaskKeys>, site: &Workloads) -> Result<Vec<f64>> {
     };
     site.refuse_vms("`times`", &first.place)?;
     if let Some(row) = rows().flatten().find(|row| row.items.len() != hosts) {
-        let message = format!(
-            "`times` has {} values, but there are {hosts} hosts",
-            row.items.len()
-        );
-        return Err(row
-            .place
-            .error(message)
-            .help("give one time for each host, in file order"));
+        let message =
+            format!("`times` has {} values, but there are {hosts} hosts", row.items.len());
+        return Err(row.place.error(message).help("give one time for each host, in file order"));
     }
     let bytes = (keys.items.len() as u64).saturating_mul((hosts * size_of::<f64>()) as u64);
     Tally::new("file_size", "bytes of times", site.limits.decompressed_size)
@@ -178,23 +145,14 @@ fn times(keys: &List<TaskKeys>, site: &Workloads) -> Result<Vec<f64>> {
 pub(super) fn flows(keys: &List<FlowKeys>, directory: &Directory) -> Result<TaskList> {
     let ids = Ids::new(keys.items.iter().map(|flow| (&flow.id, &flow.node.place)));
     ids.positions()?;
-    let mut list = TaskList {
-        ids: ids.labels(),
-        ..TaskList::default()
-    };
+    let mut list = TaskList { ids: ids.labels(), ..TaskList::default() };
     for flow in &keys.items {
-        list.ends.push((
-            endpoint(&flow.src, directory)?,
-            endpoint(&flow.dst, directory)?,
-        ));
+        list.ends.push((endpoint(&flow.src, directory)?, endpoint(&flow.dst, directory)?));
         list.tasks.push(Task {
             submit: *flow.start,
             input: *flow.bytes,
             cores: 0,
-            nature: Nature {
-                staged: false,
-                ..Nature::PLAIN
-            },
+            nature: Nature { staged: false, ..Nature::PLAIN },
             ..Task::new(0.0)
         });
     }

@@ -56,10 +56,9 @@ fn family<M: Measure>(keys: &LawKeys<M>) -> Result<Family> {
         },
         LawName::Gamma => match (mean, sd, shape, scale) {
             (Some(mean), Some(sd), None, None) => Family::gamma_with_mean(mean, sd),
-            (Some(mean), None, Some(shape), None) => Ok(Family::Gamma {
-                shape,
-                scale: mean / shape,
-            }),
+            (Some(mean), None, Some(shape), None) => {
+                Ok(Family::Gamma { shape, scale: mean / shape })
+            }
             (None, None, Some(shape), Some(scale)) => Ok(Family::Gamma { shape, scale }),
             _ => return wanted("`shape` and `scale`, `shape` and `mean`, or `mean` and `sd`"),
         },
@@ -83,8 +82,5 @@ fn locate<M: Measure>(keys: &LawKeys<M>, error: &LawError) -> Error {
         LawError::Parameter { name, .. } => keys.node.get(name),
         LawError::OutOfRange { .. } => None,
     };
-    parameter
-        .unwrap_or(&keys.node)
-        .place
-        .error(error.to_string())
+    parameter.unwrap_or(&keys.node).place.error(error.to_string())
 }

@@ -12,6 +12,7 @@ mod plan;
 mod platform;
 mod routes;
 mod scheduler;
+mod strategies;
 mod users;
 mod workload;
 
@@ -46,35 +47,18 @@ impl Built {
         let mut scheduler = scheduler::build(&mut keys.scheduler, policies, has_vms, context)?;
         let workloads = Workloads::new(&platform, &directory, &keys.limits);
         let (users, entries) = users::build(keys, &workloads, context)?;
-        let roster = Roster {
-            users: &users,
-            entries: &entries,
-        };
+        let roster = Roster { users: &users, entries: &entries };
         routes::check_needed(keys.network.as_ref(), &platform, &directory, roster)?;
         if let Some(file) = &keys.scheduler.plan {
             scheduler.plan = plan::build(file, &users, &workloads, context)?;
         }
-        let has_game = keys.game.is_some()
-            || keys
-                .users
-                .items
-                .iter()
-                .any(|user| user.strategies.is_some());
-        let game = has_game
-            .then(|| game::build(keys, roster, &workloads, context))
-            .transpose()?;
+        let has_game =
+            keys.game.is_some() || keys.users.items.iter().any(|user| user.strategies.is_some());
+        let game = has_game.then(|| game::build(keys, roster, &workloads, context)).transpose()?;
         check_players(keys, roster, game.as_ref(), context)?;
-        let setup = Setup {
-            seed: *keys.seed,
-            platform: Arc::new(platform),
-            scheduler,
-            users,
-        };
-        Ok(Self {
-            setup,
-            entries,
-            game,
-        })
+        game::anchor_files(keys, context)?;
+        let setup = Setup { seed: *keys.seed, platform: Arc::new(platform), scheduler, users };
+        Ok(Self { setup, entries, game })
     }
 
     pub(crate) fn game(&self, keys: &ScenarioKeys, context: &mut Context) -> Result<GameSpec> {
@@ -83,10 +67,7 @@ impl Built {
         }
         let directory = Directory::new(&self.setup.platform);
         let workloads = Workloads::new(&self.setup.platform, &directory, &keys.limits);
-        let roster = Roster {
-            users: &self.setup.users,
-            entries: &self.entries,
-        };
+        let roster = Roster { users: &self.setup.users, entries: &self.entries };
         game::build(keys, roster, &workloads, context)?.spec()
     }
 }
@@ -99,9 +80,8 @@ fn check_players(
     context: &mut Context,
 ) -> Result<()> {
     let users = &keys.users.items;
-    let has_default_game = roster
-        .present()
-        .all(|(entry, _)| *users[entry].workload.kind == Kind::Matmul);
+    let has_default_game =
+        roster.present().all(|(entry, _)| *users[entry].workload.kind == Kind::Matmul);
     for (entry, _) in roster.present() {
         let user = &users[entry];
         let is_player = game.is_some_and(|game| game.is_played_by(entry));
@@ -113,10 +93,8 @@ fn check_players(
         }
         if *user.workload.kind == Kind::Matmul && user.workload.block.is_none() {
             let place = &user.workload.node.place;
-            if !game.map_or(has_default_game, |game| {
-                is_player && game.varies(game::BLOCK)
-            }) {
-                return Err(WorkloadKeys::LAYOUT.missing(place, game::BLOCK));
+            if !game.map_or(has_default_game, |game| is_player && game.varies(strategies::BLOCK)) {
+                return Err(WorkloadKeys::LAYOUT.missing(place, strategies::BLOCK));
             }
             let doubt = place.error("without `block`, the whole product is one task");
             let doubt = doubt.help("a game chooses the block, but a single run needs one");

@@ -20,9 +20,7 @@ pub(super) fn build(
 ) -> Result<()> {
     let most_room = *keys.limits.hosts * SLACK;
     let network = keys.network.as_mut();
-    platform.network = network
-        .map(|keys| spec(keys, directory, most_room))
-        .transpose()?;
+    platform.network = network.map(|keys| spec(keys, directory, most_room)).transpose()?;
     for (group, host) in platform.hosts.iter_mut().zip(&keys.hosts.items) {
         let Some(link) = &host.link else { continue };
         if let Some(network) = &keys.network
@@ -47,10 +45,7 @@ pub(super) fn build(
         && (network.bandwidth.is_none() && network.uplink.is_none() && *network.latency == 0.0)
         && platform.hosts.iter().all(|group| group.link.is_none())
     {
-        let doubt = network
-            .node
-            .place
-            .error("transfers take no time on this network");
+        let doubt = network.node.place.error("transfers take no time on this network");
         context.warn(doubt.help("give it a `bandwidth` or a `latency`"));
     }
     Ok(())
@@ -63,9 +58,9 @@ fn spec(keys: &mut NetworkKeys, directory: &Directory, most_room: u64) -> Result
     let need_bandwidth = || NetworkKeys::LAYOUT.need(place, "bandwidth", &bandwidth);
     let check_room = |room: u64, place: &Place| {
         if room < hosts {
-            return Err(place.error(format!(
-                "this has room for {room} hosts, but there are {hosts}"
-            )));
+            return Err(
+                place.error(format!("this has room for {room} hosts, but there are {hosts}"))
+            );
         }
         Tally::new("hosts", "places for hosts", most_room).add(room, place)
     };
@@ -73,9 +68,7 @@ fn spec(keys: &mut NetworkKeys, directory: &Directory, most_room: u64) -> Result
         TopologyName::Star => Topology::Star,
         TopologyName::Full => Topology::Full,
         TopologyName::FatTree => {
-            let ports = keys
-                .ports
-                .get_or_insert_with(|| At::implied(least_ports(hosts), place));
+            let ports = keys.ports.get_or_insert_with(|| At::implied(least_ports(hosts), place));
             if **ports % 2 != 0 {
                 return Err(ports.error("a fat tree's switches have an even number of ports"));
             }
@@ -88,9 +81,7 @@ fn spec(keys: &mut NetworkKeys, directory: &Directory, most_room: u64) -> Result
         TopologyName::Torus => {
             need_bandwidth()?;
             let shape = keys.shape.get_or_insert_with(|| List {
-                items: near_square(hosts)
-                    .map(|side| At::implied(side, place))
-                    .into(),
+                items: near_square(hosts).map(|side| At::implied(side, place)).into(),
                 place: place.clone(),
             });
             if shape.items.is_empty() {
@@ -98,18 +89,13 @@ fn spec(keys: &mut NetworkKeys, directory: &Directory, most_room: u64) -> Result
             }
             let sides = shape.items.iter().map(|side| **side);
             check_room(sides.clone().fold(1, u64::saturating_mul), &shape.place)?;
-            Topology::Torus {
-                shape: sides.map(|side| side as usize).collect(),
-            }
+            Topology::Torus { shape: sides.map(|side| side as usize).collect() }
         }
         TopologyName::Custom => custom(keys, directory)?,
     };
     Ok(NetworkSpec {
         topology,
-        link: Link {
-            bandwidth: bandwidth.unwrap_or(f64::INFINITY),
-            latency: *keys.latency,
-        },
+        link: Link { bandwidth: bandwidth.unwrap_or(f64::INFINITY), latency: *keys.latency },
         uplink: given(&keys.uplink),
     })
 }

@@ -40,10 +40,7 @@ pub(super) struct Listing {
 
 impl From<TaskList> for Listing {
     fn from(list: TaskList) -> Self {
-        Self {
-            list: Arc::new(list),
-            warnings: Vec::new(),
-        }
+        Self { list: Arc::new(list), warnings: Vec::new() }
     }
 }
 
@@ -57,10 +54,7 @@ impl<K, V> Default for Memo<K, V> {
 
 impl<K: PartialEq, V: Clone> Memo<K, V> {
     pub(super) fn get(&self, key: &K) -> Option<V> {
-        self.0
-            .iter()
-            .find(|(known, _)| known == key)
-            .map(|(_, value)| value.clone())
+        self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value.clone())
     }
 
     pub(super) fn insert(&mut self, key: K, value: V) -> V {

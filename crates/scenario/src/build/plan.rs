@@ -37,11 +37,8 @@ pub(super) fn build(
 ) -> Result<Arc<[PlanStep]>> {
     let read = || file.read(|path| read_rows(path, &site.limits));
     let rows = file.parsed(context).plans.get_or_make(site.limits, read)?;
-    let by_name: HashMap<_, _> = users
-        .iter()
-        .enumerate()
-        .map(|(index, user)| (user.name.as_str(), index))
-        .collect();
+    let by_name: HashMap<_, _> =
+        users.iter().enumerate().map(|(index, user)| (user.name.as_str(), index)).collect();
     let mut ledgers: Vec<_> = users.iter().map(Ledger::new).collect();
     let mut step = |row: &Row| {
         let ledger = &mut ledgers[find_user(&row.user, &by_name, users)?];
@@ -55,14 +52,11 @@ pub(super) fn build(
         step(row).map_err(|(problem, fix): Fault| file.fault(Some(row.line), &problem).help(fix))
     });
     let steps = steps.collect::<Result<_>>()?;
-    if let Some((task, user)) = ledgers
-        .iter()
-        .find_map(|ledger| Some((ledger.first_unplanned()?, &ledger.name)))
+    if let Some((task, user)) =
+        ledgers.iter().find_map(|ledger| Some((ledger.first_unplanned()?, &ledger.name)))
     {
         let problem = format!("the plan leaves out task `{task}` of user `{user}`");
-        return Err(file
-            .fault(None, &problem)
-            .help("give every task a row, unless it has `on`"));
+        return Err(file.fault(None, &problem).help("give every task a row, unless it has `on`"));
     }
     Ok(steps)
 }
@@ -88,47 +82,32 @@ fn find_user(
 ) -> std::result::Result<usize, Fault> {
     if name.is_empty() {
         let fault = || {
-            (
-                "there are several users".to_owned(),
-                "name the task's in a column `user`".to_owned(),
-            )
+            ("there are several users".to_owned(), "name the task's in a column `user`".to_owned())
         };
         return (users.len() == 1).then_some(0).ok_or_else(fault);
     }
     // Results call the users of a log `entry/user`.
     let entries = name.match_indices('/').map(|(slash, _)| &name[..slash]);
-    let found = std::iter::once(name)
-        .chain(entries)
-        .find_map(|name| by_name.get(name));
+    let found = std::iter::once(name).chain(entries).find_map(|name| by_name.get(name));
     found.copied().ok_or_else(|| {
         let meant = closest(name, users.iter().map(|user| user.name.as_str()));
-        (
-            format!("unknown user `{name}`"),
-            advice(meant, "name an entry of [[users]]"),
-        )
+        (format!("unknown user `{name}`"), advice(meant, "name an entry of [[users]]"))
     })
 }
 
 fn find_node(name: &str, site: &Workloads) -> std::result::Result<NodeId, Fault> {
     let directory = site.directory;
     match directory.find(name) {
-        None => Err((
-            format!("unknown host or VM `{name}`"),
-            directory.advice(name),
-        )),
-        Some(node) if node.index() < directory.hosts() && site.platform.vm_count() > 0 => Err((
-            format!("`{name}` is a host, but tasks run on VMs here"),
-            "name a VM".to_owned(),
-        )),
+        None => Err((format!("unknown host or VM `{name}`"), directory.advice(name))),
+        Some(node) if node.index() < directory.hosts() && site.platform.vm_count() > 0 => {
+            Err((format!("`{name}` is a host, but tasks run on VMs here"), "name a VM".to_owned()))
+        }
         Some(node) => Ok(node),
     }
 }
 
 fn advice(meant: Option<&str>, otherwise: &str) -> String {
-    meant.map_or_else(
-        || otherwise.to_owned(),
-        |meant| format!("did you mean `{meant}`?"),
-    )
+    meant.map_or_else(|| otherwise.to_owned(), |meant| format!("did you mean `{meant}`?"))
 }
 
 /// Which of one user's tasks have a row.
@@ -143,11 +122,7 @@ struct Ledger<'a> {
 impl<'a> Ledger<'a> {
     fn new(user: &'a User) -> Self {
         let mut by_id: HashMap<_, Vec<_>> = HashMap::new();
-        let ids = user
-            .workload
-            .list()
-            .into_iter()
-            .flat_map(|list| list.ids.iter());
+        let ids = user.workload.list().into_iter().flat_map(|list| list.ids.iter());
         for (index, id) in (0..).zip(ids) {
             by_id.entry(id).or_default().push(index);
         }
@@ -169,21 +144,12 @@ impl<'a> Ledger<'a> {
         } else if let Some(indices) = self.by_id.get_mut(task) {
             indices.pop()
         } else {
-            let ids = self
-                .workload
-                .list()
-                .into_iter()
-                .flat_map(|list| list.ids.iter());
+            let ids = self.workload.list().into_iter().flat_map(|list| list.ids.iter());
             return Err(unknown(advice(closest(task, ids), "give the task's `id`")));
         };
-        index
-            .filter(|&index| self.planned.insert(index))
-            .ok_or_else(|| {
-                (
-                    format!("task `{task}` stands twice"),
-                    "remove one of its rows".to_owned(),
-                )
-            })
+        index.filter(|&index| self.planned.insert(index)).ok_or_else(|| {
+            (format!("task `{task}` stands twice"), "remove one of its rows".to_owned())
+        })
     }
 
     fn first_unplanned(&self) -> Option<String> {

@@ -50,9 +50,8 @@ fn machines(keys: &mut ScenarioKeys) -> Result<Platform> {
     let mut tally = Tally::new("hosts", "hosts and VMs", *keys.limits.hosts);
     let mut admit = |naming: Naming, entry: &Node| {
         if naming.name == routes::BROKER {
-            let error = entry
-                .place_of("name")
-                .error("the name `broker` is reserved for the broker itself");
+            let error =
+                entry.place_of("name").error("the name `broker` is reserved for the broker itself");
             return Err(error.help("choose another name"));
         }
         tally.add(naming.members() as u64, entry.place_of("count"))?;
@@ -61,37 +60,24 @@ fn machines(keys: &mut ScenarioKeys) -> Result<Platform> {
     let mut defaults = default_names("hosts");
     let mut datacenters = HashMap::new();
     for host in &mut keys.hosts.items {
-        let naming = names.add(
-            &mut host.name,
-            given(&host.count),
-            &host.node.place,
-            &mut defaults,
-        );
+        let naming = names.add(&mut host.name, given(&host.count), &host.node.place, &mut defaults);
         let unseen = datacenters.len();
         let datacenter = host.datacenter.as_deref().cloned();
         platform.hosts.push(HostGroup {
             datacenter: *datacenters.entry(datacenter).or_insert(unseen),
             power: host.power.as_ref().map(power).transpose()?,
-            price: host.price.as_ref().map(|price| Price {
-                core_hour: *price.core_hour,
-                byte: *price.byte,
-            }),
+            price: host
+                .price
+                .as_ref()
+                .map(|price| Price { core_hour: *price.core_hour, byte: *price.byte }),
             reliability: reliability(host)?,
             ..HostGroup::new(admit(naming, &host.node)?, capacity!(host))
         });
     }
     let mut defaults = default_names("vms");
     for vm in keys.vms.iter_mut().flat_map(|vms| &mut vms.items) {
-        let naming = names.add(
-            &mut vm.name,
-            given(&vm.count),
-            &vm.node.place,
-            &mut defaults,
-        );
-        platform.vms.push(VmGroup {
-            naming: admit(naming, &vm.node)?,
-            capacity: capacity!(vm),
-        });
+        let naming = names.add(&mut vm.name, given(&vm.count), &vm.node.place, &mut defaults);
+        platform.vms.push(VmGroup { naming: admit(naming, &vm.node)?, capacity: capacity!(vm) });
     }
     names.check()?;
     Ok(platform)
@@ -104,9 +90,7 @@ fn power(keys: &PowerKeys) -> Result<PowerCurve> {
         }
         (Some(idle), Some(full), None) => vec![**idle, **full],
         (None, None, Some(curve)) if curve.items.len() < 2 => {
-            return Err(curve
-                .place
-                .error("a curve needs at least two values: idle and full"));
+            return Err(curve.place.error("a curve needs at least two values: idle and full"));
         }
         (None, None, Some(curve)) => curve.items.iter().map(|watts| **watts).collect(),
         _ => {
@@ -116,10 +100,7 @@ fn power(keys: &PowerKeys) -> Result<PowerCurve> {
                 .error("`power` takes either `idle` and `full`, or `curve`"));
         }
     };
-    Ok(PowerCurve {
-        watts,
-        off_when_done: *keys.off_when_done,
-    })
+    Ok(PowerCurve { watts, off_when_done: *keys.off_when_done })
 }
 
 fn reliability(host: &HostKeys) -> Result<Option<Reliability>> {
@@ -147,9 +128,7 @@ fn failures(keys: &FailureKeys, directory: &Directory) -> Result<Failures> {
             return Err(error.help(directory.advice(name)));
         };
         if hosts.end > directory.hosts() {
-            return Err(outage
-                .host
-                .error(format!("`{name}` is a VM, and only hosts fail")));
+            return Err(outage.host.error(format!("`{name}` is a VM, and only hosts fail")));
         }
         Ok(Outage {
             hosts,
@@ -157,8 +136,5 @@ fn failures(keys: &FailureKeys, directory: &Directory) -> Result<Failures> {
             duration: given(&outage.duration).unwrap_or(f64::INFINITY),
         })
     });
-    Ok(Failures {
-        outages: outages.collect::<Result<_>>()?,
-        retries: *keys.retries as u32,
-    })
+    Ok(Failures { outages: outages.collect::<Result<_>>()?, retries: *keys.retries as u32 })
 }

@@ -19,14 +19,8 @@ pub(super) const BROKER: &str = "broker";
 pub(super) fn custom(keys: &NetworkKeys, directory: &Directory) -> Result<Topology> {
     let place = &keys.node.place;
     let links = &NetworkKeys::LAYOUT.need(place, "links", &keys.links)?.items;
-    let routes = &NetworkKeys::LAYOUT
-        .need(place, "routes", &keys.routes)?
-        .items;
-    let names = || {
-        links
-            .iter()
-            .map(|link| (link.name.as_str(), link.name.place()))
-    };
+    let routes = &NetworkKeys::LAYOUT.need(place, "routes", &keys.routes)?.items;
+    let names = || links.iter().map(|link| (link.name.as_str(), link.name.place()));
     let positions = unique("link", names())?;
     let position = |name: &At<Name>| {
         positions.get(name.as_str()).copied().ok_or_else(|| {
@@ -37,10 +31,7 @@ pub(super) fn custom(keys: &NetworkKeys, directory: &Directory) -> Result<Topolo
     let mut seen = HashMap::new();
     let route = |route: &RouteKeys| {
         let place = &route.node.place;
-        let (src, dst) = (
-            endpoint(&route.src, directory)?,
-            endpoint(&route.dst, directory)?,
-        );
+        let (src, dst) = (endpoint(&route.src, directory)?, endpoint(&route.dst, directory)?);
         if src == dst {
             return Err(place.error("a route joins two different ends"));
         }
@@ -49,26 +40,17 @@ pub(super) fn custom(keys: &NetworkKeys, directory: &Directory) -> Result<Topolo
             return Err(place.error(message).related(&first, "the first"));
         }
         let crossed = &route.links.items;
-        unique(
-            "link",
-            crossed.iter().map(|name| (name.as_str(), name.place())),
-        )?;
+        unique("link", crossed.iter().map(|name| (name.as_str(), name.place())))?;
         let links = crossed.iter().map(position).collect::<Result<_>>()?;
         Ok(Route { src, dst, links })
     };
     let routes = routes.iter().map(route).collect::<Result<_>>()?;
     let links = items(&keys.links).iter().map(|link| CustomLink {
         name: link.name.to_string(),
-        link: Link {
-            bandwidth: *link.bandwidth,
-            latency: *link.latency,
-        },
+        link: Link { bandwidth: *link.bandwidth, latency: *link.latency },
         sharing: *link.sharing,
     });
-    Ok(Topology::Custom {
-        links: links.collect(),
-        routes,
-    })
+    Ok(Topology::Custom { links: links.collect(), routes })
 }
 
 /// The host or broker called `name`.
@@ -124,9 +106,7 @@ pub(super) fn check_needed(
 fn staged_on(workload: &Workload, hosts: usize) -> Vec<usize> {
     let pinned = workload.list().and_then(|list| {
         let staged = list.tasks.iter().filter(|task| task.nature.staged);
-        staged
-            .map(|task| task.on.map(NodeId::index).filter(|&node| node < hosts))
-            .collect()
+        staged.map(|task| task.on.map(NodeId::index).filter(|&node| node < hosts)).collect()
     });
     pinned.unwrap_or_else(|| (0..hosts).collect())
 }

@@ -21,10 +21,7 @@ pub(super) fn build(
 ) -> Result<SchedulerSpec> {
     let chosen = keys.policy.place().clone();
     let wanted = canonical(&keys.policy);
-    let Some(policy) = policies
-        .iter()
-        .find(|policy| canonical(&policy.name) == wanted)
-    else {
+    let Some(policy) = policies.iter().find(|policy| canonical(&policy.name) == wanted) else {
         let error = chosen.error(format!("unknown policy `{}`", *keys.policy));
         return Err(error.suggest(&wanted, policies.iter().map(|policy| policy.name.as_str())));
     };
@@ -46,16 +43,11 @@ pub(super) fn build(
         order.and_then(|order| unused("order", |policy| policy.uses_order, order.place())),
         placement.map(|placement| placement.error("`placement` has no effect without [[vms]]")),
     ];
-    doubts
-        .into_iter()
-        .flatten()
-        .for_each(|doubt| context.warn(doubt));
+    doubts.into_iter().flatten().for_each(|doubt| context.warn(doubt));
     if name == PLAN {
         SchedulerKeys::LAYOUT.need(&chosen, "plan", &keys.plan)?;
     } else if let Some(plan) = keys.plan.take().filter(|plan| is_current(plan.place())) {
-        let error = plan.error(format!(
-            "`plan` belongs to policy `{PLAN}`, not to `{name}`"
-        ));
+        let error = plan.error(format!("`plan` belongs to policy `{PLAN}`, not to `{name}`"));
         return Err(error.help(format!("set policy = \"{PLAN}\"")));
     }
     keys.policy = At::implied(name.clone(), &chosen);
@@ -91,9 +83,7 @@ fn params(
     let checked = params.0.iter().map(|(entry, value)| {
         let (name, key) = (&policy.name, &entry.key);
         if !policy.params.contains(key) {
-            let error = entry
-                .place
-                .error(format!("policy `{name}` has no parameter `{key}`"));
+            let error = entry.place.error(format!("policy `{name}` has no parameter `{key}`"));
             return Err(error.help("it takes none").suggest(key, known()));
         }
         Ok((key.clone(), Param::clone(value)))

@@ -23,13 +23,8 @@ pub(super) struct Roster<'a> {
 impl<'a> Roster<'a> {
     /// The index and first user of each entry that makes any.
     pub(super) fn present(self) -> impl Iterator<Item = (usize, &'a User)> {
-        let groups = self
-            .entries
-            .iter()
-            .map(move |(_, members)| &self.users[members.clone()]);
-        groups
-            .enumerate()
-            .filter_map(|(entry, group)| Some((entry, group.first()?)))
+        let groups = self.entries.iter().map(move |(_, members)| &self.users[members.clone()]);
+        groups.enumerate().filter_map(|(entry, group)| Some((entry, group.first()?)))
     }
 }
 
@@ -44,12 +39,7 @@ pub(super) fn build(
     let mut tasks = Tally::new("tasks", "tasks in one run", *keys.limits.tasks);
     let (mut users, mut entries) = (Vec::new(), Vec::new());
     for user in &mut keys.users.items {
-        let naming = names.add(
-            &mut user.name,
-            given(&user.count),
-            &user.node.place,
-            &mut defaults,
-        );
+        let naming = names.add(&mut user.name, given(&user.count), &user.node.place, &mut defaults);
         let (first, count) = (users.len(), naming.members() as u64);
         if count == 0 {
             entries.push((naming.name, first..first));
@@ -58,10 +48,7 @@ pub(super) fn build(
         let workload = workloads.build(&mut user.workload, context)?;
         let each = workload.members().len().max(1) as u64;
         people.add(count.saturating_mul(each), user.node.place_of("count"))?;
-        tasks.add(
-            count.saturating_mul(workload.task_count()),
-            &user.workload.node.place,
-        )?;
+        tasks.add(count.saturating_mul(workload.task_count()), &user.workload.node.place)?;
         users.extend((0..naming.members()).map(|index| User {
             name: naming.member(index),
             start: *user.start,

@@ -40,38 +40,22 @@ impl<'a> Workloads<'a> {
         directory: &'a Directory,
         limits: &LimitKeys,
     ) -> Self {
-        let hosts = platform
-            .hosts
-            .iter()
-            .map(|group| (&group.naming, group.capacity));
-        let vms = platform
-            .vms
-            .iter()
-            .map(|group| (&group.naming, group.capacity));
+        let hosts = platform.hosts.iter().map(|group| (&group.naming, group.capacity));
+        let vms = platform.vms.iter().map(|group| (&group.naming, group.capacity));
         let has_vms = platform.vm_count() > 0;
-        let groups = hosts
-            .filter(|_| !has_vms)
-            .chain(vms)
-            .filter(|(naming, _)| naming.members() > 0);
+        let groups =
+            hosts.filter(|_| !has_vms).chain(vms).filter(|(naming, _)| naming.members() > 0);
         let speeds = groups.fold((f64::INFINITY, 0.0_f64), |(least, most), (_, capacity)| {
             (least.min(capacity.speed), most.max(capacity.speed))
         });
         // Listed tasks take memory, unlike generated ones, so their default limit is lower.
-        let tasks = limits
-            .node
-            .get("tasks")
-            .map_or(Limits::default().tasks, |_| *limits.tasks);
+        let tasks = limits.node.get("tasks").map_or(Limits::default().tasks, |_| *limits.tasks);
         let limits = Limits {
             tasks,
             line_length: *limits.line_length as u64,
             decompressed_size: *limits.file_size as u64,
         };
-        Self {
-            platform,
-            directory,
-            limits,
-            speeds,
-        }
+        Self { platform, directory, limits, speeds }
     }
 
     pub(super) fn build(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Workload> {
@@ -91,9 +75,8 @@ impl<'a> Workloads<'a> {
         if self.platform.vm_count() == 0 {
             return Ok(());
         }
-        let error = place.error(format!(
-            "{what} gives a time for each host, and cannot run on VMs"
-        ));
+        let error =
+            place.error(format!("{what} gives a time for each host, and cannot run on VMs"));
         Err(error.help("remove [[vms]], or give the tasks `work`"))
     }
 
@@ -130,11 +113,7 @@ impl<'a> Workloads<'a> {
         if estimates.overrun != Overrun::Continue
             && list.tasks.iter().all(|task| task.estimate == 0.0)
         {
-            warn_of_idle_overrun(
-                keys,
-                "`estimate_scale`, or an `estimate` for each task",
-                context,
-            );
+            warn_of_idle_overrun(keys, "`estimate_scale`, or an `estimate` for each task", context);
         }
         Ok(list)
     }
@@ -148,19 +127,15 @@ impl<'a> Workloads<'a> {
         let mut parsed = file.parsed(context);
         let [anywhere, here] =
             [None, Some(self.names())].map(|names| (Reading::Tasks(names), self.limits));
-        let known = [&anywhere, &here]
-            .into_iter()
-            .find_map(|key| Some((key, parsed.lists.get(key)?)));
+        let known =
+            [&anywhere, &here].into_iter().find_map(|key| Some((key, parsed.lists.get(key)?)));
         let ((reading, _), listing) = match known {
             Some(known) => known,
             None => {
                 let read = file.read(|path| read_tasks(path, self.directory, &self.limits))?;
                 let is_pinned = read.list.tasks.iter().any(|task| task.on.is_some());
                 let key = if is_pinned { &here } else { &anywhere };
-                let listing = Listing {
-                    list: Arc::new(read.list),
-                    warnings: read.warnings,
-                };
+                let listing = Listing { list: Arc::new(read.list), warnings: read.warnings };
                 (key, parsed.lists.insert(key.clone(), listing))
             }
         };
@@ -171,35 +146,26 @@ impl<'a> Workloads<'a> {
             return Ok(listing.list);
         }
         let variant = Variant::Estimated(reading.clone(), estimates);
-        parsed.variants.get_or_make(variant, || {
-            Ok(estimates.apply(TaskList::clone(&listing.list)))
-        })
+        parsed.variants.get_or_make(variant, || Ok(estimates.apply(TaskList::clone(&listing.list))))
     }
 
     fn log(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
         let replay = self.replay(keys)?;
         let (kind, file) = (*keys.kind, need(keys, "file", &keys.file)?);
-        let reader = if kind == Kind::Swf {
-            Log::read_swf
-        } else {
-            Log::read_sacct
-        };
+        let reader = if kind == Kind::Swf { Log::read_swf } else { Log::read_sacct };
         let mut parsed = file.parsed(context);
         let read = || file.read(|path| reader(path, &self.limits)).map(Arc::new);
         let log = parsed.logs.get_or_make((kind, self.limits), read)?;
         let tasks = || log.tasks(&replay).map_err(|error| file.report(&error));
-        parsed
-            .variants
-            .get_or_make(Variant::Replay(kind, replay.clone()), tasks)
+        parsed.variants.get_or_make(Variant::Replay(kind, replay.clone()), tasks)
     }
 
     fn replay(&self, keys: &mut WorkloadKeys) -> Result<Replay> {
         let reference_speed = match given(&keys.reference_speed) {
             Some(ReferenceSpeed::Of(speed)) => Some(speed),
             None if self.speeds.0 != self.speeds.1 => {
-                let error = keys
-                    .kind
-                    .error("the speeds differ, so this log needs `reference_speed`");
+                let error =
+                    keys.kind.error("the speeds differ, so this log needs `reference_speed`");
                 return Err(error.help(
                     "add the speed at which the recorded times hold, as in reference_speed = \"1 Gflop/s\", \
                      or \"recorded\" to keep them on every host",
@@ -216,10 +182,7 @@ impl<'a> Workloads<'a> {
         Ok(Replay {
             from,
             until: until.map(|until| **until),
-            partitions: items(&keys.partitions)
-                .iter()
-                .map(|name| name.to_string())
-                .collect(),
+            partitions: items(&keys.partitions).iter().map(|name| name.to_string()).collect(),
             load_scale: *keys.load_scale,
             reference_speed,
             estimate_scale: given(&keys.estimate_scale).unwrap_or(1.0),
@@ -272,17 +235,13 @@ impl<'a> Workloads<'a> {
         context: &mut Context,
     ) -> Result<Arc<TaskList>> {
         let lists = &mut file.parsed(context).lists;
-        Ok(lists
-            .get_or_make((reading, self.limits), || read().map(Listing::from))?
-            .list)
+        Ok(lists.get_or_make((reading, self.limits), || read().map(Listing::from))?.list)
     }
 
     /// All that decides which host or VM a name stands for.
     fn names(&self) -> Vec<Naming> {
         let hosts = self.platform.hosts.iter().map(|group| group.naming.clone());
-        hosts
-            .chain(self.platform.vms.iter().map(|group| group.naming.clone()))
-            .collect()
+        hosts.chain(self.platform.vms.iter().map(|group| group.naming.clone())).collect()
     }
 }
 
@@ -297,11 +256,7 @@ fn matmul(keys: &WorkloadKeys) -> Result<Matmul> {
         let error = block.error(format!("a block of {} is larger than the matrix", **block));
         return Err(error.help(format!("choose a block from 1 to {size}")));
     }
-    Ok(Matmul {
-        size,
-        block: given(&keys.block).unwrap_or(size),
-        element: *keys.element,
-    })
+    Ok(Matmul { size, block: given(&keys.block).unwrap_or(size), element: *keys.element })
 }
 
 fn listed<'a, T>(
@@ -310,38 +265,27 @@ fn listed<'a, T>(
     inline: &'a Option<List<T>>,
 ) -> Result<Listed<'a, T>> {
     match (inline, &keys.file) {
-        (Some(list), None) if list.items.is_empty() => Err(list
-            .place
-            .error(format!("there are no {name}"))
-            .help("list at least one")),
+        (Some(list), None) if list.items.is_empty() => {
+            Err(list.place.error(format!("there are no {name}")).help("list at least one"))
+        }
         (Some(list), None) => Ok(Listed::Inline(list)),
         (None, Some(file)) => Ok(Listed::File(file)),
         (None, None) => Err(WorkloadKeys::LAYOUT.missing(&keys.node.place, name)),
         (Some(list), Some(file)) => {
             let error = file.error(format!("a workload has either `{name}` or a `file`"));
-            Err(error
-                .related(&list.place, "listed here")
-                .help("remove one of them"))
+            Err(error.related(&list.place, "listed here").help("remove one of them"))
         }
     }
 }
 
 fn overrun(keys: &mut WorkloadKeys, default: Overrun) -> Overrun {
-    **keys
-        .overrun
-        .get_or_insert_with(|| At::implied(default, &keys.node.place))
+    **keys.overrun.get_or_insert_with(|| At::implied(default, &keys.node.place))
 }
 
 fn warn_of_idle_overrun(keys: &WorkloadKeys, lacking: &str, context: &mut Context) {
-    if let Some(rule) = keys
-        .overrun
-        .as_ref()
-        .filter(|rule| ***rule != Overrun::Continue)
-    {
-        let doubt = rule.error(format!(
-            "`{}` has no effect, since no task has an estimate",
-            rule.word()
-        ));
+    if let Some(rule) = keys.overrun.as_ref().filter(|rule| ***rule != Overrun::Continue) {
+        let doubt =
+            rule.error(format!("`{}` has no effect, since no task has an estimate", rule.word()));
         context.warn(doubt.help(format!("add {lacking}")));
     }
 }

@@ -103,7 +103,7 @@ table! { "[limits]" LimitKeys {
     hosts: At<Whole<1, MOST_IDS>> = 10_000_000,
     /// The most users.
     users: At<Whole<1, MOST_IDS>> = 1_000_000,
-    /// The most tasks in one run.
+    /// The most tasks in one run. Unless it is given, a data file may hold only 100,000,000.
     tasks: At<Whole<1>> = 10_000_000_000,
     /// The most profiles that a game simulates.
     profiles: At<Whole<1>> = 200_000,
@@ -128,9 +128,8 @@ pub(crate) fn home_of(key: &str) -> Option<String> {
         ("[game]", GameKeys::LAYOUT),
         ("[limits]", LimitKeys::LAYOUT),
     ];
-    let homes = tables
-        .iter()
-        .filter(|(_, layout)| layout.keys.iter().any(|known| known.name == key));
+    let homes =
+        tables.iter().filter(|(_, layout)| layout.keys.iter().any(|known| known.name == key));
     let homes: Vec<_> = homes.map(|&(home, _)| home).collect();
     (!homes.is_empty()).then(|| homes.join(" or "))
 }

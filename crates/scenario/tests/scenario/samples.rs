@@ -1,0 +1,167 @@
+//! Scenarios that between them use every key.
+
+use crate::support::Folder;
+
+pub(crate) const CLOUD: &str = r#"format = 1
+seed = 7
+
+[[hosts]]
+name = "xeon"
+count = 2
+cores = 8
+speed = "400 Mflop/s"
+memory = "16 GiB"
+sharing = "time"
+datacenter = "west"
+link = { bandwidth = "10 Gbps", latency = "2 ms" }
+power = { idle = "100 W", full = "0.25 kW", off_when_done = true }
+price = { core_hour = 0.05, byte = 1e-9 }
+time_to_failure = { law = "weibull", shape = 0.5, scale = "2h" }
+time_to_repair = "5 min"
+
+[[hosts]]
+datacenter = "east"
+power = { curve = [10, 30, 40] }
+
+[[vms]]
+name = "small"
+count = 3
+cores = 2
+speed = "250 MIPS"
+memory = "512 MB"
+sharing = "time"
+
+[network]
+topology = "star"
+bandwidth = "1 Gbit/s"
+latency = "500 us"
+uplink = "2 GB/s"
+
+[failures]
+retries = 5
+outages = [{ host = "xeon", at = "1 h", duration = 60 }, { host = "host", at = 0 }]
+
+[scheduler]
+policy = "easy"
+order = "shortest-first"
+placement = "worst-fit"
+params = { depth = 4, greedy = true, mode = "deep" }
+
+[[users]]
+name = "alice"
+count = 2
+start = "1 min"
+strategies = [2, 0.5]
+
+[users.workload]
+kind = "random"
+count = 1e3
+work = { law = "normal", mean = "2 Gflop", sd = "500 Mflop", min = "1 Gflop", max = "4 Gflop" }
+input = { law = "lognormal", mu = 3, sigma = 0.5 }
+output = { law = "constant", value = "1 kB" }
+interarrival = { law = "exponential", mean = "2 s" }
+cores = 2
+memory = "1 MB"
+estimate_scale = 1.5
+overrun = "resubmit"
+
+[[users]]
+name = "bob"
+workload = { kind = "matmul", size = 1200, block = 240, element = "4 B" }
+
+[game]
+vary = "estimate_scale"
+strategies = [1, 3]
+players = ["alice"]
+payoff = "mean_wait"
+replications = 20
+
+[limits]
+hosts = 100
+users = 10
+tasks = 1e6
+profiles = 50
+study_tasks = 1e9
+line_length = "1 kB"
+file_size = "1 MB"
+"#;
+
+pub(crate) const LISTED: &str = r#"[[hosts]]
+name = "a"
+
+[[hosts]]
+name = "b"
+
+[network]
+topology = "custom"
+links = [
+  { name = "lan", bandwidth = "1 GB/s", latency = "1 ms" },
+  { name = "wan", bandwidth = "1 MB/s", sharing = "fatpipe" },
+]
+routes = [
+  { src = "broker", dst = "a", links = ["lan"] },
+  { src = "a", dst = "broker", links = ["lan"] },
+  { src = "broker", dst = "b", links = ["lan", "wan"] },
+  { src = "b", dst = "broker", links = ["wan", "lan"] },
+  { src = "a", dst = "b", links = ["wan"] },
+]
+
+[scheduler]
+policy = "min-min"
+ties = "fifo"
+
+[[users]]
+name = "steps"
+workload.kind = "tasks"
+workload.tasks = [
+  { id = "first", work = "5 MI", submit = 3, cores = 2, memory = "1 GB", input = 10, output = 20, estimate = "1 min", on = "b" },
+  { times = [2, "4 s"], after = [{ task = "first", bytes = "1 kB" }] },
+  { id = 9, work = 0, after = [1, "first"] },
+]
+
+[[users]]
+name = "copies"
+workload = { kind = "flows", flows = [{ id = "up", src = "a", dst = "b", bytes = "2 MB", start = 1 }] }
+"#;
+
+pub(crate) const LOGGED: &str = r#"hosts = [{ name = "node", count = 5 }]
+network = { topology = "fat-tree", bandwidth = "1 GB/s", ports = 4, fabric_bandwidth = "4 GB/s" }
+
+[[users]]
+name = "log"
+
+[users.workload]
+kind = "swf"
+file = "jobs.swf"
+reference_speed = "2 Gflop/s"
+window = { from = 10, until = 100 }
+partitions = [1]
+load_scale = 2
+estimate_scale = 3
+"#;
+
+pub(crate) const PLANNED: &str = r#"hosts = [{ name = "node", count = 5 }]
+network = { topology = "torus", bandwidth = "1 GB/s", shape = [2, 3] }
+scheduler = { policy = "plan", plan = "plan.csv" }
+users = [{ name = "alice", workload = { kind = "tasks", file = "tasks.csv" } }]
+"#;
+
+pub(crate) const ALL: [&str; 4] = [CLOUD, LISTED, LOGGED, PLANNED];
+
+const SWF: &str = "\
+1 1000 0 10 1 -1 -1 1 20 -1 1 7 1 1 1 1 -1 -1
+2 1010 0 30 2 -1 -1 2 40 -1 1 7 1 1 1 1 -1 -1
+3 1020 0 50 1 -1 -1 1 60 -1 1 8 1 1 1 2 -1 -1
+4 1050 0 70 4 -1 -1 4 80 -1 1 9 1 1 1 1 -1 -1
+5 1100 0 90 1 -1 -1 1 99 -1 1 7 1 1 1 1 -1 -1
+";
+
+/// A folder with `scenario` and the files that the samples name.
+pub(crate) fn folder(scenario: &str) -> Folder {
+    let files = [
+        ("jobs.swf", SWF),
+        ("tasks.csv", "id,work [Gflop]\nx,1\ny,2\n"),
+        ("plan.csv", "task,host\ny,node-4\nx,node-0\n"),
+    ];
+    Folder::new(scenario, &files)
+}
