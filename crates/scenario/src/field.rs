@@ -142,6 +142,11 @@ impl<T: Field> Field for List<T> {
     fn read(node: &Node, context: &mut Context) -> Result<Self> {
         let nodes = match &node.value {
             Value::List(nodes) => nodes,
+            Value::Table(_) if node.place.round() > 0 && !node.place.text().starts_with('{') => {
+                let name = node.place.text();
+                let error = node.place.error(format!("`{name}` has no entries to change"));
+                return Err(error.help(format!("give the whole list, as in {name}=[{{ ... }}]")));
+            }
             Value::Table(_) if node.place.text().starts_with('[') => {
                 let help = format!("write [{}] above each entry", node.place.text());
                 return Err(node.mismatch("a list").help(help));

@@ -163,8 +163,7 @@ impl File {
 
     /// A reader's complaint, under the name that the scenario has for the file.
     pub(crate) fn report(&self, error: &ReadError) -> Error {
-        let fix = error.fix().replace("decompressed_size", "file_size");
-        self.fault(error.line(), error.problem()).help(fix)
+        self.fault(error.line(), error.problem()).help(error.fix())
     }
 
     pub(crate) fn fault(&self, line: Option<u64>, problem: &str) -> Error {

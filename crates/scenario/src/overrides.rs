@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use makespan_model::closest;
+
 use crate::diagnostic::{Place, Result, Source};
 use crate::names::entry_names;
 use crate::tree::{Entry, Node, Value};
@@ -79,7 +81,13 @@ impl Change<'_> {
                 let numbered = key.parse().ok().filter(|&index| index < items.len());
                 let Some((index, rest)) = named(&names, path).or(numbered.zip(Some(rest))) else {
                     let error = place.error(format!("`{parent}` has no entry `{key}`"));
-                    return Err(error.suggest(key, names.iter().map(String::as_str).chain(["*"])));
+                    let names = || names.iter().map(String::as_str);
+                    return Err(match names().next() {
+                        Some(first) if rest.is_none() && closest(key, names()).is_none() => {
+                            error.help(format!("name an entry first, as in {parent}.{first}.{key}"))
+                        }
+                        _ => error.suggest(key, names().chain(["*"])),
+                    });
                 };
                 self.descend(&mut Arc::make_mut(items)[index], key, rest)
             }

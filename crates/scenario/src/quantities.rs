@@ -18,8 +18,8 @@ pub(crate) struct Range {
     dimension: Option<Dimension>,
     pub least: f64,
     pub most: f64,
-    /// A bare number below this one probably lacks the unit beside it.
-    doubt: Option<(f64, &'static str)>,
+    /// A bare number in this range probably lacks the unit beside it.
+    doubt: Option<(std::ops::Range<f64>, &'static str)>,
 }
 
 pub(crate) trait Measure {
@@ -44,14 +44,15 @@ macro_rules! measures {
 // The bounds keep every sum of times far from overflow.
 measures! {
     Time: Some(Dimension::Time), 0.0, 1e15, None;
+    Latency: Some(Dimension::Time), 0.0, 1e15, Some((10.0..1e15, "us"));
     Duration: Some(Dimension::Time), 1e-15, 1e15, None;
     Data: Some(Dimension::Data), 0.0, 1e24, None;
-    Demand: Some(Dimension::Data), 0.0, 1e24, Some((1e5, "MB"));
-    Memory: Some(Dimension::Data), 1.0, 1e24, Some((1e5, "MB"));
+    Demand: Some(Dimension::Data), 0.0, 1e24, Some((0.0..1e5, "MB"));
+    Memory: Some(Dimension::Data), 1.0, 1e24, Some((0.0..1e5, "MB"));
     Room: Some(Dimension::Data), 1.0, 1e18, None;
     Work: Some(Dimension::Work), 0.0, 1e30, None;
-    Speed: Some(Dimension::Speed), 1e-9, 1e24, Some((1e5, "Mflop/s"));
-    Bandwidth: Some(Dimension::Bandwidth), 1e-9, 1e24, Some((1e4, "Gbit/s"));
+    Speed: Some(Dimension::Speed), 1e-9, 1e24, Some((0.0..1e5, "Mflop/s"));
+    Bandwidth: Some(Dimension::Bandwidth), 1e-9, 1e24, Some((0.0..1e4, "Gbit/s"));
     Power: Some(Dimension::Power), 0.0, 1e12, None;
     Factor: None, 1e-9, 1e9, None;
     Unsigned: None, 0.0, 1e15, None;
@@ -92,15 +93,15 @@ impl<M: Measure> Scalar for Number<M> {
             (_, None) => return Err(node.mismatch("a number")),
         };
         let value = M::RANGE.check(value).map_err(|fault| place.error(fault))?;
-        if let (Some(dimension), Some((plausible, unit))) = (dimension, doubt)
+        if let (Some(dimension), Some((doubtful, unit))) = (dimension, doubt)
             && is_bare
             && value > 0.0
-            && value < plausible
+            && doubtful.contains(&value)
             && context.warnings.len() < MOST_DOUBTS
         {
             let base = dimension.base_unit();
             let doubt =
-                place.error(format!("a bare {value} means {value} {base}, which is very little"));
+                place.error(format!("a bare {value} means {value} {base}, which is implausible"));
             context.warn(doubt.help(format!(
                 "give a unit, as in \"{value} {unit}\", or \"{value} {base}\" if that is meant"
             )));

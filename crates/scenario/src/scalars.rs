@@ -21,6 +21,9 @@ impl<const LEAST: u64, const MOST: u64> Scalar for Whole<LEAST, MOST> {
             Value::Integer(number) => i128::from(number),
             Value::Float(number) if number.fract() == 0.0 => number as i128,
             Value::Float(_) => return Err(node.place.error("expected a whole number")),
+            Value::Text(ref text) if text.trim().parse::<f64>().is_ok() => {
+                return Err(node.mismatch("a whole number").help("remove the quotes"));
+            }
             _ => return Err(node.mismatch("a whole number")),
         };
         match number {

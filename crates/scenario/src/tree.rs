@@ -134,6 +134,12 @@ fn syntax_error(whole: &Place, error: &toml::de::Error) -> Error {
     let place = whole.part(error.span().unwrap_or_default());
     let refusal = place.error(format!("not valid TOML: {}", error.message()));
     let (before, after) = whole.text().split_at(place.span.start);
+    if after.starts_with('\u{a0}') {
+        return refusal.help("replace this no-break space with a plain one");
+    }
+    if before.ends_with('\r') {
+        return refusal.help("end lines with LF or CRLF");
+    }
     let line_so_far = before.rsplit('\n').next().unwrap_or_default();
     let Some((_, value)) = line_so_far.rsplit_once('=') else {
         return refusal;

@@ -69,7 +69,7 @@ fn spec(keys: &mut NetworkKeys, directory: &Directory, most_room: u64) -> Result
         TopologyName::Full => Topology::Full,
         TopologyName::FatTree => {
             let ports = keys.ports.get_or_insert_with(|| At::implied(least_ports(hosts), place));
-            if **ports % 2 != 0 {
+            if !ports.is_multiple_of(2) {
                 return Err(ports.error("a fat tree's switches have an even number of ports"));
             }
             check_room(fat_tree_room(**ports), ports.place())?;

@@ -22,8 +22,8 @@ pub(crate) struct Parsed {
 #[derive(Clone, PartialEq)]
 pub(super) enum Reading {
     /// With the platform's names, if any task is pinned.
-    Tasks(Option<Vec<Naming>>),
-    Flows(Vec<Naming>),
+    Tasks(Option<Arc<[Naming]>>),
+    Flows(Arc<[Naming]>),
     Workflow {
         reference_speed: f64,
     },

@@ -26,6 +26,8 @@ pub(super) struct Workloads<'a> {
     pub limits: Limits,
     /// The least and greatest speed of the hosts or VMs that policies choose among.
     speeds: (f64, f64),
+    /// All that decides which host or VM a name stands for.
+    names: Arc<[Naming]>,
 }
 
 /// Where listed tasks stand.
@@ -42,6 +44,7 @@ impl<'a> Workloads<'a> {
     ) -> Self {
         let hosts = platform.hosts.iter().map(|group| (&group.naming, group.capacity));
         let vms = platform.vms.iter().map(|group| (&group.naming, group.capacity));
+        let names = hosts.clone().chain(vms.clone()).map(|(naming, _)| naming.clone()).collect();
         let has_vms = platform.vm_count() > 0;
         let groups =
             hosts.filter(|_| !has_vms).chain(vms).filter(|(naming, _)| naming.members() > 0);
@@ -55,7 +58,7 @@ impl<'a> Workloads<'a> {
             line_length: *limits.line_length as u64,
             decompressed_size: *limits.file_size as u64,
         };
-        Self { platform, directory, limits, speeds }
+        Self { platform, directory, limits, speeds, names }
     }
 
     pub(super) fn build(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Workload> {
@@ -126,7 +129,7 @@ impl<'a> Workloads<'a> {
     ) -> Result<Arc<TaskList>> {
         let mut parsed = file.parsed(context);
         let [anywhere, here] =
-            [None, Some(self.names())].map(|names| (Reading::Tasks(names), self.limits));
+            [None, Some(Arc::clone(&self.names))].map(|names| (Reading::Tasks(names), self.limits));
         let known =
             [&anywhere, &here].into_iter().find_map(|key| Some((key, parsed.lists.get(key)?)));
         let ((reading, _), listing) = match known {
@@ -222,7 +225,7 @@ impl<'a> Workloads<'a> {
             Listed::Inline(flows) => inline::flows(flows, self.directory).map(Arc::new),
             Listed::File(file) => {
                 let read = || file.read(|path| read_flows(path, self.directory, &self.limits));
-                self.read_once(file, Reading::Flows(self.names()), read, context)
+                self.read_once(file, Reading::Flows(Arc::clone(&self.names)), read, context)
             }
         }
     }
@@ -237,12 +240,6 @@ impl<'a> Workloads<'a> {
         let lists = &mut file.parsed(context).lists;
         Ok(lists.get_or_make((reading, self.limits), || read().map(Listing::from))?.list)
     }
-
-    /// All that decides which host or VM a name stands for.
-    fn names(&self) -> Vec<Naming> {
-        let hosts = self.platform.hosts.iter().map(|group| group.naming.clone());
-        hosts.chain(self.platform.vms.iter().map(|group| group.naming.clone())).collect()
-    }
 }
 
 fn need<'a, T>(keys: &WorkloadKeys, name: &str, key: &'a Option<T>) -> Result<&'a T> {
@@ -254,6 +251,7 @@ fn matmul(keys: &WorkloadKeys) -> Result<Matmul> {
     let size = **need(keys, "size", &keys.size)?;
     if let Some(block) = keys.block.as_ref().filter(|block| ***block > size) {
         let error = block.error(format!("a block of {} is larger than the matrix", **block));
+        let error = error.related(keys.node.place_of("size"), "its size");
         return Err(error.help(format!("choose a block from 1 to {size}")));
     }
     Ok(Matmul { size, block: given(&keys.block).unwrap_or(size), element: *keys.element })

@@ -4,7 +4,9 @@ use makespan_model::{Failures, LinkSharing, Sharing};
 
 use super::Drawn;
 use crate::field::{At, List};
-use crate::quantities::{Amount, Bandwidth, Duration, Memory, Power, Speed, Time, Unsigned};
+use crate::quantities::{
+    Amount, Bandwidth, Duration, Latency, Memory, Power, Speed, Time, Unsigned,
+};
 use crate::scalars::{Flag, Name, Whole, words};
 use crate::table::table;
 
@@ -45,7 +47,7 @@ table! { "a host's `link`" HostLinkKeys {
     /// The bandwidth each way; by default the network's.
     bandwidth: Option<Amount<Bandwidth>>,
     /// The latency each way; by default the network's.
-    latency: Option<Amount<Time>>,
+    latency: Option<Amount<Latency>>,
 }}
 
 table! { "a host's `power`" PowerKeys {
@@ -91,7 +93,7 @@ table! { "[network]" NetworkKeys {
     /// The bandwidth of each link, as in "1 Gbit/s". In a star or full network, by default unlimited.
     bandwidth in ["star", "full", "fat-tree", "torus"]: Option<Amount<Bandwidth>>,
     /// The latency of each link.
-    latency in ["star", "full", "fat-tree", "torus"]: Amount<Time> = 0,
+    latency in ["star", "full", "fat-tree", "torus"]: Amount<Latency> = 0,
     /// The bandwidth of the broker's own link, shared; by default unlimited.
     uplink in ["star", "fat-tree", "torus"]: Option<Amount<Bandwidth>>,
     /// Ports per switch, an even number; by default the least that fits the hosts.
@@ -114,7 +116,7 @@ table! { "a link" LinkKeys {
     /// The link's bandwidth.
     bandwidth: Amount<Bandwidth>,
     /// The link's latency.
-    latency: Amount<Time> = 0,
+    latency: Amount<Latency> = 0,
     /// Whether flows compete for the bandwidth, or each may have all of it.
     sharing: At<LinkSharing> = "shared",
 }}

@@ -56,10 +56,12 @@ fn slips_of_syntax_get_their_fix() {
         ("count = 3", "speed = 1,5", "decimal point"),
         ("\"xeon\"", "“xeon”", "straight quotes"),
         ("\"xeon\"", r#""C:\data\x.csv""#, "single quotes"),
+        ("count = 3", "count\u{a0}= 3", "no-break space"),
+        ("\ncount", "\rcount", "LF or CRLF"),
         ("[[hosts]]", "[hosts]", "write [[hosts]] above each entry"),
         ("count = 3", "count = 3\ncount = 4", "duplicate key"),
         ("count = 3", "policy = 'fcfs'", "`policy` belongs in [scheduler]"),
-        ("count = 3", "count = '3'", "expected a whole number, found text"),
+        ("count = 3", "count = '3'", "remove the quotes"),
     ];
     for (old, new, words) in cases {
         assert_says(&edited(SMALL, old, new), &[words, "s.toml:"]);

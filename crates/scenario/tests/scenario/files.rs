@@ -135,3 +135,14 @@ fn a_plan_must_match_tasks_and_hosts() {
         assert_says(&folder.load(&[]).unwrap_err(), &["plan.csv", words]);
     }
 }
+
+#[test]
+fn threads_share_a_file_that_only_their_overrides_name() {
+    let folder = folder(SMALL);
+    let base = folder.load(&[]).unwrap();
+    let [first, second] = std::thread::scope(|scope| {
+        let threads = [(); 2].map(|()| scope.spawn(|| base.with(&owned(&[TASKS])).unwrap()));
+        threads.map(|thread| thread.join().unwrap())
+    });
+    assert!(ptr::eq(list(&first, 0), list(&second, 0)));
+}

@@ -55,6 +55,8 @@ fn switching_the_topology_drops_its_keys() {
 fn faults_point_at_the_override() {
     let cases = [
         ("seed", "needs `=` and a value", "1:1"),
+        ("hosts.count=1", "as in hosts.xeon.count", "1:7"),
+        ("vms.small.count=1", "give the whole list", "1:1"),
         ("hosts..count=1", "a path of keys", "1:1"),
         ("hosts.xeon.cuont=1", "did you mean `count`?", "1:12"),
         ("hosts.xeon.count.more=1", "`count` is a plain value", "1:18"),

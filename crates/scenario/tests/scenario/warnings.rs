@@ -8,6 +8,7 @@ fn each_doubt_gets_one_warning() {
         ("hosts.xeon.memory=512", "as in \"512 MB\""),
         ("hosts.xeon.speed='1000'", "means 1000 flop/s"),
         ("network.bandwidth=10", "as in \"10 Gbit/s\""),
+        ("network.latency=500", "as in \"500 us\""),
         ("network.topology=star", "transfers take no time"),
         ("scheduler.ties=fifo", "it applies to `min-min`"),
         ("scheduler.order=fair-share", "`order` has no effect under policy `fcfs`"),
