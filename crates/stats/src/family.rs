@@ -73,10 +73,7 @@ impl Family {
             return Ok(Self::Constant(mean));
         }
         let variance = log1p(spread * spread);
-        Ok(Self::Lognormal {
-            mu: log(mean) - variance / 2.0,
-            sigma: sqrt(variance),
-        })
+        Ok(Self::Lognormal { mu: log(mean) - variance / 2.0, sigma: sqrt(variance) })
     }
 
     /// The gamma law of this mean and standard deviation.
@@ -85,10 +82,7 @@ impl Family {
         if spread == 0.0 {
             return Ok(Self::Constant(mean));
         }
-        Ok(Self::Gamma {
-            shape: 1.0 / (spread * spread),
-            scale: sd * spread,
-        })
+        Ok(Self::Gamma { shape: 1.0 / (spread * spread), scale: sd * spread })
     }
 
     /// The Weibull law of this mean and shape.

@@ -85,11 +85,7 @@ impl Sample {
 
     fn interval(&self, risk: f64) -> Interval {
         let margin = critical_value(risk, self.freedom) * self.standard_error;
-        Interval {
-            mean: self.mean,
-            low: self.mean - margin,
-            high: self.mean + margin,
-        }
+        Interval { mean: self.mean, low: self.mean - margin, high: self.mean + margin }
     }
 }
 

@@ -52,11 +52,7 @@ impl Law {
         let min = not_negative("min", min.unwrap_or(0.0))?;
         let max = max.map_or(Ok(f64::INFINITY), |max| not_negative("max", max))?;
         if max < min {
-            return Err(LawError::Parameter {
-                name: "max",
-                value: max,
-                wanted: "at least `min`",
-            });
+            return Err(LawError::Parameter { name: "max", value: max, wanted: "at least `min`" });
         }
         let law = Self { family, min, max };
         match law.as_constant() {
@@ -68,11 +64,7 @@ impl Law {
 
     /// The law that always gives `value`.
     pub fn constant(value: f64) -> Self {
-        Self {
-            family: Family::Constant(value),
-            min: 0.0,
-            max: f64::INFINITY,
-        }
+        Self { family: Family::Constant(value), min: 0.0, max: f64::INFINITY }
     }
 
     /// The value, if this law always gives the same one.
