@@ -13,21 +13,21 @@ use crate::{Limits, ReadError};
 /// The speed that turns a task's mean time into work: see `Timing::PerHost`.
 const ORDERING_SPEED: f64 = 1e9;
 
+const MATCH_HOSTS: &str = "give the scenario one host for each column of the matrix";
+
 /// Reads a matrix of times that has one column for each of `hosts`.
 pub fn read_etc(path: &Path, hosts: usize, limits: &Limits) -> Result<TaskList> {
     let text = read_text(path, Form::Rows, limits)?;
-    let mut lines = filled_lines(&text)
-        .filter(|(_, line)| !line.trim_start().starts_with('#'))
-        .filter(|(_, line)| !line.chars().all(is_separator))
-        .peekable();
+    let mut lines =
+        filled_lines(&text).filter(|(_, line)| !line.chars().all(is_separator)).peekable();
     let mut list = TaskList::default();
     let headings = std::iter::from_fn(|| lines.next_if(|(_, line)| is_heading(line))).count();
     if headings > 0 {
-        list.notes.skipped.push(("heading", headings as u64));
+        let note = "headings (columns go to the hosts in order)";
+        list.notes.ignored.push((note.to_owned(), headings as u64));
     }
     let (Some(first), 1..) = (lines.next(), hosts) else {
-        let fix = "give a row for each task, with a time for each host";
-        return Err(ReadError::new(path, "the file has no times", fix));
+        return Err(no_times(path));
     };
     let matrix = Matrix::new(path, hosts, first.1);
     let shape = matrix.shape(first, lines.clone())?;
@@ -40,36 +40,38 @@ pub fn read_etc(path: &Path, hosts: usize, limits: &Limits) -> Result<TaskList> 
         let fix = "correct this line, or copy the file again if it is cut short";
         return Err(matrix.error(first.0, problem, fix));
     }
+    if list.times.is_empty() {
+        return Err(no_times(path));
+    }
     if list.times.len() % hosts != 0 {
         let count = list.times.len();
         let problem = format!("{count} times do not make whole rows for {hosts} hosts");
         return Err(ReadError::new(path, problem, MATCH_HOSTS));
     }
     let task = |row: &[f64]| Task {
-        nature: Nature {
-            staged: false,
-            timing: Timing::PerHost,
-            ..Nature::PLAIN
-        },
+        nature: Nature { staged: false, timing: Timing::PerHost, ..Nature::PLAIN },
         ..Task::new(row.iter().sum::<f64>() / hosts as f64 * ORDERING_SPEED)
     };
     list.tasks = list.times.chunks(hosts).map(task).collect();
     Ok(list)
 }
 
-const MATCH_HOSTS: &str = "give the scenario one host for each column of the matrix";
+fn no_times(file: &Path) -> ReadError {
+    let fix = "give a row for each task, with a time for each host";
+    ReadError::new(file, "the file has no times", fix)
+}
 
 fn is_separator(c: char) -> bool {
     c.is_whitespace() || c == ',' || c == ';'
 }
 
-/// A title, or the names of the hosts.
+/// A comment, a title, or the names of the hosts. A spreadsheet's `#DIV/0!` is no comment.
 fn is_heading(line: &str) -> bool {
-    let starts_as_number = |word: &str| {
+    let is_numeric = |word: &str| {
         let word = word.trim_start_matches(['"', '+', '-', '.']);
-        word.starts_with(|c: char| c.is_ascii_digit())
+        word.starts_with(|c: char| c.is_ascii_digit()) || word.parse::<f64>().is_ok()
     };
-    !line.split(is_separator).any(starts_as_number)
+    line.trim_start().starts_with("# ") || !line.split(is_separator).any(is_numeric)
 }
 
 struct Matrix<'a> {
@@ -91,12 +93,7 @@ impl<'a> Matrix<'a> {
         } else {
             ' '
         };
-        Self {
-            file,
-            hosts,
-            separator,
-            decimals: Decimals::for_separator(separator),
-        }
+        Self { file, hosts, separator, decimals: Decimals::for_separator(separator) }
     }
 
     fn cells<'t>(&self, line: &'t str) -> impl Iterator<Item = &'t str> + use<'t> {
@@ -166,13 +163,10 @@ impl<'a> Matrix<'a> {
     }
 
     fn time(&self, cell: &str, line: u64) -> Result<f64> {
-        let time = match self.decimals.quick(cell) {
-            Some(time) => time,
-            None => self.decimals.parse(cell, line).map_err(|fault| {
-                let (problem, fix) = fault.explain(&quoted(cell));
-                self.error(line, problem, fix)
-            })?,
-        };
+        let time = self.decimals.parse(cell, line).map_err(|fault| {
+            let (problem, fix) = fault.explain(&quoted(cell));
+            self.error(line, problem, fix)
+        })?;
         if !(0.0..=LONGEST_TIME).contains(&time) {
             let problem = format!("the time {} is out of range", quoted(cell));
             let fix = format!("write 0 to {LONGEST_TIME:e} seconds");

@@ -34,10 +34,7 @@ pub fn read_flows(path: &Path, directory: &Directory, limits: &Limits) -> Result
             submit: row.optional_number(START)?.unwrap_or(0.0),
             input: row.number(BYTES)?,
             cores: 0,
-            nature: Nature {
-                staged: false,
-                ..Nature::PLAIN
-            },
+            nature: Nature { staged: false, ..Nature::PLAIN },
             ..Task::new(0.0)
         })
     })?;

@@ -45,12 +45,7 @@ pub fn is_random(workload: &Workload) -> bool {
 }
 
 fn varies(tasks: &RandomTasks) -> bool {
-    let laws: [&Law; 4] = [
-        &tasks.work,
-        &tasks.input,
-        &tasks.output,
-        &tasks.interarrival,
-    ];
+    let laws: [&Law; 4] = [&tasks.work, &tasks.input, &tasks.output, &tasks.interarrival];
     laws.iter().any(|law| law.as_constant().is_none())
 }
 
@@ -131,10 +126,7 @@ impl Draws {
             memory: tasks.memory,
             estimate: tasks.estimate_scale.map_or(0.0, estimate),
             cores: tasks.cores,
-            nature: Nature {
-                overrun: tasks.overrun,
-                ..Nature::PLAIN
-            },
+            nature: Nature { overrun: tasks.overrun, ..Nature::PLAIN },
             ..Task::new(work)
         };
         let count = self.per_batch;

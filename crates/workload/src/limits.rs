@@ -10,24 +10,20 @@ pub(crate) const LONGEST_TIME: f64 = 1e15;
 pub(crate) const LARGEST_SIZE: f64 = 1e24;
 pub(crate) const LARGEST_AMOUNT: f64 = 1e30;
 
-/// The sizes past which a file is refused. Each is the key of that name under `[limits]`.
+/// The sizes past which a file is refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Limits {
-    /// The most tasks in one file.
+    /// The most tasks in one file: the key `tasks` under `[limits]`.
     pub tasks: u64,
-    /// The most bytes in one line. Workflows, which may be all one line, are exempt.
+    /// The most bytes in one line, except in a workflow: the key `line_length`.
     pub line_length: u64,
-    /// The most bytes in one file, once decompressed.
+    /// The most bytes in one file, once decompressed: the key `file_size`.
     pub decompressed_size: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            tasks: 100_000_000,
-            line_length: 1 << 20,
-            decompressed_size: 1 << 30,
-        }
+        Self { tasks: 100_000_000, line_length: 1 << 20, decompressed_size: 1 << 30 }
     }
 }
 

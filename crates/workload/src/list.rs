@@ -1,11 +1,13 @@
 //! What the tables of tasks and of flows share: a row for each, and unique ids.
 
-use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::path::Path;
 
 use makespan_model::{Labels, Task, TaskList};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::error::{Result, quoted};
+use crate::text::unreadable;
 use crate::{Limits, ReadError, Table};
 
 /// Reads every row of `table` with `read_row`, and the ids in the column `id`.
@@ -21,6 +23,8 @@ pub(crate) fn read_list(
     while table.next_row()? {
         let index = list.tasks.len();
         limits.check_tasks(index + 1, file)?;
+        let reserved = list.tasks.try_reserve(1);
+        reserved.map_err(|error| unreadable(file, &error.into()))?;
         list.tasks.push(read_row(table)?);
         match table.text(id) {
             "" if has_ids => list.ids.push(&index.to_string()),
@@ -32,7 +36,7 @@ pub(crate) fn read_list(
         let fix = "add rows below the header";
         return Err(ReadError::new(file, "the table has no rows", fix));
     }
-    if let Some((row, id)) = first_repeat(&list.ids, list.tasks.len()) {
+    if let Some((row, id)) = first_repeat(&list.ids) {
         table.return_to(row)?;
         let problem = format!("the id {} is used by an earlier row", quoted(id));
         return Err(table.error(problem, "give each row its own id, or remove the column"));
@@ -41,12 +45,18 @@ pub(crate) fn read_list(
     Ok(list)
 }
 
-fn first_repeat(ids: &Labels, count: usize) -> Option<(usize, &str)> {
+fn first_repeat(ids: &Labels) -> Option<(usize, &str)> {
     // Ids that count upwards, as most do, are distinct without the cost of hashing them.
     let keys = ids.iter().map(|id| (id.len(), id));
     if keys.is_sorted_by(|earlier, later| earlier < later) {
         return None;
     }
-    let mut seen = HashSet::with_capacity_and_hasher(count, rustc_hash::FxBuildHasher);
+    // Sorted hashes show that there is no repeat several times as fast as a set does.
+    let mut hashes: Vec<u64> = ids.iter().map(|id| FxBuildHasher.hash_one(id)).collect();
+    hashes.sort_unstable();
+    if hashes.is_sorted_by(|earlier, later| earlier < later) {
+        return None;
+    }
+    let mut seen = FxHashSet::default();
     ids.iter().enumerate().find(|(_, id)| !seen.insert(*id))
 }

@@ -6,23 +6,41 @@ use std::path::Path;
 use crate::ReadError;
 use crate::error::{Result, quoted};
 
-/// A number in the syntax of Rust, with a short cut for the whole numbers that fill most files.
+/// So many digits make a whole number that a double holds exactly.
+const EXACT_DIGITS: usize = 15;
+
+const POWERS_OF_TEN: [f64; EXACT_DIGITS] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+
+/// A finite number with, if any, a decimal point.
 #[inline]
 pub(crate) fn plain(text: &str) -> Option<f64> {
-    small_whole(text).or_else(|| text.parse().ok().filter(|value: &f64| value.is_finite()))
+    short_decimal(text, Some(b'.')).or_else(|| finite(text))
 }
 
+fn finite(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// The short numbers that fill most files. One division of exact values rounds as `parse` does.
 #[inline]
-fn small_whole(text: &str) -> Option<f64> {
-    const EXACT_DIGITS: usize = 15;
-    if text.is_empty() || text.len() > EXACT_DIGITS {
+fn short_decimal(text: &str, mark: Option<u8>) -> Option<f64> {
+    let bytes = text.as_bytes();
+    if bytes.len() > EXACT_DIGITS || !bytes.first()?.is_ascii_digit() {
         return None;
     }
-    let value = text.bytes().try_fold(0_i64, |value, byte| {
-        let digit = byte.wrapping_sub(b'0');
-        (digit < 10).then(|| value * 10 + i64::from(digit))
-    });
-    value.map(|value| value as f64)
+    let (mut digits, mut places) = (0_i64, None);
+    for (position, &byte) in bytes.iter().enumerate() {
+        if byte.is_ascii_digit() {
+            digits = digits * 10 + i64::from(byte - b'0');
+        } else if Some(byte) == mark && places.is_none() {
+            places = Some(bytes.len() - position - 1);
+        } else {
+            return None;
+        }
+    }
+    let digits = digits as f64;
+    Some(places.map_or(digits, |places| digits / POWERS_OF_TEN[places]))
 }
 
 /// Why text is not a number.
@@ -41,10 +59,9 @@ impl Fault {
                 format!("{subject} is not a finite number"),
                 "write a number such as 12, 0.5 or 3e9",
             ),
-            Self::Grouped => (
-                format!("{subject} has thousands separators"),
-                "save the numbers without them",
-            ),
+            Self::Grouped => {
+                (format!("{subject} has thousands separators"), "save the numbers without them")
+            }
             Self::OtherMark(line) => (
                 format!(
                     "{subject} and a number on line {line} mix commas and points, \
@@ -64,7 +81,7 @@ impl Fault {
 pub(crate) struct Decimals {
     trusts_point: bool,
     first: OnceCell<Marked>,
-    certain_mark: Cell<Option<char>>,
+    certain_mark: Cell<Option<u8>>,
 }
 
 #[derive(Debug)]
@@ -87,37 +104,30 @@ impl Decimals {
     /// The value, if it can be had without weighing a decimal mark.
     #[inline]
     pub(crate) fn quick(&self, text: &str) -> Option<f64> {
-        match self.certain_mark.get() {
-            Some('.') => plain(text),
-            _ if text.bytes().any(|byte| byte == b'.') => None,
-            _ => plain(text),
-        }
+        let mark = self.certain_mark.get();
+        short_decimal(text, mark)
+            .or_else(|| finite(text).filter(|_| mark == Some(b'.') || !text.contains('.')))
     }
 
     pub(crate) fn parse(&self, text: &str, line: u64) -> std::result::Result<f64, Fault> {
+        if let Some(value) = self.quick(text) {
+            return Ok(value);
+        }
         let mut marks = text.chars().filter(|c| matches!(c, '.' | ','));
         let (mark, second_mark) = (marks.next(), marks.next());
         let Some(value) = plain(&text.replace(',', ".")) else {
             let is_spacer = |c: char| c.is_whitespace() || "'’_".contains(c);
             let is_grouped = (second_mark.is_some() || text.contains(is_spacer))
                 && text.starts_with(|c: char| c.is_ascii_digit());
-            return Err(if is_grouped {
-                Fault::Grouped
-            } else {
-                Fault::NotANumber
-            });
+            return Err(if is_grouped { Fault::Grouped } else { Fault::NotANumber });
         };
         if let Some(mark) = mark {
-            let first = self.first.get_or_init(|| Marked {
-                mark,
-                text: text.to_owned(),
-                line,
-            });
+            let first = self.first.get_or_init(|| Marked { mark, text: text.to_owned(), line });
             if first.mark != mark {
                 return Err(Fault::OtherMark(first.line));
             }
             if (mark == '.' && self.trusts_point) || !may_be_thousands(text, mark) {
-                self.certain_mark.set(Some(mark));
+                self.certain_mark.set(Some(mark as u8));
             }
         }
         Ok(value)

@@ -56,9 +56,7 @@ pub fn read_tasks(path: &Path, directory: &Directory, limits: &Limits) -> Result
         return Err(table.header_error(problem, fix));
     }
     let list = read_list(&mut table, ID, path, limits, |row| task(row, directory))?;
-    let warnings = memory_warning(&mut table, &list.tasks)?
-        .into_iter()
-        .collect();
+    let warnings = memory_warning(&mut table, &list.tasks)?.into_iter().collect();
     Ok(TaskFile { list, warnings })
 }
 

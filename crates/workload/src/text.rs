@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
@@ -15,6 +15,9 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// The bytes read between two checks of the limits.
 const CHUNK: u64 = 1 << 20;
+
+/// The decompressed bytes from which the size of the whole is forecast.
+const SAMPLE: u64 = 16 * CHUNK;
 
 /// What kind of text a file holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,11 +49,7 @@ pub(crate) fn read_text(path: &Path, form: Form, limits: &Limits) -> Result<Stri
         }
     };
     let ends_lines_with_cr = !text.trim_end().contains('\n') && text.contains('\r');
-    Ok(if ends_lines_with_cr {
-        text.replace('\r', "\n")
-    } else {
-        text
-    })
+    Ok(if ends_lines_with_cr { text.replace('\r', "\n") } else { text })
 }
 
 /// The line, from 1, of the byte at `offset`.
@@ -60,9 +59,7 @@ pub(crate) fn line_at(text: &[u8], offset: usize) -> u64 {
 
 /// The lines that are not blank, with their numbers from 1.
 pub(crate) fn filled_lines(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
-    (1..)
-        .zip(text.lines())
-        .filter(|(_, line)| !line.trim_start().is_empty())
+    (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().is_empty())
 }
 
 fn not_text(path: &Path) -> ReadError {
@@ -71,48 +68,63 @@ fn not_text(path: &Path) -> ReadError {
 }
 
 fn read_bytes(path: &Path, form: Form, limits: &Limits) -> Result<Vec<u8>> {
-    let unreadable = |error: io::Error| {
-        let fix = match error.kind() {
-            io::ErrorKind::OutOfMemory => "use a smaller file, or allow more memory",
-            io::ErrorKind::UnexpectedEof
-            | io::ErrorKind::InvalidInput
-            | io::ErrorKind::InvalidData => "it is damaged or cut short: copy it again",
-            _ => "check the path and its permissions",
-        };
-        ReadError::new(path, format!("cannot read the file: {error}"), fix)
-    };
+    let failed = |error| unreadable(path, &error);
     let most = limits.decompressed_size;
-    let too_large = || exceeded(path, "the text has", most, "bytes", "decompressed_size");
-    let file = File::open(path).map_err(unreadable)?;
-    let size = file.metadata().map_err(unreadable)?.len();
-    let mut file = BufReader::new(file);
-    let mut bytes = Vec::new();
-    let is_gzipped = file
-        .fill_buf()
-        .map_err(unreadable)?
-        .starts_with(&GZIP_MAGIC);
-    let mut source: Box<dyn Read> = if is_gzipped {
-        Box::new(MultiGzDecoder::new(file))
+    let too_large = || exceeded(path, "the text has", most, "bytes", "file_size");
+    let file = File::open(path).map_err(failed)?;
+    let size = file.metadata().map_err(failed)?.len();
+    let mut input = BufReader::new(&file);
+    let is_gzipped = input.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC);
+    let (mut source, known_size): (Box<dyn Read>, _) = if is_gzipped {
+        (Box::new(MultiGzDecoder::new(input)), 0)
     } else if size > most {
         return Err(too_large());
     } else {
-        let room = bytes.try_reserve_exact(size as usize);
-        room.map_err(|error| unreadable(error.into()))?;
-        Box::new(file)
+        (Box::new(input), size)
     };
+    let mut bytes = Vec::new();
     let mut line_start = 0;
     loop {
+        // Growing inside `read_to_end` would abort the process when memory runs out.
+        let room = known_size.saturating_sub(bytes.len() as u64) + CHUNK + 1;
+        let reserved = bytes.try_reserve(room as usize);
+        reserved.map_err(|error| failed(error.into()))?;
         let read = source.by_ref().take(CHUNK).read_to_end(&mut bytes);
-        if read.map_err(unreadable)? == 0 {
+        if read.map_err(failed)? == 0 {
             return Ok(bytes);
         }
-        if bytes.len() as u64 > most {
+        let length = bytes.len() as u64;
+        if length > most || (is_gzipped && length == SAMPLE && will_exceed(&file, size, path, most))
+        {
             return Err(too_large());
         }
         if form != Form::Document {
             line_start = skip_short_lines(&bytes, line_start, limits.line_length, path)?;
         }
     }
+}
+
+/// Whether a gzipped file of `size` bytes, which has given `SAMPLE` so far, holds more than `most`.
+///
+/// If that looks likely, the bytes are counted, which is much faster than keeping them.
+fn will_exceed(mut file: &File, size: u64, path: &Path, most: u64) -> bool {
+    let count = || {
+        let again = MultiGzDecoder::new(BufReader::new(File::open(path)?));
+        io::copy(&mut again.take(most.saturating_add(1)), &mut io::sink())
+    };
+    let forecast = |used| SAMPLE as f64 * size as f64 / used as f64;
+    let is_likely = file.stream_position().is_ok_and(|used| forecast(used) > most as f64 / 2.0);
+    is_likely && count().is_ok_and(|count| count > most)
+}
+
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> ReadError {
+    use io::ErrorKind::{InvalidData, InvalidInput, OutOfMemory, UnexpectedEof};
+    let fix = match error.kind() {
+        OutOfMemory => "use a smaller file, or allow more memory",
+        UnexpectedEof | InvalidInput | InvalidData => "it is damaged or cut short: copy it again",
+        _ => "check the path and its permissions",
+    };
+    ReadError::new(path, format!("cannot read the file: {error}"), fix)
 }
 
 /// Moves from the line at `start` to one from which at most `longest` bytes remain.

@@ -15,11 +15,7 @@ pub(super) fn instant(text: &str) -> Option<f64> {
         "" => None,
         _ => text.parse::<Timestamp>().ok(),
     };
-    let as_utc = || {
-        Offset::UTC
-            .to_timestamp(text.parse::<DateTime>().ok()?)
-            .ok()
-    };
+    let as_utc = || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
     Some(with_offset.or_else(as_utc)?.as_duration().as_secs_f64())
 }
 

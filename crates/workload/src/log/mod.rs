@@ -39,12 +39,7 @@ struct Job {
 /// One line of a log. A name that it does not give is empty.
 #[derive(Debug, PartialEq)]
 enum Record<'a> {
-    Usable {
-        job: Job,
-        id: &'a str,
-        user: &'a str,
-        partition: &'a str,
-    },
+    Usable { job: Job, id: &'a str, user: &'a str, partition: &'a str },
     Skipped(&'static str),
 }
 
@@ -136,21 +131,13 @@ impl Skipped {
 
 impl Log {
     fn new(file: &Path) -> Self {
-        Self {
-            file: file.to_owned(),
-            ..Self::default()
-        }
+        Self { file: file.to_owned(), ..Self::default() }
     }
 
     fn add(&mut self, record: Record, limits: &Limits) -> Result<()> {
         match record {
             Record::Skipped(reason) => self.skipped.count(reason),
-            Record::Usable {
-                job,
-                id,
-                user,
-                partition,
-            } => {
+            Record::Usable { job, id, user, partition } => {
                 limits.check_tasks(self.jobs.len() + 1, &self.file)?;
                 match id {
                     "" => self.ids.push(&self.jobs.len().to_string()),

@@ -65,9 +65,7 @@ impl Replay {
             ..Task::new(job.run * self.reference_speed.unwrap_or(1.0))
         };
         let is_time = |time: f64| (0.0..=LONGEST_TIME).contains(&time);
-        let is_usable = [task.submit, job.run, task.estimate]
-            .into_iter()
-            .all(is_time)
+        let is_usable = [task.submit, job.run, task.estimate].into_iter().all(is_time)
             && task.estimate > 0.0
             && task.work.is_finite();
         is_usable.then_some(task)
@@ -154,11 +152,7 @@ impl Log {
 
     fn out_of_range(&self) -> ReadError {
         let fix = "check `load_scale`, `estimate_scale`, `reference_speed` and the log's times";
-        ReadError::new(
-            &self.file,
-            "a job's times are out of range once scaled",
-            fix,
-        )
+        ReadError::new(&self.file, "a job's times are out of range once scaled", fix)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::error::{Result, quoted};
 use crate::text::{Form, filled_lines, read_text};
 use crate::{Limits, ReadError};
 
-const SEPARATORS: [&str; 5] = ["|#", "|", "\t", ";", ","];
+const SEPARATORS: [&str; 4] = ["|#", "|", "\t", ";"];
 
 /// The most lines, such as a shell's prompt, above the header.
 const TITLE_LINES: usize = 50;
@@ -37,7 +37,7 @@ impl Log {
         let mut top = lines.by_ref().take(TITLE_LINES + 1);
         let found = top.find_map(|(number, line)| Some((number, Header::parse(line, path)?)));
         let Some((number, header)) = found else {
-            let problem = "there is no header with the column `Submit`";
+            let problem = "there is no header with the column `Submit`, and `|` between its names";
             return Err(ReadError::new(path, problem, DUMP_AGAIN));
         };
         header.check().map_err(|error| error.on_line(number))?;
@@ -107,7 +107,8 @@ impl<'a> Header<'a> {
             let is_submit = |name: &&str| name.eq_ignore_ascii_case("Submit");
             Some((separator, names.iter().position(is_submit)?))
         })?;
-        let find = |name: &&str| names.iter().position(|n| n.eq_ignore_ascii_case(name));
+        let compact: Vec<_> = names.iter().map(|name| name.replace([' ', '_'], "")).collect();
+        let find = |name: &&str| compact.iter().position(|n| n.eq_ignore_ascii_case(name));
         let first = |preferred: &[&str]| preferred.iter().find_map(find);
         let all = |wanted: &[&str]| wanted.iter().filter_map(find).collect();
         Some(Self {
@@ -291,12 +292,9 @@ impl<'a, 't> Row<'a, 't> {
         // In `gres/gpu:a100=2` the amount comes last, and may be 0.
         let asks_for = |resource: &str| {
             let lists = header.resources.iter().map(|&column| self.cells[column]);
-            lists
-                .filter(|list| list.contains(resource))
-                .flat_map(|list| list.split(','))
-                .any(|item| {
-                    item.contains(resource) && !item.ends_with("=0") && !item.ends_with(":0")
-                })
+            lists.filter(|list| list.contains(resource)).flat_map(|list| list.split(',')).any(
+                |item| item.contains(resource) && !item.ends_with("=0") && !item.ends_with(":0"),
+            )
         };
         let is_given = |column| !self.text(column).is_empty();
         let memory = self.text(header.memory);

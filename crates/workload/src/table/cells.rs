@@ -9,31 +9,31 @@ use crate::error::{Result, quoted};
 /// Past this, doubles skip whole numbers.
 const LARGEST_WHOLE: f64 = (1_u64 << 53) as f64;
 
-/// `str::trim`, without decoding any characters in the usual case.
-#[inline]
+/// The cell without the space around it, and without decoding characters in the usual case.
+#[inline(always)]
 pub(super) fn trim(cell: &str) -> &str {
-    match cell.as_bytes() {
-        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
-        [only] if only.is_ascii_graphic() => cell,
-        _ => cell.trim(),
+    let is_solid = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    if is_solid(cell.as_bytes().first()) && is_solid(cell.as_bytes().last()) {
+        return cell;
     }
+    trim_padded(cell)
+}
+
+/// After a space, quotes are not CSV's own, and are still there.
+fn trim_padded(cell: &str) -> &str {
+    let text = cell.trim();
+    let unquoted = text.strip_prefix('"').and_then(|t| t.strip_suffix('"'));
+    unquoted.unwrap_or(text)
 }
 
 impl Table {
     /// The cell, trimmed; empty if the column is absent.
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, column: usize) -> &str {
-        let Some(found) = &self.slots[column].found else {
-            return "";
-        };
-        let cell = self.row.get(found.position).unwrap_or_default();
-        let text = trim(cell);
-        if text.len() == cell.len() {
-            return text;
+        match &self.slots[column].found {
+            Some(found) => trim(self.row.get(found.position).unwrap_or_default()),
+            None => "",
         }
-        // After a space, quotes are not CSV's own, and are still there.
-        let unquoted = text.strip_prefix('"').and_then(|t| t.strip_suffix('"'));
-        unquoted.unwrap_or(text)
     }
 
     /// The cell, which must not be empty.
@@ -52,7 +52,7 @@ impl Table {
     }
 
     /// As `number`, or none if the cell is empty or the column absent.
-    #[inline]
+    #[inline(always)]
     pub fn optional_number(&self, column: usize) -> Result<Option<f64>> {
         match self.text(column) {
             "" => Ok(None),
@@ -110,10 +110,16 @@ impl Table {
             // Turns -0 into 0.
             return Ok(value.abs());
         }
-        let fix = format!("write a value from 0 to {largest:e}");
-        Err(self.cell_error(column, "is out of range", &fix))
+        Err(self.out_of_range(column, largest))
     }
 
+    #[cold]
+    fn out_of_range(&self, column: usize, largest: f64) -> ReadError {
+        let fix = format!("write a value from 0 to {largest:e}");
+        self.cell_error(column, "is out of range", &fix)
+    }
+
+    #[inline(never)]
     fn number_and_unit(&self, column: usize, text: &str) -> Result<(f64, Option<Unit>)> {
         let slot = &self.slots[column];
         let (digits, unit) = match slot.column.dimension {

@@ -16,12 +16,7 @@ pub struct Column {
 impl Column {
     /// A column of names or of plain numbers, which the table must have. `name` is in lower case.
     pub const fn new(name: &'static str) -> Self {
-        Self {
-            name,
-            aliases: &[],
-            dimension: None,
-            is_required: true,
-        }
+        Self { name, aliases: &[], dimension: None, is_required: true }
     }
 
     /// The same column, holding quantities: its header and its cells may carry units.

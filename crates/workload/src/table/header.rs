@@ -34,10 +34,7 @@ pub(super) struct Found {
 
 pub(super) fn csv_reader(separator: u8) -> csv::ReaderBuilder {
     let mut builder = csv::ReaderBuilder::new();
-    builder
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true);
+    builder.delimiter(separator).has_headers(false).flexible(true);
     builder
 }
 
@@ -81,21 +78,14 @@ impl Header {
         let trimmed = |cell: &str| cell.trim().trim_matches('"').to_owned();
         let mut cells: Vec<_> = record.iter().map(trimmed).collect();
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        Self {
-            line,
-            separator,
-            cells,
-        }
+        Self { line, separator, cells }
     }
 
     /// Whether it has all the required columns, and how many it has in all.
     fn score(&self, columns: &[Column]) -> (bool, usize) {
         columns.iter().fold((true, 0), |(complete, count), column| {
             let has = !self.matches(column).is_empty();
-            (
-                complete && (has || !column.is_required),
-                count + usize::from(has),
-            )
+            (complete && (has || !column.is_required), count + usize::from(has))
         })
     }
 
@@ -116,11 +106,8 @@ impl Header {
         let Some(missing) = columns.iter().find(lacks) else {
             return Ok(());
         };
-        let problem = format!(
-            "there is no column `{}` in {}",
-            missing.name,
-            quoted(&self.cells.join(", "))
-        );
+        let problem =
+            format!("there is no column `{}` in {}", missing.name, quoted(&self.cells.join(", ")));
         let fix = format!(
             "name the columns in a header such as {}, separated by commas, semicolons or tabs",
             example(columns)
@@ -170,9 +157,7 @@ impl Header {
 
 /// If `cell` is `name` in any case, perhaps with a unit, the text of that unit.
 fn unit_text<'a>(cell: &'a str, name: &str, column: &Column) -> Option<&'a str> {
-    let (start, rest) = cell
-        .trim_start_matches(['#', ' '])
-        .split_at_checked(name.len())?;
+    let (start, rest) = cell.trim_start_matches(['#', ' ']).split_at_checked(name.len())?;
     if !start.replace([' ', '-'], "_").eq_ignore_ascii_case(name) {
         return None;
     }

@@ -59,9 +59,7 @@ impl Table {
         let slots = columns.iter().map(slot).collect::<Result<_>>()?;
         let top = text.split_inclusive('\n').take(header.line as usize);
         let mut first_row = Position::new();
-        first_row
-            .set_byte(top.map(str::len).sum::<usize>() as u64)
-            .set_line(header.line + 1);
+        first_row.set_byte(top.map(str::len).sum::<usize>() as u64).set_line(header.line + 1);
         let mut table = Self {
             file: path.to_owned(),
             has_quotes: text.contains('"'),

@@ -28,11 +28,7 @@ pub(super) fn parse(source: Source) -> Result<Draft> {
         let offset = reader.buffer_position() as usize;
         match reader.read_event() {
             Ok(Event::Start(tag)) => {
-                let element = Element {
-                    tag,
-                    offset,
-                    source,
-                };
+                let element = Element { tag, offset, source };
                 scopes.push(element.open(scopes.last(), &mut draft)?);
             }
             Ok(Event::End(_)) => drop(scopes.pop()),
@@ -124,9 +120,7 @@ impl<'a> Element<'a> {
             return Ok(None);
         };
         let value = attribute.normalized_value(XmlVersion::Implicit1_0);
-        Ok(Some(
-            value.map_err(|e| broken(&e))?.trim().to_owned().into(),
-        ))
+        Ok(Some(value.map_err(|e| broken(&e))?.trim().to_owned().into()))
     }
 
     fn mention(&self, key: &str) -> Result<Mention<'a>> {
@@ -134,10 +128,7 @@ impl<'a> Element<'a> {
             let element = quoted(self.tag.local_name().into_inner());
             self.error(format!("the element {element} has no `{key}`"), "add it")
         };
-        Ok(Mention {
-            name: self.attribute(key)?.ok_or_else(missing)?,
-            offset: Some(self.offset),
-        })
+        Ok(Mention { name: self.attribute(key)?.ok_or_else(missing)?, offset: Some(self.offset) })
     }
 
     fn number(&self, key: &str) -> Result<Option<f64>> {

@@ -47,11 +47,7 @@ pub(super) fn build(mut draft: Draft, reference_speed: f64, source: Source) -> R
         let (parent, child) = (known(parent)?, known(child)?);
         if pairs.insert((parent, child)) {
             let bytes = bytes_between(&draft.steps[parent as usize], &draft.steps[child as usize]);
-            list.edges.push(Edge {
-                parent,
-                child,
-                bytes,
-            });
+            list.edges.push(Edge { parent, child, bytes });
         }
     }
     check_acyclic(&list).map_err(|cycle| {
@@ -74,10 +70,7 @@ fn task(step: &Step, reference_speed: f64, source: Source) -> Result<Task> {
         return Err(source.error(step.id.offset, problem, fix));
     };
     Ok(Task {
-        nature: Nature {
-            staged: false,
-            ..Nature::PLAIN
-        },
+        nature: Nature { staged: false, ..Nature::PLAIN },
         ..Task::new(seconds.max(0.0).abs() * reference_speed)
     })
 }
@@ -88,9 +81,7 @@ fn bytes_between(parent: &Step, child: &Step) -> f64 {
     let add = |sum: f64, size: Option<f64>| sum + size.unwrap_or(0.0).max(0.0);
     // Walking the shorter list keeps a wide split or join from taking quadratic time.
     if writes.len() <= reads.len() {
-        let shared = writes
-            .iter()
-            .filter(|(file, _)| reads.binary_search(file).is_ok());
+        let shared = writes.iter().filter(|(file, _)| reads.binary_search(file).is_ok());
         shared.map(|(_, size)| *size).fold(0.0, add)
     } else {
         let position = |read| writes.binary_search_by(|(file, _)| file.cmp(read)).ok();
@@ -102,32 +93,16 @@ fn bytes_between(parent: &Step, child: &Step) -> f64 {
 fn ignored(steps: &[Step], one_sided_children: usize) -> Vec<(String, u64)> {
     let count = |applies: fn(&Step) -> bool| steps.iter().filter(|step| applies(step)).count();
     let is_negative = |value: Option<f64>| value.is_some_and(|value| value < 0.0);
-    let sizes = || {
-        steps
-            .iter()
-            .flat_map(|step| &step.writes)
-            .map(|file| file.1)
-    };
+    let sizes = || steps.iter().flat_map(|step| &step.writes).map(|file| file.1);
     let times = steps.iter().map(|step| step.seconds);
     let counts = [
         ("several cores", count(|step| step.has_several_cores)),
         ("memory", count(|step| step.has_memory)),
-        (
-            "negative run times",
-            times.filter(|&time| is_negative(time)).count(),
-        ),
-        (
-            "negative file sizes",
-            sizes().filter(|&size| is_negative(size)).count(),
-        ),
-        (
-            "files without a size",
-            sizes().filter(Option::is_none).count(),
-        ),
+        ("negative run times", times.filter(|&time| is_negative(time)).count()),
+        ("negative file sizes", sizes().filter(|&size| is_negative(size)).count()),
+        ("files without a size", sizes().filter(Option::is_none).count()),
         ("children that do not name their parent", one_sided_children),
     ];
     let present = counts.into_iter().filter(|(_, count)| *count > 0);
-    present
-        .map(|(name, count)| (name.to_owned(), count as u64))
-        .collect()
+    present.map(|(name, count)| (name.to_owned(), count as u64)).collect()
 }

@@ -92,11 +92,9 @@ pub(super) fn parse(source: Source) -> Result<Draft> {
     }
     let workflow = document.workflow;
     match workflow.specification {
-        Some(specification) => joined(
-            specification,
-            workflow.execution.unwrap_or_default(),
-            source,
-        ),
+        Some(specification) => {
+            joined(specification, workflow.execution.unwrap_or_default(), source)
+        }
         None => inline(workflow.tasks, source),
     }
 }
@@ -181,10 +179,7 @@ fn key<'a>(text: Option<Text<'a>>, key: &str, index: usize, source: Source) -> R
 
 fn mention<'a>(Text(name): Text<'a>, source: Source) -> Mention<'a> {
     let offset = match name {
-        Cow::Borrowed(name) => name
-            .as_ptr()
-            .addr()
-            .checked_sub(source.text.as_ptr().addr()),
+        Cow::Borrowed(name) => name.as_ptr().addr().checked_sub(source.text.as_ptr().addr()),
         Cow::Owned(_) => None,
     };
     Mention { name, offset }

@@ -1,0 +1,65 @@
+//! ETC matrices.
+
+use makespan_model::Timing;
+use makespan_workload::read_etc;
+
+use crate::support::{Read, assert_refused, each, with_file};
+
+pub(crate) const MATRIX: &str = "3 2 0\n1.5\n2.5\n3\n5\n10\n0\n";
+
+pub(crate) fn etc(bytes: impl AsRef<[u8]>) -> Read {
+    with_file(bytes, |path, limits| read_etc(path, 2, limits))
+}
+
+#[test]
+fn tasks_carry_their_mean_time_as_work() {
+    let list = etc(MATRIX).unwrap();
+    assert_eq!(each(&list, |task| task.work), [2e9, 4e9, 5e9]);
+    let natures = each(&list, |task| (task.nature.timing, task.nature.staged));
+    assert_eq!(natures, [(Timing::PerHost, false); 3]);
+}
+
+#[test]
+fn every_layout_gives_the_same_times() {
+    for text in [
+        MATRIX,
+        "1.5\n2.5\n3\n5\n10\n0",
+        "3 2\r\n1,5\r\n2,5\r\n3\r\n5\r\n10\r\n0\r\n",
+        "3 2 0\n1.5 2.5\n3 5\n10 0\n",
+        "# 3 tasks\n  1.5\t2.5\n\n  3   5\n10 0\n",
+        "node-0,node-1\n1.5, 2.5\n3,5\n,\n10,0,\n",
+        "1,5;2,5\n3;5\n10;0\n",
+        "1,5\t2,5\n3\t5\n10\t0\n",
+    ] {
+        let times = etc(text).map(|list| list.times);
+        assert_eq!(times, Ok(vec![1.5, 2.5, 3.0, 5.0, 10.0, 0.0]), "{text:?}");
+    }
+}
+
+#[test]
+fn a_first_row_of_whole_numbers_is_not_taken_for_the_shape() {
+    assert_eq!(etc("7 2\n3 4\n").unwrap().times, [7.0, 2.0, 3.0, 4.0]);
+    assert_refused(etc("1 2\n3 4\n"), 1, "shape or its first row");
+}
+
+#[test]
+fn matrices_of_the_wrong_shape_are_refused() {
+    for (text, line, words) in [
+        ("", 0, "no times"),
+        ("0 2 0\n", 0, "no times"),
+        ("2 2 0\n1\n2\n", 1, "but 2 times follow"),
+        ("1 4 0\n1\n2\n3\n4\n", 1, "4 columns, but there are 2 hosts"),
+        ("7 8 9\n4 5 6\n", 1, "3 columns"),
+        ("1.5 2 3\n", 1, "3 columns"),
+        ("1\n2\n3\n", 0, "whole rows"),
+        ("1.5 2\n3\n4\n", 2, "same length"),
+        ("1.5,2\n,4\n", 2, "not a finite number"),
+        ("inf inf\n1 2\n", 1, "not a finite number"),
+        ("#DIV/0!,1\n2,3\n", 1, "not a finite number"),
+        ("1.5,1\n#N/A,#N/A\n", 2, "not a finite number"),
+        ("1.5 -2\n", 1, "out of range"),
+        ("1,250;2\n", 1, "ambiguous"),
+    ] {
+        assert_refused(etc(text), line, words);
+    }
+}

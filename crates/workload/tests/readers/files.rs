@@ -1,0 +1,85 @@
+//! Compression, encodings and limits.
+
+use std::path::Path;
+
+use makespan_workload::{Limits, Log, read_etc, read_tasks, read_workflow};
+
+use crate::support::{Read, assert_refused, directory, gzip, with_file};
+use crate::tasks::{TASKS, tasks};
+use crate::{etc, sacct, swf, workflows};
+
+fn limited(bytes: impl AsRef<[u8]>, limits: Limits) -> Read<usize> {
+    let file = with_file(bytes, |path, _| read_tasks(path, &directory(), &limits));
+    file.map(|file| file.list.tasks.len())
+}
+
+#[test]
+fn gzip_and_marked_utf16_read_as_plain_text() {
+    let plain = tasks(TASKS).unwrap();
+    let (head, tail) = TASKS.split_at(80);
+    let units = [0xfeff].into_iter().chain(TASKS.encode_utf16());
+    let utf16 = units.flat_map(u16::to_le_bytes).collect();
+    for bytes in [gzip(TASKS), [gzip(head), gzip(tail)].concat(), utf16] {
+        assert_eq!(tasks(bytes).unwrap(), plain);
+    }
+}
+
+#[test]
+fn unreadable_files_are_refused() {
+    let packed = gzip(TASKS);
+    assert_refused(tasks(&packed[..packed.len() - 5]), 0, "cut short");
+    assert_refused(tasks(b"id,work\na,1\ncaf\xe9,2\n"), 3, "not UTF-8");
+    let missing = Log::read_swf(Path::new("no such.swf"), &Limits::default());
+    assert_refused(missing, 0, "no such.swf: cannot read");
+}
+
+#[test]
+fn the_size_limit_counts_decompressed_bytes() {
+    let text = format!("work\n{}", "1\n".repeat(1000));
+    let size = |decompressed_size| Limits { decompressed_size, ..Limits::default() };
+    for bytes in [gzip(&text), text.into_bytes()] {
+        assert_eq!(limited(&bytes, size(2005)), Ok(1000));
+        assert_refused(limited(&bytes, size(2004)), 0, "limits.file_size");
+    }
+}
+
+#[test]
+fn the_size_limit_is_exact_for_large_gzipped_files_too() {
+    let mebibyte = gzip(format!(";{}\n", "x".repeat((1 << 16) - 2)).repeat(16));
+    let bytes = [mebibyte.repeat(20), gzip(swf::LOG)].concat();
+    let size = (20 << 20) + swf::LOG.len() as u64;
+    let at_most = |decompressed_size| {
+        with_file(&bytes, |path, &rest| Log::read_swf(path, &Limits { decompressed_size, ..rest }))
+    };
+    assert!(at_most(size).is_ok());
+    assert_refused(at_most(size - 1), 0, "limits.file_size");
+}
+
+#[test]
+fn long_lines_are_refused_except_in_workflows() {
+    let length = |line_length| Limits { line_length, ..Limits::default() };
+    for text in ["work\n1\n1234567\n2\n", "work\n1\n1234567"] {
+        assert!(limited(text, length(7)).is_ok());
+        assert_refused(limited(text, length(6)), 3, "limits.line_length");
+    }
+    let workflow = with_file(workflows::DAX, |path, _| read_workflow(path, 1.0, &length(6)));
+    assert_eq!(workflow.unwrap().tasks.len(), 3);
+}
+
+#[test]
+fn every_reader_keeps_to_the_limit_on_tasks() {
+    type Reader = fn(&Path, &Limits) -> Read<()>;
+    let readers: [(&str, Reader); 5] = [
+        (TASKS, |p, l| read_tasks(p, &directory(), l).map(drop)),
+        (swf::LOG, |p, l| Log::read_swf(p, l).map(drop)),
+        (sacct::DUMP, |p, l| Log::read_sacct(p, l).map(drop)),
+        (workflows::DAX, |p, l| read_workflow(p, 1.0, l).map(drop)),
+        (etc::MATRIX, |p, l| read_etc(p, 2, l).map(drop)),
+    ];
+    for (text, read) in readers {
+        let at_most = |tasks| with_file(text, |path, &rest| read(path, &Limits { tasks, ..rest }));
+        assert_eq!(at_most(3), Ok(()));
+        let error = at_most(2).unwrap_err();
+        assert!(error.fix().contains("limits.tasks"), "{error}");
+    }
+}
