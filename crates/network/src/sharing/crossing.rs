@@ -129,7 +129,7 @@ impl Sharing {
 
     fn book(&mut self, id: CrossingId) {
         let Crossing { home, crossed, .. } = self.crossings[id];
-        let rate = self.resources[home].demand();
+        let rate = self.resources[home].rate_bound();
         self.amend(id, |crossing| crossing.booked = rate);
         (self.resources[crossed].guests).set(id, -rate, &mut self.guest_positions);
     }
@@ -158,7 +158,7 @@ impl Sharing {
         let home = self.crossings[id].home;
         let resource = &mut self.resources[home];
         (resource.ceilings).set(id, ceiling, &mut self.ceiling_positions);
-        if ceiling < resource.demand() {
+        if ceiling < resource.rate_bound() {
             self.agenda.remove(home);
             self.mark_stale(home);
         }

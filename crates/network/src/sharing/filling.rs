@@ -68,7 +68,7 @@ impl Sharing {
     /// Whether the sweep will come to a resource well before it reaches the members' old rate. If so
     /// planning can wait, which spares a busy link from doing it for each of its guests.
     fn is_due_early(&self, id: ResourceId) -> bool {
-        let old_rate = self.resources[id].demand();
+        let old_rate = self.resources[id].rate_bound();
         (self.agenda.key(id)).is_some_and(|key| key * (1.0 + 4.0 * ROUNDING) < old_rate)
     }
 
@@ -78,14 +78,14 @@ impl Sharing {
             return None;
         }
         let share = self.fair_share(id)?;
-        if exceeds(share, self.resources[id].demand()) {
+        if exceeds(share, self.resources[id].rate_bound()) {
             self.resources[id].rising = true;
             self.announce(id);
         }
         let resource = &self.resources[id];
         let ceiling = resource.ceilings.peek();
         let ceiling = ceiling.filter(|&(ceiling, _)| exceeds(share, ceiling));
-        if ceiling.is_none() && self.too_fast.is_empty() && !exceeds(resource.demand(), share) {
+        if ceiling.is_none() && self.too_fast.is_empty() && !exceeds(resource.rate_bound(), share) {
             return None;
         }
         let rate = ceiling.map_or(share, |(ceiling, _)| ceiling);
@@ -144,7 +144,7 @@ impl Sharing {
             return;
         }
         resource.settled_in = self.sweeps;
-        if exceeds(resource.demand(), rate) {
+        if exceeds(resource.rate_bound(), rate) {
             resource.rising = false;
             resource.clock.set_rate(self.now, rate);
             self.announce(id);

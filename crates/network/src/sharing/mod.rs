@@ -157,7 +157,7 @@ impl Sharing {
             self.hops[id].resource = shared;
             // Any home would do, but the slowest bottleneck on the way seldom needs correcting.
             if let Some(shared) = shared
-                && self.resources[shared].demand() < self.resources[home].clock.rate()
+                && self.resources[shared].rate_bound() < self.resources[home].clock.rate()
             {
                 home = shared;
             }
@@ -219,7 +219,8 @@ impl Sharing {
     fn retime(&mut self, id: ResourceId) {
         let resource = &self.resources[id];
         if let Some((goal, _)) = resource.members.peek() {
-            self.finishes.set(id, resource.clock.time_of(goal));
+            // Neither rounding nor an overflow to NaN may put a finish anywhere but ahead.
+            self.finishes.set(id, resource.clock.time_of(goal).max(self.now));
         } else {
             self.finishes.remove(id);
         }

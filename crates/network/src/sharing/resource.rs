@@ -54,7 +54,7 @@ impl Resource {
     }
 
     /// The most that it lets a member move at, as far as is known.
-    pub(super) fn demand(&self) -> f64 {
+    pub(super) fn rate_bound(&self) -> f64 {
         if self.rising || self.members.is_empty() { f64::INFINITY } else { self.clock.rate() }
     }
 }

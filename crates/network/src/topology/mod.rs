@@ -94,10 +94,10 @@ impl Layout {
 
     pub(crate) fn spec(&self, link: LinkId) -> LinkSpec {
         let Some(index) = link.index().checked_sub(UPLINKS) else {
-            return self.uplink.expect("only an uplink has these ids");
+            return self.uplink.unwrap_or(LinkSpec::shared(Link::INSTANT));
         };
         match &self.shape {
-            Shape::Full(_) => unreachable!("a full network hands out no link ids"),
+            &Shape::Full(link) => LinkSpec { link, shared: false },
             Shape::Star(star) => star.spec(index),
             Shape::FatTree(tree) => tree.spec(index),
             Shape::Torus(torus) => torus.spec(),
@@ -112,7 +112,7 @@ impl Layout {
             index => index - UPLINKS,
         };
         let (from, to) = match &self.shape {
-            Shape::Full(_) => unreachable!("a full network hands out no link ids"),
+            Shape::Full(_) => return "direct link".to_owned(),
             Shape::Star(_) => Star::ends(index, names),
             Shape::FatTree(tree) => tree.ends(index, names),
             Shape::Torus(torus) => torus.ends(index, names),

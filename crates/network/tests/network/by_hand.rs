@@ -91,3 +91,15 @@ fn a_time_in_the_past_counts_as_the_present() {
     network.start(1.0, Broker, host(1), 10.0, 1);
     assert_eq!(network.next_event(), Some(6.0));
 }
+
+#[test]
+fn flows_still_end_once_time_has_overflowed() {
+    let mut network = star(1, 1e-10, 0.0, None);
+    let mut done = Vec::new();
+    for (token, now) in [(0, 0.0), (1, f64::INFINITY)] {
+        network.start(now, Broker, host(0), 1e300, token);
+        assert_eq!(network.next_event(), Some(f64::INFINITY));
+        network.advance(f64::INFINITY, &mut done);
+    }
+    assert_eq!(done, [0, 1]);
+}
