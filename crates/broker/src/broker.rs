@@ -1,0 +1,295 @@
+//! The life of a task from its submit to its end.
+
+use makespan_host::Layout;
+use makespan_kernel::Stream;
+use makespan_model::{Batch, NodeId, Overrun, Setup, State, Task, TaskRef, Timeline};
+use makespan_network::Network;
+use rustc_hash::FxHashMap;
+
+use crate::cluster::Demand;
+use crate::graph::{Graph, Waiter};
+use crate::jobs::{Jobs, Line};
+use crate::queues::NodeQueue;
+use crate::{Cluster, Decision, Job, JobId, Part, Refused, Run, RunId, Runs, Scheduler, Transfer};
+
+/// What the broker's caller has to act on, and then clear.
+#[derive(Debug, Default)]
+pub struct Outbox {
+    /// The runs that have taken their cores.
+    pub started: Vec<RunId>,
+    /// The runs that awaited data, and now have it.
+    pub supplied: Vec<RunId>,
+    /// The results to be moved, and then [delivered](Broker::deliver).
+    pub transfers: Vec<Transfer>,
+    /// The tasks that will never run: the first of each run of them, and the count.
+    pub dropped: Vec<(Timeline, u64)>,
+    /// When the policy asks to be woken.
+    pub wake: Option<f64>,
+}
+
+/// Holds what waits and what runs, and checks what a policy proposes.
+#[derive(Debug)]
+pub struct Broker {
+    /// The hosts and VMs.
+    pub cluster: Cluster,
+    /// The attempts under way.
+    pub runs: Runs,
+    /// What the caller has to act on.
+    pub outbox: Outbox,
+    pub(crate) setup: Setup,
+    /// Idle for good: it only answers questions about routes.
+    pub(crate) routes: Network,
+    pub(crate) jobs: Jobs,
+    /// By source; none at all if no source has dependencies.
+    pub(crate) graphs: Vec<Option<Graph>>,
+    pub(crate) queues: FxHashMap<NodeId, NodeQueue>,
+    /// The nodes whose queues may be able to move.
+    pub(crate) stirred: Vec<NodeId>,
+    pub(crate) plans_ahead: bool,
+    pub(crate) now: f64,
+    pub(crate) arrivals: Line,
+    pub(crate) completions: Vec<RunId>,
+    /// Whether a node went up or down since the last decision.
+    pub(crate) platform_changed: bool,
+    pub(crate) chance: Option<Box<Stream>>,
+    /// The first rule that the policy broke, kept in case it ignores the answer.
+    pub(crate) breach: Option<Refused>,
+    pub(crate) spread: Vec<Part>,
+    runs_begun: u64,
+}
+
+impl Broker {
+    /// An idle broker for `scheduler`.
+    pub fn new(setup: &Setup, layout: Layout, scheduler: &dyn Scheduler) -> Self {
+        let routes = Network::new(&setup.platform);
+        let mut graphs: Vec<_> =
+            setup.users.iter().map(|user| Graph::new(user.workload.list()?)).collect();
+        if graphs.iter().all(Option::is_none) {
+            graphs.clear();
+        }
+        Self {
+            cluster: Cluster::new(layout, &routes),
+            runs: Runs::default(),
+            outbox: Outbox::default(),
+            setup: setup.clone(),
+            routes,
+            jobs: Jobs::new(setup),
+            graphs,
+            queues: FxHashMap::default(),
+            stirred: Vec::new(),
+            plans_ahead: scheduler.plans_ahead(),
+            now: 0.0,
+            arrivals: Line::default(),
+            completions: Vec::new(),
+            platform_changed: false,
+            chance: None,
+            breach: None,
+            spread: Vec::new(),
+            runs_begun: 0,
+        }
+    }
+
+    /// Submits the listed task `name`, which is `task`.
+    #[inline]
+    pub fn submit_listed(&mut self, name: TaskRef, task: &Task) {
+        self.submit(JobId::listed(name), name, task);
+    }
+
+    /// Submits the next generated tasks of a source.
+    #[inline]
+    pub fn submit_batch(&mut self, source: u32, batch: &Batch) {
+        let id = self.jobs.add_batch(source, batch);
+        self.submit(id, TaskRef { source, index: batch.first }, &batch.task);
+    }
+
+    #[inline]
+    fn submit(&mut self, id: JobId, name: TaskRef, task: &Task) {
+        let could_run = self.cluster.could_run(task);
+        if could_run && task.on.is_none() && self.graph(name).is_none() {
+            return self.show(id);
+        }
+        let Some(job) = self.jobs.unstarted(id) else { return };
+        if !could_run {
+            self.drop_job(&job, State::Rejected);
+            self.conclude(name, State::Rejected);
+        } else if self.graph(name).is_some() {
+            self.submit_dependent(&job);
+        } else if let Some(node) = task.on {
+            self.pin(id, node);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn show(&mut self, id: JobId) {
+        self.jobs.show(id);
+        self.arrivals.push(id);
+    }
+
+    pub(crate) fn pin(&mut self, id: JobId, node: NodeId) {
+        let Some(job) = self.jobs.unstarted(id) else { return };
+        self.jobs.promise(id, 1);
+        self.queues.entry(node).or_default().pin(&job);
+        self.stirred.push(node);
+    }
+
+    pub(crate) fn drop_job(&mut self, job: &Job, state: State) {
+        self.jobs.promise(job.id, job.count);
+        self.jobs.remove(job.id, job.count);
+        self.outbox.dropped.push((job.timeline(state), job.count));
+    }
+
+    /// Starts what is queued and fits, and then lets the policy decide.
+    #[inline]
+    pub fn decide(&mut self, now: f64, scheduler: &mut dyn Scheduler) -> Result<(), Refused> {
+        self.now = now;
+        if !self.stirred.is_empty() {
+            self.dispatch();
+        }
+        let answer = scheduler.decide(&mut Decision::new(self));
+        self.arrivals.clear();
+        self.platform_changed = false;
+        while let Some(run) = self.completions.pop() {
+            self.runs.recycle(run);
+        }
+        if self.breach.is_some() { self.breach.take().map_or(answer, Err) } else { answer }
+    }
+
+    /// Starts what can start from the queues of the stirred nodes.
+    pub(crate) fn dispatch(&mut self) {
+        let mut stirred = std::mem::take(&mut self.stirred);
+        for node in stirred.drain(..) {
+            while let Some((job, planned)) = self.next_queued(node) {
+                let run = self.begin(&job, Part { node, cores: job.task.cores });
+                self.runs[run].planned = planned;
+            }
+        }
+        self.stirred = stirred;
+    }
+
+    /// Takes a task that can start off a node's queue, and says whether the policy put it there.
+    fn next_queued(&mut self, node: NodeId) -> Option<(Job, bool)> {
+        loop {
+            let queue = self.queues.get_mut(&node)?;
+            if let Some(pinned) = queue.pop_pinned(self.cluster.node(node)) {
+                return Some((self.jobs.unstarted(pinned)?, false));
+            }
+            if queue.is_empty() {
+                self.queues.remove(&node);
+                return None;
+            }
+            let job = self.jobs.unstarted(queue.next_planned()?);
+            if job
+                .is_some_and(|job| !self.cluster.fits(&job.task, node) || self.lacks_data(job.name))
+            {
+                return None;
+            }
+            self.queues.get_mut(&node)?.pop_planned();
+            if let Some(job) = job {
+                return Some((job, true));
+            }
+        }
+    }
+
+    /// Gives the next task of a job, which has been promised, the cores of its first part.
+    #[inline(always)]
+    pub(crate) fn begin(&mut self, job: &Job, first: Part) -> RunId {
+        let seconds = self.demand(job).seconds(self.cluster.node(first.node));
+        self.cluster.take(&job.task, first);
+        self.jobs.remove(job.id, 1);
+        let run = self.runs.insert(Run {
+            task: job.task,
+            timeline: Timeline {
+                node: Some(first.node),
+                assign: self.now,
+                ..job.timeline(State::Done)
+            },
+            seconds,
+            order: self.runs_begun,
+            first,
+            awaits_data: false,
+            active: true,
+            planned: false,
+            losses: job.losses,
+        });
+        self.runs_begun += 1;
+        self.outbox.started.push(run);
+        run
+    }
+
+    #[inline]
+    pub(crate) fn demand<'a>(&'a self, job: &'a Job) -> Demand<'a> {
+        Demand { task: &job.task, times: self.jobs.times(job, self.cluster.hosts) }
+    }
+
+    /// Takes back the cores of a run whose timeline is complete, and says whether its task will be
+    /// tried again. The run can be read until the next decision is over.
+    #[inline(always)]
+    pub fn finish(&mut self, id: RunId) -> bool {
+        self.runs[id].active = false;
+        let run = &self.runs[id];
+        for &part in self.runs.parts(id) {
+            self.cluster.release(&run.task, part);
+            if !self.queues.is_empty() {
+                self.stirred.push(part.node);
+            }
+        }
+        self.completions.push(id);
+        let Timeline { task, state, .. } = run.timeline;
+        let again = state != State::Done && self.try_again(id);
+        if !again && !self.graphs.is_empty() {
+            self.conclude(task, state);
+        }
+        again
+    }
+
+    fn try_again(&mut self, id: RunId) -> bool {
+        let Run { mut task, timeline, first, planned, mut losses, .. } = self.runs[id];
+        match timeline.state {
+            State::Failed if losses < self.setup.platform.failures.retries => losses += 1,
+            State::Killed if task.nature.overrun == Overrun::Resubmit => task.estimate *= 2.0,
+            _ => return false,
+        }
+        let Timeline { task: name, user, attempt, .. } = timeline;
+        let retry = Job {
+            id: JobId::listed(name),
+            task,
+            name,
+            user,
+            attempt: attempt + 1,
+            losses,
+            count: 1,
+        };
+        let job = self.jobs.add_loose(retry);
+        self.unsettle(name);
+        if planned {
+            self.jobs.promise(job, 1);
+            self.queues.entry(first.node).or_default().plan_first(job);
+            self.stirred.push(first.node);
+            self.settle(name, first.node, Waiter::Queue);
+        } else if task.on.is_none() {
+            self.show(job);
+        } else if self.graph(name).is_some() {
+            self.settle(name, first.node, Waiter::Pinned(job));
+        } else {
+            self.pin(job, first.node);
+        }
+        true
+    }
+
+    /// Marks a node as working or not. The caller ends the runs that it loses.
+    pub fn set_up(&mut self, node: NodeId, up: bool) {
+        self.cluster.set_up(node, up);
+        self.stirred.push(node);
+        self.platform_changed = true;
+    }
+
+    /// The tasks that have not started: the first of each run of them, and the count.
+    pub fn stuck(&self) -> impl Iterator<Item = (Timeline, u64)> {
+        self.jobs.all_unstarted().map(|job| (job.timeline(State::Stuck), job.count))
+    }
+
+    /// Whether the policy has drawn from its random stream.
+    pub fn used_chance(&self) -> bool {
+        self.chance.is_some()
+    }
+}

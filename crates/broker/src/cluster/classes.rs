@@ -1,0 +1,94 @@
+//! Nodes that take equally long over any task.
+
+use makespan_host::Node;
+use makespan_model::{Endpoint, Link, NodeId, Task, Timing};
+use makespan_network::Network;
+use rustc_hash::FxHashMap;
+
+/// The routes between the broker and a node. A missing route has infinite latency.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reach {
+    /// For inputs.
+    pub inward: Link,
+    /// For outputs.
+    pub outward: Link,
+}
+
+impl Reach {
+    /// The seconds of a task's input and output when nothing else is on the way.
+    #[inline]
+    pub fn times(&self, task: &Task) -> (f64, f64) {
+        if task.nature.staged {
+            (self.inward.time(task.input), self.outward.time(task.output))
+        } else {
+            (0.0, 0.0)
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Class {
+    pub(super) speed: f64,
+    pub(super) reach: Reach,
+}
+
+#[derive(Debug)]
+pub(super) struct Classes {
+    list: Vec<Class>,
+    of_node: Vec<u32>,
+}
+
+impl Classes {
+    pub(super) fn new(nodes: &[Node], network: &Network) -> Self {
+        const NO_ROUTE: Link = Link { latency: f64::INFINITY, ..Link::INSTANT };
+        let (mut list, mut numbers) = (Vec::new(), FxHashMap::default());
+        let mut classify = |node: &Node| {
+            let host = Endpoint::Host(node.host());
+            let inward = network.path(Endpoint::Broker, host).unwrap_or(NO_ROUTE);
+            let outward = network.path(host, Endpoint::Broker).unwrap_or(NO_ROUTE);
+            let speed = node.cores().speed();
+            let key = [speed, inward.latency, inward.bandwidth, outward.latency, outward.bandwidth];
+            *numbers.entry(key.map(f64::to_bits)).or_insert_with(|| {
+                list.push(Class { speed, reach: Reach { inward, outward } });
+                list.len() as u32 - 1
+            })
+        };
+        let of_node = nodes.iter().map(&mut classify).collect();
+        Self { list, of_node }
+    }
+
+    #[inline]
+    pub(super) fn number(&self, node: NodeId) -> usize {
+        self.of_node[node.index()] as usize
+    }
+
+    #[inline]
+    pub(super) fn of(&self, node: NodeId) -> &Class {
+        &self.list[self.number(node)]
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.list.len()
+    }
+}
+
+/// A task, with its seconds on each host if its list gives them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Demand<'a> {
+    pub(crate) task: &'a Task,
+    pub(crate) times: &'a [f64],
+}
+
+impl Demand<'_> {
+    /// The seconds of computing on cores of its own.
+    #[inline]
+    pub(crate) fn seconds(&self, node: &Node) -> f64 {
+        match self.task.nature.timing {
+            Timing::Flop => node.cores().time(self.task.work),
+            Timing::Seconds => self.task.work,
+            Timing::PerHost => {
+                self.times.get(node.host().index()).copied().unwrap_or(f64::INFINITY)
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The space-shared nodes that have free cores, fastest first.
+
+use makespan_host::Node;
+use makespan_model::NodeId;
+
+use super::bits::Bits;
+use super::classes::Classes;
+
+const UNRANKED: u32 = u32::MAX;
+
+#[derive(Debug)]
+pub(super) struct FreeNodes {
+    /// By falling speed, then by class, then by index.
+    ranked: Vec<NodeId>,
+    rank_of: Vec<u32>,
+    /// Level `k` has the ranks of the nodes with at least `2^k` free cores.
+    levels: Vec<Bits>,
+    /// For each class, its first rank and the one past its last.
+    spans: Vec<(usize, usize)>,
+    cores: u64,
+}
+
+impl FreeNodes {
+    pub(super) fn new(mut ranked: Vec<NodeId>, nodes: &[Node], classes: &Classes) -> Self {
+        ranked.sort_by(|&a, &b| {
+            let faster = classes.of(b).speed.total_cmp(&classes.of(a).speed);
+            faster.then(classes.number(a).cmp(&classes.number(b)))
+        });
+        let widest = ranked.iter().map(|node| nodes[node.index()].free_cores()).max().unwrap_or(0);
+        let mut free = Self {
+            ranked: Vec::new(),
+            rank_of: vec![UNRANKED; nodes.len()],
+            levels: vec![Bits::empty(ranked.len()); levels_of(widest)],
+            spans: vec![(usize::MAX, 0); classes.len()],
+            cores: 0,
+        };
+        for (rank, &node) in ranked.iter().enumerate() {
+            free.rank_of[node.index()] = rank as u32;
+            let span = &mut free.spans[classes.number(node)];
+            *span = (span.0.min(rank), rank + 1);
+            free.update(node, 0, nodes[node.index()].free_cores());
+        }
+        Self { ranked, ..free }
+    }
+
+    #[inline(always)]
+    pub(super) fn update(&mut self, node: NodeId, free_before: u32, free_now: u32) {
+        let rank = self.rank_of[node.index()];
+        if rank == UNRANKED {
+            return;
+        }
+        self.cores = self.cores + u64::from(free_now) - u64::from(free_before);
+        let (before, now) = (levels_of(free_before), levels_of(free_now));
+        for level in before..now {
+            self.levels[level].insert(rank as usize);
+        }
+        for level in now..before {
+            self.levels[level].remove(rank as usize);
+        }
+    }
+
+    /// The free cores of all of them.
+    #[inline]
+    pub(super) fn cores(&self) -> u64 {
+        self.cores
+    }
+
+    /// From rank `from` on, every node with `cores` free and some with over half as many.
+    #[inline]
+    pub(super) fn candidates(&self, cores: u32, mut from: usize) -> impl Iterator<Item = NodeId> {
+        let level = self.level(cores);
+        std::iter::from_fn(move || {
+            let rank = level?.next(from)?;
+            from = rank + 1;
+            Some(self.ranked[rank])
+        })
+    }
+
+    /// The last of the candidates.
+    pub(super) fn slowest_candidate(&self, cores: u32) -> Option<NodeId> {
+        Some(self.ranked[self.level(cores)?.last()?])
+    }
+
+    /// The first rank of a class, and the one past its last.
+    pub(super) fn span(&self, class: usize) -> (usize, usize) {
+        self.spans[class]
+    }
+
+    #[inline]
+    fn level(&self, cores: u32) -> Option<&Bits> {
+        self.levels.get(cores.checked_ilog2()? as usize)
+    }
+}
+
+#[inline]
+fn levels_of(free_cores: u32) -> usize {
+    (u32::BITS - free_cores.leading_zeros()) as usize
+}

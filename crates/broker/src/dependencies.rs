@@ -1,0 +1,183 @@
+//! How the broker holds tasks back for their parents, and sends results along the edges.
+//!
+//! A task is *admitted*, to the policy or to the node that it is pinned to, once it is submitted
+//! and its parents are done. For a policy that plans ahead it is enough that they are admitted.
+
+use makespan_model::{Edge, NodeId, State, TaskRef};
+
+use crate::graph::{Graph, Vertex, Waiter};
+use crate::{Broker, Job, JobId, Transfer};
+
+impl Broker {
+    #[inline]
+    pub(crate) fn graph(&self, task: TaskRef) -> Option<&Graph> {
+        self.graphs.get(task.source as usize)?.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn vertex(&mut self, task: TaskRef) -> Option<&mut Vertex> {
+        let graph = self.graphs.get_mut(task.source as usize)?.as_mut()?;
+        Some(&mut graph.vertices[task.index as usize])
+    }
+
+    fn child_edges(&self, task: TaskRef) -> Vec<Edge> {
+        self.graph(task).map_or_else(Vec::new, |graph| graph.children.of(task.index).to_vec())
+    }
+
+    /// Takes a newly submitted task of a list that has dependencies.
+    pub(crate) fn submit_dependent(&mut self, job: &Job) {
+        let Some(vertex) = self.vertex(job.name) else { return };
+        vertex.submitted = true;
+        if vertex.doomed {
+            return self.drop_job(job, State::Failed);
+        }
+        let open = vertex.gate == 0;
+        if let Some(node) = job.task.on {
+            self.settle(job.name, node, Waiter::Pinned(job.id));
+        }
+        if open {
+            self.admit_all(vec![job.name]);
+        }
+    }
+
+    fn admit_all(&mut self, mut tasks: Vec<TaskRef>) {
+        let mut next = 0;
+        while let Some(&task) = tasks.get(next) {
+            next += 1;
+            // A pinned task joins its queue when its data has come.
+            if self.jobs.unstarted(JobId::listed(task)).is_some_and(|job| job.task.on.is_none()) {
+                self.show(JobId::listed(task));
+            }
+            if self.plans_ahead {
+                tasks.extend(self.open_gates(task));
+            }
+        }
+    }
+
+    /// Counts a parent off, and gives the children that can now be admitted.
+    fn open_gates(&mut self, parent: TaskRef) -> Vec<TaskRef> {
+        let children = self.child_edges(parent).into_iter().map(|edge| sibling(parent, edge.child));
+        let opens = |&child: &TaskRef| {
+            self.vertex(child).is_some_and(|vertex| {
+                vertex.gate -= 1;
+                vertex.gate == 0 && vertex.submitted && !vertex.doomed
+            })
+        };
+        children.filter(opens).collect()
+    }
+
+    /// Fixes where a task will run, and sends it the results that exist.
+    pub(crate) fn settle(&mut self, task: TaskRef, node: NodeId, waiter: Waiter) {
+        let Some(edges) = self.graph(task).map(|graph| graph.parents.of(task.index).to_vec())
+        else {
+            return;
+        };
+        let Some(vertex) = self.vertex(task) else { return };
+        // One more than there are edges, so that a task without parents also gets its call.
+        let (missing, round) = (edges.len() as u32 + 1, vertex.round + 1);
+        *vertex = Vertex { node: Some(node), waiter, missing, round, ..*vertex };
+        edges.into_iter().for_each(|edge| self.send(task.source, edge));
+        self.receive(task, round);
+    }
+
+    /// Sends a result if it exists and has somewhere to go.
+    fn send(&mut self, source: u32, edge: Edge) {
+        let child = TaskRef { source, index: edge.child.into() };
+        let Some(graph) = self.graph(child) else { return };
+        let (from, to) =
+            (graph.vertices[edge.parent as usize], graph.vertices[edge.child as usize]);
+        let (true, Some(src), Some(dst), false) = (from.done, from.node, to.node, to.doomed) else {
+            return;
+        };
+        let (src, dst) = (self.cluster.node(src).host(), self.cluster.node(dst).host());
+        if src == dst || self.setup.platform.network.is_none() {
+            return self.receive(child, to.round);
+        }
+        self.outbox.transfers.push(Transfer {
+            child,
+            parent: edge.parent,
+            src,
+            dst,
+            bytes: edge.bytes,
+            round: to.round,
+        });
+    }
+
+    /// Takes note that a transfer has arrived.
+    pub fn deliver(&mut self, transfer: &Transfer) {
+        self.receive(transfer.child, transfer.round);
+    }
+
+    fn receive(&mut self, child: TaskRef, round: u32) {
+        let Some(vertex) = self.vertex(child).filter(|vertex| vertex.round == round) else {
+            return;
+        };
+        vertex.missing -= 1;
+        let (0, Some(node)) = (vertex.missing, vertex.node) else { return };
+        match vertex.waiter {
+            Waiter::Queue => self.stirred.push(node),
+            Waiter::Pinned(job) => self.pin(job, node),
+            Waiter::Run(run) => self.outbox.supplied.push(run),
+        }
+    }
+
+    /// Whether a task that has been settled still lacks a result.
+    #[inline]
+    pub(crate) fn lacks_data(&self, task: TaskRef) -> bool {
+        self.graph(task).is_some_and(|graph| graph.vertices[task.index as usize].missing > 0)
+    }
+
+    /// Forgets where a task ran, so that results still on their way there count for nothing.
+    pub(crate) fn unsettle(&mut self, task: TaskRef) {
+        if let Some(vertex) = self.vertex(task) {
+            vertex.round += 1;
+            vertex.node = None;
+        }
+    }
+
+    /// Passes the end of a task on to those that need it.
+    pub(crate) fn conclude(&mut self, task: TaskRef, state: State) {
+        let Some(vertex) = self.vertex(task) else { return };
+        vertex.done = state == State::Done;
+        if !vertex.done {
+            self.unsettle(task);
+            return self.doom_descendants(task);
+        }
+        self.child_edges(task).into_iter().for_each(|edge| self.send(task.source, edge));
+        if !self.plans_ahead {
+            let opened = self.open_gates(task);
+            self.admit_all(opened);
+        }
+    }
+
+    fn doom_descendants(&mut self, task: TaskRef) {
+        let mut edges = self.child_edges(task);
+        while let Some(edge) = edges.pop() {
+            let child = sibling(task, edge.child);
+            let Some(vertex) = self.vertex(child).filter(|vertex| !vertex.doomed) else { continue };
+            vertex.doomed = true;
+            let Vertex { submitted, node, .. } = *vertex;
+            self.stirred.extend(node);
+            if let Some(job) = self.jobs.unstarted(JobId::listed(child)).filter(|_| submitted) {
+                self.drop_job(&job, State::Failed);
+            }
+            edges.extend(self.child_edges(child));
+        }
+    }
+
+    /// Whether some parent of the task is not done.
+    pub(crate) fn is_blocked(&self, task: TaskRef) -> bool {
+        let blocked = |graph: &Graph| {
+            graph
+                .parents
+                .of(task.index)
+                .iter()
+                .any(|edge| !graph.vertices[edge.parent as usize].done)
+        };
+        self.graph(task).is_some_and(blocked)
+    }
+}
+
+pub(crate) fn sibling(task: TaskRef, index: u32) -> TaskRef {
+    TaskRef { index: index.into(), ..task }
+}

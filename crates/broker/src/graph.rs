@@ -1,0 +1,92 @@
+//! The dependencies among one list's tasks, and how far each task has come.
+
+use makespan_model::{Edge, HostId, NodeId, TaskList, TaskRef};
+
+use crate::{JobId, RunId};
+
+/// A parent's result on its way to a child on another host.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transfer {
+    /// The task that needs it.
+    pub child: TaskRef,
+    /// The index of the task that made it.
+    pub parent: u32,
+    /// The parent's host.
+    pub src: HostId,
+    /// The child's host.
+    pub dst: HostId,
+    /// Its size.
+    pub bytes: f64,
+    /// Which of the child's placements it is for.
+    pub(crate) round: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Vertex {
+    /// The parents that keep it from being admitted.
+    pub(crate) gate: u32,
+    /// The results that have not reached its node.
+    pub(crate) missing: u32,
+    /// How often it has been placed.
+    pub(crate) round: u32,
+    pub(crate) node: Option<NodeId>,
+    /// What goes on once nothing is missing.
+    pub(crate) waiter: Waiter,
+    pub(crate) submitted: bool,
+    pub(crate) done: bool,
+    /// Whether a task that it needs will never be done.
+    pub(crate) doomed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Waiter {
+    /// The queue of its node.
+    #[default]
+    Queue,
+    /// A pinned job, which joins that queue only then.
+    Pinned(JobId),
+    Run(RunId),
+}
+
+#[derive(Debug)]
+pub(crate) struct Graph {
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) parents: Adjacency,
+    pub(crate) children: Adjacency,
+}
+
+impl Graph {
+    /// The graph of a list that has dependencies.
+    pub(crate) fn new(list: &TaskList) -> Option<Self> {
+        if list.edges.is_empty() {
+            return None;
+        }
+        let tasks = list.tasks.len();
+        let parents = Adjacency::new(tasks, &list.edges, |edge| edge.child);
+        let children = Adjacency::new(tasks, &list.edges, |edge| edge.parent);
+        let vertex = |task| Vertex { gate: parents.of(task).len() as u32, ..Vertex::default() };
+        Some(Self { vertices: (0..tasks as u64).map(vertex).collect(), parents, children })
+    }
+}
+
+/// The edges, grouped by one of their ends.
+#[derive(Debug)]
+pub(crate) struct Adjacency {
+    edges: Vec<Edge>,
+    starts: Vec<usize>,
+}
+
+impl Adjacency {
+    fn new(tasks: usize, edges: &[Edge], end: fn(&Edge) -> u32) -> Self {
+        let mut edges = edges.to_vec();
+        edges.sort_by_key(end);
+        let starts = (0..=tasks)
+            .map(|task| edges.partition_point(|edge| (end(edge) as usize) < task))
+            .collect();
+        Self { edges, starts }
+    }
+
+    pub(crate) fn of(&self, task: u64) -> &[Edge] {
+        &self.edges[self.starts[task as usize]..self.starts[task as usize + 1]]
+    }
+}

@@ -1,0 +1,93 @@
+//! A waiting task as a policy sees it.
+
+use makespan_model::{State, Task, TaskRef, Timeline, UserId};
+
+/// Names a [`Job`]. Within one user's file, ids are ordered as the lines are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JobId {
+    pub(super) shelf: u32,
+    pub(super) slot: u32,
+}
+
+impl JobId {
+    #[inline]
+    pub(crate) fn listed(task: TaskRef) -> Self {
+        Self { shelf: task.source, slot: task.index as u32 }
+    }
+
+    #[inline]
+    pub(super) fn plus(self, steps: u32) -> Self {
+        Self { slot: self.slot.wrapping_add(steps), ..self }
+    }
+}
+
+/// One waiting task, or several identical ones, such as the blocks of a matrix product.
+#[derive(Clone, Copy, Debug)]
+pub struct Job {
+    pub(crate) id: JobId,
+    /// Its `submit` counts from the start of the run.
+    pub(crate) task: Task,
+    /// The task that starts next.
+    pub(crate) name: TaskRef,
+    pub(crate) user: UserId,
+    pub(crate) attempt: u32,
+    /// The attempts that were lost to failures.
+    pub(crate) losses: u32,
+    pub(crate) count: u64,
+}
+
+impl Job {
+    /// Its id, which is small enough to keep in a queue.
+    #[inline]
+    pub fn id(&self) -> JobId {
+        self.id
+    }
+
+    /// How many of its tasks were neither started nor queued when it was looked up; at least one.
+    #[inline]
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// Who submitted it.
+    #[inline]
+    pub fn user(&self) -> UserId {
+        self.user
+    }
+
+    /// When it was first submitted.
+    #[inline]
+    pub fn submit(&self) -> f64 {
+        self.task.submit
+    }
+
+    /// The cores that each task takes.
+    #[inline]
+    pub fn cores(&self) -> u32 {
+        self.task.cores
+    }
+
+    /// The bytes of memory that each task takes.
+    #[inline]
+    pub fn memory(&self) -> f64 {
+        self.task.memory
+    }
+
+    /// The flop per core of each task. Where the input gives times, they count at 1 Gflop/s.
+    #[inline]
+    pub fn work(&self) -> f64 {
+        match self.task.nature.timing {
+            makespan_model::Timing::Seconds => self.task.work * 1e9,
+            _ => self.task.work,
+        }
+    }
+
+    /// The timeline of its next task, with no time but the submit.
+    #[inline]
+    pub(crate) fn timeline(&self, state: State) -> Timeline {
+        Timeline {
+            attempt: self.attempt,
+            ..Timeline::waiting(self.name, self.user, &self.task, state)
+        }
+    }
+}

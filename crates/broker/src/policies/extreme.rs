@@ -1,0 +1,156 @@
+//! The four extreme policies: the smallest or largest task to the fastest or slowest free node.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use makespan_model::{Ties, UserId};
+
+use super::urn::Urn;
+use crate::cluster::Pace;
+use crate::{Decision, Job, JobId, Refused, Scheduler};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Size {
+    Smallest,
+    Largest,
+}
+
+#[derive(Debug)]
+pub(super) struct Extreme {
+    size: Size,
+    pace: Pace,
+    ties: Ties,
+    /// Jobs by key and then by arrival, until it is their key's turn.
+    backlog: BinaryHeap<Reverse<(u64, u64, JobId)>>,
+    arrived: u64,
+    /// The groups that have had a turn, the least key last.
+    groups: Vec<Group>,
+}
+
+impl Extreme {
+    pub(super) fn new(size: Size, pace: Pace, ties: Ties) -> Self {
+        Self { size, pace, ties, backlog: BinaryHeap::new(), arrived: 0, groups: Vec::new() }
+    }
+
+    #[inline(never)]
+    fn add_arrivals(&mut self, decision: &Decision<'_>) {
+        self.backlog.extend(decision.arrivals().map(|job| {
+            // The bits of non-negative doubles sort as their values do.
+            let bits = job.work().abs().to_bits();
+            self.arrived += 1;
+            Reverse((
+                if self.size == Size::Smallest { bits } else { !bits },
+                self.arrived,
+                job.id(),
+            ))
+        }));
+    }
+
+    /// Moves the jobs of the least key from the backlog to the last group.
+    #[inline(never)]
+    fn gather(&mut self, key: u64, decision: &Decision<'_>) {
+        if self.groups.last().is_none_or(|group| group.key != key) {
+            self.groups.push(Group {
+                key,
+                lanes: Vec::new(),
+                last_served: None,
+                turn: 0,
+                urn: Urn::default(),
+            });
+        }
+        while let Some(&Reverse((next, _, id))) = self.backlog.peek()
+            && next == key
+        {
+            self.backlog.pop();
+            if let (Some(job), Some(group)) = (decision.job(id), self.groups.last_mut()) {
+                group.add(&job, self.ties);
+            }
+        }
+    }
+}
+
+impl Scheduler for Extreme {
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        if !decision.broker.arrivals.is_empty() {
+            self.add_arrivals(decision);
+        }
+        while decision.broker.cluster.has_room() {
+            if let Some(&Reverse((key, ..))) = self.backlog.peek()
+                && self.groups.last().is_none_or(|group| key <= group.key)
+            {
+                self.gather(key, decision);
+            }
+            let Some(group) = self.groups.last_mut() else { break };
+            let Some(id) = group.next(decision) else {
+                self.groups.pop();
+                continue;
+            };
+            let Some(job) = decision.job(id) else {
+                group.served(true);
+                continue;
+            };
+            let Some(node) =
+                decision.broker.cluster.choose(decision.broker.demand(&job), self.pace)
+            else {
+                break;
+            };
+            group.served(job.count() == 1);
+            decision.start(&job, node)?;
+        }
+        Ok(())
+    }
+}
+
+/// Jobs of equal work: in one lane for each user, in one lane for all, or in the urn.
+#[derive(Debug)]
+struct Group {
+    key: u64,
+    /// In order of user, and none empty.
+    lanes: Vec<(UserId, VecDeque<JobId>)>,
+    last_served: Option<UserId>,
+    /// The first lane after that of `last_served`, which may be one past the end.
+    turn: usize,
+    urn: Urn,
+}
+
+impl Group {
+    fn add(&mut self, job: &Job, ties: Ties) {
+        let user = match ties {
+            Ties::Interleave => job.user(),
+            Ties::Fifo => UserId::new(0),
+            Ties::Random => return self.urn.add(job.id(), job.count()),
+        };
+        match self.lanes.binary_search_by_key(&user, |lane| lane.0) {
+            Ok(lane) => self.lanes[lane].1.push_back(job.id()),
+            Err(lane) => {
+                self.lanes.insert(lane, (user, VecDeque::from([job.id()])));
+                self.turn += usize::from(Some(user) <= self.last_served);
+            }
+        }
+    }
+
+    #[inline]
+    fn lane(&self) -> usize {
+        if self.turn < self.lanes.len() { self.turn } else { 0 }
+    }
+
+    #[inline]
+    fn next(&mut self, decision: &mut Decision<'_>) -> Option<JobId> {
+        match self.lanes.get(self.lane()) {
+            Some((_, jobs)) => jobs.front().copied(),
+            None => self.urn.peek(|| decision.chance()),
+        }
+    }
+
+    /// Passes the turn on from the job that `next` gave.
+    #[inline]
+    fn served(&mut self, exhausted: bool) {
+        let lane = self.lane();
+        let Some((user, jobs)) = self.lanes.get_mut(lane) else { return self.urn.pop() };
+        (self.last_served, self.turn) = (Some(*user), lane + 1);
+        if exhausted && jobs.pop_front().is_some() && jobs.is_empty() {
+            self.lanes.remove(lane);
+            self.turn = lane;
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Carrying out a plan that was made elsewhere: each node runs its tasks in the order of the rows.
+
+use std::collections::VecDeque;
+
+use makespan_model::{NodeId, TaskRef};
+use rustc_hash::FxHashMap;
+
+use crate::{Decision, Job, JobId, Refused, Scheduler};
+
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    read: bool,
+    nodes: FxHashMap<TaskRef, NodeId>,
+    /// For each node, the tasks that are still to be queued there.
+    rows: FxHashMap<NodeId, VecDeque<TaskRef>>,
+    /// The tasks that have come before their turn.
+    early: FxHashMap<TaskRef, JobId>,
+}
+
+impl Plan {
+    fn read(&mut self, decision: &Decision<'_>) {
+        let (setup, cluster) = (&decision.broker.setup, &decision.broker.cluster);
+        let sources: FxHashMap<&str, u32> =
+            setup.users.iter().map(|user| user.name.as_str()).zip(0..).collect();
+        for step in setup.scheduler.plan.iter() {
+            let Some(&source) = sources.get(&*step.user) else { continue };
+            let task = TaskRef { source, index: step.index };
+            let listed = setup.users[source as usize]
+                .workload
+                .list()
+                .and_then(|list| list.tasks.get(step.index as usize));
+            // A task that never reaches the policy must not hold up the rows below it.
+            if listed.is_none_or(|task| task.on.is_none() && cluster.could_run(task)) {
+                self.nodes.insert(task, step.node);
+                self.rows.entry(step.node).or_default().push_back(task);
+            }
+        }
+        self.read = true;
+    }
+
+    fn take(&mut self, decision: &mut Decision<'_>, job: &Job) -> Result<(), Refused> {
+        let Some(&node) = self.nodes.get(&job.name) else {
+            return Err(Refused::new(format!(
+                "finds no row for {} in `scheduler.plan`",
+                decision.describe(job)
+            )));
+        };
+        self.early.insert(job.name, job.id());
+        let rows = self.rows.entry(node).or_default();
+        while let Some(id) = rows.front().and_then(|task| self.early.remove(task)) {
+            rows.pop_front();
+            if let Some(job) = decision.job(id) {
+                decision.enqueue(&job, node)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Scheduler for Plan {
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        if !self.read {
+            self.read(decision);
+        }
+        for id in decision.broker.arrivals.clone().iter() {
+            while let Some(job) = decision.job(id) {
+                // The rows name single tasks, so identical ones have to be told apart.
+                let single = decision.broker.jobs.split_first(&job);
+                self.take(decision, &single)?;
+                if single.id() == id {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn plans_ahead(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,147 @@
+//! List scheduling of workflows: HEFT, CPOP and PEFT.
+//!
+//! Each plans all tasks that arrive in an instant, filling idle gaps, and queues them on their
+//! nodes in order of planned start. What then happens is the engine's to say.
+
+mod ranks;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use makespan_model::{Link, NodeId};
+use ordered_float::OrderedFloat;
+use rustc_hash::FxHashMap;
+
+use super::profile::Profile;
+use super::queueable;
+use crate::{Decision, Job, JobId, Refused, Scheduler};
+use ranks::{Advice, Dag};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Heuristic {
+    Heft,
+    Cpop,
+    Peft,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    node: NodeId,
+    start: f64,
+    finish: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct Planner {
+    heuristic: Heuristic,
+    mean_path: Link,
+    /// For each node, its free cores and the start of the last task queued there.
+    calendars: Vec<(Profile, f64)>,
+    /// The tasks that others may need.
+    slots: FxHashMap<JobId, Slot>,
+}
+
+impl Planner {
+    pub(super) fn new(heuristic: Heuristic) -> Self {
+        Self {
+            heuristic,
+            mean_path: Link::INSTANT,
+            calendars: Vec::new(),
+            slots: FxHashMap::default(),
+        }
+    }
+
+    /// Places the jobs by falling priority, never before a parent.
+    fn plan(&mut self, decision: &Decision<'_>, dag: &Dag) -> Result<Vec<(Slot, usize)>, Refused> {
+        let advice = dag.advise(decision, self.heuristic);
+        let mut parents_left = vec![0; dag.jobs.len()];
+        dag.children.iter().flatten().for_each(|&(child, _)| parents_left[child] += 1);
+        let entry =
+            |job: usize| (OrderedFloat(advice.priorities[job]), Reverse(dag.jobs[job].id()), job);
+        let mut ready: BinaryHeap<_> =
+            (0..dag.jobs.len()).filter(|&job| parents_left[job] == 0).map(entry).collect();
+        let (mut plan, mut nodes) = (Vec::with_capacity(dag.jobs.len()), Vec::new());
+        while let Some((.., index)) = ready.pop() {
+            let job = &dag.jobs[index];
+            queueable(decision, job, &mut nodes)?;
+            if let Some(fixed) = advice.fixed.get(&index).filter(|fixed| nodes.contains(fixed)) {
+                nodes = vec![*fixed];
+            }
+            for _ in 0..job.count() {
+                let slot = self.best_slot(decision, job, &nodes, &advice, index);
+                self.calendars[slot.node.index()].0.take(slot.start, slot.finish, job.cores());
+                self.slots.extend(decision.broker.graph(job.name).map(|_| (job.id(), slot)));
+                plan.push((slot, index));
+            }
+            for &(child, _) in &dag.children[index] {
+                parents_left[child] -= 1;
+                ready.extend((parents_left[child] == 0).then(|| entry(child)));
+            }
+        }
+        Ok(plan)
+    }
+
+    fn best_slot(
+        &self,
+        decision: &Decision<'_>,
+        job: &Job,
+        nodes: &[NodeId],
+        advice: &Advice,
+        index: usize,
+    ) -> Slot {
+        let parents: Vec<(Slot, f64)> = decision
+            .parents(job)
+            .filter_map(|(parent, bytes)| Some((*self.slots.get(&parent)?, bytes)))
+            .collect();
+        let offered = &decision.broker.cluster.offered;
+        let mut best =
+            (f64::INFINITY, Slot { node: nodes[0], start: f64::INFINITY, finish: f64::INFINITY });
+        for &node in nodes {
+            let (profile, last_start) = &self.calendars[node.index()];
+            let arrival = |&(parent, bytes): &(Slot, f64)| {
+                parent.finish + decision.transfer_time(parent.node, node, bytes)
+            };
+            let ready = parents.iter().map(arrival).fold(decision.now().max(*last_start), f64::max);
+            let length = decision.time_on(job, node);
+            let remaining = advice
+                .remaining
+                .get(index * offered.len() + node.index() - offered.start)
+                .unwrap_or(&0.0);
+            if ready + length + remaining < best.0 {
+                let start = profile.earliest(ready, job.cores(), length);
+                if start + length + remaining < best.0 {
+                    best =
+                        (start + length + remaining, Slot { node, start, finish: start + length });
+                }
+            }
+        }
+        best.1
+    }
+}
+
+impl Scheduler for Planner {
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        if decision.broker.arrivals.is_empty() {
+            return Ok(());
+        }
+        if self.calendars.is_empty() {
+            self.mean_path = decision.broker.routes.mean_host_path();
+            let nodes = decision.broker.cluster.nodes().iter();
+            self.calendars =
+                nodes.map(|node| (Profile::new(node.cores().count().into()), 0.0)).collect();
+        }
+        let dag = Dag::new(decision, self.mean_path)?;
+        let mut plan = self.plan(decision, &dag)?;
+        // The sort is stable, so a parent that takes no time still comes before its child.
+        plan.sort_by_key(|(slot, _)| (OrderedFloat(slot.start), OrderedFloat(slot.finish)));
+        for (slot, index) in plan {
+            self.calendars[slot.node.index()].1 = slot.start;
+            decision.enqueue(&dag.jobs[index], slot.node)?;
+        }
+        Ok(())
+    }
+
+    fn plans_ahead(&self) -> bool {
+        true
+    }
+}

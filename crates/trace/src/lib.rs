@@ -1,0 +1,1 @@
+//! Internal to `makespan`: recording, replaying and comparing traces.
