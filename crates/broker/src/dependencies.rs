@@ -95,7 +95,7 @@ impl Broker {
         }
         self.outbox.transfers.push(Transfer {
             child,
-            parent: edge.parent,
+            user: self.jobs.first_user(source),
             src,
             dst,
             bytes: edge.bytes,

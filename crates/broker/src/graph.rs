@@ -1,6 +1,6 @@
 //! The dependencies among one list's tasks, and how far each task has come.
 
-use makespan_model::{Edge, HostId, NodeId, TaskList, TaskRef};
+use makespan_model::{Edge, HostId, NodeId, TaskList, TaskRef, UserId};
 
 use crate::{JobId, RunId};
 
@@ -9,8 +9,8 @@ use crate::{JobId, RunId};
 pub struct Transfer {
     /// The task that needs it.
     pub child: TaskRef,
-    /// The index of the task that made it.
-    pub parent: u32,
+    /// Whose task that is.
+    pub user: UserId,
     /// The parent's host.
     pub src: HostId,
     /// The child's host.

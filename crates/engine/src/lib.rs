@@ -1,1 +1,44 @@
 //! Internal to `makespan`: one simulation run.
+//!
+//! [`run`] wires the broker, the hosts and the network to the event queue. It has no globals and
+//! does no I/O: it streams what happens to an [`Observer`], and gives back a [`Summary`].
+//!
+//! A task that nothing can slow is *foreseen*: its whole timeline is worked out when it starts,
+//! and it costs one event. Any other task is stepped through its phases.
+
+mod arrivals;
+mod engine;
+mod error;
+mod ledger;
+mod observer;
+mod outages;
+mod phases;
+mod transfers;
+
+use makespan_broker::Policy;
+use makespan_model::Setup;
+
+use engine::Engine;
+pub use error::Error;
+pub use ledger::{HostUse, Ledger, LinkUse, Summary, Tally};
+pub use observer::{Attempt, Event, Observer, Passage};
+
+/// Runs `setup` under `policy` to its end, or until nothing more can happen.
+pub fn run(
+    setup: &Setup,
+    policy: &Policy,
+    observer: Option<&mut dyn Observer>,
+) -> Result<Summary, Error> {
+    Engine::new(setup, policy, observer)?.run()
+}
+
+/// The plain twin of [`run`]: it foresees nothing, and sends every transfer through the network.
+pub fn run_stepwise(
+    setup: &Setup,
+    policy: &Policy,
+    observer: Option<&mut dyn Observer>,
+) -> Result<Summary, Error> {
+    let mut engine = Engine::new(setup, policy, observer)?;
+    engine.foresight = phases::Foresight::Nowhere;
+    engine.run()
+}

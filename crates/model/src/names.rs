@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::{NodeId, Platform};
+use crate::{Endpoint, NodeId, Platform};
 
 /// How a group names its members.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +63,14 @@ impl Directory {
         let group = self.groups.partition_point(|(_, nodes)| nodes.end <= node.index());
         let (naming, nodes) = &self.groups[group];
         naming.member(node.index() - nodes.start)
+    }
+
+    /// The name of one end of a transfer.
+    pub fn endpoint(&self, end: Endpoint) -> String {
+        match end {
+            Endpoint::Broker => "broker".to_owned(),
+            Endpoint::Host(host) => self.name(host.into()),
+        }
     }
 
     /// The host or VM called `name`.

@@ -83,6 +83,10 @@ impl Jobs {
         }
     }
 
+    pub(crate) fn first_user(&self, source: u32) -> UserId {
+        UserId::new(self.sources[source as usize].first_user)
+    }
+
     /// Stores generated tasks, which must come in order.
     #[inline]
     pub(crate) fn add_batch(&mut self, source: u32, batch: &Batch) -> JobId {

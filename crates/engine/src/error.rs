@@ -1,0 +1,31 @@
+//! Why a run could not be finished.
+
+use makespan_broker::Refused;
+
+/// Why a run could not be finished.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The policy turned the scenario down, or broke a rule.
+    #[error("policy `{policy}` {why}")]
+    Refused {
+        /// The policy's name.
+        policy: String,
+        /// What it said or did.
+        why: Refused,
+    },
+    /// A transfer has no way to go.
+    #[error("{task} needs a route from `{src}` to `{dst}`: add one to `network.routes`")]
+    NoRoute {
+        /// The task, as messages name it.
+        task: String,
+        /// The name of the source.
+        src: String,
+        /// The name of the destination.
+        dst: String,
+    },
+    /// Hosts fail so often that the run would take for ever.
+    #[error(
+        "hosts failed {0} times and the work is still not done: raise `time_to_failure`, or check its unit"
+    )]
+    TooManyOutages(u64),
+}

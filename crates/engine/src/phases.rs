@@ -1,0 +1,302 @@
+//! The course of a run: input, computing, output.
+
+use makespan_broker::{Run, RunId};
+use makespan_kernel::instant_end;
+use makespan_model::{Endpoint, NodeId, Overrun, Setup, State};
+use makespan_processor::{Ticket, TimeShare};
+use rustc_hash::FxHashMap;
+
+use crate::engine::{Due, Engine};
+use crate::transfers::{Cargo, Transfers};
+use crate::{Error, Event};
+
+/// Where the time of an input or output is known in advance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Foresight {
+    Everywhere,
+    /// On hosts that run one task at a time, since nothing else uses their links.
+    OnSingleCores,
+    /// Only for tasks that have none.
+    WithoutTransfers,
+    Nowhere,
+}
+
+impl Foresight {
+    pub(crate) fn new(setup: &Setup, transfers: &Transfers) -> Self {
+        let mut lists = setup.users.iter().filter_map(|user| user.workload.list());
+        let other_traffic = lists.any(|list| !list.edges.is_empty() || !list.ends.is_empty());
+        if transfers.never_contended {
+            Self::Everywhere
+        } else if transfers.dedicated && !other_traffic && setup.platform.vm_count() == 0 {
+            Self::OnSingleCores
+        } else {
+            Self::WithoutTransfers
+        }
+    }
+}
+
+/// The state of the runs that are stepped through their phases.
+#[derive(Debug, Default)]
+pub(crate) struct Stepped {
+    stages: Vec<Stage>,
+    shares: FxHashMap<NodeId, TimeShare>,
+    /// The runs whose deadline is in this instant.
+    pub(crate) overdue: Vec<RunId>,
+}
+
+/// What has to be undone if a run is cut short, besides its timers.
+#[derive(Clone, Copy, Debug, Default)]
+enum Stage {
+    #[default]
+    Plain,
+    /// With the token of its input or output.
+    Moving(u32),
+    Sharing(Ticket),
+}
+
+impl Stepped {
+    fn stage(&mut self, run: RunId) -> &mut Stage {
+        if self.stages.len() <= run.index() {
+            self.stages.resize(run.index() + 1, Stage::Plain);
+        }
+        &mut self.stages[run.index()]
+    }
+}
+
+/// When a run is killed, if it is ever.
+#[inline]
+fn deadline(run: &Run) -> Option<f64> {
+    (run.task.nature.overrun != Overrun::Continue && run.task.estimate > 0.0)
+        .then_some(run.timeline.assign + run.task.estimate)
+}
+
+/// Ends a timeline at `time`, and takes out what has not happened by then.
+fn cut_short(run: &mut Run, time: f64, state: State) {
+    let timeline = &mut run.timeline;
+    (timeline.start, timeline.end) = if timeline.start <= time {
+        (timeline.start, timeline.end.min(time))
+    } else {
+        (f64::NAN, f64::NAN)
+    };
+    (timeline.finish, timeline.state) = (time, state);
+}
+
+impl Engine<'_, '_> {
+    #[inline(always)]
+    pub(crate) fn launch(&mut self, id: RunId) -> Result<(), Error> {
+        if let Some(outages) = &mut self.outages {
+            outages.enter(id, &self.broker);
+        }
+        let run = &self.broker.runs[id];
+        if let (true, Some(observer)) = (self.wants_events, &mut self.observer) {
+            observer.event(self.now, &Event::Assign(run.timeline.task, self.broker.runs.parts(id)));
+        }
+        if run.awaits_data { Ok(()) } else { self.begin(id) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn begin(&mut self, id: RunId) -> Result<(), Error> {
+        let Some((input, output)) = self.known_transfers(id) else { return self.begin_stepped(id) };
+        let run = &self.broker.runs[id];
+        if self.broker.cluster.node(run.first.node).is_time_shared() {
+            return self.begin_stepped(id);
+        }
+        let run = &mut self.broker.runs[id];
+        let start = self.now + input;
+        let end = start + run.seconds;
+        (run.timeline.start, run.timeline.end, run.timeline.finish) = (start, end, end + output);
+        if let Some(deadline) =
+            deadline(run).filter(|&deadline| end + output > instant_end(deadline))
+        {
+            cut_short(run, deadline.max(self.now), State::Killed);
+        }
+        let timeline = run.timeline;
+        if self.marks && !timeline.start.is_nan() {
+            self.expect(timeline.start, Due::StartMark(id), false);
+            self.expect(timeline.end, Due::EndMark(id), false);
+        }
+        self.expect(timeline.finish, Due::Finish(id), false);
+        Ok(())
+    }
+
+    /// The seconds of a run's input and output, if they have a route and nothing can slow them.
+    #[inline(always)]
+    fn known_transfers(&self, id: RunId) -> Option<(f64, f64)> {
+        let (run, cluster) = (&self.broker.runs[id], &self.broker.cluster);
+        let node = cluster.node(run.first.node);
+        let known = match self.foresight {
+            Foresight::Everywhere => true,
+            Foresight::OnSingleCores if node.cores().count() == 1 && !node.is_time_shared() => true,
+            Foresight::OnSingleCores | Foresight::WithoutTransfers => !run.task.nature.staged,
+            Foresight::Nowhere => false,
+        };
+        known
+            .then(|| cluster.reach(run.first.node).times(&run.task))
+            .filter(|(input, output)| (input + output).is_finite())
+    }
+
+    /// Puts an event on the agenda, as a timer if it may have to be called off.
+    #[inline(always)]
+    fn expect(&mut self, time: f64, due: Due, may_be_killed: bool) {
+        if may_be_killed || self.outages.is_some() {
+            self.agenda.arm(time, due)
+        } else {
+            self.agenda.schedule(time, due)
+        }
+    }
+
+    #[inline(never)]
+    fn begin_stepped(&mut self, id: RunId) -> Result<(), Error> {
+        if let Some(deadline) = deadline(&self.broker.runs[id]) {
+            self.agenda.arm(deadline.max(self.now), Due::Deadline(id));
+        }
+        let run = &self.broker.runs[id];
+        match self
+            .known_transfers(id)
+            .map(|times| times.0)
+            .or((!run.task.nature.staged).then_some(0.0))
+        {
+            Some(0.0) => self.reach_start(self.now, id),
+            Some(input) => self.expect(self.now + input, Due::Start(id), deadline(run).is_some()),
+            None => {
+                let (task, ends) = (run.timeline.task, (Endpoint::Broker, self.host_of(id)));
+                let token = self.ship(self.now, task, ends, run.task.input, Cargo::Input(id))?;
+                *self.stepped.stage(id) = Stage::Moving(token);
+            }
+        }
+        Ok(())
+    }
+
+    fn host_of(&self, id: RunId) -> Endpoint {
+        Endpoint::Host(self.broker.cluster.node(self.broker.runs[id].first.node).host())
+    }
+
+    pub(crate) fn reach_start(&mut self, time: f64, id: RunId) {
+        self.broker.runs[id].timeline.start = time;
+        self.mark(time, id, true);
+        let run = &self.broker.runs[id];
+        let (place, node) = (run.first.node, self.broker.cluster.node(run.first.node));
+        if !node.is_time_shared() {
+            *self.stepped.stage(id) = Stage::Plain;
+            return self.expect(time + run.seconds, Due::End(id), deadline(run).is_some());
+        }
+        let share = self
+            .stepped
+            .shares
+            .entry(place)
+            .or_insert_with(|| TimeShare::new(node.cores().count()));
+        let ticket = share.join(time, run.seconds, run.task.cores, id.index() as u32);
+        self.agenda.rearm(share.next_end(), Due::Shared(place));
+        *self.stepped.stage(id) = Stage::Sharing(ticket);
+    }
+
+    pub(crate) fn advance_shared(&mut self, time: f64, node: NodeId) -> Result<(), Error> {
+        while let Some(share) = self.stepped.shares.get_mut(&node) {
+            let Some(token) = share.pop_ended(time) else {
+                self.agenda.rearm(share.next_end(), Due::Shared(node));
+                break;
+            };
+            let id = RunId::new(token as usize);
+            let run = &mut self.broker.runs[id];
+            run.timeline.delay = (time - run.timeline.start - run.seconds).max(0.0);
+            self.reach_end(time, id)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn reach_end(&mut self, time: f64, id: RunId) -> Result<(), Error> {
+        self.broker.runs[id].timeline.end = time;
+        self.mark(time, id, false);
+        *self.stepped.stage(id) = Stage::Plain;
+        let run = &self.broker.runs[id];
+        match self
+            .known_transfers(id)
+            .map(|times| times.1)
+            .or((!run.task.nature.staged).then_some(0.0))
+        {
+            Some(0.0) => self.reach_finish(time, id),
+            Some(output) => self.expect(time + output, Due::Finish(id), deadline(run).is_some()),
+            None => {
+                let (task, ends) = (run.timeline.task, (self.host_of(id), Endpoint::Broker));
+                let token = self.ship(time, task, ends, run.task.output, Cargo::Output(id))?;
+                *self.stepped.stage(id) = Stage::Moving(token);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn receive_output(&mut self, time: f64, id: RunId) {
+        *self.stepped.stage(id) = Stage::Plain;
+        self.reach_finish(time, id);
+    }
+
+    #[inline(always)]
+    pub(crate) fn reach_finish(&mut self, time: f64, id: RunId) {
+        let run = &mut self.broker.runs[id];
+        (run.timeline.finish, run.active) = (time, false);
+        if !self.stepped.stages.is_empty() && deadline(run).is_some() {
+            self.agenda.disarm(Due::Deadline(id));
+        }
+        self.finished.push(id);
+        self.call_decision(time);
+    }
+
+    /// Tells of a run that begins to compute, or else stops.
+    pub(crate) fn mark(&mut self, time: f64, id: RunId, begins: bool) {
+        if self.marks {
+            self.ledger.computing(time, self.broker.runs.parts(id), begins);
+            let timeline = self.broker.runs[id].timeline;
+            self.emit(
+                time,
+                &if begins {
+                    Event::Start(timeline.task)
+                } else {
+                    Event::End(timeline.task, timeline.delay)
+                },
+            );
+        }
+    }
+
+    pub(crate) fn reach_deadline(&mut self, time: f64, id: RunId) {
+        self.stepped.overdue.push(id);
+        self.call_decision(time);
+    }
+
+    pub(crate) fn kill_overdue(&mut self) {
+        for run in std::mem::take(&mut self.stepped.overdue) {
+            self.interrupt(run, State::Killed);
+        }
+    }
+
+    /// Ends a run now, unless it has finished.
+    pub(crate) fn interrupt(&mut self, id: RunId, state: State) {
+        let (now, run) = (self.now, &mut self.broker.runs[id]);
+        if !run.active {
+            return;
+        }
+        match std::mem::take(self.stepped.stage(id)) {
+            Stage::Plain => {}
+            Stage::Moving(token) => self.transfers.cancel(now, token, &mut self.agenda),
+            Stage::Sharing(ticket) => {
+                if let Some(share) = self.stepped.shares.get_mut(&run.first.node) {
+                    let served = run.seconds - share.leave(now, ticket);
+                    run.timeline.delay = (now - run.timeline.start - served).max(0.0);
+                    self.agenda.rearm(share.next_end(), Due::Shared(run.first.node));
+                }
+            }
+        }
+        // Every step within this instant has been taken, even if it is a trifle later than `now`.
+        let steps = [run.timeline.start, run.timeline.end].into_iter();
+        let time = steps.filter(|&step| step <= self.limit).fold(now, f64::max);
+        let was_computing = run.timeline.start <= time && !(..=time).contains(&run.timeline.end);
+        cut_short(run, time, state);
+        for due in [Due::Start, Due::End, Due::StartMark, Due::EndMark, Due::Finish] {
+            self.agenda.disarm(due(id));
+        }
+        if was_computing {
+            self.mark(time, id, false);
+        }
+        self.reach_finish(time, id);
+        self.now = now;
+    }
+}
