@@ -15,6 +15,7 @@
 //! assert!(svg.contains("Finish time (s)"));
 //! ```
 
+mod account;
 mod axis;
 mod draw;
 mod figure;
@@ -26,6 +27,7 @@ mod rows;
 mod tests;
 mod xy;
 
+pub use account::{Account, Table};
 pub use axis::{Axis, Categories};
 pub use draw::Shape;
 pub use figure::{Figure, Panel};

@@ -1,0 +1,135 @@
+//! What a command has to say, in a form that suits the terminal and the page alike.
+
+use std::fmt;
+
+use comfy_table::{CellAlignment, presets};
+
+/// Paragraphs are wrapped to this many columns on the terminal.
+const WIDTH: usize = 100;
+
+/// Sentences, key figures and tables, the conclusion first.
+#[derive(Clone, Debug, Default)]
+pub struct Account {
+    pub(crate) blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Block {
+    Heading(String),
+    Paragraph(String),
+    /// Each with its name.
+    Figures(Vec<(String, String)>),
+    Table(Table),
+}
+
+impl Account {
+    /// Begins a section.
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Heading(text.into()));
+    }
+
+    /// Adds a paragraph.
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Paragraph(text.into()));
+    }
+
+    /// Adds a key figure, to those just before it if there are any.
+    pub fn figure(&mut self, name: impl Into<String>, value: impl Into<String>) {
+        let figure = (name.into(), value.into());
+        match self.blocks.last_mut() {
+            Some(Block::Figures(figures)) => figures.push(figure),
+            _ => self.blocks.push(Block::Figures(vec![figure])),
+        }
+    }
+
+    /// Adds a table.
+    pub fn table(&mut self, table: Table) {
+        self.blocks.push(Block::Table(table));
+    }
+}
+
+/// The account as it is shown on a terminal.
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, block) in self.blocks.iter().enumerate() {
+            if index > 0 {
+                writeln!(f)?;
+            }
+            match block {
+                Block::Heading(text) => writeln!(f, "# {}", printable(text))?,
+                Block::Paragraph(text) => {
+                    writeln!(f, "{}", textwrap::fill(&printable(text), wrapping()))?
+                }
+                Block::Figures(figures) => {
+                    let width =
+                        figures.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+                    for (name, value) in figures {
+                        writeln!(f, "  {:width$}  {}", printable(name), printable(value))?;
+                    }
+                }
+                Block::Table(table) => {
+                    writeln!(f, "{}", table.drawn("     ──            ", printable).trim_fmt())?
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Commands and names stay in one piece, so that they can be copied.
+fn wrapping() -> textwrap::Options<'static> {
+    textwrap::Options::new(WIDTH)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+}
+
+/// Users' text must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// Rows of text under a header. Columns of numbers are aligned to the right.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub(crate) header: Vec<String>,
+    pub(crate) rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// A table without rows yet.
+    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    /// Adds a row.
+    pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.rows.push(cells.into_iter().collect());
+    }
+
+    /// The table in Markdown.
+    pub fn markdown(&self) -> String {
+        let escape = |text: &str| {
+            let escaped =
+                |c: char| "\\`*_[]<>|&~".contains(c).then_some('\\').into_iter().chain([c]);
+            printable(text).chars().flat_map(escaped).collect()
+        };
+        format!("{}\n", self.drawn(presets::ASCII_MARKDOWN, escape))
+    }
+
+    pub(crate) fn is_numeric(&self, column: usize) -> bool {
+        let mut cells = self.rows.iter().filter_map(|row| row.get(column));
+        cells.all(|cell| !cell.starts_with(char::is_alphabetic))
+    }
+
+    fn drawn(&self, style: &str, escape: impl Fn(&str) -> String) -> comfy_table::Table {
+        let mut table = comfy_table::Table::new();
+        table.load_preset(style).set_header(self.header.iter().map(|cell| escape(cell)));
+        table.add_rows(self.rows.iter().map(|row| row.iter().map(|cell| escape(cell))));
+        for (_, column) in
+            table.column_iter_mut().enumerate().filter(|&(index, _)| self.is_numeric(index))
+        {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+        table
+    }
+}
