@@ -21,6 +21,8 @@ mod draw;
 mod figure;
 mod gantt;
 mod grid;
+mod page;
+mod playback;
 mod png;
 mod rows;
 #[cfg(test)]
@@ -33,6 +35,8 @@ pub use draw::Shape;
 pub use figure::{Figure, Panel};
 pub use gantt::{Gantt, Slice};
 pub use grid::{GridPlot, Marks};
+pub use page::Page;
+pub use playback::Playback;
 pub use png::PngError;
 pub use rows::RowPlot;
 pub use xy::{Series, Style, XyPlot};

@@ -1,5 +1,6 @@
 //! Tests of whole figures, which read the pictures back as a reader would.
 
+mod account;
 mod any_input;
 mod gantt;
 mod grid;

@@ -1,0 +1,54 @@
+//! An account in HTML.
+
+use crate::account::Block;
+use crate::axis::number;
+use crate::draw::text::escape;
+use crate::{Account, Table};
+
+/// Longer tables would swell the page, and nobody reads them there.
+const MOST_CELLS: usize = 20_000;
+
+/// `text` as the content of an element without attributes.
+pub(super) fn element(tag: &str, text: &str) -> String {
+    format!("<{tag}>{}</{tag}>", escape(text))
+}
+
+pub(super) fn html(account: &Account) -> String {
+    account.blocks.iter().map(|block| block_html(block) + "\n").collect()
+}
+
+fn block_html(block: &Block) -> String {
+    match block {
+        Block::Heading(text) => element("h2", text),
+        Block::Paragraph(text) => element("p", text),
+        Block::Figures(figures) => {
+            let card = |(name, value): &(String, String)| {
+                format!("<div>{}{}</div>", element("dt", name), element("dd", value))
+            };
+            format!(r#"<dl class="cards">{}</dl>"#, figures.iter().map(card).collect::<String>())
+        }
+        Block::Table(table) => table_html(table),
+    }
+}
+
+fn table_html(table: &Table) -> String {
+    let numeric: Vec<bool> = (0..table.header.len()).map(|index| table.is_numeric(index)).collect();
+    let row = |tag: &str, cells: &[String]| {
+        let cell = |(index, text): (usize, &String)| {
+            let class = if numeric.get(index) == Some(&true) { r#" class="number""# } else { "" };
+            format!("<{tag}{class}>{}</{tag}>", escape(text))
+        };
+        format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
+    };
+    let shown = table.rows.len().min((MOST_CELLS / table.header.len().max(1)).max(1));
+    let head = row("th", &table.header);
+    let body: String = table.rows[..shown].iter().map(|cells| row("td", cells)).collect();
+    let mut html = format!(
+        r#"<div class="table" tabindex="0"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>"#
+    );
+    if shown < table.rows.len() {
+        let [shown, all] = [shown, table.rows.len()].map(number::count);
+        html += &element("p", &format!("The table shows the first {shown} of {all} rows."));
+    }
+    html
+}

@@ -1,0 +1,39 @@
+//! Accounts on the terminal and in Markdown.
+
+use crate::{Account, Table};
+
+fn table() -> Table {
+    let mut table = Table::new(["user", "finish"]);
+    table.row(["alice", "1.5 s"].map(String::from));
+    table.row(["b|o*b", "120.25 s"].map(String::from));
+    table
+}
+
+#[test]
+fn an_account_reads_in_order_with_one_rule_under_a_header() {
+    let mut account = Account::default();
+    account.say("It took \u{1b}[31m2 min.");
+    account.figure("Tasks", "50");
+    account.figure("Makespan", "2 min");
+    account.heading("Users");
+    account.table(table());
+    let lines = [
+        "It took \u{fffd}[31m2 min.",
+        "",
+        "  Tasks     50",
+        "  Makespan  2 min",
+        "",
+        "# Users",
+        "",
+        " user      finish",
+        "──────────────────",
+        " alice      1.5 s",
+        " b|o*b   120.25 s",
+    ];
+    assert_eq!(account.to_string(), lines.join("\n") + "\n");
+}
+
+#[test]
+fn names_stay_text_in_markdown() {
+    assert_eq!(table().markdown().lines().nth(3), Some(r"| b\|o\*b | 120.25 s |"));
+}
