@@ -1,0 +1,205 @@
+//! The life of a message: its worms are born, queue at their source, and are delivered or cancelled.
+
+use std::cmp::Reverse;
+
+use super::route::Route;
+use super::{Fabric, NONE};
+use crate::shape::Port;
+use crate::switching::Ports;
+use crate::tree::{Arm, Orientation};
+
+/// A message's tail has reached a router that it was meant for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Delivery {
+    /// The token that the message was sent with.
+    pub token: u32,
+    /// The receiving router.
+    pub router: usize,
+    /// The cycle in which the message was born.
+    pub born: u64,
+    /// The cycle after the one that consumed the tail. The latency is `cycle - born`.
+    pub cycle: u64,
+    /// Whether no delivery of this message follows: always so for a unicast.
+    pub last: bool,
+}
+
+/// What the sender decides about a message.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Envelope {
+    /// Not before the current cycle.
+    pub(crate) born: u64,
+    pub(crate) source: u32,
+    /// At least one.
+    pub(crate) flits: u64,
+    pub(crate) token: u32,
+}
+
+/// A unicast, which is one worm, or a broadcast, which is one for each edge of its tree.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Message {
+    pub(super) envelope: Envelope,
+    pub(super) cancelled: bool,
+    orientation: Orientation,
+    worms: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Worm {
+    pub(super) message: u32,
+    pub(super) route: Route,
+    /// The order of creation, which settles ties.
+    pub(super) serial: u64,
+    /// The cycle since which the header has wanted a lane.
+    pub(super) waiting_since: u64,
+    /// The lane that the header took last.
+    pub(super) head: u32,
+    /// The next worm in its source's queue, or among those blocked at its router.
+    pub(super) behind: u32,
+    /// The channel at whose queue it starts.
+    pub(super) queue: u32,
+    arm: Option<Arm>,
+}
+
+/// Worms waiting to compete for their first lane, which only those with a slot may do.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Queue {
+    front: u32,
+    back: u32,
+    slots_taken: u8,
+}
+
+impl Queue {
+    pub(super) const EMPTY: Self = Self { front: NONE, back: NONE, slots_taken: 0 };
+}
+
+impl Fabric {
+    /// Returns a handle for `cancel`, valid until the last delivery.
+    pub(crate) fn unicast(&mut self, envelope: Envelope, destination: u32) -> u32 {
+        let message = self.open(envelope, Orientation::default());
+        self.create_worm(message, envelope.born, envelope.source, destination, None);
+        message
+    }
+
+    /// As `unicast`. There must be a router besides the source.
+    pub(crate) fn broadcast(&mut self, envelope: Envelope, orientation: Orientation) -> u32 {
+        let message = self.open(envelope, orientation);
+        self.pass_on(message, envelope.born, envelope.source, None);
+        message
+    }
+
+    /// Stops a message at its senders. What has left them drains away unreported.
+    pub(crate) fn cancel(&mut self, message: u32) {
+        self.messages[message].cancelled = true;
+        for place in 0..self.wires.held().len() {
+            let number = self.wires.held()[place];
+            let lane = self.wires.lane(number);
+            if lane.is_first() && lane.sent < lane.flits && self.worms[lane.worm].message == message
+            {
+                self.wires.cut_short(number);
+            }
+        }
+        // A header that is blocked at the source must give up its slot.
+        self.wake(self.messages[message].envelope.source);
+        self.periods.disturb(self.now);
+    }
+
+    fn open(&mut self, envelope: Envelope, orientation: Orientation) -> u32 {
+        self.messages.insert(Message { envelope, cancelled: false, orientation, worms: 0 })
+    }
+
+    fn pass_on(&mut self, message: u32, cycle: u64, router: u32, received: Option<Arm>) {
+        let mut arms = std::mem::take(&mut self.scratch.arms);
+        self.messages[message].orientation.copies(&self.shape, received, &mut arms);
+        for arm in arms.drain(..) {
+            let receiver = arm.receiver(&self.shape, router);
+            self.create_worm(message, cycle + self.switching.startup, router, receiver, Some(arm));
+        }
+        self.scratch.arms = arms;
+    }
+
+    fn create_worm(&mut self, message: u32, born: u64, from: u32, to: u32, arm: Option<Arm>) {
+        let port = match arm {
+            Some(Arm { dimension, downward, .. }) if self.switching.ports == Ports::All => {
+                Port::Link { dimension: dimension.into(), downward }
+            }
+            _ => Port::Injection,
+        };
+        self.worms_created += 1;
+        let worm = self.worms.insert(Worm {
+            message,
+            route: Route::new(&self.shape, from, to, &mut self.stream),
+            serial: self.worms_created,
+            waiting_since: born,
+            head: NONE,
+            behind: NONE,
+            queue: self.shape.channel(from, port),
+            arm,
+        });
+        self.messages[message].worms += 1;
+        self.unborn.push(Reverse((born, self.worms_created, worm)));
+    }
+
+    /// Puts a newborn worm at the back of its queue.
+    pub(super) fn enqueue(&mut self, worm: u32) {
+        let Worm { route, queue: channel, .. } = self.worms[worm];
+        if route.at == route.destination && self.switching.ports == Ports::All {
+            return self.deliver(worm, self.now);
+        }
+        let queue = &mut self.queues[channel as usize];
+        if queue.front == NONE {
+            queue.front = worm;
+        } else {
+            self.worms[queue.back].behind = worm;
+        }
+        queue.back = worm;
+        self.admit(channel, self.now);
+    }
+
+    /// Frees a slot of a channel's queue, for the next cycle.
+    pub(super) fn leave_slot(&mut self, channel: u32) {
+        self.queues[channel as usize].slots_taken -= 1;
+        self.admit(channel, self.now + 1);
+    }
+
+    fn admit(&mut self, channel: u32, cycle: u64) {
+        let parallel = self.switching.ports == Ports::All && !self.shape.is_link(channel);
+        let slots = if parallel { self.switching.virtual_channels as u8 } else { 1 };
+        loop {
+            let queue = &mut self.queues[channel as usize];
+            if queue.front == NONE || queue.slots_taken == slots {
+                return;
+            }
+            let worm = queue.front;
+            queue.front = self.worms[worm].behind;
+            if self.messages[self.worms[worm].message].cancelled {
+                self.retire(worm);
+            } else {
+                queue.slots_taken += 1;
+                self.contend(worm, cycle);
+            }
+        }
+    }
+
+    pub(super) fn deliver(&mut self, worm: u32, cycle: u64) {
+        let Worm { message, route, arm, .. } = self.worms[worm];
+        let Message { envelope: Envelope { token, born, .. }, cancelled, .. } =
+            self.messages[message];
+        if !cancelled {
+            if arm.is_some() {
+                self.pass_on(message, cycle, route.destination, arm);
+            }
+            let (router, last) = (route.destination as usize, self.messages[message].worms == 1);
+            self.deliveries.push_back(Delivery { token, router, born, cycle, last });
+        }
+        self.retire(worm);
+    }
+
+    pub(super) fn retire(&mut self, worm: u32) {
+        let message = self.worms[worm].message;
+        self.worms.remove(worm);
+        self.messages[message].worms -= 1;
+        if self.messages[message].worms == 0 {
+            self.messages.remove(message);
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! The flit-level simulator: its clock, and the three phases of a cycle.
+
+mod messages;
+mod period;
+mod route;
+mod slab;
+mod wires;
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+use std::mem::{replace, swap, take};
+
+use makespan_kernel::Stream;
+
+pub use self::messages::Delivery;
+pub(crate) use self::messages::Envelope;
+use self::messages::{Message, Queue, Worm};
+use self::period::PeriodFinder;
+use self::slab::Slab;
+use self::wires::{Feed, Wires};
+use crate::shape::Shape;
+use crate::switching::Switching;
+use crate::tree::Arm;
+
+/// The clock stops here, far enough from overflow that delays and lengths can be added to it.
+pub(crate) const LAST_CYCLE: u64 = 1 << 62;
+/// The most memory that one fabric may be expected to need.
+pub(crate) const MAX_BYTES: u64 = 2 << 30;
+/// No worm, or no lane.
+const NONE: u32 = u32::MAX;
+
+/// A worm's (cycle, serial, number): earlier cycles go first, then older worms.
+type Turn = (u64, u64, u32);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fabric {
+    shape: Shape,
+    switching: Switching,
+    stream: Stream,
+    /// The next cycle to be simulated.
+    now: u64,
+    wires: Wires,
+    periods: PeriodFinder,
+    messages: Slab<Message>,
+    worms: Slab<Worm>,
+    worms_created: u64,
+    unborn: BinaryHeap<Reverse<Turn>>,
+    /// One for each channel. Unicasts start at the injection channel's, even in an all-port node.
+    queues: Vec<Queue>,
+    /// The headers that try for a lane in the next allocation.
+    contenders: Vec<Turn>,
+    /// For each router, the first of the headers that wait for one of its lanes to be freed.
+    blocked: Vec<u32>,
+    pub(crate) deliveries: VecDeque<Delivery>,
+    /// The flit-hops of lanes that have sent their tail.
+    finished_hops: u64,
+    scratch: Scratch,
+}
+
+/// Lists that are empty between uses, kept for their memory.
+#[derive(Clone, Debug, Default)]
+struct Scratch {
+    numbers: Vec<u32>,
+    turns: Vec<Turn>,
+    arms: Vec<Arm>,
+}
+
+impl Fabric {
+    /// The caller has checked `switching`, and that `bytes` is within `MAX_BYTES`.
+    pub(crate) fn new(shape: Shape, switching: Switching, seed: u64) -> Self {
+        Self {
+            switching,
+            stream: Stream::new(seed, "torus routing"),
+            now: 0,
+            wires: Wires::new(shape.channels(), switching),
+            periods: PeriodFinder::new(&switching),
+            messages: Slab::new(),
+            worms: Slab::new(),
+            worms_created: 0,
+            unborn: BinaryHeap::new(),
+            queues: vec![Queue::EMPTY; shape.channels()],
+            contenders: Vec::new(),
+            blocked: vec![NONE; shape.routers() as usize],
+            deliveries: VecDeque::new(),
+            finished_hops: 0,
+            scratch: Scratch::default(),
+            shape,
+        }
+    }
+
+    /// About the memory needed with `signals` on their way on each channel, and `worms` in all.
+    pub(crate) fn bytes(shape: &Shape, switching: &Switching, signals: u64, worms: u64) -> u64 {
+        let channel = Wires::channel_bytes(switching, signals) + size_of::<Queue>() as u64;
+        let worm = (size_of::<Worm>() + size_of::<Message>()) as u64;
+        shape.channels() as u64 * channel + worms * worm
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    pub(crate) fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// The unicasts and broadcast copies that exist, born or not.
+    pub(crate) fn worms(&self) -> u64 {
+        self.worms.len() as u64
+    }
+
+    /// How often a flit has crossed a channel between routers.
+    pub(crate) fn flit_hops(&self) -> u64 {
+        let links = self.wires.held().iter().filter(|&&lane| self.is_link(lane));
+        let unfinished = links.map(|&lane| self.wires.lane(lane)).filter(|l| l.sent < l.flits);
+        unfinished.fold(self.finished_hops, |hops, lane| hops.saturating_add(lane.sent))
+    }
+
+    /// Returns the next delivery, or none once the clock has reached `until`.
+    pub(crate) fn advance(&mut self, until: u64) -> Option<Delivery> {
+        let until = until.min(LAST_CYCLE);
+        while self.deliveries.is_empty() {
+            self.skip_uneventful_cycles(until);
+            // Births come before the check, so that a message that needs no channel takes no time.
+            self.give_birth();
+            if self.now >= until || !self.deliveries.is_empty() {
+                break;
+            }
+            self.receive();
+            self.allocate();
+            self.transmit();
+            self.now += 1;
+        }
+        self.deliveries.pop_front()
+    }
+
+    fn skip_uneventful_cycles(&mut self, until: u64) {
+        let horizon = self.unborn.peek().map_or(until, |&Reverse((born, ..))| born.min(until));
+        if self.contenders.is_empty() && self.now < horizon {
+            self.now += self.periods.skip(&mut self.wires, self.now, horizon);
+            let idle = self.wires.idle_cycles().min(horizon - self.now);
+            self.wires.wait(idle);
+            self.now += idle;
+        }
+    }
+
+    fn give_birth(&mut self) {
+        while let Some(&Reverse((born, _, worm))) = self.unborn.peek()
+            && born <= self.now
+        {
+            self.unborn.pop();
+            self.enqueue(worm);
+        }
+    }
+
+    /// The first phase: flits and credits that are due take effect.
+    fn receive(&mut self) {
+        let mut numbers = take(&mut self.scratch.numbers);
+        self.wires.receive_flits(&mut numbers);
+        while let Some(worm) = numbers.pop() {
+            self.contend(worm, self.now);
+        }
+        self.wires.receive_credits(&mut numbers);
+        while let Some(lane) = numbers.pop() {
+            self.free(lane);
+        }
+        self.scratch.numbers = numbers;
+    }
+
+    /// The second phase: headers try for a lane, the longest-waiting first.
+    fn allocate(&mut self) {
+        if self.contenders.is_empty() {
+            return;
+        }
+        self.periods.disturb(self.now);
+        let mut turns = take(&mut self.scratch.turns);
+        swap(&mut turns, &mut self.contenders);
+        turns.sort_unstable();
+        for (_, _, worm) in turns.drain(..) {
+            self.try_for_lane(worm);
+        }
+        self.scratch.turns = turns;
+    }
+
+    fn try_for_lane(&mut self, number: u32) {
+        let Self { shape, switching, wires, stream, .. } = self;
+        let worm = &mut self.worms[number];
+        let (at_source, queue) = (worm.head == NONE, worm.queue);
+        let feed = if at_source {
+            let message = &self.messages[worm.message];
+            if message.cancelled {
+                self.retire(number);
+                return self.leave_slot(queue);
+            }
+            Feed::Source { flits: message.envelope.flits }
+        } else {
+            Feed::Lane(worm.head)
+        };
+        let Some(choice) = worm.route.choose(shape, switching, wires, at_source, stream) else {
+            worm.behind = replace(&mut self.blocked[worm.route.at as usize], number);
+            return;
+        };
+        let last = worm.route.cross(shape, choice.port, switching.ports);
+        worm.head = wires.take(choice.channel, choice.place, number, feed, last);
+        // A copy in its channel's own queue makes way at once. All other worms wait for their tail.
+        if at_source && shape.is_link(queue) {
+            self.leave_slot(queue);
+        }
+    }
+
+    /// The third phase: each channel sends a flit.
+    fn transmit(&mut self) {
+        let mut tails = take(&mut self.scratch.numbers);
+        self.wires.transmit(&mut tails);
+        // The order in which channels became active must not show: skipping periods changes it.
+        tails.sort_unstable();
+        for &lane in &tails {
+            self.finish_lane(lane);
+        }
+        tails.clear();
+        self.scratch.numbers = tails;
+    }
+
+    fn finish_lane(&mut self, number: u32) {
+        self.periods.disturb(self.now);
+        let lane = *self.wires.lane(number);
+        if self.is_link(number) {
+            self.finished_hops = self.finished_hops.saturating_add(lane.flits);
+        }
+        if lane.is_first() && !self.shape.is_link(self.worms[lane.worm].queue) {
+            self.leave_slot(self.worms[lane.worm].queue);
+        }
+        if lane.is_last() {
+            self.free(number);
+            self.deliver(lane.worm, self.now + 1);
+        }
+    }
+
+    fn free(&mut self, lane: u32) {
+        self.periods.disturb(self.now);
+        self.wires.free(lane);
+        self.wake(self.shape.router_of(self.wires.channel_of(lane)));
+    }
+
+    fn wake(&mut self, router: u32) {
+        let mut worm = replace(&mut self.blocked[router as usize], NONE);
+        while worm != NONE {
+            self.contend(worm, self.worms[worm].waiting_since);
+            worm = self.worms[worm].behind;
+        }
+    }
+
+    fn contend(&mut self, number: u32, waiting_since: u64) {
+        let worm = &mut self.worms[number];
+        worm.waiting_since = waiting_since;
+        self.contenders.push((waiting_since, worm.serial, number));
+    }
+
+    fn is_link(&self, lane: u32) -> bool {
+        self.shape.is_link(self.wires.channel_of(lane))
+    }
+}

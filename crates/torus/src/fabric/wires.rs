@@ -1,0 +1,295 @@
+//! Flits and credits moving over lanes (virtual channels). This is the hot loop.
+//!
+//! Flits are never stored: a worm is a chain of lanes, each of which counts what has passed. Only
+//! channels with a flit to send are visited.
+
+use std::collections::VecDeque;
+
+use super::NONE;
+use crate::switching::Switching;
+
+/// In place of a next lane: the destination consumes the flits.
+const SINK: u32 = NONE - 1;
+
+/// A virtual channel, with counts since its worm took it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Lane {
+    pub(super) sent: u64,
+    /// The flits that have become ready upstream.
+    pub(super) supplied: u64,
+    /// The size of the buffer downstream, plus the credits that have come back.
+    pub(super) allowed: u64,
+    /// The length of the worm.
+    pub(super) flits: u64,
+    pub(super) worm: u32,
+    previous: u32,
+    next: u32,
+    /// The flits that reached the buffer before the header had a next lane.
+    stranded: u32,
+    place_in_held: u32,
+}
+
+impl Lane {
+    pub(super) fn is_first(&self) -> bool {
+        self.previous == NONE
+    }
+
+    pub(super) fn is_last(&self) -> bool {
+        self.next == SINK
+    }
+
+    fn can_send(&self) -> bool {
+        self.sent < self.supplied.min(self.allowed)
+    }
+}
+
+/// Where a newly taken lane gets its flits.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Feed {
+    Source { flits: u64 },
+    Lane(u32),
+}
+
+/// The masks have a bit for each lane.
+#[derive(Clone, Copy, Debug, Default)]
+struct Channel {
+    held: u16,
+    can_send: u16,
+    last_served: u8,
+}
+
+/// A flit on its way along a lane, or a credit on its way back.
+#[derive(Clone, Copy, Debug)]
+struct Signal {
+    due: u64,
+    lane: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Wires {
+    lanes: Vec<Lane>,
+    channels: Vec<Channel>,
+    /// A lane's number is its channel's, shifted by this, plus its place in the channel.
+    shift: u32,
+    switching: Switching,
+    /// The channels with a lane that can send.
+    active: Vec<u32>,
+    held: Vec<u32>,
+    flits: VecDeque<Signal>,
+    credits: VecDeque<Signal>,
+    /// Signals are timed by this clock, which stands still while whole periods are skipped.
+    clock: u64,
+}
+
+impl Wires {
+    pub(super) fn new(channels: usize, switching: Switching) -> Self {
+        let shift = switching.virtual_channels.next_power_of_two().ilog2();
+        Self {
+            lanes: vec![Lane::default(); channels << shift],
+            channels: vec![Channel::default(); channels],
+            shift,
+            switching,
+            active: Vec::new(),
+            held: Vec::new(),
+            flits: VecDeque::new(),
+            credits: VecDeque::new(),
+            clock: 0,
+        }
+    }
+
+    /// The bytes that a channel takes, with its lanes and `signals` on their way.
+    pub(super) fn channel_bytes(switching: &Switching, signals: u64) -> u64 {
+        let lanes = switching.virtual_channels.next_power_of_two();
+        let fixed = size_of::<Channel>() + lanes * (size_of::<Lane>() + size_of::<u32>());
+        fixed as u64 + signals * size_of::<Signal>() as u64
+    }
+
+    pub(super) fn lane(&self, lane: u32) -> &Lane {
+        &self.lanes[lane as usize]
+    }
+
+    pub(super) fn channel_of(&self, lane: u32) -> u32 {
+        lane >> self.shift
+    }
+
+    /// The lanes that belong to a worm, in an order that changes only when one is taken or freed.
+    pub(super) fn held(&self) -> &[u32] {
+        &self.held
+    }
+
+    /// A bit for each lane of `channel` that belongs to a worm.
+    pub(super) fn held_mask(&self, channel: u32) -> u32 {
+        self.channels[channel as usize].held.into()
+    }
+
+    pub(super) fn last_served(&self, channel: u32) -> u8 {
+        self.channels[channel as usize].last_served
+    }
+
+    /// The flits and the credits on their way, as (cycles left, lane), in a canonical order.
+    pub(super) fn signals(&self) -> [Vec<(u64, u32)>; 2] {
+        [&self.flits, &self.credits].map(|line| {
+            let mut signals: Vec<_> = line.iter().map(|s| (s.due - self.clock, s.lane)).collect();
+            signals.sort_unstable();
+            signals
+        })
+    }
+
+    /// The cycles for which nothing moves, unless a lane is taken.
+    pub(super) fn idle_cycles(&self) -> u64 {
+        if !self.active.is_empty() {
+            return 0;
+        }
+        let wait = |line: &VecDeque<Signal>| line.front().map_or(u64::MAX, |s| s.due - self.clock);
+        wait(&self.flits).min(wait(&self.credits))
+    }
+
+    pub(super) fn wait(&mut self, cycles: u64) {
+        self.clock += cycles;
+    }
+
+    /// Gives `worm` a free lane and returns its number.
+    pub(super) fn take(
+        &mut self,
+        channel: u32,
+        place: u32,
+        worm: u32,
+        feed: Feed,
+        last: bool,
+    ) -> u32 {
+        let number = channel << self.shift | place;
+        let (previous, supplied, flits) = match feed {
+            Feed::Source { flits } => (NONE, flits, flits),
+            Feed::Lane(previous) => {
+                let upstream = &mut self.lanes[previous as usize];
+                upstream.next = number;
+                (previous, upstream.stranded.into(), upstream.flits)
+            }
+        };
+        let (next, allowed) = if last { (SINK, u64::MAX) } else { (NONE, self.switching.buffer) };
+        let place_in_held = self.held.len() as u32;
+        self.lanes[number as usize] = Lane {
+            supplied,
+            allowed,
+            flits,
+            worm,
+            previous,
+            next,
+            place_in_held,
+            ..Lane::default()
+        };
+        self.held.push(number);
+        self.channels[channel as usize].held |= 1 << place;
+        self.offer(number);
+        number
+    }
+
+    pub(super) fn free(&mut self, lane: u32) {
+        let (channel, bit) = self.locate(lane);
+        self.channels[channel].held &= !bit;
+        let place = self.lanes[lane as usize].place_in_held;
+        self.held.swap_remove(place as usize);
+        if let Some(&moved) = self.held.get(place as usize) {
+            self.lanes[moved as usize].place_in_held = place;
+        }
+    }
+
+    /// Makes the next flit that leaves the source, over `first`, the tail of its worm.
+    pub(super) fn cut_short(&mut self, first: u32) {
+        let flits = self.lanes[first as usize].sent + 1;
+        self.lanes[first as usize].supplied = flits;
+        let mut number = first;
+        while let Some(lane) = self.lanes.get_mut(number as usize) {
+            lane.flits = flits;
+            number = lane.next;
+        }
+    }
+
+    /// Counts `flits` more as having passed through a lane, leaving its buffers as they are.
+    pub(super) fn pass(&mut self, lane: u32, flits: u64) {
+        let lane = &mut self.lanes[lane as usize];
+        lane.sent += flits;
+        lane.supplied += if lane.is_first() { 0 } else { flits };
+        lane.allowed += if lane.is_last() { 0 } else { flits };
+    }
+
+    /// Lets the flits that are due arrive, and lists the worms whose header was among them.
+    pub(super) fn receive_flits(&mut self, headers: &mut Vec<u32>) {
+        while let Some(signal) = self.flits.pop_front_if(|signal| signal.due == self.clock) {
+            let lane = &mut self.lanes[signal.lane as usize];
+            let next = lane.next;
+            if next == NONE {
+                if lane.stranded == 0 {
+                    headers.push(lane.worm);
+                }
+                lane.stranded += 1;
+            } else {
+                self.lanes[next as usize].supplied += 1;
+                self.offer(next);
+            }
+        }
+    }
+
+    /// Lets the credits that are due arrive, and lists the lanes that have got their last one.
+    pub(super) fn receive_credits(&mut self, drained: &mut Vec<u32>) {
+        while let Some(signal) = self.credits.pop_front_if(|signal| signal.due == self.clock) {
+            let lane = &mut self.lanes[signal.lane as usize];
+            lane.allowed += 1;
+            if lane.allowed == lane.flits + self.switching.buffer {
+                drained.push(signal.lane);
+            }
+            self.offer(signal.lane);
+        }
+    }
+
+    /// Ends the cycle: every channel that can sends one flit. Lists the lanes that sent a tail.
+    pub(super) fn transmit(&mut self, tails: &mut Vec<u32>) {
+        let flit_due = self.clock + self.switching.hop_delay;
+        let credit_due = self.clock + self.switching.credit_delay;
+        let mut still_active = 0;
+        for index in 0..self.active.len() {
+            let channel_number = self.active[index];
+            let channel = &mut self.channels[channel_number as usize];
+            let later = channel.can_send & (!1 << channel.last_served);
+            let place = if later == 0 { channel.can_send } else { later }.trailing_zeros();
+            channel.last_served = place as u8;
+
+            let number = channel_number << self.shift | place;
+            let lane = &mut self.lanes[number as usize];
+            lane.sent += 1;
+            channel.can_send ^= u16::from(!lane.can_send()) << place;
+            self.active[still_active] = channel_number;
+            still_active += usize::from(channel.can_send != 0);
+
+            if !lane.is_last() {
+                self.flits.push_back(Signal { due: flit_due, lane: number });
+            }
+            if !lane.is_first() {
+                self.credits.push_back(Signal { due: credit_due, lane: lane.previous });
+            }
+            if lane.sent == lane.flits {
+                tails.push(number);
+            }
+        }
+        self.active.truncate(still_active);
+        self.clock += 1;
+    }
+
+    /// Enters a lane for its channel's next turn, if it has both a flit and a credit.
+    #[inline]
+    fn offer(&mut self, lane: u32) {
+        if self.lanes[lane as usize].can_send() {
+            let (number, bit) = self.locate(lane);
+            let channel = &mut self.channels[number];
+            if channel.can_send == 0 {
+                self.active.push(number as u32);
+            }
+            channel.can_send |= bit;
+        }
+    }
+
+    /// A lane's channel, and its bit in that channel's masks.
+    fn locate(&self, lane: u32) -> (usize, u16) {
+        (self.channel_of(lane) as usize, 1 << (lane & ((1 << self.shift) - 1)))
+    }
+}
