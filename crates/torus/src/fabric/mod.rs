@@ -1,5 +1,6 @@
 //! The flit-level simulator: its clock, and the three phases of a cycle.
 
+mod delay;
 mod messages;
 mod period;
 mod route;
@@ -60,7 +61,9 @@ pub(crate) struct Fabric {
 /// Lists that are empty between uses, kept for their memory.
 #[derive(Clone, Debug, Default)]
 struct Scratch {
-    numbers: Vec<u32>,
+    headers: Vec<u32>,
+    drained: Vec<u32>,
+    tails: Vec<u32>,
     turns: Vec<Turn>,
     arms: Vec<Arm>,
 }
@@ -154,16 +157,13 @@ impl Fabric {
 
     /// The first phase: flits and credits that are due take effect.
     fn receive(&mut self) {
-        let mut numbers = take(&mut self.scratch.numbers);
-        self.wires.receive_flits(&mut numbers);
-        while let Some(worm) = numbers.pop() {
+        self.wires.receive(&mut self.scratch.headers, &mut self.scratch.drained);
+        while let Some(worm) = self.scratch.headers.pop() {
             self.contend(worm, self.now);
         }
-        self.wires.receive_credits(&mut numbers);
-        while let Some(lane) = numbers.pop() {
+        while let Some(lane) = self.scratch.drained.pop() {
             self.free(lane);
         }
-        self.scratch.numbers = numbers;
     }
 
     /// The second phase: headers try for a lane, the longest-waiting first.
@@ -209,15 +209,12 @@ impl Fabric {
 
     /// The third phase: each channel sends a flit.
     fn transmit(&mut self) {
-        let mut tails = take(&mut self.scratch.numbers);
-        self.wires.transmit(&mut tails);
+        self.wires.transmit(&mut self.scratch.tails);
         // The order in which channels became active must not show: skipping periods changes it.
-        tails.sort_unstable();
-        for &lane in &tails {
+        self.scratch.tails.sort_unstable_by_key(|&lane| Reverse(lane));
+        while let Some(lane) = self.scratch.tails.pop() {
             self.finish_lane(lane);
         }
-        tails.clear();
-        self.scratch.numbers = tails;
     }
 
     fn finish_lane(&mut self, number: u32) {

@@ -1,11 +1,13 @@
 //! Flits and credits moving over lanes (virtual channels). This is the hot loop.
 //!
 //! Flits are never stored: a worm is a chain of lanes, each of which counts what has passed. Only
-//! channels with a flit to send are visited.
+//! channels with a flit to send are visited. Under load it is a toss-up whether a lane can send, so
+//! the loops write first and count afterwards in place of branching.
 
-use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 
 use super::NONE;
+use super::delay::DelayLine;
 use crate::switching::Switching;
 
 /// In place of a next lane: the destination consumes the flits.
@@ -39,7 +41,7 @@ impl Lane {
     }
 
     fn can_send(&self) -> bool {
-        self.sent < self.supplied.min(self.allowed)
+        (self.sent < self.supplied) & (self.sent < self.allowed)
     }
 }
 
@@ -58,13 +60,6 @@ struct Channel {
     last_served: u8,
 }
 
-/// A flit on its way along a lane, or a credit on its way back.
-#[derive(Clone, Copy, Debug)]
-struct Signal {
-    due: u64,
-    lane: u32,
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Wires {
     lanes: Vec<Lane>,
@@ -72,11 +67,12 @@ pub(super) struct Wires {
     /// A lane's number is its channel's, shifted by this, plus its place in the channel.
     shift: u32,
     switching: Switching,
-    /// The channels with a lane that can send.
+    /// The first `active_count` are the channels with a lane that can send. One place is spare.
     active: Vec<u32>,
+    active_count: usize,
     held: Vec<u32>,
-    flits: VecDeque<Signal>,
-    credits: VecDeque<Signal>,
+    flits: DelayLine,
+    credits: DelayLine,
     /// Signals are timed by this clock, which stands still while whole periods are skipped.
     clock: u64,
 }
@@ -89,10 +85,11 @@ impl Wires {
             channels: vec![Channel::default(); channels],
             shift,
             switching,
-            active: Vec::new(),
+            active: vec![0; channels + 1],
+            active_count: 0,
             held: Vec::new(),
-            flits: VecDeque::new(),
-            credits: VecDeque::new(),
+            flits: DelayLine::default(),
+            credits: DelayLine::default(),
             clock: 0,
         }
     }
@@ -101,7 +98,7 @@ impl Wires {
     pub(super) fn channel_bytes(switching: &Switching, signals: u64) -> u64 {
         let lanes = switching.virtual_channels.next_power_of_two();
         let fixed = size_of::<Channel>() + lanes * (size_of::<Lane>() + size_of::<u32>());
-        fixed as u64 + signals * size_of::<Signal>() as u64
+        fixed as u64 + signals * DelayLine::SIGNAL_BYTES
     }
 
     pub(super) fn lane(&self, lane: u32) -> &Lane {
@@ -128,19 +125,15 @@ impl Wires {
 
     /// The flits and the credits on their way, as (cycles left, lane), in a canonical order.
     pub(super) fn signals(&self) -> [Vec<(u64, u32)>; 2] {
-        [&self.flits, &self.credits].map(|line| {
-            let mut signals: Vec<_> = line.iter().map(|s| (s.due - self.clock, s.lane)).collect();
-            signals.sort_unstable();
-            signals
-        })
+        [self.flits.contents(self.clock), self.credits.contents(self.clock)]
     }
 
     /// The cycles for which nothing moves, unless a lane is taken.
     pub(super) fn idle_cycles(&self) -> u64 {
-        if !self.active.is_empty() {
+        if self.active_count > 0 {
             return 0;
         }
-        let wait = |line: &VecDeque<Signal>| line.front().map_or(u64::MAX, |s| s.due - self.clock);
+        let wait = |line: &DelayLine| line.next_due().map_or(u64::MAX, |due| due - self.clock);
         wait(&self.flits).min(wait(&self.credits))
     }
 
@@ -180,12 +173,14 @@ impl Wires {
         };
         self.held.push(number);
         self.channels[channel as usize].held |= 1 << place;
-        self.offer(number);
+        let Self { lanes, channels, active, active_count, shift, .. } = self;
+        Turns { channels, active, active_count, shift: *shift }
+            .offer(number, &lanes[number as usize]);
         number
     }
 
     pub(super) fn free(&mut self, lane: u32) {
-        let (channel, bit) = self.locate(lane);
+        let (channel, bit) = locate(lane, self.shift);
         self.channels[channel].held &= !bit;
         let place = self.lanes[lane as usize].place_in_held;
         self.held.swap_remove(place as usize);
@@ -213,83 +208,94 @@ impl Wires {
         lane.allowed += if lane.is_last() { 0 } else { flits };
     }
 
-    /// Lets the flits that are due arrive, and lists the worms whose header was among them.
-    pub(super) fn receive_flits(&mut self, headers: &mut Vec<u32>) {
-        while let Some(signal) = self.flits.pop_front_if(|signal| signal.due == self.clock) {
-            let lane = &mut self.lanes[signal.lane as usize];
-            let next = lane.next;
-            if next == NONE {
+    /// Lets the signals that are due arrive. Lists the worms whose header was among them, and the
+    /// lanes that have got their last credit.
+    #[inline(never)]
+    pub(super) fn receive(&mut self, headers: &mut Vec<u32>, drained: &mut Vec<u32>) {
+        let (lanes, buffer, mut count) =
+            (&mut self.lanes[..], self.switching.buffer, self.active_count);
+        let (channels, active) = (&mut self.channels[..], &mut self.active[..]);
+        let mut turns = Turns { channels, active, active_count: &mut count, shift: self.shift };
+        for &crossed in self.flits.arrivals(self.clock) {
+            let next = lanes[crossed as usize].next;
+            if let Some(lane) = lanes.get_mut(next as usize) {
+                lane.supplied += 1;
+                turns.offer(next, lane);
+            } else {
+                let lane = &mut lanes[crossed as usize];
                 if lane.stranded == 0 {
                     headers.push(lane.worm);
                 }
                 lane.stranded += 1;
-            } else {
-                self.lanes[next as usize].supplied += 1;
-                self.offer(next);
             }
         }
-    }
-
-    /// Lets the credits that are due arrive, and lists the lanes that have got their last one.
-    pub(super) fn receive_credits(&mut self, drained: &mut Vec<u32>) {
-        while let Some(signal) = self.credits.pop_front_if(|signal| signal.due == self.clock) {
-            let lane = &mut self.lanes[signal.lane as usize];
+        for &number in self.credits.arrivals(self.clock) {
+            let lane = &mut lanes[number as usize];
             lane.allowed += 1;
-            if lane.allowed == lane.flits + self.switching.buffer {
-                drained.push(signal.lane);
+            turns.offer(number, lane);
+            if lane.allowed == lane.flits + buffer {
+                drained.push(number);
             }
-            self.offer(signal.lane);
         }
+        self.active_count = count;
     }
 
     /// Ends the cycle: every channel that can sends one flit. Lists the lanes that sent a tail.
+    #[inline(never)]
     pub(super) fn transmit(&mut self, tails: &mut Vec<u32>) {
-        let flit_due = self.clock + self.switching.hop_delay;
-        let credit_due = self.clock + self.switching.credit_delay;
-        let mut still_active = 0;
-        for index in 0..self.active.len() {
-            let channel_number = self.active[index];
-            let channel = &mut self.channels[channel_number as usize];
+        let (lanes, channels, shift) = (&mut self.lanes[..], &mut self.channels[..], self.shift);
+        let active = &mut self.active[..self.active_count];
+        let (flits, credits) = (self.flits.room(active.len()), self.credits.room(active.len()));
+        let (mut flit_count, mut credit_count, mut still_active) = (0, 0, 0);
+        for index in 0..active.len() {
+            let channel_number = active[index];
+            let channel = &mut channels[channel_number as usize];
             let later = channel.can_send & (!1 << channel.last_served);
-            let place = if later == 0 { channel.can_send } else { later }.trailing_zeros();
+            let place = select_unpredictable(later == 0, channel.can_send, later).trailing_zeros();
             channel.last_served = place as u8;
 
-            let number = channel_number << self.shift | place;
-            let lane = &mut self.lanes[number as usize];
+            let number = channel_number << shift | place;
+            let lane = &mut lanes[number as usize];
             lane.sent += 1;
             channel.can_send ^= u16::from(!lane.can_send()) << place;
-            self.active[still_active] = channel_number;
+            active[still_active] = channel_number;
             still_active += usize::from(channel.can_send != 0);
-
-            if !lane.is_last() {
-                self.flits.push_back(Signal { due: flit_due, lane: number });
-            }
-            if !lane.is_first() {
-                self.credits.push_back(Signal { due: credit_due, lane: lane.previous });
-            }
+            flits[flit_count] = number;
+            flit_count += usize::from(!lane.is_last());
+            credits[credit_count] = lane.previous;
+            credit_count += usize::from(!lane.is_first());
             if lane.sent == lane.flits {
                 tails.push(number);
             }
         }
-        self.active.truncate(still_active);
+        self.active_count = still_active;
+        self.flits.send(flit_count, self.clock + self.switching.hop_delay);
+        self.credits.send(credit_count, self.clock + self.switching.credit_delay);
         self.clock += 1;
     }
+}
 
+/// The part of the wires that says who sends next, borrowed apart from the lanes.
+struct Turns<'a> {
+    channels: &'a mut [Channel],
+    active: &'a mut [u32],
+    active_count: &'a mut usize,
+    shift: u32,
+}
+
+impl Turns<'_> {
     /// Enters a lane for its channel's next turn, if it has both a flit and a credit.
     #[inline]
-    fn offer(&mut self, lane: u32) {
-        if self.lanes[lane as usize].can_send() {
-            let (number, bit) = self.locate(lane);
-            let channel = &mut self.channels[number];
-            if channel.can_send == 0 {
-                self.active.push(number as u32);
-            }
-            channel.can_send |= bit;
-        }
+    fn offer(&mut self, number: u32, lane: &Lane) {
+        let (channel, bit) = locate(number, self.shift);
+        let (mask, can_send) = (&mut self.channels[channel].can_send, lane.can_send());
+        self.active[*self.active_count] = channel as u32;
+        *self.active_count += usize::from(can_send & (*mask == 0));
+        *mask |= select_unpredictable(can_send, bit, 0);
     }
+}
 
-    /// A lane's channel, and its bit in that channel's masks.
-    fn locate(&self, lane: u32) -> (usize, u16) {
-        (self.channel_of(lane) as usize, 1 << (lane & ((1 << self.shift) - 1)))
-    }
+/// A lane's channel, and its bit in that channel's masks.
+fn locate(lane: u32, shift: u32) -> (usize, u16) {
+    ((lane >> shift) as usize, 1 << (lane & ((1 << shift) - 1)))
 }
