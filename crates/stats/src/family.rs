@@ -4,9 +4,9 @@ use std::f64::consts::{SQRT_2, TAU};
 
 use libm::{cos, erfc, exp, expm1, lgamma, log, log1p, pow, sqrt};
 use makespan_kernel::Stream;
-use statrs::function::gamma::checked_gamma_lr;
 
 use crate::LawError;
+use crate::gamma::UnitGamma;
 
 /// Above this shape the incomplete gamma function loses its accuracy.
 const LARGEST_GAMMA_SHAPE: f64 = 1e8;
@@ -49,6 +49,13 @@ pub enum Family {
         /// The scale, θ.
         scale: f64,
     },
+    /// The law of `scale` over a gamma value of scale 1, also called inverse gamma.
+    Pearson5 {
+        /// The shape, α. The mean is finite above 1, and the variance above 2.
+        shape: f64,
+        /// The scale, β.
+        scale: f64,
+    },
     /// The law that exceeds x with probability `exp(-(x / scale)^shape)`.
     Weibull {
         /// The shape, k.
@@ -85,6 +92,12 @@ impl Family {
         Ok(Self::Gamma { shape: 1.0 / (spread * spread), scale: sd * spread })
     }
 
+    /// The sum of `shape` exponential values, each of mean `scale`.
+    pub fn erlang(shape: f64, scale: f64) -> Result<Self, LawError> {
+        require("shape", shape, shape >= 1.0 && shape.fract() == 0.0, "a whole number above 0")?;
+        Ok(Self::Gamma { shape, scale })
+    }
+
     /// The Weibull law of this mean and shape.
     pub fn weibull_with_mean(mean: f64, shape: f64) -> Result<Self, LawError> {
         let unit_mean = exp(lgamma(1.0 + 1.0 / positive("shape", shape)?));
@@ -117,7 +130,9 @@ impl Family {
                 require("mu", mu, true, "finite")?;
                 (not_negative("sigma", sigma)? == 0.0).then(|| exp(mu))
             }
-            Self::Gamma { shape, .. } if shape > LARGEST_GAMMA_SHAPE => {
+            Self::Gamma { shape, .. } | Self::Pearson5 { shape, .. }
+                if shape > LARGEST_GAMMA_SHAPE =>
+            {
                 return Err(LawError::Parameter {
                     name: "shape",
                     value: shape,
@@ -125,6 +140,7 @@ impl Family {
                 });
             }
             Self::Gamma { shape, scale }
+            | Self::Pearson5 { shape, scale }
             | Self::Weibull { shape, scale }
             | Self::Pareto { shape, scale } => {
                 positive("shape", shape)?;
@@ -145,6 +161,7 @@ impl Family {
             Self::Normal { mean, sd } => mean + sd * standard_normal(stream),
             Self::Lognormal { mu, sigma } => exp(mu + sigma * standard_normal(stream)),
             Self::Gamma { shape, scale } => scale * standard_gamma(shape, stream),
+            Self::Pearson5 { shape, scale } => scale / standard_gamma(shape, stream),
             Self::Weibull { shape, scale } => scale * pow(-log(stream.uniform()), 1.0 / shape),
             Self::Pareto { shape, scale } => scale * pow(stream.uniform(), -1.0 / shape),
         }
@@ -159,6 +176,7 @@ impl Family {
             Self::Normal { mean, sd } => normal_cdf((x - mean) / sd),
             Self::Lognormal { mu, sigma } => normal_cdf((log(x) - mu) / sigma),
             Self::Gamma { shape, scale } => gamma_cdf(shape, x / scale),
+            Self::Pearson5 { shape, scale } => gamma_above(shape, scale / x),
             Self::Weibull { shape, scale } => -expm1(-pow(x / scale, shape)),
             Self::Pareto { shape, scale } => 1.0 - pow(scale / x.max(scale), shape),
         }
@@ -179,6 +197,7 @@ impl Family {
                 exp(mu + sigma * sigma / 2.0 + log(share))
             }
             Self::Gamma { shape, scale } => shape * scale * gamma_cdf(shape + 1.0, x / scale),
+            Self::Pearson5 { shape, scale } => scale * reciprocal_mean_above(shape, scale / x),
             Self::Weibull { shape, scale } => {
                 let order = 1.0 + 1.0 / shape;
                 scale * exp(lgamma(order) + log(gamma_cdf(order, pow(x / scale, shape))))
@@ -195,7 +214,7 @@ impl Family {
     }
 }
 
-fn require(
+pub(crate) fn require(
     name: &'static str,
     value: f64,
     holds: bool,
@@ -211,7 +230,7 @@ fn require(
     })
 }
 
-fn positive(name: &'static str, value: f64) -> Result<f64, LawError> {
+pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, LawError> {
     require(name, value, value > 0.0, "above 0")
 }
 
@@ -224,8 +243,29 @@ fn normal_cdf(z: f64) -> f64 {
 }
 
 fn gamma_cdf(shape: f64, x: f64) -> f64 {
-    // The library refuses the two ends, 0 and infinity.
-    checked_gamma_lr(shape, x).unwrap_or(f64::from(x > shape))
+    exp(UnitGamma::new(shape).tails(x).below)
+}
+
+fn gamma_above(shape: f64, x: f64) -> f64 {
+    exp(UnitGamma::new(shape).tails(x).above)
+}
+
+/// The integral from `x` upwards of the gamma density divided by its argument.
+fn reciprocal_mean_above(shape: f64, x: f64) -> f64 {
+    const NEAR_ONE: f64 = 1e-5;
+    if x == 0.0 || x == f64::INFINITY {
+        return if x == 0.0 { 1.0 / (shape - 1.0).max(0.0) } else { 0.0 };
+    }
+    let by_parts = |shape: f64| {
+        let density = exp(UnitGamma::new(shape).log_weight(x)) / x;
+        (gamma_above(shape, x) - density) / (shape - 1.0)
+    };
+    if (shape - 1.0).abs() >= NEAR_ONE {
+        return by_parts(shape);
+    }
+    // The formula is 0/0 at a shape of 1, but smooth across it.
+    let (low, high) = (by_parts(1.0 - NEAR_ONE), by_parts(1.0 + NEAR_ONE));
+    low.midpoint(high) + (high - low) * (shape - 1.0) / (2.0 * NEAR_ONE)
 }
 
 /// The Box-Muller transform.

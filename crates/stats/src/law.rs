@@ -41,6 +41,7 @@ pub enum LawError {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Law {
     family: Family,
+    loc: f64,
     min: f64,
     max: f64,
 }
@@ -48,13 +49,23 @@ pub struct Law {
 impl Law {
     /// `family`, with draws below `min` (by default 0) or above `max` drawn again.
     pub fn new(family: Family, min: Option<f64>, max: Option<f64>) -> Result<Self, LawError> {
-        let family = family.checked()?;
+        Self::shifted(family, 0.0, min, max)
+    }
+
+    /// `loc` plus a value of `family` that is not negative. `min` and `max` bound that sum.
+    pub fn shifted(
+        family: Family,
+        loc: f64,
+        min: Option<f64>,
+        max: Option<f64>,
+    ) -> Result<Self, LawError> {
+        let (family, loc) = (family.checked()?, not_negative("loc", loc)?);
         let min = not_negative("min", min.unwrap_or(0.0))?;
         let max = max.map_or(Ok(f64::INFINITY), |max| not_negative("max", max))?;
         if max < min {
             return Err(LawError::Parameter { name: "max", value: max, wanted: "at least `min`" });
         }
-        let law = Self { family, min, max };
+        let law = Self { family, loc, min: min.max(loc), max };
         match law.as_constant() {
             Some(value) if law.keeps(value) => Ok(Self::constant(value)),
             None if law.draws_quickly() => Ok(law),
@@ -64,13 +75,13 @@ impl Law {
 
     /// The law that always gives `value`.
     pub fn constant(value: f64) -> Self {
-        Self { family: Family::Constant(value), min: 0.0, max: f64::INFINITY }
+        Self { family: Family::Constant(value), loc: 0.0, min: 0.0, max: f64::INFINITY }
     }
 
     /// The value, if this law always gives the same one.
     pub fn as_constant(&self) -> Option<f64> {
         match self.family {
-            Family::Constant(value) => Some(value),
+            Family::Constant(value) => Some(self.loc + value),
             _ => None,
         }
     }
@@ -82,7 +93,7 @@ impl Law {
             return value;
         }
         loop {
-            let value = self.family.draw(stream);
+            let value = self.loc + self.family.draw(stream);
             if self.keeps(value) {
                 return value;
             }
@@ -94,15 +105,14 @@ impl Law {
         if self.as_constant().is_some() {
             return self.family.cdf(x);
         }
-        let below = self.family.cdf(x.clamp(self.min, self.max)) - self.family.cdf(self.min);
-        below / self.mass_up_to(self.max)
+        self.mass_up_to(x.clamp(self.min, self.max)) / self.mass_up_to(self.max)
     }
 
-    /// The mean of the draws; infinite for a Pareto law of shape 1 or less without `max`.
+    /// The mean of the draws; infinite for Pareto or Pearson 5 of shape 1 or less without `max`.
     pub fn mean(&self) -> f64 {
         self.as_constant().unwrap_or_else(|| {
-            let moment = self.family.partial_mean(self.max) - self.family.partial_mean(self.min);
-            moment / self.mass_up_to(self.max)
+            let moment = |bound: f64| self.family.partial_mean(bound - self.loc);
+            self.loc + (moment(self.max) - moment(self.min)) / self.mass_up_to(self.max)
         })
     }
 
@@ -111,13 +121,14 @@ impl Law {
     }
 
     fn mass_up_to(&self, x: f64) -> f64 {
-        self.family.cdf(x) - self.family.cdf(self.min)
+        self.family.cdf(x - self.loc) - self.family.cdf(self.min - self.loc)
     }
 
     fn draws_quickly(&self) -> bool {
         // Rounding can put every draw of a very narrow law outside a range that holds it in theory.
         let mut trial = Stream::new(0, "trial");
-        self.mass_up_to(self.max.min(f64::MAX)) >= LEAST_MASS
-            && (0..TRIAL_DRAWS).any(|_| self.keeps(self.family.draw(&mut trial)))
+        self.min <= self.max
+            && self.mass_up_to(self.max.min(f64::MAX)) >= LEAST_MASS
+            && (0..TRIAL_DRAWS).any(|_| self.keeps(self.loc + self.family.draw(&mut trial)))
     }
 }

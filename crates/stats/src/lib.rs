@@ -1,11 +1,18 @@
-//! Internal to `makespan`: probability laws and confidence intervals.
+//! Internal to `makespan`: probability laws, models of message times and confidence intervals.
 //!
 //! Draws use only a named stream and `libm`, so they are the same on every platform.
 
 mod family;
+mod gamma;
 mod interval;
 mod law;
+mod message;
+mod tails;
+mod time_law;
 
 pub use family::Family;
 pub use interval::{Difference, Interval, mean_interval, paired_difference};
 pub use law::{Law, LawError};
+pub use message::{CappedLaw, Distribution, Empirical, Line, MessageModel, ModelError, Stalled};
+pub use tails::LogTails;
+pub use time_law::{LawKind, TimeLaw};
