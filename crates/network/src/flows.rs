@@ -1,15 +1,14 @@
-//! The life of a flow: it waits out its latency, moves its bytes, and is counted on its links.
+//! The life of a flow: it waits out its latency, and then moves its bytes.
 
 use makespan_model::Link;
 
 use crate::collections::Queue;
-use crate::link::{Ledger, LinkId};
+use crate::link::LinkId;
 use crate::sharing::{FlowId, Sharing};
 
 /// The flows under way. Each `capacity` argument tells what the rates on a link may add up to.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flows {
-    pub(crate) carried: Ledger,
     /// The flows that move no bytes yet, by the end of their latency.
     waiting: Queue<FlowId>,
     sharing: Sharing,
@@ -35,10 +34,8 @@ impl Flows {
 
     pub(crate) fn cancel(&mut self, now: f64, flow: FlowId) {
         self.sharing.move_to(now);
-        if self.waiting.remove(flow).is_some() {
-            self.retire(flow, 0.0);
-        } else if let Some(left) = self.sharing.stop(flow) {
-            self.retire(flow, (self.sharing.bytes(flow) - left).max(0.0));
+        if self.waiting.remove(flow).is_some() || self.sharing.stop(flow) {
+            self.sharing.forget(flow);
         }
     }
 
@@ -68,10 +65,6 @@ impl Flows {
 
     fn finish(&mut self, flow: FlowId, done: &mut Vec<u32>) {
         done.push(self.sharing.token(flow));
-        self.retire(flow, self.sharing.bytes(flow));
-    }
-
-    fn retire(&mut self, flow: FlowId, moved: f64) {
-        (self.sharing).forget(flow, |link| self.carried.add(link, moved));
+        self.sharing.forget(flow);
     }
 }

@@ -5,7 +5,7 @@
 //! has no event queue: it tells its caller when it next needs to be advanced.
 //!
 //! The `topology` module finds routes, `flows` follows each flow from start to finish, and `sharing`
-//! divides the links among those that move.
+//! divides the links among those that move. [`Traffic`] counts bytes along the same routes.
 
 mod collections;
 mod flows;
@@ -13,7 +13,9 @@ mod link;
 mod network;
 mod sharing;
 mod topology;
+mod traffic;
 
-pub use link::{LinkId, LinkLoad};
+pub use link::LinkId;
 pub use network::Network;
 pub use sharing::FlowId;
+pub use traffic::{LinkLoad, Traffic};

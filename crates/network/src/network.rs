@@ -1,9 +1,9 @@
 //! The network as its caller sees it.
 
-use makespan_model::{Directory, Endpoint, Link, Platform};
+use makespan_model::{Endpoint, Link, Platform};
 
 use crate::flows::Flows;
-use crate::link::{LinkId, LinkLoad};
+use crate::link::LinkId;
 use crate::sharing::FlowId;
 use crate::topology::Layout;
 
@@ -65,7 +65,7 @@ impl Network {
         Some(flows.start(now, &self.route, path, bytes, token, capacity))
     }
 
-    /// Stops a flow that has not been reported done. The bytes it has moved count on its links.
+    /// Stops a flow that has not been reported done.
     pub fn cancel(&mut self, now: f64, flow: FlowId) {
         self.flows.cancel(now, flow);
     }
@@ -80,25 +80,5 @@ impl Network {
     pub fn advance(&mut self, now: f64, done: &mut Vec<u32>) {
         let capacity = |link| self.layout.spec(link).capacity();
         self.flows.advance(now, done, capacity);
-    }
-
-    /// Counts bytes that moved along a route without [`start`](Self::start).
-    #[inline]
-    pub fn credit(&mut self, src: Endpoint, dst: Endpoint, bytes: f64) {
-        let carried = &mut self.flows.carried;
-        self.layout.walk(src, dst, |id| carried.add(id, bytes));
-    }
-
-    /// The links that have carried bytes, in a fixed order.
-    pub fn loads(&self) -> impl Iterator<Item = LinkLoad> {
-        self.flows.carried.entries().map(|(link, bytes)| {
-            let spec = self.layout.spec(link);
-            LinkLoad { link, bytes, bandwidth: spec.link.bandwidth, shared: spec.shared }
-        })
-    }
-
-    /// A readable name for one of this network's links, such as `xeon-3 -> hub` or `uplink out`.
-    pub fn link_name(&self, link: LinkId, names: &Directory) -> String {
-        self.layout.name(link, names)
     }
 }

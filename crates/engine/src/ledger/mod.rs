@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use makespan_broker::Part;
 use makespan_model::{Endpoint, HostId, Platform, Price, State, TaskRef, Timeline, UserId};
-use makespan_network::Network;
+use makespan_network::Traffic;
 
 use crate::{Attempt, Passage};
 use energy::Energy;
@@ -49,7 +49,7 @@ impl Ledger {
             outages: 0,
             unfinished: Vec::new(),
             used_chance: false,
-            traffic: Network::new(platform),
+            traffic: Traffic::new(platform),
         };
         Self { energy: Energy::new(&machines), machines, summary }
     }
@@ -126,7 +126,7 @@ impl Ledger {
     /// Data has arrived.
     pub fn arrived(&mut self, passage: &Passage) {
         self.summary.events += 1;
-        self.summary.traffic.credit(passage.src, passage.dst, passage.bytes);
+        self.summary.traffic.add(passage.src, passage.dst, passage.bytes);
         for end in [passage.src, passage.dst] {
             if let (Endpoint::Host(host), false) =
                 (end, self.summary.host_cost.is_empty() || passage.src == passage.dst)

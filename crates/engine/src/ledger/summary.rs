@@ -1,7 +1,7 @@
 //! The totals of a run.
 
 use makespan_model::{Directory, Endpoint, HostId, State, TaskRef, Timeline};
-use makespan_network::{LinkId, Network};
+use makespan_network::{LinkId, Traffic};
 
 /// A task shorter than this many seconds counts as this long in its bounded slowdown.
 const SLOWDOWN_BOUND: f64 = 10.0;
@@ -32,7 +32,7 @@ pub struct Summary {
     /// Whether another seed could give another result.
     pub used_chance: bool,
     /// What went over the network other than the inputs and outputs of tasks.
-    pub(super) traffic: Network,
+    pub(super) traffic: Traffic,
 }
 
 impl Summary {
@@ -52,22 +52,17 @@ impl Summary {
 
     /// Calls `visit` for each link that carried anything, in a fixed order.
     pub fn each_link(&self, mut visit: impl FnMut(LinkUse<'_>)) {
-        let mut network = self.traffic.clone();
+        let mut traffic = self.traffic.clone();
         for (index, host) in self.hosts.iter().enumerate() {
             let end = Endpoint::Host(HostId::new(index));
-            network.credit(Endpoint::Broker, end, host.input);
-            network.credit(end, Endpoint::Broker, host.output);
+            traffic.add(Endpoint::Broker, end, host.input);
+            traffic.add(end, Endpoint::Broker, host.output);
         }
         let span = self.all.makespan().filter(|&span| span > 0.0);
-        for load in network.loads() {
+        for load in traffic.loads() {
             let utilisation =
                 span.filter(|_| load.shared).map(|span| load.bytes / (load.bandwidth * span));
-            visit(LinkUse {
-                bytes: load.bytes,
-                utilisation,
-                link: load.link,
-                network: &self.traffic,
-            });
+            visit(LinkUse { bytes: load.bytes, utilisation, link: load.link, traffic: &traffic });
         }
     }
 }
@@ -80,13 +75,13 @@ pub struct LinkUse<'a> {
     /// Their share of what it could carry in the makespan, if flows compete for it.
     pub utilisation: Option<f64>,
     link: LinkId,
-    network: &'a Network,
+    traffic: &'a Traffic,
 }
 
 impl LinkUse<'_> {
     /// The link's name.
     pub fn name(&self, names: &Directory) -> String {
-        self.network.link_name(self.link, names)
+        self.traffic.link_name(self.link, names)
     }
 }
 

@@ -109,10 +109,6 @@ impl Sharing {
         self.now
     }
 
-    pub(crate) fn bytes(&self, flow: FlowId) -> f64 {
-        self.flows[flow].bytes
-    }
-
     pub(crate) fn token(&self, flow: FlowId) -> u32 {
         self.flows[flow].token
     }
@@ -166,9 +162,11 @@ impl Sharing {
         true
     }
 
-    /// Takes a flow off its links, and returns the bytes left, or `None` if it was not moving.
-    pub(crate) fn stop(&mut self, flow: FlowId) -> Option<f64> {
-        let left = self.leave(flow)?;
+    /// Takes a flow off its links, or returns `false` if it was not moving.
+    pub(crate) fn stop(&mut self, flow: FlowId) -> bool {
+        if self.leave(flow).is_none() {
+            return false;
+        }
         let mut cursor = self.flows[flow].first_hop;
         while let Some((id, hop)) = self.step(&mut cursor) {
             if let Some(link) = hop.link
@@ -177,14 +175,13 @@ impl Sharing {
                 self.occupancy[link.index()] = Occupancy::Idle;
             }
         }
-        Some(left)
+        true
     }
 
-    /// Drops a flow that is not moving, and visits the links of its route.
-    pub(crate) fn forget(&mut self, flow: FlowId, mut visit: impl FnMut(LinkId)) {
+    /// Drops a flow that is not moving.
+    pub(crate) fn forget(&mut self, flow: FlowId) {
         let mut cursor = self.flows[flow].first_hop;
-        while let Some((id, hop)) = self.step(&mut cursor) {
-            hop.link.into_iter().for_each(&mut visit);
+        while let Some((id, _)) = self.step(&mut cursor) {
             self.hops.vacate(id);
         }
         self.flows.vacate(flow);

@@ -58,7 +58,6 @@ fn a_full_network_has_no_contention() {
     let mut network = Network::new(&platform(2, Topology::Full, link(10.0, 1.0), None));
     let transfers = [transfer(host(0), host(1), 20.0, 0.0); 3];
     assert_eq!(run(&mut network, &transfers), [3.0; 3]);
-    assert_eq!(network.loads().count(), 0);
 }
 
 #[test]
@@ -74,14 +73,12 @@ fn without_a_network_transfers_take_no_time() {
 }
 
 #[test]
-fn a_cancelled_flow_frees_its_share_and_counts_what_it_moved() {
+fn a_cancelled_flow_frees_its_share() {
     let whole = transfer(Broker, host(0), 100.0, 0.0);
     let cut = |deadline| Transfer { deadline, ..whole };
     let mut network = star(1, 10.0, 1.0, None);
     let ends = run(&mut network, &[whole, cut(5.0), cut(0.5)]);
     assert_eq!(ends, [13.0, 5.0, 0.5]);
-    let carried: Vec<_> = network.loads().map(|load| load.bytes).collect();
-    assert_eq!(carried, [120.0]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use makespan_model::Platform;
-use makespan_network::{LinkId, LinkLoad, Network};
+use makespan_network::{LinkLoad, Network, Traffic};
 
 use crate::fixtures::Transfer;
 
@@ -19,9 +19,9 @@ struct Flow {
 
 impl Flow {
     fn new(platform: &Platform, transfer: Transfer) -> Self {
-        let mut probe = Network::new(platform);
-        probe.credit(transfer.src, transfer.dst, 1.0);
-        let path = probe.path(transfer.src, transfer.dst).expect("a route");
+        let mut probe = Traffic::new(platform);
+        probe.add(transfer.src, transfer.dst, 1.0);
+        let path = Network::new(platform).path(transfer.src, transfer.dst).expect("a route");
         Self {
             transfer,
             route: probe.loads().collect(),
@@ -43,11 +43,8 @@ impl Flow {
     }
 }
 
-/// When each transfer finishes or is cancelled, and the bytes that each link has carried.
-pub(crate) fn run(
-    platform: &Platform,
-    transfers: &[Transfer],
-) -> (Vec<f64>, BTreeMap<LinkId, f64>) {
+/// When each transfer finishes or is cancelled.
+pub(crate) fn run(platform: &Platform, transfers: &[Transfer]) -> Vec<f64> {
     let new = |&transfer| Flow::new(platform, transfer);
     let mut flows: Vec<_> = transfers.iter().map(new).collect();
     let mut now = 0.0;
@@ -67,13 +64,7 @@ pub(crate) fn run(
         }
         now = next;
     }
-    let mut carried = BTreeMap::new();
-    for flow in &flows {
-        for link in &flow.route {
-            *carried.entry(link.link).or_default() += flow.transfer.bytes - flow.left;
-        }
-    }
-    (flows.iter().filter_map(|flow| flow.end).collect(), carried)
+    flows.iter().filter_map(|flow| flow.end).collect()
 }
 
 /// Raises all rates together, and fixes each when its flow meets a full link or its own limit.

@@ -1,6 +1,5 @@
 //! The incremental solver against plain progressive filling, on seeded random cases.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use makespan_kernel::Stream;
@@ -108,7 +107,6 @@ impl Generator {
             let bytes = if self.one_in(20) { 0.0 } else { self.quantity(13) };
             let mut transfer = transfer(src, dst, bytes, self.time(span));
             if self.one_in(6) {
-                // Never the very end of the latency, when an instant flow may count as moved or not.
                 transfer.deadline = transfer.start + self.time(6) + 0.5;
             }
             transfers.push(transfer);
@@ -129,23 +127,10 @@ fn case(seed: u64, values: Values, sizes: Range<usize>) -> (Platform, Vec<Transf
 fn matches_plain_filling(values: Values, seeds: Range<u64>, sizes: Range<usize>) {
     for seed in seeds {
         let (platform, transfers) = case(seed, values, sizes.clone());
-        let (ends, carried) = plain::run(&platform, &transfers);
+        let ends = plain::run(&platform, &transfers);
         let mut network = Network::new(&platform);
         let what = format!("{values:?}, seed {seed}");
         assert_close(&run(&mut network, &transfers), &ends, 1e-10, &what);
-
-        let mut loads: BTreeMap<_, _> =
-            network.loads().map(|load| (load.link, load.bytes)).collect();
-        let offered: f64 = transfers.iter().map(|transfer| transfer.bytes).sum();
-        for (link, expected) in carried {
-            let bytes = loads.remove(&link).unwrap_or(0.0);
-            let tolerance = 1e-9 * expected + 1e-13 * offered;
-            assert!(
-                (bytes - expected).abs() <= tolerance,
-                "{what}: {link:?} carried {bytes}, not {expected}"
-            );
-        }
-        assert!(loads.is_empty(), "{what}: bytes on no route");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use makespan_model::Endpoint::{self, Broker};
 use makespan_model::{CustomLink, Directory, Link, LinkSharing, Platform, Route, Topology};
-use makespan_network::Network;
+use makespan_network::{Network, Traffic};
 
 use crate::fixtures::{assert_close, group, host, link, platform};
 
@@ -10,10 +10,10 @@ const CABLE: Link = Link { bandwidth: 100.0, latency: 1.0 };
 
 /// The names of a route's links, sorted.
 fn links(platform: &Platform, src: Endpoint, dst: Endpoint) -> Vec<String> {
-    let (mut network, directory) = (Network::new(platform), Directory::new(platform));
-    network.credit(src, dst, 1.0);
+    let (mut traffic, directory) = (Traffic::new(platform), Directory::new(platform));
+    traffic.add(src, dst, 1.0);
     let mut names: Vec<_> =
-        network.loads().map(|load| network.link_name(load.link, &directory)).collect();
+        traffic.loads().map(|load| traffic.link_name(load.link, &directory)).collect();
     names.sort();
     names
 }
@@ -95,9 +95,9 @@ fn a_fat_tree_climbs_no_higher_than_it_must() {
 fn no_two_flows_of_a_shift_meet_in_a_fat_tree() {
     let hosts = 54;
     for shift in 1..hosts {
-        let mut network = Network::new(&fat_tree(hosts, 6, None));
-        (0..hosts).for_each(|src| network.credit(host(src), host((src + shift) % hosts), 1.0));
-        assert_eq!(network.loads().map(|load| load.bytes).reduce(f64::max), Some(1.0));
+        let mut traffic = Traffic::new(&fat_tree(hosts, 6, None));
+        (0..hosts).for_each(|src| traffic.add(host(src), host((src + shift) % hosts), 1.0));
+        assert_eq!(traffic.loads().map(|load| load.bytes).reduce(f64::max), Some(1.0));
     }
 }
 
