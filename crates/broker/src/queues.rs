@@ -11,8 +11,15 @@ pub(crate) struct NodeQueue {
     /// What the policy queued here, with counts. None may pass another.
     planned: VecDeque<(JobId, u64)>,
     /// The tasks with `on`, by their cores. Any that fits may pass.
-    pinned: BTreeMap<u32, VecDeque<Pinned>>,
+    pinned: BTreeMap<u32, Lane>,
     pins: u64,
+}
+
+#[derive(Debug)]
+struct Lane {
+    tasks: VecDeque<Pinned>,
+    /// No task needs less, which spares a long queue from being searched while memory is short.
+    least_memory: f64,
 }
 
 #[derive(Debug)]
@@ -52,22 +59,39 @@ impl NodeQueue {
     pub(crate) fn pin(&mut self, job: &Job) {
         self.pins += 1;
         let pinned = Pinned { job: job.id, memory: job.task.memory, turn: self.pins };
-        self.pinned.entry(job.task.cores).or_default().push_back(pinned);
+        let empty = Lane { tasks: VecDeque::new(), least_memory: f64::INFINITY };
+        let lane = self.pinned.entry(job.task.cores).or_insert(empty);
+        lane.least_memory = lane.least_memory.min(pinned.memory);
+        lane.tasks.push_back(pinned);
     }
 
     /// Takes the earliest pinned task that fits.
     pub(crate) fn pop_pinned(&mut self, node: &Node) -> Option<JobId> {
-        let first_that_fits = |(&cores, lane): (&u32, &VecDeque<Pinned>)| {
-            let place = lane.iter().position(|pinned| pinned.memory <= node.free_memory())?;
-            Some((lane[place].turn, cores, place))
+        let lanes = self.pinned.range_mut(..=node.free_cores());
+        let first_that_fits = |(&cores, lane): (&u32, &mut Lane)| {
+            let place = lane.first_within(node.free_memory())?;
+            Some((lane.tasks[place].turn, cores, place))
         };
-        let (_, cores, place) =
-            self.pinned.range(..=node.free_cores()).filter_map(first_that_fits).min()?;
+        let (_, cores, place) = lanes.filter_map(first_that_fits).min()?;
         let lane = self.pinned.get_mut(&cores)?;
-        let pinned = lane.remove(place)?;
-        if lane.is_empty() {
+        let pinned = lane.tasks.remove(place)?;
+        if lane.tasks.is_empty() {
             self.pinned.remove(&cores);
         }
         Some(pinned.job)
+    }
+}
+
+impl Lane {
+    fn first_within(&mut self, memory: f64) -> Option<usize> {
+        if memory < self.least_memory {
+            return None;
+        }
+        let place = self.tasks.iter().position(|pinned| pinned.memory <= memory);
+        if place.is_none() {
+            let needs = self.tasks.iter().map(|pinned| pinned.memory);
+            self.least_memory = needs.fold(f64::INFINITY, f64::min);
+        }
+        place
     }
 }

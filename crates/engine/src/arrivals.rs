@@ -40,7 +40,7 @@ impl<'s> Feed<'s> {
     }
 
     #[inline]
-    pub(crate) fn next_submit(&self) -> Option<f64> {
+    fn next_submit(&self) -> Option<f64> {
         let submit = match &self.tasks {
             Tasks::Listed(list, order, past) => list.tasks.get(listed_index(order, *past))?.submit,
             Tasks::Generated(next, _) => next.as_ref()?.task.submit,
@@ -62,6 +62,7 @@ impl Engine<'_, '_> {
     pub(crate) fn expect_arrival(&mut self, source: u32) {
         if let Some(time) = self.feeds[source as usize].next_submit() {
             self.agenda.schedule(time, Due::Arrival(source));
+            self.feeding += 1;
         }
     }
 
@@ -76,6 +77,7 @@ impl Engine<'_, '_> {
                 self.call_decision(time);
                 self.submit_next(source, time)?;
             }
+            self.feeding -= 1;
             self.expect_arrival(source);
         }
         Ok(())

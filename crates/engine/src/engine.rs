@@ -11,7 +11,7 @@ use crate::phases::{Foresight, Stepped};
 use crate::transfers::Transfers;
 use crate::{Attempt, Error, Event, Ledger, Observer, Summary};
 
-/// After so many decisions in a row with nothing running or still to come, a run is stuck.
+/// After so many decisions with nothing running or still to come, and no task ending, a run is stuck.
 const IDLE_DECISIONS: u32 = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,8 +65,11 @@ pub(crate) struct Engine<'s, 'o> {
     pub(crate) finished: Vec<RunId>,
     /// The tasks that have not ended, submitted or not.
     pub(crate) outstanding: u64,
+    /// The sources that have tasks still to submit.
+    pub(crate) feeding: usize,
     running: usize,
-    idle_decisions: u32,
+    /// The decisions with nothing under way since a task last ended, and `outstanding` at that end.
+    idle: (u32, u64),
 }
 
 impl<'s, 'o> Engine<'s, 'o> {
@@ -114,8 +117,9 @@ impl<'s, 'o> Engine<'s, 'o> {
                 .iter()
                 .map(|user| user.workload.task_count())
                 .fold(0, u64::saturating_add),
+            feeding: 0,
             running: 0,
-            idle_decisions: 0,
+            idle: (0, 0),
         };
         (0..setup.users.len() as u32).for_each(|source| engine.expect_arrival(source));
         Ok(engine)
@@ -126,12 +130,17 @@ impl<'s, 'o> Engine<'s, 'o> {
             && let Some((time, due)) = self.agenda.pop()
         {
             self.handle(time, due)?;
-            // Only an event that calls for a decision opens an instant, or watching could move one.
+            // Only an event that calls for a decision opens an instant, or foresight could move one.
             if !self.decision_due {
+                // Nor may a mark change the order of anything, or watching could move a result.
+                if let Due::StartMark(_) | Due::EndMark(_) = due {
+                    continue;
+                }
                 self.handle_until(time)?;
             }
             if self.decision_due {
-                self.limit = instant_end(time);
+                // What is due at an infinite time never comes.
+                self.limit = instant_end(time).min(f64::MAX);
                 self.handle_until(self.limit)?;
                 self.decide()?;
                 if self.running == 0 && self.is_stuck() {
@@ -259,9 +268,7 @@ impl<'s, 'o> Engine<'s, 'o> {
             self.send_result(transfer)?;
         }
         for run in std::mem::take(&mut self.broker.outbox.supplied) {
-            if self.broker.runs[run].active {
-                self.begin(run)?;
-            }
+            self.begin_supplied(run)?;
         }
         Ok(())
     }
@@ -298,14 +305,14 @@ impl<'s, 'o> Engine<'s, 'o> {
     /// With nothing running, whether nothing is left to wait for. Failures alone are no progress.
     #[inline(never)]
     fn is_stuck(&mut self) -> bool {
-        if !self.transfers.is_idle() || self.feeds.iter().any(|feed| feed.next_submit().is_some()) {
-            self.idle_decisions = 0;
+        if !self.transfers.is_idle() || self.feeding > 0 {
             return false;
         }
-        self.idle_decisions += 1;
-        let awaited =
-            self.agenda.is_armed(Due::Wake) || self.outages.as_ref().is_some_and(Outages::any_down);
-        !awaited || self.idle_decisions > IDLE_DECISIONS
+        let decisions = if self.idle.1 == self.outstanding { self.idle.0 + 1 } else { 1 };
+        self.idle = (decisions, self.outstanding);
+        let awaited = self.agenda.is_armed(Due::Wake)
+            || self.outages.as_ref().is_some_and(Outages::awaits_repair);
+        !awaited || decisions > IDLE_DECISIONS
     }
 
     fn close(mut self) -> Summary {

@@ -21,7 +21,6 @@ pub(crate) struct Outages<'s> {
     residents: BTreeSet<(HostId, RunId)>,
     /// Sorted by host.
     vms: Vec<(HostId, NodeId)>,
-    down: usize,
     events: u64,
 }
 
@@ -33,14 +32,7 @@ impl<'s> Outages<'s> {
         let vms = (setup.platform.host_count()..).map(NodeId::new).zip(&layout.vm_hosts);
         let mut vms: Vec<_> = vms.filter_map(|(vm, host)| Some(((*host)?, vm))).collect();
         vms.sort_unstable();
-        Some(Self {
-            process,
-            pending: Vec::new(),
-            residents: BTreeSet::new(),
-            vms,
-            down: 0,
-            events: 0,
-        })
+        Some(Self { process, pending: Vec::new(), residents: BTreeSet::new(), vms, events: 0 })
     }
 
     pub(crate) fn enter(&mut self, run: RunId, broker: &Broker) {
@@ -53,8 +45,8 @@ impl<'s> Outages<'s> {
         }
     }
 
-    pub(crate) fn any_down(&self) -> bool {
-        self.down > 0
+    pub(crate) fn awaits_repair(&self) -> bool {
+        self.process.awaits_repair()
     }
 
     fn nodes_on(&self, host: HostId) -> impl Iterator<Item = NodeId> {
@@ -98,7 +90,6 @@ impl Engine<'_, '_> {
             }
         }
         for &(host, up) in &changes {
-            outages.down = if up { outages.down - 1 } else { outages.down + 1 };
             outages.nodes_on(host).for_each(|node| self.broker.set_up(node, up));
             lost.extend(outages.runs_on(host).filter(|_| !up));
         }

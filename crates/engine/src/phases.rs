@@ -70,9 +70,13 @@ fn deadline(run: &Run) -> Option<f64> {
         .then_some(run.timeline.assign + run.task.estimate)
 }
 
-/// Ends a timeline at `time`, and takes out what has not happened by then.
-fn cut_short(run: &mut Run, time: f64, state: State) {
+/// Ends a timeline in the instant from `time` to `limit`, and takes out what has not happened by
+/// then. Every step within that instant counts as taken.
+#[cold]
+fn cut_short(run: &mut Run, time: f64, limit: f64, state: State) {
     let timeline = &mut run.timeline;
+    let steps = [timeline.start, timeline.end].into_iter();
+    let time = steps.filter(|&step| step <= limit).fold(time, f64::max);
     (timeline.start, timeline.end) = if timeline.start <= time {
         (timeline.start, timeline.end.min(time))
     } else {
@@ -91,11 +95,25 @@ impl Engine<'_, '_> {
         if let (true, Some(observer)) = (self.wants_events, &mut self.observer) {
             observer.event(self.now, &Event::Assign(run.timeline.task, self.broker.runs.parts(id)));
         }
-        if run.awaits_data { Ok(()) } else { self.begin(id) }
+        if !run.awaits_data {
+            return self.begin(id);
+        }
+        // Its estimate runs from now, however long its parents' results take.
+        self.agenda.rearm(deadline(run), Due::Deadline(id));
+        Ok(())
+    }
+
+    /// Begins a run whose parents' results have come, unless it has ended in this very instant.
+    pub(crate) fn begin_supplied(&mut self, id: RunId) -> Result<(), Error> {
+        if !self.broker.runs[id].active {
+            return Ok(());
+        }
+        self.agenda.disarm(Due::Deadline(id));
+        self.begin(id)
     }
 
     #[inline(always)]
-    pub(crate) fn begin(&mut self, id: RunId) -> Result<(), Error> {
+    fn begin(&mut self, id: RunId) -> Result<(), Error> {
         let Some((input, output)) = self.known_transfers(id) else { return self.begin_stepped(id) };
         let run = &self.broker.runs[id];
         if self.broker.cluster.node(run.first.node).is_time_shared() {
@@ -108,7 +126,7 @@ impl Engine<'_, '_> {
         if let Some(deadline) =
             deadline(run).filter(|&deadline| end + output > instant_end(deadline))
         {
-            cut_short(run, deadline.max(self.now), State::Killed);
+            cut_short(run, deadline.max(self.now), instant_end(deadline), State::Killed);
         }
         let timeline = run.timeline;
         if self.marks && !timeline.start.is_nan() {
@@ -285,15 +303,14 @@ impl Engine<'_, '_> {
                 }
             }
         }
-        // Every step within this instant has been taken, even if it is a trifle later than `now`.
-        let steps = [run.timeline.start, run.timeline.end].into_iter();
-        let time = steps.filter(|&step| step <= self.limit).fold(now, f64::max);
-        let was_computing = run.timeline.start <= time && !(..=time).contains(&run.timeline.end);
-        cut_short(run, time, state);
+        let [started, ended] =
+            [run.timeline.start, run.timeline.end].map(|step| step <= self.limit);
+        cut_short(run, now, self.limit, state);
+        let time = run.timeline.finish;
         for due in [Due::Start, Due::End, Due::StartMark, Due::EndMark, Due::Finish] {
             self.agenda.disarm(due(id));
         }
-        if was_computing {
+        if started && !ended {
             self.mark(time, id, false);
         }
         self.reach_finish(time, id);

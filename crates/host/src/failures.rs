@@ -22,8 +22,23 @@ pub struct FailureProcess<'a> {
     platform: &'a Platform,
     /// For each group with laws: the index past its last host, the laws and their stream.
     groups: Vec<(usize, &'a Reliability, Stream)>,
-    /// For each host, the outages in progress.
-    outages: Vec<u32>,
+    hosts: Vec<Health>,
+    /// The hosts that are down and will be repaired.
+    mending: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Health {
+    /// The outages in progress.
+    outages: u32,
+    /// Whether one of them has no end.
+    gone: bool,
+}
+
+impl Health {
+    fn is_mending(self) -> bool {
+        self.outages > 0 && !self.gone
+    }
 }
 
 impl<'a> FailureProcess<'a> {
@@ -51,7 +66,17 @@ impl<'a> FailureProcess<'a> {
             groups.push((end, laws, stream));
         }
         let anything_fails = !groups.is_empty() || !platform.failures.outages.is_empty();
-        anything_fails.then(|| Self { platform, groups, outages: vec![0; end] })
+        anything_fails.then(|| Self {
+            platform,
+            groups,
+            hosts: vec![Health::default(); end],
+            mending: 0,
+        })
+    }
+
+    /// Whether some host that is down will come up again.
+    pub fn awaits_repair(&self) -> bool {
+        self.mending > 0
     }
 
     /// Applies an event, and gives the one that follows from it. Each host that goes up or down
@@ -62,17 +87,21 @@ impl<'a> FailureProcess<'a> {
         event: FailureEvent,
         changes: &mut Vec<(HostId, bool)>,
     ) -> Option<(f64, FailureEvent)> {
-        let listed = |index: u32| self.platform.failures.outages[index as usize].hosts.clone();
+        let listed = |index: u32| &self.platform.failures.outages[index as usize];
         let (hosts, up) = match event {
-            FailureEvent::ListedBegins(index) => (listed(index), false),
-            FailureEvent::ListedEnds(index) => (listed(index), true),
+            FailureEvent::ListedBegins(index) => (listed(index).hosts.clone(), false),
+            FailureEvent::ListedEnds(index) => (listed(index).hosts.clone(), true),
             FailureEvent::Fails(host) => (host.index()..host.index() + 1, false),
             FailureEvent::Repaired(host) => (host.index()..host.index() + 1, true),
         };
+        let for_good = matches!(event, FailureEvent::ListedBegins(index) if listed(index).duration.is_infinite());
         for host in hosts {
-            let outages = &mut self.outages[host];
-            *outages = if up { *outages - 1 } else { *outages + 1 };
-            if *outages == u32::from(!up) {
+            let health = &mut self.hosts[host];
+            self.mending -= usize::from(health.is_mending());
+            health.outages = if up { health.outages - 1 } else { health.outages + 1 };
+            health.gone |= for_good;
+            self.mending += usize::from(health.is_mending());
+            if health.outages == u32::from(!up) {
                 changes.push((HostId::new(host), up));
             }
         }

@@ -5,13 +5,13 @@ mod choice;
 mod classes;
 mod free;
 mod shared;
+mod sizes;
 
 use std::ops::Range;
 
 use makespan_host::{Layout, Node};
 use makespan_model::{NodeId, Task, Timing};
 use makespan_network::Network;
-use rustc_hash::FxHashMap;
 
 pub(crate) use choice::Pace;
 use classes::Classes;
@@ -19,6 +19,7 @@ pub(crate) use classes::Demand;
 pub use classes::Reach;
 use free::FreeNodes;
 use shared::SharedNodes;
+use sizes::{Among, Sizes};
 
 use crate::Part;
 
@@ -32,16 +33,13 @@ pub struct Cluster {
     classes: Classes,
     free: FreeNodes,
     shared: SharedNodes,
-    /// One offered node of each size, with how many there are of it.
-    sizes: Vec<(Node, u64)>,
+    sizes: Sizes,
     /// Offered nodes of which one is the slowest for any task whose time follows from its class.
     laggards: Vec<NodeId>,
     equal_links: bool,
     widest: u32,
     /// The cores over which a task can spread: those of space-shared hosts, if there are no VMs.
     pool: u64,
-    /// The cores of the offered nodes that work.
-    pub(crate) working_cores: u64,
 }
 
 impl Cluster {
@@ -56,11 +54,9 @@ impl Cluster {
         let (time, space) = usable().partition(|node| nodes[node.index()].is_time_shared());
         let free = FreeNodes::new(space, &nodes, &classes);
 
-        let (mut sizes, mut examples) = (FxHashMap::default(), vec![None; classes.len()]);
+        let (mut sizes, mut examples) = (Sizes::default(), vec![None; classes.len()]);
         for id in usable() {
-            let node = nodes[id.index()];
-            let size = (node.cores().count(), node.memory().to_bits(), node.is_time_shared());
-            sizes.entry(size).or_insert((node, 0)).1 += 1;
+            sizes.add(&nodes[id.index()]);
             examples[classes.number(id)] = Some(id);
         }
         let mut laggards: Vec<NodeId> = examples.into_iter().flatten().collect();
@@ -71,13 +67,9 @@ impl Cluster {
             laggards.truncate(1);
         }
         Self {
-            widest: sizes.keys().map(|size| size.0).max().unwrap_or(0),
+            widest: sizes.widest(),
             pool: if offered.start == 0 { free.cores() } else { 0 },
-            working_cores: sizes
-                .values()
-                .map(|(node, count)| count * u64::from(node.cores().count()))
-                .sum(),
-            sizes: sizes.into_values().collect(),
+            sizes,
             shared: SharedNodes::new(time),
             nodes,
             offered,
@@ -112,6 +104,11 @@ impl Cluster {
         self.free.cores()
     }
 
+    /// The cores of the offered nodes that work.
+    pub(crate) fn working_cores(&self) -> u64 {
+        self.sizes.working_cores()
+    }
+
     /// Whether any task at all might start now.
     #[inline]
     pub(crate) fn has_room(&self) -> bool {
@@ -140,17 +137,24 @@ impl Cluster {
     /// Whether the task could start if nothing else ran.
     #[inline]
     pub(crate) fn could_run(&self, task: &Task) -> bool {
-        if let Some(node) = task.on {
-            return self.node(node).could_fit(task.cores, task.memory);
+        match task.on {
+            Some(node) => self.node(node).could_fit(task.cores, task.memory),
+            None => self.could_hold(task, Among::All),
         }
-        if !self.spans(task) {
-            return self.sizes.iter().any(|(node, _)| node.could_fit(task.cores, task.memory));
+    }
+
+    /// Whether a task that is not pinned could start if nothing else ran and nothing were repaired.
+    pub(crate) fn could_run_unrepaired(&self, task: &Task) -> bool {
+        self.could_hold(task, Among::Working)
+    }
+
+    #[inline]
+    fn could_hold(&self, task: &Task, among: Among) -> bool {
+        if self.spans(task) {
+            self.sizes.hold_together(task, among)
+        } else {
+            self.sizes.hold(task, among)
         }
-        let space_shared = self.sizes.iter().filter(|(node, _)| !node.is_time_shared());
-        let cores = |(node, count): &(Node, u64)| {
-            count * u64::from(cores_within(task, node.cores().count(), node.memory()))
-        };
-        space_shared.map(cores).sum::<u64>() >= task.cores.into()
     }
 
     /// The seconds from assignment to finish on a node, with nothing else in the way.
@@ -184,13 +188,11 @@ impl Cluster {
     }
 
     pub(crate) fn set_up(&mut self, node: NodeId, up: bool) {
-        let was = *self.node(node);
-        if self.offered.contains(&node.index()) && was.is_up() != up {
-            let cores = u64::from(was.cores().count());
-            self.working_cores =
-                if up { self.working_cores + cores } else { self.working_cores - cores };
-        }
+        let was_up = self.node(node).is_up();
         self.change(node, |node| node.set_up(up));
+        if self.offered.contains(&node.index()) && was_up != up {
+            self.sizes.count_working(&self.nodes[node.index()]);
+        }
     }
 
     #[inline(always)]
@@ -217,7 +219,7 @@ pub(crate) fn memory_of(task: &Task, part: Part) -> f64 {
 }
 
 /// How many of `cores` a task that spans hosts can use within `memory`.
-fn cores_within(task: &Task, cores: u32, memory: f64) -> u32 {
+pub(crate) fn cores_within(task: &Task, cores: u32, memory: f64) -> u32 {
     if task.memory == 0.0 {
         cores
     } else {

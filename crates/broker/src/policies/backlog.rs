@@ -76,9 +76,10 @@ impl Backlog {
             let waiting = Waiting { job: job.id(), cores: job.cores(), estimate, lane, key };
             self.change(lane, |lane| _ = lane.jobs.insert(key, waiting));
         }
-        for run in
-            decision.completions().filter(|_| self.rank == Rank::FairShare).collect::<Vec<_>>()
-        {
+        if self.rank != Rank::FairShare {
+            return;
+        }
+        for run in decision.completions() {
             let charged = self.charges.get_mut(run.id().index()).map_or(0.0, std::mem::take);
             let used = f64::from(run.cores()) * (decision.now() - run.assign());
             self.change(run.user().index() as u32, |lane| lane.usage += used - charged);

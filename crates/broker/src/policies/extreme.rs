@@ -95,6 +95,10 @@ impl Scheduler for Extreme {
                 break;
             };
             group.served(job.count() == 1);
+            // Dropped at once, so that whose turn it is never depends on tasks that are gone.
+            if job.count() == 1 && group.lanes.is_empty() && group.urn.is_empty() {
+                self.groups.pop();
+            }
             decision.start(&job, node)?;
         }
         Ok(())

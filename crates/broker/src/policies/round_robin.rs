@@ -22,8 +22,10 @@ impl Scheduler for RoundRobin {
                 continue;
             };
             let turn = self.turn.max(offered.start);
-            let mut in_turn = (turn..offered.end).chain(offered.start..turn).map(NodeId::new);
-            let node = if let Some(node) = in_turn.find(|&node| decision.could_fit(&job, node)) {
+            let in_turn = (turn..offered.end).chain(offered.start..turn).map(NodeId::new);
+            let mut fitting = in_turn.filter(|&node| decision.could_fit(&job, node));
+            let working = fitting.clone().find(|&node| decision.node(node).is_up());
+            let node = if let Some(node) = working.or_else(|| fitting.next()) {
                 decision.enqueue(&job, node)?;
                 node
             } else {

@@ -29,6 +29,10 @@ impl Urn {
         self.drawn
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.total == 0 && self.drawn.is_none()
+    }
+
     pub(super) fn pop(&mut self) {
         self.drawn = None;
     }

@@ -13,6 +13,7 @@ struct Reservation {
     job: JobId,
     cores: u32,
     length: f64,
+    /// Infinite while the task waits for a repair.
     start: f64,
     /// Says when `start` was last set, which orders the starts of one instant.
     stamp: u64,
@@ -21,9 +22,10 @@ struct Reservation {
 #[derive(Debug, Default)]
 pub(in crate::policies) struct Conservative {
     holders: Holders,
-    /// Among tasks of one width none can pass another, so they need no plan.
+    /// Among tasks of one size none can pass another, so they need no plan.
     unplanned: Fcfs,
-    width: u32,
+    /// Their cores and memory.
+    size: (u32, f64),
     /// In order of arrival. While there are any, nothing is unplanned.
     plan: Vec<Reservation>,
     profile: Profile,
@@ -37,7 +39,7 @@ pub(in crate::policies) struct Conservative {
 impl Scheduler for Conservative {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         self.upset |= self.holders.adopt(decision)? | decision.broker.platform_changed;
-        if self.plan.is_empty() && self.stays_one_width(decision) {
+        if self.plan.is_empty() && self.stays_one_size(decision) {
             self.holders.remove_completions(decision);
             self.unplanned.line.append(&decision.broker.arrivals);
             while let Some(run) = self.unplanned.start_first(decision)? {
@@ -66,11 +68,12 @@ impl Scheduler for Conservative {
 }
 
 impl Conservative {
-    fn stays_one_width(&mut self, decision: &Decision<'_>) -> bool {
+    fn stays_one_size(&mut self, decision: &Decision<'_>) -> bool {
+        let mut sizes = decision.arrivals().map(|job| (job.cores(), job.memory()));
         if self.unplanned.line.is_empty() {
-            self.width = decision.arrivals().next().map_or(0, |job| job.cores());
+            self.size = sizes.next().unwrap_or_default();
         }
-        decision.arrivals().all(|job| job.cores() == self.width)
+        sizes.all(|size| size == self.size)
     }
 
     /// Makes all reservations afresh, in the order of the old ones.
@@ -79,8 +82,9 @@ impl Conservative {
         let mut order: Vec<usize> = (0..self.plan.len()).collect();
         order.sort_by(|&a, &b| self.plan[a].start.total_cmp(&self.plan[b].start));
         for index in order {
-            let Reservation { job, cores, length, .. } = self.plan[index];
-            self.plan[index] = self.place(decision.now(), job, cores, length);
+            if let Some(job) = decision.job(self.plan[index].job) {
+                self.plan[index] = self.place(decision, &job);
+            }
         }
         for job in std::mem::take(&mut self.unplanned.line).iter().filter_map(|id| decision.job(id))
         {
@@ -91,17 +95,21 @@ impl Conservative {
 
     fn reserve(&mut self, decision: &Decision<'_>, job: &Job) {
         for _ in 0..job.count() {
-            let reservation =
-                self.place(decision.now(), job.id(), job.cores(), decision.estimate(job));
+            let reservation = self.place(decision, job);
             self.plan.push(reservation);
         }
     }
 
-    fn place(&mut self, now: f64, job: JobId, cores: u32, length: f64) -> Reservation {
-        let start = self.profile.earliest(now, cores, length);
+    fn place(&mut self, decision: &Decision<'_>, job: &Job) -> Reservation {
+        let (cores, length) = (job.cores(), decision.estimate(job));
+        let start = if decision.broker.cluster.could_run_unrepaired(&job.task) {
+            self.profile.earliest(decision.now(), cores, length)
+        } else {
+            f64::INFINITY
+        };
         self.profile.take(start, start + length, cores);
         self.stamps += 1;
-        Reservation { job, cores, length, start, stamp: self.stamps }
+        Reservation { job: job.id(), cores, length, start, stamp: self.stamps }
     }
 
     /// Moves each reservation to its earliest place, the others staying where they are.
@@ -109,7 +117,7 @@ impl Conservative {
         if std::mem::replace(&mut self.compact, true) {
             return;
         }
-        for old in self.plan.iter_mut().filter(|old| old.start > now) {
+        for old in self.plan.iter_mut().filter(|old| old.start > now && old.start.is_finite()) {
             let start = self.profile.earliest_before(now, old.cores, old.length, old.start);
             if start < old.start {
                 let (end, old_end) = (start + old.length, old.start + old.length);
@@ -122,7 +130,7 @@ impl Conservative {
     }
 
     fn start_due(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
-        let limit = instant_end(decision.now());
+        let limit = instant_end(decision.now()).min(f64::MAX);
         let mut due: Vec<usize> =
             (0..self.plan.len()).filter(|&index| self.plan[index].start <= limit).collect();
         due.sort_by_key(|&index| self.plan[index].stamp);
@@ -140,8 +148,9 @@ impl Conservative {
         if !due.is_empty() {
             self.plan.retain(|reservation| reservation.cores > 0);
         }
-        let later =
-            self.plan.iter().map(|reservation| reservation.start).filter(|&start| start > limit);
-        decision.wake_at(later.fold(f64::INFINITY, f64::min))
+        // What keeps a due task from starting lasts until a completion, and waking sooner would
+        // only put the whole plan off again and again.
+        let starts = self.plan.iter().filter(|_| !self.upset).map(|reservation| reservation.start);
+        decision.wake_at(starts.fold(f64::INFINITY, f64::min))
     }
 }

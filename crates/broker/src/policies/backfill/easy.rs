@@ -1,11 +1,12 @@
 //! EASY backfilling: only the first task in the queue holds a reservation.
 
+use makespan_host::Node;
 use makespan_kernel::instant_end;
 use makespan_model::NodeId;
 use rustc_hash::FxHashMap;
 
 use super::Holders;
-use crate::cluster::memory_of;
+use crate::cluster::{cores_within, memory_of};
 use crate::policies::backlog::{Backlog, Rank, Waiting};
 use crate::{Decision, Job, Refused, Scheduler};
 
@@ -83,10 +84,12 @@ impl Reservation {
     const NEVER: Self = Self { time: f64::INFINITY, node: None, spare_cores: 0, spare_memory: 0.0 };
 
     fn new(decision: &Decision<'_>, holders: &Holders, head: &Job) -> Self {
-        let found = if decision.broker.cluster.spans(&head.task) {
-            Self::in_pool(decision, holders, head)
-        } else {
+        let found = if !decision.broker.cluster.spans(&head.task) {
             Self::on_node(decision, holders, head)
+        } else if head.memory() > 0.0 {
+            Self::in_pool_with_memory(decision, holders, head)
+        } else {
+            Self::in_pool(decision, holders, head)
         };
         found.unwrap_or(Self::NEVER)
     }
@@ -100,6 +103,26 @@ impl Reservation {
             (free, time) = (free + u64::from(cores), time.max(end));
         }
         Some(Self { time, spare_cores: free.checked_sub(head.cores().into())?, ..Self::NEVER })
+    }
+
+    /// Which cores the head can use depends on where memory is free, so none counts as spare.
+    fn in_pool_with_memory(decision: &Decision<'_>, holders: &Holders, head: &Job) -> Option<Self> {
+        let (cluster, runs) = (&decision.broker.cluster, &decision.broker.runs);
+        let usable = |node: &Node| {
+            u64::from(cores_within(&head.task, node.free_cores(), node.free_memory()))
+        };
+        let mut found: u64 = decision.nodes().map(|node| usable(cluster.node(node))).sum();
+        let mut future = FxHashMap::default();
+        let (end, ..) = holders.iter().find(|&(_, run, _)| {
+            for &part in runs.parts(run) {
+                let node = future.entry(part.node).or_insert(*cluster.node(part.node));
+                found -= usable(node);
+                node.release(part.cores, memory_of(&runs[run].task, part));
+                found += usable(node);
+            }
+            found >= head.cores().into()
+        })?;
+        Some(Self { time: end.max(decision.now()), ..Self::NEVER })
     }
 
     fn on_node(decision: &Decision<'_>, holders: &Holders, head: &Job) -> Option<Self> {

@@ -75,6 +75,6 @@ impl Holders {
     /// The free cores from now on, if nothing else starts.
     fn profile(&self, decision: &Decision<'_>) -> Profile {
         let ends = self.iter().map(|(end, _, cores)| (end, cores));
-        Profile::releasing(decision.broker.cluster.working_cores, ends)
+        Profile::releasing(decision.broker.cluster.working_cores(), ends)
     }
 }

@@ -39,7 +39,9 @@ impl Scheduler for Replanning {
         );
         let (now, mut profile) = (decision.now(), self.holders.profile(decision));
         for waiting in queue {
-            for _ in 0..decision.job(waiting.job).map_or(0, |job| job.count()) {
+            let job = decision.job(waiting.job);
+            let job = job.filter(|job| decision.broker.cluster.could_run_unrepaired(&job.task));
+            for _ in 0..job.map_or(0, |job| job.count()) {
                 let start = profile.earliest(now, waiting.cores, waiting.estimate);
                 profile.take(start, start + waiting.estimate, waiting.cores);
                 if start <= instant_end(now)

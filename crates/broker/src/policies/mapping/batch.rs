@@ -7,6 +7,7 @@ use makespan_model::NodeId;
 use ordered_float::OrderedFloat;
 
 use super::Forecast;
+use super::families::Family;
 use crate::policies::queueable;
 use crate::{Decision, Job, Refused, Scheduler};
 
@@ -27,6 +28,9 @@ pub(in crate::policies) struct BatchMapping {
 /// A job's two earliest completions, and where.
 #[derive(Clone, Copy, Debug)]
 struct Options {
+    job: Job,
+    /// The number of the job's arrival, which breaks ties.
+    number: usize,
     best: (f64, NodeId),
     second: (f64, NodeId),
 }
@@ -36,33 +40,42 @@ impl BatchMapping {
         Self { rule, forecast: Forecast::default(), nodes: Vec::new() }
     }
 
-    fn options(&mut self, decision: &Decision<'_>, job: &Job) -> Result<Options, Refused> {
-        queueable(decision, job, &mut self.nodes)?;
+    /// The options of the family's head, if it has one.
+    fn options(
+        &mut self,
+        decision: &Decision<'_>,
+        family: &mut Family,
+    ) -> Result<Option<Options>, Refused> {
+        let Some((number, job)) = family.head(decision) else { return Ok(None) };
+        queueable(decision, &job, &mut self.nodes)?;
         let none = (f64::INFINITY, self.nodes[0]);
-        let mut options = Options { best: none, second: none };
+        let (mut best, mut second) = (none, none);
         for &node in &self.nodes {
-            let option = (self.forecast.completion(decision, job, node), node);
-            if option.0 < options.best.0 {
-                options = Options { best: option, second: options.best };
-            } else if option.0 < options.second.0 {
-                options.second = option;
+            let option = (self.forecast.completion(decision, &job, node), node);
+            if option.0 < best.0 {
+                (best, second) = (option, best);
+            } else if option.0 < second.0 {
+                second = option;
             }
         }
-        Ok(options)
+        Ok(Some(Options { job, number, best, second }))
     }
 
-    /// Completions only get later, so a job need not be looked at before its old one is the least.
+    /// Completions only get later, so a family need not be looked at before its old one is the least.
     fn map_earliest_first(
         &mut self,
         decision: &mut Decision<'_>,
-        jobs: &[Job],
+        families: &mut [Family],
     ) -> Result<(), Refused> {
         let mut bounds: BinaryHeap<_> =
-            (0..jobs.len()).map(|index| Reverse((OrderedFloat(0.0), index))).collect();
-        while let Some(Reverse((_, index))) = bounds.pop() {
-            let Some(job) = decision.job(jobs[index].id()) else { continue };
-            let (completion, node) = self.options(decision, &job)?.best;
-            let bound = Reverse((OrderedFloat(completion), index));
+            (0..families.len()).map(|family| Reverse((OrderedFloat(0.0), 0, family))).collect();
+        while let Some(Reverse((.., family))) = bounds.pop() {
+            let Some(Options { job, number, best: (completion, node), .. }) =
+                self.options(decision, &mut families[family])?
+            else {
+                continue;
+            };
+            let bound = Reverse((OrderedFloat(completion), number, family));
             if bounds.peek().is_none_or(|next| bound > *next) {
                 self.forecast.enqueue(decision, &job, node)?;
             }
@@ -74,27 +87,26 @@ impl BatchMapping {
     fn map_neediest_first(
         &mut self,
         decision: &mut Decision<'_>,
-        jobs: &[Job],
+        families: &mut [Family],
     ) -> Result<(), Refused> {
-        let mut open = Vec::with_capacity(jobs.len());
-        for job in jobs {
-            open.push((job, self.options(decision, job)?));
+        let mut open = Vec::with_capacity(families.len());
+        for family in families {
+            open.extend(self.options(decision, family)?.map(|options| (options, family)));
         }
         let suffers = self.rule == BatchRule::Sufferage;
-        let need = |options: &Options| {
-            if suffers { options.second.0 - options.best.0 } else { options.best.0 }
+        let need = |&Options { best, second, number, .. }: &Options| {
+            (OrderedFloat(if suffers { second.0 - best.0 } else { best.0 }), Reverse(number))
         };
-        while let Some(index) =
-            (0..open.len()).min_by_key(|&index| Reverse(OrderedFloat(need(&open[index].1))))
-        {
-            let (job, Options { best: (_, node), .. }) = open[index];
-            self.forecast.enqueue(decision, job, node)?;
-            if decision.job(job.id()).is_none() {
-                open.remove(index);
-            }
-            for (job, options) in &mut open {
+        while let Some((neediest, _)) = open.iter().max_by_key(|(options, _)| need(options)) {
+            let node = neediest.best.1;
+            self.forecast.enqueue(decision, &neediest.job, node)?;
+            for index in (0..open.len()).rev() {
+                let (options, family) = &mut open[index];
                 if options.best.1 == node || (suffers && options.second.1 == node) {
-                    *options = self.options(decision, job)?;
+                    match self.options(decision, family)? {
+                        Some(new) => *options = new,
+                        None => _ = open.swap_remove(index),
+                    }
                 }
             }
         }
@@ -105,10 +117,12 @@ impl BatchMapping {
 impl Scheduler for BatchMapping {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         self.forecast.update(decision);
-        let jobs: Vec<Job> = decision.arrivals().collect();
+        let mut families = Family::all(decision, self.rule);
         match self.rule {
-            BatchRule::MinMin => self.map_earliest_first(decision, &jobs),
-            BatchRule::MaxMin | BatchRule::Sufferage => self.map_neediest_first(decision, &jobs),
+            BatchRule::MinMin => self.map_earliest_first(decision, &mut families),
+            BatchRule::MaxMin | BatchRule::Sufferage => {
+                self.map_neediest_first(decision, &mut families)
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The mapping heuristics, which queue tasks on nodes by when they would complete there.
 
 mod batch;
+mod families;
 mod immediate;
 
 use makespan_model::NodeId;

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::profile::Profile;
 use super::queueable;
 use crate::{Decision, Job, JobId, Refused, Scheduler};
-use ranks::{Advice, Dag};
+use ranks::{Advice, Dag, planned_parents};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Heuristic {
@@ -89,8 +89,8 @@ impl Planner {
         advice: &Advice,
         index: usize,
     ) -> Slot {
-        let parents: Vec<(Slot, f64)> = decision
-            .parents(job)
+        let parents: Vec<(Slot, f64)> = planned_parents(decision, job)
+            .into_iter()
             .filter_map(|(parent, bytes)| Some((*self.slots.get(&parent)?, bytes)))
             .collect();
         let offered = &decision.broker.cluster.offered;
@@ -130,6 +130,7 @@ impl Scheduler for Planner {
             self.calendars =
                 nodes.map(|node| (Profile::new(node.cores().count().into()), 0.0)).collect();
         }
+        self.calendars.iter_mut().for_each(|(profile, _)| profile.forget_before(decision.now()));
         let dag = Dag::new(decision, self.mean_path)?;
         let mut plan = self.plan(decision, &dag)?;
         // The sort is stable, so a parent that takes no time still comes before its child.

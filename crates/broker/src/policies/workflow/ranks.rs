@@ -1,11 +1,11 @@
 //! The graph of one instant's arrivals, and what each heuristic makes of it before placing.
 
 use makespan_model::{Link, NodeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Heuristic;
 use crate::policies::too_wide;
-use crate::{Decision, Job, Refused};
+use crate::{Decision, Job, JobId, Refused};
 
 /// Jobs, each after its parents.
 pub(super) struct Dag {
@@ -25,6 +25,22 @@ pub(super) struct Advice {
     pub(super) remaining: Vec<f64>,
 }
 
+/// The parents of a job, with the bytes from each. No plan holds a pinned task, so its own parents
+/// stand in for it: queued behind the job, they would never start.
+pub(super) fn planned_parents(decision: &Decision<'_>, job: &Job) -> Vec<(JobId, f64)> {
+    let mut parents: Vec<_> = decision.parents(job).collect();
+    let (mut next, mut seen) = (0, FxHashSet::default());
+    while let Some(&(id, _)) = parents.get(next) {
+        next += 1;
+        if let Some(pinned) = decision.broker.jobs.unstarted(id).filter(|job| job.task.on.is_some())
+        {
+            let unseen = decision.parents(&pinned).filter(|&(parent, _)| seen.insert(parent));
+            parents.extend(unseen.map(|(parent, _)| (parent, 0.0)));
+        }
+    }
+    parents
+}
+
 impl Dag {
     pub(super) fn new(decision: &Decision<'_>, mean_path: Link) -> Result<Self, Refused> {
         let jobs: Vec<Job> = decision.arrivals().collect();
@@ -33,7 +49,7 @@ impl Dag {
         let mut children = vec![Vec::new(); jobs.len()];
         let mut mean_times = Vec::with_capacity(jobs.len());
         for (child, job) in jobs.iter().enumerate() {
-            for (parent, bytes) in decision.parents(job) {
+            for (parent, bytes) in planned_parents(decision, job) {
                 if let Some(&parent) = places.get(&parent) {
                     children[parent].push((child, mean_path.time(bytes)));
                 }
