@@ -1,0 +1,33 @@
+//! Where the task of an event is: all that the writers of lines have to remember.
+
+use makespan_broker::Part;
+use makespan_engine::Event;
+use makespan_model::TaskRef;
+use rustc_hash::FxHashMap;
+
+use super::Parts;
+
+#[derive(Debug, Default)]
+pub(crate) struct Places {
+    held: FxHashMap<TaskRef, Parts>,
+    released: Parts,
+}
+
+impl Places {
+    /// Takes note of an event, and gives the cores that its task holds or has just given back.
+    #[inline]
+    pub(crate) fn follow<'a>(&'a mut self, event: &Event<'a>) -> &'a [Part] {
+        match *event {
+            Event::Assign(name, parts) => {
+                self.held.insert(name, Parts::from_slice(parts));
+                parts
+            }
+            Event::Start(name) | Event::End(name, _) => self.held.get(&name).map_or(&[], |p| p),
+            Event::Finish(name, ..) | Event::Drop(name, _) => {
+                self.released = self.held.remove(&name).unwrap_or_default();
+                &self.released
+            }
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! From a line to its event.
+
+use std::borrow::Cow;
+
+use makespan_broker::Part;
+use makespan_engine::{Event, Passage};
+use makespan_model::{
+    Endpoint, HostId, Nature, NodeId, Overrun, State, Task, TaskRef, Timing, UserId,
+};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer};
+
+use super::complaint;
+use crate::names::Names;
+
+/// The fields of all kinds of event. Others are passed over.
+#[derive(Deserialize)]
+struct Line<'a> {
+    t: Number,
+    event: Kind,
+    #[serde(borrow, default)]
+    user: Cow<'a, str>,
+    user_index: Option<usize>,
+    #[serde(borrow, default)]
+    task: Cow<'a, str>,
+    index: Option<u64>,
+    #[serde(borrow, default)]
+    host: Cow<'a, str>,
+    cores: Option<u32>,
+    #[serde(default)]
+    also: Vec<Share>,
+    #[serde(default)]
+    work: Number,
+    #[serde(default)]
+    input: Number,
+    #[serde(default)]
+    output: Number,
+    #[serde(default)]
+    memory: Number,
+    #[serde(default)]
+    estimate: Number,
+    after_start: Option<f64>,
+    #[serde(borrow, default)]
+    on: Cow<'a, str>,
+    staged: Option<bool>,
+    #[serde(default)]
+    spans: bool,
+    timing: Option<&'a str>,
+    overrun: Option<&'a str>,
+    #[serde(default)]
+    delay: Number,
+    state: Option<&'a str>,
+    #[serde(default)]
+    again: bool,
+    #[serde(borrow, default)]
+    src: Cow<'a, str>,
+    #[serde(borrow, default)]
+    dst: Cow<'a, str>,
+    #[serde(default)]
+    bytes: Number,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Submit,
+    Assign,
+    Start,
+    End,
+    Finish,
+    Drop,
+    Send,
+    Arrive,
+    Down,
+    Up,
+}
+
+#[derive(Deserialize)]
+struct Share {
+    host: String,
+    cores: u32,
+}
+
+/// JSON has no infinity, so `null` stands for it.
+#[derive(Clone, Copy, Default)]
+struct Number(f64);
+
+impl<'de> Deserialize<'de> for Number {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Option::deserialize(deserializer)?.unwrap_or(f64::INFINITY)))
+    }
+}
+
+/// Every index in the events that it gives is one that the setup has.
+pub(crate) struct Decoder {
+    names: Names,
+    users: FxHashMap<String, UserId>,
+    /// The number of tasks of each entry of the setup's users.
+    task_counts: Vec<u64>,
+    /// What the latest event borrows.
+    task: Task,
+    parts: Vec<Part>,
+}
+
+impl Decoder {
+    pub(crate) fn new(names: Names) -> Self {
+        // In reverse, so that a name stands for the first who bears it.
+        let users = names.users.iter().enumerate().rev();
+        Self {
+            users: users.map(|(index, name)| (name.clone(), UserId::new(index))).collect(),
+            task_counts: names.setup.users.iter().map(|user| user.workload.task_count()).collect(),
+            names,
+            task: Task::new(0.0),
+            parts: Vec::new(),
+        }
+    }
+
+    pub(crate) fn decode(&mut self, text: &str) -> Result<(f64, Event<'_>), String> {
+        let parsed = serde_json::from_str::<Line>(text);
+        let line = parsed.as_ref().map_err(complaint)?;
+        if let Kind::Down | Kind::Up = line.event {
+            return Ok((line.t.0, Event::Host(self.host(&line.host)?, line.event == Kind::Up)));
+        }
+        let (name, user) = self.subject(line)?;
+        let event = match line.event {
+            Kind::Submit => {
+                self.task = self.demands(line, user)?;
+                Event::Submit(name, user, &self.task)
+            }
+            Kind::Assign => {
+                self.read_parts(line)?;
+                Event::Assign(name, &self.parts)
+            }
+            Kind::Start => Event::Start(name),
+            Kind::End => Event::End(name, line.delay.0),
+            Kind::Finish => Event::Finish(name, state(line)?, line.again),
+            Kind::Drop => Event::Drop(name, state(line)?),
+            kind => {
+                let (src, dst) = (self.endpoint(&line.src)?, self.endpoint(&line.dst)?);
+                let passage = Passage { task: name, user, src, dst, bytes: line.bytes.0 };
+                if kind == Kind::Send { Event::Send(passage) } else { Event::Arrive(passage) }
+            }
+        };
+        Ok((line.t.0, event))
+    }
+
+    #[inline]
+    fn subject(&self, line: &Line) -> Result<(TaskRef, UserId), String> {
+        let user = match line.user_index {
+            Some(index) => (index < self.names.users.len()).then(|| UserId::new(index)),
+            None => self.users.get(&*line.user).copied(),
+        };
+        let user = user.ok_or_else(|| unknown("user", &line.user))?;
+        let source = self.names.entry(user).0;
+        let index = line.index.or_else(|| line.task.parse().ok());
+        let index = index.filter(|&index| index < self.task_counts[source as usize]);
+        Ok((TaskRef { source, index: index.ok_or_else(|| unknown("task", &line.task))? }, user))
+    }
+
+    fn demands(&self, line: &Line, user: UserId) -> Result<Task, String> {
+        let timing = match line.timing {
+            None => Timing::Flop,
+            Some("seconds") => Timing::Seconds,
+            Some("per_host") => Timing::PerHost,
+            Some(other) => return Err(unknown("timing", other)),
+        };
+        let overrun = match line.overrun {
+            None => Overrun::Continue,
+            Some("kill") => Overrun::Kill,
+            Some("resubmit") => Overrun::Resubmit,
+            Some(other) => return Err(unknown("overrun", other)),
+        };
+        Ok(Task {
+            submit: line.after_start.unwrap_or(line.t.0),
+            work: line.work.0,
+            input: line.input.0,
+            output: line.output.0,
+            memory: line.memory.0,
+            estimate: line.estimate.0,
+            cores: line.cores.unwrap_or(1),
+            member: self.names.entry(user).1,
+            on: if line.on.is_empty() { None } else { Some(self.node(&line.on)?) },
+            nature: Nature {
+                staged: line.staged != Some(false),
+                spans: line.spans,
+                timing,
+                overrun,
+            },
+        })
+    }
+
+    fn read_parts(&mut self, line: &Line) -> Result<(), String> {
+        self.parts.clear();
+        if !line.host.is_empty() {
+            self.parts.push(Part { node: self.node(&line.host)?, cores: line.cores.unwrap_or(1) });
+        }
+        for share in &line.also {
+            self.parts.push(Part { node: self.node(&share.host)?, cores: share.cores });
+        }
+        Ok(())
+    }
+
+    fn node(&self, name: &str) -> Result<NodeId, String> {
+        self.names.nodes.find(name).ok_or_else(|| unknown("host", name))
+    }
+
+    fn host(&self, name: &str) -> Result<HostId, String> {
+        let index = self.node(name)?.index();
+        let host = (index < self.names.nodes.hosts()).then(|| HostId::new(index));
+        host.ok_or_else(|| unknown("host", name))
+    }
+
+    fn endpoint(&self, name: &str) -> Result<Endpoint, String> {
+        if name == "broker" { Ok(Endpoint::Broker) } else { self.host(name).map(Endpoint::Host) }
+    }
+}
+
+fn state(line: &Line) -> Result<State, String> {
+    let name = line.state.unwrap_or_default();
+    let states = [State::Done, State::Killed, State::Failed, State::Rejected, State::Stuck];
+    states.into_iter().find(|state| state.name() == name).ok_or_else(|| unknown("state", name))
+}
+
+#[cold]
+fn unknown(what: &str, name: &str) -> String {
+    format!("there is no {what} `{:.80}`", name.escape_debug().to_string())
+}

@@ -1,0 +1,204 @@
+//! From an event to its line.
+
+use std::collections::HashSet;
+
+use makespan_broker::Part;
+use makespan_engine::{Event, Passage};
+use makespan_model::{Endpoint, NodeId, Overrun, State, Task, TaskRef, Timing};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::EVENT;
+use crate::names::Names;
+
+/// Appends JSON. An infinite number becomes `null`.
+#[inline]
+pub(super) fn append(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    serde_json::to_writer(out, value).expect("plain data can be written to memory");
+}
+
+#[inline]
+fn put(out: &mut Vec<u8>, text: &str) {
+    out.extend_from_slice(text.as_bytes());
+}
+
+#[inline]
+fn field(out: &mut Vec<u8>, key: &str, value: &(impl Serialize + ?Sized)) {
+    put(out, ",\"");
+    put(out, key);
+    put(out, "\":");
+    append(out, value);
+}
+
+/// A number that is left out when it is zero.
+#[inline]
+fn amount(out: &mut Vec<u8>, key: &str, value: f64) {
+    if value.to_bits() != 0 {
+        field(out, key, &value);
+    }
+}
+
+pub(crate) struct Encoder {
+    pub(crate) names: Names,
+    /// The fields that name each user.
+    users: Vec<Vec<u8>>,
+    /// The quoted names of the nodes met so far.
+    nodes: FxHashMap<NodeId, Vec<u8>>,
+    /// The bits of the latest time, and the start of a line at that time. Events come in bursts.
+    opening: (u64, Vec<u8>),
+}
+
+impl Encoder {
+    pub(crate) fn new(names: Names) -> Self {
+        let mut seen = HashSet::new();
+        let fields = names.users.iter().enumerate().map(|(index, name)| {
+            let mut fields = Vec::new();
+            field(&mut fields, "user", name);
+            // A user may be called `log/bob`, as bob of the entry `log` is.
+            if !seen.insert(name) {
+                field(&mut fields, "user_index", &index);
+            }
+            fields
+        });
+        let users = fields.collect();
+        Self { names, users, nodes: FxHashMap::default(), opening: (0, Vec::new()) }
+    }
+
+    /// Appends the line of an event whose task holds `parts`, without a line break.
+    pub(crate) fn encode(&mut self, out: &mut Vec<u8>, time: f64, event: &Event, parts: &[Part]) {
+        let (bits, opening) = &mut self.opening;
+        if *bits != time.to_bits() || opening.is_empty() {
+            *bits = time.to_bits();
+            opening.clear();
+            put(opening, EVENT);
+            append(opening, &time);
+            put(opening, r#","event":"#);
+        }
+        out.extend_from_slice(opening);
+        match *event {
+            Event::Submit(name, _, task) => {
+                self.subject(out, r#""submit""#, name, &[]);
+                self.demands(out, time, task);
+            }
+            Event::Assign(name, parts) => {
+                self.subject(out, r#""assign""#, name, parts);
+                self.cores(out, parts);
+            }
+            Event::Start(name) => self.subject(out, r#""start""#, name, parts),
+            Event::End(name, delay) => {
+                self.subject(out, r#""end""#, name, parts);
+                amount(out, "delay", delay);
+            }
+            Event::Finish(name, state, again) => {
+                self.subject(out, r#""finish""#, name, parts);
+                outcome(out, state, again);
+            }
+            Event::Drop(name, state) => {
+                self.subject(out, r#""drop""#, name, parts);
+                outcome(out, state, false);
+            }
+            Event::Send(passage) => self.passage(out, r#""send""#, passage),
+            Event::Arrive(passage) => self.passage(out, r#""arrive""#, passage),
+            Event::Host(host, up) => {
+                put(out, if up { r#""up""# } else { r#""down""# });
+                self.node(out, r#","host":"#, host.into());
+            }
+        }
+        out.push(b'}');
+    }
+
+    #[inline]
+    fn subject(&mut self, out: &mut Vec<u8>, kind: &str, task: TaskRef, parts: &[Part]) {
+        put(out, kind);
+        out.extend_from_slice(&self.users[self.names.owner(task).index()]);
+        if let Some(id) = self.names.id(task) {
+            field(out, "task", id);
+            field(out, "index", &task.index);
+        } else {
+            put(out, r#","task":""#);
+            put(out, itoa::Buffer::new().format(task.index));
+            out.push(b'"');
+        }
+        if let Some(first) = parts.first() {
+            self.node(out, r#","host":"#, first.node);
+        }
+    }
+
+    #[inline]
+    fn node(&mut self, out: &mut Vec<u8>, before: &str, node: NodeId) {
+        put(out, before);
+        out.extend_from_slice(self.nodes.entry(node).or_insert_with(|| {
+            let mut quoted = Vec::new();
+            append(&mut quoted, &self.names.nodes.name(node));
+            quoted
+        }));
+    }
+
+    fn cores(&mut self, out: &mut Vec<u8>, parts: &[Part]) {
+        let Some((first, others)) = parts.split_first() else { return };
+        if first.cores != 1 {
+            field(out, "cores", &first.cores);
+        }
+        for (index, part) in others.iter().enumerate() {
+            self.node(
+                out,
+                if index == 0 { r#","also":[{"host":"# } else { r#",{"host":"# },
+                part.node,
+            );
+            field(out, "cores", &part.cores);
+            put(out, if index + 1 == others.len() { "}]" } else { "}" });
+        }
+    }
+
+    fn demands(&mut self, out: &mut Vec<u8>, time: f64, task: &Task) {
+        amount(out, "work", task.work);
+        amount(out, "input", task.input);
+        amount(out, "output", task.output);
+        amount(out, "memory", task.memory);
+        amount(out, "estimate", task.estimate);
+        if task.cores != 1 {
+            field(out, "cores", &task.cores);
+        }
+        if task.submit.to_bits() != time.to_bits() {
+            field(out, "after_start", &task.submit);
+        }
+        if let Some(node) = task.on {
+            self.node(out, r#","on":"#, node);
+        }
+        if !task.nature.staged {
+            field(out, "staged", &false);
+        }
+        if task.nature.spans {
+            field(out, "spans", &true);
+        }
+        match task.nature.timing {
+            Timing::Flop => {}
+            Timing::Seconds => field(out, "timing", "seconds"),
+            Timing::PerHost => field(out, "timing", "per_host"),
+        }
+        match task.nature.overrun {
+            Overrun::Continue => {}
+            Overrun::Kill => field(out, "overrun", "kill"),
+            Overrun::Resubmit => field(out, "overrun", "resubmit"),
+        }
+    }
+
+    fn passage(&mut self, out: &mut Vec<u8>, kind: &str, passage: Passage) {
+        self.subject(out, kind, passage.task, &[]);
+        for (key, end) in [(r#","src":"#, passage.src), (r#","dst":"#, passage.dst)] {
+            match end {
+                Endpoint::Host(host) => self.node(out, key, host.into()),
+                Endpoint::Broker => [key, r#""broker""#].iter().for_each(|text| put(out, text)),
+            }
+        }
+        amount(out, "bytes", passage.bytes);
+    }
+}
+
+#[inline]
+fn outcome(out: &mut Vec<u8>, state: State, again: bool) {
+    field(out, "state", state.name());
+    if again {
+        field(out, "again", &true);
+    }
+}

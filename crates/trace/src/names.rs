@@ -1,0 +1,61 @@
+//! Between the indices of a run and the names that people know.
+
+use std::borrow::Cow;
+
+use makespan_model::{Directory, HostId, NodeId, Setup, TaskRef, UserId};
+
+#[derive(Debug)]
+pub(crate) struct Names {
+    pub(crate) setup: Setup,
+    pub(crate) nodes: Directory,
+    pub(crate) users: Vec<String>,
+    first_users: Vec<usize>,
+    vm_hosts: Vec<Option<HostId>>,
+}
+
+impl Names {
+    pub(crate) fn new(setup: &Setup, vm_hosts: &[Option<HostId>]) -> Self {
+        Self {
+            setup: setup.clone(),
+            nodes: Directory::new(&setup.platform),
+            users: setup.user_names(),
+            first_users: setup.first_users(),
+            vm_hosts: vm_hosts.to_vec(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn owner(&self, task: TaskRef) -> UserId {
+        let list = self.setup.users[task.source as usize].workload.list();
+        let member = list.map_or(0, |list| list.tasks[task.index as usize].member);
+        UserId::new(self.first_users[task.source as usize] + member as usize)
+    }
+
+    pub(crate) fn user(&self, task: TaskRef) -> &str {
+        &self.users[self.owner(task).index()]
+    }
+
+    /// A user's entry in the setup, and which of that entry's members the user is.
+    pub(crate) fn entry(&self, user: UserId) -> (u32, u32) {
+        let source = self.first_users.partition_point(|&first| first <= user.index()) - 1;
+        (source as u32, (user.index() - self.first_users[source]) as u32)
+    }
+
+    /// The id that the input gave a task.
+    #[inline]
+    pub(crate) fn id(&self, task: TaskRef) -> Option<&str> {
+        self.setup.users[task.source as usize].workload.list()?.ids.get(task.index as usize)
+    }
+
+    pub(crate) fn task(&self, task: TaskRef) -> Cow<'_, str> {
+        self.id(task).map_or_else(|| task.index.to_string().into(), Cow::from)
+    }
+
+    /// The host that a node is, or is on.
+    pub(crate) fn host_of(&self, node: NodeId) -> Option<HostId> {
+        match node.index().checked_sub(self.nodes.hosts()) {
+            None => Some(HostId::new(node.index())),
+            Some(vm) => *self.vm_hosts.get(vm)?,
+        }
+    }
+}

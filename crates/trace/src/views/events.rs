@@ -1,0 +1,121 @@
+//! Listing the events that pass a filter.
+
+use std::io::{self, Write};
+
+use makespan_broker::Part;
+use makespan_engine::{Event, Observer, Passage};
+use makespan_model::{HostId, Setup};
+
+use super::Output;
+use super::filter::Selection;
+use crate::board::Places;
+use crate::format::Encoder;
+use crate::names::Names;
+use crate::{Error, Filter};
+
+/// How an event is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// As a short sentence.
+    Text,
+    /// As its line of the trace.
+    Json,
+}
+
+/// The observer that writes a line for each event that passes a filter.
+pub struct EventList<W: Write> {
+    out: Output<W>,
+    style: Style,
+    selection: Selection,
+    encoder: Encoder,
+    places: Places,
+    line: Vec<u8>,
+}
+
+impl<W: Write> EventList<W> {
+    /// A list of the events of a run of `setup`, unless the filter has a name that the run lacks.
+    pub fn new(
+        out: W,
+        style: Style,
+        setup: &Setup,
+        vm_hosts: &[Option<HostId>],
+        filter: &Filter,
+    ) -> Result<Self, Error> {
+        let names = Names::new(setup, vm_hosts);
+        Ok(Self {
+            out: Output::new(out),
+            style,
+            selection: Selection::new(filter, &names)?,
+            encoder: Encoder::new(names),
+            places: Places::default(),
+            line: Vec::new(),
+        })
+    }
+
+    /// Flushes, or gives the first error in writing.
+    pub fn finish(self) -> io::Result<W> {
+        self.out.finish()
+    }
+}
+
+impl<W: Write> Observer for EventList<W> {
+    fn wants_events(&self) -> bool {
+        true
+    }
+
+    fn event(&mut self, time: f64, event: &Event<'_>) {
+        let (names, parts) = (&self.encoder.names, self.places.follow(event));
+        if !self.selection.has_times(time, time) || !self.selection.has_event(names, event, parts) {
+            return;
+        }
+        self.out.write(|out| match self.style {
+            Style::Text => {
+                // Names come from files, and must not break the line or steer a terminal.
+                let text = sentence(&self.encoder.names, event, parts)
+                    .replace(char::is_control, "\u{fffd}");
+                writeln!(out, "{time:>14.6} s  {text}")
+            }
+            Style::Json => {
+                self.line.clear();
+                self.encoder.encode(&mut self.line, time, event, parts);
+                self.line.push(b'\n');
+                out.write_all(&self.line)
+            }
+        });
+    }
+}
+
+fn sentence(names: &Names, event: &Event, parts: &[Part]) -> String {
+    let route = |passage: Passage| {
+        let [src, dst] = [passage.src, passage.dst].map(|end| names.nodes.endpoint(end));
+        format!(": {} B from {src} to {dst}", passage.bytes)
+    };
+    let (kind, task, detail) = match *event {
+        Event::Submit(task, ..) => ("submit", task, String::new()),
+        Event::Assign(task, _) => ("assign", task, String::new()),
+        Event::Start(task) => ("start", task, String::new()),
+        Event::End(task, _) => ("end", task, String::new()),
+        Event::Finish(task, state, true) => {
+            ("finish", task, format!(": {}, to be tried again", state.name()))
+        }
+        Event::Finish(task, state, false) => ("finish", task, format!(": {}", state.name())),
+        Event::Drop(task, state) => ("drop", task, format!(": {}", state.name())),
+        Event::Send(passage) => ("send", passage.task, route(passage)),
+        Event::Arrive(passage) => ("arrive", passage.task, route(passage)),
+        Event::Host(host, up) => {
+            return format!(
+                "{:6}  {}",
+                if up { "up" } else { "down" },
+                names.nodes.name(host.into())
+            );
+        }
+    };
+    let place = match parts {
+        [] => String::new(),
+        [only] => format!(" on {}", names.nodes.name(only.node)),
+        [first, others @ ..] => {
+            format!(" on {} and {} more", names.nodes.name(first.node), others.len())
+        }
+    };
+    format!("{kind:6}  task {} of {}{place}{detail}", names.task(task), names.user(task))
+}

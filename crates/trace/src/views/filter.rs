@@ -1,0 +1,169 @@
+//! Choosing by user, host, task and time.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use makespan_broker::Part;
+use makespan_engine::{Event, Passage};
+use makespan_kernel::instant_end;
+use makespan_model::{Endpoint, HostId, NodeId, TaskRef, UserId, closest};
+use rustc_hash::FxHashSet;
+
+use crate::Error;
+use crate::names::Names;
+
+/// What to show. Something must meet every part that is given, and any name of a list will do.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    /// Users, groups of them, or logs.
+    pub users: Vec<String>,
+    /// Hosts, VMs or groups. A host takes in its VMs.
+    pub hosts: Vec<String>,
+    /// The ids of tasks, or their indices if they have none.
+    pub tasks: Vec<String>,
+    /// The earliest time.
+    pub from: Option<f64>,
+    /// The latest time.
+    pub until: Option<f64>,
+}
+
+/// A filter whose names have been looked up. What is empty does not narrow.
+pub(super) struct Selection {
+    users: FxHashSet<UserId>,
+    nodes: Vec<Range<usize>>,
+    tasks: BTreeSet<TaskRef>,
+    from: f64,
+    until: f64,
+}
+
+impl Selection {
+    pub(super) fn new(filter: &Filter, names: &Names) -> Result<Self, Error> {
+        let nodes = filter.hosts.iter().map(|name| {
+            let advice = || format!("the run has no host `{name}`: {}", names.nodes.advice(name));
+            names.nodes.find_all(name).ok_or_else(|| Error::UnknownName(advice()))
+        });
+        let mut selection = Self {
+            users: FxHashSet::default(),
+            nodes: nodes.collect::<Result<_, _>>()?,
+            tasks: BTreeSet::new(),
+            from: filter.from.unwrap_or(0.0),
+            until: filter.until.map_or(f64::INFINITY, instant_end),
+        };
+        for name in &filter.users {
+            selection.users.extend(find_users(name, names)?);
+        }
+        for id in &filter.tasks {
+            selection.tasks.extend(find_tasks(id, names)?);
+        }
+        Ok(selection)
+    }
+
+    pub(super) fn has_times(&self, from: f64, until: f64) -> bool {
+        from <= self.until && instant_end(until) >= self.from
+    }
+
+    pub(super) fn has_task(&self, names: &Names, task: TaskRef) -> bool {
+        (self.tasks.is_empty() || self.tasks.contains(&task))
+            && (self.users.is_empty() || self.users.contains(&names.owner(task)))
+    }
+
+    /// The first and last task of each chosen stretch among some consecutive tasks of one user.
+    pub(super) fn tasks_within(
+        &self,
+        names: &Names,
+        first: TaskRef,
+        last: TaskRef,
+    ) -> impl Iterator<Item = (TaskRef, TaskRef)> {
+        let singles = self.tasks.range(first..=last).map(|&task| (task, task));
+        let whole = self.tasks.is_empty().then_some((first, last));
+        singles.chain(whole).filter(|&(first, _)| self.has_task(names, first))
+    }
+
+    pub(super) fn has_any(&self, names: &Names, nodes: impl IntoIterator<Item = NodeId>) -> bool {
+        let is_named = |node: NodeId| self.nodes.iter().any(|nodes| nodes.contains(&node.index()));
+        let is_chosen =
+            |node| is_named(node) || names.host_of(node).is_some_and(|host| is_named(host.into()));
+        self.nodes.is_empty() || nodes.into_iter().any(is_chosen)
+    }
+
+    /// Whether the host is chosen, or a VM on it.
+    fn has_host(&self, names: &Names, host: HostId) -> bool {
+        let vms = |nodes: &Range<usize>| nodes.start.max(names.nodes.hosts())..nodes.end;
+        self.has_any(names, [host.into()])
+            || self
+                .nodes
+                .iter()
+                .flat_map(vms)
+                .any(|vm| names.host_of(NodeId::new(vm)) == Some(host))
+    }
+
+    pub(super) fn has_passage(&self, names: &Names, passage: &Passage) -> bool {
+        let is_chosen = |end| match end {
+            Endpoint::Host(host) => self.has_host(names, host),
+            Endpoint::Broker => self.nodes.is_empty(),
+        };
+        self.has_task(names, passage.task) && (is_chosen(passage.src) || is_chosen(passage.dst))
+    }
+
+    /// An outage is no user's and no task's.
+    pub(super) fn has_outage(&self, names: &Names, host: HostId) -> bool {
+        self.users.is_empty() && self.tasks.is_empty() && self.has_host(names, host)
+    }
+
+    pub(super) fn has_event(&self, names: &Names, event: &Event, parts: &[Part]) -> bool {
+        match *event {
+            Event::Submit(name, _, task) => {
+                self.has_task(names, name) && self.has_any(names, task.on)
+            }
+            Event::Assign(name, _)
+            | Event::Start(name)
+            | Event::End(name, _)
+            | Event::Finish(name, ..)
+            | Event::Drop(name, _) => {
+                self.has_task(names, name)
+                    && self.has_any(names, parts.iter().map(|part| part.node))
+            }
+            Event::Send(passage) | Event::Arrive(passage) => self.has_passage(names, &passage),
+            Event::Host(host, _) => self.has_outage(names, host),
+        }
+    }
+}
+
+/// The user called `name`, or else the members of the log or group that is.
+fn find_users(name: &str, names: &Names) -> Result<Vec<UserId>, Error> {
+    let all_with = |is_suffix: fn(&str) -> bool| {
+        let is_meant =
+            |index: &usize| names.users[*index].strip_prefix(name).is_some_and(is_suffix);
+        let found = Vec::from_iter((0..names.users.len()).filter(is_meant).map(UserId::new));
+        (!found.is_empty()).then_some(found)
+    };
+    let is_member = |suffix: &str| {
+        let group = suffix.split('/').next().unwrap_or_default();
+        group.is_empty() || group.strip_prefix('-').is_some_and(|n| n.parse::<u64>().is_ok())
+    };
+    all_with(str::is_empty).or_else(|| all_with(is_member)).ok_or_else(|| {
+        let users = || names.users.iter().map(String::as_str);
+        let in_log = users().find(|user| user.split_once('/').is_some_and(|split| split.1 == name));
+        let hint = in_log.or_else(|| closest(name, users()));
+        let hint = hint.map(|meant| format!(": did you mean `{meant}`?")).unwrap_or_default();
+        Error::UnknownName(format!("the run has no user `{name}`{hint}"))
+    })
+}
+
+fn find_tasks(id: &str, names: &Names) -> Result<Vec<TaskRef>, Error> {
+    let mut found = Vec::new();
+    for (source, user) in (0..).zip(&names.setup.users) {
+        let task = |index| TaskRef { source, index };
+        if let Some(list) = user.workload.list().filter(|list| list.ids.get(0).is_some()) {
+            let bearers = (0..).zip(list.ids.iter()).filter(|&(_, own)| own == id);
+            found.extend(bearers.map(|(index, _)| task(index)));
+        } else {
+            let index = id.parse().ok().filter(|&index| index < user.workload.task_count());
+            found.extend(index.map(task));
+        }
+    }
+    if found.is_empty() {
+        return Err(Error::UnknownName(format!("the run has no task `{id}`")));
+    }
+    Ok(found)
+}
