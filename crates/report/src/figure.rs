@@ -31,9 +31,7 @@ impl Panel {
     }
 
     pub(crate) fn note_left_out(&mut self, what: &str, count: usize) {
-        if count > 0 {
-            self.notes.push(format!("Not shown: {what} ({}).", number::count(count)));
-        }
+        self.notes.extend(number::left_out(what, count));
     }
 
     /// Puts a heading above the panel, to tell it from its neighbours.

@@ -1,8 +1,10 @@
-//! Internal to `makespan`: plots drawn from plain data.
+//! Internal to `makespan`: plots and a report page, drawn from plain data.
 //!
 //! Build a plot, turn it into a [`Panel`], and arrange panels in a [`Figure`], which gives SVG text
-//! or PNG bytes. Nothing here reads or writes a file, and the same input gives the same bytes. Any
-//! input gives a valid picture: what cannot be drawn is shown as missing or counted in the subtitle.
+//! or PNG bytes. A [`Page`] puts an [`Account`], figures and interactive views in one HTML file.
+//!
+//! Nothing here reads or writes a file, and the same input gives the same bytes. Any input gives a
+//! valid picture: what cannot be drawn is shown as missing or counted in the subtitle.
 //!
 //! ```
 //! use makespan_report::{Axis, Figure, Series, Style, XyPlot};
@@ -21,6 +23,7 @@ mod draw;
 mod figure;
 mod gantt;
 mod grid;
+mod pack;
 mod page;
 mod playback;
 mod png;

@@ -35,6 +35,11 @@ pub(crate) fn count(count: usize) -> String {
     fixed(count as f64, 0)
 }
 
+/// A remark on what a picture leaves out, if it does.
+pub(crate) fn left_out(what: &str, how_many: usize) -> Option<String> {
+    (how_many > 0).then(|| format!("Not shown: {what} ({}).", count(how_many)))
+}
+
 /// With so many decimals, and commas between thousands from 10,000 up.
 pub(super) fn fixed(value: f64, decimals: usize) -> String {
     let mut text = format!("{:.decimals$}", value.abs());

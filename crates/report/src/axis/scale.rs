@@ -124,10 +124,15 @@ impl Scale {
 
     /// A value in the unit of the title, with the digits that it takes to tell close ones apart.
     pub(crate) fn print(&self, value: f64) -> String {
+        self.print_at_least(3, value)
+    }
+
+    /// As [`Self::print`], with no fewer than so many significant digits.
+    pub(crate) fn print_at_least(&self, digits: usize, value: f64) -> String {
         let is_noise =
             self.transform != Transform::Log && value.abs() < NOISE * (self.high - self.low);
         let closeness = self.high.max(-self.low) / (self.high - self.low);
-        let digits = (closeness.log10().ceil() as usize + 2).clamp(3, 7);
+        let digits = (closeness.log10().ceil() as usize + 2).min(7).max(digits);
         match self.unit_size {
             _ if is_noise => "0".to_owned(),
             Some(size) => number::significant(value.clamp(-HUGE, HUGE) / size, digits),

@@ -39,6 +39,10 @@ pub(crate) struct Path {
 }
 
 impl Path {
+    pub(crate) fn data(&self) -> &str {
+        &self.data
+    }
+
     pub(crate) fn line(mut self, points: impl IntoIterator<Item = Point>) -> Self {
         for (index, (x, y)) in points.into_iter().enumerate() {
             let command = if index == 0 { 'M' } else { 'L' };

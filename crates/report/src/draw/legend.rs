@@ -1,6 +1,7 @@
 //! Legends. They go below a plot, where they cover no data.
 
-use super::paint::SOFT_INK;
+use super::paint::{HATCH_DEFINITION, SOFT_INK};
+use super::text::escape;
 use super::{Anchor, Canvas, Font, Paint, Path, Pen, Point, Rect, Shape};
 
 const SWATCH_WIDTH: f64 = 26.0;
@@ -64,6 +65,19 @@ impl Legend {
 
     pub(crate) fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// As the items of an HTML list.
+    pub(crate) fn html(&self) -> String {
+        let item = |(swatch, name): &(Swatch, String)| {
+            let mut canvas = Canvas::default();
+            swatch.draw(&mut canvas, (10.0, 7.0));
+            let (picture, name) = (canvas.elements(), escape(name));
+            format!(
+                r#"<li><svg width="20" height="14" aria-hidden="true">{HATCH_DEFINITION}{picture}</svg>{name}</li>"#
+            )
+        };
+        self.entries.iter().map(item).collect()
     }
 
     /// Draws below all that is on the canvas, centred in `span`: on one line, or else in columns.

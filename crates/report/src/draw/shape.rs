@@ -53,14 +53,18 @@ impl Shape {
         canvas.path(&self.outline(at, 3.4), fill, Some(Pen::new(WHITE, 0.5)));
     }
 
-    /// A mark, light in a dark edge or edged in both, so that it shows on any colour.
-    pub(crate) fn draw_mark(self, canvas: &mut Canvas, at: Point, radius: f64) {
-        let fill = match self {
+    pub(crate) fn mark_fill(self) -> Paint {
+        match self {
             Self::Star => VERMILION,
             Self::Diamond => SKY,
             Self::Bar | Self::Triangle => ORANGE,
             Self::Circle | Self::Square | Self::Dash => WHITE,
-        };
+        }
+    }
+
+    /// A mark, light in a dark edge or edged in both, so that it shows on any colour.
+    pub(crate) fn draw_mark(self, canvas: &mut Canvas, at: Point, radius: f64) {
+        let fill = self.mark_fill();
         let outline = self.outline(at, radius);
         if fill != WHITE && self != Self::Bar {
             canvas.stroke(&outline, Pen::new(WHITE, 2.2));

@@ -101,7 +101,7 @@ impl Font {
 }
 
 /// One line of text, without what XML forbids and what would reorder the words around a name.
-fn printable(text: &str) -> impl DoubleEndedIterator<Item = char> {
+pub(crate) fn printable(text: &str) -> impl DoubleEndedIterator<Item = char> {
     text.chars()
         .map(|letter| {
             if letter.is_ascii_whitespace() {

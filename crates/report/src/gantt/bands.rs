@@ -15,11 +15,11 @@ const MOST_BANDS: usize = 20;
 const BAND_GAP: f64 = 3.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Bands {
+pub(crate) struct Bands {
     lanes: usize,
-    lanes_per_band: usize,
+    pub lanes_per_band: usize,
     /// One track for each layer of each band.
-    bins: Bins,
+    pub bins: Bins,
 }
 
 fn track(band: usize, layer: Layer) -> usize {
@@ -27,22 +27,39 @@ fn track(band: usize, layer: Layer) -> usize {
 }
 
 impl Bands {
-    pub(super) fn of(lanes: usize, spans: &[Span]) -> Self {
+    /// Bands that hold these spans, with at most so many `bins` of time.
+    pub(crate) fn of<'a>(
+        lanes: usize,
+        bins: u64,
+        spans: impl IntoIterator<Item = &'a Span>,
+    ) -> Self {
+        let mut spans = spans.into_iter().peekable();
         let bins =
-            Bins::new(MOST_BANDS * Layer::COUNT, spans.first().map_or(0.0, |span| span.from));
+            Bins::new(MOST_BANDS * Layer::COUNT, bins, spans.peek().map_or(0.0, |span| span.from));
         let mut bands = Self { lanes, lanes_per_band: lanes.div_ceil(MOST_BANDS).max(1), bins };
-        spans.iter().for_each(|span| bands.add(span));
+        spans.for_each(|span| bands.add(span));
         bands
     }
 
-    pub(super) fn add(&mut self, span: &Span) {
+    pub(crate) fn add(&mut self, span: &Span) {
         let band = span.lane / self.lanes_per_band;
         for (layer, from, to) in span.parts() {
             self.bins.add(track(band, layer), span.cores.into(), from, to);
         }
     }
 
-    fn lanes_of(&self, band: usize) -> Range<usize> {
+    pub(crate) fn count(&self) -> usize {
+        self.lanes.div_ceil(self.lanes_per_band)
+    }
+
+    /// The layers of a band that hold anything, with their mean number of cores in each bin.
+    pub(crate) fn layers_of(&self, band: usize) -> impl Iterator<Item = (Layer, Vec<f64>)> {
+        let cores = move |layer| self.bins.mean_cores(track(band, layer)).collect::<Vec<f64>>();
+        let layers = (0..Layer::COUNT).map(Layer).map(move |layer| (layer, cores(layer)));
+        layers.filter(|(_, cores)| cores.iter().any(|&cores| cores > 0.0))
+    }
+
+    pub(crate) fn lanes_of(&self, band: usize) -> Range<usize> {
         band * self.lanes_per_band..self.lanes.min((band + 1) * self.lanes_per_band)
     }
 
@@ -52,7 +69,7 @@ impl Bands {
         lane_name: &dyn Fn(usize) -> String,
         lane_cores: &dyn Fn(usize) -> u32,
     ) -> (Panel, BTreeSet<Layer>) {
-        let count = self.lanes.div_ceil(self.lanes_per_band);
+        let count = self.count();
         let pitch = (520.0 / count as f64).min(if count == 1 { 200.0 } else { 52.0 });
         let (mut panel, scale) = blank_chart(count as f64 * pitch, self.bins.range());
         let mut layers = BTreeSet::new();
@@ -94,12 +111,9 @@ impl Bands {
         let ends: Vec<f64> = self.bins.periods().map(|(_, to)| scale.nearest(to) * WIDTH).collect();
         let mut total = vec![0.0; ends.len()];
         let mut stack: Vec<(Layer, Vec<f64>)> = Vec::new();
-        for layer in (0..Layer::COUNT).map(Layer) {
-            let cores: Vec<f64> = self.bins.mean_cores(track(band, layer)).collect();
-            if cores.iter().any(|&cores| cores > 0.0) {
-                total.iter_mut().zip(cores).for_each(|(total, cores)| *total += cores);
-                stack.push((layer, total.clone()));
-            }
+        for (layer, cores) in self.layers_of(band) {
+            total.iter_mut().zip(cores).for_each(|(total, cores)| *total += cores);
+            stack.push((layer, total.clone()));
         }
         canvas.rect(area, BACKDROP);
         let left = scale.nearest(self.bins.range()[0]) * WIDTH;

@@ -1,10 +1,9 @@
 //! Core-seconds by time bin, for several tracks, without knowing the range of times in advance.
 //!
 //! Only the two edges of a stretch are recorded, so a long one costs no more than a short one. Bin
-//! `i` begins at `i × width` and is kept at `i % BINS`, so the range can grow either way. When it
+//! `i` begins at `i × width` and is kept at `i % ring`, so the range can grow either way. When it
 //! outgrows the ring, the width doubles.
 
-const BINS: u64 = 512;
 /// The narrowest bin in seconds, and also as a share of the latest time. A power of two keeps the
 /// edges of bins exact.
 const RESOLUTION: f64 = 1.0 / (1u64 << 40) as f64;
@@ -19,8 +18,10 @@ struct Edges {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Bins {
+pub(crate) struct Bins {
     edges: Vec<Edges>,
+    /// The number of bins of each track.
+    ring: u64,
     width: f64,
     earliest: f64,
     latest: f64,
@@ -28,29 +29,30 @@ pub(super) struct Bins {
 
 impl Bins {
     /// Bins for so many tracks, whose range of times starts out as the instant `time`.
-    pub(super) fn new(tracks: usize, time: f64) -> Self {
+    pub(crate) fn new(tracks: usize, ring: u64, time: f64) -> Self {
         let mut width = RESOLUTION;
         while width < time * RESOLUTION {
             width *= 2.0;
         }
         Self {
-            edges: vec![Edges::default(); tracks * BINS as usize],
+            edges: vec![Edges::default(); tracks * ring as usize],
+            ring,
             width,
             earliest: time,
             latest: time,
         }
     }
 
-    pub(super) fn width(&self) -> f64 {
+    pub(crate) fn width(&self) -> f64 {
         self.width
     }
 
-    pub(super) fn range(&self) -> [f64; 2] {
+    pub(crate) fn range(&self) -> [f64; 2] {
         [self.earliest, self.latest]
     }
 
     /// Holds `cores` from one time to another, which may be infinite.
-    pub(super) fn add(&mut self, track: usize, cores: f64, from: f64, to: f64) {
+    pub(crate) fn add(&mut self, track: usize, cores: f64, from: f64, to: f64) {
         self.add_edge(track, cores, from);
         if to.is_finite() {
             self.add_edge(track, -cores, to);
@@ -62,7 +64,8 @@ impl Bins {
             self.extend_to(time);
         }
         let bin = (time / self.width) as u64;
-        let edges = &mut self.edges[slot(track, bin)];
+        let slot = self.slot(track, bin);
+        let edges = &mut self.edges[slot];
         edges.step += step;
         edges.area += step * ((bin + 1) as f64 * self.width - time);
     }
@@ -71,7 +74,7 @@ impl Bins {
         let (earliest, latest) = (self.earliest.min(time), self.latest.max(time));
         let mut width = self.width;
         while width < latest * RESOLUTION
-            || (latest / width) as u64 - (earliest / width) as u64 >= BINS
+            || (latest / width) as u64 - (earliest / width) as u64 >= self.ring
         {
             width *= 2.0;
         }
@@ -86,9 +89,9 @@ impl Bins {
         for old_bin in self.indices() {
             let new_bin = (old_bin as f64 * self.width / width) as u64;
             let added_time = (new_bin + 1) as f64 * width - (old_bin + 1) as f64 * self.width;
-            for track in 0..self.edges.len() / BINS as usize {
+            for track in 0..self.edges.len() / self.ring as usize {
                 let (old, new) =
-                    (self.edges[slot(track, old_bin)], &mut merged[slot(track, new_bin)]);
+                    (self.edges[self.slot(track, old_bin)], &mut merged[self.slot(track, new_bin)]);
                 new.step += old.step;
                 new.area += old.area + old.step * added_time;
             }
@@ -101,26 +104,26 @@ impl Bins {
     }
 
     /// The start and end of each bin, cut to the range of times.
-    pub(super) fn periods(&self) -> impl Iterator<Item = (f64, f64)> {
+    pub(crate) fn periods(&self) -> impl Iterator<Item = (f64, f64)> {
         let edge = |bin: u64| (bin as f64 * self.width).clamp(self.earliest, self.latest);
         self.indices().map(move |bin| (edge(bin), edge(bin + 1)))
     }
 
     /// The mean number of cores held in each of [`Self::periods`].
-    pub(super) fn mean_cores(&self, track: usize) -> impl Iterator<Item = f64> {
+    pub(crate) fn mean_cores(&self, track: usize) -> impl Iterator<Item = f64> {
         let mut held = 0.0;
         self.indices().zip(self.periods()).map(move |(bin, (from, to))| {
-            let edges = self.edges[slot(track, bin)];
+            let edges = self.edges[self.slot(track, bin)];
             let whole_bin = held * self.width + edges.area;
             held += edges.step;
             let after_the_end = held * ((bin + 1) as f64 * self.width - to);
             if to > from { ((whole_bin - after_the_end) / (to - from)).max(0.0) } else { 0.0 }
         })
     }
-}
 
-fn slot(track: usize, bin: u64) -> usize {
-    track * BINS as usize + (bin % BINS) as usize
+    fn slot(&self, track: usize, bin: u64) -> usize {
+        track * self.ring as usize + (bin % self.ring) as usize
+    }
 }
 
 #[cfg(test)]
@@ -128,6 +131,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::gantt::BINS;
 
     proptest! {
         #![proptest_config(crate::tests::seeded(64))]
@@ -141,7 +145,7 @@ mod tests {
                 .into_iter()
                 .map(|(from, exponent, cores)| (origin + from, origin + from + 10f64.powf(exponent), cores.into()))
                 .collect();
-            let mut bins = Bins::new(2, stretches[0].0);
+            let mut bins = Bins::new(2, BINS, stretches[0].0);
             for &(from, to, cores) in &stretches {
                 bins.add(1, cores, from, to);
             }

@@ -3,14 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::lane::Lane;
-use super::{Layer, Span, WIDTH, blank_chart};
+use super::{Layer, MOST_LANES_WITH_IDLE, Span, WIDTH, blank_chart, idle_lanes_note};
 use crate::Panel;
-use crate::axis::number;
 use crate::axis::ruler::{GRID_PEN, LABEL_PITCH, Ruler, Side};
 use crate::draw::Rect;
 
-/// With more lanes than this, idle ones are left out.
-const MOST_LANES_WITH_IDLE: usize = 64;
 const MOST_ROWS: usize = 400;
 
 /// The chart and the layers in it, unless there are too many rows to tell apart.
@@ -24,9 +21,7 @@ pub(super) fn draw(
         lanes.extend((0..lane_count).map(|lane| (lane, Lane::default())));
     }
     let mut ordered: Vec<&Span> = spans.iter().collect();
-    ordered.sort_by(|a, b| {
-        a.from.total_cmp(&b.from).then(a.to.total_cmp(&b.to)).then(a.layer.cmp(&b.layer))
-    });
+    ordered.sort_by(|a, b| a.by_time(b));
     for span in ordered {
         let lane = lanes.entry(span.lane).or_default();
         lane.add(span);
@@ -68,9 +63,6 @@ pub(super) fn draw(
         }
     });
     Ruler::named(frame, Side::Left, "", names).draw(&mut panel.canvas);
-    if lanes.len() < lane_count {
-        let [used, all] = [lanes.len(), lane_count].map(number::count);
-        panel.notes.push(format!("Only rows in use are shown: {used} of {all}."));
-    }
+    panel.notes.extend(idle_lanes_note(lanes.len(), lane_count));
     Some((panel, spans.iter().flat_map(Span::parts).map(|(layer, ..)| layer).collect()))
 }

@@ -1,22 +1,19 @@
 //! The slices of one lane, stacked so that each is as tall as the cores that it holds.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Layer, Span, WIDTH};
+use super::{Cores, Layer, Span, WIDTH};
 use crate::axis::Scale;
 use crate::draw::{Canvas, Rect};
 
 const THINNEST: f64 = 0.3;
 
-/// Neighbouring cores that have always been taken together.
-struct Row {
-    cores: Range<u64>,
-    busy_until: f64,
-}
-
 #[derive(Default)]
 pub(super) struct Lane<'a> {
-    rows: Vec<Row>,
+    cores: Cores,
+    /// Where each row ends: neighbouring cores that have always been taken together.
+    row_ends: BTreeSet<u64>,
     /// A slice whose cores are not neighbours has several pieces.
     pieces: Vec<(&'a Span, Range<u64>)>,
     outages: Vec<&'a Span>,
@@ -29,47 +26,19 @@ impl<'a> Lane<'a> {
             self.outages.push(span);
             return;
         }
-        let first_piece = self.pieces.len();
-        let (mut wanted, mut index) = (u64::from(span.cores.max(1)), 0);
-        while wanted > 0 {
-            if let Some(cores) = self.take(index, wanted, span) {
-                wanted -= cores.end - cores.start;
-                match self.pieces[first_piece..].last_mut() {
-                    Some((_, last)) if last.end == cores.start => last.end = cores.end,
-                    _ => self.pieces.push((span, cores)),
-                }
-            }
-            index += 1;
+        for piece in self.cores.take(span) {
+            self.row_ends.insert(piece.end);
+            self.pieces.push((span, piece));
         }
-    }
-
-    /// Takes up to `wanted` cores of a row if it is free. Past the last row, the lane grows.
-    fn take(&mut self, index: usize, wanted: u64, span: &Span) -> Option<Range<u64>> {
-        if index == self.rows.len() {
-            let cores = self.cores()..self.cores() + wanted;
-            self.rows.push(Row { cores, busy_until: 0.0 });
-        }
-        let row = &mut self.rows[index];
-        // A task may follow another at an instant that differs by rounding alone.
-        if row.busy_until > span.from * (1.0 + 1e-12) {
-            return None;
-        }
-        let taken = row.cores.start..row.cores.end.min(row.cores.start + wanted);
-        let rest = Row { cores: taken.end..row.cores.end, busy_until: row.busy_until };
-        *row = Row { cores: taken.clone(), busy_until: span.to };
-        if !rest.cores.is_empty() {
-            self.rows.insert(index + 1, rest);
-        }
-        Some(taken)
     }
 
     /// The most cores in use at once.
     pub(super) fn cores(&self) -> u64 {
-        self.rows.last().map_or(0, |row| row.cores.end)
+        self.cores.peak()
     }
 
     pub(super) fn rows(&self) -> usize {
-        self.rows.len().max(1)
+        self.row_ends.len().max(1)
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas, area: Rect, scale: &Scale) {

@@ -13,22 +13,23 @@ const OTHERS: usize = GROUP_COLOURS.len() - 1;
 
 /// Ordered as they stack up: computing and transfer of each group, then lost work, then outages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Layer(pub usize);
+pub(crate) struct Layer(pub usize);
 
 impl Layer {
-    pub(super) const LOST: Self = Self(2 * GROUP_COLOURS.len());
-    pub(super) const OUTAGE: Self = Self(Self::LOST.0 + 1);
-    pub(super) const COUNT: usize = Self::OUTAGE.0 + 1;
+    pub(crate) const LOST: Self = Self(2 * GROUP_COLOURS.len());
+    pub(crate) const OUTAGE: Self = Self(Self::LOST.0 + 1);
+    pub(crate) const COUNT: usize = Self::OUTAGE.0 + 1;
 
-    pub(super) fn compute(group: usize) -> Self {
+    pub(crate) fn compute(group: usize) -> Self {
         Self(2 * group.min(OTHERS))
     }
 
-    pub(super) fn transfer(group: usize) -> Self {
-        Self(Self::compute(group).0 + 1)
+    /// The layer in which the data of a computing layer travels. Other layers stay as they are.
+    pub(crate) fn transfer(self) -> Self {
+        if self < Self::LOST { Self(self.0 | 1) } else { self }
     }
 
-    pub(super) fn paint(self) -> Paint {
+    pub(crate) fn paint(self) -> Paint {
         match self {
             Self::LOST => Paint::Hatch,
             Self::OUTAGE => INK,
@@ -39,13 +40,13 @@ impl Layer {
 }
 
 /// Explains the layers that were drawn.
-pub(super) fn legend(
+pub(crate) fn legend(
     drawn: &BTreeSet<Layer>,
     last_group: usize,
     group_name: &dyn Fn(usize) -> String,
 ) -> Legend {
     let mut legend = Legend::default();
-    let transfers = |group| drawn.contains(&Layer::transfer(group));
+    let transfers = |group| drawn.contains(&Layer::compute(group).transfer());
     for group in
         (0..=OTHERS).filter(|&group| drawn.contains(&Layer::compute(group)) || transfers(group))
     {

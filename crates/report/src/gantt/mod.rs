@@ -2,21 +2,28 @@
 
 mod bands;
 mod bins;
+mod cores;
 mod detail;
 mod lane;
 mod layer;
+mod span;
 
-use crate::axis::Scale;
 use crate::axis::ruler::{Ruler, Side};
+use crate::axis::{Scale, number};
 use crate::{Axis, Panel};
-use bands::Bands;
-use layer::Layer;
+pub(crate) use bands::Bands;
+pub(crate) use bins::Bins;
+pub(crate) use cores::Cores;
+pub(crate) use layer::{Layer, legend};
+pub(crate) use span::{Span, stretch};
 
 const WIDTH: f64 = 780.0;
 /// Up to this many slices and outages are drawn one by one.
 const MOST_DETAILED: usize = 3000;
-/// Later times are not plausible, and could overflow the sums.
-const LATEST: f64 = 1e18;
+/// With more lanes than this, idle ones are left out.
+pub(crate) const MOST_LANES_WITH_IDLE: usize = 64;
+const BINS: u64 = 512;
+pub(crate) const IMPOSSIBLE: &str = "tasks or outages with an impossible place or time";
 
 /// One attempt at a task on one lane. Times are in seconds, from zero up.
 #[derive(Clone, Copy, Debug)]
@@ -39,30 +46,6 @@ pub struct Slice {
     pub lost: bool,
 }
 
-/// A slice with its times in order, or an outage.
-#[derive(Clone, Copy, Debug)]
-struct Span {
-    lane: usize,
-    cores: u32,
-    from: f64,
-    /// Infinite for an outage that never ends.
-    to: f64,
-    /// What fills the span, apart from `core`.
-    layer: Layer,
-    /// The part that is spent computing.
-    core: Option<(Layer, f64, f64)>,
-}
-
-impl Span {
-    /// The stretches that make up the span, leaving out those of no length.
-    fn parts(&self) -> impl Iterator<Item = (Layer, f64, f64)> {
-        let (inner, start, end) = self.core.unwrap_or((self.layer, self.to, self.to));
-        [(self.layer, self.from, start), (inner, start, end), (self.layer, end, self.to)]
-            .into_iter()
-            .filter(|(_, from, to)| from < to)
-    }
-}
-
 /// Collects slices in any order. While they are few, each is drawn. Beyond that the chart shows
 /// how busy bands of lanes are over time, and says so in the subtitle.
 #[derive(Clone, Debug)]
@@ -83,45 +66,27 @@ impl Gantt {
 
     /// Adds a slice, in constant time. One with an unknown lane or impossible times is only counted.
     pub fn push(&mut self, slice: Slice) {
-        let Slice { lane, group, cores, assign: from, finish: to, .. } = slice;
-        if !(self.accepts(lane, from, to) && to <= LATEST) {
-            self.invalid += 1;
-            return;
-        }
-        // `min` turns NaN into `to`.
-        let start = slice.start.min(to).max(from);
-        let end = slice.end.min(to).max(start);
-        let (layer, core) = if slice.lost {
-            (Layer::LOST, None)
-        } else {
-            (Layer::transfer(group), Some((Layer::compute(group), start, end)))
-        };
-        self.last_group = self.last_group.max(group);
-        self.add(Span { lane, cores, from, to, layer, core });
+        self.last_group = self.last_group.max(slice.group);
+        self.add(Span::of_slice(self.lanes, slice));
     }
 
     /// Shows a lane of so many cores as down. An infinite `to` lasts until the chart ends.
     pub fn outage(&mut self, lane: usize, cores: u32, from: f64, to: f64) {
-        if self.accepts(lane, from, to) {
-            let to = if to > LATEST { f64::INFINITY } else { to };
-            self.add(Span { lane, cores, from, to, layer: Layer::OUTAGE, core: None });
-        } else {
+        self.add(Span::of_outage(self.lanes, lane, cores, from, to));
+    }
+
+    fn add(&mut self, span: Option<Span>) {
+        let Some(span) = span else {
             self.invalid += 1;
-        }
-    }
-
-    fn accepts(&self, lane: usize, from: f64, to: f64) -> bool {
-        lane < self.lanes && (0.0..=LATEST).contains(&from) && from <= to
-    }
-
-    fn add(&mut self, span: Span) {
+            return;
+        };
         if let Some(bands) = &mut self.bands {
             bands.add(&span);
             return;
         }
         self.spans.push(span);
         if self.spans.len() > MOST_DETAILED {
-            self.bands = Some(Bands::of(self.lanes, &std::mem::take(&mut self.spans)));
+            self.bands = Some(Bands::of(self.lanes, BINS, &std::mem::take(&mut self.spans)));
         }
     }
 
@@ -137,12 +102,17 @@ impl Gantt {
         let (mut panel, layers) = match &self.bands {
             Some(bands) => aggregated(bands),
             None => detail::draw(self.lanes, &self.spans, &lane_name)
-                .unwrap_or_else(|| aggregated(&Bands::of(self.lanes, &self.spans))),
+                .unwrap_or_else(|| aggregated(&Bands::of(self.lanes, BINS, &self.spans))),
         };
-        panel.legend = layer::legend(&layers, self.last_group, &group_name);
-        panel.note_left_out("tasks or outages with an impossible place or time", self.invalid);
+        panel.legend = legend(&layers, self.last_group, &group_name);
+        panel.note_left_out(IMPOSSIBLE, self.invalid);
         panel
     }
+}
+
+pub(crate) fn idle_lanes_note(shown: usize, lanes: usize) -> Option<String> {
+    let [used, all] = [shown, lanes].map(number::count);
+    (shown < lanes).then(|| format!("Only rows in use are shown: {used} of {all}."))
 }
 
 /// An empty chart with a time axis that holds `times`, and the scale of that axis.

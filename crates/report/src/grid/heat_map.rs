@@ -21,7 +21,15 @@ struct Layout {
     writes_values: bool,
 }
 
-pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
+/// Who colours the cells.
+#[derive(Clone, Copy)]
+pub(super) enum Cells {
+    Drawn,
+    /// The page's script does, in far fewer bytes.
+    LeftToScript,
+}
+
+pub(super) fn draw(plot: &GridPlot, scale: &Scale, cells: Cells) -> Panel {
     let mut panel = Panel::new(side_length(&plot.x), side_length(&plot.y));
     let (frame, canvas) = (panel.frame, &mut panel.canvas);
     let (cell_width, cell_height) =
@@ -32,7 +40,10 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
     let writes_values = cell_width.min(cell_height) >= ROOMY_CELL && plot.values.iter().all(fits);
     let layout = Layout { frame, cell_width, cell_height, writes_values };
 
-    canvas.group("cells", |canvas| layout.draw_cells(canvas, plot, scale));
+    canvas.group("cells", |canvas| match cells {
+        Cells::Drawn => layout.draw_cells(canvas, plot, scale),
+        Cells::LeftToScript => canvas.tile(frame, Paint::Hatch),
+    });
     canvas.stroke(&Path::polygon(frame.corners()), AXIS_PEN);
     canvas.group("path", |canvas| {
         for step in plot.path.windows(2) {

@@ -40,7 +40,7 @@ impl Marks {
     }
 
     /// Each cell with the share of the full radius that its mark gets.
-    fn sized(&self) -> impl Iterator<Item = (Cell, f64)> {
+    pub(super) fn sized(&self) -> impl Iterator<Item = (Cell, f64)> {
         let heaviest = self.cells.iter().map(|&(_, weight)| weight).fold(0.0, f64::max);
         self.cells.iter().map(move |&(cell, weight)| (cell, (weight / heaviest).sqrt().max(0.3)))
     }

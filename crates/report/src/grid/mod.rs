@@ -2,6 +2,7 @@
 
 mod colour_bar;
 mod heat_map;
+mod interactive;
 mod marks;
 mod surface;
 
@@ -10,6 +11,7 @@ pub use marks::Marks;
 use crate::axis::Scale;
 use crate::draw::{Paint, Swatch};
 use crate::{Axis, Categories, Panel};
+use heat_map::Cells;
 
 /// A position along x, then one along y.
 type Cell = (usize, usize);
@@ -72,8 +74,12 @@ impl GridPlot {
 
     /// The view from above, with a colour bar, and with the values written out if there is room.
     pub fn heat_map(&self) -> Panel {
+        self.heat_map_with(Cells::Drawn)
+    }
+
+    fn heat_map_with(&self, cells: Cells) -> Panel {
         let scale = self.scale();
-        let mut panel = heat_map::draw(self, &scale);
+        let mut panel = heat_map::draw(self, &scale, cells);
         self.add_marks_to_legend(&mut panel);
         if self.path.len() > 1 {
             panel.legend.add(Swatch::Arrow, &self.path_name);
@@ -116,7 +122,11 @@ impl GridPlot {
         (0..self.x.names.len()).flat_map(|x| (0..self.y.names.len()).map(move |y| (x, y)))
     }
 
-    fn value(&self, (x, y): Cell) -> f64 {
-        self.values[x * self.y.names.len() + y]
+    fn index(&self, (x, y): Cell) -> usize {
+        x * self.y.names.len() + y
+    }
+
+    fn value(&self, cell: Cell) -> f64 {
+        self.values[self.index(cell)]
     }
 }

@@ -21,10 +21,10 @@ fn project([u, v, height]: [f64; 3]) -> Point {
 }
 
 /// One axis of the floor.
-struct FloorAxis<'a> {
+pub(super) struct FloorAxis<'a> {
     categories: &'a Categories,
     /// Whether the last category is at the back.
-    reversed: bool,
+    pub reversed: bool,
 }
 
 impl<'a> FloorAxis<'a> {
@@ -86,12 +86,19 @@ impl<'a> FloorAxis<'a> {
     }
 }
 
+pub(super) fn floor_axes<'a>(plot: &'a GridPlot, scale: &Scale) -> [FloorAxis<'a>; 2] {
+    let heights =
+        || plot.cells().filter_map(|cell| Some((cell, scale.fraction(plot.value(cell))?)));
+    [
+        FloorAxis::facing_the_valley(&plot.x, heights().map(|(cell, height)| (cell.0, height))),
+        FloorAxis::facing_the_valley(&plot.y, heights().map(|(cell, height)| (cell.1, height))),
+    ]
+}
+
 pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
     let mut panel = Panel::new(U_EDGE.0 - V_EDGE.0, U_EDGE.1 + V_EDGE.1 + HEIGHT);
     let height = |cell: Cell| scale.fraction(plot.value(cell));
-    let heights = || plot.cells().filter_map(|cell| Some((cell, height(cell)?)));
-    let x = FloorAxis::facing_the_valley(&plot.x, heights().map(|(cell, height)| (cell.0, height)));
-    let y = FloorAxis::facing_the_valley(&plot.y, heights().map(|(cell, height)| (cell.1, height)));
+    let [x, y] = floor_axes(plot, scale);
 
     let canvas = &mut panel.canvas;
     let upright =

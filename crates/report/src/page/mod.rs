@@ -1,8 +1,11 @@
 //! One HTML file that works offline.
 
+mod assets;
 mod prose;
 
+use crate::playback::Names;
 use crate::{Account, Figure, GridPlot, Playback};
+use prose::element;
 
 /// A report: an account, and then pictures in the order in which they are added.
 #[derive(Clone, Debug)]
@@ -24,7 +27,8 @@ impl Page {
         self
     }
 
-    /// Adds a run.
+    /// Adds a run: a Gantt chart that zooms, utilisation and queue length over time, and a play
+    /// control. It takes at most 17 MB. `lane_cores` gives a lane's capacity.
     #[must_use]
     pub fn playback(
         self,
@@ -33,18 +37,58 @@ impl Page {
         lane_cores: impl Fn(usize) -> u32,
         group_name: impl Fn(usize) -> String,
     ) -> Self {
-        self.figure(&Figure::new("").panel(playback.0.panel(lane_name, lane_cores, group_name)))
+        let names =
+            Names { lane_name: &lane_name, lane_cores: &lane_cores, group_name: &group_name };
+        let (legend, json) = playback.data(&names);
+        let markup = assets::PLAYER.replace("<!-- legend -->", &legend.html());
+        self.interactive("player", "The run over time", &markup, &json)
     }
 
-    /// Adds a grid as a heat map and a surface.
+    /// Adds a grid, as a heat map with values on hover and as a surface that rotates.
     #[must_use]
     pub fn grid(self, heading: &str, plot: &GridPlot) -> Self {
-        self.figure(&Figure::new(heading).panel(plot.heat_map()).panel(plot.surface()))
+        let (heat_map, data) = plot.interactive();
+        let picture = Figure::new("").panel(heat_map).svg();
+        let markup = assets::GRID.replace("<!-- heat map -->", &picture);
+        self.interactive("grid", heading, &markup, &data.to_string())
+    }
+
+    fn interactive(mut self, class: &str, heading: &str, markup: &str, json: &str) -> Self {
+        // Without `<`, no name can end the element early.
+        let (heading, json) = (element("h2", heading), json.replace('<', r"\u003c"));
+        self.body += &format!(
+            r#"<section class="{class}" aria-busy="true">{heading}
+<noscript><p>This view needs JavaScript.</p></noscript>
+{markup}<script type="application/json">{json}</script></section>
+"#
+        );
+        self
     }
 
     /// The whole file.
     pub fn html(&self) -> String {
-        let [title, heading] = ["title", "h1"].map(|tag| prose::element(tag, &self.title));
-        format!("<!doctype html><meta charset=\"utf-8\">{title}{heading}{}", self.body)
+        let [title, heading] = ["title", "h1"].map(|tag| element(tag, &self.title));
+        let (style, script, body) = (assets::style(), assets::script(), &self.body);
+        let policy = assets::security_policy(&style, &script);
+        format!(
+            r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+{title}
+<style>{style}</style>
+</head>
+<body>
+<main>
+{heading}
+{body}</main>
+<script type="module">{script}</script>
+</body>
+</html>
+"#
+        )
     }
 }

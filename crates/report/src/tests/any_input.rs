@@ -7,8 +7,8 @@ use proptest::sample::select;
 use super::picture::Picture;
 use super::seeded;
 use crate::{
-    Axis, Categories, Figure, Gantt, GridPlot, Marks, Panel, RowPlot, Series, Shape, Slice, Style,
-    XyPlot,
+    Account, Axis, Categories, Figure, Gantt, GridPlot, Marks, Page, Panel, Playback, RowPlot,
+    Series, Shape, Slice, Style, XyPlot,
 };
 
 fn value() -> impl Strategy<Value = f64> {
@@ -77,6 +77,7 @@ proptest! {
             .marks(Marks::weighted("marks", Shape::Circle, marks));
         assert_sound(plot.heat_map());
         assert_sound(plot.surface());
+        assert_sound(plot.interactive().0);
     }
 
     #[test]
@@ -122,5 +123,28 @@ proptest! {
             gantt.outage(lane, cores, start, end);
         }
         assert_sound(gantt.panel(|_| name.clone(), |lane| lane as u32, |_| name.clone()));
+    }
+
+    #[test]
+    fn playbacks(
+        lanes in 0..4usize,
+        slices in vec((0..3usize, any::<usize>(), any::<u32>(), [value(), value(), value(), value()]), 0..8),
+        name in name(),
+    ) {
+        let mut playback = Playback::new(lanes);
+        for (lane, group, cores, [assign, start, end, finish]) in slices {
+            let slice = Slice { lane, group, cores, assign, start, end, finish, lost: group % 5 == 0 };
+            playback.push(slice, || name.clone());
+            playback.outage(lane, cores, start, end);
+            if lanes == 1 {
+                playback.waited(end, assign);
+            }
+        }
+        let page = Page::new(&name, &Account::default());
+        let html = page.playback(&playback, |_| name.clone(), |lane| lane as u32, |_| name.clone()).html();
+        let json = html.split(r#"json">"#).nth(1).unwrap().split("</script>").next().unwrap();
+        let data: serde_json::Value = serde_json::from_str(json).unwrap();
+        let [first, last] = [0, 1].map(|end| data["range"][end].as_f64().unwrap());
+        prop_assert!(first <= last && last * data["spans"]["ticksPerSecond"].as_f64().unwrap() < 2e15);
     }
 }

@@ -5,6 +5,7 @@ mod any_input;
 mod gantt;
 mod grid;
 mod layout;
+mod page;
 mod picture;
 mod rows;
 mod samples;
