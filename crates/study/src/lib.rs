@@ -1,1 +1,21 @@
-//! Internal to `makespan`: studies made of many runs.
+//! Internal to `makespan`: studies of many runs.
+//!
+//! A [`Lab`] runs them on all cores, with results that do not depend on how many there are. On it
+//! stand games, comparisons and sweeps. Replication `r` of anything uses the seed plus `r`, so all
+//! alternatives meet the same random draws.
+
+mod bounds;
+mod compare;
+mod error;
+mod game;
+mod lab;
+mod sweep;
+
+pub use bounds::Bounds;
+pub use compare::{
+    Comparison, Contrast, Estimate, Metric, Standing, WAIT_QUANTILES, compare, compare_equilibria,
+};
+pub use error::Error;
+pub use game::{Analysis, Cell, Choice, Game, GameOptions, Lone, Theoretical, TimeSource};
+pub use lab::{Lab, Progress};
+pub use sweep::{Setting, Sweep, Variation};

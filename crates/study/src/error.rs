@@ -1,0 +1,69 @@
+//! Why a study could not be made.
+
+/// Why a study could not be made.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The scenario, or one derived from it, is wrong.
+    #[error(transparent)]
+    Scenario(#[from] makespan_scenario::Error),
+    /// A run failed.
+    #[error(transparent)]
+    Run(#[from] makespan_engine::Error),
+    /// The payoffs make no game.
+    #[error(transparent)]
+    Game(#[from] makespan_game::Error),
+    /// The study is past a key of `[limits]`.
+    #[error(
+        "this {study} needs {count} {what}, but the limit is {most}: {way_out}, or raise it with --set limits.{key}=N"
+    )]
+    TooLarge {
+        /// What kind of study.
+        study: &'static str,
+        /// How many it needs.
+        count: u128,
+        /// Of what.
+        what: &'static str,
+        /// How many are allowed.
+        most: u64,
+        /// The key of the limit.
+        key: &'static str,
+        /// How to make it smaller.
+        way_out: &'static str,
+    },
+    /// What was asked makes no sense.
+    #[error("{0}")]
+    Senseless(String),
+}
+
+/// Refuses studies that are past the limits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Guard {
+    pub(crate) limits: makespan_scenario::Limits,
+    pub(crate) study: &'static str,
+    pub(crate) way_out: &'static str,
+}
+
+impl Guard {
+    pub(crate) fn tasks(self, count: u128) -> Result<(), Error> {
+        self.check(count, "simulated tasks", self.limits.study_tasks, "study_tasks")
+    }
+
+    pub(crate) fn profiles(self, count: u128, what: &'static str) -> Result<(), Error> {
+        self.check(count, what, self.limits.profiles, "profiles")
+    }
+
+    fn check(
+        self,
+        count: u128,
+        what: &'static str,
+        most: u64,
+        key: &'static str,
+    ) -> Result<(), Error> {
+        let Self { study, way_out, .. } = self;
+        if count > most.into() {
+            Err(Error::TooLarge { study, count, what, most, key, way_out })
+        } else {
+            Ok(())
+        }
+    }
+}

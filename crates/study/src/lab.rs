@@ -1,0 +1,90 @@
+//! Running many simulations on all cores.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use makespan_broker::Policy;
+use makespan_engine::{Observer, Summary};
+use makespan_model::Setup;
+use rayon::prelude::*;
+
+use crate::Error;
+
+/// The replications of a random scenario, unless the user says.
+pub(crate) const REPLICATIONS: u32 = 20;
+
+/// Is told how a study advances, counted in simulated tasks.
+pub trait Progress: Sync {
+    /// So many more are to be simulated.
+    fn expect(&self, tasks: u64);
+    /// So many more have been.
+    fn advance(&self, tasks: u64);
+}
+
+/// Nobody is watching.
+impl Progress for () {
+    fn expect(&self, _: u64) {}
+    fn advance(&self, _: u64) {}
+}
+
+/// What studies run with.
+#[derive(Clone, Copy)]
+pub struct Lab<'a> {
+    /// The policies that scenarios can name.
+    pub policies: &'a [Policy],
+    /// Who is watching.
+    pub progress: &'a dyn Progress,
+}
+
+impl Lab<'_> {
+    /// The policy that `setup` names.
+    pub fn policy(&self, setup: &Setup) -> Result<&Policy, Error> {
+        let name = &setup.scheduler.policy;
+        let found = self.policies.iter().find(|policy| policy.name() == name);
+        found.ok_or_else(|| Error::Senseless(format!("this program has no policy `{name}`")))
+    }
+
+    /// One run.
+    pub fn run(
+        &self,
+        setup: &Setup,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Summary, Error> {
+        Ok(makespan_engine::run(setup, self.policy(setup)?, observer)?)
+    }
+
+    /// Does each trial, of which `tasks` gives the sizes, and returns the results in order.
+    pub(crate) fn each<T: Send>(
+        &self,
+        tasks: &[u64],
+        trial: impl Fn(usize) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let total = tasks.iter().fold(0, |sum: u64, &tasks| sum.saturating_add(tasks));
+        tracing::info!(runs = tasks.len(), tasks = total, "simulating");
+        self.progress.expect(total);
+        // The longest go first, so that no thread is left alone with one at the end.
+        let mut order: Vec<usize> = (0..tasks.len()).collect();
+        order.sort_by_key(|&index| Reverse(tasks[index]));
+        // Only what comes after a failure is skipped, so the same one is always reported.
+        let first_failure = AtomicUsize::new(usize::MAX);
+        let wanted = |&(turn, _): &(usize, usize)| turn < first_failure.load(Ordering::Relaxed);
+        let attempt = |(turn, index)| {
+            let result =
+                trial(index).inspect_err(|_| _ = first_failure.fetch_min(turn, Ordering::Relaxed));
+            self.progress.advance(tasks[index]);
+            (if result.is_ok() { (1, index) } else { (0, turn) }, result)
+        };
+        let mut results: Vec<_> =
+            order.into_iter().enumerate().take_while(wanted).par_bridge().map(attempt).collect();
+        results.sort_unstable_by_key(|&(place, _)| place);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+pub(crate) fn task_count(setup: &Setup) -> u64 {
+    setup.users.iter().map(|user| user.workload.task_count()).fold(0, u64::saturating_add)
+}
+
+pub(crate) fn replicate(setup: &Setup, replication: u32) -> Setup {
+    Setup { seed: setup.seed.wrapping_add(replication.into()), ..setup.clone() }
+}
