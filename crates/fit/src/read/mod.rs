@@ -1,0 +1,48 @@
+//! Files of measured message times.
+
+mod benchmark;
+mod table;
+mod text;
+
+use std::path::Path;
+
+use makespan_model::units::Unit;
+use makespan_workload::{Limits, ReadError};
+
+pub use self::benchmark::{Benchmark, MeanTimes};
+pub(crate) use self::text::read_text;
+
+/// What a file of measurements holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Measurements {
+    /// The time of each message, by rising size.
+    Messages(Vec<Series>),
+    /// Only a mean for each size.
+    Means(MeanTimes),
+}
+
+/// The times of the messages of one size.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    /// The size; 0 if the file gives none.
+    pub bytes: u64,
+    /// One-way times, in the order of measurement.
+    pub seconds: Vec<f64>,
+}
+
+/// Reads a table of `bytes` and `seconds`, one bare column of times, or the output of
+/// `osu_latency` or of IMB's PingPong; plain or gzipped.
+///
+/// Times are in seconds, unless the table names a unit, as in `time [us]` or `microseconds`.
+/// A `unit` says instead what the numbers of a bare, `seconds` or `time` column are in.
+pub fn read_times(
+    path: &Path,
+    unit: Option<Unit>,
+    limits: &Limits,
+) -> Result<Measurements, ReadError> {
+    let text = read_text(path, limits)?;
+    match benchmark::read(&text, path)? {
+        Some(means) => Ok(Measurements::Means(means)),
+        None => table::read(&text, path, unit, limits).map(Measurements::Messages),
+    }
+}
