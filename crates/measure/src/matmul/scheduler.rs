@@ -1,0 +1,83 @@
+//! The leader's part: handing out blocks, and putting the product together.
+
+use std::net::SocketAddr;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::matrices::Factors;
+use super::multiplier::heading;
+use crate::Fault;
+use crate::channel::{Channel, Kind, WORD, decode};
+use crate::connection::Connection;
+use crate::crew::{Alarm, Crew};
+use crate::error::Result;
+
+/// The product by rows, and the seconds that it took once the workers were reached.
+pub(super) fn multiply(
+    factors: &Factors,
+    block: usize,
+    workers: &[SocketAddr],
+    patience: Duration,
+) -> Result<(Vec<f64>, f64)> {
+    let size = factors.size;
+    // A block that never comes back must fail the check.
+    let product = Mutex::new(vec![f64::NAN; size * size]);
+    let job = Job { factors, block, taken: AtomicUsize::new(0), product };
+    let crew = Crew::connect(workers.iter().copied(), (1 + 2 * block * size) * WORD, patience)?;
+    let start = Instant::now();
+    let ends =
+        crew.run(|connection, alarm| job.feed(connection, alarm).map(|()| start.elapsed()))?;
+    let seconds = ends.into_iter().max().unwrap_or_default().as_secs_f64();
+    Ok((job.product.into_inner().unwrap_or_else(PoisonError::into_inner), seconds))
+}
+
+struct Job<'a> {
+    factors: &'a Factors,
+    block: usize,
+    taken: AtomicUsize,
+    product: Mutex<Vec<f64>>,
+}
+
+impl Job<'_> {
+    /// The rows and columns of the next block that nobody has.
+    fn take(&self) -> Option<(Range<usize>, Range<usize>)> {
+        let size = self.factors.size;
+        let (task, across) =
+            (self.taken.fetch_add(1, Ordering::Relaxed), size.div_ceil(self.block));
+        let lines = |index: usize| index * self.block..size.min((index + 1) * self.block);
+        (task < across * across).then(|| (lines(task / across), lines(task % across)))
+    }
+
+    /// Keeps one worker busy until no block is left.
+    fn feed(&self, worker: &mut Connection, alarm: &Alarm) -> Result<(), Fault> {
+        let (factors, mut buffer) = (self.factors, Vec::new());
+        while let Some((rows, columns)) = self.take().filter(|_| !alarm.is_set()) {
+            let heading = heading(factors.size, rows.len());
+            worker.send_parts(
+                Kind::Block,
+                [&heading, factors.rows(&rows), factors.columns(&columns)],
+            )?;
+            loop {
+                match worker.receive(&mut buffer)? {
+                    (Kind::Busy, _) if alarm.is_set() => return Ok(()),
+                    (Kind::Busy, _) => {}
+                    (Kind::Block, block) if block.len() == rows.len() * columns.len() * WORD => {
+                        break self.store(rows, columns, block);
+                    }
+                    _ => return Err(Fault::Protocol),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&self, rows: Range<usize>, columns: Range<usize>, block: &[u8]) {
+        let mut product = self.product.lock().unwrap_or_else(PoisonError::into_inner);
+        for (row, bytes) in rows.zip(block.chunks(columns.len() * WORD)) {
+            let places = &mut product[row * self.factors.size..][columns.clone()];
+            places.iter_mut().zip(decode(bytes)).for_each(|(place, element)| *place = element);
+        }
+    }
+}
