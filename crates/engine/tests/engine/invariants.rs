@@ -1,0 +1,233 @@
+//! What must hold of every run, under every policy.
+
+use std::ops::Range;
+
+use makespan_broker::{Policy, built_in};
+use makespan_engine::{Error, run, run_stepwise};
+use makespan_host::Node;
+use makespan_model::{HostId, Setup, State, TaskRef, Timeline, Timing};
+
+use crate::random_scenarios::scenario;
+use crate::support::{Outcome, Record, Recorder, assert_all_close, assert_close, assert_within};
+
+struct Case<'a> {
+    setup: &'a Setup,
+    nodes: &'a [Node],
+    outcome: &'a Outcome,
+    what: &'a str,
+}
+
+impl Case<'_> {
+    fn attempts(&self) -> &[Record] {
+        &self.outcome.seen.attempts
+    }
+
+    fn last(&self, task: TaskRef) -> &Timeline {
+        let of_task = |record: &&Record| record.timeline.task == task;
+        &self.attempts().iter().rfind(of_task).unwrap().timeline
+    }
+
+    /// When a host was down.
+    fn outages(&self, host: HostId) -> Vec<(f64, f64)> {
+        let changes = self.outcome.seen.hosts.iter().filter(|change| change.1 == host);
+        let times: Vec<_> = changes.map(|change| change.0).chain([f64::INFINITY]).collect();
+        times.chunks_exact(2).map(|outage| (outage[0], outage[1])).collect()
+    }
+
+    fn every_task_ends_once(&self) {
+        let what = self.what;
+        let all = (0..).zip(&self.setup.users).flat_map(|(source, user)| {
+            (0..user.workload.task_count()).map(move |index| TaskRef { source, index })
+        });
+        let all: Vec<_> = all.collect();
+        assert_eq!(self.outcome.each(|timeline| timeline.task), all, "{what}");
+        assert_eq!(self.outcome.summary.all.tasks(), all.len() as u64, "{what}");
+        for pair in self.attempts().windows(2).filter(|pair| pair[0].again) {
+            let (before, after) = (pair[0].timeline, pair[1].timeline);
+            assert_eq!((after.task, after.attempt), (before.task, before.attempt + 1), "{what}");
+            assert!(after.assign.is_nan() || after.assign >= before.finish, "{what}");
+        }
+        if self.setup.platform.failures.outages.iter().all(|outage| outage.duration.is_finite()) {
+            assert_eq!(self.outcome.summary.all.stuck, 0, "{what}");
+        }
+    }
+
+    fn phases_take_their_time(&self) {
+        let what = self.what;
+        for Record { timeline, task, parts, .. } in self.attempts() {
+            let Timeline { submit, assign, start, end, finish, delay, state, .. } = *timeline;
+            let times = [submit, assign, start, end, finish];
+            assert!(times.iter().filter(|time| !time.is_nan()).is_sorted(), "{what}: {times:?}");
+            if state == State::Killed {
+                assert_close(finish, assign + task.estimate, 1e-9, what);
+            }
+            if state == State::Done && task.cores > 0 {
+                assert_eq!(parts.iter().map(|part| part.cores).sum::<u32>(), task.cores, "{what}");
+                let speeds = parts.iter().map(|part| self.nodes[part.node.index()].cores().speed());
+                let speed = match task.nature.timing {
+                    Timing::Flop => speeds.fold(f64::INFINITY, f64::min),
+                    _ => 1.0,
+                };
+                assert_within(end - start - delay, task.work / speed, 1e-9, what);
+                assert!(task.on.is_none() || task.on == timeline.node, "{what}");
+            }
+        }
+    }
+
+    /// Each attempt that held part of a node, with its cores there.
+    fn holders(&self, node: usize) -> impl Iterator<Item = (&Record, f64)> + Clone {
+        self.attempts().iter().flat_map(move |record| {
+            let parts = record.parts.iter().filter(move |part| part.node.index() == node);
+            parts.map(move |part| (record, f64::from(part.cores)))
+        })
+    }
+
+    fn nothing_is_overbooked(&self) {
+        let what = self.what;
+        for (index, node) in self.nodes.iter().enumerate() {
+            let outages = self.outages(node.host());
+            for (Record { timeline, .. }, _) in self.holders(index) {
+                let (mut cores, mut memory) = (0.0, 0.0);
+                for (other, held) in self.holders(index) {
+                    if (other.timeline.assign..other.timeline.finish).contains(&timeline.assign) {
+                        cores += held;
+                        memory += other.task.memory * held / f64::from(other.task.cores);
+                    }
+                }
+                assert!(node.is_time_shared() || cores <= node.cores().count().into(), "{what}");
+                assert!(memory <= node.memory(), "{what}");
+                let clear = |&(from, until): &(f64, f64)| {
+                    timeline.finish <= from + 1e-9 || until <= timeline.assign
+                };
+                assert!(outages.iter().all(clear), "{what}: {timeline:?} on a dead host");
+            }
+        }
+    }
+
+    fn children_follow_their_parents(&self) {
+        for (source, user) in (0..).zip(&self.setup.users) {
+            for edge in user.workload.list().iter().flat_map(|list| &list.edges) {
+                let name = |index: u32| TaskRef { source, index: index.into() };
+                let parent = self.last(name(edge.parent));
+                let of_child = |record: &&Record| record.timeline.task == name(edge.child);
+                for Record { timeline, .. } in self.attempts().iter().filter(of_child) {
+                    let in_order = parent.state == State::Done && parent.finish <= timeline.assign;
+                    assert!(timeline.assign.is_nan() || in_order, "{}: {edge:?}", self.what);
+                }
+            }
+        }
+    }
+
+    /// The seconds of a node's cores that went into computing, from the timelines alone.
+    fn core_seconds(&self, node: usize) -> f64 {
+        let computed = self.holders(node).filter(|(record, _)| !record.timeline.start.is_nan());
+        let steps = computed.flat_map(|(record, cores)| {
+            [(record.timeline.start, cores), (record.timeline.end, -cores)]
+        });
+        let mut steps: Vec<_> = steps.collect();
+        steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut demand, mut seconds) = (0.0, 0.0);
+        for pair in steps.windows(2) {
+            demand += pair[0].1;
+            seconds +=
+                (pair[1].0 - pair[0].0) * f64::min(demand, self.nodes[node].cores().count().into());
+        }
+        seconds
+    }
+
+    fn energy_and_cost_add_up(&self) {
+        let (summary, what) = (&self.outcome.summary, self.what);
+        let (Some(energy), Some(cost)) = (summary.all.energy, summary.all.cost) else { return };
+        let end = summary.all.last_finish().unwrap_or(0.0);
+        for (index, host) in self.setup.platform.each_host().enumerate() {
+            let on_host =
+                (0..self.nodes.len()).filter(|&node| self.nodes[node].host().index() == index);
+            let flop: f64 = on_host
+                .map(|node| self.core_seconds(node) * self.nodes[node].cores().speed())
+                .sum();
+            let busy = flop / host.capacity.speed;
+            assert_within(summary.hosts[index].busy, busy, 1e-8, what);
+            let outages = self.outages(HostId::new(index)).into_iter();
+            let down: f64 = outages.map(|(from, until)| until.min(end) - from.min(end)).sum();
+            let joules = 10.0 * (end - down) + 20.0 * busy / f64::from(host.capacity.cores);
+            assert_within(summary.host_energy[index], joules, 1e-7, what);
+        }
+        assert_close(summary.host_energy.iter().sum(), energy, 1e-12, what);
+        assert_close(
+            summary.users.iter().filter_map(|user| user.energy).sum(),
+            energy,
+            1e-12,
+            what,
+        );
+        assert_close(summary.host_cost.iter().sum(), cost, 1e-12, what);
+        assert_close(summary.users.iter().filter_map(|user| user.cost).sum(), cost, 1e-12, what);
+    }
+
+    fn stepping_changes_nothing(&self, policy: &Policy) {
+        let plain = Outcome::new(run_stepwise, self.setup, policy, Recorder::default()).unwrap();
+        assert_eq!(plain.seen.attempts.len(), self.attempts().len(), "{}", self.what);
+        for (fast, plain) in self.attempts().iter().zip(&plain.seen.attempts) {
+            let facts = |record: &Record| (record.timeline.state, record.parts.clone());
+            let times = |Record { timeline: t, .. }: &Record| [t.assign, t.start, t.end, t.finish];
+            assert_eq!(facts(fast), facts(plain), "{}", self.what);
+            assert_all_close(&times(fast), &times(plain), 1e-9, self.what);
+        }
+        assert_eq!(plain.summary.events, self.outcome.summary.events, "{}", self.what);
+    }
+
+    fn watching_changes_nothing(&self, policy: &Policy) {
+        let watcher = Recorder { events: Some(Vec::new()), ..Recorder::default() };
+        let watched = Outcome::new(run, self.setup, policy, watcher).unwrap();
+        // Debug text tells all numbers apart, and takes NaN to equal NaN.
+        let text = |outcome: &Outcome| {
+            format!("{:?} {:?}", outcome.summary, outcome.each(|timeline| *timeline))
+        };
+        assert_eq!(text(&watched), text(self.outcome), "{}", self.what);
+        let times = watched.seen.events.unwrap();
+        assert_eq!(times.len() as u64, watched.summary.events, "{}", self.what);
+        assert!(times.is_sorted_by(|a, b| *a <= b * (1.0 + 1e-11)), "{}", self.what);
+    }
+}
+
+fn check(seeds: Range<u64>) {
+    let (mut ran, mut refused) = (0, 0);
+    for seed in seeds {
+        let (setup, text) = scenario(seed);
+        let nodes = makespan_host::place(&setup.platform, setup.scheduler.placement).nodes;
+        for policy in built_in() {
+            let what = format!("{} on\n{text}", policy.name());
+            let outcome = match Outcome::new(run, &setup, &policy, Recorder::default()) {
+                Ok(outcome) => outcome,
+                Err(error) => {
+                    let Error::Refused { why, .. } = &error else { panic!("{what}: {error}") };
+                    let pairings = ["reserves whole cores", "queues each task on one host"];
+                    let known = pairings.iter().any(|start| why.to_string().starts_with(start));
+                    assert!(known && !why.is_breach(), "{what}: {error}");
+                    refused += 1;
+                    continue;
+                }
+            };
+            let case = Case { setup: &setup, nodes: &nodes, outcome: &outcome, what: &what };
+            case.every_task_ends_once();
+            case.phases_take_their_time();
+            case.nothing_is_overbooked();
+            case.children_follow_their_parents();
+            case.energy_and_cost_add_up();
+            case.stepping_changes_nothing(&policy);
+            case.watching_changes_nothing(&policy);
+            ran += 1;
+        }
+    }
+    assert!(ran > 3 * refused, "only {ran} runs beside {refused} refusals");
+}
+
+#[test]
+fn random_scenarios_keep_the_rules() {
+    check(0..200);
+}
+
+#[test]
+#[ignore = "slow; run in release"]
+fn many_random_scenarios_keep_the_rules() {
+    check(200..10_000);
+}

@@ -1,0 +1,16 @@
+//! Whole runs, from the text of a scenario to timelines and totals.
+
+mod accounts;
+mod cloudsim;
+mod failures;
+mod invariants;
+mod matmul;
+mod plain_batch;
+mod policies;
+mod public_files;
+mod queueing;
+mod random_scenarios;
+mod simgrid;
+mod support;
+mod twins;
+mod workflows;
