@@ -1,6 +1,6 @@
 // The Gantt chart, utilisation and queue length over one axis of time.
 
-import { FONT, GRID_LINE, SOFT_INK, clamp, elide, freshPen, strokeLine, write } from "./dom.js";
+import { FONT, GRID_LINE, LINE_HEIGHT, SOFT_INK, clamp, elide, freshPen, strokeLine, write } from "./dom.js";
 import { decimal, percent, timeTicks } from "./format.js";
 import { Painting } from "./paint.js";
 import { rowName } from "./run.js";
@@ -25,7 +25,7 @@ function layOut(run, canvas) {
   const widest = Math.max(...Array.from({ length: 65 }, (_, step) => nameWidth(step)));
   // Among many rows, a label names two.
   const x = Math.round(clamp(count > 16 ? 2 * widest + 28 : widest + 12, 84, Math.min(230, width / 3)));
-  const height = clamp(Math.max(32 * count, 8 * peaks.reduce((sum, peak) => sum + peak, 0)), 96, 340);
+  const height = clamp(Math.max(44 * count, 8 * peaks.reduce((sum, peak) => sum + peak, 0)), 96, 340);
   const gantt = { x, y: 6, width: width - x - 12, height };
   const below = (/** @type {Box} */ box) => ({
     ...box,
@@ -94,12 +94,7 @@ export class Chart {
     const pen = freshPen(this.canvas, layout.width, layout.height);
     this.#drawTimeAxis(pen);
     this.#place(pen, gantt, view.rows.fraction(painting.rows.low), painting.rows.size / view.rows.size);
-    for (const { at, name } of painting.labels) {
-      const fraction = view.rows.fraction(at);
-      const y = gantt.y + fraction * gantt.height;
-      if (fraction >= 0 && fraction <= 1)
-        write(pen, elide(pen, name, gantt.x - 8), { x: gantt.x - 7, y }, "right");
-    }
+    this.#drawRowNames(pen);
     const utilisationTitle =
       painting.topShare > 1 ? "Cores held (time-sharing can exceed 100%)" : "Utilisation";
     this.#drawCurve(pen, utilisation, utilisationTitle, percent(painting.topShare));
@@ -143,6 +138,18 @@ export class Chart {
     pen.font = `600 ${FONT}`;
     write(pen, title, { x: box.x, y: box.y - 10 }, "left");
     pen.font = FONT;
+  }
+
+  /** @param {Pen} pen */
+  #drawRowNames(pen) {
+    const { gantt } = this.layout;
+    let free = gantt.y;
+    for (const { at, name } of this.painting.labels) {
+      const y = gantt.y + this.view.rows.fraction(at) * gantt.height;
+      if (y < free || y > gantt.y + gantt.height) continue;
+      write(pen, elide(pen, name, gantt.x - 8), { x: gantt.x - 7, y }, "right");
+      free = y + LINE_HEIGHT;
+    }
   }
 
   /** @param {Pen} pen */

@@ -1,6 +1,6 @@
 // A run in words: one task, one band, one moment, and how the chart was drawn.
 
-import { counted, decimal, formatTime, percent } from "./format.js";
+import { counted, formatTime, percent } from "./format.js";
 import { allRows, forEachSpan, overviewAt, rowName } from "./run.js";
 
 /** @typedef {import("./run.js").Run} Run */
@@ -26,7 +26,7 @@ export function describeSpan(run, { span, row }) {
 /** @param {Run} run @param {number} layer */
 function activity(run, layer) {
   if (layer === run.outageLayer) return "down";
-  if (layer === run.lostLayer) return "in work that is lost";
+  if (layer === run.lostLayer) return "on work later lost";
   return run.transferLayers[layer] === layer ? "in transfer" : "computing";
 }
 
@@ -94,8 +94,7 @@ export function describePainting({ run, times, bands, spans }) {
   const overview = overviewAt(run, times.high);
   const sentences = [];
   if (bands.length > 0) sentences.push("Averaged: height within a row is the share of its cores.");
-  else
-    sentences.push(`Each slice is drawn: ${decimal(new Set(spans.map(({ span }) => span)).size)} in view.`);
+  else sentences.push(`${counted(new Set(spans.map(({ span }) => span)).size, "slice")} in view.`);
   if (overview && overview.horizon > run.range[0]) {
     sentences.push(
       `The file holds single tasks only before ${formatTime(overview.horizon)}: zoom in there to see them.`,

@@ -9,6 +9,7 @@ export const SOFT_INK = "#5a5a5a";
 export const GRID_LINE = "#e2e2e2";
 export const BACKDROP = "#f6f6f6";
 export const FONT = "12px system-ui, sans-serif";
+export const LINE_HEIGHT = 14;
 
 /**
  * @template {Element} T

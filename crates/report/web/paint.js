@@ -1,6 +1,6 @@
 // What a run looks like in one view, without its axes.
 
-import { BACKDROP, SOFT_INK, contains, freshPen, strokeLine, write } from "./dom.js";
+import { BACKDROP, LINE_HEIGHT, SOFT_INK, contains, freshPen, strokeLine, write } from "./dom.js";
 import { roundUp } from "./format.js";
 import { coresHeld, coresInUse, queueLengths, totalOf } from "./profile.js";
 import { forEachSpan, overviewAt, rowName } from "./run.js";
@@ -15,7 +15,7 @@ import { forEachSpan, overviewAt, rowName } from "./run.js";
 
 const MOST_DRAWN_SPANS = 20000;
 const MOST_ROWS_PER_PIXEL = 4;
-const BAND_PITCH = 18;
+const BAND_PITCH = 16;
 
 export class Painting {
   /** @type {DrawnSpan[]} */
@@ -88,7 +88,7 @@ export class Painting {
         this.#paintSpan(span, row, y(pieceStarts[piece]), y(pieceStarts[piece] + pieceSizes[piece]));
       }
     });
-    const stride = Math.ceil(roundUp(15 / pitch));
+    const stride = Math.ceil(roundUp((LINE_HEIGHT + 1) / pitch));
     for (
       let row = Math.floor(rows.low / stride) * stride;
       row < Math.min(rows.high, run.rows.count);
@@ -130,7 +130,7 @@ export class Painting {
     pen.fillStyle = this.fills[layer];
     pen.fillRect(start, y, work, box.height);
     const label = run.spans.labels[span];
-    if (box.height > 13 && work > 16 && pen.measureText(label).width + 6 < work) {
+    if (box.height >= LINE_HEIGHT && work > 16 && pen.measureText(label).width + 6 < work) {
       write(
         pen,
         label,

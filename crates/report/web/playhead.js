@@ -17,7 +17,7 @@ export class Playhead {
     this.button = find(section, ".play", HTMLButtonElement);
     this.gutter = find(section, ".transport span", HTMLElement);
     this.slider = find(section, "input", HTMLInputElement);
-    this.veil = find(section, ".future", HTMLElement);
+    this.line = find(section, ".playhead", HTMLElement);
     this.readout = find(section, ".moment", HTMLElement);
     this.button.addEventListener("click", () => this.toggle());
     this.slider.addEventListener("input", () => {
@@ -69,12 +69,7 @@ export class Playhead {
     this.gutter.style.width = `${gantt.x}px`;
     this.slider.valueAsNumber = fraction * Number(this.slider.max);
     const height = queue.y + queue.height - gantt.y;
-    const future = {
-      x: gantt.x + fraction * gantt.width,
-      y: gantt.y,
-      width: (1 - fraction) * gantt.width,
-      height,
-    };
-    placeAt(this.veil, this.time !== undefined && fraction >= 0 && fraction <= 1 ? future : undefined);
+    const box = { x: gantt.x + fraction * gantt.width - 1, y: gantt.y, width: 2, height };
+    placeAt(this.line, this.time !== undefined && fraction >= 0 && fraction <= 1 ? box : undefined);
   }
 }

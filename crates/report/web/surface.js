@@ -6,6 +6,7 @@ import {
   BACKDROP,
   GRID_LINE,
   INK,
+  LINE_HEIGHT,
   SOFT_INK,
   clamp,
   elide,
@@ -105,9 +106,6 @@ export class Surface {
     this.#drawFacets(pen);
     this.#drawFloorAxis(pen, this.grid.x, (along, side) => [along, side, 0]);
     this.#drawFloorAxis(pen, this.grid.y, (along, side) => [side, along, 0]);
-    const path = this.grid.path.map((cell) => this.#pointOf(cell));
-    strokeLine(pen, path, "white", 3.5);
-    strokeLine(pen, path, INK, 1.5);
     for (const { outline, fill, cells } of this.grid.marks) {
       const shape = new Path2D(outline);
       for (const [cell, size] of cells) drawMark(pen, shape, this.#pointOf(cell), size, fill);
@@ -141,11 +139,14 @@ export class Surface {
         [left, back, right].map((corner) => at(corner, height)),
         GRID_LINE,
       );
-      if (lastY - y < 13) continue;
+      if (lastY - y < LINE_HEIGHT) continue;
       write(pen, label, { x: x - 6, y }, "right");
       lastY = y;
     }
-    write(pen, elide(pen, this.grid.title, this.#size - 16), { x: 8, y: 12 }, "left", SOFT_INK);
+    const title = elide(pen, this.grid.title, this.#size / 2);
+    const top = at(left, 1);
+    const x = Math.max(top.x + 8, pen.measureText(title).width);
+    write(pen, title, { x, y: top.y - 24 }, "right", SOFT_INK);
   }
 
   /** @param {Pen} pen */
@@ -190,7 +191,8 @@ export class Surface {
       const along = placeOf(index, names.length);
       const [text, { x, y }] = [elide(pen, name, 70), onEdge(along, 0.04)];
       const { width } = pen.measureText(text);
-      if (Math.abs(y - last.y) < 14 && Math.abs(x - last.x) < Math.max(width, last.width) + 6) return;
+      if (Math.abs(y - last.y) < LINE_HEIGHT && Math.abs(x - last.x) < Math.max(width, last.width) + 6)
+        return;
       strokeLine(pen, [onEdge(along), onEdge(along, 0.02)], SOFT_INK);
       write(pen, text, { x, y: y + 8 }, align);
       last = { x, y, width };

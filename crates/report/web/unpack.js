@@ -12,7 +12,9 @@ async function unpackBytes(packed) {
 /** @param {string} packed */
 export async function unpackNumbers(packed) {
   const bytes = await unpackBytes(packed);
-  const values = new Float64Array(bytes.reduce((count, byte) => count + (byte < 128 ? 1 : 0), 0));
+  let count = 0;
+  for (let at = 0; at < bytes.length; at++) count += 1 - (bytes[at] >> 7);
+  const values = new Float64Array(count);
   for (let index = 0, at = 0; index < values.length; index++) {
     const sign = bytes[at] & 1 ? -1 : 1;
     let size = (bytes[at] & 127) >> 1;
@@ -27,7 +29,7 @@ export async function unpackNumbers(packed) {
 export async function unpackSums(packed) {
   const values = await unpackNumbers(packed);
   const sums = new Float64Array(values.length + 1);
-  values.forEach((value, index) => (sums[index + 1] = sums[index] + value));
+  for (let index = 0; index < values.length; index++) sums[index + 1] = sums[index] + values[index];
   return sums;
 }
 

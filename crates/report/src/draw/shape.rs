@@ -53,6 +53,11 @@ impl Shape {
         canvas.path(&self.outline(at, 3.4), fill, Some(Pen::new(WHITE, 0.5)));
     }
 
+    /// Strokes go behind other marks on the same spot.
+    pub(crate) fn is_stroke(self) -> bool {
+        matches!(self, Self::Dash | Self::Bar)
+    }
+
     pub(crate) fn mark_fill(self) -> Paint {
         match self {
             Self::Star => VERMILION,

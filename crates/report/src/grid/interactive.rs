@@ -25,6 +25,8 @@ impl GridPlot {
         let colour =
             |level| colour_bar::colour(&scale, f64::from(level) / f64::from(LEVELS)).to_string();
         let [x, y] = surface::floor_axes(self, &scale);
+        let mut marks: Vec<&Marks> = self.marks.iter().collect();
+        marks.sort_by_key(|marks| !marks.shape.is_stroke());
         let data = json!({
             "x": categories(&self.x, x.reversed),
             "y": categories(&self.y, y.reversed),
@@ -33,7 +35,7 @@ impl GridPlot {
             "palette": (0..=LEVELS).map(colour).collect::<Value>(),
             "levels": pack::numbers(self.values.iter().map(level)),
             "values": pack::texts(self.values.iter().map(text)),
-            "marks": self.marks.iter().map(|marks| self.marks_data(marks)).collect::<Value>(),
+            "marks": marks.iter().map(|marks| self.marks_data(marks)).collect::<Value>(),
             "pathName": one_line(&self.path_name),
             "path": self.path.iter().map(|&cell| self.index(cell)).collect::<Value>(),
         });

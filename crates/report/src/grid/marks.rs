@@ -65,9 +65,8 @@ pub(super) fn draw(
         let (x, y) = centre(cell);
         let fits = marks.len() as f64 * PITCH * radius <= room;
         // In a tight cell, strokes go behind the other marks and grow to show at both ends.
-        let (behind, in_line): (Vec<_>, Vec<_>) = marks
-            .into_iter()
-            .partition(|(shape, _)| !fits && matches!(shape, Shape::Dash | Shape::Bar));
+        let (behind, in_line): (Vec<_>, Vec<_>) =
+            marks.into_iter().partition(|(shape, _)| !fits && shape.is_stroke());
         let reach = if in_line.is_empty() { radius.min(0.7 * room) } else { 2.2 * radius };
         strokes.extend(behind.into_iter().map(|(shape, size)| (shape, (x, y), reach * size)));
         let pitch = radius * if fits { PITCH } else { TIGHT_PITCH };
