@@ -95,8 +95,7 @@ fn the_model_agrees_with_a_short_simulation() {
 fn simulation_agrees_with_the_model_and_with_another_simulator() {
     for reference in &REFERENCES {
         let (radix, ..) = reference.network;
-        let curve =
-            latency_curve(&reference.config(if radix == 16 { 40_000 } else { 200_000 }), 1, |_| ());
+        let curve = latency_curve(&reference.config(200_000), 1, |_| ());
         for ((point, (_, _, other)), load) in curve.points.iter().zip(reference.points).zip(LOADS) {
             let what = format!("{:?} at {load}", reference.network);
             let tolerance = match load {

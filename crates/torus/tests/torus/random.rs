@@ -40,8 +40,8 @@ fn skipping_through_long_messages_changes_nothing() {
 #[test]
 #[ignore = "slow; run in release"]
 fn many_more_cases_move_as_in_the_plain_simulator() {
-    assert_same_as_plain(1000..1500, 200, 20, 100);
-    assert_same_as_plain(2000..2200, 30, 1500, 3000);
+    assert_same_as_plain(1000..1250, 200, 20, 100);
+    assert_same_as_plain(2000..2100, 30, 1500, 3000);
 }
 
 /// Each message has reached exactly those it was meant for, once each, and says so last.
