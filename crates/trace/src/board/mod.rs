@@ -31,9 +31,9 @@ pub(crate) struct Course {
 
 impl Course {
     #[inline]
-    fn new(name: TaskRef, Request { task, user, attempt }: Request) -> Self {
+    fn new(name: TaskRef, Request { task, user, attempt }: Request) -> Box<Self> {
         let timeline = Timeline { attempt, ..Timeline::waiting(name, user, &task, State::Done) };
-        Self { timeline, task, parts: Parts::new(), since: task.submit }
+        Box::new(Self { timeline, task, parts: Parts::new(), since: task.submit })
     }
 
     #[inline]
@@ -51,12 +51,13 @@ impl Course {
 #[derive(Debug, Default)]
 pub(crate) struct Board {
     pub(crate) waiting: Backlog,
-    pub(crate) running: FxHashMap<TaskRef, Course>,
+    /// Boxed, since moving them in and out would cost more than allocating.
+    running: FxHashMap<TaskRef, Box<Course>>,
     pub(crate) transit: Transit,
     /// The hosts that are down, and since when.
     pub(crate) down: BTreeMap<HostId, f64>,
     /// The attempt that ended last.
-    ended: Option<Course>,
+    ended: Option<Box<Course>>,
 }
 
 impl Board {
@@ -108,7 +109,7 @@ impl Board {
                     waiting.or_else(|| self.running.remove(&name)).ok_or(NOT_WAITING)?;
                 course.timeline.state = state;
                 course.strip(course.timeline.submit);
-                return Ok(Some(self.ended.insert(course)));
+                return Ok(Some(&**self.ended.insert(course)));
             }
             Event::Send(passage) => self.transit.send(time, &passage),
             Event::Arrive(passage) => {
@@ -153,6 +154,10 @@ impl Board {
             course.strip(0.0);
         }
         Ok(course)
+    }
+
+    pub(crate) fn courses(&self) -> impl Iterator<Item = &Course> {
+        self.running.values().map(Box::as_ref)
     }
 
     pub(crate) fn has_tasks(&self) -> bool {

@@ -1,96 +1,15 @@
 //! From a line to its event.
 
-use std::borrow::Cow;
-
 use makespan_broker::Part;
 use makespan_engine::{Event, Passage};
 use makespan_model::{
     Endpoint, HostId, Nature, NodeId, Overrun, State, Task, TaskRef, Timing, UserId,
 };
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Deserializer};
 
 use super::complaint;
+use super::line::{Kind, Line};
 use crate::names::Names;
-
-/// The fields of all kinds of event. Others are passed over.
-#[derive(Deserialize)]
-struct Line<'a> {
-    t: Number,
-    event: Kind,
-    #[serde(borrow, default)]
-    user: Cow<'a, str>,
-    user_index: Option<usize>,
-    #[serde(borrow, default)]
-    task: Cow<'a, str>,
-    index: Option<u64>,
-    #[serde(borrow, default)]
-    host: Cow<'a, str>,
-    cores: Option<u32>,
-    #[serde(default)]
-    also: Vec<Share>,
-    #[serde(default)]
-    work: Number,
-    #[serde(default)]
-    input: Number,
-    #[serde(default)]
-    output: Number,
-    #[serde(default)]
-    memory: Number,
-    #[serde(default)]
-    estimate: Number,
-    after_start: Option<f64>,
-    #[serde(borrow, default)]
-    on: Cow<'a, str>,
-    staged: Option<bool>,
-    #[serde(default)]
-    spans: bool,
-    timing: Option<&'a str>,
-    overrun: Option<&'a str>,
-    #[serde(default)]
-    delay: Number,
-    state: Option<&'a str>,
-    #[serde(default)]
-    again: bool,
-    #[serde(borrow, default)]
-    src: Cow<'a, str>,
-    #[serde(borrow, default)]
-    dst: Cow<'a, str>,
-    #[serde(default)]
-    bytes: Number,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Submit,
-    Assign,
-    Start,
-    End,
-    Finish,
-    Drop,
-    Send,
-    Arrive,
-    Down,
-    Up,
-}
-
-#[derive(Deserialize)]
-struct Share {
-    host: String,
-    cores: u32,
-}
-
-/// JSON has no infinity, so `null` stands for it.
-#[derive(Clone, Copy, Default)]
-struct Number(f64);
-
-impl<'de> Deserialize<'de> for Number {
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Option::deserialize(deserializer)?.unwrap_or(f64::INFINITY)))
-    }
-}
 
 /// Every index in the events that it gives is one that the setup has.
 pub(crate) struct Decoder {
@@ -117,8 +36,10 @@ impl Decoder {
     }
 
     pub(crate) fn decode(&mut self, text: &str) -> Result<(f64, Event<'_>), String> {
-        let parsed = serde_json::from_str::<Line>(text);
-        let line = parsed.as_ref().map_err(complaint)?;
+        let line = &mut Line::default();
+        if line.scan(text).is_none() {
+            *line = serde_json::from_str(text).map_err(|error| complaint(&error))?;
+        }
         if let Kind::Down | Kind::Up = line.event {
             return Ok((line.t.0, Event::Host(self.host(&line.host)?, line.event == Kind::Up)));
         }

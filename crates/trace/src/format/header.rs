@@ -78,15 +78,21 @@ pub(super) fn check_format(line: &[u8]) -> Result<(), Error> {
         format: String,
         version: u64,
     }
-    let opening = format!(r#"{{"format":"{FORMAT}""#);
+    let is_as_written = line.starts_with(format!(r#"{{"format":"{FORMAT}""#).as_bytes());
     match serde_json::from_slice::<Identity>(line) {
         Ok(Identity { format, version }) if format == FORMAT => match version {
             0 => Err(Error::at(1, "there is no format 0")),
-            1..=VERSION => Ok(()),
+            1..=VERSION if is_as_written => Ok(()),
+            1..=VERSION => {
+                Err(Error::at(1, "its JSON has been reformatted; use the original file"))
+            }
             _ => Err(Error::NewerFormat(version)),
         },
+        _ if is_as_written && line.contains(&b'\r') => {
+            Err(Error::at(1, "its lines end in CR alone; save it with LF or CRLF"))
+        }
         // It is cut off or damaged, which reading on will tell.
-        _ if line.starts_with(opening.as_bytes()) => Ok(()),
+        _ if is_as_written => Ok(()),
         _ => Err(Error::NotATrace("its first line is not the header that `run --trace` writes")),
     }
 }

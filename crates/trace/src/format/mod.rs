@@ -3,7 +3,9 @@
 mod decode;
 mod encode;
 mod header;
+mod line;
 mod reader;
+mod scan;
 mod writer;
 
 use std::path::Path;

@@ -145,7 +145,7 @@ impl StateAt {
                 && selection.has_task(names, course.timeline.task)
                 && selection.has_any(names, course.parts.iter().map(|part| part.node))
         };
-        let mut courses = Vec::from_iter(board.running.values().filter(is_shown));
+        let mut courses = Vec::from_iter(board.courses().filter(is_shown));
         courses.sort_unstable_by_key(|course| (course.timeline.node, course.timeline.task));
         let running = |course: &Course| Running {
             user: names.user(course.timeline.task).to_owned(),
@@ -201,8 +201,7 @@ impl StateAt {
                 .staged
                 .then_some((course.since, Passage { task, user, src, dst, bytes }))
         };
-        let all =
-            board.transit.iter().copied().chain(board.running.values().filter_map(own_transfer));
+        let all = board.transit.iter().copied().chain(board.courses().filter_map(own_transfer));
         let mut all =
             Vec::from_iter(all.filter(|(_, passage)| selection.has_passage(names, passage)));
         all.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.task.cmp(&b.1.task)));

@@ -46,6 +46,14 @@ fn lines_name_users_tasks_and_hosts() {
 }
 
 #[test]
+fn null_is_infinity_and_unknown_fields_are_passed_over() {
+    let bytes = reseal(&VERSION_1.replace("3000000000.0", r#"null,"note":[1]"#));
+    let mut told = Told::default();
+    open(&bytes).unwrap().replay(Some(&mut told)).unwrap();
+    assert_says(&told.0[1], "work: inf");
+}
+
+#[test]
 fn line_ends_and_a_byte_order_mark_do_not_matter() {
     let text = VERSION_1;
     let variants = [
@@ -69,6 +77,8 @@ fn other_files_are_refused_for_what_they_are() {
         (SMALL.as_bytes(), "not a trace"),
         (b"\x1f\x8b\x08\x00", "gzip"),
         (&wide, "UTF-16"),
+        (VERSION_1.replace('\n', "\r").as_bytes(), "CR alone"),
+        (VERSION_1.replace("\":", "\": ").as_bytes(), "reformatted"),
         (newer, "has format 2, but this version reads only format 1"),
     ] {
         assert_says(&read(bytes).unwrap_err(), words);

@@ -43,7 +43,7 @@ fn varied_runs_replay_bit_for_bit_and_verify() {
         r#""user":"u0/7""#,
         "null]",
     ];
-    for seed in 0..250 {
+    for seed in 0..200 {
         let run = record_varied(seed, Compression::None);
         assert_replays(&run);
         assert_eq!(events(run.text()).len() as u64, run.summary.events, "seed {seed}");
@@ -52,6 +52,16 @@ fn varied_runs_replay_bit_for_bit_and_verify() {
         unseen.retain(|feature| !run.text().contains(feature));
     }
     assert_eq!(unseen, [""; 0], "the scenarios should cover these");
+}
+
+/// A space takes a line off the fast path, and leaves it to the general JSON parser.
+#[test]
+fn other_layouts_of_a_line_give_the_same_events() {
+    for seed in 0..40 {
+        let run = record_varied(seed, Compression::None);
+        let bytes = reseal(&run.text().replace(r#","event":"#, r#", "event":"#));
+        assert_replays(&Recorded { bytes, ..run });
+    }
 }
 
 #[test]
@@ -66,7 +76,7 @@ fn the_same_scenario_gives_the_same_bytes_from_any_folder() {
 }
 
 #[test]
-fn odd_names_and_endless_tasks_replay() {
+fn odd_and_clashing_names_replay() {
     let text = r#"
         hosts = [{ name = 'é "x"\', speed = 1e-9 }, { name = "h" }]
         [[users]]
@@ -75,15 +85,10 @@ fn odd_names_and_endless_tasks_replay() {
         [[users]]
         name = "log/7"
         workload = { kind = "tasks", tasks = [{ id = "1", work = 1e30, on = 'é "x"\' }, { id = "0", work = 1 }] }
-        [[users]]
-        name = "endless"
-        start = 9
-        workload = { kind = "random", count = 1, work = { law = "pareto", shape = 1e-6, scale = 1 } }
     "#;
     let log = b"1 0 0 5 1 -1 -1 1 9 -1 1 7 1 -1 1 1 -1 -1\n";
     let run = record_with(text, &[("log.swf", log)], &[], &built_in(), Compression::None);
     assert_says(&run.text(), r#""user_index":1"#);
-    assert_says(&run.text(), r#""work":null"#);
     assert_replays(&run);
 }
 

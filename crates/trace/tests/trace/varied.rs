@@ -157,9 +157,7 @@ fn task(dice: &mut Dice, index: usize, spans: bool, vms: bool) -> String {
         ", cores = 99",
         if spans { ", cores = 3" } else { "" },
     ]);
-    let parents = (0..index).filter_map(|parent| {
-        (dice.below(4) == 0)
-            .then(|| format!("{{ task = 't{parent}', bytes = {} }},", dice.amount(5e5)))
-    });
-    format!("{{ {keys}, after = [{}] }},", String::from_iter(parents))
+    let parents = Vec::from_iter((0..index).filter(|_| dice.below(4) == 0));
+    let edge = |parent| format!("{{ task = 't{parent}', bytes = {} }},", dice.amount(5e5));
+    format!("{{ {keys}, after = [{}] }},", String::from_iter(parents.iter().map(edge)))
 }
