@@ -1,3 +1,5 @@
-//! The command line.
+//! The `makespan` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    makespan::Simulator::new().main()
+}

@@ -31,6 +31,11 @@ impl Setup {
         names
     }
 
+    /// The number of tasks, saturating.
+    pub fn task_count(&self) -> u64 {
+        self.users.iter().map(|user| user.workload.task_count()).fold(0, u64::saturating_add)
+    }
+
     /// A task as messages name it.
     pub fn describe(&self, task: TaskRef) -> String {
         let user = &self.users[task.source as usize];

@@ -33,6 +33,11 @@ impl Account {
         self.blocks.push(Block::Paragraph(text.into()));
     }
 
+    /// Puts a paragraph before all else.
+    pub fn preface(&mut self, text: impl Into<String>) {
+        self.blocks.insert(0, Block::Paragraph(text.into()));
+    }
+
     /// Adds a key figure, to those just before it if there are any.
     pub fn figure(&mut self, name: impl Into<String>, value: impl Into<String>) {
         let figure = (name.into(), value.into());

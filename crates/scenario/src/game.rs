@@ -53,6 +53,15 @@ pub enum Payoff {
 }
 
 impl Payoff {
+    /// Its unit, which is empty for a pure number.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Finish | Self::MeanWait | Self::MeanResponse => "s",
+            Self::Energy => "J",
+            Self::MeanBoundedSlowdown | Self::Cost => "",
+        }
+    }
+
     /// Its name in a scenario.
     pub fn name(self) -> &'static str {
         crate::scalars::Word::word(self)

@@ -44,6 +44,11 @@ impl Lab<'_> {
         found.ok_or_else(|| Error::Senseless(format!("this program has no policy `{name}`")))
     }
 
+    /// Lets the policy turn down its parameters, without running any task.
+    pub fn check(&self, setup: &Setup) -> Result<(), Error> {
+        self.run(&Setup { users: Vec::new(), ..setup.clone() }, None).map(drop)
+    }
+
     /// One run.
     pub fn run(
         &self,
@@ -79,10 +84,6 @@ impl Lab<'_> {
         results.sort_unstable_by_key(|&(place, _)| place);
         results.into_iter().map(|(_, result)| result).collect()
     }
-}
-
-pub(crate) fn task_count(setup: &Setup) -> u64 {
-    setup.users.iter().map(|user| user.workload.task_count()).fold(0, u64::saturating_add)
 }
 
 pub(crate) fn replicate(setup: &Setup, replication: u32) -> Setup {

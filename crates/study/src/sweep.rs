@@ -6,7 +6,6 @@ use makespan_model::units::{self, Dimension};
 use makespan_scenario::Scenario;
 
 use crate::error::Guard;
-use crate::lab::task_count;
 use crate::{Error, Lab};
 
 /// One value of a key.
@@ -187,7 +186,7 @@ impl Sweep {
             .fold(1, u128::saturating_mul);
         guard.profiles(points, "points")?;
         let tasks =
-            (0..points as usize).map(|point| Ok(task_count(sweep.scenario_at(point)?.setup())));
+            (0..points as usize).map(|point| Ok(sweep.scenario_at(point)?.setup().task_count()));
         sweep.tasks = tasks.collect::<Result<_, Error>>()?;
         guard.tasks(sweep.tasks.iter().map(|&tasks| u128::from(tasks)).sum())?;
         Ok(sweep)

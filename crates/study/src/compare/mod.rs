@@ -5,10 +5,10 @@ mod ranking;
 mod waits;
 
 use makespan_model::{Setup, Workload, closest};
-use makespan_scenario::{Payoff, Scenario};
+use makespan_scenario::Scenario;
 
 use crate::error::Guard;
-use crate::lab::{REPLICATIONS, replicate, task_count};
+use crate::lab::{REPLICATIONS, replicate};
 use crate::{Error, Game, GameOptions, Lab};
 pub use metric::Metric;
 pub use ranking::{Comparison, Contrast, Estimate, Standing};
@@ -36,7 +36,7 @@ pub fn compare(
     let by = find_metric(&metrics, by.unwrap_or(default))?;
     let variants = variants(scenario, policies)?;
     let (asked, tasks) =
-        (replications.unwrap_or(REPLICATIONS).max(1), task_count(scenario.setup()));
+        (replications.unwrap_or(REPLICATIONS).max(1), scenario.setup().task_count());
     let guard = Guard {
         limits: scenario.limits(),
         study: "comparison",
@@ -87,11 +87,7 @@ pub fn compare_equilibria(
 ) -> Result<Comparison, Error> {
     let overrides = Vec::from_iter(replications.map(|count| format!("game.replications={count}")));
     let scenario = scenario.with(&overrides)?;
-    let unit = match scenario.game()?.payoff {
-        Payoff::Finish | Payoff::MeanWait | Payoff::MeanResponse => "s",
-        Payoff::Energy => "J",
-        Payoff::MeanBoundedSlowdown | Payoff::Cost => "",
-    };
+    let unit = scenario.game()?.payoff.unit();
     let metrics = vec![
         Metric::new("equilibrium", "worst equilibrium", unit),
         Metric::new("best_equilibrium", "best equilibrium", unit),

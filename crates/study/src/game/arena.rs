@@ -9,7 +9,7 @@ use makespan_scenario::{GameSpec, Payoff, Player};
 use makespan_workload::{Generator, is_random};
 
 use crate::error::Guard;
-use crate::lab::{REPLICATIONS, replicate, task_count};
+use crate::lab::{REPLICATIONS, replicate};
 use crate::{Error, Lab};
 
 /// What some players got in one replication.
@@ -147,7 +147,7 @@ impl<'a> Arena<'a> {
     fn replicated(&mut self, contests: &[Vec<(Seating, bool)>]) -> Result<Vec<Vec<Sample>>, Error> {
         let tasks_of = |runs: &Vec<(Seating, bool)>| {
             runs.iter()
-                .map(|(seating, _)| task_count(&self.seat(seating).0))
+                .map(|(seating, _)| self.seat(seating).0.task_count())
                 .fold(0, u64::saturating_add)
         };
         let tasks: Vec<u64> = contests.iter().map(tasks_of).collect();

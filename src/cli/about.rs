@@ -1,0 +1,101 @@
+//! The commands that describe and do not simulate.
+
+use clap::{Args, CommandFactory};
+use makespan_model::Setup;
+use makespan_report::{Account, Table};
+use serde_json::json;
+
+use super::context::{Context, print, write_json};
+use super::words::counted;
+use super::{Arguments, Result, ScenarioFile, run};
+
+/// Check a scenario and its data files without running it
+#[derive(Debug, Args)]
+#[command(after_help = "Example:\n  makespan check scenario.toml --set hosts.xeon.count=20")]
+pub(super) struct Check {
+    #[command(flatten)]
+    file: ScenarioFile,
+}
+
+impl Check {
+    pub(super) fn execute(&self, context: &Context<'_>) -> Result {
+        let scenario = context.load(&self.file)?;
+        let setup = scenario.setup();
+        context.study(|lab| lab.check(setup))?;
+        let (platform, users) = (&setup.platform, setup.user_names().len());
+        let mut account = Account::default();
+        account.say(format!(
+            "{} is in order: {} of {} {}.",
+            self.file.scenario.display(),
+            counted(setup.task_count(), "task"),
+            counted(users as u64, "user"),
+            setting(setup)
+        ));
+        run::describe_inputs(setup, &mut account);
+        let json = json!({
+            "hosts": platform.host_count(),
+            "vms": platform.vm_count(),
+            "users": users,
+            "tasks": setup.task_count(),
+            "policy": setup.scheduler.policy,
+            "warnings": scenario.warnings().len(),
+        });
+        context.show(&account, &json)
+    }
+}
+
+/// "on 7 hosts".
+pub(super) fn machines(setup: &Setup) -> String {
+    let hosts = counted(setup.platform.host_count() as u64, "host");
+    match setup.platform.vm_count() as u64 {
+        0 => format!("on {hosts}"),
+        vms => format!("on {} in {hosts}", counted(vms, "VM")),
+    }
+}
+
+/// "on 7 hosts under min-min".
+pub(super) fn setting(setup: &Setup) -> String {
+    format!("{} under {}", machines(setup), setup.scheduler.policy)
+}
+
+pub(super) fn policies(context: &Context<'_>) -> Result {
+    context.refuse_overrides("policies")?;
+    let (mut table, mut list) = (Table::new(["policy", "what it does"]), Vec::new());
+    for policy in context.simulator.policies.iter() {
+        let settings = [(policy.uses_ties, "ties"), (policy.uses_order, "order")]
+            .into_iter()
+            .filter(|&(used, _)| used);
+        let keys: Vec<String> = settings
+            .map(|(_, key)| key.to_owned())
+            .chain(policy.params().map(|name| format!("params.{name}")))
+            .collect();
+        let takes =
+            if keys.is_empty() { String::new() } else { format!("; takes {}", keys.join(", ")) };
+        table.row([policy.name().to_owned(), format!("{}{takes}", policy.summary())]);
+        list.push(json!({ "name": policy.name(), "summary": policy.summary(), "keys": keys }));
+    }
+    let mut account = Account::default();
+    account.table(table);
+    context.show(&account, &json!({ "policies": list }))
+}
+
+pub(super) fn schema(context: &Context<'_>) -> Result {
+    context.refuse_overrides("schema")?;
+    print(|out| write_json(out, &makespan_scenario::schema(&context.simulator.infos())))
+}
+
+/// Print a script that completes commands and options in a shell
+#[derive(Debug, Args)]
+#[command(after_help = "Example:\n  source <(makespan completions bash)")]
+pub(super) struct Completions {
+    /// The shell
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub(super) fn execute(&self) -> Result {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Arguments::command(), "makespan", &mut script);
+        print(|out| out.write_all(&script))
+    }
+}

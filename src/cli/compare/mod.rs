@@ -1,0 +1,178 @@
+//! `compare`: several policies on the same scenario.
+
+mod account;
+mod plots;
+
+use clap::Args;
+use makespan_report::Page;
+use makespan_study::{Comparison, Estimate, Metric, Standing, compare, compare_equilibria};
+use serde_json::{Map, Value, json};
+
+use super::about::machines;
+use super::context::Context;
+use super::folder::{Folder, cell, finite};
+use super::game::analysis_json;
+use super::words::counted;
+use super::{Result, ScenarioFile, run, warn};
+
+const EXAMPLES: &str = "\
+Examples:
+  makespan compare scenario.toml --policies fcfs,easy,conservative --out out
+  makespan compare scenario.toml --policies min-min,max-min --equilibrium";
+
+/// Rank policies on the same random draws
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Compare {
+    #[command(flatten)]
+    file: ScenarioFile,
+    /// The policies, of those that `makespan policies` lists
+    #[arg(long, required = true, value_delimiter = ',', value_name = "A,B")]
+    policies: Vec<String>,
+    /// How many seeds a random scenario runs with [default: 20]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    replications: Option<u32>,
+    /// Solve the users' game under each policy, and rank by what they get once they have adapted
+    #[arg(long)]
+    equilibrium: bool,
+    /// The metric to rank by [default: makespan if all tasks come at once, else mean_wait]
+    #[arg(long, value_name = "METRIC")]
+    by: Option<String>,
+}
+
+impl Compare {
+    pub(super) fn execute(&self, context: &Context<'_>) -> Result {
+        let scenario = context
+            .load_showing(&self.file, |warning| !self.equilibrium || warning.applies_to_games())?;
+        let folder = context.folder()?;
+        let policies: Vec<String> =
+            self.policies.iter().map(|policy| policy.trim().to_owned()).collect();
+        let study = if self.equilibrium { compare_equilibria } else { compare };
+        let comparison = context
+            .study(|lab| study(lab, &scenario, &policies, self.replications, self.by.as_deref()))?;
+
+        let setup = scenario.setup();
+        let subject = if self.equilibrium {
+            "The users' game".to_owned()
+        } else {
+            counted(setup.task_count(), "task")
+        };
+        let title = format!("{subject} {}, by policy", machines(setup));
+        let (mut account, json) = (account::account(&comparison), json(&comparison));
+        run::describe_inputs(setup, &mut account);
+        context.show(&account, &json)?;
+        if account::work_differs(&comparison) {
+            warn(
+                "the policies did not get the same tasks done, so their other figures are over different work",
+            );
+        }
+        let Some(folder) = folder else { return Ok(()) };
+        folder.scenario(&scenario, &self.file.scenario)?;
+        write_tables(&folder, &comparison)?;
+        folder.conclude(&json, Page::new(&title, &account), &plots::figures(&comparison, &title))
+    }
+}
+
+/// Each pair of standings, with the better one first.
+fn pairs(comparison: &Comparison) -> Vec<(usize, usize)> {
+    let ranking = comparison.ranking(comparison.by);
+    let behind = |place: usize| {
+        ranking[place + 1..].iter().map(|&second| (ranking[place], second)).collect::<Vec<_>>()
+    };
+    (0..ranking.len()).flat_map(behind).collect()
+}
+
+/// The mean, the low end and the high end.
+fn numbers(estimate: Option<Estimate>) -> [Option<f64>; 3] {
+    let interval = estimate.and_then(|estimate| estimate.interval);
+    [
+        estimate.and_then(|estimate| finite(estimate.mean)),
+        interval.map(|ends| ends.0),
+        interval.map(|ends| ends.1),
+    ]
+}
+
+fn json(comparison: &Comparison) -> Value {
+    let ranking = comparison.ranking(comparison.by);
+    let policy = |(index, standing): (usize, &Standing)| {
+        let metric = |(index, metric): (usize, &Metric)| {
+            let [mean, low, high] = numbers(standing.estimate(index));
+            (metric.key.to_owned(), json!({ "mean": mean, "low": low, "high": high }))
+        };
+        let mut json = json!({
+            "policy": standing.policy,
+            "rank": ranking.iter().position(|&ranked| ranked == index).map(|place| place + 1),
+            "metrics": comparison.metrics.iter().enumerate().map(metric).collect::<Map<_, _>>(),
+        });
+        if let Some(game) = &standing.game {
+            json["game"] = analysis_json(game);
+        }
+        json
+    };
+    let difference = |(first, second, metric, contrast): Difference<'_>| {
+        let [mean, low, high] = numbers(Some(contrast.difference));
+        json!({ "first": first, "second": second, "metric": metric, "mean": mean, "low": low, "high": high, "p_value": contrast.p_value, "clear": contrast.clear })
+    };
+    json!({
+        "ranked_by": comparison.metrics[comparison.by].key,
+        "replications": comparison.replications,
+        "policies": comparison.standings.iter().enumerate().map(policy).collect::<Value>(),
+        "differences": differences(comparison).map(difference).collect::<Value>(),
+    })
+}
+
+/// Two policies, a metric, and how the first differs from the second in it.
+type Difference<'a> = (&'a str, &'a str, &'a str, makespan_study::Contrast);
+
+fn differences(comparison: &Comparison) -> impl Iterator<Item = Difference<'_>> {
+    let name = |index: usize| comparison.standings[index].policy.as_str();
+    pairs(comparison).into_iter().flat_map(move |(first, second)| {
+        let metrics = comparison.metrics.iter().enumerate();
+        metrics.filter_map(move |(index, metric)| {
+            Some((
+                name(first),
+                name(second),
+                metric.key,
+                comparison.contrast(first, second, index)?,
+            ))
+        })
+    })
+}
+
+fn write_tables(folder: &Folder, comparison: &Comparison) -> Result {
+    let mut sheet =
+        folder.sheet("policies.csv", ["rank", "policy", "metric", "mean", "low", "high"])?;
+    for (rank, index) in (1..).zip(comparison.ranking(comparison.by)) {
+        let standing = &comparison.standings[index];
+        for (index, metric) in comparison.metrics.iter().enumerate() {
+            sheet.row((
+                rank,
+                cell(&standing.policy),
+                metric.key,
+                numbers(standing.estimate(index)),
+            ));
+        }
+    }
+    sheet.finish()?;
+    let mut sheet = folder.sheet(
+        "differences.csv",
+        ["first", "second", "metric", "mean", "low", "high", "p_value", "clear"],
+    )?;
+    for (first, second, metric, contrast) in differences(comparison) {
+        sheet.row((
+            cell(first),
+            cell(second),
+            metric,
+            numbers(Some(contrast.difference)),
+            contrast.p_value,
+            contrast.clear,
+        ));
+    }
+    sheet.finish()?;
+    folder.write("policies.md", |out| {
+        out.write_all(account::ranked(comparison).markdown().as_bytes())
+    })?;
+    folder.write("differences.md", |out| {
+        out.write_all(account::paired(comparison, &pairs(comparison)).markdown().as_bytes())
+    })
+}

@@ -1,0 +1,100 @@
+//! The pictures of a comparison.
+
+use makespan_report::{Axis, Figure, RowPlot, Series, Style, XyPlot};
+use makespan_study::{Comparison, WAIT_QUANTILES};
+
+use super::account::telling_metrics;
+use super::pairs;
+use crate::cli::words::{axis, capitalised};
+
+pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str, Figure)> {
+    let figures = [
+        Some(("metrics", metrics(comparison, title))),
+        (comparison.replications > 1 && comparison.standings.len() > 1)
+            .then(|| ("differences", differences(comparison, title))),
+        comparison
+            .standings
+            .iter()
+            .any(|standing| !standing.waits.is_empty())
+            .then(|| ("waits", waits(comparison, title))),
+    ];
+    figures.into_iter().flatten().collect()
+}
+
+fn metrics(comparison: &Comparison, title: &str) -> Figure {
+    let (ranking, metrics) = (comparison.ranking(comparison.by), telling_metrics(comparison));
+    let of_games = comparison.standings.iter().any(|standing| standing.game.is_some());
+    // A game's metrics are one quantity under different conduct, so they share a scale.
+    let all = comparison
+        .standings
+        .iter()
+        .flat_map(|standing| metrics.iter().filter_map(|&metric| standing.estimate(metric)));
+    let shared: Vec<f64> = all.map(|estimate| estimate.mean).filter(|_| of_games).collect();
+    let panel = |&index: &usize| {
+        let metric = comparison.metrics[index];
+        let mut plot = RowPlot::new(
+            axis(&capitalised(metric.label), metric.unit).covering(shared.iter().copied()),
+        );
+        for standing in ranking.iter().map(|&index| &comparison.standings[index]) {
+            let estimate = standing.estimate(index);
+            plot = plot.row(
+                &standing.policy,
+                estimate.map_or(f64::NAN, |estimate| estimate.mean),
+                estimate.and_then(|estimate| estimate.interval),
+            );
+        }
+        if comparison.replications > 1 { plot.intervals() } else { plot.bars() }
+    };
+    let subtitle = match comparison.replications {
+        1 => "One run of each, best first".to_owned(),
+        runs => format!("Means of {runs} replications with 95% intervals, best first"),
+    };
+    metrics.iter().map(panel).fold(Figure::new(title).subtitle(subtitle).columns(3), Figure::panel)
+}
+
+fn differences(comparison: &Comparison, title: &str) -> Figure {
+    let metric = comparison.metrics[comparison.by];
+    let mut plot =
+        RowPlot::new(axis(&format!("Difference in {}", metric.label), metric.unit)).reference(0.0);
+    for (first, second) in pairs(comparison) {
+        if let Some(contrast) = comparison.contrast(first, second, comparison.by) {
+            let name = format!(
+                "{} − {}",
+                comparison.standings[first].policy, comparison.standings[second].policy
+            );
+            plot = plot.row(name, contrast.difference.mean, contrast.difference.interval);
+        }
+    }
+    Figure::new(title)
+        .subtitle("Paired differences, whose 95% intervals hold together")
+        .panel(plot.intervals())
+}
+
+fn waits(comparison: &Comparison, title: &str) -> Figure {
+    let positive = || {
+        comparison
+            .standings
+            .iter()
+            .flat_map(|standing| &standing.waits)
+            .copied()
+            .filter(|&wait| wait > 0.0)
+    };
+    let is_wide =
+        positive().fold(0.0, f64::max) > 1000.0 * positive().fold(f64::INFINITY, f64::min);
+    let waits = if is_wide { Axis::time("Wait").log() } else { Axis::time("Wait") };
+    let mut plot = XyPlot::new(
+        waits,
+        Axis::in_unit("Tasks that waited no longer", "%").covering([0.0, 100.0]),
+    );
+    for standing in
+        comparison.ranking(comparison.by).into_iter().map(|index| &comparison.standings[index])
+    {
+        let points = standing
+            .waits
+            .iter()
+            .enumerate()
+            .map(|(step, &wait)| (wait, 100.0 * step as f64 / WAIT_QUANTILES as f64));
+        plot = plot.series(Series::new(&standing.policy, Style::Steps, points));
+    }
+    Figure::new(title).subtitle("The distribution of waits").panel(plot.panel())
+}

@@ -1,0 +1,120 @@
+//! What all commands share: their options, the scenario, and standard output.
+
+use std::io::{self, BufWriter, Write};
+
+use makespan_report::Account;
+use makespan_scenario::{Scenario, Warning};
+use makespan_study::Lab;
+use serde_json::Value;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::folder::Folder;
+use super::progress::Bar;
+use super::{Result, ScenarioFile, Shared, init, tell};
+use crate::{Error, Simulator};
+
+pub(super) struct Context<'a> {
+    pub(super) simulator: &'a Simulator,
+    pub(super) shared: Shared,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(simulator: &'a Simulator, shared: Shared) -> Result<Self> {
+        let level = [LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG]
+            .get(usize::from(shared.verbose));
+        let asked = std::env::var("RUST_LOG")
+            .ok()
+            .filter(|_| shared.verbose == 0)
+            .and_then(|filter| filter.parse().ok());
+        let filter = asked
+            .unwrap_or_else(|| Targets::new().with_default(*level.unwrap_or(&LevelFilter::TRACE)));
+        let logs = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_filter(filter);
+        // A program that embeds the command line may have a subscriber of its own.
+        _ = tracing_subscriber::registry().with(logs).try_init();
+        if let Some(jobs) = shared.jobs {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get().into());
+            pool.build_global().map_err(|error| {
+                Error::bad_input(format!("cannot start {jobs} threads: {error}"))
+            })?;
+        }
+        Ok(Self { simulator, shared })
+    }
+
+    /// Reads the scenario with its overrides, and shows its warnings.
+    pub(super) fn load(&self, file: &ScenarioFile) -> Result<Scenario> {
+        self.load_showing(file, |_| true)
+    }
+
+    pub(super) fn load_showing(
+        &self,
+        file: &ScenarioFile,
+        shown: impl Fn(&Warning) -> bool,
+    ) -> Result<Scenario> {
+        let path = &file.scenario;
+        if path.as_os_str() == init::DEFAULT_FILE && !path.exists() {
+            let advice = "name a scenario file, or write a starter with `makespan init`";
+            return Err(Error::bad_input(format!("there is no {} here: {advice}", path.display())));
+        }
+        let scenario = Scenario::load(path, &self.shared.set, &self.simulator.infos())
+            .map_err(Error::of_scenario)?;
+        scenario
+            .warnings()
+            .iter()
+            .filter(|warning| shown(warning))
+            .for_each(|warning| tell(&warning.coloured()));
+        tracing::info!(path = %path.display(), "read the scenario");
+        Ok(scenario)
+    }
+
+    /// Refuses `--set` where there is no scenario for it to change.
+    pub(super) fn refuse_overrides(&self, command: &str) -> Result {
+        match self.shared.set.first() {
+            Some(set) => Err(Error::bad_input(format!(
+                "`{command}` reads no scenario, so --set {set} would have no effect"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The folder for `--out`. Ask for it before the work, so that a bad one is found at once.
+    pub(super) fn folder(&self) -> Result<Option<Folder>> {
+        self.shared.out.as_deref().map(Folder::create).transpose()
+    }
+
+    /// Does a study under a progress bar.
+    pub(super) fn study<T>(
+        &self,
+        study: impl FnOnce(Lab<'_>) -> std::result::Result<T, makespan_study::Error>,
+    ) -> Result<T> {
+        study(Lab { policies: &self.simulator.policies, progress: &Bar::new() })
+            .map_err(Error::of_study)
+    }
+
+    /// Prints the results in the form that was asked for.
+    pub(super) fn show(&self, account: &Account, json: &Value) -> Result {
+        print(|out| if self.shared.json { write_json(out, json) } else { write!(out, "{account}") })
+    }
+}
+
+pub(super) fn write_json(out: &mut dyn Write, json: &Value) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, json)?;
+    writeln!(out)
+}
+
+/// Writes to standard output.
+pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+    let mut out = BufWriter::new(io::stdout().lock());
+    printed(write(&mut out).and_then(|()| out.flush()))
+}
+
+/// A reader who has seen enough and closed the pipe is no error.
+pub(super) fn printed(result: io::Result<()>) -> Result {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::failed(format!("cannot print the results: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

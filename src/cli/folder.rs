@@ -1,0 +1,179 @@
+//! Result files, each of which appears whole or not at all.
+
+use std::borrow::Cow;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use makespan_report::{Figure, Page};
+use makespan_scenario::Scenario;
+use rayon::prelude::*;
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use super::context::write_json;
+use super::{Result, tell};
+use crate::Error;
+
+/// The folder named by `--out`.
+pub(super) struct Folder(PathBuf);
+
+impl Folder {
+    pub(super) fn create(path: &Path) -> Result<Self> {
+        std::fs::create_dir_all(path).map_err(|error| {
+            Error::bad_input(format!("cannot make the folder {}: {error}", path.display()))
+        })?;
+        Ok(Self(path.to_owned()))
+    }
+
+    pub(super) fn write(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result {
+        write_whole(&self.0.join(name), write)
+    }
+
+    pub(super) fn json(&self, name: &str, json: &Value) -> Result {
+        self.write(name, |out| write_json(out, json))
+    }
+
+    pub(super) fn sheet(
+        &self,
+        name: &str,
+        header: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Sheet> {
+        let mut sheet = Sheet {
+            writer: csv::Writer::from_writer(Draft::new(&self.0.join(name))?),
+            failure: None,
+        };
+        let header: Vec<String> =
+            header.into_iter().map(|name| cell(name.as_ref()).into_owned()).collect();
+        sheet.row(header);
+        Ok(sheet)
+    }
+
+    /// Writes the resolved scenario, unless that would overwrite the one that was read.
+    pub(super) fn scenario(&self, scenario: &Scenario, source: &Path) -> Result {
+        let is_source = |name| {
+            source
+                .canonicalize()
+                .is_ok_and(|source| self.0.join(name).canonicalize().is_ok_and(|own| own == source))
+        };
+        let name =
+            if is_source("scenario.toml") { "scenario.resolved.toml" } else { "scenario.toml" };
+        self.write(name, |out| out.write_all(scenario.resolved_toml().as_bytes()))
+    }
+
+    /// Writes each figure as SVG and PNG.
+    pub(super) fn plots(&self, figures: &[(&str, Figure)]) -> Result {
+        figures.par_iter().try_for_each(|(name, figure)| {
+            self.write(&format!("{name}.svg"), |out| out.write_all(figure.svg().as_bytes()))?;
+            self.write(&format!("{name}.png"), |out| {
+                out.write_all(&figure.png().map_err(io::Error::other)?)
+            })
+        })
+    }
+
+    /// Writes what every command with results does: its JSON, its plots, and the page with them.
+    pub(super) fn conclude(&self, json: &Value, page: Page, figures: &[(&str, Figure)]) -> Result {
+        self.json("summary.json", json)?;
+        self.plots(figures)?;
+        let page = figures.iter().fold(page, |page, (_, figure)| page.figure(figure));
+        self.write("report.html", |out| out.write_all(page.html().as_bytes()))?;
+        tell(&format!("Wrote the results to {}; start with report.html.", self.0.display()));
+        Ok(())
+    }
+}
+
+pub(super) fn write_whole(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result {
+    let mut draft = Draft::new(path)?;
+    Draft::conclude(write(&mut draft).map(|()| draft))
+}
+
+/// A file that takes its name only once it is whole.
+pub(super) struct Draft {
+    file: BufWriter<NamedTempFile>,
+    path: PathBuf,
+}
+
+impl Draft {
+    pub(super) fn new(path: &Path) -> Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let folder =
+            path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
+        let file = builder.prefix(".draft-").tempfile_in(folder);
+        let file = file.map_err(|error| Error::bad_input(naming(path, &error)))?;
+        Ok(Self { file: BufWriter::with_capacity(1 << 16, file), path: path.to_owned() })
+    }
+
+    /// Gives a draft its name, unless writing it has failed.
+    pub(super) fn conclude(written: io::Result<Self>) -> Result {
+        let keep = |Self { file, path }| {
+            let kept = file
+                .into_inner()
+                .map_err(io::Error::from)
+                .and_then(|file| Ok(file.persist(&path)?));
+            kept.map(drop).map_err(|error| naming(&path, &error))
+        };
+        written.and_then(keep).map_err(Error::failed)
+    }
+}
+
+/// Writers pass errors on without knowing the file.
+fn naming(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {}", path.display(), error.kind()))
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).map_err(|error| naming(&self.path, &error))
+    }
+
+    /// Nobody reads a draft, so that can wait until it is concluded.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A CSV file. A row that cannot be written is reported by `finish`.
+pub(super) struct Sheet {
+    writer: csv::Writer<Draft>,
+    failure: Option<csv::Error>,
+}
+
+impl Sheet {
+    /// Users' text in `row` must have been through [`cell`].
+    pub(super) fn row(&mut self, row: impl serde::Serialize) {
+        if self.failure.is_none() {
+            self.failure = self.writer.serialize(row).err();
+        }
+    }
+
+    pub(super) fn finish(self) -> Result {
+        Draft::conclude(match self.failure {
+            Some(error) => Err(io::Error::other(error)),
+            None => self.writer.into_inner().map_err(csv::IntoInnerError::into_error),
+        })
+    }
+}
+
+/// Text that a spreadsheet will not take for a formula.
+pub(super) fn cell(text: &str) -> Cow<'_, str> {
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    if is_formula || text.starts_with(['\t', '\r']) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+/// A number for a CSV cell, which is empty if the number is not finite.
+pub(super) fn finite(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}

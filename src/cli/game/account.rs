@@ -1,0 +1,288 @@
+//! A solved game in words.
+
+use makespan_game::{Equilibrium, PathEnd, Proposition};
+use makespan_report::{Account, Table};
+use makespan_study::{Analysis, Cell, Game, Theoretical, TimeSource};
+
+use super::claims::CLAIMS;
+use super::payoff_name;
+use crate::cli::words::{count, counted, heading, listed, number, percent, quantity, rounded};
+
+/// Longer lists are left to the JSON.
+const SHOWN: usize = 6;
+
+pub(super) fn account(game: &Game, surface: &[Cell], title: &str) -> Account {
+    let (mut account, analysis) = (Account::default(), &game.analysis);
+    account.say(format!(
+        "{title}. Each chooses `{}`, and wants their own {} small.",
+        game.vary,
+        payoff_name(game.payoff)
+    ));
+    account.say(alone(game));
+    account.say([pure_equilibria(game, analysis), path(game)].join(" "));
+    account.say(price(game));
+    equilibria(game, &mut account);
+    account.say(caveats(game, surface));
+    if let Some(theory) = &game.theory {
+        theory_section(game, theory, &mut account);
+    }
+    account
+}
+
+/// "(240, 300)".
+pub(in crate::cli) fn describe_profile(game: &Game, profile: &[usize]) -> String {
+    let labels: Vec<&str> = profile
+        .iter()
+        .zip(&game.strategies)
+        .map(|(&strategy, choices)| choices[strategy].label.as_str())
+        .collect();
+    format!("({})", labels.join(", "))
+}
+
+/// "(240, 300)", or "all: 60 (40%), 120 (60%)".
+pub(in crate::cli) fn describe_mix(game: &Game, equilibrium: &Equilibrium) -> String {
+    if let Some(profile) = equilibrium.profile() {
+        return describe_profile(game, &profile);
+    }
+    let own = |player: usize| {
+        let mut played: Vec<_> = equilibrium.mix[player]
+            .iter()
+            .zip(&game.strategies[player])
+            .filter(|&(&share, _)| share > 0.0)
+            .collect();
+        let (all, most) = (played.len(), 3);
+        played.sort_by(|a, b| b.0.total_cmp(a.0));
+        let shown = played
+            .into_iter()
+            .take(most)
+            .map(|(&share, choice)| format!("{} ({})", choice.label, percent(Some(share))));
+        shown
+            .chain((all > most).then(|| format!("{} more", all - most)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    if game.twins.iter().all(|&twin| twin == 0)
+        && equilibrium.mix.iter().all(|mix| *mix == equilibrium.mix[0])
+    {
+        return format!("all: {}", own(0));
+    }
+    (0..game.players.len())
+        .map(|player| format!("{}: {}", game.players[player], own(player)))
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+/// "1.5 s each", or "1.5 s and 2.9 s".
+fn costs(game: &Game, costs: &[f64]) -> String {
+    let all: Vec<String> = costs.iter().map(|&cost| quantity(cost, game.payoff.unit())).collect();
+    if all.len() > 1 && all.iter().all(|cost| *cost == all[0]) {
+        format!("{} each", all[0])
+    } else {
+        listed(all)
+    }
+}
+
+fn alone(game: &Game) -> String {
+    let identical = game.twins.iter().all(|&twin| twin == 0);
+    let best = |player: usize| {
+        let (lone, who) =
+            (&game.lone[player], if identical { "a user" } else { &game.players[player] });
+        let cost = quantity(lone.costs[lone.best], game.payoff.unit());
+        format!(
+            "{who} does best with {} {} ({cost})",
+            game.vary, game.strategies[player][lone.best].label
+        )
+    };
+    format!(
+        "Alone, {}.",
+        listed((0..game.players.len()).filter(|&player| game.twins[player] == player).map(best))
+    )
+}
+
+fn pure_equilibria(game: &Game, analysis: &Analysis) -> String {
+    let pure: Vec<String> = analysis
+        .equilibria
+        .iter()
+        .filter_map(Equilibrium::profile)
+        .map(|profile| describe_profile(game, &profile))
+        .collect();
+    let more = (pure.len() > SHOWN).then(|| format!("{} more", pure.len() - SHOWN));
+    let list = listed(pure.iter().take(SHOWN).cloned().chain(more));
+    match (pure.len(), game.table.is_some()) {
+        (0, true) => {
+            "There is no pure equilibrium: whatever they choose, someone gains by changing."
+                .to_owned()
+        }
+        (0, false) => "The search found no pure equilibrium.".to_owned(),
+        (_, false) => format!("The search found nobody who gains by leaving {list}."),
+        (1, true) => {
+            format!("There is one pure equilibrium, which nobody gains by leaving: {list}.")
+        }
+        (many, true) => {
+            format!("There are {many} pure equilibria, which nobody gains by leaving: {list}.")
+        }
+    }
+}
+
+fn path(game: &Game) -> String {
+    let path = &game.analysis.path;
+    let steps = |from: usize| {
+        let mut steps: Vec<String> =
+            path.profiles[from..].iter().map(|profile| describe_profile(game, profile)).collect();
+        if steps.len() > SHOWN + 1 {
+            steps.splice(SHOWN - 2..steps.len() - 2, ["…".to_owned()]);
+        }
+        steps.join(" → ")
+    };
+    match path.end {
+        PathEnd::Equilibrium if path.moves.is_empty() => {
+            "What is best alone is an equilibrium together.".to_owned()
+        }
+        PathEnd::Equilibrium => {
+            format!("Taking turns at best responses, they settle: {}.", steps(0))
+        }
+        PathEnd::Cycle(from) => format!(
+            "Taking turns at best responses, they go round a cycle of {}: {}.",
+            counted((path.moves.len() - from) as u64, "move"),
+            steps(from)
+        ),
+        PathEnd::Unfinished => format!(
+            "Best responses had not settled after {}.",
+            counted(path.moves.len() as u64, "move")
+        ),
+    }
+}
+
+fn price(game: &Game) -> String {
+    let analysis = &game.analysis;
+    let optimum = &analysis.optimum;
+    let among = if game.table.is_some() { "" } else { ", the best profile that the search met," };
+    let together = format!(
+        "Cooperating at {}{among} would give them {}.",
+        describe_profile(game, &optimum.profile),
+        costs(game, &optimum.costs)
+    );
+    let Some(worst) = analysis.worst() else {
+        return format!("No equilibrium was found. {together}");
+    };
+    let which = if analysis.equilibria.len() == 1 {
+        "the equilibrium found"
+    } else {
+        "the worst equilibrium found"
+    };
+    let prices = analysis.prices.map_or_else(String::new, |prices| {
+        format!(
+            " So the price of anarchy is {}, and the price of stability {}.",
+            rounded(prices.anarchy, 3),
+            rounded(prices.stability, 3)
+        )
+    });
+    format!(
+        "In {which} they {} {}. {together}{prices}",
+        if worst.pure { "get" } else { "can expect" },
+        costs(game, &worst.costs)
+    )
+}
+
+fn equilibria(game: &Game, account: &mut Account) {
+    let expected = heading(&payoff_name(game.payoff), game.payoff.unit());
+    let mut table = Table::new(["equilibrium", &expected, "regret", "Pareto-efficient"]);
+    for found in game.analysis.equilibria.iter().take(SHOWN) {
+        let interval = game
+            .regret_interval(&found.mix)
+            .map(|(low, high)| format!("{} to {}", rounded(low, 2), rounded(high, 2)));
+        let costs: Vec<String> = found.costs.iter().map(|&cost| rounded(cost, 4)).collect();
+        let efficient = if found.pareto_efficient { "yes" } else { "no" };
+        table.row([
+            describe_mix(game, found),
+            costs.join(", "),
+            interval.unwrap_or_else(|| rounded(found.regret, 2)),
+            efficient.to_owned(),
+        ]);
+    }
+    if !game.analysis.equilibria.is_empty() {
+        account.table(table);
+    }
+}
+
+fn caveats(game: &Game, surface: &[Cell]) -> String {
+    let analysis = &game.analysis;
+    let spoiled = surface.iter().filter(|cell| cell.unfinished > 0).count() as u64;
+    let sentences = [
+        (analysis.equilibria.len() > SHOWN).then(|| format!("--json lists all {} equilibria found.", analysis.equilibria.len())),
+        Some(match (analysis.complete, game.table.is_some()) {
+            (true, _) => "There is no other equilibrium.".to_owned(),
+            (false, true) => "Every pure equilibrium was found, but the list of mixed ones may be incomplete.".to_owned(),
+            (false, false) => format!("Only {} were simulated, so the list of equilibria may be incomplete.", counted(surface.len() as u64, "profile")),
+        }),
+        (game.players.len() > 2 && game.twins.iter().enumerate().any(|(player, &twin)| player != twin))
+            .then(|| "Identical players can trade places in any of them.".to_owned()),
+        analysis.near_miss.as_ref().map(|near| format!("The nearest to one in which identical players mix alike has regret {}: {}.", number(near.regret), describe_mix(game, near))),
+        analysis.front.as_ref().map(|front| format!("The Pareto front has {}.", counted(front.len() as u64, "profile"))),
+        (game.replications > 1).then(|| format!("Each cell is the mean of {} replications on common random numbers, and regret is a 95% interval.", game.replications)),
+        (spoiled > 0).then(|| format!("In {} some work is left unfinished, which costs its owner infinitely much.", counted(spoiled, "profile"))),
+        (game.simulated_tasks > 0).then(|| format!("{} tasks were simulated.", count(game.simulated_tasks))),
+    ];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+fn theory_section(game: &Game, theory: &Theoretical, account: &mut Account) {
+    let label = |strategy: usize| &game.strategies[0][strategy].label;
+    let source = match theory.source {
+        TimeSource::Discrete => "discrete bound",
+        TimeSource::Simulated => "simulated time",
+        TimeSource::Measured => "measured time",
+    };
+    account.heading("The paper's theory");
+    let unique = if theory.claims.best_is_unique {
+        ""
+    } else {
+        " (tied with another size, which the paper rules out)"
+    };
+    let surface = theory.simulated_claims.as_ref().map(|_| {
+        format!(
+            " On the theoretical surface: {}",
+            pure_equilibria(game, &theory.analysis).replacen("There", "there", 1)
+        )
+    });
+    account.say(format!(
+        "T is a lone user's {source}, and is least at j* = {}{unique}.{}",
+        label(theory.claims.best),
+        surface.unwrap_or_default()
+    ));
+
+    let verdict = |claim: &Proposition| match &claim.deviation {
+        None => "yes".to_owned(),
+        Some(change) => format!("no: {} saves {} s", label(change.to), rounded(change.gain, 3)),
+    };
+    let header = ["claim", "premise met", "profile", "an equilibrium", "in simulation"];
+    let mut table =
+        Table::new(header.into_iter().take(4 + usize::from(theory.simulated_claims.is_some())));
+    for (claim, checked) in
+        CLAIMS.iter().filter_map(|claim| Some((claim, (claim.of)(&theory.claims)?)))
+    {
+        let cells = [
+            claim.name.to_owned(),
+            if checked.premise { "yes" } else { "no" }.to_owned(),
+            describe_profile(game, &checked.profile),
+            verdict(checked),
+        ];
+        table.row(
+            cells
+                .into_iter()
+                .chain(theory.simulated_claims.as_ref().and_then(claim.of).map(verdict)),
+        );
+    }
+    account.table(table);
+    let note = &theory.claims.pareto_note;
+    if note.premise {
+        let refuted = note
+            .efficient
+            .first()
+            .map(|profile| format!("fails here: {} is efficient", describe_profile(game, profile)));
+        account.say(format!(
+            "Its claim that equilibria are Pareto-inefficient {}.",
+            refuted.as_deref().unwrap_or("holds here")
+        ));
+    }
+}

@@ -1,0 +1,43 @@
+//! The paper's claims, with their wording.
+
+use makespan_game::{Proposition, Theory};
+
+pub(super) struct Claim {
+    pub(super) key: &'static str,
+    pub(super) name: &'static str,
+    pub(super) premise: &'static str,
+    pub(super) claim: &'static str,
+    /// Finds it among the checked claims, unless it has no meaning there.
+    pub(super) of: fn(&Theory) -> Option<&Proposition>,
+}
+
+pub(super) const CLAIMS: [Claim; 4] = [
+    Claim {
+        key: "proposition_5",
+        name: "Proposition 5",
+        premise: "2·T(j*) ≤ T(j*−1)",
+        claim: "(j*, j*) is an equilibrium",
+        of: |theory| Some(&theory.proposition_5),
+    },
+    Claim {
+        key: "proposition_6",
+        name: "Proposition 6",
+        premise: "2·T(j*) > T(j*−1)",
+        claim: "(j*−1, j*−1) is an equilibrium",
+        of: |theory| theory.proposition_6.as_ref(),
+    },
+    Claim {
+        key: "corrected_5",
+        name: "Proposition 5, corrected",
+        premise: "2·T(j*) ≤ T(j) for every j < j*",
+        claim: "(j*, j*) is an equilibrium",
+        of: |theory| Some(&theory.corrected_5),
+    },
+    Claim {
+        key: "corrected_6",
+        name: "Proposition 6, corrected",
+        premise: "2·T(j*) > T(j*−1), and T(j) ≥ T(j*−1) + T(j*) for every j < j*−1",
+        claim: "(j*−1, j*) is an equilibrium",
+        of: |theory| theory.corrected_6.as_ref(),
+    },
+];

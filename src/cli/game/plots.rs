@@ -1,0 +1,299 @@
+//! The pictures of a game.
+
+use makespan_game::{Profile, Table, best_responses, local_minima};
+use makespan_model::Param;
+use makespan_report::{Axis, Categories, Figure, GridPlot, Marks, Series, Shape, Style, XyPlot};
+use makespan_study::{Analysis, Bounds, Cell, Choice, Game, Theoretical};
+
+use super::{describe_profile, payoff_name};
+use crate::cli::words::{axis, capitalised};
+
+/// The surfaces, each with its heading. Of more than two players, a slice of the first one's.
+pub(super) fn grids(game: &Game) -> Vec<(String, GridPlot)> {
+    let Some(table) = &game.table else { return Vec::new() };
+    let heading = |player: usize| {
+        format!("{} of {}", capitalised(&payoff_name(game.payoff)), game.players[player])
+    };
+    match game.players.len() {
+        1 => Vec::new(),
+        2 => (0..2)
+            .map(|player| {
+                (
+                    heading(player),
+                    grid(game, table, &game.analysis, player, cost_axis(game, &[table])),
+                )
+            })
+            .collect(),
+        _ => vec![(heading(0), slice(game, table))],
+    }
+}
+
+pub(super) fn surfaces(grids: &[(String, GridPlot)], title: &str) -> Vec<(&'static str, Figure)> {
+    let figure = |view: fn(&GridPlot) -> _| {
+        grids.iter().fold(Figure::new(title), |figure, (heading, grid)| {
+            figure.panel(makespan_report::Panel::titled(view(grid), heading))
+        })
+    };
+    if grids.is_empty() {
+        Vec::new()
+    } else {
+        vec![("surface", figure(GridPlot::heat_map)), ("surface-3d", figure(GridPlot::surface))]
+    }
+}
+
+pub(super) fn figures(game: &Game, surface: &[Cell], title: &str) -> Vec<(&'static str, Figure)> {
+    let theory = game
+        .theory
+        .as_ref()
+        .filter(|theory| theory.simulated_claims.is_some())
+        .zip(game.table.as_ref());
+    let figures = [
+        Some(("lone", lone(game))),
+        mixes(game, title).map(|figure| ("mix", figure)),
+        (game.players.len() == 2).then(|| ("pareto", pareto(game, surface, title))),
+        theory.map(|(theory, table)| ("theory", beside_theory(game, table, theory, title))),
+    ];
+    figures.into_iter().flatten().collect()
+}
+
+fn payoff_axis(game: &Game) -> Axis {
+    axis(&capitalised(&payoff_name(game.payoff)), game.payoff.unit()).log_if_wide()
+}
+
+/// An axis that holds every cost of these tables.
+fn cost_axis(game: &Game, tables: &[&Table]) -> Axis {
+    let costs = tables.iter().flat_map(|table| {
+        table.shape().profiles().flat_map(|profile| table.costs(&profile).unwrap_or_default())
+    });
+    let costs: Vec<f64> = costs.filter(|cost| cost.is_finite()).collect();
+    let (least, most) = costs
+        .iter()
+        .fold((f64::INFINITY, 0.0), |(least, most), &cost| (cost.min(least), cost.max(most)));
+    let axis = payoff_axis(game).covering(costs);
+    // Colour tells far fewer values apart than position does.
+    if least > 0.0 && most > 8.0 * least { axis.log() } else { axis }
+}
+
+fn strategies(game: &Game, player: usize, whose: &str) -> Categories {
+    Categories::new(
+        format!("{} of {whose}", capitalised(&game.vary)),
+        game.strategies[player].iter().map(|choice| &choice.label),
+    )
+}
+
+fn plain_grid(game: &Game, axis: Axis, value: impl Fn(usize, usize) -> f64) -> GridPlot {
+    GridPlot::new(
+        strategies(game, 0, &game.players[0]),
+        strategies(game, 1, &game.players[1]),
+        axis,
+        value,
+    )
+}
+
+fn cost(table: &Table, profile: &[usize], player: usize) -> f64 {
+    table.costs(profile).map_or(f64::NAN, |costs| costs[player])
+}
+
+fn grid(game: &Game, table: &Table, analysis: &Analysis, player: usize, axis: Axis) -> GridPlot {
+    let at = |profile: &Profile| (profile[0], profile[1]);
+    let responses = best_responses(table).map(|both| both[player].clone()).unwrap_or_default();
+    let responses = responses.into_iter().enumerate().flat_map(|(other, best)| {
+        best.into_iter().map(move |own| if player == 0 { (own, other) } else { (other, own) })
+    });
+    let mixed =
+        analysis.equilibria.iter().find(|found| !found.pure).into_iter().flat_map(|found| {
+            table.shape().full_profiles().map(move |profile| {
+                (at(&profile), found.mix[0][profile[0]] * found.mix[1][profile[1]])
+            })
+        });
+    let pure = analysis.equilibria.iter().filter_map(|found| Some(at(&found.profile()?)));
+    let shape = [Shape::Dash, Shape::Bar][player];
+    plain_grid(game, axis, |x, y| cost(table, &[x, y], player))
+        .marks(Marks::new(format!("best response of {}", game.players[player]), shape, responses))
+        .marks(Marks::weighted("mixed equilibrium", Shape::Circle, mixed))
+        .marks(Marks::new(
+            "social optimum",
+            Shape::Diamond,
+            table.shape().with_mirror(&analysis.optimum.profile).iter().map(at),
+        ))
+        .marks(Marks::new("pure equilibrium", Shape::Star, pure))
+        .path("best-response path", analysis.path.profiles.iter().map(at))
+}
+
+/// The first player against the second and the second's twins, the rest being at the optimum.
+fn slice(game: &Game, table: &Table) -> GridPlot {
+    let follows = |player: usize| player > 0 && game.twins[player] == game.twins[1];
+    let profile = |own: usize, other: usize| -> Profile {
+        let choice = |(player, &fixed): (usize, &usize)| {
+            if player == 0 {
+                own
+            } else if follows(player) {
+                other
+            } else {
+                fixed
+            }
+        };
+        game.analysis.optimum.profile.iter().enumerate().map(choice).collect()
+    };
+    let pure = game.analysis.equilibria.iter().filter_map(|found| found.profile());
+    let pure = pure
+        .filter(|found| *found == profile(found[0], found[1]))
+        .map(|found| (found[0], found[1]));
+    let whose = if (1..game.players.len()).all(follows) {
+        "all the others".to_owned()
+    } else {
+        format!("{} and their like, the rest cooperating", game.players[1])
+    };
+    GridPlot::new(
+        strategies(game, 0, &game.players[0]),
+        strategies(game, 1, &whose),
+        cost_axis(game, &[table]),
+        |own, other| cost(table, &profile(own, other), 0),
+    )
+    .marks(Marks::new("pure equilibrium", Shape::Star, pure))
+}
+
+/// The paper's Figure 2.
+fn beside_theory(game: &Game, table: &Table, theory: &Theoretical, title: &str) -> Figure {
+    let axis = cost_axis(game, &[table, &theory.table]);
+    let simulated = grid(game, table, &game.analysis, 0, axis.clone());
+    let theoretical = grid(game, &theory.table, &theory.analysis, 0, axis);
+    // The floor keeps mere rounding from being shown in full colour.
+    let gap = Axis::in_unit("Simulated − theoretical", "%").diverging().covering([1.0]);
+    let difference = plain_grid(game, gap, |x, y| {
+        100.0 * (cost(table, &[x, y], 0) / cost(&theory.table, &[x, y], 0) - 1.0)
+    });
+    let views =
+        [(simulated, "Simulated"), (theoretical, "Theoretical"), (difference, "Difference")];
+    let panels = views
+        .iter()
+        .map(|(grid, name)| grid.surface().titled(*name))
+        .chain(views.iter().map(|(grid, name)| grid.heat_map().titled(*name)));
+    let subtitle = format!(
+        "Finish time of {}; the theory takes {} lone times",
+        game.players[0],
+        theory.source.name()
+    );
+    panels.fold(Figure::new(title).subtitle(subtitle).columns(3), Figure::panel)
+}
+
+/// A plot over a player's strategies, with the position of each.
+fn over_strategies(game: &Game, player: usize, y: Axis) -> (XyPlot, Vec<f64>) {
+    let (choices, label) = (&game.strategies[player], capitalised(&game.vary));
+    let plain = |choice: &Choice| {
+        if let Param::Number(number) = choice.value {
+            choice.label.parse::<f64>().ok().map(|_| number)
+        } else {
+            None
+        }
+    };
+    match choices.iter().map(plain).collect::<Option<Vec<f64>>>() {
+        Some(numbers) => (XyPlot::new(Axis::new(label).log_if_wide(), y), numbers),
+        None => (
+            XyPlot::categorical(
+                Categories::new(label, choices.iter().map(|choice| &choice.label)),
+                y,
+            ),
+            (0..choices.len()).map(|index| index as f64).collect(),
+        ),
+    }
+}
+
+fn leaders(game: &Game) -> impl Iterator<Item = usize> {
+    (0..game.players.len()).filter(|&player| game.twins[player] == player)
+}
+
+/// The paper's Figure 1.
+fn lone(game: &Game) -> Figure {
+    type Bound = (&'static str, fn(&Bounds) -> Option<f64>);
+    let bounds: [Bound; 3] = [
+        ("discrete bound", Bounds::discrete),
+        ("fluid bound with transfer", Bounds::fluid_with_transfer),
+        ("fluid bound", |bounds| Some(bounds.fluid())),
+    ];
+    let panel = |player: usize| {
+        let (lone, (plot, xs)) =
+            (&game.lone[player], over_strategies(game, player, payoff_axis(game)));
+        let point = |strategy: usize| (xs[strategy], lone.costs[strategy]);
+        let name = if game.simulated_tasks > 0 { "simulated" } else { "measured" };
+        let mut plot =
+            plot.series(Series::new(name, Style::LineAndPoints, (0..xs.len()).map(point)));
+        for (name, of) in bounds {
+            let points: Vec<_> = xs
+                .iter()
+                .zip(&lone.bounds)
+                .filter_map(|(&x, bounds)| Some((x, of(bounds.as_ref()?)?)))
+                .collect();
+            if !points.is_empty() {
+                plot = plot.series(Series::new(name, Style::Dashed, points));
+            }
+        }
+        let label = |strategy: usize| &game.strategies[player][strategy].label;
+        let plot = plot.annotate(point(lone.best), format!("{} (best)", label(lone.best)));
+        let others = local_minima(&lone.costs).into_iter().filter(|&minimum| minimum != lone.best);
+        let panel = others
+            .fold(plot, |plot, minimum| plot.annotate(point(minimum), label(minimum)))
+            .panel();
+        if leaders(game).count() > 1 { panel.titled(&game.players[player]) } else { panel }
+    };
+    let title = format!("{} of a lone user", capitalised(&payoff_name(game.payoff)));
+    leaders(game)
+        .map(panel)
+        .fold(Figure::new(title).subtitle("Local minima are ringed").columns(2), Figure::panel)
+}
+
+fn mixes(game: &Game, title: &str) -> Option<Figure> {
+    let found = game.analysis.equilibria.iter().find(|found| !found.pure)?;
+    let is_new = |&player: &usize| {
+        game.twins[player] == player || found.mix[player] != found.mix[game.twins[player]]
+    };
+    let panel = |player: usize| {
+        let played = found.mix[player]
+            .iter()
+            .zip(&game.strategies[player])
+            .filter(|&(&share, _)| share > 0.0);
+        let rows = makespan_report::RowPlot::new(Axis::in_unit("Probability", "%"));
+        played
+            .fold(rows, |rows, (share, choice)| {
+                rows.row(format!("{} {}", game.vary, choice.label), 100.0 * share, None)
+            })
+            .bars()
+            .titled(&game.players[player])
+    };
+    let figure = Figure::new("A mixed equilibrium").subtitle(title).columns(3);
+    Some((0..game.players.len()).filter(is_new).map(panel).fold(figure, Figure::panel))
+}
+
+fn pareto(game: &Game, surface: &[Cell], title: &str) -> Figure {
+    let analysis = &game.analysis;
+    let point = |costs: &[f64]| (costs[0], costs[1]);
+    let on_front =
+        |cell: &&Cell| analysis.front.as_ref().is_some_and(|front| front.contains(&cell.profile));
+    let axis = |player: usize| {
+        axis(
+            &format!("{} of {}", capitalised(&payoff_name(game.payoff)), game.players[player]),
+            game.payoff.unit(),
+        )
+        .log_if_wide()
+    };
+    let plot = XyPlot::new(axis(0), axis(1))
+        .series(
+            Series::new("profiles", Style::Points, surface.iter().map(|cell| point(&cell.costs)))
+                .muted(),
+        )
+        .series(Series::new(
+            "Pareto front",
+            Style::LineAndPoints,
+            surface.iter().filter(on_front).map(|cell| point(&cell.costs)),
+        ))
+        .series(Series::new(
+            "equilibria",
+            Style::Points,
+            analysis.equilibria.iter().map(|found| point(&found.costs)),
+        ))
+        .annotate(
+            point(&analysis.optimum.costs),
+            format!("social optimum {}", describe_profile(game, &analysis.optimum.profile)),
+        );
+    Figure::new("What equilibrium costs").subtitle(title).panel(plot.panel())
+}

@@ -1,0 +1,43 @@
+//! A lone user's measured times.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use makespan_model::units::Dimension;
+use makespan_workload::{Column, Limits, ReadError, Table};
+
+use crate::Error;
+use crate::cli::Result;
+
+/// Each block size with its seconds, ascending. Repeated measurements of a size give their mean.
+pub(in crate::cli) fn read(path: &Path) -> Result<Vec<(u64, f64)>> {
+    read_table(path).map_err(Error::bad_input)
+}
+
+fn read_table(path: &Path) -> std::result::Result<Vec<(u64, f64)>, ReadError> {
+    let columns = [
+        Column::new("block").or(&["block size", "n"]),
+        Column::new("seconds").of(Dimension::Time).or(&["time"]),
+    ];
+    let mut table = Table::open(path, &columns, &Limits::default())?;
+    let mut sums: BTreeMap<u64, (f64, f64)> = BTreeMap::new();
+    while table.next_row()? {
+        let (block, seconds) = (table.whole(0)?, table.number(1)?);
+        if block == 0 || seconds == 0.0 {
+            return Err(table.error(
+                "a block size and its time must be above 0",
+                "correct the row or remove it",
+            ));
+        }
+        let (sum, count) = sums.entry(block).or_default();
+        (*sum, *count) = (*sum + seconds, *count + 1.0);
+    }
+    if sums.is_empty() {
+        return Err(ReadError::new(
+            path,
+            "there are no times",
+            "add one row of block,seconds for each block size",
+        ));
+    }
+    Ok(sums.into_iter().map(|(block, (sum, count))| (block, sum / count)).collect())
+}

@@ -1,0 +1,122 @@
+//! The command line. Each command has a module, with its arguments and what it shows.
+
+mod about;
+mod compare;
+mod context;
+mod diff;
+mod folder;
+mod game;
+mod init;
+mod progress;
+mod replay;
+mod run;
+mod sweep;
+mod words;
+
+use std::io::Write;
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ArgAction, Args, Parser, Subcommand};
+
+use crate::{Error, Simulator};
+use context::Context;
+
+type Result<T = ()> = std::result::Result<T, Error>;
+
+const EXAMPLES: &str = "\
+Examples:
+  makespan init                          write a starter, scenario.toml
+  makespan run --out out                 run it, and write timelines, plots and report.html
+  makespan game --out out                find what its users will do
+  makespan compare --policies fcfs,mct   rank some policies on it
+
+Exit status: 0 done, 1 a failed check or a stalled run, 2 bad input.";
+
+/// An exact, fast cluster simulator that also finds what self-interested users will do
+#[derive(Debug, Parser)]
+#[command(name = "makespan", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Shared options")]
+struct Shared {
+    /// Override a key of the scenario, as in hosts.xeon.count=20
+    #[arg(long, global = true, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Print one JSON object in base units
+    #[arg(long, global = true)]
+    json: bool,
+    /// Write files, plots and report.html to this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Use so many threads [default: all cores]
+    #[arg(long, global = true, value_name = "N")]
+    jobs: Option<NonZeroU16>,
+    /// Log to standard error; more if repeated
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    verbose: u8,
+}
+
+#[derive(Debug, Args)]
+struct ScenarioFile {
+    /// The scenario file
+    #[arg(default_value = init::DEFAULT_FILE)]
+    scenario: PathBuf,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Init(init::Init),
+    Check(about::Check),
+    Run(run::Run),
+    Game(game::Game),
+    Compare(compare::Compare),
+    Sweep(sweep::Sweep),
+    Replay(replay::Replay),
+    Diff(diff::Diff),
+    /// List the scheduling policies
+    Policies,
+    /// Print the JSON Schema of scenario files, for completion in editors
+    Schema,
+    Completions(about::Completions),
+}
+
+pub(crate) fn main(simulator: &Simulator) -> ExitCode {
+    let Arguments { command, shared } = Arguments::parse();
+    let done = Context::new(simulator, shared).and_then(|context| match command {
+        Command::Init(init) => init.execute(&context),
+        Command::Check(check) => check.execute(&context),
+        Command::Run(run) => run.execute(&context),
+        Command::Game(game) => game.execute(&context),
+        Command::Compare(compare) => compare.execute(&context),
+        Command::Sweep(sweep) => sweep.execute(&context),
+        Command::Replay(replay) => replay.execute(&context),
+        Command::Diff(diff) => diff.execute(&context),
+        Command::Policies => about::policies(&context),
+        Command::Schema => about::schema(&context),
+        Command::Completions(completions) => completions.execute(),
+    });
+    done.map_or_else(
+        |error| {
+            tell(&error.coloured());
+            ExitCode::from(error.exit_status())
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody left to tell.
+fn tell(line: &str) {
+    _ = writeln!(anstream::stderr(), "{line}");
+}
+
+fn warn(message: &str) {
+    tell(&format!("warning: {message}"));
+}

@@ -1,0 +1,142 @@
+//! `run`: one simulation.
+
+mod account;
+mod batsim;
+mod files;
+mod json;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use makespan_engine::{Observer, Summary};
+use makespan_model::{NodeId, State};
+use makespan_report::Account;
+use makespan_scenario::Scenario;
+use makespan_trace::{Compression, Recorder};
+use serde_json::Value;
+
+use super::context::Context;
+use super::folder::Draft;
+use super::words::{counted, listed};
+use super::{Result, ScenarioFile, warn};
+use crate::Error;
+use crate::run::Names;
+pub(super) use account::describe_inputs;
+pub(super) use files::Files;
+pub(super) use json::{json, merged};
+
+const EXAMPLES: &str = "\
+Examples:
+  makespan run scenario.toml --out out
+  makespan run scenario.toml --set scheduler.policy=easy --json
+  makespan run scenario.toml --trace run.jsonl.zst";
+
+/// Simulate a scenario once
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Run {
+    #[command(flatten)]
+    file: ScenarioFile,
+    /// Record every event as JSON Lines, compressed if the name ends in .zst
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+}
+
+impl Run {
+    pub(super) fn execute(&self, context: &Context<'_>) -> Result {
+        let scenario = context.load(&self.file)?;
+        let names = Names::new(scenario.setup());
+        let files = Files::new(context.folder()?, &names)?;
+        let (summary, files) = match (files, &self.trace) {
+            (None, None) => (context.study(|lab| lab.run(scenario.setup(), None))?, None),
+            (files, trace) => record(context, &scenario, trace.as_deref(), files)?,
+        };
+        let findings = Findings::new(&names, &summary);
+        findings.show(context)?;
+        files.map_or(Ok(()), |files| files.finish((&scenario, &self.file.scenario), &findings))?;
+        findings.verdict()
+    }
+}
+
+/// Runs a scenario before an observer, and writes its trace if there is a path for that.
+pub(super) fn record<O: Observer>(
+    context: &Context<'_>,
+    scenario: &Scenario,
+    trace: Option<&Path>,
+    observer: O,
+) -> Result<(Summary, O)> {
+    let policy = context.study(|lab| lab.policy(scenario.setup()).cloned())?;
+    let recorder = |path| {
+        Recorder::new(Draft::new(path)?, Compression::for_path(path), scenario, &policy)
+            .map_err(Error::bad_input)
+    };
+    let mut observers = (trace.map(recorder).transpose()?, observer);
+    let summary = context.study(|lab| lab.run(scenario.setup(), Some(&mut observers)))?;
+    observers.0.map_or(Ok(()), |recorder| Draft::conclude(recorder.finish(&summary)))?;
+    Ok((summary, observers.1))
+}
+
+/// The results of a run, ready to be shown.
+pub(super) struct Findings<'a> {
+    names: &'a Names,
+    summary: &'a Summary,
+    pub(super) account: Account,
+    pub(super) json: Value,
+}
+
+impl<'a> Findings<'a> {
+    pub(super) fn new(names: &'a Names, summary: &'a Summary) -> Self {
+        let json = json(&names.setup, summary);
+        Self { names, summary, account: account::account(names, summary, &json), json }
+    }
+
+    pub(super) fn show(&self, context: &Context<'_>) -> Result {
+        context.show(&self.account, &self.json)
+    }
+
+    /// Warns of what fits nowhere. It is an error if the run stalled.
+    pub(super) fn verdict(&self) -> Result {
+        let Self { names, summary, .. } = *self;
+        let vms = (names.nodes.hosts()..).map(NodeId::new).zip(&summary.vm_hosts);
+        let unplaced: Vec<NodeId> =
+            vms.filter(|(_, host)| host.is_none()).map(|(vm, _)| vm).collect();
+        if !unplaced.is_empty() {
+            let (some, count) = (
+                unplaced.iter().take(8).map(|&vm| format!("`{}`", names.nodes.name(vm))),
+                unplaced.len() as u64,
+            );
+            warn(&format!(
+                "no host has room for {}: {}",
+                counted(count, "VM"),
+                sample(some, count)
+            ));
+        }
+        if summary.all.rejected > 0 {
+            warn(&format!(
+                "no host or VM can ever fit {}",
+                self.named(State::Rejected, summary.all.rejected)
+            ));
+        }
+        match summary.all.stuck {
+            0 => Ok(()),
+            stuck => Err(Error::failed(format!(
+                "the run can go no further, and leaves {}",
+                self.named(State::Stuck, stuck)
+            ))),
+        }
+    }
+
+    fn named(&self, state: State, count: u64) -> String {
+        let tasks = self.summary.unfinished.iter().filter(|(_, own)| *own == state);
+        let some = tasks.map(|&(task, _)| self.names.setup.describe(task));
+        format!("{}: {}", counted(count, &format!("{} task", state.name())), sample(some, count))
+    }
+}
+
+/// Lists `some` of `total` things.
+fn sample(some: impl Iterator<Item = String>, total: u64) -> String {
+    let mut items: Vec<String> = some.collect();
+    let rest = total - items.len() as u64;
+    items.extend((rest > 0).then(|| format!("{rest} more")));
+    listed(items)
+}

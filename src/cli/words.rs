@@ -1,0 +1,93 @@
+//! Numbers and lists as they are shown to people.
+
+use makespan_report::Axis;
+
+/// With at most so many significant digits after the whole part, and no trailing zeros.
+pub(super) fn rounded(value: f64, digits: usize) -> String {
+    if !value.is_finite() {
+        return if value.is_nan() { "–" } else { "∞" }.to_owned();
+    }
+    let short: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    match short.abs() {
+        size if size != 0.0 && !(1e-6..1e15).contains(&size) => format!("{short:e}"),
+        size if size >= 10f64.powi(digits as i32) => format!("{value:.0}"),
+        _ => format!("{short}"),
+    }
+}
+
+pub(super) fn number(value: f64) -> String {
+    rounded(value, 6)
+}
+
+/// A number with its unit, which may be empty.
+pub(super) fn quantity(value: f64, unit: &str) -> String {
+    if unit.is_empty() || !value.is_finite() {
+        number(value)
+    } else {
+        format!("{} {unit}", number(value))
+    }
+}
+
+pub(super) fn optional(value: Option<f64>, unit: &str) -> String {
+    quantity(value.unwrap_or(f64::NAN), unit)
+}
+
+/// Seconds, and hours or days as well if they are many.
+pub(super) fn duration(seconds: Option<f64>) -> String {
+    let long = [(172_800.0, 86_400.0, "d"), (7200.0, 3600.0, "h")]
+        .into_iter()
+        .find(|&(from, ..)| seconds >= Some(from));
+    match seconds.zip(long) {
+        Some((seconds, (_, size, unit))) => {
+            format!("{} ({} {unit})", quantity(seconds, "s"), rounded(seconds / size, 3))
+        }
+        None => optional(seconds, "s"),
+    }
+}
+
+pub(super) fn percent(share: Option<f64>) -> String {
+    share.map_or_else(|| number(f64::NAN), |share| format!("{}%", rounded(100.0 * share, 3)))
+}
+
+/// With commas between thousands.
+pub(super) fn count(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
+/// "1 task", "2 tasks".
+pub(super) fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// "a", "a and b", "a, b and c".
+pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
+    let items: Vec<String> = items.into_iter().collect();
+    match &items[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+pub(super) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// The header of a column of values in `unit`.
+pub(super) fn heading(label: &str, unit: &str) -> String {
+    if unit.is_empty() { label.to_owned() } else { format!("{label} ({unit})") }
+}
+
+/// An axis of values in `unit`.
+pub(super) fn axis(label: &str, unit: &str) -> Axis {
+    match unit {
+        "" => Axis::new(label),
+        "s" => Axis::time(label),
+        _ => Axis::in_unit(label, unit),
+    }
+}
+
+/// A number for JSON, without a fraction if it has none.
+pub(super) fn json_number(value: f64) -> serde_json::Value {
+    if value.fract() == 0.0 && value.abs() < 1e15 { (value as i64).into() } else { value.into() }
+}

@@ -1,0 +1,61 @@
+//! The one error of the library and the command line.
+
+use std::fmt;
+
+/// Why something could not be done. Its text is meant for people, and says how to put it right.
+#[derive(Debug)]
+pub struct Error(Box<Cause>);
+
+#[derive(Debug)]
+enum Cause {
+    /// Shown with the offending text.
+    Scenario(makespan_scenario::Error),
+    BadInput(String),
+    Failed(String),
+}
+
+impl Error {
+    pub(crate) fn bad_input(message: impl fmt::Display) -> Self {
+        Self(Box::new(Cause::BadInput(message.to_string())))
+    }
+
+    pub(crate) fn failed(message: impl fmt::Display) -> Self {
+        Self(Box::new(Cause::Failed(message.to_string())))
+    }
+
+    pub(crate) fn exit_status(&self) -> u8 {
+        if matches!(*self.0, Cause::Failed(_)) { 1 } else { 2 }
+    }
+
+    pub(crate) fn coloured(&self) -> String {
+        if let Cause::Scenario(error) = &*self.0 { error.coloured() } else { self.to_string() }
+    }
+
+    // These are not `From`, which would make the inner crates' types part of the library.
+
+    pub(crate) fn of_scenario(error: makespan_scenario::Error) -> Self {
+        Self(Box::new(Cause::Scenario(error)))
+    }
+
+    pub(crate) fn of_study(error: makespan_study::Error) -> Self {
+        use makespan_study::Error::{Run, Scenario};
+        match error {
+            Scenario(error) => Self::of_scenario(error),
+            Run(makespan_engine::Error::Refused { ref why, .. }) if why.is_breach() => {
+                Self::failed(error)
+            }
+            _ => Self::bad_input(error),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &*self.0 {
+            Cause::Scenario(error) => error.fmt(f),
+            Cause::BadInput(message) | Cause::Failed(message) => write!(f, "error: {message}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

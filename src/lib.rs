@@ -1,0 +1,71 @@
+//! An exact, fast discrete-event cluster simulator that also finds what self-interested users
+//! will do.
+//!
+//! A [`Simulator`] reads [`Scenario`]s, which can be run, bounded or played as a game. All times
+//! are in seconds.
+//!
+//! ```
+//! let scenario = makespan::Simulator::new().parse(
+//!     r#"
+//!     hosts = [{ name = "xeon", count = 7, speed = "400 Mflop/s" }]
+//!     network = { bandwidth = "1 Gbit/s", latency = "500 us" }
+//!     users = [{ name = "alice", workload = { kind = "matmul", size = 1200, block = 240 } }]
+//!     "#,
+//! )?;
+//! let run = scenario.run()?;
+//! assert_eq!(run.all().done(), 25);
+//! assert!((run.all().makespan().unwrap() - 1.5486016).abs() < 1e-9);
+//!
+//! let larger = scenario.set("users.alice.workload.block=400")?;
+//! assert!(larger.run()?.all().makespan() > run.all().makespan());
+//! # Ok::<(), makespan::Error>(())
+//! ```
+//!
+//! A policy of your own is a [`Scheduler`]. Once it is registered, [`Simulator::main`] gives it
+//! the whole command line.
+//!
+//! ```no_run
+//! use makespan::{Decision, JobId, Policy, Refused, Scheduler, Simulator};
+//!
+//! #[derive(Default)]
+//! struct NewestFirst(Vec<JobId>);
+//!
+//! impl Scheduler for NewestFirst {
+//!     fn decide(&mut self, now: &mut Decision<'_>) -> Result<(), Refused> {
+//!         self.0.extend(now.arrivals().map(|job| job.id()));
+//!         while let Some(&id) = self.0.last() {
+//!             let Some(job) = now.job(id) else {
+//!                 self.0.pop();
+//!                 continue;
+//!             };
+//!             let Some(node) = now.fastest_free(&job) else { break };
+//!             now.start(&job, node)?;
+//!         }
+//!         Ok(())
+//!     }
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let lifo = Policy::new("lifo", "the newest task first", |_| Ok(NewestFirst::default()));
+//!     Simulator::new().policy(lifo).main()
+//! }
+//! ```
+
+mod cli;
+mod error;
+mod game;
+mod run;
+mod scenario;
+mod simulator;
+
+pub use makespan_broker::{
+    Decision, Job, JobId, NodeView, Params, Policy, Refused, RunId, Running, Scheduler,
+};
+pub use makespan_model::{NodeId, State, UserId};
+pub use makespan_study::Bounds;
+
+pub use error::Error;
+pub use game::{Equilibrium, Game};
+pub use run::{Run, Timeline, Totals};
+pub use scenario::Scenario;
+pub use simulator::Simulator;

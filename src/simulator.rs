@@ -1,0 +1,75 @@
+//! The front door: the policies that are known, and the ways in.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use makespan_scenario::PolicyInfo;
+
+use crate::{Error, Policy, Scenario};
+
+/// The simulator, with the policies that scenarios can name.
+#[derive(Clone, Debug)]
+pub struct Simulator {
+    pub(crate) policies: Arc<Vec<Policy>>,
+}
+
+impl Default for Simulator {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Simulator {
+    /// The simulator with its built-in policies.
+    pub fn new() -> Self {
+        Self { policies: Arc::new(makespan_broker::built_in()) }
+    }
+
+    /// Adds a policy, in place of any other of its name.
+    #[must_use]
+    pub fn policy(mut self, policy: Policy) -> Self {
+        let policies = Arc::make_mut(&mut self.policies);
+        policies.retain(|known| known.name() != policy.name());
+        policies.push(policy);
+        self
+    }
+
+    /// Reads and checks a scenario file, and the data files that it names.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Scenario, Error> {
+        self.wrap(makespan_scenario::Scenario::load(path.as_ref(), &[], &self.infos()))
+    }
+
+    /// Reads and checks a scenario from TOML text. Its paths start from the working directory.
+    pub fn parse(&self, toml: &str) -> Result<Scenario, Error> {
+        self.wrap(makespan_scenario::Scenario::parse(
+            toml,
+            "scenario",
+            Path::new(""),
+            &[],
+            &self.infos(),
+        ))
+    }
+
+    /// Runs the `makespan` command line on this process's arguments.
+    pub fn main(&self) -> ExitCode {
+        crate::cli::main(self)
+    }
+
+    pub(crate) fn infos(&self) -> Vec<PolicyInfo> {
+        let info = |policy: &Policy| PolicyInfo {
+            name: policy.name().to_owned(),
+            uses_ties: policy.uses_ties,
+            uses_order: policy.uses_order,
+            params: policy.params().map(str::to_owned).collect(),
+        };
+        self.policies.iter().map(info).collect()
+    }
+
+    pub(crate) fn wrap(
+        &self,
+        read: Result<makespan_scenario::Scenario, makespan_scenario::Error>,
+    ) -> Result<Scenario, Error> {
+        Ok(Scenario { inner: read.map_err(Error::of_scenario)?, simulator: self.clone() })
+    }
+}
