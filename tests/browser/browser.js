@@ -28,7 +28,7 @@ export function report(command, scenario, ...options) {
   const folder = mkdtempSync(join(scratch, `${command}-`));
   const [file, out] = [join(folder, "scenario.toml"), join(folder, "out")];
   writeFileSync(file, scenario);
-  execFileSync(binary, [command, file, "--out", out, ...options], { stdio: ["ignore", "ignore", "inherit"] });
+  execFileSync(binary, [command, file, "--out", out, ...options], { stdio: ["ignore", "ignore", "pipe"] });
   return join(out, "report.html");
 }
 

@@ -95,8 +95,8 @@ export class Chart {
     this.#drawTimeAxis(pen);
     this.#place(pen, gantt, view.rows.fraction(painting.rows.low), painting.rows.size / view.rows.size);
     this.#drawRowNames(pen);
-    const utilisationTitle =
-      painting.topShare > 1 ? "Cores held (time-sharing can exceed 100%)" : "Utilisation";
+    const remark = painting.topShare > 1 ? ", above 100% by time-sharing" : "";
+    const utilisationTitle = `Utilisation (cores held${remark})`;
     this.#drawCurve(pen, utilisation, utilisationTitle, percent(painting.topShare));
     this.#drawCurve(pen, queue, "Tasks waiting", decimal(painting.topQueue));
     this.onDrawn();

@@ -7,7 +7,11 @@ use crate::playback::Names;
 use crate::{Account, Figure, GridPlot, Playback};
 use prose::element;
 
-/// A report: an account, and then pictures in the order in which they are added.
+/// With the script and the style, a page stays under 20 MB.
+const MOST_BYTES: usize = 19_000_000;
+
+/// A report: an account, and then pictures in the order in which they are added. One that would
+/// take the file past 20 MB is left out, with a remark.
 #[derive(Clone, Debug)]
 pub struct Page {
     title: String,
@@ -22,9 +26,8 @@ impl Page {
 
     /// Adds a still picture.
     #[must_use]
-    pub fn figure(mut self, figure: &Figure) -> Self {
-        self.body += &format!("<figure>{}</figure>\n", figure.svg());
-        self
+    pub fn figure(self, figure: &Figure) -> Self {
+        self.picture(&format!("<figure>{}</figure>\n", figure.svg()))
     }
 
     /// Adds a run: a Gantt chart that zooms, utilisation and queue length over time, and a play
@@ -53,15 +56,20 @@ impl Page {
         self.interactive("grid", heading, &markup, &data.to_string())
     }
 
-    fn interactive(mut self, class: &str, heading: &str, markup: &str, json: &str) -> Self {
+    fn interactive(self, class: &str, heading: &str, markup: &str, json: &str) -> Self {
         // Without `<`, no name can end the element early.
         let (heading, json) = (element("h2", heading), json.replace('<', r"\u003c"));
-        self.body += &format!(
+        self.picture(&format!(
             r#"<section class="{class}" aria-busy="true">{heading}
 <noscript><p>This view needs JavaScript.</p></noscript>
 {markup}<script type="application/json">{json}</script></section>
 "#
-        );
+        ))
+    }
+
+    fn picture(mut self, markup: &str) -> Self {
+        let fits = self.body.len() + markup.len() <= MOST_BYTES;
+        self.body += if fits { markup } else { "<p>A picture is too large for this page.</p>\n" };
         self
     }
 

@@ -68,3 +68,13 @@ fn a_huge_table_is_cut_and_says_so() {
     assert_eq!(html.matches("<tr>").count(), 10_001);
     assert!(html.contains("the first 10,000 of 50,000 rows"));
 }
+
+#[test]
+fn a_picture_that_would_swell_the_page_is_left_out() {
+    let [figure, ..] = samples::all();
+    let mut account = Account::default();
+    account.say("x".repeat(18_999_000));
+    let html = Page::new("", &account).figure(&figure).html();
+    assert!(html.len() < 20_000_000 && !html.contains("<figure>"));
+    assert!(html.contains("too large for this page"));
+}
