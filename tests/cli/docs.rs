@@ -1,0 +1,67 @@
+//! Runs the commands that the docs and the starters show.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::support::{Desk, exits, files, repository};
+
+fn pages() -> Vec<PathBuf> {
+    let mut pages = files(&repository().join("docs"));
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
+    pages.push(repository().join("README.md"));
+    pages
+}
+
+/// The lines of a page's `sh` blocks, without their comments.
+fn commands(page: &str) -> Vec<String> {
+    let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let text = blocks.collect::<String>().replace("\\\n", " ");
+    let lines = text.lines().map(|line| line.split(" # ").next().unwrap().trim());
+    lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
+}
+
+/// Whether a command needs the sources, MPI or Slurm, and so is left to the scripts of CI.
+fn is_scripted(command: &str) -> bool {
+    ["cargo ", "mpirun ", "--slurm", ".ci/", "scripts/"].iter().any(|word| command.contains(word))
+}
+
+/// Each page starts in a new folder, with the user's files that it names from `tests/cli/docs/`.
+#[test]
+#[ignore = "slow; run in release"]
+fn every_command_in_the_docs_works() {
+    for page in pages() {
+        let desk = Desk::new();
+        let given = repository().join("tests/cli/docs").join(page.file_stem().unwrap());
+        if given.exists() {
+            desk.copy(&given, ".");
+        }
+        for command in commands(&fs::read_to_string(&page).unwrap()) {
+            if !is_scripted(&command) {
+                exits(0, &mut desk.shell(&command));
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "slow; run in release"]
+fn every_command_in_the_starters_works() {
+    for starter in Desk::new().json("init --list")["starters"].as_array().unwrap() {
+        let (desk, name) = (Desk::new(), starter["name"].as_str().unwrap());
+        desk.ok(&format!("init {name}"));
+        let text = desk.read(&format!("{name}.toml"));
+        let shown = text.lines().filter_map(|line| line.strip_prefix("#   makespan "));
+        assert!(shown.map(|command| desk.ok(command)).count() > 0, "{name} shows no command");
+    }
+}
+
+#[test]
+fn every_link_in_the_docs_leads_somewhere() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            assert!(page.parent().unwrap().join(link).exists(), "{}: {link}", page.display());
+        }
+    }
+}
