@@ -61,6 +61,9 @@ impl Folder {
         };
         let name =
             if is_source("scenario.toml") { "scenario.resolved.toml" } else { "scenario.toml" };
+        for (name, bytes) in scenario.unpacked_files() {
+            self.write(name, |out| out.write_all(bytes))?;
+        }
         self.write(name, |out| out.write_all(scenario.resolved_toml().as_bytes()))
     }
 

@@ -12,10 +12,14 @@ fn pages() -> Vec<PathBuf> {
     pages
 }
 
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
 /// The lines of a page's `sh` blocks, without their comments.
 fn commands(page: &str) -> Vec<String> {
-    let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let text = blocks.collect::<String>().replace("\\\n", " ");
+    let text = blocks(page, "sh").concat().replace("\\\n", " ");
     let lines = text.lines().map(|line| line.split(" # ").next().unwrap().trim());
     lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
@@ -51,7 +55,8 @@ fn every_command_in_the_starters_works() {
         desk.ok(&format!("init {name}"));
         let text = desk.read(&format!("{name}.toml"));
         let shown = text.lines().filter_map(|line| line.strip_prefix("#   makespan "));
-        assert!(shown.map(|command| desk.ok(command)).count() > 0, "{name} shows no command");
+        let printed: Vec<_> = shown.map(|command| desk.ok(command)).collect();
+        assert!(!printed.is_empty(), "{name} shows no command");
     }
 }
 
@@ -64,4 +69,25 @@ fn every_link_in_the_docs_leads_somewhere() {
             assert!(page.parent().unwrap().join(link).exists(), "{}: {link}", page.display());
         }
     }
+}
+
+/// The answers were worked out in rational arithmetic, and CloudSim agrees but for its event gap.
+#[test]
+fn the_cloudsim_examples_give_their_exact_answers() {
+    let page = fs::read_to_string(repository().join("docs/cloudsim.md")).unwrap();
+    let answer = |scenario| {
+        let run = Desk::with(scenario).json("run");
+        let placed = run["vms"].as_array().unwrap().iter().filter_map(|vm| vm["host"].as_str());
+        (run["last_finish"].as_f64().unwrap(), placed.collect::<Vec<_>>().join(" "))
+    };
+    let expected = [
+        (400.0, "host"),
+        (1000.0, "host host"),
+        (160.0, "host-0 host-1"),
+        (160.0, "a b"),
+        (160.0, "a b"),
+        (4.0, "a4 a4 a4 a2 a4 a2 b4 b4 b4 b2 b4 b2"),
+    ];
+    let found: Vec<_> = blocks(&page, "toml").into_iter().map(answer).collect();
+    assert_eq!(found, expected.map(|(time, hosts)| (time, hosts.to_owned())));
 }

@@ -37,6 +37,13 @@ impl Desk {
         desk
     }
 
+    /// With this `scenario.toml`.
+    pub(crate) fn with(scenario: &str) -> Self {
+        let desk = Self::new();
+        desk.write("scenario.toml", scenario);
+        desk
+    }
+
     pub(crate) fn copy(&self, from: &Path, to: &str) {
         fs::create_dir_all(self.path(to)).unwrap();
         for file in files(from) {
@@ -83,6 +90,22 @@ impl Desk {
         serde_json::from_str(&self.ok(&format!("{arguments} --json")).out).unwrap()
     }
 
+    /// Expects two folders to hold the same files, hidden ones aside.
+    #[track_caller]
+    pub(crate) fn assert_same_files(&self, first: &str, second: &str) {
+        let [first, second] = [first, second].map(|folder| {
+            let named = |file: PathBuf| {
+                (file.file_name().unwrap().to_string_lossy().into_owned(), fs::read(file).unwrap())
+            };
+            let all = files(&self.path(folder)).into_iter().map(named);
+            all.filter(|(name, _)| !name.starts_with('.')).collect::<Vec<_>>()
+        });
+        assert!(!first.is_empty() && first.len() == second.len());
+        for (first, second) in first.iter().zip(&second) {
+            assert!(first == second, "{} differs from {}", first.0, second.0);
+        }
+    }
+
     /// Expects bad input, with a message that has each of the `words`.
     #[track_caller]
     pub(crate) fn refuses(&self, arguments: &str, words: &[&str]) {
@@ -111,4 +134,8 @@ pub(crate) fn assert_says(text: &str, words: &[&str]) {
 pub(crate) fn assert_near(found: &Value, expected: f64, tolerance: f64) {
     let found = found.as_f64().unwrap_or_else(|| panic!("{found} is no number"));
     assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance}");
+}
+
+pub(crate) fn numbers(list: &Value) -> Vec<f64> {
+    list.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
 }

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use comfy_table::{CellAlignment, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, Width, presets};
 
 /// Paragraphs are wrapped to this many columns on the terminal.
 const WIDTH: usize = 100;
+const NARROWEST_WRAPPED: usize = 32;
 
 /// Sentences, key figures and tables, the conclusion first.
 #[derive(Clone, Debug, Default)]
@@ -72,9 +73,7 @@ impl fmt::Display for Account {
                         writeln!(f, "  {:width$}  {}", printable(name), printable(value))?;
                     }
                 }
-                Block::Table(table) => {
-                    writeln!(f, "{}", table.drawn("     ──            ", printable).trim_fmt())?
-                }
+                Block::Table(table) => writeln!(f, "{}", table.for_terminal())?,
             }
         }
         Ok(())
@@ -124,6 +123,20 @@ impl Table {
     pub(crate) fn is_numeric(&self, column: usize) -> bool {
         let mut cells = self.rows.iter().filter_map(|row| row.get(column));
         cells.all(|cell| !cell.starts_with(char::is_alphabetic))
+    }
+
+    /// A table that is too wide wraps its widest column, if that helps.
+    fn for_terminal(&self) -> String {
+        let mut table = self.drawn("     ──            ", printable);
+        let widths = table.column_max_content_widths();
+        let total: usize = widths.iter().map(|&width| usize::from(width) + 2).sum();
+        let widest = table.column_iter_mut().zip(widths).max_by_key(|&(_, width)| width);
+        if let Some((column, width)) = widest {
+            let room = usize::from(width).saturating_sub(total.saturating_sub(WIDTH));
+            let padded = room.max(NARROWEST_WRAPPED) as u16 + 2;
+            column.set_constraint(ColumnConstraint::UpperBoundary(Width::Fixed(padded)));
+        }
+        table.trim_fmt()
     }
 
     fn drawn(&self, style: &str, escape: impl Fn(&str) -> String) -> comfy_table::Table {

@@ -35,7 +35,8 @@ struct Contents {
 
 enum Store {
     Disk(std::io::Result<Stamp>),
-    Bundled(Arc<[u8]>),
+    /// With the name that it is unpacked under.
+    Bundled(Arc<[u8]>, String),
     NotBundled,
 }
 
@@ -67,10 +68,11 @@ impl Files {
 
     fn find(&self, name: &str, place: &Place) -> Result<Arc<Contents>> {
         let round = Some(place.round()).filter(|&round| round < self.first_round_on_disk);
-        let bundled =
-            self.bundled.iter().find(|file| Some(file.round) == round && file.name == name);
+        let bundled = (1..)
+            .zip(&self.bundled)
+            .find(|(_, file)| Some(file.round) == round && file.name == name);
         let path = match (bundled, round) {
-            (Some(file), _) => file.path.clone(),
+            (Some((_, file)), _) => file.path.clone(),
             (None, Some(_)) => name.into(),
             (None, None) => std::path::absolute(self.folder.join(name))
                 .map_err(|error| place.error(format!("cannot find {name}: {error}")))?,
@@ -78,7 +80,9 @@ impl Files {
         let mut known = lock(&self.known);
         let contents = known.entry((path.clone(), round)).or_insert_with(|| {
             let store = match (bundled, round) {
-                (Some(file), _) => Store::Bundled(Arc::clone(&file.bytes)),
+                (Some((number, file)), _) => {
+                    Store::Bundled(Arc::clone(&file.bytes), unpacked_name(number, name))
+                }
                 (None, Some(_)) => Store::NotBundled,
                 (None, None) => Store::Disk(stamp(&path)),
             };
@@ -86,6 +90,13 @@ impl Files {
         });
         Ok(Arc::clone(contents))
     }
+}
+
+/// A plain file name, since the path in a bundle is a stranger's.
+fn unpacked_name(number: usize, path: &str) -> String {
+    let last = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    let plain = last.chars().filter(|&c| c.is_alphanumeric() || "._-".contains(c)).take(60);
+    format!("input-{number}-{}", plain.collect::<String>())
 }
 
 /// One mention of a data file.
@@ -116,13 +127,20 @@ impl Scalar for File {
     }
 
     fn rewrite(file: &Self, _: Units) -> Option<toml::Value> {
-        Some(file.path().to_string_lossy().as_ref().into())
+        let path = file.path().to_string_lossy();
+        Some(file.unpacked().map_or(path.as_ref(), |(name, _)| name).into())
     }
 }
 
 impl File {
     pub(crate) fn path(&self) -> &Path {
         &self.contents.path
+    }
+
+    /// If it is from a bundle, its name beside the resolved scenario, and its contents.
+    pub(crate) fn unpacked(&self) -> Option<(&str, &[u8])> {
+        let Store::Bundled(bytes, name) = &self.contents.store else { return None };
+        Some((name, bytes))
     }
 
     /// What a bundle finds it by.
@@ -148,7 +166,7 @@ impl File {
                     .unreadable(error)
                     .help("paths start from the scenario file's folder"));
             }
-            Store::Bundled(bytes) => {
+            Store::Bundled(bytes, _) => {
                 let copy = tempfile::NamedTempFile::new()
                     .and_then(|copy| fs::write(&copy, bytes).map(|()| copy));
                 let copy = copy.map_err(|error| {
@@ -173,7 +191,7 @@ impl File {
 
     pub(crate) fn bundled(&self) -> Result<BundledFile> {
         let bytes = match &self.contents.store {
-            Store::Bundled(bytes) => Arc::clone(bytes),
+            Store::Bundled(bytes, _) => Arc::clone(bytes),
             Store::NotBundled => return Err(self.not_bundled()),
             Store::Disk(Err(error)) => return Err(self.unreadable(error)),
             Store::Disk(Ok(None)) => {

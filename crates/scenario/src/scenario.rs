@@ -1,6 +1,6 @@
 //! A scenario: a document, its overrides, and what they describe.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -160,7 +160,13 @@ impl Scenario {
         })
     }
 
-    /// TOML with overrides, defaults and absolute paths, which loads anywhere to an equal setup.
+    /// The names and contents of the data files that came from a bundle.
+    pub fn unpacked_files(&self) -> BTreeMap<&str, &[u8]> {
+        self.0.inputs.iter().filter_map(File::unpacked).collect()
+    }
+
+    /// TOML with overrides, defaults and absolute paths. It loads to an equal setup from any folder
+    /// that has the [`unpacked_files`](Self::unpacked_files).
     pub fn resolved_toml(&self) -> String {
         match self.0.keys.write(Units::AsWritten) {
             Some(toml::Value::Table(document)) => document.to_string(),

@@ -240,10 +240,8 @@ fn theory_section(game: &Game, theory: &Theoretical, account: &mut Account) {
         " (tied with another size, which the paper rules out)"
     };
     let surface = theory.simulated_claims.as_ref().map(|_| {
-        format!(
-            " On the theoretical surface: {}",
-            pure_equilibria(game, &theory.analysis).replacen("There", "there", 1)
-        )
+        let found = pure_equilibria(game, &theory.analysis);
+        found.replacen("There", " On the theoretical surface there", 1)
     });
     account.say(format!(
         "T is a lone user's {source}, and is least at j* = {}{unique}.{}",

@@ -20,7 +20,7 @@ pub(super) fn html(account: &Account) -> String {
 fn block_html(block: &Block) -> String {
     match block {
         Block::Heading(text) => element("h2", text),
-        Block::Paragraph(text) => element("p", text),
+        Block::Paragraph(text) => paragraph(text),
         Block::Figures(figures) => {
             let card = |(name, value): &(String, String)| {
                 format!("<div>{}{}</div>", element("dt", name), element("dd", value))
@@ -29,6 +29,17 @@ fn block_html(block: &Block) -> String {
         }
         Block::Table(table) => table_html(table),
     }
+}
+
+/// What stands between backticks is code.
+fn paragraph(text: &str) -> String {
+    if text.matches('`').count() % 2 == 1 {
+        return element("p", text);
+    }
+    let part = |(index, part): (usize, &str)| {
+        if index % 2 == 1 { element("code", part) } else { escape(part).to_string() }
+    };
+    format!("<p>{}</p>", text.split('`').enumerate().map(part).collect::<String>())
 }
 
 fn table_html(table: &Table) -> String {

@@ -37,3 +37,13 @@ fn an_account_reads_in_order_with_one_rule_under_a_header() {
 fn names_stay_text_in_markdown() {
     assert_eq!(table().markdown().lines().nth(3), Some(r"| b\|o\*b | 120.25 s |"));
 }
+
+#[test]
+fn a_wide_table_wraps_its_widest_column() {
+    let (mut account, mut table) = (Account::default(), Table::new(["what", "n"]));
+    table.row(["word ".repeat(40), "7".to_owned()]);
+    account.table(table);
+    let text = account.to_string();
+    assert_eq!(text.matches("word").count(), 40);
+    assert_eq!(text.lines().map(|line| line.chars().count()).max(), Some(100));
+}

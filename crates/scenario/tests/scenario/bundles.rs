@@ -21,8 +21,13 @@ fn a_bundle_gives_the_same_scenario_once_the_files_are_gone() {
         drop(folder);
         let again = unpack(&bundle, &Folder::new("", &[("tasks.csv", "decoy")]), &[]).unwrap();
         assert_eq!(again.setup(), scenario.setup());
-        assert_eq!(again.resolved_toml(), scenario.resolved_toml());
         assert_eq!(again.bundle().unwrap(), bundle);
+
+        let unpacked = Folder::new(&again.resolved_toml(), &[]);
+        for (name, bytes) in again.unpacked_files() {
+            fs::write(unpacked.path(name), bytes).unwrap();
+        }
+        assert_eq!(unpacked.load(&[]).unwrap().setup(), scenario.setup());
     }
 }
 

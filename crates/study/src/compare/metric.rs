@@ -29,6 +29,15 @@ impl Metric {
         Self { more_is_better: true, ..self }
     }
 
+    /// What a scenario must have for this to be defined.
+    pub(super) fn need(&self) -> &'static str {
+        match self.key {
+            "energy" => "hosts with a `power`",
+            "cost" => "hosts with a `price`",
+            _ => "a task that ends",
+        }
+    }
+
     /// The tasks that are not done, which outweigh any other figure in a ranking.
     pub const UNFINISHED: Self = Self::new("unfinished", "unfinished", "");
 

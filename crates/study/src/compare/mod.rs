@@ -56,6 +56,13 @@ pub fn compare(
         scenario.setup().users.iter().any(|user| makespan_workload::is_random(&user.workload));
     afford(if drawn { asked } else { 1 })?;
     let firsts = run_all(&(0..policies.len()).map(|policy| (policy, 0)).collect::<Vec<_>>())?;
+    if firsts.iter().all(|first| first.values[by].is_none()) && metrics[by].key != default {
+        return Err(Error::Senseless(format!(
+            "this scenario has no {} to rank by: it needs {}",
+            metrics[by].label,
+            metrics[by].need()
+        )));
+    }
     let random = firsts.iter().any(|first| first.used_chance);
     let replications = if random { asked } else { 1 };
     afford(replications)?;

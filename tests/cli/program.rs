@@ -1,0 +1,102 @@
+//! What all commands share, and those that simulate nothing.
+
+use std::process::Stdio;
+
+use crate::support::{Desk, assert_says, exits, files, repository};
+
+#[test]
+fn every_shipped_scenario_is_a_starter_without_warnings() {
+    let desk = Desk::new();
+    for file in files(&repository().join("scenarios")) {
+        let name = file.file_stem().unwrap().to_str().unwrap();
+        desk.ok(&format!("init {name}"));
+        assert_eq!(desk.ok(&format!("check {name}.toml")).err, "", "{name}");
+    }
+}
+
+#[test]
+fn init_writes_the_default_file_and_overwrites_nothing() {
+    let desk = Desk::new();
+    desk.refuses("run", &["makespan init"]);
+    desk.ok("init");
+    assert_eq!(desk.json("check")["tasks"], 50);
+    desk.write("scenario.toml", "mine");
+    desk.refuses("init", &["already there"]);
+    assert_eq!(desk.read("scenario.toml"), "mine");
+    desk.refuses("init enrgy", &["did you mean `energy`"]);
+}
+
+#[test]
+fn an_error_shows_file_line_text_and_fix() {
+    let desk = Desk::with("[[hosts]]\nspede = 1\n");
+    desk.refuses("check", &["scenario.toml:2", "spede = 1", "did you mean `speed`"]);
+    let set = "check scenarios/paper.toml --set";
+    desk.refuses(&format!("{set} hosts.xeon.speed=4GB"), &["4GB", "speed", "flop/s"]);
+    desk.refuses(&format!("{set} scheduler.policy=min-mim"), &["did you mean `min-min`"]);
+}
+
+#[test]
+fn the_schema_offers_every_policy() {
+    let desk = Desk::new();
+    let schema = desk.ok("schema").out;
+    let policies = desk.json("policies");
+    assert_eq!(policies["policies"].as_array().unwrap().len(), 22);
+    for policy in policies["policies"].as_array().unwrap() {
+        assert!(schema.contains(&policy["name"].to_string()), "{policy}");
+    }
+}
+
+#[test]
+fn each_command_has_examples_and_completions() {
+    let desk = Desk::new();
+    let (help, script) = (desk.ok("--help").out, desk.ok("completions bash").out);
+    let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
+    let names = listed.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    for name in names.filter(|name| !["", "help", "policies", "schema"].contains(name)) {
+        assert_says(
+            &desk.ok(&format!("{name} --help")).out,
+            &["Example", &format!("makespan {name}")],
+        );
+        assert!(script.contains(&format!("makespan,{name})")), "{name}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let desk = Desk::new();
+    desk.ok("run scenarios/queue.toml --trace run.zst");
+    for arguments in ["schema", "replay run.zst --events", "run scenarios/queue.toml --json"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(exits(0, desk.command(arguments).stdout(Stdio::from(writer))).err, "");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn vast_scenarios_are_refused_in_little_memory_and_time() {
+    let desk = Desk::new();
+    for (changes, limit) in [
+        ("users.alice.workload={kind='matmul',size=1000000000,block=1}", "limits.tasks"),
+        ("users.alice.workload={kind='random',count=1000000000000,work=1e9}", "limits.tasks"),
+        ("hosts.xeon.count=1000000000000", "limits.hosts"),
+        ("users.alice.count=1000000000000", "limits.users"),
+    ] {
+        for command in ["run", "game", "compare --policies fcfs", "sweep --vary seed=1,2"] {
+            let line = format!(
+                "ulimit -v 400000 -t 1; makespan {command} scenarios/paper.toml --set \"{changes}\""
+            );
+            assert_says(&exits(2, &mut desk.shell(&line)).err, &[limit]);
+        }
+    }
+}
+
+#[test]
+fn logs_go_to_standard_error_on_request() {
+    let desk = Desk::new();
+    let [quiet, verbose] =
+        ["", "-v"].map(|flag| desk.ok(&format!("run scenarios/vms.toml {flag}")));
+    assert_eq!(quiet.out, verbose.out);
+    assert_says(&verbose.err, &["read the scenario"]);
+    assert!(!quiet.err.contains("read the scenario"));
+}

@@ -1,0 +1,54 @@
+//! `sweep`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, assert_says};
+
+const TWELVE_TASKS: &str = r#"
+hosts = [{ name = "h", count = 1, speed = 1 }]
+users = [{ name = "u", workload = { kind = "random", count = 12, work = 1 } }]
+"#;
+
+fn column(sweep: &Value, of: impl Fn(&Value) -> &Value) -> Value {
+    sweep["points"].as_array().unwrap().iter().map(|point| of(point).clone()).collect()
+}
+
+#[test]
+fn the_product_of_the_lists_is_one_tidy_table() {
+    let desk = Desk::with(TWELVE_TASKS);
+    let sweep = desk.json("sweep --vary hosts.h.count=1..3 --vary hosts.h.speed=1,2 --out out");
+    assert_eq!(column(&sweep, |point| &point["makespan"]), json!([12., 6., 6., 3., 4., 2.]));
+    assert_eq!(sweep["points"][3]["values"], json!({ "hosts.h.count": 2, "hosts.h.speed": 2 }));
+    let table = desk.read("out/sweep.csv");
+    assert!(table.starts_with("hosts.h.count,hosts.h.speed,policy,seed,makespan,"));
+    assert!(table.lines().nth(4).unwrap().starts_with("2,2,fcfs,1,3.0,"));
+}
+
+#[test]
+fn ranges_take_steps_factors_and_units() {
+    let desk = Desk::with(TWELVE_TASKS);
+    for (range, values) in [
+        ("0..0.3:0.1", json!([0, 0.1, 0.2, 0.3])),
+        ("1..10:x3,20", json!([1, 3, 9, 20])),
+        ("1..2min", json!([60, 120])),
+    ] {
+        let sweep = desk.json(&format!("sweep --vary users.u.start={range}"));
+        assert_eq!(column(&sweep, |point| &point["values"]["users.u.start"]), values);
+    }
+}
+
+#[test]
+fn points_with_other_tasks_get_a_warning() {
+    let desk = Desk::with(TWELVE_TASKS);
+    assert_says(&desk.ok("sweep --vary users.u.workload.count=1,2").err, &["different work"]);
+    assert!(!desk.ok("sweep --vary hosts.h.count=1,2").err.contains("different work"));
+}
+
+#[test]
+fn wrong_lists_are_refused_before_any_run() {
+    let desk = Desk::with(TWELVE_TASKS);
+    desk.refuses("sweep --vary hosts.h.count=3..1", &["must rise"]);
+    desk.refuses("sweep --vary hosts.h.cuont=1,2", &["did you mean `count`"]);
+    desk.refuses("sweep --vary hosts.h.speed=1,-1", &["speed"]);
+    desk.refuses("sweep --vary seed=1..1e15", &["points", "limits.profiles"]);
+}
