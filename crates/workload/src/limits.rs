@@ -18,12 +18,12 @@ pub struct Limits {
     /// The most bytes in one line, except in a workflow: the key `line_length`.
     pub line_length: u64,
     /// The most bytes in one file, once decompressed: the key `file_size`.
-    pub decompressed_size: u64,
+    pub file_size: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { tasks: 100_000_000, line_length: 1 << 20, decompressed_size: 1 << 30 }
+        Self { tasks: 100_000_000, line_length: 1 << 20, file_size: 1 << 30 }
     }
 }
 

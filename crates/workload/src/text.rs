@@ -69,7 +69,7 @@ fn not_text(path: &Path) -> ReadError {
 
 fn read_bytes(path: &Path, form: Form, limits: &Limits) -> Result<Vec<u8>> {
     let failed = |error| unreadable(path, &error);
-    let most = limits.decompressed_size;
+    let most = limits.file_size;
     let too_large = || exceeded(path, "the text has", most, "bytes", "file_size");
     let file = File::open(path).map_err(failed)?;
     let size = file.metadata().map_err(failed)?.len();

@@ -9,7 +9,7 @@ use makespan_workload::{Limits, ReadError};
 
 /// The text of a plain or gzipped file, with LF for every line end.
 pub(crate) fn read_text(path: &Path, limits: &Limits) -> Result<String, ReadError> {
-    let most = limits.decompressed_size;
+    let most = limits.file_size;
     let bytes = read_up_to(path, most.saturating_add(1)).map_err(|error| {
         let fix = "check its path and permissions, and that it is whole";
         ReadError::new(path, format!("cannot read the file: {error}"), fix)

@@ -56,7 +56,7 @@ impl<'a> Workloads<'a> {
         let limits = Limits {
             tasks,
             line_length: *limits.line_length as u64,
-            decompressed_size: *limits.file_size as u64,
+            file_size: *limits.file_size as u64,
         };
         Self { platform, directory, limits, speeds, names }
     }

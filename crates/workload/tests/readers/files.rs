@@ -36,7 +36,7 @@ fn unreadable_files_are_refused() {
 #[test]
 fn the_size_limit_counts_decompressed_bytes() {
     let text = format!("work\n{}", "1\n".repeat(1000));
-    let size = |decompressed_size| Limits { decompressed_size, ..Limits::default() };
+    let size = |file_size| Limits { file_size, ..Limits::default() };
     for bytes in [gzip(&text), text.into_bytes()] {
         assert_eq!(limited(&bytes, size(2005)), Ok(1000));
         assert_refused(limited(&bytes, size(2004)), 0, "limits.file_size");
@@ -48,8 +48,8 @@ fn the_size_limit_is_exact_for_large_gzipped_files_too() {
     let mebibyte = gzip(format!(";{}\n", "x".repeat((1 << 16) - 2)).repeat(16));
     let bytes = [mebibyte.repeat(20), gzip(swf::LOG)].concat();
     let size = (20 << 20) + swf::LOG.len() as u64;
-    let at_most = |decompressed_size| {
-        with_file(&bytes, |path, &rest| Log::read_swf(path, &Limits { decompressed_size, ..rest }))
+    let at_most = |file_size| {
+        with_file(&bytes, |path, &rest| Log::read_swf(path, &Limits { file_size, ..rest }))
     };
     assert!(at_most(size).is_ok());
     assert_refused(at_most(size - 1), 0, "limits.file_size");
