@@ -3,6 +3,7 @@
 mod compare;
 mod docs;
 mod game;
+mod networks;
 mod program;
 mod replay;
 mod run;

@@ -324,7 +324,10 @@ impl<'s, 'o> Engine<'s, 'o> {
         let random_failures =
             self.setup.platform.hosts.iter().any(|group| group.reliability.is_some());
         let mut summary = self.ledger.close();
-        summary.used_chance = random_tasks || random_failures || self.broker.used_chance();
+        summary.used_chance = random_tasks
+            || random_failures
+            || self.setup.platform.has_random_network()
+            || self.broker.used_chance();
         summary
     }
 

@@ -7,6 +7,7 @@
 //! and it costs one event. Any other task is stepped through its phases.
 
 mod arrivals;
+mod chance;
 mod engine;
 mod error;
 mod ledger;

@@ -25,7 +25,9 @@ impl Foresight {
     pub(crate) fn new(setup: &Setup, transfers: &Transfers) -> Self {
         let mut lists = setup.users.iter().filter_map(|user| user.workload.list());
         let other_traffic = lists.any(|list| !list.edges.is_empty() || !list.ends.is_empty());
-        if transfers.never_contended {
+        if !transfers.are_predictable() {
+            Self::WithoutTransfers
+        } else if transfers.never_contended {
             Self::Everywhere
         } else if transfers.dedicated && !other_traffic && setup.platform.vm_count() == 0 {
             Self::OnSingleCores

@@ -2,10 +2,11 @@
 
 use makespan_broker::{Part, RunId, Transfer};
 use makespan_kernel::Agenda;
-use makespan_model::{Directory, Endpoint, Setup, State, Task, TaskRef, Timeline};
+use makespan_model::{Directory, Endpoint, Link, Setup, State, Task, TaskRef, Timeline};
 use makespan_network::{FlowId, Network};
 use slab::Slab;
 
+use crate::chance::Draws;
 use crate::engine::{Due, Engine, report_finish};
 use crate::{Attempt, Error, Event, Passage};
 
@@ -22,6 +23,7 @@ pub(crate) enum Cargo {
 #[derive(Debug)]
 pub(crate) struct Transfers {
     network: Network,
+    draws: Option<Box<Draws>>,
     pub(crate) never_contended: bool,
     /// Whether the transfers between the broker and different hosts never slow each other.
     pub(crate) dedicated: bool,
@@ -39,10 +41,16 @@ impl Transfers {
             never_contended: network.never_contended(),
             dedicated: network.broker_links_are_dedicated(),
             network,
+            draws: Draws::new(setup),
             cargoes: Slab::new(),
             changed: false,
             landed: Vec::new(),
         }
+    }
+
+    /// Whether a transfer that meets no other takes its route's time.
+    pub(crate) fn are_predictable(&self) -> bool {
+        self.draws.is_none()
     }
 
     pub(crate) fn is_idle(&self) -> bool {
@@ -77,11 +85,19 @@ impl Engine<'_, '_> {
     ) -> Result<u32, Error> {
         let transfers = &mut self.transfers;
         let token = transfers.cargoes.vacant_key() as u32;
+        let (latency, bytes) = match &mut transfers.draws {
+            Some(draws) => {
+                let (latency, bytes) = draws.next(&transfers.network, (src, dst), bytes);
+                (Some(latency), bytes)
+            }
+            None => (None, bytes),
+        };
         let flow = if transfers.never_contended {
             let path = transfers
                 .network
                 .path(src, dst)
                 .ok_or_else(|| no_route(self.setup, task, src, dst))?;
+            let path = Link { latency: latency.unwrap_or(path.latency), ..path };
             self.agenda.arm(time + path.time(bytes), Due::Landing(token));
             None
         } else {
@@ -89,7 +105,7 @@ impl Engine<'_, '_> {
             Some(
                 transfers
                     .network
-                    .start(time, src, dst, bytes, token)
+                    .start_after(latency, time, (src, dst), bytes, token)
                     .ok_or_else(|| no_route(self.setup, task, src, dst))?,
             )
         };

@@ -1,5 +1,7 @@
 //! The description of a network.
 
+use makespan_stats::{Law, MessageModel};
+
 use crate::Endpoint;
 
 /// One direction of a cable, or the sum of several along a route.
@@ -32,6 +34,24 @@ pub struct NetworkSpec {
     /// The bandwidth of the broker's own link, shared, each direction on its own, without latency.
     /// Without it the broker is never a bottleneck. `Full` and `Custom` have none.
     pub uplink: Option<f64>,
+    /// What is drawn for each transfer. `link` then holds the means, which policies plan with.
+    pub chance: Option<Chance>,
+}
+
+impl NetworkSpec {
+    /// A network in which nothing is left to chance.
+    pub fn new(topology: Topology, link: Link, uplink: Option<f64>) -> Self {
+        Self { topology, link, uplink, chance: None }
+    }
+}
+
+/// What a network draws for each transfer.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Chance {
+    /// The latency of each link that it crosses, except the uplink.
+    Latency(Law),
+    /// Its whole time, in a `Full` topology.
+    Messages(MessageModel),
 }
 
 /// How hosts and broker are joined.

@@ -30,6 +30,11 @@ impl Platform {
         self.vms.iter().map(|group| group.naming.members()).sum()
     }
 
+    /// Whether the times of transfers are drawn.
+    pub fn has_random_network(&self) -> bool {
+        self.network.as_ref().is_some_and(|network| network.chance.is_some())
+    }
+
     /// Each host's group, in order of host.
     pub fn each_host(&self) -> impl Iterator<Item = &HostGroup> {
         self.hosts.iter().flat_map(|group| std::iter::repeat_n(group, group.naming.members()))

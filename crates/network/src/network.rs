@@ -30,6 +30,11 @@ impl Network {
         self.layout.walk(src, dst, |_| {})
     }
 
+    /// How many links a route has, without the uplink.
+    pub fn hops(&self, src: Endpoint, dst: Endpoint) -> usize {
+        self.layout.hops(src, dst)
+    }
+
     /// The mean latency, and the bandwidth that gives the mean time per byte, over the ordered pairs
     /// of different hosts that have a route. Without such a pair it is [`Link::INSTANT`].
     pub fn mean_host_path(&self) -> Link {
@@ -57,9 +62,22 @@ impl Network {
         bytes: f64,
         token: u32,
     ) -> Option<FlowId> {
+        self.start_after(None, now, (src, dst), bytes, token)
+    }
+
+    /// As [`start`](Self::start), with `latency` in place of the route's if it is given.
+    pub fn start_after(
+        &mut self,
+        latency: Option<f64>,
+        now: f64,
+        (src, dst): (Endpoint, Endpoint),
+        bytes: f64,
+        token: u32,
+    ) -> Option<FlowId> {
         self.route.clear();
         let record = |id| self.route.push(id);
         let path = self.layout.walk(src, dst, record)?;
+        let path = Link { latency: latency.unwrap_or(path.latency), ..path };
         let capacity = |link| self.layout.spec(link).capacity();
         let flows = &mut self.flows;
         Some(flows.start(now, &self.route, path, bytes, token, capacity))

@@ -1,6 +1,7 @@
 //! The sizes past which a scenario is refused.
 
 use crate::diagnostic::{Place, Result};
+use crate::keys::LimitKeys;
 
 /// The limits that a study must keep to. The others have been enforced by loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,6 +10,18 @@ pub struct Limits {
     pub profiles: u64,
     /// The most tasks that a whole study simulates.
     pub study_tasks: u64,
+}
+
+impl LimitKeys {
+    pub(crate) fn of_files(&self) -> makespan_workload::Limits {
+        // Listed tasks take memory, unlike generated ones, so their default limit is lower.
+        let listed = makespan_workload::Limits::default().tasks;
+        makespan_workload::Limits {
+            tasks: self.node.get("tasks").map_or(listed, |_| *self.tasks),
+            line_length: *self.line_length as u64,
+            file_size: *self.file_size as u64,
+        }
+    }
 }
 
 /// A running total that must stay within a key of `[limits]`.

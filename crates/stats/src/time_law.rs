@@ -106,7 +106,8 @@ impl TimeLaw {
         Law::shifted(self.family(), self.loc, min, max)
     }
 
-    fn family(&self) -> Family {
+    /// The same law without its location.
+    pub fn family(&self) -> Family {
         let Self { shape, scale, .. } = *self;
         match self.kind {
             LawKind::Exponential => Family::Exponential { mean: scale },

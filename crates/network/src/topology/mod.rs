@@ -92,6 +92,13 @@ impl Layout {
         Some(path)
     }
 
+    /// How many links of a route have a latency: all but the uplink.
+    pub(crate) fn hops(&self, src: Endpoint, dst: Endpoint) -> usize {
+        let mut hops = usize::from(src != dst && matches!(self.shape, Shape::Full(_)));
+        self.walk(src, dst, |link| hops += usize::from(link.index() >= UPLINKS));
+        hops
+    }
+
     pub(crate) fn spec(&self, link: LinkId) -> LinkSpec {
         let Some(index) = link.index().checked_sub(UPLINKS) else {
             return self.uplink.unwrap_or(LinkSpec::shared(Link::INSTANT));

@@ -29,7 +29,7 @@ pub(crate) fn platform(
 ) -> Platform {
     Platform {
         hosts: vec![group("h", hosts, None)],
-        network: Some(NetworkSpec { topology, link, uplink }),
+        network: Some(NetworkSpec::new(topology, link, uplink)),
         ..Platform::default()
     }
 }

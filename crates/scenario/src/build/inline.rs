@@ -133,8 +133,7 @@ fn times(keys: &List<TaskKeys>, site: &Workloads) -> Result<Vec<f64>> {
         return Err(row.place.error(message).help("give one time for each host, in file order"));
     }
     let bytes = (keys.items.len() as u64).saturating_mul((hosts * size_of::<f64>()) as u64);
-    Tally::new("file_size", "bytes of times", site.limits.file_size)
-        .add(bytes, &keys.place)?;
+    Tally::new("file_size", "bytes of times", site.limits.file_size).add(bytes, &keys.place)?;
     let values = |row: Option<&List<Amount<Time>>>| match row {
         Some(row) => row.items.iter().map(|time| **time).collect(),
         None => vec![0.0; hosts],

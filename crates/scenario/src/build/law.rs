@@ -1,6 +1,6 @@
 //! Laws from their keys.
 
-use makespan_stats::{Family, Law, LawError};
+use makespan_stats::{Family, Law, LawError, LawKind, TimeLaw};
 
 use crate::diagnostic::{Error, Result};
 use crate::field::{ValueOr, given};
@@ -16,7 +16,12 @@ pub(super) fn build<M: Measure>(drawn: &Drawn<M>) -> Result<Law> {
         ValueOr::Value(value) => return Ok(Law::constant(**value)),
         ValueOr::Table(keys) => keys,
     };
-    let law = Law::new(family(keys)?, given(&keys.min), given(&keys.max));
+    let law = Law::shifted(
+        family(keys)?,
+        given(&keys.loc).unwrap_or(0.0),
+        given(&keys.min),
+        given(&keys.max),
+    );
     let law = law.map_err(|error| locate(keys, &error))?;
     if law.cdf(M::RANGE.most) < 1.0 - NEGLIGIBLE {
         let message = format!("this law draws values above {:e}", M::RANGE.most);
@@ -32,6 +37,7 @@ fn family<M: Measure>(keys: &LawKeys<M>) -> Result<Family> {
     };
     let (mean, sd) = (given(&keys.mean), given(&keys.sd));
     let (shape, scale) = (given(&keys.shape), given(&keys.scale));
+    let fitted = |kind, shape, scale| TimeLaw::new(kind, shape, 0.0, scale).map(|law| law.family());
     let family = match *keys.law {
         LawName::Constant => match given(&keys.value) {
             Some(value) => Ok(Family::Constant(value)),
@@ -41,18 +47,30 @@ fn family<M: Measure>(keys: &LawKeys<M>) -> Result<Family> {
             (low, Some(high)) => Ok(Family::Uniform { low, high }),
             _ => return wanted("`max`, and optionally `min`"),
         },
-        LawName::Exponential => match mean {
-            Some(mean) => Ok(Family::Exponential { mean }),
-            None => return wanted("`mean`"),
+        LawName::Exponential => match (mean, scale) {
+            (Some(mean), None) | (None, Some(mean)) => Ok(Family::Exponential { mean }),
+            _ => return wanted("either `mean` or `scale`"),
         },
         LawName::Normal => match (mean, sd) {
             (Some(mean), Some(sd)) => Ok(Family::Normal { mean, sd }),
             _ => return wanted("`mean` and `sd`"),
         },
-        LawName::Lognormal => match (mean, sd, given(&keys.mu), given(&keys.sigma)) {
-            (Some(mean), Some(sd), None, None) => Family::lognormal_with_mean(mean, sd),
-            (None, None, Some(mu), Some(sigma)) => Ok(Family::Lognormal { mu, sigma }),
-            _ => return wanted("either `mean` and `sd`, or `mu` and `sigma`"),
+        LawName::Lognormal => match (mean, sd, given(&keys.mu), given(&keys.sigma), shape, scale) {
+            (Some(mean), Some(sd), None, None, None, None) => Family::lognormal_with_mean(mean, sd),
+            (None, None, Some(mu), Some(sigma), None, None) => Ok(Family::Lognormal { mu, sigma }),
+            (None, None, None, None, Some(shape), Some(scale)) => {
+                fitted(LawKind::Lognormal, shape, scale)
+            }
+            _ => {
+                return wanted(
+                    "either `mean` and `sd`, or `mu` and `sigma`, or `shape` and `scale`",
+                );
+            }
+        },
+        law @ (LawName::Erlang | LawName::Pearson5) => match (law, shape, scale) {
+            (LawName::Erlang, Some(shape), Some(scale)) => fitted(LawKind::Erlang, shape, scale),
+            (_, Some(shape), Some(scale)) => fitted(LawKind::Pearson5, shape, scale),
+            _ => return wanted("`shape` and `scale`"),
         },
         LawName::Gamma => match (mean, sd, shape, scale) {
             (Some(mean), Some(sd), None, None) => Family::gamma_with_mean(mean, sd),

@@ -2,6 +2,7 @@
 //!
 //! Defaults that depend on other keys are put back into the keys, so that they get written out.
 
+mod chance;
 mod estimates;
 mod game;
 mod inline;

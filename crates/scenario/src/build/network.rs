@@ -2,6 +2,7 @@
 
 use makespan_model::{Directory, Link, NetworkSpec, Platform, Topology};
 
+use super::chance;
 use super::routes::custom;
 use crate::diagnostic::{Place, Result};
 use crate::field::{At, Context, List, given};
@@ -19,8 +20,12 @@ pub(super) fn build(
     context: &mut Context,
 ) -> Result<()> {
     let most_room = *keys.limits.hosts * SLACK;
-    let network = keys.network.as_mut();
-    platform.network = network.map(|keys| spec(keys, directory, most_room)).transpose()?;
+    if let Some(network) = &mut keys.network {
+        platform.network = match chance::measured(network, keys.limits.of_files(), context)? {
+            None => Some(spec(network, directory, most_room)?),
+            measured => measured,
+        };
+    }
     for (group, host) in platform.hosts.iter_mut().zip(&keys.hosts.items) {
         let Some(link) = &host.link else { continue };
         if let Some(network) = &keys.network
@@ -30,11 +35,11 @@ pub(super) fn build(
             let message = format!("a host's `link` belongs to topology `star`, not to `{word}`");
             return Err(link.node.place.error(message));
         }
-        let star = platform.network.get_or_insert(NetworkSpec {
-            topology: Topology::Star,
-            link: Link::INSTANT,
-            uplink: None,
-        });
+        let star =
+            platform.network.get_or_insert(NetworkSpec::new(Topology::Star, Link::INSTANT, None));
+        if let Some(network) = &keys.network {
+            chance::check_host_link(link, network, star.chance.as_ref())?;
+        }
         group.link = Some(Link {
             bandwidth: given(&link.bandwidth).unwrap_or(star.link.bandwidth),
             latency: given(&link.latency).unwrap_or(star.link.latency),
@@ -42,7 +47,10 @@ pub(super) fn build(
     }
     if let Some(network) = &keys.network
         && *network.topology != TopologyName::Custom
-        && (network.bandwidth.is_none() && network.uplink.is_none() && *network.latency == 0.0)
+        && platform
+            .network
+            .as_ref()
+            .is_some_and(|spec| spec.link == Link::INSTANT && spec.uplink.is_none())
         && platform.hosts.iter().all(|group| group.link.is_none())
     {
         let doubt = network.node.place.error("transfers take no time on this network");
@@ -93,10 +101,12 @@ fn spec(keys: &mut NetworkKeys, directory: &Directory, most_room: u64) -> Result
         }
         TopologyName::Custom => custom(keys, directory)?,
     };
+    let (latency, chance) = chance::latency(keys)?;
     Ok(NetworkSpec {
         topology,
-        link: Link { bandwidth: bandwidth.unwrap_or(f64::INFINITY), latency: *keys.latency },
+        link: Link { bandwidth: bandwidth.unwrap_or(f64::INFINITY), latency },
         uplink: given(&keys.uplink),
+        chance,
     })
 }
 

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use makespan_model::{Naming, TaskList};
+use makespan_stats::MessageModel;
 use makespan_workload::{Limits, Log, ReadError, Replay};
 
 use super::estimates::Estimates;
@@ -16,6 +17,7 @@ pub(crate) struct Parsed {
     pub(super) lists: Memo<(Reading, Limits), Listing>,
     pub(super) logs: Memo<(Kind, Limits), Arc<Log>>,
     pub(super) plans: Memo<Limits, Arc<[Row]>>,
+    pub(super) models: Memo<Limits, MessageModel>,
     pub(super) variants: Variants,
 }
 

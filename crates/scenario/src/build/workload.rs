@@ -51,14 +51,7 @@ impl<'a> Workloads<'a> {
         let speeds = groups.fold((f64::INFINITY, 0.0_f64), |(least, most), (_, capacity)| {
             (least.min(capacity.speed), most.max(capacity.speed))
         });
-        // Listed tasks take memory, unlike generated ones, so their default limit is lower.
-        let tasks = limits.node.get("tasks").map_or(Limits::default().tasks, |_| *limits.tasks);
-        let limits = Limits {
-            tasks,
-            line_length: *limits.line_length as u64,
-            file_size: *limits.file_size as u64,
-        };
-        Self { platform, directory, limits, speeds, names }
+        Self { platform, directory, limits: limits.of_files(), speeds, names }
     }
 
     pub(super) fn build(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Workload> {

@@ -4,6 +4,7 @@ use makespan_model::{Failures, LinkSharing, Sharing};
 
 use super::Drawn;
 use crate::field::{At, List};
+use crate::files::File;
 use crate::quantities::{
     Amount, Bandwidth, Duration, Latency, Memory, Power, Speed, Time, Unsigned,
 };
@@ -92,8 +93,10 @@ table! { "[network]" NetworkKeys {
     topology: At<TopologyName> = "star",
     /// The bandwidth of each link, as in "1 Gbit/s". In a star or full network, by default unlimited.
     bandwidth in ["star", "full", "fat-tree", "torus"]: Option<Amount<Bandwidth>>,
-    /// The latency of each link.
-    latency in ["star", "full", "fat-tree", "torus"]: Amount<Latency> = 0,
+    /// The latency of each link: a value, or a law that is drawn for each transfer.
+    latency in ["star", "full", "fat-tree", "torus"]: Drawn<Latency> = 0,
+    /// A file written by `makespan fit`, from which each transfer's whole time is drawn.
+    model in ["star", "full"]: Option<At<File>>,
     /// The bandwidth of the broker's own link, shared; by default unlimited.
     uplink in ["star", "fat-tree", "torus"]: Option<Amount<Bandwidth>>,
     /// Ports per switch, an even number; by default the least that fits the hosts.

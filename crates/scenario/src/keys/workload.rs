@@ -118,7 +118,7 @@ pub(crate) type Drawn<M> = ValueOr<Amount<M>, LawKeys<M>>;
 words!("law" enum LawName {
     "constant" => Constant, "uniform" => Uniform, "exponential" => Exponential,
     "normal" => Normal, "lognormal" => Lognormal, "gamma" => Gamma, "weibull" => Weibull,
-    "pareto" => Pareto,
+    "pareto" => Pareto, "erlang" => Erlang, "pearson5" => Pearson5,
 });
 
 table! { "a law" LawKeys<M: Measure> {
@@ -126,7 +126,7 @@ table! { "a law" LawKeys<M: Measure> {
     law: At<LawName>,
     /// The one value.
     value in ["constant"]: Option<Amount<M>>,
-    /// The mean, before `min` and `max` apply.
+    /// The mean, before `loc`, `min` and `max` apply.
     mean in ["exponential", "normal", "lognormal", "gamma", "weibull", "pareto"]: Option<Amount<M>>,
     /// The standard deviation.
     sd in ["normal", "lognormal", "gamma"]: Option<Amount<M>>,
@@ -134,10 +134,12 @@ table! { "a law" LawKeys<M: Measure> {
     mu in ["lognormal"]: Option<Amount<Signed>>,
     /// The standard deviation of the logarithm.
     sigma in ["lognormal"]: Option<Amount<Unsigned>>,
-    /// The shape.
-    shape in ["gamma", "weibull", "pareto"]: Option<Amount<Factor>>,
-    /// The scale.
-    scale in ["gamma", "weibull", "pareto"]: Option<Amount<M>>,
+    /// The shape; in a lognormal law, `sigma`.
+    shape in ["lognormal", "gamma", "weibull", "pareto", "erlang", "pearson5"]: Option<Amount<Factor>>,
+    /// The scale; in a lognormal law, the median.
+    scale in ["exponential", "lognormal", "gamma", "weibull", "pareto", "erlang", "pearson5"]: Option<Amount<M>>,
+    /// A value added to every draw.
+    loc in ["exponential", "lognormal", "gamma", "weibull", "erlang", "pearson5"]: Option<Amount<M>>,
     /// The least value. Draws below it are drawn again.
     min: Option<Amount<M>>,
     /// The greatest value. Draws above it are drawn again.

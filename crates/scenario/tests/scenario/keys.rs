@@ -77,6 +77,7 @@ fn hosts_vms_and_failures() {
             topology: Topology::Star,
             link: link(1.25e8, 0.0005),
             uplink: Some(2e9),
+            chance: None,
         }),
         failures: Failures {
             retries: 5,

@@ -141,12 +141,17 @@ estimate_scale = 3
 "#;
 
 pub(crate) const PLANNED: &str = r#"hosts = [{ name = "node", count = 5 }]
-network = { topology = "torus", bandwidth = "1 GB/s", shape = [2, 3] }
+network = { topology = "torus", bandwidth = "1 GB/s", shape = [2, 3], latency = { law = "pearson5", shape = 3, scale = "4 us", loc = "20 us" } }
 scheduler = { policy = "plan", plan = "plan.csv" }
 users = [{ name = "alice", workload = { kind = "tasks", file = "tasks.csv" } }]
 "#;
 
-pub(crate) const ALL: [&str; 4] = [CLOUD, LISTED, LOGGED, PLANNED];
+pub(crate) const MEASURED: &str = r#"hosts = [{ name = "node", count = 2 }]
+network = { model = "lan.toml" }
+users = [{ name = "alice", workload = { kind = "matmul", size = 4, block = 2 } }]
+"#;
+
+pub(crate) const ALL: [&str; 5] = [CLOUD, LISTED, LOGGED, PLANNED, MEASURED];
 
 const SWF: &str = "\
 1 1000 0 10 1 -1 -1 1 20 -1 1 7 1 1 1 1 -1 -1
@@ -160,6 +165,7 @@ const SWF: &str = "\
 pub(crate) fn folder(scenario: &str) -> Folder {
     let files = [
         ("jobs.swf", SWF),
+        ("lan.toml", "format = 1\nsizes = [{ bytes = 0, times = [1e-5, 3e-5] }]\n"),
         ("tasks.csv", "id,work [Gflop]\nx,1\ny,2\n"),
         ("plan.csv", "task,host\ny,node-4\nx,node-0\n"),
     ];
