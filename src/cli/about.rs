@@ -3,11 +3,12 @@
 use clap::{Args, CommandFactory};
 use makespan_model::Setup;
 use makespan_report::{Account, Table};
+use makespan_scenario::Subject;
 use serde_json::json;
 
 use super::context::{Context, print, write_json};
 use super::words::counted;
-use super::{Arguments, Result, ScenarioFile, run};
+use super::{Arguments, Result, ScenarioFile, run, torus};
 
 /// Check a scenario and its data files without running it
 #[derive(Debug, Args)]
@@ -19,7 +20,10 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
-        let scenario = context.load(&self.file)?;
+        let scenario = match context.load_subject(&self.file)? {
+            Subject::Cluster(scenario) => scenario,
+            Subject::Torus(study) => return torus::check(context, &self.file, &study),
+        };
         let setup = scenario.setup();
         context.study(|lab| lab.check(setup))?;
         let (platform, users) = (&setup.platform, setup.user_names().len());

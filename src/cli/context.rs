@@ -1,9 +1,10 @@
 //! What all commands share: their options, the scenario, and standard output.
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use makespan_report::Account;
-use makespan_scenario::{Scenario, Warning};
+use makespan_scenario::{Scenario, Subject, Warning};
 use makespan_study::Lab;
 use serde_json::Value;
 use tracing::level_filters::LevelFilter;
@@ -52,11 +53,7 @@ impl<'a> Context<'a> {
         file: &ScenarioFile,
         shown: impl Fn(&Warning) -> bool,
     ) -> Result<Scenario> {
-        let path = &file.scenario;
-        if path.as_os_str() == init::DEFAULT_FILE && !path.exists() {
-            let advice = "name a scenario file, or write a starter with `makespan init`";
-            return Err(Error::bad_input(format!("there is no {} here: {advice}", path.display())));
-        }
+        let path = file.path()?;
         let scenario = Scenario::load(path, &self.shared.set, &self.simulator.infos())
             .map_err(Error::of_scenario)?;
         scenario
@@ -66,6 +63,14 @@ impl<'a> Context<'a> {
             .for_each(|warning| tell(&warning.coloured()));
         tracing::info!(path = %path.display(), "read the scenario");
         Ok(scenario)
+    }
+
+    /// As [`load`](Self::load), where the file may also be a study of a torus.
+    pub(super) fn load_subject(&self, file: &ScenarioFile) -> Result<Subject> {
+        let subject = Subject::load(file.path()?, &self.shared.set, &self.simulator.infos())
+            .map_err(Error::of_scenario)?;
+        subject.warnings().iter().for_each(|warning| tell(&warning.coloured()));
+        Ok(subject)
     }
 
     /// Refuses `--set` where there is no scenario for it to change.
@@ -95,6 +100,17 @@ impl<'a> Context<'a> {
     /// Prints the results in the form that was asked for.
     pub(super) fn show(&self, account: &Account, json: &Value) -> Result {
         print(|out| if self.shared.json { write_json(out, json) } else { write!(out, "{account}") })
+    }
+}
+
+impl ScenarioFile {
+    fn path(&self) -> Result<&Path> {
+        let path = &self.scenario;
+        if path.as_os_str() == init::DEFAULT_FILE && !path.exists() {
+            let advice = "name a scenario file, or write a starter with `makespan init`";
+            return Err(Error::bad_input(format!("there is no {} here: {advice}", path.display())));
+        }
+        Ok(path)
     }
 }
 

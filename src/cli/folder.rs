@@ -52,8 +52,15 @@ impl Folder {
         Ok(sheet)
     }
 
-    /// Writes the resolved scenario, unless that would overwrite the one that was read.
     pub(super) fn scenario(&self, scenario: &Scenario, source: &Path) -> Result {
+        for (name, bytes) in scenario.unpacked_files() {
+            self.write(name, |out| out.write_all(bytes))?;
+        }
+        self.resolved(&scenario.resolved_toml(), source)
+    }
+
+    /// Writes a resolved scenario, under another name if it would overwrite the one that was read.
+    pub(super) fn resolved(&self, toml: &str, source: &Path) -> Result {
         let is_source = |name| {
             source
                 .canonicalize()
@@ -61,10 +68,7 @@ impl Folder {
         };
         let name =
             if is_source("scenario.toml") { "scenario.resolved.toml" } else { "scenario.toml" };
-        for (name, bytes) in scenario.unpacked_files() {
-            self.write(name, |out| out.write_all(bytes))?;
-        }
-        self.write(name, |out| out.write_all(scenario.resolved_toml().as_bytes()))
+        self.write(name, |out| out.write_all(toml.as_bytes()))
     }
 
     /// Writes each figure as SVG and PNG.

@@ -34,7 +34,8 @@ const STARTERS: &[(&str, &str)] = &starters![
     "queue",
     "workflow",
     "rankings",
-    "estimates"
+    "estimates",
+    "torus-broadcast"
 ];
 
 /// Write a commented starter scenario

@@ -11,6 +11,7 @@ mod progress;
 mod replay;
 mod run;
 mod sweep;
+mod torus;
 mod words;
 
 use std::io::Write;
@@ -79,6 +80,7 @@ enum Command {
     Game(game::Game),
     Compare(compare::Compare),
     Sweep(sweep::Sweep),
+    Torus(torus::Torus),
     Replay(replay::Replay),
     Diff(diff::Diff),
     /// List the scheduling policies
@@ -97,6 +99,7 @@ pub(crate) fn main(simulator: &Simulator) -> ExitCode {
         Command::Game(game) => game.execute(&context),
         Command::Compare(compare) => compare.execute(&context),
         Command::Sweep(sweep) => sweep.execute(&context),
+        Command::Torus(torus) => torus.execute(&context),
         Command::Replay(replay) => replay.execute(&context),
         Command::Diff(diff) => diff.execute(&context),
         Command::Policies => about::policies(&context),

@@ -7,9 +7,19 @@ pub(super) struct Bar(ProgressBar);
 
 impl Bar {
     pub(super) fn new() -> Self {
-        let style =
-            ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} tasks, {eta} left");
+        Self::with_template("{wide_bar} {human_pos} of {human_len} tasks, {eta} left")
+    }
+
+    pub(super) fn with_template(template: &str) -> Self {
+        let style = ProgressStyle::with_template(template);
         Self(ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+    }
+
+    /// Shows a template's `{msg}`, with so much done of the total.
+    pub(super) fn show(&self, message: String, done: usize, total: usize) {
+        self.0.set_length(total as u64);
+        self.0.set_position(done as u64);
+        self.0.set_message(message);
     }
 }
 

@@ -9,3 +9,4 @@ mod replay;
 mod run;
 mod support;
 mod sweep;
+mod torus;

@@ -19,6 +19,7 @@ mod quantities;
 mod scalars;
 mod scenario;
 mod table;
+mod torus;
 mod tree;
 
 use serde_json::{Map, Value, json};
@@ -27,7 +28,8 @@ pub use bundle::{Bundle, BundledFile};
 pub use diagnostic::{Error, Warning};
 pub use game::{GameSpec, Payoff, Player, Strategy};
 pub use limits::Limits;
-pub use scenario::Scenario;
+pub use scenario::{Scenario, Subject};
+pub use torus::TorusStudy;
 
 use field::{Field, Scalar};
 
@@ -49,6 +51,11 @@ pub fn schema(policies: &[PolicyInfo]) -> Value {
     let mut schema = keys::ScenarioKeys::schema();
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "A makespan scenario".into();
+    // A study of a torus stands alone, and only a cluster has required keys.
+    let alone = Vec::from_iter(keys::TorusFileKeys::LAYOUT.names_for(""));
+    schema["if"] = json!({ "required": ["torus"] });
+    schema["then"] = json!({ "propertyNames": { "enum": alone } });
+    schema["else"] = json!({ "required": std::mem::replace(&mut schema["required"], json!([])) });
     let scheduler = &mut schema["properties"]["scheduler"]["properties"];
     scheduler["policy"]["enum"] = policies.iter().map(|policy| json!(policy.name)).collect();
     let mut params = Map::new();

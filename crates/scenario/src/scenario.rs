@@ -13,7 +13,7 @@ use crate::field::{Context, Field, Units};
 use crate::files::{File, Files};
 use crate::keys::{FORMAT, ScenarioKeys};
 use crate::tree::{Node, Value};
-use crate::{Bundle, GameSpec, Limits, PolicyInfo, overrides};
+use crate::{Bundle, GameSpec, Limits, PolicyInfo, TorusStudy, overrides, torus};
 
 /// Longer lists of tasks belong in data files, which take far less memory to read.
 const LARGEST_FILE: u64 = 64 << 20;
@@ -39,20 +39,41 @@ struct Origin {
     files: Files,
 }
 
+/// Whatever a scenario file describes.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    /// Hosts and their users.
+    Cluster(Scenario),
+    /// A study of latency in a torus.
+    Torus(Box<TorusStudy>),
+}
+
+impl Subject {
+    /// As [`Scenario::load`], for either kind of file.
+    pub fn load(path: &Path, overrides: &[String], policies: &[PolicyInfo]) -> Result<Self> {
+        let text = read_text(path)?;
+        let mut document = Node::document(&text)?;
+        overrides::apply(&mut document, overrides, 1)?;
+        check_format(&document)?;
+        Ok(match document.entry("torus") {
+            Some(torus) => Self::Torus(Box::new(TorusStudy::read(&document, torus)?)),
+            None => Self::Cluster(Scenario::start(text, beside(path), &[], overrides, policies)?),
+        })
+    }
+
+    /// What is allowed but probably not meant.
+    pub fn warnings(&self) -> &[Warning] {
+        match self {
+            Self::Cluster(scenario) => scenario.warnings(),
+            Self::Torus(study) => &study.warnings,
+        }
+    }
+}
+
 impl Scenario {
     /// Reads the file at `path`, applies `overrides` (each `path.to.key=value`) and checks it all.
     pub fn load(path: &Path, overrides: &[String], policies: &[PolicyInfo]) -> Result<Self> {
-        let label = path.display().to_string();
-        let bytes = read_bounded(path)
-            .map_err(|error| Error::unplaced(format!("cannot read {label}: {error}")))?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if is_malformed {
-            let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-            let place = file(&text, &label).part(at..at + 1);
-            return Err(place.error("this is not UTF-8 text").help("save the file as UTF-8"));
-        }
-        let folder = path.parent().unwrap_or(Path::new(""));
-        Self::parse(&text, &label, folder, overrides, policies)
+        Self::start(read_text(path)?, beside(path), &[], overrides, policies)
     }
 
     /// As [`load`](Self::load), from text that messages call `label`, with paths from `base_dir`.
@@ -116,6 +137,9 @@ impl Scenario {
         overrides.extend((!arguments.is_empty()).then(|| arguments.to_vec()));
         overrides::apply(&mut document, arguments, overrides.len())?;
         check_format(&document)?;
+        if let Some(torus) = document.entry("torus") {
+            return Err(torus::not_a_cluster(&document, torus));
+        }
         let mut context = Context::new(&origin.files);
         let mut keys = ScenarioKeys::read(&document, &mut context)?;
         let built = Built::new(&mut keys, &origin.policies, &mut context)?;
@@ -184,6 +208,24 @@ impl fmt::Debug for Scenario {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Scenario").field(self.setup()).finish()
     }
+}
+
+fn beside(path: &Path) -> Files {
+    Files::on_disk(path.parent().unwrap_or(Path::new("")))
+}
+
+fn read_text(path: &Path) -> Result<Place> {
+    let label = path.display().to_string();
+    let bytes = read_bounded(path)
+        .map_err(|error| Error::unplaced(format!("cannot read {label}: {error}")))?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let whole = file(&text, &label);
+    if is_malformed {
+        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+        let error = whole.part(at..at + 1).error("this is not UTF-8 text");
+        return Err(error.help("save the file as UTF-8"));
+    }
+    Ok(whole)
 }
 
 fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {

@@ -1,11 +1,13 @@
 //! Every key of a scenario, with its type, default and description.
 
 mod platform;
+mod torus;
 mod workload;
 
 use makespan_model::{Order, Placement, Ties};
 
 pub(crate) use self::platform::*;
+pub(crate) use self::torus::*;
 pub(crate) use self::workload::*;
 use crate::Payoff;
 use crate::field::{At, List, OpenTable};
@@ -42,6 +44,8 @@ table! { "a scenario" ScenarioKeys {
     game: Option<GameKeys>,
     /// The sizes past which a scenario is refused.
     limits: LimitKeys = Value::empty_table(),
+    /// A study of latency against load for `makespan torus`, in place of all other tables.
+    torus: Option<TorusKeys>,
 }}
 
 words!("tie rule" Ties { "interleave" => Interleave, "fifo" => Fifo, "random" => Random });
@@ -127,6 +131,7 @@ pub(crate) fn home_of(key: &str) -> Option<String> {
         ("a user's `workload`", WorkloadKeys::LAYOUT),
         ("[game]", GameKeys::LAYOUT),
         ("[limits]", LimitKeys::LAYOUT),
+        ("[torus]", TorusKeys::LAYOUT),
     ];
     let homes =
         tables.iter().filter(|(_, layout)| layout.keys.iter().any(|known| known.name == key));

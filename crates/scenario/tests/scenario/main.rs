@@ -10,4 +10,5 @@ mod overrides;
 mod samples;
 mod schema;
 mod support;
+mod torus;
 mod warnings;

@@ -1,6 +1,6 @@
 //! Damaged scenarios are refused or accepted, and never panic.
 
-use makespan_scenario::{Error, Scenario, schema};
+use makespan_scenario::{Error, Scenario, Subject, schema};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -135,6 +135,28 @@ fn extreme_values() {
         let change =
             (select(found), select(VALUES)).prop_map(|(path, value)| format!("{path}={value}"));
         check(700, prop::collection::vec(change, 1..3), |changes| scenario.with(&changes));
+    }
+}
+
+#[test]
+fn extreme_values_in_a_study_of_a_torus() {
+    let (folder, again) = (samples::folder(samples::TORUS), samples::folder(""));
+    let mut found = Vec::new();
+    paths(&toml::from_str(samples::TORUS).unwrap(), "", &mut found);
+    for path in found {
+        for value in VALUES {
+            match folder.subject(&[&format!("{path}={value}")]) {
+                Err(error) => assert!(error.to_string().starts_with("error: ")),
+                Ok(subject) => {
+                    let Subject::Torus(study) = &subject else { panic!("{subject:?}") };
+                    again.write("s.toml", &study.resolved_toml);
+                    let Ok(Subject::Torus(twin)) = again.subject(&[]) else {
+                        panic!("{path}={value}")
+                    };
+                    assert_eq!(twin.config.settings(), study.config.settings());
+                }
+            }
+        }
     }
 }
 

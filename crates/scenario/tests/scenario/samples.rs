@@ -153,6 +153,27 @@ users = [{ name = "alice", workload = { kind = "matmul", size = 4, block = 2 } }
 
 pub(crate) const ALL: [&str; 5] = [CLOUD, LISTED, LOGGED, PLANNED, MEASURED];
 
+pub(crate) const TORUS: &str = r#"seed = 3
+
+[torus]
+radix = 5
+dimensions = 3
+virtual_channels = 2
+routing = "dimension-order"
+ports = "one"
+buffer = 8
+hop_delay = 3
+credit_delay = 4
+startup = 6
+message_flits = 16
+broadcast_share = 0.25
+traffic = "hotspot"
+hotspot_share = 0.5
+self_traffic = true
+rates = [0.001, 0.002]
+cycles = 7000
+"#;
+
 const SWF: &str = "\
 1 1000 0 10 1 -1 -1 1 20 -1 1 7 1 1 1 1 -1 -1
 2 1010 0 30 2 -1 -1 2 40 -1 1 7 1 1 1 1 -1 -1

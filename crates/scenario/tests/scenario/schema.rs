@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::samples;
-use crate::support::{assert_says, owned, parse, policies};
+use crate::support::{assert_says, parse, policies};
 
 const PARAMS: &str = "scheduler.params";
 
@@ -95,7 +95,7 @@ fn admits(schema: &Value, value: &Value) -> bool {
 #[test]
 fn the_samples_use_every_key_as_the_schema_describes_it() {
     let mut used = BTreeSet::new();
-    for text in samples::ALL {
+    for text in samples::ALL.into_iter().chain([samples::TORUS]) {
         walk_text(text, |name, path, schema, value| {
             assert!(admits(schema, value), "{path}");
             used.insert(name.to_owned());
@@ -106,19 +106,16 @@ fn the_samples_use_every_key_as_the_schema_describes_it() {
 
 #[test]
 fn the_parser_refuses_what_the_schema_refuses() {
-    for text in samples::ALL {
+    for text in samples::ALL.into_iter().chain([samples::TORUS]) {
         let folder = samples::folder(text);
-        let scenario = folder.load(&[]).unwrap();
+        folder.subject(&[]).unwrap();
         walk_text(text, |_, path, schema, _| {
             let ill_typed = [json!(true), json!("?"), json!([]), json!({})].into_iter();
             let below = schema["minimum"].as_f64().map(|least| json!(least - 1.0));
             let above = schema["maximum"].as_f64().map(|most| json!(most * 2.0));
             for value in ill_typed.filter(|value| !admits(schema, value)).chain(below).chain(above)
             {
-                assert!(
-                    scenario.with(&owned(&[&format!("{path}={value}")])).is_err(),
-                    "{path}={value}"
-                );
+                assert!(folder.subject(&[&format!("{path}={value}")]).is_err(), "{path}={value}");
             }
         });
     }

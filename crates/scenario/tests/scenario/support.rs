@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use makespan_model::{TaskList, Workload};
-use makespan_scenario::{Error, PolicyInfo, Scenario};
+use makespan_scenario::{Error, PolicyInfo, Scenario, Subject};
 use tempfile::TempDir;
 
 pub(crate) const SMALL: &str = r#"[[hosts]]
@@ -76,6 +76,10 @@ impl Folder {
 
     pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub(crate) fn subject(&self, overrides: &[&str]) -> Result<Subject, Error> {
+        Subject::load(&self.path("s.toml"), &owned(overrides), &policies())
     }
 
     pub(crate) fn load(&self, overrides: &[&str]) -> Result<Scenario, Error> {
