@@ -1,0 +1,64 @@
+//! Contended networks, time-shared VMs, and the memory of very large runs.
+
+use crate::desk::{Desk, time_per_task};
+use crate::row::{Row, Target};
+use crate::{Result, bag, inputs, peers};
+
+const FLOWS: u64 = 100_000;
+
+pub(crate) fn fat_tree(desk: &Desk) -> Result<Vec<Row>> {
+    let ours = time_per_task(&desk.load(&inputs::flows(desk, FLOWS)?)?)?;
+    let (duration, makespan) = (ours.value.all.mean_response(), ours.value.all.makespan());
+    let at_once = duration.zip(makespan).map_or(0.0, |(mean, span)| mean * FLOWS as f64 / span);
+    let simgrid = peers::simgrid(desk, &format!("fat-tree {} flows.csv", inputs::PORTS), duration)?;
+    Ok(vec![Row::against(
+        format!("1e5 random flows on a fat tree of 1,024 hosts, {at_once:.0} at once, per flow"),
+        ours.seconds,
+        ("SimGrid", simgrid.map(|seconds| seconds / FLOWS as f64)),
+        Target::Faster(5.0),
+    )])
+}
+
+pub(crate) fn time_sharing(desk: &Desk) -> Result<Vec<Row>> {
+    let time_of = |tasks: u64| {
+        time_per_task(&desk.load(&format!(
+            "hosts = [{{ count = 125, cores = 8 }}]
+            vms = [{{ count = 1000, sharing = 'time' }}]
+            [[users]]
+            workload = {{ kind = 'random', count = {tasks}, work = {WORK} }}"
+        ))?)
+    };
+    let (ours, fewer) = (time_of(1_000_000)?.seconds, time_of(100_000)?.seconds);
+    Ok(vec![
+        Row::against(
+            "1e6 tasks time-sharing 1,000 VMs, all at once, per task",
+            ours,
+            ("bare loop", Ok(bag::bare_loop(bag::WORKERS)?)),
+            Target::Within(20.0),
+        ),
+        Row::against("The same", ours, ("1e5 tasks", Ok(fewer)), Target::Within(2.0)),
+    ])
+}
+
+const WORK: &str = "{ law = 'exponential', mean = '1 Gflop' }";
+
+pub(crate) fn memory(desk: &Desk) -> Result<Vec<Row>> {
+    let hosts = format!(
+        "hosts = [{{ count = 1e6 }}]
+        {}
+        users = [{{ workload = {{ kind = 'random', count = 1e7, work = {WORK} }} }}]",
+        inputs::STAR
+    );
+    Ok(vec![
+        Row::megabytes(
+            "Matmul with 1e8 tasks",
+            desk.peak_memory(&inputs::matmul(10_000), "run")?,
+            50.0,
+        ),
+        Row::megabytes(
+            "1e6 hosts, 1e7 random tasks at once",
+            desk.peak_memory(&hosts, "run")?,
+            1000.0,
+        ),
+    ])
+}

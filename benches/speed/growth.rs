@@ -1,0 +1,38 @@
+//! Each kind of workload at a usual size and at ten times that, read and run.
+
+use crate::desk::{Desk, simulate};
+use crate::row::{Row, Target};
+use crate::{Result, bag, inputs, timing};
+
+/// Sorting and a full cache may add half. Anything quadratic would give a hundred.
+const MOST_GROWTH: f64 = 15.0;
+
+type Build = fn(&Desk, u64) -> Result<String>;
+
+const KINDS: [(&str, u64, Build); 9] = [
+    ("`matmul`", 1_000_000, |_, tasks| Ok(inputs::matmul(tasks.isqrt()))),
+    ("`tasks`", 100_000, |desk, tasks| bag::scenario(desk, bag::WORKERS, tasks)),
+    ("`random`", 100_000, |_, tasks| Ok(inputs::random(tasks))),
+    ("`swf` under `easy`", 30_000, inputs::swf),
+    ("`sacct` under `easy`", 30_000, inputs::sacct),
+    ("`workflow` under `heft`", 10_000, inputs::workflow),
+    ("`etc` under `ect-min-min`", 500, |desk, tasks| inputs::etc(desk, tasks, "ect-min-min")),
+    ("`etc` under `sufferage`", 500, |desk, tasks| inputs::etc(desk, tasks, "sufferage")),
+    ("`flows`", 5_000, inputs::flows),
+];
+
+pub(crate) fn rows(desk: &Desk) -> Result<Vec<Row>> {
+    let row = |(kind, usual, build): (&str, u64, Build)| {
+        let time_of = |tasks| -> Result<f64> {
+            let scenario = build(desk, tasks)?;
+            Ok(timing::best_cpu(|| simulate(&desk.load(&scenario)?))?.seconds)
+        };
+        Ok(Row::against(
+            format!("{kind}, {:e} tasks", 10 * usual),
+            time_of(10 * usual)?,
+            ("a tenth", Ok(time_of(usual)?)),
+            Target::Within(MOST_GROWTH),
+        ))
+    };
+    KINDS.into_iter().map(row).collect()
+}
