@@ -38,12 +38,13 @@ impl Error {
     }
 
     pub(crate) fn of_study(error: makespan_study::Error) -> Self {
-        use makespan_study::Error::{Run, Scenario};
+        use makespan_study::Error::{Run, Scenario, Unsaved};
         match error {
             Scenario(error) => Self::of_scenario(error),
             Run(makespan_engine::Error::Refused { ref why, .. }) if why.is_breach() => {
                 Self::failed(error)
             }
+            Unsaved { .. } => Self::failed(error),
             _ => Self::bad_input(error),
         }
     }

@@ -52,6 +52,6 @@ impl Scenario {
     }
 
     fn lab(&self) -> Lab<'_> {
-        Lab { policies: &self.simulator.policies, progress: &() }
+        Lab::new(&self.simulator.policies, &())
     }
 }

@@ -12,6 +12,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::folder::Folder;
+use super::long::Request;
 use super::progress::Bar;
 use super::{Result, ScenarioFile, Shared, init, tell};
 use crate::{Error, Simulator};
@@ -19,10 +20,11 @@ use crate::{Error, Simulator};
 pub(super) struct Context<'a> {
     pub(super) simulator: &'a Simulator,
     pub(super) shared: Shared,
+    pub(super) request: Request,
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(simulator: &'a Simulator, shared: Shared) -> Result<Self> {
+    pub(super) fn new(simulator: &'a Simulator, shared: Shared, request: Request) -> Result<Self> {
         let level = [LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG]
             .get(usize::from(shared.verbose));
         let asked = std::env::var("RUST_LOG")
@@ -40,7 +42,7 @@ impl<'a> Context<'a> {
                 Error::bad_input(format!("cannot start {jobs} threads: {error}"))
             })?;
         }
-        Ok(Self { simulator, shared })
+        Ok(Self { simulator, shared, request })
     }
 
     /// Reads the scenario with its overrides, and shows its warnings.
@@ -53,9 +55,14 @@ impl<'a> Context<'a> {
         file: &ScenarioFile,
         shown: impl Fn(&Warning) -> bool,
     ) -> Result<Scenario> {
-        let path = file.path()?;
-        let scenario = Scenario::load(path, &self.shared.set, &self.simulator.infos())
-            .map_err(Error::of_scenario)?;
+        let (set, policies) = (&self.shared.set, self.simulator.infos());
+        let path = &file.scenario;
+        if let Some(text) = self.request.saved_scenario() {
+            let (label, folder) = (path.display().to_string(), path.parent().unwrap_or(path));
+            return Scenario::parse(text, &label, folder, set, &policies)
+                .map_err(Error::of_scenario);
+        }
+        let scenario = Scenario::load(file.path()?, set, &policies).map_err(Error::of_scenario)?;
         scenario
             .warnings()
             .iter()
@@ -93,8 +100,7 @@ impl<'a> Context<'a> {
         &self,
         study: impl FnOnce(Lab<'_>) -> std::result::Result<T, makespan_study::Error>,
     ) -> Result<T> {
-        study(Lab { policies: &self.simulator.policies, progress: &Bar::new() })
-            .map_err(Error::of_study)
+        study(Lab::new(&self.simulator.policies, &Bar::new())).map_err(Error::of_study)
     }
 
     /// Prints the results in the form that was asked for.

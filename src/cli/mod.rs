@@ -7,6 +7,7 @@ mod diff;
 mod folder;
 mod game;
 mod init;
+mod long;
 mod progress;
 mod replay;
 mod run;
@@ -19,7 +20,7 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{ArgAction, Args, Parser, Subcommand};
+use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{Error, Simulator};
 use context::Context;
@@ -80,6 +81,7 @@ enum Command {
     Game(game::Game),
     Compare(compare::Compare),
     Sweep(sweep::Sweep),
+    Merge(long::Merge),
     Torus(torus::Torus),
     Replay(replay::Replay),
     Diff(diff::Diff),
@@ -91,14 +93,18 @@ enum Command {
 }
 
 pub(crate) fn main(simulator: &Simulator) -> ExitCode {
-    let Arguments { command, shared } = Arguments::parse();
-    let done = Context::new(simulator, shared).and_then(|context| match command {
+    let matches = Arguments::command().get_matches();
+    let Arguments { command, shared } =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let request = long::Request::new(&matches);
+    let done = Context::new(simulator, shared, request).and_then(|context| match command {
         Command::Init(init) => init.execute(&context),
         Command::Check(check) => check.execute(&context),
         Command::Run(run) => run.execute(&context),
-        Command::Game(game) => game.execute(&context),
-        Command::Compare(compare) => compare.execute(&context),
-        Command::Sweep(sweep) => sweep.execute(&context),
+        Command::Game(game) => context.finish(game.execute(&context)),
+        Command::Compare(compare) => context.finish(compare.execute(&context)),
+        Command::Sweep(sweep) => context.finish(sweep.execute(&context)),
+        Command::Merge(merge) => merge.execute(context),
         Command::Torus(torus) => torus.execute(&context),
         Command::Replay(replay) => replay.execute(&context),
         Command::Diff(diff) => diff.execute(&context),

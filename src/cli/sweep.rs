@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::context::Context;
 use super::folder::{Folder, cell};
+use super::long::Split;
 use super::words::{axis, capitalised, counted, heading, json_number, listed, optional};
 use super::{Result, ScenarioFile, run, warn};
 use crate::Error;
@@ -34,6 +35,8 @@ pub(super) struct Sweep {
     /// A key and its values: a list, or a range such as 1..8, 0..1:0.25 or 1..1024:x2
     #[arg(long, required = true, value_name = "KEY=A,B,C")]
     vary: Vec<String>,
+    #[command(flatten)]
+    split: Split,
 }
 
 impl Sweep {
@@ -41,7 +44,9 @@ impl Sweep {
         let scenario = context.load(&self.file)?;
         let sweep = makespan_study::Sweep::new(&scenario, &self.vary).map_err(Error::of_study)?;
         let folder = context.folder()?;
-        let results = Results { runs: context.study(|lab| sweep.run(lab, run::json))?, sweep };
+        let runs = context.long_study(&scenario, &self.split, |lab| sweep.run(lab, run::json))?;
+        let Some(runs) = runs else { return Ok(()) };
+        let results = Results { runs, sweep };
         let (account, json) = (results.account(), results.json());
         context.show(&account, &json)?;
         let work = |run: &Value| (run["tasks"].as_u64(), run["done"].as_u64());

@@ -7,6 +7,7 @@ mod networks;
 mod program;
 mod replay;
 mod run;
+mod studies;
 mod support;
 mod sweep;
 mod torus;

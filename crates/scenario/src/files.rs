@@ -66,6 +66,18 @@ impl Files {
         Self { folder: folder.to_owned(), bundled, first_round_on_disk, known: Mutex::default() }
     }
 
+    pub(crate) fn unchanged(&self) -> Option<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for Contents { path, store, .. } in lock(&self.known).values().map(Arc::as_ref) {
+            if let Store::Disk(Ok(before)) = store {
+                stamp(path).ok().filter(|now| now.is_some() && now == before)?;
+                paths.push(path.clone());
+            }
+        }
+        paths.sort();
+        Some(paths)
+    }
+
     fn find(&self, name: &str, place: &Place) -> Result<Arc<Contents>> {
         let round = Some(place.round()).filter(|&round| round < self.first_round_on_disk);
         let bundled = (1..)

@@ -170,6 +170,17 @@ impl Scenario {
         paths.filter(|&path| seen.insert(path)).map(Path::to_owned).collect()
     }
 
+    /// The scenario as written.
+    pub fn text(&self) -> &str {
+        &self.0.origin.text.source.text
+    }
+
+    /// The absolute paths, sorted, of the files that it and those derived from it have named so
+    /// far. There are none if one is a pipe or has changed since, as what was read is then unknown.
+    pub fn named_files(&self) -> Option<Vec<PathBuf>> {
+        self.0.origin.files.unchanged()
+    }
+
     /// Its text, overrides and data files. The files are read again, and must not have changed.
     pub fn bundle(&self) -> Result<Bundle> {
         let Source { label, text, .. } = &*self.0.origin.text.source;

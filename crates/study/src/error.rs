@@ -30,6 +30,20 @@ pub enum Error {
         /// How to make it smaller.
         way_out: &'static str,
     },
+    /// Finished runs could not be written.
+    #[error(
+        "cannot save runs in {}: {why}; once that is put right, the same command resumes",
+        folder.display()
+    )]
+    Unsaved {
+        /// Where they were to go.
+        folder: std::path::PathBuf,
+        /// What the system said.
+        why: std::io::ErrorKind,
+    },
+    /// Only a part of the runs was asked for, so there is no result.
+    #[error("the other runs belong to other shards")]
+    Split,
     /// What was asked makes no sense.
     #[error("{0}")]
     Senseless(String),

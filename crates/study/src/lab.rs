@@ -7,8 +7,11 @@ use makespan_broker::Policy;
 use makespan_engine::{Observer, Summary};
 use makespan_model::Setup;
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::Error;
+use crate::shard::Part;
+use crate::{Error, Saved};
 
 /// The replications of a random scenario, unless the user says.
 pub(crate) const REPLICATIONS: u32 = 20;
@@ -30,13 +33,29 @@ impl Progress for () {
 /// What studies run with.
 #[derive(Clone, Copy)]
 pub struct Lab<'a> {
-    /// The policies that scenarios can name.
-    pub policies: &'a [Policy],
-    /// Who is watching.
-    pub progress: &'a dyn Progress,
+    pub(crate) policies: &'a [Policy],
+    pub(crate) progress: &'a dyn Progress,
+    pub(crate) saved: Option<&'a Saved>,
+    /// The runs to do, if the study is split.
+    pub(crate) part: Option<&'a Part>,
 }
 
-impl Lab<'_> {
+impl<'a> Lab<'a> {
+    /// A lab in which scenarios can name `policies`.
+    pub fn new(policies: &'a [Policy], progress: &'a dyn Progress) -> Self {
+        Self { policies, progress, saved: None, part: None }
+    }
+
+    /// This lab, reusing the runs of `saved` and adding to them.
+    pub fn saving(self, saved: &'a Saved) -> Self {
+        Self { saved: Some(saved), ..self }
+    }
+
+    /// Whether the study must list its runs beforehand, since it will see no results.
+    pub(crate) fn is_split(&self) -> bool {
+        self.part.is_some()
+    }
+
     /// The policy that `setup` names.
     pub fn policy(&self, setup: &Setup) -> Result<&Policy, Error> {
         let name = &setup.scheduler.policy;
@@ -58,17 +77,42 @@ impl Lab<'_> {
         Ok(makespan_engine::run(setup, self.policy(setup)?, observer)?)
     }
 
-    /// Does each trial, of which `tasks` gives the sizes, and returns the results in order.
-    pub(crate) fn each<T: Send>(
+    /// Does each trial, of which `tasks` gives the sizes, and returns the results in order. Within
+    /// a study, trials of one `key` must have one result. A split study gets [`Error::Split`].
+    pub(crate) fn each<K: Serialize, T: Send + Serialize + DeserializeOwned>(
         &self,
+        tasks: &[u64],
+        key: impl Fn(usize) -> K + Sync,
+        trial: impl Fn(usize) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let is_saved = |index| self.saved.is_some_and(|saved| saved.has(&key(index)));
+        let own = match self.part {
+            Some(part) => part.pick(tasks, is_saved),
+            None => (0..tasks.len()).collect(),
+        };
+        let mut left = vec![0; tasks.len()];
+        own.iter().filter(|&&index| !is_saved(index)).for_each(|&index| left[index] = tasks[index]);
+        let results = self.in_parallel(own, &left, |index| {
+            let Some(saved) = self.saved else { return trial(index) };
+            let key = key(index);
+            saved.get(&key).map_or_else(|| saved.keep(&key, || trial(index)), Ok)
+        });
+        let flushed = self.saved.map_or(Ok(()), Saved::flush);
+        let results = results?;
+        flushed?;
+        if self.is_split() { Err(Error::Split) } else { Ok(results) }
+    }
+
+    fn in_parallel<T: Send>(
+        &self,
+        mut order: Vec<usize>,
         tasks: &[u64],
         trial: impl Fn(usize) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         let total = tasks.iter().fold(0, |sum: u64, &tasks| sum.saturating_add(tasks));
-        tracing::info!(runs = tasks.len(), tasks = total, "simulating");
+        tracing::info!(runs = order.len(), tasks = total, "simulating");
         self.progress.expect(total);
         // The longest go first, so that no thread is left alone with one at the end.
-        let mut order: Vec<usize> = (0..tasks.len()).collect();
         order.sort_by_key(|&index| Reverse(tasks[index]));
         // Only what comes after a failure is skipped, so the same one is always reported.
         let first_failure = AtomicUsize::new(usize::MAX);

@@ -9,6 +9,8 @@ mod compare;
 mod error;
 mod game;
 mod lab;
+mod saved;
+mod shard;
 mod sweep;
 
 pub use bounds::Bounds;
@@ -18,4 +20,6 @@ pub use compare::{
 pub use error::Error;
 pub use game::{Analysis, Cell, Choice, Game, GameOptions, Lone, Theoretical, TimeSource};
 pub use lab::{Lab, Progress};
+pub use saved::{Header, Saved};
+pub use shard::{Plan, Shard};
 pub use sweep::{Setting, Sweep, Variation};

@@ -203,12 +203,12 @@ impl Sweep {
     }
 
     /// Runs every point, and keeps what `digest` makes of each.
-    pub fn run<T: Send>(
+    pub fn run<T: Send + serde::Serialize + serde::de::DeserializeOwned>(
         &self,
         lab: Lab<'_>,
         digest: impl Fn(&Setup, &Summary) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
-        lab.each(&self.tasks, |point| {
+        lab.each(&self.tasks, std::convert::identity, |point| {
             let scenario = self.scenario_at(point)?;
             Ok(digest(scenario.setup(), &lab.run(scenario.setup(), None)?))
         })

@@ -12,6 +12,7 @@ use super::about::machines;
 use super::context::Context;
 use super::folder::{Folder, cell, finite};
 use super::game::analysis_json;
+use super::long::Split;
 use super::words::counted;
 use super::{Result, ScenarioFile, run, warn};
 
@@ -38,6 +39,8 @@ pub(super) struct Compare {
     /// The metric to rank by [default: makespan if all tasks come at once, else mean_wait]
     #[arg(long, value_name = "METRIC")]
     by: Option<String>,
+    #[command(flatten)]
+    split: Split,
 }
 
 impl Compare {
@@ -48,8 +51,10 @@ impl Compare {
         let policies: Vec<String> =
             self.policies.iter().map(|policy| policy.trim().to_owned()).collect();
         let study = if self.equilibrium { compare_equilibria } else { compare };
-        let comparison = context
-            .study(|lab| study(lab, &scenario, &policies, self.replications, self.by.as_deref()))?;
+        let comparison = context.long_study(&scenario, &self.split, |lab| {
+            study(lab, &scenario, &policies, self.replications, self.by.as_deref())
+        })?;
+        let Some(comparison) = comparison else { return Ok(()) };
 
         let setup = scenario.setup();
         let subject = if self.equilibrium {

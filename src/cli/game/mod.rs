@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 use super::about::setting;
 use super::context::Context;
 use super::folder::{Folder, cell, finite};
+use super::long::Split;
 use super::words::{counted, json_number};
 use super::{Result, ScenarioFile, warn};
 use crate::Error;
@@ -40,7 +41,7 @@ pub(super) struct Game {
     #[command(flatten)]
     file: ScenarioFile,
     /// Solve the paper's theoretical game from measured times: a CSV file of block,seconds
-    #[arg(long, value_name = "CSV", conflicts_with_all = ["scenario", "search", "simulated_times"])]
+    #[arg(long, value_name = "CSV", conflicts_with_all = ["scenario", "search", "simulated_times", "shard", "slurm"])]
     times: Option<PathBuf>,
     /// Search by best response, simulating only the profiles that are needed
     #[arg(long)]
@@ -48,6 +49,8 @@ pub(super) struct Game {
     /// Build the theoretical surface from simulated lone times, not from the discrete bound
     #[arg(long)]
     simulated_times: bool,
+    #[command(flatten)]
+    split: Split,
 }
 
 impl Game {
@@ -66,7 +69,10 @@ impl Game {
         let scenario = context.load_showing(&self.file, Warning::applies_to_games)?;
         let folder = context.folder()?;
         let options = GameOptions { search: self.search, simulated_times: self.simulated_times };
-        let game = context.study(|lab| makespan_study::Game::play(lab, &scenario, options))?;
+        let game = context.long_study(&scenario, &self.split, |lab| {
+            makespan_study::Game::play(lab, &scenario, options)
+        })?;
+        let Some(game) = game else { return Ok(()) };
         folder.iter().try_for_each(|folder| folder.scenario(&scenario, &self.file.scenario))?;
         let title = format!(
             "{} {}",

@@ -9,6 +9,7 @@ use makespan_scenario::Scenario;
 
 use crate::error::Guard;
 use crate::lab::{REPLICATIONS, replicate};
+use crate::shard::foresees_chance;
 use crate::{Error, Game, GameOptions, Lab};
 pub use metric::Metric;
 pub use ranking::{Comparison, Contrast, Estimate, Standing};
@@ -16,7 +17,7 @@ pub use waits::WAIT_QUANTILES;
 use waits::Waits;
 
 /// The figures of one run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 struct Measured {
     values: Vec<Option<f64>>,
     waits: Vec<f64>,
@@ -43,7 +44,8 @@ pub fn compare(
         way_out: "ask for fewer policies or replications",
     };
     let run_all = |trials: &[(usize, u32)]| {
-        lab.each(&vec![tasks; trials.len()], |index| {
+        let key = |index: usize| trials[index];
+        lab.each(&vec![tasks; trials.len()], key, |index| {
             measure(lab, &replicate(variants[trials[index].0].setup(), trials[index].1))
         })
     };
@@ -52,6 +54,15 @@ pub fn compare(
         guard.profiles(runs, "runs").and_then(|()| guard.tasks(runs * u128::from(tasks)))
     };
 
+    if lab.is_split() {
+        let mut trials = Vec::new();
+        for (policy, variant) in variants.iter().enumerate() {
+            let rounds = if foresees_chance(lab, variant.setup())? { asked } else { 1 };
+            afford(rounds)?;
+            trials.extend((0..rounds).map(|round| (policy, round)));
+        }
+        return run_all(&trials).and(Err(Error::Split));
+    }
     let drawn =
         scenario.setup().users.iter().any(|user| makespan_workload::is_random(&user.workload));
     afford(if drawn { asked } else { 1 })?;
@@ -102,8 +113,12 @@ pub fn compare_equilibria(
     ];
     let by = find_metric(&metrics, by.unwrap_or("equilibrium"))?;
     let play = |variant: &Scenario| Game::play(lab, variant, GameOptions::default());
-    let games: Vec<Game> =
-        variants(&scenario, policies)?.iter().map(play).collect::<Result<_, _>>()?;
+    let variants = variants(&scenario, policies)?;
+    let games = variants.iter().map(play).filter(|game| !matches!(game, Err(Error::Split)));
+    let games: Vec<Game> = games.collect::<Result<_, _>>()?;
+    if lab.is_split() {
+        return Err(Error::Split);
+    }
     let replications = games.iter().map(|game| game.replications).max().unwrap_or(1);
 
     let standing = |(policy, game): (&String, Game)| {

@@ -10,10 +10,11 @@ use makespan_workload::{Generator, is_random};
 
 use crate::error::Guard;
 use crate::lab::{REPLICATIONS, replicate};
+use crate::shard::foresees_chance;
 use crate::{Error, Lab};
 
 /// What some players got in one replication.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Sample {
     /// Infinite for a player with unfinished work.
     pub(super) costs: Vec<f64>,
@@ -113,9 +114,22 @@ impl<'a> Arena<'a> {
 
     /// A player's mean cost under each strategy when the other players stay away.
     pub(super) fn play_alone(&mut self, player: usize) -> Result<Vec<f64>, Error> {
-        let alone = |strategy| vec![(vec![(player, strategy)], false)];
-        let contests: Vec<_> = (0..self.shape.strategies(player)).map(alone).collect();
+        let contests: Vec<_> = self.lone_contests(player).collect();
         Ok(self.replicated(&contests)?.iter().map(|samples| mean_costs(samples)[0]).collect())
+    }
+
+    /// Plays a shard's part of all that a game with a full table needs.
+    pub(super) fn play_part(&mut self) -> Result<(), Error> {
+        self.random |= foresees_chance(self.lab, self.setup)?;
+        let leaders = (0..self.twins.len()).filter(|&player| self.twins[player] == player);
+        let mut contests: Vec<_> = leaders.flat_map(|player| self.lone_contests(player)).collect();
+        contests.extend(self.shape.profiles().map(|profile| self.seatings(&profile)));
+        self.replicated(&contests).map(drop)
+    }
+
+    fn lone_contests(&self, player: usize) -> impl Iterator<Item = Vec<(Seating, bool)>> {
+        (0..self.shape.strategies(player))
+            .map(move |strategy| vec![(vec![(player, strategy)], false)])
     }
 
     /// The runs of a profile, each with whether its costs come in reverse. Of two players, each
@@ -159,14 +173,16 @@ impl<'a> Arena<'a> {
             self.guard.tasks(u128::from(self.simulated_tasks) + per_round * u128::from(rounds))?;
             self.guard.profiles(rounds.into(), "replications")?;
             self.simulated_tasks += per_round as u64 * u64::from(rounds);
+            let key = |index: usize| {
+                let replication = done + (index / contests.len()) as u32;
+                (&self.setup.scheduler.policy, &contests[index % contests.len()], replication)
+            };
             let trial = |index: usize| {
-                self.contest(
-                    &contests[index % contests.len()],
-                    done + (index / contests.len()) as u32,
-                )
+                let (_, runs, replication) = key(index);
+                self.contest(runs, replication)
             };
             for (index, sample) in
-                self.lab.each(&tasks.repeat(rounds as usize), trial)?.into_iter().enumerate()
+                self.lab.each(&tasks.repeat(rounds as usize), key, trial)?.into_iter().enumerate()
             {
                 self.random |= sample.used_chance;
                 samples[index % contests.len()].push(sample);

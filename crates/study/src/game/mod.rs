@@ -98,6 +98,14 @@ impl Game {
         let guard = Guard { limits: scenario.limits(), study: "game", way_out };
         let mut arena = Arena::new(lab, setup, &spec, guard)?;
         let budget = search_budget(&arena, guard, options)?;
+        if lab.is_split() {
+            let refusal = "a game that is searched (with --search, or as its table is past the limits) \
+                cannot be split, since each step depends on the last: run it without --shard or --slurm";
+            return budget.map_or_else(
+                || arena.play_part().and(Err(Error::Split)),
+                |_| Err(Error::Senseless(refusal.to_owned())),
+            );
+        }
 
         let mut lone: Vec<Lone> = Vec::new();
         for (player, twin) in arena.twins.clone().into_iter().enumerate() {
