@@ -9,7 +9,7 @@ use makespan_scenario::Scenario;
 use makespan_study::{Header, Saved, Shard};
 
 use super::request::{Request, arguments, program};
-use super::{Study, ranges, saved_in, slurm};
+use super::{Study, named, saved_in, slurm};
 use crate::Error;
 use crate::cli::context::Context;
 use crate::cli::words::counted;
@@ -145,10 +145,10 @@ impl Shards {
     }
 
     fn advice(&self, missing: &BTreeSet<u32>, count: u32) -> String {
-        let (noun, verb) = if missing.len() == 1 { ("shard", "is") } else { ("shards", "are") };
+        let verb = if missing.len() == 1 { "is" } else { "are" };
         let mut lines = vec![format!(
-            "{noun} {} of {count} {verb} missing, unfinished or failed; run this, and merge again:",
-            ranges(missing)
+            "{} {verb} missing, unfinished or failed; run this, and merge again:",
+            named(missing, count)
         )];
         for &index in missing.iter().take(SHOWN_COMMANDS) {
             let shard = Shard { index, count };

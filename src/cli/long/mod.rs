@@ -14,14 +14,14 @@ use makespan_study::{Header, Lab, Plan, Saved, Shard};
 use serde_json::json;
 
 use super::context::Context;
-use super::words::counted;
+use super::words::{count, counted};
 use super::{Result, tell, warn};
 use crate::Error;
 pub(super) use merge::Merge;
 pub(super) use request::Request;
 
 /// A study, which may be asked for its runs before it is asked for its result.
-pub(super) trait Study<T>: Fn(Lab<'_>) -> Outcome<T> {}
+trait Study<T>: Fn(Lab<'_>) -> Outcome<T> {}
 impl<T, F: Fn(Lab<'_>) -> Outcome<T>> Study<T> for F {}
 type Outcome<T> = std::result::Result<T, makespan_study::Error>;
 
@@ -125,7 +125,7 @@ impl Context<'_> {
         let mut account = Account::default();
         account.say(format!(
             "Shard {shard} is saved, with {} of {}. Once all are, `merge` gives the results.",
-            super::words::count(runs as u64),
+            count(runs as u64),
             counted(plan.runs() as u64, "run"),
         ));
         self.show(&account, &json!({ "shard": shard.index, "shards": shard.count, "runs": runs }))
@@ -147,6 +147,11 @@ fn resume(header: &Header, out: &Path) -> Result<Saved> {
         ));
     }
     Ok(saved)
+}
+
+/// Such as `shards 1-3,7 of 8`.
+fn named(shards: &BTreeSet<u32>, count: u32) -> String {
+    format!("shard{} {} of {count}", if shards.len() == 1 { "" } else { "s" }, ranges(shards))
 }
 
 /// Such as `1-3,7`.

@@ -10,7 +10,7 @@ use makespan_study::{Header, Saved};
 use serde_json::json;
 
 use super::request::{arguments, executable};
-use super::{Split, Study, ranges, resume, saved_in};
+use super::{Split, Study, named, ranges, resume, saved_in};
 use crate::Error;
 use crate::cli::Result;
 use crate::cli::context::Context;
@@ -59,7 +59,7 @@ pub(super) fn submit<T>(
     let runs = counted(plan.runs() as u64, "run");
     let submitted = match array {
         Some(job) => {
-            format!("Job {job} runs shards {} of {count}; the study has {runs}.", ranges(&missing))
+            format!("Job {job} runs {}; the study has {runs}.", named(&missing, count))
         }
         None => format!("No shard is missing; the study has {runs}."),
     };
