@@ -129,10 +129,11 @@ impl Table {
     fn for_terminal(&self) -> String {
         let mut table = self.drawn("     ──            ", printable);
         let widths = table.column_max_content_widths();
-        let total: usize = widths.iter().map(|&width| usize::from(width) + 2).sum();
+        // Each cell has a space either side, and one more parts it from the next.
+        let total: usize = widths.iter().map(|&width| usize::from(width) + 3).sum();
         let widest = table.column_iter_mut().zip(widths).max_by_key(|&(_, width)| width);
         if let Some((column, width)) = widest {
-            let room = usize::from(width).saturating_sub(total.saturating_sub(WIDTH));
+            let room = usize::from(width).saturating_sub(total.saturating_sub(WIDTH + 1));
             let padded = room.max(NARROWEST_WRAPPED) as u16 + 2;
             column.set_constraint(ColumnConstraint::UpperBoundary(Width::Fixed(padded)));
         }

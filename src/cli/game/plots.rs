@@ -18,10 +18,8 @@ pub(super) fn grids(game: &Game) -> Vec<(String, GridPlot)> {
         1 => Vec::new(),
         2 => (0..2)
             .map(|player| {
-                (
-                    heading(player),
-                    grid(game, table, &game.analysis, player, cost_axis(game, &[table])),
-                )
+                let grid = grid(game, table, &game.analysis, player, cost_axis(game, &[table]));
+                (heading(player), grid.marks(responses(game, table, player)))
             })
             .collect(),
         _ => vec![(heading(0), slice(game, table))],
@@ -50,6 +48,10 @@ pub(super) fn figures(game: &Game, surface: &[Cell], title: &str) -> Vec<(&'stat
     let figures = [
         Some(("lone", lone(game))),
         mixes(game, title).map(|figure| ("mix", figure)),
+        game.table
+            .as_ref()
+            .filter(|_| game.players.len() == 2)
+            .map(|table| ("path", path(game, table, title))),
         (game.players.len() == 2).then(|| ("pareto", pareto(game, surface, title))),
         theory.map(|(theory, table)| ("theory", beside_theory(game, table, theory, title))),
     ];
@@ -74,9 +76,13 @@ fn cost_axis(game: &Game, tables: &[&Table]) -> Axis {
     if least > 0.0 && most > 8.0 * least { axis.log() } else { axis }
 }
 
+fn choice_name(game: &Game) -> String {
+    if game.vary == "block" { "Block size".to_owned() } else { capitalised(&game.vary) }
+}
+
 fn strategies(game: &Game, player: usize, whose: &str) -> Categories {
     Categories::new(
-        format!("{} of {whose}", capitalised(&game.vary)),
+        format!("{} of {whose}", choice_name(game)),
         game.strategies[player].iter().map(|choice| &choice.label),
     )
 }
@@ -94,30 +100,46 @@ fn cost(table: &Table, profile: &[usize], player: usize) -> f64 {
     table.costs(profile).map_or(f64::NAN, |costs| costs[player])
 }
 
-fn grid(game: &Game, table: &Table, analysis: &Analysis, player: usize, axis: Axis) -> GridPlot {
-    let at = |profile: &Profile| (profile[0], profile[1]);
-    let responses = best_responses(table).map(|both| both[player].clone()).unwrap_or_default();
-    let responses = responses.into_iter().enumerate().flat_map(|(other, best)| {
+fn at(profile: &Profile) -> (usize, usize) {
+    (profile[0], profile[1])
+}
+
+fn responses(game: &Game, table: &Table, player: usize) -> Marks {
+    let best = best_responses(table).map(|both| both[player].clone()).unwrap_or_default();
+    let cells = best.into_iter().enumerate().flat_map(|(other, best)| {
         best.into_iter().map(move |own| if player == 0 { (own, other) } else { (other, own) })
     });
+    let shape = [Shape::Dash, Shape::Bar][player];
+    Marks::new(format!("best response of {}", game.players[player]), shape, cells)
+}
+
+fn pure_equilibria(analysis: &Analysis) -> Marks {
+    let cells = analysis.equilibria.iter().filter_map(|found| Some(at(&found.profile()?)));
+    Marks::new("pure equilibrium", Shape::Star, cells)
+}
+
+fn grid(game: &Game, table: &Table, analysis: &Analysis, player: usize, axis: Axis) -> GridPlot {
     let mixed =
         analysis.equilibria.iter().find(|found| !found.pure).into_iter().flat_map(|found| {
             table.shape().full_profiles().map(move |profile| {
                 (at(&profile), found.mix[0][profile[0]] * found.mix[1][profile[1]])
             })
         });
-    let pure = analysis.equilibria.iter().filter_map(|found| Some(at(&found.profile()?)));
-    let shape = [Shape::Dash, Shape::Bar][player];
+    let optima = table.shape().with_mirror(&analysis.optimum.profile);
     plain_grid(game, axis, |x, y| cost(table, &[x, y], player))
-        .marks(Marks::new(format!("best response of {}", game.players[player]), shape, responses))
         .marks(Marks::weighted("mixed equilibrium", Shape::Circle, mixed))
-        .marks(Marks::new(
-            "social optimum",
-            Shape::Diamond,
-            table.shape().with_mirror(&analysis.optimum.profile).iter().map(at),
-        ))
-        .marks(Marks::new("pure equilibrium", Shape::Star, pure))
-        .path("best-response path", analysis.path.profiles.iter().map(at))
+        .marks(Marks::new("social optimum", Shape::Diamond, optima.iter().map(at)))
+        .marks(pure_equilibria(analysis))
+}
+
+/// Where two players go when they take turns at best responses.
+fn path(game: &Game, table: &Table, title: &str) -> Figure {
+    let mean = |x, y| (cost(table, &[x, y], 0) + cost(table, &[x, y], 1)) / 2.0;
+    let plot = plain_grid(game, cost_axis(game, &[table]), mean)
+        .marks(pure_equilibria(&game.analysis))
+        .path("best response", game.analysis.path.profiles.iter().map(at));
+    let subtitle = format!("{title}; the colour is their mean {}", payoff_name(game.payoff));
+    Figure::new("Taking turns at best responses").subtitle(subtitle).panel(plot.heat_map())
 }
 
 /// The first player against the second and the second's twins, the rest being at the optimum.
@@ -179,7 +201,7 @@ fn beside_theory(game: &Game, table: &Table, theory: &Theoretical, title: &str) 
 
 /// A plot over a player's strategies, with the position of each.
 fn over_strategies(game: &Game, player: usize, y: Axis) -> (XyPlot, Vec<f64>) {
-    let (choices, label) = (&game.strategies[player], capitalised(&game.vary));
+    let (choices, label) = (&game.strategies[player], choice_name(game));
     let plain = |choice: &Choice| {
         if let Param::Number(number) = choice.value {
             choice.label.parse::<f64>().ok().map(|_| number)

@@ -133,7 +133,10 @@ pub(in crate::cli) fn describe_inputs(setup: &Setup, account: &mut Account) {
                 .map(|(what, records)| format!("{what} ({})", counted(*records, "record"))),
         );
         let remarks = [
-            notes.offset.map(|offset| format!("time 0 is the log's {}", quantity(offset, "s"))),
+            notes
+                .offset
+                .filter(|&offset| offset != 0.0)
+                .map(|offset| format!("time 0 is the log's {}", quantity(offset, "s"))),
             (!skipped.is_empty()).then(|| format!("skipped {skipped}")),
             (!ignored.is_empty()).then(|| format!("ignored {ignored}")),
         ];
