@@ -159,11 +159,22 @@ pub(super) fn json(difference: &Difference) -> Value {
     let event = |line: &Option<String>| {
         line.as_deref().and_then(|line| serde_json::from_str::<Value>(line).ok())
     };
-    json!({ "common_events": difference.common_events, "line": difference.line, "a": event(&difference.a), "b": event(&difference.b) })
+    json!({
+        "common_events": difference.common_events,
+        "line": difference.line,
+        "a": event(&difference.a),
+        "b": event(&difference.b),
+    })
 }
 
 fn user_json(user: &UserChange) -> Value {
-    let [a, b] = user.tallies.map(|tally| json!({ "finish": tally.makespan(), "mean_wait": tally.mean_wait(), "unfinished": tally.unfinished() }));
+    let [a, b] = user.tallies.map(|tally| {
+        json!({
+            "finish": tally.makespan(),
+            "mean_wait": tally.mean_wait(),
+            "unfinished": tally.unfinished(),
+        })
+    });
     json!({ "name": user.user, "a": a, "b": b })
 }
 

@@ -137,6 +137,14 @@ fn a_search_finds_the_equilibrium_of_ten_players_from_few_profiles() {
 }
 
 #[test]
+fn a_search_says_when_its_budget_was_too_small() {
+    let arguments = "game scenarios/paper.toml --search --set limits.profiles=8";
+    let printed =
+        Desk::new().ok(&format!("{arguments} --set game.strategies=[60,120,240,300]")).out;
+    assert_says(&printed, &["used up its budget"]);
+}
+
+#[test]
 fn players_may_differ_and_others_are_background_load() {
     let game = Desk::with(
         r#"

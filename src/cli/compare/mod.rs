@@ -116,7 +116,16 @@ fn json(comparison: &Comparison) -> Value {
     };
     let difference = |(first, second, metric, contrast): Difference<'_>| {
         let [mean, low, high] = numbers(Some(contrast.difference));
-        json!({ "first": first, "second": second, "metric": metric, "mean": mean, "low": low, "high": high, "p_value": contrast.p_value, "clear": contrast.clear })
+        json!({
+            "first": first,
+            "second": second,
+            "metric": metric,
+            "mean": mean,
+            "low": low,
+            "high": high,
+            "p_value": contrast.p_value,
+            "clear": contrast.clear,
+        })
     };
     json!({
         "ranked_by": comparison.metrics[comparison.by].key,

@@ -206,24 +206,41 @@ fn equilibria(game: &Game, account: &mut Account) {
 }
 
 fn caveats(game: &Game, surface: &[Cell]) -> String {
-    let analysis = &game.analysis;
+    let (analysis, mut sentences) = (&game.analysis, Vec::new());
+    let mut say =
+        |applies: bool, sentence: &str| sentences.extend(applies.then(|| sentence.to_owned()));
+    let (found, searched) = (analysis.equilibria.len(), game.table.is_none());
+    say(found > SHOWN, &format!("--json lists all {found} equilibria found."));
+    say(analysis.complete, "There is no other equilibrium.");
+    say(
+        !analysis.complete && !searched,
+        "Every pure equilibrium was found, but the list of mixed ones may be incomplete.",
+    );
+    let played = counted(surface.len() as u64, "profile");
+    say(searched, &format!("Only {played} were simulated, so the list may be incomplete."));
+    say(
+        analysis.cut_short,
+        "The search used up its budget: raise `limits.study_tasks` and `limits.profiles` to go on, \
+         or list fewer strategies.",
+    );
+    let has_twins = game.twins.iter().enumerate().any(|(player, &twin)| player != twin);
+    say(found > 0 && game.players.len() > 2 && has_twins, "Identical players can trade places.");
+    if let Some(near) = &analysis.near_miss {
+        let (regret, mix) = (number(near.regret), describe_mix(game, near));
+        say(true, &format!("The nearest miss ({mix}) has a regret of {regret}."));
+    }
+    if let Some(front) = &analysis.front {
+        say(true, &format!("The Pareto front has {}.", counted(front.len() as u64, "profile")));
+    }
+    let runs = game.replications;
+    say(runs > 1, &format!("Each cell is the mean of {runs} replications on common draws."));
+    say(runs > 1, "Regret is a 95% interval.");
     let spoiled = surface.iter().filter(|cell| cell.unfinished > 0).count() as u64;
-    let sentences = [
-        (analysis.equilibria.len() > SHOWN).then(|| format!("--json lists all {} equilibria found.", analysis.equilibria.len())),
-        Some(match (analysis.complete, game.table.is_some()) {
-            (true, _) => "There is no other equilibrium.".to_owned(),
-            (false, true) => "Every pure equilibrium was found, but the list of mixed ones may be incomplete.".to_owned(),
-            (false, false) => format!("Only {} were simulated, so the list of equilibria may be incomplete.", counted(surface.len() as u64, "profile")),
-        }),
-        (game.players.len() > 2 && game.twins.iter().enumerate().any(|(player, &twin)| player != twin))
-            .then(|| "Identical players can trade places in any of them.".to_owned()),
-        analysis.near_miss.as_ref().map(|near| format!("The nearest to one in which identical players mix alike has regret {}: {}.", number(near.regret), describe_mix(game, near))),
-        analysis.front.as_ref().map(|front| format!("The Pareto front has {}.", counted(front.len() as u64, "profile"))),
-        (game.replications > 1).then(|| format!("Each cell is the mean of {} replications on common random numbers, and regret is a 95% interval.", game.replications)),
-        (spoiled > 0).then(|| format!("In {} some work is left unfinished, which costs its owner infinitely much.", counted(spoiled, "profile"))),
-        (game.simulated_tasks > 0).then(|| format!("{} tasks were simulated.", count(game.simulated_tasks))),
-    ];
-    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let cells = counted(spoiled, "profile");
+    say(spoiled > 0, &format!("In {cells} unfinished work costs its owner infinitely much."));
+    let tasks = game.simulated_tasks;
+    say(tasks > 0, &format!("{} tasks were simulated.", count(tasks)));
+    sentences.join(" ")
 }
 
 fn theory_section(game: &Game, theory: &Theoretical, account: &mut Account) {

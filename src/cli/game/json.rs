@@ -9,8 +9,19 @@ use super::{value, values};
 use crate::cli::run::merged;
 
 pub(super) fn json(game: &Game, surface: &[Cell]) -> Value {
-    let cell = |cell: &Cell| json!({ "profile": values(game, &cell.profile), "finish": cell.costs, "unfinished": cell.unfinished });
-    let lone = |(player, lone): (usize, &Lone)| json!({ "best": value(&game.strategies[player][lone.best]), "finish": lone.costs });
+    let cell = |cell: &Cell| {
+        json!({
+            "profile": values(game, &cell.profile),
+            "finish": cell.costs,
+            "unfinished": cell.unfinished,
+        })
+    };
+    let lone = |(player, lone): (usize, &Lone)| {
+        json!({
+            "best": value(&game.strategies[player][lone.best]),
+            "finish": lone.costs,
+        })
+    };
     let head = json!({
         "players": game.players,
         "vary": game.vary,
@@ -44,7 +55,10 @@ fn solved(
             "mix": found.mix,
             "finish": found.costs,
             "regret": found.regret,
-            "regret_interval": interval(found).map(|(low, high)| json!({ "low": low, "high": high })),
+            "regret_interval": interval(found).map(|(low, high)| json!({
+                "low": low,
+                "high": high,
+            })),
             "pure": found.pure,
             "profile": found.profile().map(|profile| values(game, &profile)),
             "pareto_efficient": found.pareto_efficient,
@@ -73,8 +87,19 @@ fn profiles(game: &Game, profiles: &[Profile]) -> Value {
 
 fn theory(game: &Game, theory: &Theoretical) -> Value {
     let size = |&strategy: &usize| value(&game.strategies[0][strategy]);
-    let deviation = |&Deviation { player, to, gain }: &Deviation| json!({ "player": game.players[player], "to": size(&to), "gain": gain });
-    let verdict = |claim: &Proposition| json!({ "holds": claim.holds, "deviation": claim.deviation.as_ref().map(deviation) });
+    let deviation = |&Deviation { player, to, gain }: &Deviation| {
+        json!({
+            "player": game.players[player],
+            "to": size(&to),
+            "gain": gain,
+        })
+    };
+    let verdict = |claim: &Proposition| {
+        json!({
+            "holds": claim.holds,
+            "deviation": claim.deviation.as_ref().map(deviation),
+        })
+    };
     let mut json = json!({
         "source": theory.source.name(),
         "times": theory.times,
@@ -102,7 +127,12 @@ fn theory(game: &Game, theory: &Theoretical) -> Value {
         "holds": note.holds,
         "efficient": profiles(game, &note.efficient),
     });
-    let cell = |profile: Profile| json!({ "profile": values(game, &profile), "finish": theory.table.costs(&profile).ok() });
+    let cell = |profile: Profile| {
+        json!({
+            "profile": values(game, &profile),
+            "finish": theory.table.costs(&profile).ok(),
+        })
+    };
     let surface = json!({ "surface": game.shape.full_profiles().map(cell).collect::<Value>() });
     merged(merged(json, solved(game, &theory.analysis, |_| None)), surface)
 }

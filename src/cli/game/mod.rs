@@ -124,7 +124,14 @@ fn write_files(
         sheet.row((strategies, cells(costs), unfinished, cells(&theory)));
     }
     sheet.finish()?;
-    folder.json("surface.json", &json!({ "players": json["players"], "strategies": json["strategies"], "surface": json["surface"] }))?;
+    folder.json(
+        "surface.json",
+        &json!({
+            "players": json["players"],
+            "strategies": json["strategies"],
+            "surface": json["surface"],
+        }),
+    )?;
     match game.table.as_ref().filter(|_| game.shape.full_profile_count() <= EXPORTED_PROFILES) {
         Some(table) => {
             let labels =

@@ -76,7 +76,11 @@ impl Replay {
         if let Some(broken) = &broken {
             let (events, time) = (counted(broken.events, "event"), duration(Some(broken.time)));
             findings.account.preface(format!("The trace is not whole. This is only what had ended in its first {events}, up to {time}."));
-            findings.json["broken"] = json!({ "error": broken.error.to_string(), "events": broken.events, "time": broken.time });
+            findings.json["broken"] = json!({
+                "error": broken.error.to_string(),
+                "events": broken.events,
+                "time": broken.time,
+            });
         }
         if self.verify {
             findings.account.preface(format!(

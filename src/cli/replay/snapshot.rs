@@ -106,15 +106,42 @@ pub(super) fn json(state: &Snapshot) -> Value {
     let running = |run: &Running| {
         let hosts: Value =
             run.hosts.iter().map(|(host, cores)| json!({ "host": host, "cores": cores })).collect();
-        json!({ "user": run.user, "task": run.task, "hosts": hosts, "phase": run.phase.name(), "since": run.since })
+        json!({
+            "user": run.user,
+            "task": run.task,
+            "hosts": hosts,
+            "phase": run.phase.name(),
+            "since": run.since,
+        })
     };
-    let waiting = |tasks: &Waiting| json!({ "user": tasks.user, "first": tasks.first, "last": tasks.last, "count": tasks.count, "cores": tasks.cores, "submit": tasks.submit });
-    let in_flight = |data: &InFlight| json!({ "user": data.user, "task": data.task, "src": data.src, "dst": data.dst, "bytes": data.bytes, "since": data.since });
+    let waiting = |tasks: &Waiting| {
+        json!({
+            "user": tasks.user,
+            "first": tasks.first,
+            "last": tasks.last,
+            "count": tasks.count,
+            "cores": tasks.cores,
+            "submit": tasks.submit,
+        })
+    };
+    let in_flight = |data: &InFlight| {
+        json!({
+            "user": data.user,
+            "task": data.task,
+            "src": data.src,
+            "dst": data.dst,
+            "bytes": data.bytes,
+            "since": data.since,
+        })
+    };
     json!({ "at": {
         "time": state.time,
         "running": state.running.iter().map(running).collect::<Value>(),
         "waiting": state.waiting.iter().map(waiting).collect::<Value>(),
         "in_flight": state.in_flight.iter().map(in_flight).collect::<Value>(),
-        "down": state.down.iter().map(|(host, since)| json!({ "host": host, "since": since })).collect::<Value>(),
+        "down": state.down.iter().map(|(host, since)| json!({
+            "host": host,
+            "since": since,
+        })).collect::<Value>(),
     }})
 }

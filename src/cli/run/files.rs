@@ -95,8 +95,12 @@ impl<'a> Files<'a> {
             .subtitle(format!("Makespan {}", duration(summary.all.makespan())))
             .panel(self.gantt.panel(lane_name, lane_cores, user_name));
         folder.plots(&[("gantt", gantt)])?;
-        let page =
-            Page::new(&title, account).playback(&self.playback, lane_name, lane_cores, user_name);
+        let page = Page::new("A simulated run", account).playback(
+            &self.playback,
+            lane_name,
+            lane_cores,
+            user_name,
+        );
         folder.conclude(json, page, &[])
     }
 

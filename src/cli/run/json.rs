@@ -10,7 +10,12 @@ pub(in crate::cli) fn json(setup: &Setup, summary: &Summary) -> Value {
     let user = |(name, tally): (String, &Tally)| {
         merged(json!({ "name": name, "finish": tally.last_finish() }), totals(tally))
     };
-    let vm = |(vm, host): (usize, &Option<_>)| json!({ "name": names.name(NodeId::new(vm)), "host": host.map(|host| names.name(NodeId::from(host))) });
+    let vm = |(vm, host): (usize, &Option<_>)| {
+        json!({
+            "name": names.name(NodeId::new(vm)),
+            "host": host.map(|host| names.name(NodeId::from(host))),
+        })
+    };
     let head = json!({
         "policy": setup.scheduler.policy,
         "seed": setup.seed,
@@ -91,7 +96,11 @@ fn bottleneck(summary: &Summary, names: &Directory) -> Value {
     summary.each_link(|link| {
         if let Some(utilisation) = link.utilisation.filter(|&utilisation| utilisation > highest) {
             highest = utilisation;
-            found = json!({ "link": link.name(names), "utilisation": utilisation, "bytes": link.bytes });
+            found = json!({
+                "link": link.name(names),
+                "utilisation": utilisation,
+                "bytes": link.bytes,
+            });
         }
     });
     found

@@ -16,6 +16,8 @@ pub struct Analysis {
     pub near_miss: Option<Equilibrium>,
     /// Whether it is known that there is no other equilibrium.
     pub complete: bool,
+    /// Whether a search stopped for want of budget.
+    pub cut_short: bool,
     /// The profile of least total cost; after a search, of those that were played.
     pub optimum: Outcome,
     /// The prices of anarchy and stability.
@@ -41,7 +43,11 @@ impl Analysis {
     }
 
     pub(super) fn of_search(search: Search) -> Option<Self> {
-        Some(Self::new(search.equilibria, search.cheapest?, search.paths.into_iter().next()?))
+        let path = search.paths.into_iter().next()?;
+        Some(Self {
+            cut_short: search.exhausted,
+            ..Self::new(search.equilibria, search.cheapest?, path)
+        })
     }
 
     fn new(found: Vec<Equilibrium>, optimum: Outcome, path: Path) -> Self {
@@ -52,6 +58,7 @@ impl Analysis {
             equilibria,
             near_miss: misses.into_iter().next(),
             complete: false,
+            cut_short: false,
             optimum,
             prices,
             front: None,

@@ -20,6 +20,9 @@ pub use theory::{Theoretical, TimeSource};
 /// With more profiles than this, a surface lists only one order of identical players.
 const LISTED_IN_FULL: u128 = 100_000;
 
+/// A search has no known end, so it gets only this share of `limits.study_tasks`.
+const SEARCH_SHARE: f64 = 0.01;
+
 /// How to study a game.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GameOptions {
@@ -241,7 +244,8 @@ fn search_budget(
         Guard { study: "search", way_out: "list fewer or coarser `game.strategies`", ..guard };
     guard.profiles(one_round, "profiles")?;
     guard.tasks((mean * one_round as f64) as u128)?;
-    let affordable = ((guard.limits.study_tasks as f64 / most) as u64).max(one_round as u64);
+    let affordable =
+        ((SEARCH_SHARE * guard.limits.study_tasks as f64 / most) as u64).max(one_round as u64);
     Ok(Some(guard.limits.profiles.min(affordable) as usize))
 }
 
