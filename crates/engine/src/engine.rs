@@ -319,15 +319,8 @@ impl<'s, 'o> Engine<'s, 'o> {
         if self.outstanding > 0 {
             self.record_stuck();
         }
-        let random_tasks =
-            self.setup.users.iter().any(|user| makespan_workload::is_random(&user.workload));
-        let random_failures =
-            self.setup.platform.hosts.iter().any(|group| group.reliability.is_some());
         let mut summary = self.ledger.close();
-        summary.used_chance = random_tasks
-            || random_failures
-            || self.setup.platform.has_random_network()
-            || self.broker.used_chance();
+        summary.used_chance = crate::is_random(self.setup) || self.broker.used_chance();
         summary
     }
 

@@ -33,6 +33,13 @@ pub fn run(
     Engine::new(setup, policy, observer)?.run()
 }
 
+/// Whether a run depends on its seed, whatever its policy does.
+pub fn is_random(setup: &Setup) -> bool {
+    setup.users.iter().any(|user| makespan_workload::is_random(&user.workload))
+        || setup.platform.hosts.iter().any(|group| group.reliability.is_some())
+        || setup.platform.has_random_network()
+}
+
 /// The plain twin of [`run`]: it foresees nothing, and sends every transfer through the network.
 pub fn run_stepwise(
     setup: &Setup,

@@ -155,8 +155,7 @@ impl Part {
 
 /// Whether a run will depend on its seed, as far as can be told without doing it.
 pub(crate) fn foresees_chance(lab: Lab<'_>, setup: &Setup) -> Result<bool, Error> {
-    Ok(setup.users.iter().any(|user| makespan_workload::is_random(&user.workload))
-        || setup.platform.hosts.iter().any(|group| group.reliability.is_some())
+    Ok(makespan_engine::is_random(setup)
         || setup.scheduler.policy == "random"
         || (setup.scheduler.ties == Ties::Random && lab.policy(setup)?.uses_ties))
 }

@@ -84,10 +84,8 @@ impl Request {
             directory: directory.to_string_lossy().into_owned(),
             path: self.path.to_string_lossy().into_owned(),
             scenario: scenario.text().to_owned(),
-            shards: None,
-            shard: None,
-            slurm: Vec::new(),
             started: since_1970.as_micros() as u64,
+            ..Header::default()
         })
     }
 }

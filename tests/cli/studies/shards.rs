@@ -17,6 +17,7 @@ fn shards_do_each_run_once_and_merge_to_the_local_result() {
         format!("{GAME} --set users.bob.count=2"),
         format!("compare {paper} --policies fcfs,random,mct --replications 7"),
         format!("compare {paper} --policies min-min,random --replications 3 --equilibrium"),
+        format!("{GAME} {few} --set network.latency={{law='exponential',mean='1ms'}}"),
         "compare scenarios/failures.toml --policies fcfs,mct --replications 3".to_owned(),
     ] {
         let desk = Desk::new();

@@ -14,19 +14,30 @@ const FORMAT: u32 = 1;
 
 /// The start of a file.
 pub(super) fn opening(header: &Header) -> Vec<u8> {
-    let header = rmp_serde::to_vec_named(header).expect("a header is plain data");
-    [format!("{NAME}{FORMAT}\n").into_bytes(), record(&[&header])].concat()
+    let header = record(|content| rmp_serde::encode::write_named(content, header));
+    [format!("{NAME}{FORMAT}\n").into_bytes(), header].concat()
 }
 
-pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
-    rmp_serde::to_vec(value).expect("keys and results are plain data")
+pub(super) fn encode(key: &impl Serialize) -> Vec<u8> {
+    rmp_serde::to_vec(key).expect("a key is plain data")
 }
 
-/// The length and the CRC-32 of some parts, and then the parts.
-pub(super) fn record(parts: &[&[u8]]) -> Vec<u8> {
-    let content = parts.concat();
-    let head = [content.len() as u32, crc32fast::hash(&content)].map(u32::to_le_bytes);
-    [head.as_flattened(), &content].concat()
+pub(super) fn run(key: &impl Serialize, result: &impl Serialize) -> Vec<u8> {
+    record(|content| {
+        rmp_serde::encode::write(content, key)?;
+        rmp_serde::encode::write(content, result)
+    })
+}
+
+/// The length and the CRC-32 of what `write` appends, and then that.
+fn record(write: impl FnOnce(&mut Vec<u8>) -> Result<(), rmp_serde::encode::Error>) -> Vec<u8> {
+    let mut record = Vec::with_capacity(256);
+    record.extend_from_slice(&[0; 8]);
+    write(&mut record).expect("what is saved is plain data");
+    let (head, content) = record.split_at_mut(8);
+    head[..4].copy_from_slice(&(content.len() as u32).to_le_bytes());
+    head[4..].copy_from_slice(&crc32fast::hash(content).to_le_bytes());
+    record
 }
 
 /// A file whose header has been read.

@@ -20,7 +20,7 @@ use journal::Journal;
 const EXTENSION: &str = ".runs";
 
 /// What a file says of its runs: whose they are, and how to ask for the same study again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     /// A digest of all that the results depend on.
     pub study: String,
@@ -135,11 +135,15 @@ impl Saved {
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, key: &impl Serialize) -> Option<T> {
-        rmp_serde::from_slice(self.runs.get(&encode(key))?).ok()
+        rmp_serde::from_slice(self.result(key)?).ok()
     }
 
     pub(crate) fn has(&self, key: &impl Serialize) -> bool {
-        self.found() > 0 && self.runs.contains_key(&encode(key))
+        self.result(key).is_some()
+    }
+
+    fn result(&self, key: &impl Serialize) -> Option<&Vec<u8>> {
+        if self.runs.is_empty() { None } else { self.runs.get(&encode(key)) }
     }
 
     /// Does `run`, and saves its result under `key`.
@@ -150,7 +154,7 @@ impl Saved {
     ) -> Result<T, Error> {
         let start = Instant::now();
         let result = run()?;
-        let record = format::record(&[&encode(key), &encode(&result)]);
+        let record = format::run(key, &result);
         self.simulated.fetch_add(1, Ordering::Relaxed);
         let work = start.elapsed();
         self.journal().map_or(Ok(()), |mut journal| journal.add(&record, work))?;
