@@ -122,10 +122,33 @@ fn measured_times_give_the_papers_claims_their_verdicts() {
 #[test]
 fn identical_players_cost_combinations_and_share_their_places() {
     let game = Desk::with(SIZES).json("game");
-    // Three strategies alone, and 15 multisets of four.
-    assert_eq!(game["simulated_tasks"], 3 + 15 * 4);
+    // Three strategies alone, and 15 multisets of four, of which 12 are played in 8 orders.
+    assert_eq!(game["simulated_tasks"], 3 + (3 + 12 * 8) * 4);
     assert_eq!(*cell(&game, &json!([2, 1, 3, 2])), json!([4.0, 1.0, 8.0, 4.0]));
     assert_eq!(pure(&game), json!([[1, 1, 1, 1]]));
+}
+
+#[test]
+fn a_choice_that_changes_nothing_buys_no_place_in_the_queue() {
+    let desk = Desk::with(SIZES);
+    for (players, hosts, mean) in [(2, 1, 1.5), (3, 1, 2.0), (3, 2, 4.0 / 3.0), (5, 3, 1.4)] {
+        let game = desk.json(&format!(
+            "game --set scheduler.policy=fcfs --set game.vary=memory \
+             --set users.u.count={players} --set hosts.0.count={hosts}"
+        ));
+        for cell in game["surface"].as_array().unwrap() {
+            (0..players).for_each(|player| assert_near(&cell["finish"][player], mean, 1e-12));
+        }
+    }
+}
+
+#[test]
+fn games_without_meaning_are_refused() {
+    let desk = Desk::with(SIZES);
+    desk.refuses("game --set users.u.workload.memory=2 --set hosts.0.memory=1", &["unfinished"]);
+    desk.write("plan.csv", "user,task,host\nu-0,0,host\nu-1,0,host\n");
+    let planned = "--set scheduler.policy=plan --set scheduler.plan=plan.csv";
+    desk.refuses(&format!("game {planned} --set users.u.count=2"), &["nothing to choose"]);
 }
 
 #[test]

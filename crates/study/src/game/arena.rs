@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use makespan_engine::Tally;
 use makespan_game::{Profile, Shape};
-use makespan_model::{Setup, Workload};
+use makespan_model::{Setup, User, Workload};
 use makespan_scenario::{GameSpec, Payoff, Player};
 use makespan_workload::{Generator, is_random};
 
+use super::contest::Contest;
 use crate::error::Guard;
 use crate::lab::{REPLICATIONS, replicate};
 use crate::shard::foresees_chance;
@@ -23,9 +24,6 @@ pub(super) struct Sample {
     used_chance: bool,
 }
 
-/// Who takes part in a run: players with their strategies, in the order in which they go.
-type Seating = Vec<(usize, usize)>;
-
 pub(super) struct Arena<'a> {
     lab: Lab<'a>,
     setup: &'a Setup,
@@ -36,7 +34,7 @@ pub(super) struct Arena<'a> {
     guard: Guard,
     /// Whether chance is known to matter.
     random: bool,
-    /// Whether the order of two users matters only where their tasks are of equal work.
+    /// Whether the order of the players matters only where their tasks are of equal work.
     only_ties_matter: bool,
     pub(super) simulated_tasks: u64,
     /// For each canonical profile that has been played, its replications.
@@ -50,6 +48,10 @@ impl<'a> Arena<'a> {
         spec: &'a GameSpec,
         guard: Guard,
     ) -> Result<Self, Error> {
+        if setup.scheduler.policy == "plan" {
+            let why = "a plan places fixed tasks, so it leaves the players nothing to choose";
+            return Err(Error::Senseless(format!("{why}: use another `scheduler.policy`")));
+        }
         let identical = |a: &Player, b: &Player| {
             setup.users[a.user].start == setup.users[b.user].start && a.strategies == b.strategies
         };
@@ -77,7 +79,8 @@ impl<'a> Arena<'a> {
             guard,
             random: workloads.any(is_random)
                 || setup.users.iter().any(|user| is_random(&user.workload)),
-            only_ties_matter: lab.policy(setup)?.uses_ties && setup.users.len() == 2,
+            only_ties_matter: lab.policy(setup)?.uses_ties
+                && setup.users.len() == spec.players.len(),
             simulated_tasks: 0,
             samples: BTreeMap::new(),
         })
@@ -87,7 +90,7 @@ impl<'a> Arena<'a> {
         if self.random { self.spec.replications.unwrap_or(REPLICATIONS) } else { 1 }
     }
 
-    /// The tasks of one profile, replications included, if each player has `of` their strategies' tasks.
+    /// The tasks of all runs of one profile, if each player has `of` their strategies' tasks.
     pub(super) fn tasks_per_profile(
         &self,
         of: impl Fn(&mut dyn ExactSizeIterator<Item = f64>) -> f64,
@@ -100,12 +103,14 @@ impl<'a> Arena<'a> {
                 .map(|strategy| strategy.workload.task_count() as f64)),
             None => user.workload.task_count() as f64,
         });
-        tasks.sum::<f64>() * f64::from(self.replications())
+        let ties_are_rare = self.only_ties_matter && self.spec.vary == "block";
+        let orders = if ties_are_rare { 1 } else { Contest::fair_orders(self.twins.len()) };
+        tasks.sum::<f64>() * orders as f64 * f64::from(self.replications())
     }
 
     /// Plays canonical profiles, and gives each player's mean cost in each.
     pub(super) fn play(&mut self, profiles: &[Profile]) -> Result<Vec<Vec<f64>>, Error> {
-        let contests: Vec<_> = profiles.iter().map(|profile| self.seatings(profile)).collect();
+        let contests: Vec<_> = profiles.iter().map(|profile| self.contest(profile)).collect();
         let samples = self.replicated(&contests)?;
         let means = samples.iter().map(|samples| mean_costs(samples)).collect();
         self.samples.extend(profiles.iter().cloned().zip(samples));
@@ -123,34 +128,22 @@ impl<'a> Arena<'a> {
         self.random |= foresees_chance(self.lab, self.setup)?;
         let leaders = (0..self.twins.len()).filter(|&player| self.twins[player] == player);
         let mut contests: Vec<_> = leaders.flat_map(|player| self.lone_contests(player)).collect();
-        contests.extend(self.shape.profiles().map(|profile| self.seatings(&profile)));
+        contests.extend(self.shape.profiles().map(|profile| self.contest(&profile)));
         self.replicated(&contests).map(drop)
     }
 
-    fn lone_contests(&self, player: usize) -> impl Iterator<Item = Vec<(Seating, bool)>> {
-        (0..self.shape.strategies(player))
-            .map(move |strategy| vec![(vec![(player, strategy)], false)])
+    fn lone_contests(&self, player: usize) -> impl Iterator<Item = Contest> {
+        (0..self.shape.strategies(player)).map(move |strategy| Contest::alone(player, strategy))
     }
 
-    /// The runs of a profile, each with whether its costs come in reverse. Of two players, each
-    /// goes first once, unless that is sure to change nothing.
-    fn seatings(&self, profile: &[usize]) -> Vec<(Seating, bool)> {
-        let mut in_order: Seating = profile.iter().copied().enumerate().collect();
-        let [a, b] = *profile else {
-            in_order.sort_by_key(|&(player, _)| self.spec.players[player].user);
-            return vec![(in_order, false)];
+    fn contest(&self, profile: &[usize]) -> Contest {
+        let matters = |(a, b): (usize, usize)| {
+            let alike = (self.twins[a], profile[a]) == (self.twins[b], profile[b]);
+            let tie = || may_tie(self.workload(a, profile[a]), self.workload(b, profile[b]));
+            !alike && (!self.only_ties_matter || tie())
         };
-        let identical = self.twins[1] == 0;
-        if (identical && a == b)
-            || (self.only_ties_matter && !may_tie(self.workload(0, a), self.workload(1, b)))
-        {
-            return vec![(in_order, false)];
-        }
-        // Identical players trade strategies instead of seats, so that each strategy meets all draws.
-        vec![
-            (in_order, false),
-            (if identical { vec![(0, b), (1, a)] } else { vec![(1, b), (0, a)] }, identical),
-        ]
+        let mut pairs = (0..profile.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+        Contest::of(profile, pairs.any(matters))
     }
 
     fn workload(&self, player: usize, strategy: usize) -> &Workload {
@@ -158,11 +151,9 @@ impl<'a> Arena<'a> {
     }
 
     /// Plays each contest once and, if chance turns out to matter, as often as is asked.
-    fn replicated(&mut self, contests: &[Vec<(Seating, bool)>]) -> Result<Vec<Vec<Sample>>, Error> {
-        let tasks_of = |runs: &Vec<(Seating, bool)>| {
-            runs.iter()
-                .map(|(seating, _)| self.seat(seating).0.task_count())
-                .fold(0, u64::saturating_add)
+    fn replicated(&mut self, contests: &[Contest]) -> Result<Vec<Vec<Sample>>, Error> {
+        let tasks_of = |contest: &Contest| {
+            self.seat(contest, 0).0.task_count().saturating_mul(contest.orders as u64)
         };
         let tasks: Vec<u64> = contests.iter().map(tasks_of).collect();
         let per_round: u128 = tasks.iter().map(|&tasks| u128::from(tasks)).sum();
@@ -178,8 +169,8 @@ impl<'a> Arena<'a> {
                 (&self.setup.scheduler.policy, &contests[index % contests.len()], replication)
             };
             let trial = |index: usize| {
-                let (_, runs, replication) = key(index);
-                self.contest(runs, replication)
+                let (_, contest, replication) = key(index);
+                self.sample(contest, replication)
             };
             for (index, sample) in
                 self.lab.each(&tasks.repeat(rounds as usize), key, trial)?.into_iter().enumerate()
@@ -192,47 +183,46 @@ impl<'a> Arena<'a> {
         Ok(samples)
     }
 
-    fn contest(&self, runs: &[(Seating, bool)], replication: u32) -> Result<Sample, Error> {
-        let mut mean =
-            Sample { costs: vec![0.0; runs[0].0.len()], unfinished: 0, used_chance: false };
-        for (seating, reversed) in runs {
-            let (setup, mut entries) = self.seat(seating);
-            let (summary, firsts) =
-                (self.lab.run(&replicate(&setup, replication), None)?, setup.first_users());
-            if *reversed {
-                entries.reverse();
-            }
-            for (cost, entry) in mean.costs.iter_mut().zip(entries) {
+    /// One replication of a contest, averaged over its orders.
+    fn sample(&self, contest: &Contest, replication: u32) -> Result<Sample, Error> {
+        let costs = vec![0.0; contest.players.len()];
+        let mut sample = Sample { costs, unfinished: 0, used_chance: false };
+        for order in 0..contest.orders {
+            let (setup, entries) = self.seat(contest, order);
+            let summary = self.lab.run(&replicate(&setup, replication), None)?;
+            let firsts = setup.first_users();
+            for (cost, entry) in sample.costs.iter_mut().zip(entries) {
                 let tally = Tally::sum(&summary.users[firsts[entry]..firsts[entry + 1]]);
-                *cost +=
-                    payoff(self.spec.payoff, &tally, &setup.users[entry].name)? / runs.len() as f64;
+                *cost += payoff(self.spec.payoff, &tally, &setup.users[entry].name)?;
             }
-            mean.unfinished = mean.unfinished.max(summary.all.unfinished());
-            mean.used_chance |= summary.used_chance;
+            sample.unfinished = sample.unfinished.max(summary.all.unfinished());
+            sample.used_chance |= summary.used_chance;
         }
-        Ok(mean)
+        sample.costs.iter_mut().for_each(|cost| *cost /= contest.orders as f64);
+        Ok(sample)
     }
 
-    /// The run of a seating, and the entry of its users that each seated player is, by player.
-    fn seat(&self, seating: &Seating) -> (Setup, Vec<usize>) {
-        let (mut users, mut entries, mut seated) = (Vec::new(), Vec::new(), seating.iter());
+    /// The run of one order, and which of its users each player of the contest is.
+    fn seat(&self, contest: &Contest, order: usize) -> (Setup, Vec<usize>) {
+        let (mut users, mut entries) = (Vec::new(), vec![0; contest.players.len()]);
+        let mut waiting = contest.order(order).into_iter();
+        let mut names: Vec<usize> = contest.players.iter().map(|&(player, _)| player).collect();
         for (index, user) in self.setup.users.iter().enumerate() {
             if !self.spec.players.iter().any(|player| player.user == index) {
                 users.push(user.clone());
-            } else if let Some(&(player, strategy)) = seated.next() {
-                entries.push((player, users.len()));
-                let own = &self.setup.users[self.spec.players[player].user];
-                users.push(makespan_model::User {
+            } else if let Some(next) = waiting.next() {
+                let (player, strategy) = contest.players[next];
+                // Identical players keep their names in order, so that each strategy meets all draws.
+                let twin = names.iter().position(|&name| self.twins[name] == self.twins[player]);
+                let name = twin.map_or(player, |twin| names.remove(twin));
+                entries[next] = users.len();
+                users.push(User {
                     workload: self.workload(player, strategy).clone(),
-                    ..own.clone()
+                    ..self.setup.users[self.spec.players[name].user].clone()
                 });
             }
         }
-        entries.sort_unstable();
-        (
-            Setup { users, ..self.setup.clone() },
-            entries.into_iter().map(|(_, entry)| entry).collect(),
-        )
+        (Setup { users, ..self.setup.clone() }, entries)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod arena;
+mod contest;
 mod theory;
 mod uncertainty;
 
@@ -125,6 +126,14 @@ impl Game {
             let analysis = Analysis::of_table(&table, &start)?;
             (Some(table), analysis)
         };
+        if analysis.optimum.costs.iter().any(|cost| cost.is_infinite()) {
+            return Err(Error::Senseless(format!(
+                "under {}, every profile leaves some player's work unfinished, so none is better \
+                 than another: `makespan run` says what becomes of it; if tasks are killed at \
+                 their estimates, set their `overrun` to \"resubmit\" or \"continue\"",
+                setup.scheduler.policy
+            )));
+        }
         let theory = match &table {
             Some(table) if is_the_papers(setup, &spec, &arena.twins) => {
                 Some(theory(&lone[0], table, options)?)
