@@ -35,7 +35,8 @@ const STARTERS: &[(&str, &str)] = &starters![
     "workflow",
     "rankings",
     "estimates",
-    "torus-broadcast"
+    "torus-broadcast",
+    "matmul-broadcast"
 ];
 
 /// Write a commented starter scenario

@@ -1,5 +1,7 @@
 //! The program, used from its command line.
 
+mod broadcast;
+mod cells;
 mod compare;
 mod docs;
 mod game;
@@ -11,3 +13,4 @@ mod studies;
 mod support;
 mod sweep;
 mod torus;
+mod wormhole;

@@ -107,6 +107,9 @@ impl Engine<'_, '_> {
                         batch.count,
                     );
                     self.broker.submit_batch(source, &batch);
+                    if batch.first == 0 {
+                        return self.broadcast(time, source, &batch.task);
+                    }
                 }
             }
         }

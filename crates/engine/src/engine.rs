@@ -6,6 +6,7 @@ use makespan_kernel::{Agenda, instant_end};
 use makespan_model::{NodeId, Setup, State, Task, TaskRef, Timeline};
 
 use crate::arrivals::Feed;
+use crate::broadcasts::Broadcasts;
 use crate::outages::Outages;
 use crate::phases::{Foresight, Stepped};
 use crate::transfers::Transfers;
@@ -32,7 +33,7 @@ pub(crate) enum Due {
     Arrival(u32),
     /// The network has to be advanced.
     Network,
-    /// The uncontended transfer with this token arrives.
+    /// The transfer with this token arrives uncontended, or enters the torus.
     Landing(u32),
     Failure(FailureEvent),
     Wake,
@@ -52,13 +53,14 @@ pub(crate) struct Engine<'s, 'o> {
     pub(crate) marks: bool,
     pub(crate) stepped: Stepped,
     pub(crate) transfers: Transfers,
+    pub(crate) broadcasts: Broadcasts,
     pub(crate) outages: Option<Outages<'s>>,
     pub(crate) feeds: Vec<Feed<'s>>,
     /// The time of the latest event that called for a decision.
     pub(crate) now: f64,
     /// The last time that belongs to this instant.
     pub(crate) limit: f64,
-    decision_due: bool,
+    pub(crate) decision_due: bool,
     /// The sources with tasks to submit in this instant.
     pub(crate) arriving: Vec<u32>,
     /// The runs that have finished in this instant.
@@ -86,7 +88,7 @@ impl<'s, 'o> Engine<'s, 'o> {
             Ledger::new(&setup.platform, layout.vm_hosts.clone(), first_users[setup.users.len()]);
         let wants_events = observer.as_ref().is_some_and(|observer| observer.wants_events());
         let mut agenda = Agenda::default();
-        let transfers = Transfers::new(setup);
+        let transfers = Transfers::new(setup)?;
         let mut engine = Self {
             setup,
             policy: policy.name(),
@@ -101,6 +103,7 @@ impl<'s, 'o> Engine<'s, 'o> {
             foresight: Foresight::new(setup, &transfers),
             stepped: Stepped::default(),
             transfers,
+            broadcasts: Broadcasts::default(),
             feeds: setup
                 .users
                 .iter()
@@ -186,8 +189,8 @@ impl<'s, 'o> Engine<'s, 'o> {
                 self.arriving.push(source);
                 self.call_decision(time);
             }
-            Due::Network => self.advance_network(time),
-            Due::Landing(token) => self.land(time, token),
+            Due::Network => return self.advance_network(time),
+            Due::Landing(token) => return self.reach_landing(time, token),
             Due::Failure(event) => self.note_failure(time, event),
             Due::Wake => self.call_decision(time),
         }

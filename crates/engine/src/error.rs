@@ -23,6 +23,15 @@ pub enum Error {
         /// The name of the destination.
         dst: String,
     },
+    /// A torus cannot be built, or cannot carry a transfer.
+    #[error("the torus cannot be simulated: {0}")]
+    Torus(#[from] makespan_torus::NetworkError),
+    /// So many flits would have to be followed one by one that the run would take for ever.
+    #[error(
+        "too many long transfers meet in the torus to follow them flit by flit: lower \
+         `network.virtual_channels`, raise `network.flit`, or set `network.switching` to \"flow\""
+    )]
+    TooManyFlits,
     /// Hosts fail so often that the run would take for ever.
     #[error(
         "hosts failed {0} times and the work is still not done: raise `time_to_failure`, or check its unit"

@@ -7,9 +7,11 @@
 //! and it costs one event. Any other task is stepped through its phases.
 
 mod arrivals;
+mod broadcasts;
 mod chance;
 mod engine;
 mod error;
+mod flits;
 mod ledger;
 mod observer;
 mod outages;

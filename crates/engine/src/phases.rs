@@ -25,7 +25,8 @@ impl Foresight {
     pub(crate) fn new(setup: &Setup, transfers: &Transfers) -> Self {
         let mut lists = setup.users.iter().filter_map(|user| user.workload.list());
         let other_traffic = lists.any(|list| !list.edges.is_empty() || !list.ends.is_empty());
-        if !transfers.are_predictable() {
+        let broadcasts = setup.users.iter().any(|user| user.workload.broadcast().is_some());
+        if broadcasts || !transfers.are_predictable() {
             Self::WithoutTransfers
         } else if transfers.never_contended {
             Self::Everywhere
@@ -51,6 +52,8 @@ pub(crate) struct Stepped {
 enum Stage {
     #[default]
     Plain,
+    /// Its host lacks a matrix that is being broadcast.
+    Held,
     /// With the token of its input or output.
     Moving(u32),
     Sharing(Ticket),
@@ -166,7 +169,11 @@ impl Engine<'_, '_> {
     }
 
     #[inline(never)]
-    fn begin_stepped(&mut self, id: RunId) -> Result<(), Error> {
+    pub(crate) fn begin_stepped(&mut self, id: RunId) -> Result<(), Error> {
+        if self.broadcasts.hold(self.broker.runs[id].timeline.task.source, self.host_of(id), id) {
+            *self.stepped.stage(id) = Stage::Held;
+            return Ok(());
+        }
         if let Some(deadline) = deadline(&self.broker.runs[id]) {
             self.agenda.arm(deadline.max(self.now), Due::Deadline(id));
         }
@@ -290,12 +297,14 @@ impl Engine<'_, '_> {
 
     /// Ends a run now, unless it has finished.
     pub(crate) fn interrupt(&mut self, id: RunId, state: State) {
-        let (now, run) = (self.now, &mut self.broker.runs[id]);
+        let (now, host) = (self.now, self.host_of(id));
+        let run = &mut self.broker.runs[id];
         if !run.active {
             return;
         }
         match std::mem::take(self.stepped.stage(id)) {
             Stage::Plain => {}
+            Stage::Held => self.broadcasts.forget(run.timeline.task.source, host, id),
             Stage::Moving(token) => self.transfers.cancel(now, token, &mut self.agenda),
             Stage::Sharing(ticket) => {
                 if let Some(share) = self.stepped.shares.get_mut(&run.first.node) {

@@ -1,13 +1,14 @@
 //! Data on its way through the network.
 
 use makespan_broker::{Part, RunId, Transfer};
-use makespan_kernel::Agenda;
+use makespan_kernel::{Agenda, instant_end};
 use makespan_model::{Directory, Endpoint, Link, Setup, State, Task, TaskRef, Timeline};
 use makespan_network::{FlowId, Network};
 use slab::Slab;
 
 use crate::chance::Draws;
 use crate::engine::{Due, Engine, report_finish};
+use crate::flits::Flits;
 use crate::{Attempt, Error, Event, Passage};
 
 #[derive(Clone, Debug)]
@@ -18,39 +19,54 @@ pub(crate) enum Cargo {
     Edge(Box<(Passage, Transfer)>),
     /// A task that is nothing but a transfer.
     Flow(Box<(Passage, Timeline)>),
+    /// One host's copy of a broadcast matrix.
+    Matrix(Box<Passage>),
+}
+
+/// How a transfer travels.
+#[derive(Clone, Copy, Debug)]
+enum Way {
+    /// Its time was known when it set out.
+    Timed,
+    Flow(FlowId),
+    /// It waits out its latency, and then enters the torus with these ends and bytes.
+    BeforeFlits((Endpoint, Endpoint), f64),
+    Flits,
 }
 
 #[derive(Debug)]
 pub(crate) struct Transfers {
     network: Network,
     draws: Option<Box<Draws>>,
+    flits: Option<Box<Flits>>,
     pub(crate) never_contended: bool,
     /// Whether the transfers between the broker and different hosts never slow each other.
     pub(crate) dedicated: bool,
-    /// By token, each with its flow unless its time was known when it set out.
-    cargoes: Slab<(Cargo, Option<FlowId>)>,
+    /// By token.
+    cargoes: Slab<(Cargo, Way)>,
     /// Whether the network's timer is out of date.
     changed: bool,
     landed: Vec<u32>,
 }
 
 impl Transfers {
-    pub(crate) fn new(setup: &Setup) -> Self {
+    pub(crate) fn new(setup: &Setup) -> Result<Self, Error> {
         let network = Network::new(&setup.platform);
-        Self {
+        Ok(Self {
             never_contended: network.never_contended(),
             dedicated: network.broker_links_are_dedicated(),
             network,
             draws: Draws::new(setup),
+            flits: Flits::new(setup)?,
             cargoes: Slab::new(),
             changed: false,
             landed: Vec::new(),
-        }
+        })
     }
 
     /// Whether a transfer that meets no other takes its route's time.
     pub(crate) fn are_predictable(&self) -> bool {
-        self.draws.is_none()
+        self.draws.is_none() && self.flits.is_none()
     }
 
     pub(crate) fn is_idle(&self) -> bool {
@@ -66,10 +82,18 @@ impl Transfers {
 
     pub(crate) fn cancel(&mut self, now: f64, token: u32, agenda: &mut Agenda<Due>) {
         match self.cargoes.remove(token as usize).1 {
-            Some(flow) => self.network.cancel(now, flow),
-            None => agenda.disarm(Due::Landing(token)),
+            Way::Timed | Way::BeforeFlits(..) => agenda.disarm(Due::Landing(token)),
+            Way::Flow(flow) => self.network.cancel(now, flow),
+            Way::Flits => self.flits.iter_mut().for_each(|flits| flits.cancel(token)),
         }
         self.changed = true;
+    }
+
+    fn next_event(&mut self) -> Option<f64> {
+        match &self.flits {
+            Some(flits) => flits.alarm,
+            None => self.network.next_event(),
+        }
     }
 }
 
@@ -83,33 +107,32 @@ impl Engine<'_, '_> {
         bytes: f64,
         cargo: Cargo,
     ) -> Result<u32, Error> {
-        let transfers = &mut self.transfers;
-        let token = transfers.cargoes.vacant_key() as u32;
-        let (latency, bytes) = match &mut transfers.draws {
+        let Transfers { network, draws, flits, never_contended, cargoes, changed, .. } =
+            &mut self.transfers;
+        let token = cargoes.vacant_key() as u32;
+        let lost = || no_route(self.setup, task, src, dst);
+        let (drawn, bytes) = match draws {
             Some(draws) => {
-                let (latency, bytes) = draws.next(&transfers.network, (src, dst), bytes);
+                let (latency, bytes) = draws.next(network, (src, dst), bytes);
                 (Some(latency), bytes)
             }
             None => (None, bytes),
         };
-        let flow = if transfers.never_contended {
-            let path = transfers
-                .network
-                .path(src, dst)
-                .ok_or_else(|| no_route(self.setup, task, src, dst))?;
-            let path = Link { latency: latency.unwrap_or(path.latency), ..path };
-            self.agenda.arm(time + path.time(bytes), Due::Landing(token));
-            None
+        let way = if *never_contended || flits.is_some() {
+            let path = network.path(src, dst).ok_or_else(lost)?;
+            let path = Link { latency: drawn.unwrap_or(path.latency), ..path };
+            if flits.is_some() && network.hops(src, dst) > 0 {
+                self.agenda.arm(time + path.latency, Due::Landing(token));
+                Way::BeforeFlits((src, dst), bytes)
+            } else {
+                self.agenda.arm(time + path.time(bytes), Due::Landing(token));
+                Way::Timed
+            }
         } else {
-            transfers.changed = true;
-            Some(
-                transfers
-                    .network
-                    .start_after(latency, time, (src, dst), bytes, token)
-                    .ok_or_else(|| no_route(self.setup, task, src, dst))?,
-            )
+            *changed = true;
+            Way::Flow(network.start_after(drawn, time, (src, dst), bytes, token).ok_or_else(lost)?)
         };
-        transfers.cargoes.insert((cargo, flow));
+        cargoes.insert((cargo, way));
         Ok(token)
     }
 
@@ -145,7 +168,7 @@ impl Engine<'_, '_> {
         self.send(time, passage, Cargo::Flow(Box::new((passage, timeline))))
     }
 
-    fn send(&mut self, time: f64, passage: Passage, cargo: Cargo) -> Result<(), Error> {
+    pub(crate) fn send(&mut self, time: f64, passage: Passage, cargo: Cargo) -> Result<(), Error> {
         self.ledger.sent();
         self.emit(time, &Event::Send(passage));
         self.ship(time, passage.task, (passage.src, passage.dst), passage.bytes, cargo).map(drop)
@@ -156,24 +179,45 @@ impl Engine<'_, '_> {
     pub(crate) fn sync_network(&mut self) -> bool {
         let changed = std::mem::take(&mut self.transfers.changed);
         if changed {
-            self.agenda.rearm(self.transfers.network.next_event(), Due::Network);
+            self.agenda.rearm(self.transfers.next_event(), Due::Network);
         }
         changed
     }
 
-    pub(crate) fn advance_network(&mut self, time: f64) {
+    pub(crate) fn advance_network(&mut self, time: f64) -> Result<(), Error> {
         self.transfers.changed = true;
         // Flows that began since the timer was set may have put the event off.
-        let Some(time) = self.transfers.network.next_event().filter(|&next| next <= time) else {
-            return;
+        let Some(time) = self.transfers.next_event().filter(|&next| next <= time) else {
+            return Ok(());
         };
         let mut landed = std::mem::take(&mut self.transfers.landed);
-        self.transfers.network.advance(time, &mut landed);
-        landed.drain(..).for_each(|token| self.land(time, token));
+        match &mut self.transfers.flits {
+            Some(flits) => flits.collect(time, &mut landed),
+            None => self.transfers.network.advance(time, &mut landed),
+        }
+        landed.drain(..).try_for_each(|token| self.land(time, token))?;
         self.transfers.landed = landed;
+        let Some(flits) = &mut self.transfers.flits else { return Ok(()) };
+        // A decision that is due may send more in this very instant.
+        flits.look_ahead(if self.decision_due {
+            instant_end(time)
+        } else {
+            self.agenda.next_time()
+        })
     }
 
-    pub(crate) fn land(&mut self, time: f64, token: u32) {
+    /// The timer of a transfer has run out.
+    pub(crate) fn reach_landing(&mut self, time: f64, token: u32) -> Result<(), Error> {
+        let Transfers { flits, cargoes, changed, .. } = &mut self.transfers;
+        let way = &mut cargoes[token as usize].1;
+        let (Way::BeforeFlits(ends, bytes), Some(flits)) = (*way, flits) else {
+            return self.land(time, token);
+        };
+        (*way, *changed) = (Way::Flits, true);
+        Ok(flits.send(time, ends, bytes, token)?)
+    }
+
+    fn land(&mut self, time: f64, token: u32) -> Result<(), Error> {
         match self.transfers.cargoes.remove(token as usize).0 {
             Cargo::Input(run) => self.reach_start(time, run),
             Cargo::Output(run) => self.receive_output(time, run),
@@ -193,7 +237,12 @@ impl Engine<'_, '_> {
                     .for_each(|observer| report_finish(&mut **observer, &attempt));
                 self.outstanding -= 1;
             }
+            Cargo::Matrix(passage) => {
+                self.arrive(time, *passage);
+                return self.receive_matrix(time, *passage);
+            }
         }
+        Ok(())
     }
 
     fn arrive(&mut self, time: f64, passage: Passage) {

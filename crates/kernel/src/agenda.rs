@@ -61,6 +61,12 @@ impl<E: Copy + Eq + Hash> Agenda<E> {
         self.timers.get(&event).is_some()
     }
 
+    /// When the next event is due; infinite if there is none.
+    pub fn next_time(&mut self) -> f64 {
+        let timer = self.timers.peek().map_or(f64::INFINITY, |(_, Reverse((time, _)))| time.0);
+        self.scheduled.first_until(key(timer)).map_or(timer, |entry| f64::from_bits(entry.key))
+    }
+
     /// Takes the next event, with its time. An event at an infinite time never comes.
     #[inline]
     pub fn pop(&mut self) -> Option<(f64, E)> {

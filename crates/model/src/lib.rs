@@ -16,7 +16,7 @@ mod workload;
 
 pub use ids::{Endpoint, HostId, NodeId, UserId};
 pub use names::{Directory, Naming, closest};
-pub use network::{Chance, CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology};
+pub use network::{Chance, CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology, Wormhole};
 pub use platform::{
     Capacity, Failures, HostGroup, Outage, Platform, PowerCurve, Price, Reliability, Sharing,
     VmGroup,

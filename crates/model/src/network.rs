@@ -36,13 +36,26 @@ pub struct NetworkSpec {
     pub uplink: Option<f64>,
     /// What is drawn for each transfer. `link` then holds the means, which policies plan with.
     pub chance: Option<Chance>,
+    /// With these, the transfers of a `Torus` without an uplink travel as flits.
+    pub wormhole: Option<Wormhole>,
 }
 
 impl NetworkSpec {
-    /// A network in which nothing is left to chance.
+    /// A network of flows, in which nothing is left to chance.
     pub fn new(topology: Topology, link: Link, uplink: Option<f64>) -> Self {
-        Self { topology, link, uplink, chance: None }
+        Self { topology, link, uplink, chance: None, wormhole: None }
     }
+}
+
+/// The routers of a torus that switches flits. A link carries one flit in a cycle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wormhole {
+    /// Bytes per flit.
+    pub flit: f64,
+    /// Lanes per link.
+    pub virtual_channels: usize,
+    /// Whether routing is Duato's, and not by dimension order.
+    pub adaptive: bool,
 }
 
 /// What a network draws for each transfer.

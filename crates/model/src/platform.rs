@@ -30,9 +30,11 @@ impl Platform {
         self.vms.iter().map(|group| group.naming.members()).sum()
     }
 
-    /// Whether the times of transfers are drawn.
+    /// Whether the times of transfers are drawn, or the ways of their flits.
     pub fn has_random_network(&self) -> bool {
-        self.network.as_ref().is_some_and(|network| network.chance.is_some())
+        self.network
+            .as_ref()
+            .is_some_and(|network| network.chance.is_some() || network.wormhole.is_some())
     }
 
     /// Each host's group, in order of host.

@@ -35,6 +35,14 @@ impl Workload {
         }
     }
 
+    /// The bytes that every host gets once, before any of the tasks can begin there.
+    pub fn broadcast(&self) -> Option<f64> {
+        let Self::Matmul(Matmul { size, element, broadcast: true, .. }) = *self else {
+            return None;
+        };
+        Some(size as f64 * size as f64 * element)
+    }
+
     /// The users of a log; none for other workloads.
     pub fn members(&self) -> &[String] {
         self.list().map_or(&[], |list| &list.members)
@@ -56,6 +64,8 @@ pub struct Matmul {
     pub block: u64,
     /// Bytes per element.
     pub element: f64,
+    /// Whether the right matrix goes to every host once, so that a task carries only rows of the left.
+    pub broadcast: bool,
 }
 
 /// Tasks drawn from laws.

@@ -28,9 +28,15 @@ pub struct LinkLoad {
 }
 
 impl Traffic {
-    /// No traffic yet on the links of `platform`.
+    /// No traffic yet on the links of `platform`. Flits choose their own ways, so a torus that
+    /// switches them has no links to count on.
     pub fn new(platform: &Platform) -> Self {
-        Self { layout: Layout::new(platform), bytes: Vec::new() }
+        let has_flits = platform.network.as_ref().is_some_and(|spec| spec.wormhole.is_some());
+        let unlinked = Platform::default();
+        Self {
+            layout: Layout::new(if has_flits { &unlinked } else { platform }),
+            bytes: Vec::new(),
+        }
     }
 
     /// Counts `bytes` on each link of a route.

@@ -17,7 +17,7 @@ impl LimitKeys {
         // Listed tasks take memory, unlike generated ones, so their default limit is lower.
         let listed = makespan_workload::Limits::default().tasks;
         makespan_workload::Limits {
-            tasks: self.node.get("tasks").map_or(listed, |_| *self.tasks),
+            tasks: self.node.get("tasks").map_or(listed.min(*self.tasks), |_| *self.tasks),
             line_length: *self.line_length as u64,
             file_size: *self.file_size as u64,
         }

@@ -12,8 +12,8 @@ use ordered_float::OrderedFloat;
 /// its tasks that reach them.
 ///
 /// A *processor* is a core of a host, or of a VM if there are VMs, in file order. All but the fluid
-/// bound assume that the block divides the size, that no processor can slow another, and that
-/// transfers take their routes' times. They are `None` otherwise.
+/// bound assume that the block divides the size, that no processor can slow another, and that a task
+/// waits only for its own transfers, which take their routes' times. They are `None` otherwise.
 #[derive(Clone, Debug)]
 pub struct Bounds {
     work: f64,
@@ -43,6 +43,7 @@ impl Bounds {
             tasks: user.workload.task_count(),
             processors,
             exact: independent
+                && !matmul.broadcast
                 && !setup.platform.has_random_network()
                 && matmul.size % matmul.block == 0,
         })

@@ -36,16 +36,37 @@ impl Network {
     /// An empty torus with `sides` routers along each dimension, 1 or more. `seed` settles the
     /// choices between equally good ways.
     pub fn new(sides: &[usize], switching: Switching, seed: u64) -> Result<Self, ConfigError> {
+        let shape = Self::shape(sides, &switching)?;
+        Ok(Self { fabric: Fabric::new(shape, switching, seed), handles: FxHashMap::default() })
+    }
+
+    /// Refuses what [`new`](Self::new) does, without building anything.
+    pub fn check(sides: &[usize], switching: &Switching) -> Result<(), ConfigError> {
+        Self::shape(sides, switching).map(drop)
+    }
+
+    fn shape(sides: &[usize], switching: &Switching) -> Result<Shape, ConfigError> {
         switching.check()?;
         let shape = Shape::new(sides)?;
-        if Fabric::bytes(&shape, &switching, 0, 0) > MAX_BYTES {
+        if Fabric::bytes(&shape, switching, 0, 0) > MAX_BYTES {
             let routers = shape.routers();
             return refuse(
                 "shape",
                 format!("has {routers} routers, too many for wormhole switching"),
             );
         }
-        Ok(Self { fabric: Fabric::new(shape, switching, seed), handles: FxHashMap::default() })
+        Ok(shape)
+    }
+
+    /// Makes [`advance`](Self::advance) give up if it has to follow so many lanes through a cycle
+    /// each, in all, between one delivery and the next. Skipped periods do not count.
+    pub fn limit_effort(&mut self, lane_cycles: u64) {
+        self.fabric.effort_limit = lane_cycles;
+    }
+
+    /// Whether it has reached that limit. It then moves no further.
+    pub fn has_given_up(&self) -> bool {
+        self.fabric.effort >= self.fabric.effort_limit
     }
 
     /// Sends a message that is born in `cycle`, or now if that has passed. It has at least its
@@ -110,6 +131,7 @@ impl Network {
             return None;
         }
         let delivery = self.fabric.advance(until)?;
+        self.fabric.effort = 0;
         if delivery.last {
             self.handles.remove(&delivery.token);
         }

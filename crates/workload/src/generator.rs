@@ -52,20 +52,25 @@ fn varies(tasks: &RandomTasks) -> bool {
 /// The full blocks, then those of the last row and column, then the corner.
 fn blocks(matmul: &Matmul) -> Vec<Batch> {
     let (whole, rest) = (matmul.size / matmul.block, matmul.size % matmul.block);
+    // The last row and column cost the same, unless only rows are sent.
+    let (last_column, last_row) =
+        if matmul.broadcast { (whole, whole) } else { (whole.saturating_mul(2), 0) };
     let shapes = [
         (matmul.block, matmul.block, whole.saturating_mul(whole)),
-        (matmul.block, rest, whole.saturating_mul(2)),
+        (matmul.block, rest, last_column),
+        (rest, matmul.block, last_row),
         (rest, rest, 1),
     ];
     let mut batches = Vec::with_capacity(shapes.len());
     let mut first = 0;
     for (rows, columns, count) in shapes {
-        if columns == 0 || count == 0 {
+        if rows == 0 || columns == 0 || count == 0 {
             continue;
         }
         let (size, rows, columns) = (matmul.size as f64, rows as f64, columns as f64);
+        let sent = if matmul.broadcast { rows } else { rows + columns };
         let task = Task {
-            input: (rows + columns) * size * matmul.element,
+            input: sent * size * matmul.element,
             output: rows * columns * matmul.element,
             ..Task::new(2.0 * size * rows * columns)
         };

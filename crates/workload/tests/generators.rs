@@ -39,7 +39,7 @@ fn submits(workload: &Workload, seed: u64, user: &str) -> Vec<f64> {
 #[test]
 fn blocks_cover_the_product_exactly_once() {
     for (size, block) in (1..=12).flat_map(|size| (1..=size).map(move |block| (size, block))) {
-        let workload = Workload::Matmul(Matmul { size, block, element: 8.0 });
+        let workload = Workload::Matmul(Matmul { size, block, element: 8.0, broadcast: false });
         let (mut count, mut work, mut input, mut output) = (0, 0.0, 0.0, 0.0);
         for batch in batches(&workload) {
             assert_eq!(batch.first, count);

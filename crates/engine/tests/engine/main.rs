@@ -3,6 +3,7 @@
 mod accounts;
 mod cloudsim;
 mod failures;
+mod flits;
 mod invariants;
 mod matmul;
 mod plain_batch;

@@ -86,11 +86,16 @@ impl Builder {
 
     fn network(&mut self) -> String {
         let dice = &mut self.dice;
-        let topology = dice.pick(&["star", "star", "full", "fat-tree", "torus"]);
-        let uplink = if topology != "full" && dice.one_in(3) { ", uplink = 4" } else { "" };
-        let (bandwidth, latency) = (dice.pick(&[2, 4]), dice.pick(&[0.0, 0.5]));
+        let topology = dice.pick(&["star", "star", "full", "fat-tree", "torus", "torus"]);
+        let option = match topology {
+            "torus" if dice.one_in(2) => ", switching = 'wormhole', flit = 1",
+            "full" => "",
+            _ => dice.pick(&[", uplink = 4", "", ""]),
+        };
+        let bandwidth = dice.pick(&[2, 4]);
+        let latency = dice.pick(&["0", "0", "0.5", "0.5", "{ law = 'exponential', mean = 0.5 }"]);
         format!(
-            "network = {{ topology = '{topology}', bandwidth = {bandwidth}, latency = {latency}{uplink} }}\n"
+            "network = {{ topology = '{topology}', bandwidth = {bandwidth}, latency = {latency}{option} }}\n"
         )
     }
 
@@ -140,8 +145,9 @@ impl Builder {
     fn workload(&mut self, networked: bool) -> String {
         match self.dice.below(10) {
             0 => format!(
-                "kind = 'matmul', size = 3, block = {}, element = 0.25",
-                1 + self.dice.below(2)
+                "kind = 'matmul', size = 3, block = {}, element = 0.25, broadcast = {}",
+                1 + self.dice.below(2),
+                self.dice.one_in(2)
             ),
             1 => format!(
                 "kind = 'random', count = 6, work = 2, interarrival = {}",

@@ -21,7 +21,7 @@ pub(super) struct Game {
     /// The game without its players.
     rules: GameSpec,
     /// Each player's user, and that user's entry.
-    players: Vec<(usize, usize)>,
+    pub(super) players: Vec<(usize, usize)>,
     strategies: BTreeMap<usize, Vec<Strategy>>,
     /// Why the game cannot be played, though its scenario can run.
     obstacle: Result<()>,
@@ -155,7 +155,9 @@ pub(super) fn anchor_files(scenario: &mut ScenarioKeys, context: &mut Context) -
         return Ok(());
     };
     let own = scenario.users.items.iter_mut().filter_map(|user| user.strategies.as_mut());
-    for strategy in own.chain(&mut game.strategies).flat_map(|list| &mut list.items) {
+    for strategy in
+        own.chain(&mut game.strategies).chain(&mut game.profile).flat_map(|list| &mut list.items)
+    {
         let file = File::parse(&strategy.node, context)?;
         strategy.node.value = file.path().to_string_lossy().as_ref().into();
     }

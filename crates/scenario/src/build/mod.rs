@@ -11,11 +11,13 @@ mod network;
 mod parsed;
 mod plan;
 mod platform;
+mod profile;
 mod routes;
 mod scheduler;
 mod strategies;
 mod users;
 mod workload;
+mod wormhole;
 
 use std::sync::Arc;
 
@@ -47,17 +49,24 @@ impl Built {
         let has_vms = platform.vm_count() > 0;
         let mut scheduler = scheduler::build(&mut keys.scheduler, policies, has_vms, context)?;
         let workloads = Workloads::new(&platform, &directory, &keys.limits);
-        let (users, entries) = users::build(keys, &workloads, context)?;
+        let (mut users, entries) = users::build(keys, &workloads, context)?;
+        let has_game =
+            keys.game.is_some() || keys.users.items.iter().any(|user| user.strategies.is_some());
+        let roster = Roster { users: &users, entries: &entries };
+        let mut game =
+            has_game.then(|| game::build(keys, roster, &workloads, context)).transpose()?;
+        if let Some(game) = &game {
+            profile::choose(keys, game, &mut users, &workloads, context)?;
+        }
         let roster = Roster { users: &users, entries: &entries };
         routes::check_needed(keys.network.as_ref(), &platform, &directory, roster)?;
         if let Some(file) = &keys.scheduler.plan {
             scheduler.plan = plan::build(file, &users, &workloads, context)?;
         }
-        let has_game =
-            keys.game.is_some() || keys.users.items.iter().any(|user| user.strategies.is_some());
-        let game = has_game.then(|| game::build(keys, roster, &workloads, context)).transpose()?;
         check_players(keys, roster, game.as_ref(), context)?;
+        users::check_broadcasts(keys, roster, directory.hosts())?;
         game::anchor_files(keys, context)?;
+        game.iter_mut().for_each(|game| profile::seat(keys, game, &mut users));
         let setup = Setup { seed: *keys.seed, platform: Arc::new(platform), scheduler, users };
         Ok(Self { setup, entries, game })
     }
@@ -96,6 +105,9 @@ fn check_players(
             let place = &user.workload.node.place;
             if !game.map_or(has_default_game, |game| is_player && game.varies(strategies::BLOCK)) {
                 return Err(WorkloadKeys::LAYOUT.missing(place, strategies::BLOCK));
+            }
+            if profile::is_given(keys) {
+                continue;
             }
             let doubt = place.error("without `block`, the whole product is one task");
             let doubt = doubt.help("a game chooses the block, but a single run needs one");

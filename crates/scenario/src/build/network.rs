@@ -2,8 +2,8 @@
 
 use makespan_model::{Directory, Link, NetworkSpec, Platform, Topology};
 
-use super::chance;
 use super::routes::custom;
+use super::{chance, wormhole};
 use crate::diagnostic::{Place, Result};
 use crate::field::{At, Context, List, given};
 use crate::keys::{NetworkKeys, ScenarioKeys, TopologyName};
@@ -22,7 +22,11 @@ pub(super) fn build(
     let most_room = *keys.limits.hosts * SLACK;
     if let Some(network) = &mut keys.network {
         platform.network = match chance::measured(network, keys.limits.of_files(), context)? {
-            None => Some(spec(network, directory, most_room)?),
+            None => {
+                let spec = spec(network, directory, most_room)?;
+                let wormhole = wormhole::build(network, &spec.topology, &mut keys.limits, context)?;
+                Some(NetworkSpec { wormhole, ..spec })
+            }
             measured => measured,
         };
     }
@@ -107,6 +111,7 @@ fn spec(keys: &mut NetworkKeys, directory: &Directory, most_room: u64) -> Result
         link: Link { bandwidth: bandwidth.unwrap_or(f64::INFINITY), latency },
         uplink: given(&keys.uplink),
         chance,
+        wormhole: None,
     })
 }
 

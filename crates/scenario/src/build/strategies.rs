@@ -86,7 +86,7 @@ fn check_varied_key(keys: &GameKeys, workload: &WorkloadKeys, user: &str) -> Res
 }
 
 /// The workload with the varied key set to `value`, and that value in base units.
-fn vary(
+pub(super) fn vary(
     keys: &GameKeys,
     workload: &WorkloadKeys,
     value: &Node,

@@ -63,3 +63,13 @@ pub(super) fn build(
     }
     Ok((users, entries))
 }
+
+/// Every copy of a broadcast matrix may be under way at once, and takes memory as a host does.
+pub(super) fn check_broadcasts(keys: &ScenarioKeys, roster: Roster, hosts: usize) -> Result<()> {
+    let mut copies = Tally::new("hosts", "copies of broadcast matrices", *keys.limits.hosts);
+    keys.users.items.iter().zip(roster.entries).try_for_each(|(entry, (_, members))| {
+        let users = roster.users[members.clone()].iter();
+        let senders = users.filter(|user| user.workload.broadcast().is_some()).count();
+        copies.add((senders as u64).saturating_mul(hosts as u64), entry.workload.broadcast.place())
+    })
+}

@@ -247,7 +247,12 @@ fn matmul(keys: &WorkloadKeys) -> Result<Matmul> {
         let error = error.related(keys.node.place_of("size"), "its size");
         return Err(error.help(format!("choose a block from 1 to {size}")));
     }
-    Ok(Matmul { size, block: given(&keys.block).unwrap_or(size), element: *keys.element })
+    Ok(Matmul {
+        size,
+        block: given(&keys.block).unwrap_or(size),
+        element: *keys.element,
+        broadcast: *keys.broadcast,
+    })
 }
 
 fn listed<'a, T>(

@@ -96,6 +96,8 @@ table! { "[game]" GameKeys {
     strategies: Option<List<At<Plain>>>,
     /// The users or groups who play; by default all. The others are background load.
     players: Option<List<At<Name>>>,
+    /// One value of the varied key for each player, which makes a single run that cell of the game.
+    profile: Option<List<At<Plain>>>,
     /// What each player wants small.
     payoff: At<Payoff> = "finish",
     /// The runs of each profile, if the scenario is random.
@@ -107,11 +109,12 @@ table! { "[limits]" LimitKeys {
     hosts: At<Whole<1, MOST_IDS>> = 10_000_000,
     /// The most users.
     users: At<Whole<1, MOST_IDS>> = 1_000_000,
-    /// The most tasks in one run. Unless it is given, a data file may hold only 100,000,000.
+    /// The most tasks in one run. Unless it is given, a data file may hold only 100,000,000,
+    /// and a run under wormhole switching 1,000,000.
     tasks: At<Whole<1>> = 10_000_000_000,
     /// The most profiles that a game simulates.
     profiles: At<Whole<1>> = 200_000,
-    /// The most tasks that a whole study simulates.
+    /// The most tasks that a whole study simulates; under wormhole switching, by default 10,000,000.
     study_tasks: At<Whole<1>> = 100_000_000_000,
     /// The longest line of a data file.
     line_length: Amount<Room> = "1 MiB",

@@ -1,12 +1,13 @@
 //! The keys of hosts, VMs, networks and failures.
 
 use makespan_model::{Failures, LinkSharing, Sharing};
+use makespan_torus::Routing;
 
 use super::Drawn;
 use crate::field::{At, List};
 use crate::files::File;
 use crate::quantities::{
-    Amount, Bandwidth, Duration, Latency, Memory, Power, Speed, Time, Unsigned,
+    Amount, Bandwidth, Duration, Latency, Memory, Power, Room, Speed, Time, Unsigned,
 };
 use crate::scalars::{Flag, Name, Whole, words};
 use crate::table::table;
@@ -88,6 +89,8 @@ words!("topology" enum TopologyName {
     "star" => Star, "full" => Full, "fat-tree" => FatTree, "torus" => Torus, "custom" => Custom,
 });
 
+words!("switching" enum SwitchingName { "flow" => Flow, "wormhole" => Wormhole });
+
 table! { "[network]" NetworkKeys {
     /// How hosts and broker are joined.
     topology: At<TopologyName> = "star",
@@ -105,6 +108,14 @@ table! { "[network]" NetworkKeys {
     fabric_bandwidth in ["fat-tree"]: Option<Amount<Bandwidth>>,
     /// Routers along each dimension; by default nearly a square.
     shape in ["torus"]: Option<List<At<Whole<1>>>>,
+    /// Whether transfers share links as flows, or travel flit by flit.
+    switching in ["torus"]: At<SwitchingName> = "flow",
+    /// Under wormhole switching, what a link carries in one cycle; by default 16 B.
+    flit in ["torus"]: Option<Amount<Room>>,
+    /// Under wormhole switching, the lanes of each link; by default 4.
+    virtual_channels in ["torus"]: Option<At<Whole<1>>>,
+    /// Under wormhole switching, how a header chooses its next link; by default `duato`.
+    routing in ["torus"]: Option<At<Routing>>,
     /// The links, as in [{ name = "wan", bandwidth = "1 Gbit/s" }].
     links in ["custom"]: Option<List<LinkKeys>>,
     /// The routes, one way each, as in [{ src = "broker", dst = "xeon", links = ["wan"] }].

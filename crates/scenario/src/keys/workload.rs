@@ -8,7 +8,7 @@ use crate::files::File;
 use crate::quantities::{
     Amount, Data, Demand, Duration, Factor, Measure, ReferenceSpeed, Signed, Time, Unsigned, Work,
 };
-use crate::scalars::{Name, Whole, words};
+use crate::scalars::{Flag, Name, Whole, words};
 use crate::table::table;
 
 words!("kind" enum Kind {
@@ -26,6 +26,8 @@ table! { "a workload" WorkloadKeys {
     block in ["matmul"]: Option<At<Whole<1>>>,
     /// The size of one element of a matrix.
     element in ["matmul"]: Amount<Data> = "8 B",
+    /// Whether one matrix goes to every host once, so that a task carries only rows of the other.
+    broadcast in ["matmul"]: At<Flag> = false,
     /// The number of tasks.
     count in ["random"]: Option<At<Whole<0>>>,
     /// The work per core: a value, or a law such as { law = "exponential", mean = "2 Gflop" }.

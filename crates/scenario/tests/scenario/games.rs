@@ -24,7 +24,7 @@ fn by_default_everyone_chooses_among_the_divisors() {
     assert_eq!(Vec::from_iter(game.players.iter().map(|player| player.user)), [0, 1]);
     let expected = numbers([("1", 1.0), ("2", 2.0), ("4", 4.0), ("8", 8.0), ("16", 16.0)]);
     assert_eq!(choices(&game.players[1]), expected);
-    let expected = Matmul { size: 16, block: 8, element: 8.0 };
+    let expected = Matmul { size: 16, block: 8, element: 8.0, broadcast: false };
     assert_eq!(game.players[0].strategies[3].workload, Workload::Matmul(expected));
 }
 

@@ -35,7 +35,12 @@ fn defaults() {
         users: vec![User {
             name: "alice".to_owned(),
             start: 0.0,
-            workload: Workload::Matmul(Matmul { size: 12, block: 4, element: 8.0 }),
+            workload: Workload::Matmul(Matmul {
+                size: 12,
+                block: 4,
+                element: 8.0,
+                broadcast: false,
+            }),
         }],
     };
     let scenario = small(&[]);
@@ -78,6 +83,7 @@ fn hosts_vms_and_failures() {
             link: link(1.25e8, 0.0005),
             uplink: Some(2e9),
             chance: None,
+            wormhole: None,
         }),
         failures: Failures {
             retries: 5,
@@ -130,7 +136,7 @@ fn groups_of_random_users() {
     assert_eq!((users[1].start, &users[1].workload), (60.0, &Workload::Random(expected.into())));
     assert_eq!(
         users[2].workload,
-        Workload::Matmul(Matmul { size: 1200, block: 240, element: 4.0 })
+        Workload::Matmul(Matmul { size: 1200, block: 240, element: 4.0, broadcast: true })
     );
 }
 

@@ -67,7 +67,7 @@ overrun = "resubmit"
 
 [[users]]
 name = "bob"
-workload = { kind = "matmul", size = 1200, block = 240, element = "4 B" }
+workload = { kind = "matmul", size = 1200, block = 240, element = "4 B", broadcast = true }
 
 [game]
 vary = "estimate_scale"
@@ -151,7 +151,20 @@ network = { model = "lan.toml" }
 users = [{ name = "alice", workload = { kind = "matmul", size = 4, block = 2 } }]
 "#;
 
-pub(crate) const ALL: [&str; 5] = [CLOUD, LISTED, LOGGED, PLANNED, MEASURED];
+pub(crate) const SWITCHED: &str = r#"hosts = [{ name = "node", count = 9 }]
+users = [{ name = "alice", count = 2, workload = { kind = "matmul", size = 4 } }]
+game = { players = ["alice-1", "alice-0"], profile = [1, 2] }
+
+[network]
+topology = "torus"
+bandwidth = "1 GB/s"
+switching = "wormhole"
+flit = "8 B"
+virtual_channels = 2
+routing = "dimension-order"
+"#;
+
+pub(crate) const ALL: [&str; 6] = [CLOUD, LISTED, LOGGED, PLANNED, MEASURED, SWITCHED];
 
 pub(crate) const TORUS: &str = r#"seed = 3
 

@@ -236,8 +236,9 @@ fn mean_costs(samples: &[Sample]) -> Vec<f64> {
 
 fn may_tie(a: &Workload, b: &Workload) -> bool {
     let works = |workload: &Workload| {
-        let blocks =
-            Generator::new(workload, 0, "").filter(|_| matches!(workload, Workload::Matmul(_)))?;
+        // Broadcasts that set out together do so in the order of their users.
+        let is_plain = matches!(workload, Workload::Matmul(matmul) if !matmul.broadcast);
+        let blocks = Generator::new(workload, 0, "").filter(|_| is_plain)?;
         Some(blocks.map(|batch| batch.task.work).collect::<Vec<_>>())
     };
     works(a).zip(works(b)).is_none_or(|(a, b)| a.iter().any(|work| b.contains(work)))

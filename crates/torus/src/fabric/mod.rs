@@ -55,6 +55,9 @@ pub(crate) struct Fabric {
     pub(crate) deliveries: VecDeque<Delivery>,
     /// The flit-hops of lanes that have sent their tail.
     finished_hops: u64,
+    /// The cycles simulated one by one, each times the lanes then held. `advance` stops at the limit.
+    pub(crate) effort: u64,
+    pub(crate) effort_limit: u64,
     scratch: Scratch,
 }
 
@@ -86,6 +89,8 @@ impl Fabric {
             blocked: vec![NONE; shape.routers() as usize],
             deliveries: VecDeque::new(),
             finished_hops: 0,
+            effort: 0,
+            effort_limit: u64::MAX,
             scratch: Scratch::default(),
             shape,
         }
@@ -121,7 +126,7 @@ impl Fabric {
     /// Returns the next delivery, or none once the clock has reached `until`.
     pub(crate) fn advance(&mut self, until: u64) -> Option<Delivery> {
         let until = until.min(LAST_CYCLE);
-        while self.deliveries.is_empty() {
+        while self.deliveries.is_empty() && self.effort < self.effort_limit {
             self.skip_uneventful_cycles(until);
             // Births come before the check, so that a message that needs no channel takes no time.
             self.give_birth();
@@ -132,6 +137,7 @@ impl Fabric {
             self.allocate();
             self.transmit();
             self.now += 1;
+            self.effort += self.wires.held().len() as u64;
         }
         self.deliveries.pop_front()
     }

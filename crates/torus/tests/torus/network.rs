@@ -103,3 +103,16 @@ fn impossible_shapes_are_refused() {
         assert_eq!(Network::new(sides, Switching::default(), 1).unwrap_err().key, "shape");
     }
 }
+
+#[test]
+fn the_limit_on_effort_counts_only_cycles_that_are_not_skipped() {
+    for (limit, arrives) in [(10, false), (1000, true)] {
+        let mut network = Network::new(&[8], Switching::default(), 1).unwrap();
+        network.limit_effort(limit);
+        for token in 0..100 {
+            network.send(0, 0, 3, 1_000_000, token).unwrap();
+            assert_eq!(network.advance(u64::MAX).is_some(), arrives);
+            assert_eq!(network.has_given_up(), !arrives);
+        }
+    }
+}

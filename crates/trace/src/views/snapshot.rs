@@ -3,7 +3,7 @@
 use makespan_engine::{Event, Observer, Passage};
 use makespan_kernel::instant_end;
 use makespan_model::{Endpoint, HostId, Setup};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::filter::Selection;
@@ -20,7 +20,7 @@ pub struct Snapshot {
     pub running: Vec<Running>,
     /// The tasks that wait, by user and task.
     pub waiting: Vec<Waiting>,
-    /// The inputs, outputs, parents' results and flows on their way, oldest first.
+    /// The inputs, outputs, parents' results, flows and broadcast matrices on their way, oldest first.
     pub in_flight: Vec<InFlight>,
     /// The hosts that are down, each with the time at which it failed.
     pub down: Vec<(String, f64)>,
@@ -45,7 +45,7 @@ pub struct Running {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {
-    /// It awaits its parents' results, or its input.
+    /// It awaits its parents' results, a broadcast matrix, or its input.
     Input,
     /// It computes.
     Compute,
@@ -104,6 +104,8 @@ pub struct StateAt {
     names: Names,
     selection: Selection,
     board: Board,
+    /// For each source that broadcasts a matrix, when it reached the hosts that have it.
+    matrices: FxHashMap<u32, FxHashMap<Endpoint, f64>>,
     is_past: bool,
 }
 
@@ -117,7 +119,10 @@ impl StateAt {
     ) -> Result<Self, Error> {
         let names = Names::new(setup, vm_hosts);
         let selection = Selection::new(filter, &names)?;
-        Ok(Self { time, names, selection, board: Board::default(), is_past: false })
+        let senders =
+            (0..).zip(&setup.users).filter(|(_, user)| user.workload.broadcast().is_some());
+        let matrices = senders.map(|(source, _)| (source, FxHashMap::default())).collect();
+        Ok(Self { time, names, selection, board: Board::default(), matrices, is_past: false })
     }
 
     /// Whether a later event has come. Of a broken trace, the snapshot is complete only then.
@@ -135,6 +140,17 @@ impl StateAt {
             waiting: self.waiting(),
             in_flight: self.in_flight(),
             down: down.map(|(&host, &since)| (names.nodes.name(host.into()), since)).collect(),
+        }
+    }
+
+    /// When a task's own part of its present phase began; none while its host lacks its matrix.
+    fn began(&self, course: &Course) -> Option<f64> {
+        match (phase(course), self.matrices.get(&course.timeline.task.source)) {
+            (Phase::Input, Some(reached)) => {
+                let host = Endpoint::Host(self.names.host_of(course.timeline.node?)?);
+                Some(reached.get(&host)?.max(course.timeline.assign))
+            }
+            _ => Some(course.since),
         }
     }
 
@@ -156,7 +172,7 @@ impl StateAt {
                 .map(|part| (names.nodes.name(part.node), part.cores))
                 .collect(),
             phase: phase(course),
-            since: course.since,
+            since: self.began(course).unwrap_or(course.timeline.assign),
         };
         courses.into_iter().map(running).collect()
     }
@@ -183,7 +199,9 @@ impl StateAt {
 
     fn in_flight(&self) -> Vec<InFlight> {
         let Self { names, selection, board, .. } = self;
-        let awaiting = FxHashSet::from_iter(board.transit.iter().map(|(_, passage)| passage.task));
+        let awaiting = board.transit.iter().map(|(_, passage)| passage.task);
+        let awaiting =
+            FxHashSet::from_iter(awaiting.filter(|task| !self.matrices.contains_key(&task.source)));
         // Inputs and outputs have no events of their own. An input sets out after parents' results.
         let own_transfer = |course: &Course| {
             let (task, user) = (course.timeline.task, course.timeline.user);
@@ -199,7 +217,7 @@ impl StateAt {
                 .task
                 .nature
                 .staged
-                .then_some((course.since, Passage { task, user, src, dst, bytes }))
+                .then_some((self.began(course)?, Passage { task, user, src, dst, bytes }))
         };
         let all = board.transit.iter().copied().chain(board.courses().filter_map(own_transfer));
         let mut all =
@@ -235,6 +253,11 @@ impl Observer for StateAt {
         if !self.is_past {
             // Neither the engine nor a replay passes on an event that cannot happen.
             let _ = self.board.apply(time, event);
+            if let Event::Arrive(copy) = event
+                && let Some(reached) = self.matrices.get_mut(&copy.task.source)
+            {
+                reached.insert(copy.dst, time);
+            }
         }
     }
 }

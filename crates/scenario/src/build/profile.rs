@@ -1,0 +1,61 @@
+//! One cell of a game, as a run of its own.
+
+use makespan_model::User;
+
+use super::game::Game;
+use super::strategies::vary;
+use super::workload::Workloads;
+use crate::diagnostic::Result;
+use crate::field::Context;
+use crate::keys::ScenarioKeys;
+use crate::limits::Tally;
+
+/// Gives each player the workload that `game.profile` chooses, if that key is given.
+pub(super) fn choose(
+    scenario: &ScenarioKeys,
+    game: &Game,
+    users: &mut [User],
+    workloads: &Workloads,
+    context: &mut Context,
+) -> Result<()> {
+    let Some((keys, Some(profile))) = scenario.game.as_ref().map(|keys| (keys, &keys.profile))
+    else {
+        return Ok(());
+    };
+    let (players, values) = (game.players.len(), profile.items.len());
+    if players != values {
+        const NAMED: usize = 8;
+        let names = game.players.iter().take(NAMED).map(|&(user, _)| users[user].name.as_str());
+        let names = Vec::from_iter(names.chain((players > NAMED).then_some("…"))).join(", ");
+        let message =
+            format!("a profile has one value for each player: {players} here, not {values}");
+        return Err(profile
+            .place
+            .error(message)
+            .help(format!("list `{}` for {names}", *keys.vary)));
+    }
+    let warnings = context.warnings.len();
+    for (&(user, entry), value) in game.players.iter().zip(&profile.items) {
+        let workload = &scenario.users.items[entry].workload;
+        users[user].workload = vary(keys, workload, &value.node, workloads, context)?.1;
+    }
+    // Each value repeats the warnings that its workload has had already.
+    context.warnings.truncate(warnings);
+    let total = users.iter().map(|user| user.workload.task_count()).fold(0, u64::saturating_add);
+    Tally::new("tasks", "tasks in one run", *scenario.limits.tasks).add(total, &profile.place)
+}
+
+/// Two players go in the order of `game.players`, so that each of a cell's two runs can be had.
+pub(super) fn seat(scenario: &ScenarioKeys, game: &mut Game, users: &mut [User]) {
+    if let [(first, _), (second, _)] = &mut game.players[..]
+        && first > second
+        && is_given(scenario)
+    {
+        users.swap(*first, *second);
+        std::mem::swap(first, second);
+    }
+}
+
+pub(super) fn is_given(scenario: &ScenarioKeys) -> bool {
+    scenario.game.as_ref().is_some_and(|game| game.profile.is_some())
+}
