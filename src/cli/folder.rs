@@ -25,6 +25,14 @@ impl Folder {
         Ok(Self(path.to_owned()))
     }
 
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    pub(super) fn text(&self, name: &str, text: &str) -> Result {
+        self.write(name, |out| out.write_all(text.as_bytes()))
+    }
+
     pub(super) fn write(
         &self,
         name: &str,

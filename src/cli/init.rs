@@ -31,6 +31,7 @@ const STARTERS: &[(&str, &str)] = &starters![
     "failures",
     "shared-uplink",
     "fat-tree",
+    "jitter",
     "queue",
     "workflow",
     "rankings",

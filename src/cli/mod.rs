@@ -1,17 +1,21 @@
 //! The command line. Each command has a module, with its arguments and what it shows.
 
 mod about;
+mod calibrate;
 mod compare;
 mod context;
 mod diff;
+mod fit;
 mod folder;
 mod game;
 mod init;
 mod long;
+mod measure;
 mod progress;
 mod replay;
 mod run;
 mod sweep;
+mod times;
 mod torus;
 mod words;
 
@@ -85,6 +89,9 @@ enum Command {
     Torus(torus::Torus),
     Replay(replay::Replay),
     Diff(diff::Diff),
+    Measure(measure::Measure),
+    Fit(fit::Fit),
+    Calibrate(calibrate::Calibrate),
     /// List the scheduling policies
     Policies,
     /// Print the JSON Schema of scenario files, for completion in editors
@@ -108,6 +115,9 @@ pub(crate) fn main(simulator: &Simulator) -> ExitCode {
         Command::Torus(torus) => torus.execute(&context),
         Command::Replay(replay) => replay.execute(&context),
         Command::Diff(diff) => diff.execute(&context),
+        Command::Measure(measure) => measure.execute(&context),
+        Command::Fit(fit) => fit.execute(&context),
+        Command::Calibrate(calibrate) => calibrate.execute(&context),
         Command::Policies => about::policies(&context),
         Command::Schema => about::schema(&context),
         Command::Completions(completions) => completions.execute(),

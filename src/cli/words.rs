@@ -28,6 +28,22 @@ pub(super) fn quantity(value: f64, unit: &str) -> String {
     }
 }
 
+/// Four digits, and the unit with the prefix that suits them, as in `12.5 µs` or `1.25 GB/s`.
+pub(super) fn prefixed(value: f64, unit: &str) -> String {
+    prefixed_to(4, value, unit)
+}
+
+pub(super) fn prefixed_to(digits: usize, value: f64, unit: &str) -> String {
+    let prefixes: &[_] = match unit {
+        "s" => &[(1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n")],
+        _ => &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")],
+    };
+    let short: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    let (size, prefix) = *prefixes.iter().find(|(size, _)| short >= *size).unwrap_or(&(1.0, ""));
+    let number = rounded(value / size, digits);
+    if value.is_finite() { format!("{number} {prefix}{unit}") } else { number }
+}
+
 pub(super) fn optional(value: Option<f64>, unit: &str) -> String {
     quantity(value.unwrap_or(f64::NAN), unit)
 }

@@ -2,9 +2,14 @@
 
 mod broadcast;
 mod cells;
+mod calibrate;
 mod compare;
 mod docs;
+mod fit;
 mod game;
+mod measure;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod networks;
 mod program;
 mod replay;

@@ -78,13 +78,8 @@ pub fn fit(series: &[Series]) -> Result<Fits, FitError> {
 
 impl Fits {
     /// The model of the `wanted` kind, or by default of the recommended distributions.
-    /// A size without stalls gives its law for [`ModelKind::Stalls`].
     pub fn model(&self, wanted: Option<ModelKind>) -> Result<MessageModel, ModelError> {
-        let chosen = |size: &SizeFit| {
-            let of_kind = |kind| size.candidates.iter().find(|offer| offer.kind == kind);
-            let offer = wanted.map(|kind| of_kind(kind).unwrap_or(&size.candidates[0]));
-            (size.bytes, offer.unwrap_or_else(|| size.recommended()).distribution.clone())
-        };
+        let chosen = |size: &SizeFit| (size.bytes, size.chosen(wanted).distribution.clone());
         MessageModel::new(self.sizes.iter().map(chosen).collect())
     }
 }
@@ -108,6 +103,13 @@ impl SizeFit {
     pub fn recommended(&self) -> &Candidate {
         let empirical = &self.candidates[self.candidates.len() - 1];
         self.candidates.iter().find(|offer| offer.holds).unwrap_or(empirical)
+    }
+
+    /// The distribution of the `wanted` kind, or by default the recommended one.
+    /// A size without stalls gives its law for [`ModelKind::Stalls`].
+    pub fn chosen(&self, wanted: Option<ModelKind>) -> &Candidate {
+        let Some(kind) = wanted else { return self.recommended() };
+        self.candidates.iter().find(|offer| offer.kind == kind).unwrap_or(&self.candidates[0])
     }
 
     /// The reasons to doubt the laws.

@@ -31,12 +31,10 @@ use std::path::Path;
 use makespan_stats::{
     CappedLaw, Distribution, Empirical, LawKind, MessageModel, ModelError, Stalled, TimeLaw,
 };
-use makespan_workload::{Limits, ReadError};
+use makespan_workload::{Limits, ReadError, read_lines};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
-
-use crate::read::read_text;
 
 const FORMAT: i64 = 1;
 
@@ -132,7 +130,7 @@ fn list(key: &str, items: &[String], per_line: usize) -> String {
 
 /// Reads and checks a model's file.
 pub fn read_model(path: &Path, limits: &Limits) -> Result<MessageModel, ReadError> {
-    parse_model(&read_text(path, limits)?, path)
+    parse_model(&read_lines(path, limits)?, path)
 }
 
 /// Checks the text of a model's file. Errors name `file`.

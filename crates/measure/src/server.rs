@@ -65,13 +65,13 @@ pub fn serve(
 
 /// A worker on threads of this process. It stops listening when dropped.
 #[derive(Debug)]
-pub(crate) struct Server {
-    pub address: SocketAddr,
+struct Server {
+    address: SocketAddr,
     stop: Arc<AtomicBool>,
 }
 
 impl Server {
-    pub(crate) fn start(options: &ServeOptions) -> Result<Self> {
+    fn start(options: &ServeOptions) -> Result<Self> {
         if !options.allow_remote && !options.listen.ip().is_loopback() {
             return Err(Error::NotLoopback(options.listen));
         }

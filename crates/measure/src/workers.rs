@@ -7,15 +7,14 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use crate::Error;
 use crate::error::{Result, check_range};
-use crate::server::{ANNOUNCEMENT, MOST_CONNECTIONS, Server};
-use crate::{Error, ServeOptions};
+use crate::server::{ANNOUNCEMENT, MOST_CONNECTIONS};
 
 /// Local workers, which end when this is dropped.
 #[derive(Debug, Default)]
 pub struct Workers {
     addresses: Vec<SocketAddr>,
-    servers: Vec<Server>,
     children: Vec<Child>,
 }
 
@@ -31,18 +30,6 @@ impl Workers {
             let output = child.stdout.take();
             workers.children.push(child);
             workers.addresses.push(announced(output, patience).map_err(Error::Start)?);
-        }
-        Ok(workers)
-    }
-
-    /// Starts `count` workers as threads of this process. They still talk over TCP.
-    pub fn threads(options: &ServeOptions, count: usize) -> Result<Self> {
-        check_range("the number of workers", count, 1, MOST_CONNECTIONS)?;
-        let mut workers = Self::default();
-        for _ in 0..count {
-            let server = Server::start(options)?;
-            workers.addresses.push(server.address);
-            workers.servers.push(server);
         }
         Ok(workers)
     }

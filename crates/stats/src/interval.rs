@@ -94,8 +94,9 @@ fn both_tails(t: f64, freedom: f64) -> f64 {
     checked_beta_reg(freedom / 2.0, 0.5, freedom / (freedom + t * t)).unwrap_or(f64::NAN)
 }
 
-/// Inverts `both_tails` itself, so that intervals and p-values agree.
-fn critical_value(risk: f64, freedom: f64) -> f64 {
+/// The distance from 0 that Student's t exceeds with probability `risk`.
+pub fn critical_value(risk: f64, freedom: f64) -> f64 {
+    // Inverting `both_tails` itself makes intervals and p-values agree.
     // Even with one degree of freedom, the tails beyond t hold less than 1 / t.
     let (mut low, mut high) = (0.0_f64, 1.0 / risk);
     loop {

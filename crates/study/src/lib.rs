@@ -1,10 +1,11 @@
 //! Internal to `makespan`: studies of many runs.
 //!
 //! A [`Lab`] runs them on all cores, with results that do not depend on how many there are. On it
-//! stand games, comparisons and sweeps. Replication `r` of anything uses the seed plus `r`, so all
-//! alternatives meet the same random draws.
+//! stand games, comparisons, sweeps and calibrations. Replication `r` of anything uses the seed
+//! plus `r`, so all alternatives meet the same random draws.
 
 mod bounds;
+mod calibrate;
 mod compare;
 mod error;
 mod game;
@@ -14,6 +15,7 @@ mod shard;
 mod sweep;
 
 pub use bounds::Bounds;
+pub use calibrate::{ASSUMED_ERROR, BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use compare::{
     Comparison, Contrast, Estimate, Metric, Standing, WAIT_QUANTILES, compare, compare_equilibria,
 };

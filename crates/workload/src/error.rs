@@ -16,6 +16,7 @@ struct Details {
     line: Option<u64>,
     problem: String,
     fix: String,
+    is_past_limit: bool,
 }
 
 impl ReadError {
@@ -27,7 +28,22 @@ impl ReadError {
             line: None,
             problem: problem.into(),
             fix: fix.into(),
+            is_past_limit: false,
         }))
+    }
+
+    pub(crate) fn past_limit(mut self) -> Self {
+        self.0.is_past_limit = true;
+        self
+    }
+
+    /// The same fault, of a file that has no scenario in which to raise a limit.
+    #[must_use]
+    pub fn without_scenario(mut self) -> Self {
+        if self.0.is_past_limit {
+            self.0.fix = "check that it is the right file, or use a part of it".to_owned();
+        }
+        self
     }
 
     /// The same fault, on a line counted from 1.

@@ -26,4 +26,5 @@ pub use limits::Limits;
 pub use log::{Log, Replay};
 pub use table::{Column, Table};
 pub use tasks::{TaskFile, read_tasks};
+pub use text::read_lines;
 pub use workflow::read_workflow;

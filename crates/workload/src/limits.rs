@@ -46,4 +46,5 @@ pub(crate) fn exceeded(file: &Path, subject: &str, most: u64, unit: &str, key: &
         format!("{subject} more than the limit of {most} {unit}"),
         format!("if that is meant, raise `{key}` under [limits], or use --set limits.{key}=N"),
     )
+    .past_limit()
 }

@@ -30,6 +30,11 @@ pub(crate) enum Form {
     Document,
 }
 
+/// The text of a plain or gzipped file of lines, which end in LF or CRLF.
+pub fn read_lines(path: &Path, limits: &Limits) -> Result<String> {
+    read_text(path, Form::Rows, limits)
+}
+
 /// The text of a file, without its byte-order mark. Lines end in LF or CRLF.
 pub(crate) fn read_text(path: &Path, form: Form, limits: &Limits) -> Result<String> {
     let mut bytes = read_bytes(path, form, limits)?;

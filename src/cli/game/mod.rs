@@ -4,7 +4,6 @@ mod account;
 mod claims;
 mod json;
 mod plots;
-mod times;
 
 use std::path::PathBuf;
 
@@ -20,7 +19,7 @@ use super::context::Context;
 use super::folder::{Folder, cell, finite};
 use super::long::Split;
 use super::words::{counted, json_number};
-use super::{Result, ScenarioFile, warn};
+use super::{Result, ScenarioFile, times, warn};
 use crate::Error;
 pub(super) use account::{describe_mix, describe_profile};
 pub(super) use json::analysis as analysis_json;

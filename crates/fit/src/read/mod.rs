@@ -2,15 +2,13 @@
 
 mod benchmark;
 mod table;
-mod text;
 
 use std::path::Path;
 
 use makespan_model::units::Unit;
-use makespan_workload::{Limits, ReadError};
+use makespan_workload::{Limits, ReadError, read_lines};
 
 pub use self::benchmark::{Benchmark, MeanTimes};
-pub(crate) use self::text::read_text;
 
 /// What a file of measurements holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,9 +38,9 @@ pub fn read_times(
     unit: Option<Unit>,
     limits: &Limits,
 ) -> Result<Measurements, ReadError> {
-    let text = read_text(path, limits)?;
+    let text = read_lines(path, limits)?;
     match benchmark::read(&text, path)? {
         Some(means) => Ok(Measurements::Means(means)),
-        None => table::read(&text, path, unit, limits).map(Measurements::Messages),
+        None => table::read(&text, path, unit).map(Measurements::Messages),
     }
 }

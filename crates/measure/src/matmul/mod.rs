@@ -13,7 +13,6 @@ use std::time::Duration;
 use self::matrices::Factors;
 pub(crate) use self::multiplier::Multiplier;
 use crate::Error;
-use crate::channel::PATIENCE;
 use crate::error::{Result, check_patience, check_range};
 use crate::server::MOST_CONNECTIONS;
 
@@ -34,12 +33,13 @@ pub struct MatmulPlan {
 }
 
 impl MatmulPlan {
-    /// Three runs with each of these blocks.
-    pub fn new(size: usize, blocks: Vec<usize>) -> Self {
-        Self { size, blocks, repetitions: 3, patience: PATIENCE }
+    /// The bytes of the largest task.
+    pub fn largest_frame(&self) -> usize {
+        scheduler::task_bytes(self.size, self.blocks.iter().copied().max().unwrap_or(0))
     }
 
-    fn check(&self) -> Result<()> {
+    /// Refuses settings that are out of range.
+    pub fn check(&self) -> Result<()> {
         check_range("the matrices' size", self.size, 1, LARGEST_SIDE)?;
         check_range("the number of block sizes", self.blocks.len(), 1, LARGEST_SIDE)?;
         for &block in &self.blocks {

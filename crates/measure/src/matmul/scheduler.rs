@@ -25,12 +25,17 @@ pub(super) fn multiply(
     // A block that never comes back must fail the check.
     let product = Mutex::new(vec![f64::NAN; size * size]);
     let job = Job { factors, block, taken: AtomicUsize::new(0), product };
-    let crew = Crew::connect(workers.iter().copied(), (1 + 2 * block * size) * WORD, patience)?;
+    let crew = Crew::connect(workers.iter().copied(), task_bytes(size, block), patience)?;
     let start = Instant::now();
     let ends =
         crew.run(|connection, alarm| job.feed(connection, alarm).map(|()| start.elapsed()))?;
     let seconds = ends.into_iter().max().unwrap_or_default().as_secs_f64();
     Ok((job.product.into_inner().unwrap_or_else(PoisonError::into_inner), seconds))
+}
+
+/// A heading, then the rows and the columns of one block. The answer is shorter.
+pub(super) fn task_bytes(size: usize, block: usize) -> usize {
+    size.saturating_mul(block).saturating_mul(2 * WORD).saturating_add(WORD)
 }
 
 struct Job<'a> {

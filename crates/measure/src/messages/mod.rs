@@ -56,9 +56,9 @@ impl MessagePlan {
         check_patience(self.patience)
     }
 
-    /// The longest message, or else the times of arrival of one size.
-    fn largest_frame(&self) -> usize {
-        self.sizes.iter().copied().fold(self.repetitions * WORD, usize::max)
+    /// The bytes of the longest message, or else of the times of arrival of one size.
+    pub fn largest_frame(&self) -> usize {
+        self.sizes.iter().copied().fold(self.repetitions.saturating_mul(WORD), usize::max)
     }
 }
 

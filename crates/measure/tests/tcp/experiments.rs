@@ -3,13 +3,10 @@
 use std::time::Duration;
 
 use makespan_measure::{
-    BlockTimes, Error, MatmulPlan, MatmulTimes, MessagePlan, ServeOptions, Workers, measure_matmul,
-    measure_messages,
+    BlockTimes, Error, MatmulPlan, MatmulTimes, MessagePlan, measure_matmul, measure_messages,
 };
 
-pub(crate) fn local(count: usize) -> Workers {
-    Workers::threads(&ServeOptions::default(), count).unwrap()
-}
+use crate::local::{local, products};
 
 pub(crate) fn short_plan(sizes: &[usize]) -> MessagePlan {
     MessagePlan { sizes: sizes.to_vec(), warm_up: 2, repetitions: 10, ..MessagePlan::default() }
@@ -27,7 +24,7 @@ fn every_pair_times_every_message_of_every_size() {
 
 #[test]
 fn products_pass_their_check_with_even_and_uneven_blocks() {
-    let plan = MatmulPlan { repetitions: 2, ..MatmulPlan::new(21, vec![1, 7, 8, 21]) };
+    let plan = MatmulPlan { repetitions: 2, ..products(21, vec![1, 7, 8, 21]) };
     let times = measure_matmul(&plan, local(3).addresses()).unwrap();
     let runs: Vec<_> =
         times.blocks.iter().map(|times| (times.block, times.seconds.len())).collect();
@@ -53,10 +50,10 @@ fn impossible_plans_are_named() {
         (messages(short_plan(&[1]), 0), "pairs"),
         (messages(MessagePlan { repetitions: usize::MAX, ..short_plan(&[1]) }, 1), "repetitions"),
         (messages(MessagePlan { patience: Duration::ZERO, ..short_plan(&[1]) }, 1), "wait"),
-        (matmul(MatmulPlan::new(usize::MAX, vec![1])), "matrices' size"),
-        (matmul(MatmulPlan::new(8, vec![0])), "from 1 to 8, not 0"),
-        (matmul(MatmulPlan::new(8, vec![9])), "from 1 to 8, not 9"),
-        (measure_matmul(&MatmulPlan::new(8, vec![2]), &[]).unwrap_err(), "workers"),
+        (matmul(products(usize::MAX, vec![1])), "matrices' size"),
+        (matmul(products(8, vec![0])), "from 1 to 8, not 0"),
+        (matmul(products(8, vec![9])), "from 1 to 8, not 9"),
+        (measure_matmul(&products(8, vec![2]), &[]).unwrap_err(), "workers"),
     ] {
         assert!(matches!(&error, Error::Setting(text) if text.contains(words)), "{error}");
     }

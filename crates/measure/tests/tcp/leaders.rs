@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use makespan_measure::{Error, Fault, MatmulPlan, MessagePlan, measure_matmul, measure_messages};
 
-use crate::experiments::{local, short_plan};
+use crate::experiments::short_plan;
+use crate::local::{local, products};
 use crate::peer::{BLOCK, PROBE, Peer};
 
 const BRIEF: Duration = Duration::from_millis(500);
 
 fn one_block(size: usize) -> MatmulPlan {
-    MatmulPlan { repetitions: 1, ..MatmulPlan::new(size, vec![size]) }
+    products(size, vec![size])
 }
 
 #[test]

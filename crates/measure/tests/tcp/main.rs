@@ -2,5 +2,6 @@
 
 mod experiments;
 mod leaders;
+mod local;
 mod peer;
 mod workers;

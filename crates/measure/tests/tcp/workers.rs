@@ -1,16 +1,18 @@
 //! What a worker does when a leader misbehaves.
 
 use std::io::{self, Read};
+use std::process::Command;
 use std::time::Duration;
 
 use makespan_kernel::Stream;
 use makespan_measure::{Error, Fault, ServeOptions, Workers, measure_messages, serve};
 
 use crate::experiments::short_plan;
+use crate::local::Threads;
 use crate::peer::{BLOCK, HELLO, Peer, UNTIMED};
 
-fn limited() -> Workers {
-    Workers::threads(&ServeOptions { max_frame: 1000, ..ServeOptions::default() }, 1).unwrap()
+fn limited() -> Threads {
+    Threads::new(&ServeOptions { max_frame: 1000, ..ServeOptions::default() }, 1)
 }
 
 fn block_request(length: u32, rows: u32, elements: usize) -> Vec<u8> {
@@ -66,7 +68,7 @@ fn another_version_is_refused() {
 #[test]
 fn a_silent_leader_is_dropped_and_holds_up_nobody() {
     let hasty = ServeOptions { patience: Duration::from_millis(50), ..ServeOptions::default() };
-    let workers = Workers::threads(&hasty, 1).unwrap();
+    let workers = Threads::new(&hasty, 1);
     assert_eq!(Peer::connect(workers.addresses()[0]).0.read(&mut [0]).unwrap(), 0);
 
     let workers = limited();
@@ -87,4 +89,14 @@ fn every_random_frame_is_answered_or_ends_the_connection() {
         // Only `Done` and `Refusal` go unanswered.
         assert_eq!(peer.receive().is_none(), [7, 8].contains(&kind), "{kind} {payload:?}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_process_that_tells_no_address_is_given_up() {
+    let failure = |program, patience| {
+        Workers::spawn(&mut Command::new(program), 1, patience).unwrap_err().to_string()
+    };
+    assert!(failure("cat", Duration::from_millis(100)).contains("told no address"));
+    assert!(failure("true", Duration::from_secs(60)).contains("ended without"));
 }

@@ -39,6 +39,11 @@ pub(super) fn csv_reader(separator: u8) -> csv::ReaderBuilder {
 }
 
 impl Header {
+    /// The header that a bare column would have above its first line.
+    pub(super) fn implied(column: &Column) -> Self {
+        Self { line: 0, separator: SEPARATORS[0], cells: vec![column.name.to_owned()] }
+    }
+
     pub(super) fn find(text: &str, columns: &[Column], file: &Path) -> Result<Self> {
         let lines: Vec<_> = filled_lines(text).take(TITLE_LINES + 1).collect();
         let mut best: Option<Self> = None;

@@ -15,8 +15,7 @@ pub use self::column::Column;
 use self::header::{Found, Header};
 use crate::error::Result;
 use crate::number::Decimals;
-use crate::text::{Form, read_text};
-use crate::{Limits, ReadError};
+use crate::{Limits, ReadError, read_lines};
 
 /// A CSV file, read row by row. A column is addressed by its index in the list given to `open`.
 #[derive(Debug)]
@@ -47,8 +46,21 @@ struct Slot {
 impl Table {
     /// Opens a file and finds its header.
     pub fn open(path: &Path, columns: &[Column], limits: &Limits) -> Result<Self> {
-        let text = read_text(path, Form::Rows, limits)?;
+        Self::parse(read_lines(path, limits)?, path, columns)
+    }
+
+    /// As `open`, from the text of the file.
+    pub fn parse(text: String, path: &Path, columns: &[Column]) -> Result<Self> {
         let header = Header::find(&text, columns, path)?;
+        Self::under(header, text, path, columns)
+    }
+
+    /// The table whose text is one column without a header.
+    pub fn bare(text: String, path: &Path, column: Column) -> Result<Self> {
+        Self::under(Header::implied(&column), text, path, &[column])
+    }
+
+    fn under(header: Header, text: String, path: &Path, columns: &[Column]) -> Result<Self> {
         let slot = |&column| {
             Ok(Slot {
                 column,
@@ -129,7 +141,7 @@ impl Table {
     }
 
     /// The headers of the columns that were not asked for.
-    pub(crate) fn unused_columns(&self) -> impl Iterator<Item = &str> {
+    pub fn unused_columns(&self) -> impl Iterator<Item = &str> {
         let is_used = |position| {
             let mut found = self.slots.iter().filter_map(|slot| slot.found);
             found.any(|found| found.position == position)

@@ -6,26 +6,29 @@ use std::path::Path;
 use makespan_model::units::Dimension;
 use makespan_workload::{Column, Limits, ReadError, Table};
 
+use super::Result;
 use crate::Error;
-use crate::cli::Result;
+
+/// Relative errors of shorter times would overflow.
+const SHORTEST: f64 = 1e-15;
 
 /// Each block size with its seconds, ascending. Repeated measurements of a size give their mean.
-pub(in crate::cli) fn read(path: &Path) -> Result<Vec<(u64, f64)>> {
-    read_table(path).map_err(Error::bad_input)
+pub(super) fn read(path: &Path) -> Result<Vec<(u64, f64)>> {
+    read_table(path).map_err(|error| Error::bad_input(error.without_scenario()))
 }
 
 fn read_table(path: &Path) -> std::result::Result<Vec<(u64, f64)>, ReadError> {
     let columns = [
-        Column::new("block").or(&["block size", "n"]),
+        Column::new("block").or(&["block_size", "n"]),
         Column::new("seconds").of(Dimension::Time).or(&["time"]),
     ];
     let mut table = Table::open(path, &columns, &Limits::default())?;
     let mut sums: BTreeMap<u64, (f64, f64)> = BTreeMap::new();
     while table.next_row()? {
         let (block, seconds) = (table.whole(0)?, table.number(1)?);
-        if block == 0 || seconds == 0.0 {
+        if block == 0 || seconds < SHORTEST {
             return Err(table.error(
-                "a block size and its time must be above 0",
+                "a block size must be above 0, and its time at least 1e-15 s",
                 "correct the row or remove it",
             ));
         }
