@@ -60,16 +60,18 @@ fn times_by_formula_give_the_parameters_and_a_scenario_for_the_game() {
 
 #[test]
 fn simulated_times_give_the_parameters_where_they_are_not_linear() {
-    for (hosts, network) in [
-        ("{ count = 2, speed = 4e8 }, { count = 3, speed = 1.3e8 }", ""),
-        ("{ count = 7, speed = 4e8 }", ", uplink = 3e8"),
-        ("{ count = 2, cores = 3, speed = 4e8 }", ""),
+    let (ragged, even) = ([30, 50, 75, 130, 200], [60, 120, 200, 300, 600]);
+    for (hosts, network, blocks) in [
+        ("{ count = 2, speed = 4e8 }, { count = 3, speed = 1.3e8 }", "", ragged),
+        ("{ count = 2, cores = 3, speed = 4e8 }", "", ragged),
+        ("{ count = 7, speed = 4e8 }", ", uplink = 3e8", ragged),
+        // Equal tasks keep in step, so the uplink hides the bandwidth in all but the last round.
+        ("{ count = 7, speed = 4e8 }", ", uplink = 2e8", even),
     ] {
         let truth = format!(
             "hosts = [{hosts}]\nnetwork = {{ bandwidth = 1.25e8, latency = 5e-4{network} }}\n\
              users = [{{ workload = {{ kind = 'matmul', size = 600, block = 60 }} }}]"
         );
-        let blocks = [30, 50, 75, 130, 200];
         let list = blocks.map(|block| block.to_string()).join(",");
         let sweep = Desk::with(&truth).json(&format!("sweep --vary users.0.workload.block={list}"));
         let times = sweep["points"].as_array().unwrap().iter();

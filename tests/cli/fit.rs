@@ -96,3 +96,17 @@ fn unusable_files_are_refused() {
     }
     desk.refuses("fit times.csv --unit MB", &["a time is wanted"]);
 }
+
+/// Alone, a user waits for the slowest of 64 blocks, each of 7.848 ms and two latencies. In 30,000
+/// draws of Python's `lognormvariate` that took 25.1 ms on average, with a deviation of 25.6 ms.
+#[test]
+fn the_mean_latency_misses_the_finish_time_of_the_jitter_starter() {
+    let desk = Desk::new();
+    let alone = "compare scenarios/jitter.toml --policies min-min --set users.user.count=1";
+    let finish = |options: &str| {
+        desk.json(&format!("{alone} {options}"))["policies"][0]["metrics"]["makespan"]["mean"]
+            .clone()
+    };
+    assert_near(&finish("--set network.latency=500us"), 8.848e-3, 1e-12);
+    assert_near(&finish("--replications 400"), 25.1e-3, 3.0 * 25.6e-3 / 20.0);
+}

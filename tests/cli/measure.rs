@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::Value;
 
-use crate::support::{Desk, assert_says, exits, numbers};
+use crate::support::{Desk, assert_near, assert_says, exits, numbers};
 
 /// A worker process, which is killed when this is dropped.
 struct Worker {
@@ -121,4 +121,19 @@ fn without_mpi_ranks_do_not_quietly_measure_loopback() {
     let desk = Desk::new();
     let said = exits(2, desk.command("measure messages").env("OMPI_COMM_WORLD_SIZE", "2")).err;
     assert_says(&said, &["--features mpi"]);
+}
+
+/// One of 50 times may hold nearly all the mean; the sum of 20,000 draws then varies by 5%.
+#[test]
+fn measured_messages_become_the_network_of_a_scenario() {
+    let desk = Desk::with(
+        "hosts = [{}]\nnetwork.model = 'real/network.toml'\n\
+         users = [{ workload = { kind = 'random', count = 10000, work = 0, input = 64, output = 64 } }]",
+    );
+    let measured = desk.json("measure messages --sizes 64 --repetitions 50 --out real");
+    desk.ok("fit real/messages.csv --model empirical --out real");
+    let (run, mean) = (desk.json("run"), measured["sizes"][0]["mean"].as_f64().unwrap());
+    assert_near(&run["makespan"], 20_000.0 * mean, 0.25 * 20_000.0 * mean);
+    assert_eq!(run, desk.json("run"));
+    assert_ne!(run["makespan"], desk.json("run --set seed=2")["makespan"]);
 }

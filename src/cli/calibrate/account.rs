@@ -11,7 +11,7 @@ const POOR_FIT: f64 = 0.15;
 pub(super) fn account(found: &Calibration) -> Account {
     let mut account = Account::default();
     account.say(format!(
-        "{} come closest to the times of {}, for {} alone with matrices of size {}.",
+        "{} come closest to the times of {}, for `{}` alone with matrices of size {}.",
         estimates(found),
         counted(found.times.len() as u64, "block size"),
         found.user,

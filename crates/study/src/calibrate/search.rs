@@ -35,7 +35,7 @@ const RESTARTS: [Restart; 8] = {
 };
 
 /// The most times that all block sizes are simulated.
-pub(super) const MOST_TRIALS: usize = 8 + (1 + 3 * RESTARTS.len()) * STEPS * 4;
+pub(super) const MOST_TRIALS: usize = 10 + (1 + 3 * RESTARTS.len()) * STEPS * 4;
 
 /// Times that differ relatively by less than this are equal.
 const ROUNDING: f64 = 1e-8;
@@ -78,8 +78,13 @@ impl<'a> Search<'a> {
         let search = Self { bench, blocks, seconds, scales: bench.scales(times) };
         let rough = search.linearise(&search.try_out([0.0; 3])?, search.scales)?;
         let mut best = search.try_out(search.solve(&rough))?;
-        let surprises = minus(&best.errors, 1.0, &rough.errors(&best.costs));
-        if dot(&surprises, &surprises) <= ROUNDING * ROUNDING {
+        let is_foreseen = |trial: &Trial| {
+            let surprises = minus(&trial.errors, 1.0, &rough.errors(&trial.costs));
+            dot(&surprises, &surprises) <= ROUNDING * ROUNDING
+        };
+        // A cost that came out as 0 has not been put to the test by `best`.
+        let inside = search.try_out(search.scales.map(|scale| 0.1 * scale))?;
+        if is_foreseen(&best) && is_foreseen(&inside) {
             return Ok((best, rough));
         }
         search.descend(best.costs, &mut best)?;
