@@ -103,7 +103,8 @@ impl<'a> Lab<'a> {
         if self.is_split() { Err(Error::Split) } else { Ok(results) }
     }
 
-    fn in_parallel<T: Send>(
+    /// Does the trials listed in `order`, and neither saves nor splits them.
+    pub(crate) fn in_parallel<T: Send>(
         &self,
         mut order: Vec<usize>,
         tasks: &[u64],

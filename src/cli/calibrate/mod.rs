@@ -84,7 +84,7 @@ fn figure(found: &Calibration, title: &str) -> Figure {
         .series(series("measured", Style::Points, &|time| Some(time.measured)));
     if found.times.iter().any(|time| time.held_out.is_some()) {
         let name = "predicted from the other half";
-        plot = plot.series(series(name, Style::Dashed, &|time| time.held_out));
+        plot = plot.series(series(name, Style::Points, &|time| time.held_out));
     }
     Figure::new(title).subtitle(account::estimates(found)).panel(plot.panel())
 }

@@ -75,7 +75,7 @@ impl<'a> Bench<'a> {
     }
 
     pub(super) fn times_in(&self, scenario: &Scenario, blocks: &[u64]) -> Result<Vec<f64>, Error> {
-        self.lab.each(&self.tasks(blocks), |index| {
+        self.lab.in_parallel((0..blocks.len()).collect(), &self.tasks(blocks), |index| {
             let workload = self.workload(blocks[index]);
             let users = vec![User { name: self.user.name.clone(), start: 0.0, workload }];
             let all = self.lab.run(&Setup { users, ..scenario.setup().clone() }, None)?.all;
