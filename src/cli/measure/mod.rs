@@ -20,8 +20,14 @@ use crate::Error;
 /// How long a local worker may take to start, whatever the patience of the experiment.
 const START: Duration = Duration::from_secs(60);
 
+const EXAMPLES: &str = "\
+Examples:
+  makespan measure messages --out real
+  makespan measure matmul --out real";
+
 /// Time real messages, or a real matrix product
 #[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Measure {
     #[command(subcommand)]
     experiment: Experiment,
