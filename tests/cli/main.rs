@@ -1,8 +1,8 @@
 //! The program, used from its command line.
 
 mod broadcast;
-mod cells;
 mod calibrate;
+mod cells;
 mod compare;
 mod docs;
 mod fit;

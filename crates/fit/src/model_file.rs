@@ -1,29 +1,5 @@
 //! The network-model file: TOML, in seconds and bytes, with a table for each size.
-//!
-//! ```toml
-//! format = 1
-//!
-//! [[sizes]]            # a law, with an optional `max`
-//! bytes = 0
-//! law = "gamma"
-//! shape = 2.5
-//! loc = 2e-5
-//! scale = 1e-6
-//!
-//! [[sizes]]            # a law up to `max`, and stalls
-//! bytes = 1024
-//! law = "exponential"
-//! loc = 3e-5
-//! scale = 2e-6
-//! max = 3e-4
-//! stall_share = 0.003
-//! times = [0.004, 0.008]
-//! counts = [1, 2]
-//!
-//! [[sizes]]            # times as they were seen; each count is 1 by default
-//! bytes = 65536
-//! times = [9e-5, 1.1e-4]
-//! ```
+//! `docs/measuring.md` gives its keys.
 
 use std::ops::Range;
 use std::path::Path;

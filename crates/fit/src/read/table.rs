@@ -16,7 +16,8 @@ const BYTES: usize = 1;
 const SIZE: Column =
     Column::new("bytes").or(&["size", "message_size", "msg_size"]).of(Data).optional();
 
-const TIME: Column = Column::new("seconds").or(&["time", "latency", "duration", "sec", "s"]);
+const TIME: Column =
+    Column::new("seconds").or(&["time", "latency", "duration", "sec", "s"]).of(Time);
 
 /// Columns named after their unit.
 const UNIT_COLUMNS: [(Column, &str); 3] = [
@@ -27,8 +28,9 @@ const UNIT_COLUMNS: [(Column, &str); 3] = [
 
 pub(super) fn read(text: &str, path: &Path, unit: Option<Unit>) -> Result<Vec<Series>, ReadError> {
     let is_named = has_header(text, path)?;
-    let (mut table, unit) =
-        if is_named { named(text, path, unit)? } else { bare(text, path, unit)? };
+    let (mut table, own_unit) =
+        if is_named { named(text, path)? } else { (bare(text, path)?, None) };
+    let unit = own_unit.or(unit);
     let has_sizes = is_named && table.has(BYTES);
     let mut sizes = BTreeMap::<u64, Vec<f64>>::new();
     while table.next_row()? {
@@ -38,7 +40,9 @@ pub(super) fn read(text: &str, path: &Path, unit: Option<Unit>) -> Result<Vec<Se
             return Err(table.error("there are several columns, but none is `bytes`", fix));
         }
         let bytes = if has_sizes { table.whole(BYTES)? } else { 0 };
-        let seconds = unit.to_base(table.number(SECONDS)?);
+        let number = table.number(SECONDS)?;
+        let seconds =
+            unit.filter(|_| table.is_bare(SECONDS)).map_or(number, |unit| unit.to_base(number));
         if !TIMES.contains(&seconds) {
             let problem = format!("a message cannot take {seconds:e} s");
             return Err(table.error(problem, "remove the row, or measure with a finer clock"));
@@ -51,23 +55,19 @@ pub(super) fn read(text: &str, path: &Path, unit: Option<Unit>) -> Result<Vec<Se
     Ok(sizes.into_iter().map(|(bytes, seconds)| Series { bytes, seconds }).collect())
 }
 
-/// A table with a header, and the unit of the numbers that it will give for times.
-fn named(text: &str, path: &Path, unit: Option<Unit>) -> Result<(Table, Unit), ReadError> {
+/// A table with a header, and the unit after which its column of times is named, if any.
+fn named(text: &str, path: &Path) -> Result<(Table, Option<Unit>), ReadError> {
     let with = |time, unit| Ok((Table::parse(text.to_owned(), path, &[time, SIZE])?, unit));
-    if let Some(Ok(opened)) = unit.map(|unit| with(TIME, unit)) {
-        return Ok(opened);
-    }
-    with(TIME.of(Time), Unit::BASE).or_else(|error| {
-        let named = |&(column, unit)| with(column, Unit::parse(unit, Time).ok()?).ok();
+    with(TIME, None).or_else(|error| {
+        let named = |&(column, unit)| with(column, Unit::parse(unit, Time).ok()).ok();
         UNIT_COLUMNS.iter().find_map(named).ok_or(error)
     })
 }
 
 /// A bare column, without the blank cells that a spreadsheet leaves to its right.
-fn bare(text: &str, path: &Path, unit: Option<Unit>) -> Result<(Table, Unit), ReadError> {
+fn bare(text: &str, path: &Path) -> Result<Table, ReadError> {
     let rows = text.lines().flat_map(|line| [line.trim_end_matches(is_padding), "\n"]);
-    let column = if unit.is_some() { TIME } else { TIME.of(Time) };
-    Ok((Table::bare(rows.collect(), path, column)?, unit.unwrap_or(Unit::BASE)))
+    Table::bare(rows.collect(), path, TIME)
 }
 
 fn is_padding(c: char) -> bool {

@@ -72,7 +72,7 @@ impl Table {
     }
 
     /// Whether neither the header nor the cell gives a unit.
-    pub(crate) fn is_bare(&self, column: usize) -> bool {
+    pub fn is_bare(&self, column: usize) -> bool {
         self.header_unit(column).is_none() && split_unit(self.text(column)).1.is_empty()
     }
 
