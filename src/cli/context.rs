@@ -12,6 +12,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::folder::Folder;
+use super::inputs::Inputs;
 use super::long::Request;
 use super::progress::Bar;
 use super::{Result, ScenarioFile, Shared, init, tell};
@@ -21,6 +22,7 @@ pub(super) struct Context<'a> {
     pub(super) simulator: &'a Simulator,
     pub(super) shared: Shared,
     pub(super) request: Request,
+    pub(super) inputs: Inputs,
 }
 
 impl<'a> Context<'a> {
@@ -42,7 +44,7 @@ impl<'a> Context<'a> {
                 Error::bad_input(format!("cannot start {jobs} threads: {error}"))
             })?;
         }
-        Ok(Self { simulator, shared, request })
+        Ok(Self { simulator, shared, request, inputs: Inputs::default() })
     }
 
     /// Reads the scenario with its overrides, and shows its warnings.
@@ -57,12 +59,12 @@ impl<'a> Context<'a> {
     ) -> Result<Scenario> {
         let (set, policies) = (&self.shared.set, self.simulator.infos());
         let path = &file.scenario;
+        self.inputs.add(path);
         if let Some(text) = self.request.saved_scenario() {
             let (label, folder) = (path.display().to_string(), path.parent().unwrap_or(path));
-            return Scenario::parse(text, &label, folder, set, &policies)
-                .map_err(Error::of_scenario);
+            return self.keep(Scenario::parse(text, &label, folder, set, &policies));
         }
-        let scenario = Scenario::load(file.path()?, set, &policies).map_err(Error::of_scenario)?;
+        let scenario = self.keep(Scenario::load(file.path()?, set, &policies))?;
         scenario
             .warnings()
             .iter()
@@ -72,8 +74,19 @@ impl<'a> Context<'a> {
         Ok(scenario)
     }
 
+    /// Keeps the data files of a scenario from being overwritten.
+    pub(super) fn keep(
+        &self,
+        read: std::result::Result<Scenario, makespan_scenario::Error>,
+    ) -> Result<Scenario> {
+        let scenario = read.map_err(Error::of_scenario)?;
+        scenario.input_files().iter().for_each(|file| self.inputs.add(file));
+        Ok(scenario)
+    }
+
     /// As [`load`](Self::load), where the file may also be a study of a torus.
     pub(super) fn load_subject(&self, file: &ScenarioFile) -> Result<Subject> {
+        self.inputs.add(&file.scenario);
         let subject = Subject::load(file.path()?, &self.shared.set, &self.simulator.infos())
             .map_err(Error::of_scenario)?;
         subject.warnings().iter().for_each(|warning| tell(&warning.coloured()));
@@ -92,7 +105,7 @@ impl<'a> Context<'a> {
 
     /// The folder for `--out`. Ask for it before the work, so that a bad one is found at once.
     pub(super) fn folder(&self) -> Result<Option<Folder>> {
-        self.shared.out.as_deref().map(Folder::create).transpose()
+        self.shared.out.as_deref().map(|out| Folder::create(out, self.inputs.clone())).transpose()
     }
 
     /// Does a study under a progress bar.

@@ -29,6 +29,7 @@ pub(super) struct Diff {
 impl Diff {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
         context.refuse_overrides("diff")?;
+        [&self.a, &self.b].into_iter().for_each(|trace| context.inputs.add(trace));
         let folder = context.folder()?;
         let (a, b) = (open(&self.a)?, open(&self.b)?);
         let setups = [&a, &b].map(|trace| trace.scenario().setup().clone());

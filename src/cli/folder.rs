@@ -11,22 +11,37 @@ use serde_json::Value;
 use tempfile::NamedTempFile;
 
 use super::context::write_json;
-use super::{Result, tell};
+use super::init::DEFAULT_FILE;
+use super::inputs::Inputs;
+use super::{Result, tell, warn};
 use crate::Error;
 
+const RESOLVED: &str = "# The scenario of these results, with its overrides and defaults.\n";
+
 /// The folder named by `--out`.
-pub(super) struct Folder(PathBuf);
+pub(super) struct Folder {
+    path: PathBuf,
+    inputs: Inputs,
+}
 
 impl Folder {
-    pub(super) fn create(path: &Path) -> Result<Self> {
+    pub(super) fn create(path: &Path, inputs: Inputs) -> Result<Self> {
         std::fs::create_dir_all(path).map_err(|error| {
             Error::bad_input(format!("cannot make the folder {}: {error}", path.display()))
         })?;
-        Ok(Self(path.to_owned()))
+        Ok(Self { path: path.to_owned(), inputs })
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {
-        self.0.join(name)
+        self.inputs.avoid(&self.path.join(name))
+    }
+
+    fn announced(&self, name: &str) -> PathBuf {
+        let path = self.path(name);
+        if !path.ends_with(name) {
+            warn(&format!("your own {name} is kept, so the result is {}", path.display()));
+        }
+        path
     }
 
     pub(super) fn text(&self, name: &str, text: &str) -> Result {
@@ -38,7 +53,7 @@ impl Folder {
         name: &str,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result {
-        write_whole(&self.0.join(name), write)
+        write_whole(&self.announced(name), write)
     }
 
     pub(super) fn json(&self, name: &str, json: &Value) -> Result {
@@ -51,7 +66,7 @@ impl Folder {
         header: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Sheet> {
         let mut sheet = Sheet {
-            writer: csv::Writer::from_writer(Draft::new(&self.0.join(name))?),
+            writer: csv::Writer::from_writer(Draft::new(&self.announced(name))?),
             failure: None,
         };
         let header: Vec<String> =
@@ -60,23 +75,20 @@ impl Folder {
         Ok(sheet)
     }
 
-    pub(super) fn scenario(&self, scenario: &Scenario, source: &Path) -> Result {
+    pub(super) fn scenario(&self, scenario: &Scenario) -> Result {
         for (name, bytes) in scenario.unpacked_files() {
             self.write(name, |out| out.write_all(bytes))?;
         }
-        self.resolved(&scenario.resolved_toml(), source)
+        self.resolved(&scenario.resolved_toml())
     }
 
-    /// Writes a resolved scenario, under another name if it would overwrite the one that was read.
-    pub(super) fn resolved(&self, toml: &str, source: &Path) -> Result {
-        let is_source = |name| {
-            source
-                .canonicalize()
-                .is_ok_and(|source| self.0.join(name).canonicalize().is_ok_and(|own| own == source))
-        };
-        let name =
-            if is_source("scenario.toml") { "scenario.resolved.toml" } else { "scenario.toml" };
-        self.write(name, |out| out.write_all(toml.as_bytes()))
+    /// Writes a resolved scenario. It takes the place of an earlier one, but not of a user's own.
+    pub(super) fn resolved(&self, toml: &str) -> Result {
+        let path = self.path.join(DEFAULT_FILE);
+        if std::fs::read(&path).is_ok_and(|text| !text.starts_with(RESOLVED.as_bytes())) {
+            self.inputs.add(path);
+        }
+        self.text(DEFAULT_FILE, &format!("{RESOLVED}{toml}"))
     }
 
     /// Writes each figure as SVG and PNG.
@@ -95,7 +107,7 @@ impl Folder {
         self.plots(figures)?;
         let page = figures.iter().fold(page, |page, (_, figure)| page.figure(figure));
         self.write("report.html", |out| out.write_all(page.html().as_bytes()))?;
-        tell(&format!("Wrote the results to {}; start with report.html.", self.0.display()));
+        tell(&format!("Wrote the results to {}; start with report.html.", self.path.display()));
         Ok(())
     }
 }

@@ -9,6 +9,7 @@ mod fit;
 mod folder;
 mod game;
 mod init;
+mod inputs;
 mod long;
 mod measure;
 mod progress;

@@ -56,7 +56,7 @@ impl Sweep {
             );
         }
         let Some(folder) = folder else { return Ok(()) };
-        folder.scenario(&scenario, &self.file.scenario)?;
+        folder.scenario(&scenario)?;
         results.write_tables(&folder)?;
         let title = format!("A sweep of {}", listed(results.keys().map(str::to_owned)));
         folder.conclude(&json, Page::new(&title, &account), &[("sweep", results.figure(&title))])

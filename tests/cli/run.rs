@@ -65,10 +65,25 @@ fn the_files_hold_each_timeline_and_a_scenario_that_runs_again() {
 }
 
 #[test]
-fn a_scenario_is_not_overwritten_by_its_results() {
-    let desk = Desk::with(LONE);
-    desk.ok("run --out .");
-    assert_eq!(desk.read("scenario.toml"), LONE);
+fn results_overwrite_no_input_and_no_scenario_of_the_users() {
+    let desk = Desk::with("another scenario");
+    desk.write("b.toml", "[[hosts]]\n[[users]]\nworkload = { kind = 'tasks', file = 'tasks.csv' }");
+    desk.write("tasks.csv", "work\n1e9\n");
+    assert_says(
+        &desk.ok("run b.toml --out . --trace t").err,
+        &["tasks.out.csv", "scenario.out.toml"],
+    );
+    for clash in
+        ["run b.toml --trace b.toml", "run b.toml --trace ./tasks.csv", "replay t --perfetto t"]
+    {
+        desk.refuses(clash, &["is an input"]);
+    }
+    assert_eq!(
+        [desk.read("scenario.toml"), desk.read("tasks.csv")],
+        ["another scenario", "work\n1e9\n"]
+    );
+    desk.ok("run scenario.out.toml --out out");
+    assert!(!desk.ok("run b.toml --out out").err.contains("is kept"));
 }
 
 #[test]

@@ -37,6 +37,7 @@ impl Calibrate {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
         let file = ScenarioFile { scenario: self.scenario.clone() };
         let scenario = context.load_showing(&file, Warning::applies_to_games)?;
+        context.inputs.add(&self.times);
         let (times, folder) = (times::read(&self.times)?, context.folder()?);
         let write = |value, unit: &str| prefixed_to(7, value, unit);
         let found = context.study(|lab| Calibration::new(lab, &scenario, &times, write))?;

@@ -72,7 +72,7 @@ impl Compare {
             );
         }
         let Some(folder) = folder else { return Ok(()) };
-        folder.scenario(&scenario, &self.file.scenario)?;
+        folder.scenario(&scenario)?;
         write_tables(&folder, &comparison)?;
         folder.conclude(&json, Page::new(&title, &account), &plots::figures(&comparison, &title))
     }

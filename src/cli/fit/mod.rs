@@ -63,6 +63,7 @@ struct Results {
 impl Fit {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
         context.refuse_overrides("fit")?;
+        context.inputs.add(&self.file);
         let measured = read_times(&self.file, self.unit, &Limits::default())
             .map_err(|error| Error::bad_input(error.without_scenario()))?;
         let folder = context.folder()?;

@@ -56,6 +56,7 @@ impl Game {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
         if let Some(path) = &self.times {
             context.refuse_overrides("game --times")?;
+            context.inputs.add(path);
             let game =
                 makespan_study::Game::from_times(&times::read(path)?).map_err(Error::of_study)?;
             return present(
@@ -72,7 +73,7 @@ impl Game {
             makespan_study::Game::play(lab, &scenario, options)
         })?;
         let Some(game) = game else { return Ok(()) };
-        folder.iter().try_for_each(|folder| folder.scenario(&scenario, &self.file.scenario))?;
+        folder.iter().try_for_each(|folder| folder.scenario(&scenario))?;
         let title = format!(
             "{} {}",
             counted(game.players.len() as u64, "player"),

@@ -45,6 +45,7 @@ pub(super) struct Replay {
 
 impl Replay {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
+        context.inputs.add(&self.file);
         match (context.shared.set.is_empty(), self.verify, &self.trace) {
             (false, true, _) => Err(Error::bad_input(
                 "--verify checks the run as it was recorded, so it does not go with --set",
@@ -75,7 +76,10 @@ impl Replay {
         let mut findings = Findings::new(&names, &summary);
         if let Some(broken) = &broken {
             let (events, time) = (counted(broken.events, "event"), duration(Some(broken.time)));
-            findings.account.preface(format!("The trace is not whole. This is only what had ended in its first {events}, up to {time}."));
+            findings.account.preface(format!(
+                "The trace is not whole. This is only what had ended in its first {events}, \
+                 up to {time}."
+            ));
             findings.json["broken"] = json!({
                 "error": broken.error.to_string(),
                 "events": broken.events,
@@ -91,7 +95,7 @@ impl Replay {
         }
         let (files, views) = observers;
         views.show(context, &findings, broken.is_none())?;
-        files.map_or(Ok(()), |files| files.finish((&scenario, &self.file), &findings))?;
+        files.map_or(Ok(()), |files| files.finish(&scenario, &findings))?;
         broken
             .map_or_else(|| findings.verdict(), |broken| Err(unreadable(&self.file, &broken.error)))
     }
@@ -119,9 +123,9 @@ impl Replay {
 
     fn vary(&self, context: &Context<'_>) -> Result {
         let trace = open(&self.file)?;
-        let scenario = trace
-            .what_if(&context.shared.set, Path::new(""), &context.simulator.infos())
-            .map_err(Error::of_scenario)?;
+        let policies = context.simulator.infos();
+        let scenario =
+            context.keep(trace.what_if(&context.shared.set, Path::new(""), &policies))?;
         scenario.warnings().iter().for_each(|warning| tell(&warning.coloured()));
         let policy = trace.scenario().setup().scheduler.policy.clone();
         let recorded: Summary =
@@ -147,7 +151,7 @@ impl Replay {
         findings.json["recorded"] =
             json!({ "policy": policy, "makespan": makespan, "mean_wait": wait });
         views.show(context, &findings, true)?;
-        files.map_or(Ok(()), |files| files.finish((&scenario, &self.file), &findings))?;
+        files.map_or(Ok(()), |files| files.finish(&scenario, &findings))?;
         findings.verdict()
     }
 }

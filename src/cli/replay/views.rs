@@ -62,7 +62,11 @@ impl Views {
         let filter = Filter { users, hosts, tasks, from: self.from, until: self.until };
         let lists = self.events || (filters && self.at.is_none() && self.perfetto.is_none());
         let style = if context.shared.json { Style::Json } else { Style::Text };
-        let draft = self.perfetto.as_deref().map(Draft::new).transpose()?;
+        let draft = self
+            .perfetto
+            .as_deref()
+            .map(|path| Draft::new(context.inputs.refuse(path)?))
+            .transpose()?;
         let open = || {
             Ok(Open {
                 state: self

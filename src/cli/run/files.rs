@@ -1,7 +1,6 @@
 //! The files of a run, which are fed as it goes.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use makespan_broker::Part;
 use makespan_engine::{Attempt, Event, Observer, Summary};
@@ -75,18 +74,14 @@ impl<'a> Files<'a> {
         }))
     }
 
-    pub(in crate::cli) fn finish(
-        mut self,
-        (scenario, source): (&Scenario, &Path),
-        findings: &Findings<'_>,
-    ) -> Result {
+    pub(in crate::cli) fn finish(mut self, scenario: &Scenario, findings: &Findings<'_>) -> Result {
         let Findings { summary, account, json, .. } = findings;
         self.draw_outages(summary);
         let (folder, names) = (&self.folder, self.names);
         self.tasks.finish()?;
         self.jobs.map_or(Ok(()), JobsFile::finish)?;
         write_resources(folder, names, summary)?;
-        folder.scenario(scenario, source)?;
+        folder.scenario(scenario)?;
         let lane_name = |lane| names.nodes.name(NodeId::new(self.first_lane + lane));
         let lane_cores = |lane| self.cores[self.first_lane + lane];
         let user_name = |user: usize| names.users[user].clone();

@@ -53,7 +53,7 @@ impl Run {
         };
         let findings = Findings::new(&names, &summary);
         findings.show(context)?;
-        files.map_or(Ok(()), |files| files.finish((&scenario, &self.file.scenario), &findings))?;
+        files.map_or(Ok(()), |files| files.finish(&scenario, &findings))?;
         findings.verdict()
     }
 }
@@ -67,8 +67,13 @@ pub(super) fn record<O: Observer>(
 ) -> Result<(Summary, O)> {
     let policy = context.study(|lab| lab.policy(scenario.setup()).cloned())?;
     let recorder = |path| {
-        Recorder::new(Draft::new(path)?, Compression::for_path(path), scenario, &policy)
-            .map_err(Error::bad_input)
+        Recorder::new(
+            Draft::new(context.inputs.refuse(path)?)?,
+            Compression::for_path(path),
+            scenario,
+            &policy,
+        )
+        .map_err(Error::bad_input)
     };
     let mut observers = (trace.map(recorder).transpose()?, observer);
     let summary = context.study(|lab| lab.run(scenario.setup(), Some(&mut observers)))?;

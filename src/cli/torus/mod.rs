@@ -53,7 +53,7 @@ impl Torus {
         let (account, json) = (account::of(&study.config, &curve), results::json(&curve));
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
-        folder.resolved(&study.resolved_toml, &self.file.scenario)?;
+        folder.resolved(&study.resolved_toml)?;
         results::write_csv(&curve, &folder)?;
         let title = format!("Latency against load in {}", name(&study.config));
         let figure = plot::figure(&title, &study.config, &curve);
