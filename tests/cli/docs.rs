@@ -24,9 +24,22 @@ fn commands(page: &str) -> Vec<String> {
     lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
 
-/// Whether a command needs the sources, MPI or Slurm, and so is left to the scripts of CI.
-fn is_scripted(command: &str) -> bool {
-    ["cargo ", "mpirun ", "--slurm", ".ci/", "scripts/"].iter().any(|word| command.contains(word))
+/// Whether a command needs the sources, and so is left to `.ci/run`.
+fn builds(command: &str) -> bool {
+    command.starts_with("cargo ") || command.starts_with("scripts/")
+}
+
+/// Whether it is left to the tests on MPI and Slurm.
+fn needs_a_cluster(command: &str) -> bool {
+    command.starts_with("mpirun ") || command.contains("--slurm")
+}
+
+#[test]
+fn every_command_that_builds_is_part_of_ci() {
+    let script = fs::read_to_string(repository().join(".ci/run")).unwrap();
+    for command in pages().iter().flat_map(|page| commands(&fs::read_to_string(page).unwrap())) {
+        assert!(!builds(&command) || script.contains(&command), "{command}");
+    }
 }
 
 /// Each page starts in a new folder, with the user's files that it names from `tests/cli/docs/`.
@@ -40,7 +53,7 @@ fn every_command_in_the_docs_works() {
             desk.copy(&given, ".");
         }
         for command in commands(&fs::read_to_string(&page).unwrap()) {
-            if !is_scripted(&command) {
+            if !builds(&command) && !needs_a_cluster(&command) {
                 exits(0, &mut desk.shell(&command));
             }
         }
