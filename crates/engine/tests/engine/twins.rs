@@ -168,6 +168,49 @@ fn batch_mapping_equals_a_plain_twin() {
 }
 
 #[test]
+fn mapping_a_matrix_equals_a_plain_twin() {
+    // Whole times tie often, and the neighbours of 1 tie once a ready time has rounded them.
+    let values = [1.0, 1.0 + f64::EPSILON, 1.0 + 2.0 * f64::EPSILON, 2.0, 3.0, 5.0, 0.1, 0.3];
+    for seed in 0..200 {
+        let mut dice = Dice::new(seed);
+        let times = [(); 40].map(|()| [(); 4].map(|()| dice.pick(&values)).to_vec());
+        let tasks = join(times.iter().map(|row| format!("{{ times = {row:?} }}")));
+        let setup = setup(&with_tasks("hosts = [{ count = 4 }]", &tasks));
+        for name in ["ect-min-min", "ect-max-min", "sufferage"] {
+            let outcome = run_under(&setup, name);
+            let mapped = outcome.each(|timeline| (timeline.node.unwrap().index(), timeline.finish));
+            for (found, plain) in mapped.iter().zip(plain_mapping(name, &times)) {
+                assert!(found.0 == plain.0 && close(found.1, plain.1, 1e-9), "{name}, seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn min_min_maps_times_as_it_maps_the_work_that_takes_them() {
+    let hosts =
+        "hosts = [{ speed = 1, cores = 4 }, { speed = 2, cores = 2, memory = 4 }, { speed = 4 }]";
+    for seed in 0..100 {
+        let mut dice = Dice::new(seed);
+        let tasks = [(); 30].map(|()| {
+            let (cores, memory, submit) =
+                (dice.pick(&[1, 1, 2, 3]), dice.pick(&[0, 0, 8]), dice.pick(&[0, 5]));
+            (
+                1.0 + dice.below(6) as f64,
+                format!("cores = {cores}, memory = {memory}, submit = {submit}"),
+            )
+        });
+        let under = |size: fn(f64) -> String| {
+            let tasks =
+                join(tasks.iter().map(|(work, rest)| format!("{{ {}, {rest} }}", size(*work))));
+            schedule(&run_under(&setup(&with_tasks(hosts, &tasks)), "ect-min-min"))
+        };
+        let by_times = under(|work| format!("times = {:?}", [work, work / 2.0, work / 4.0]));
+        assert_eq!(by_times, under(|work| format!("work = {work}")), "seed {seed}");
+    }
+}
+
+#[test]
 fn random_logs_start_as_in_the_plain_twin() {
     for seed in 0..150 {
         let mut dice = Dice::new(seed);

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use makespan_model::NodeId;
+use makespan_model::{NodeId, Timing};
 use ordered_float::OrderedFloat;
 
-use super::Forecast;
 use super::families::Family;
+use super::{Forecast, columns};
 use crate::policies::queueable;
 use crate::{Decision, Job, Refused, Scheduler};
 
@@ -117,6 +117,11 @@ impl BatchMapping {
 impl Scheduler for BatchMapping {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         self.forecast.update(decision);
+        let has_own_times = |job: Job| job.task.nature.timing == Timing::PerHost;
+        if self.rule == BatchRule::MinMin && decision.arrivals().all(has_own_times) {
+            let jobs = Vec::from_iter(decision.arrivals());
+            return columns::map_earliest_first(decision, &mut self.forecast, &jobs);
+        }
         let mut families = Family::all(decision, self.rule);
         match self.rule {
             BatchRule::MinMin => self.map_earliest_first(decision, &mut families),

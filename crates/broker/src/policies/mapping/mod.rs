@@ -1,6 +1,7 @@
 //! The mapping heuristics, which queue tasks on nodes by when they would complete there.
 
 mod batch;
+mod columns;
 mod families;
 mod immediate;
 
