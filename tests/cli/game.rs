@@ -207,8 +207,11 @@ fn leaving_work_unfinished_never_pays() {
     let desk = Desk::with(SIZES);
     let kill = "--set users.u.count=2 --set users.u.workload.overrun=kill \
                 --set game.vary=estimate_scale --set game.strategies=[0.1,2]";
-    let game = desk.json(&format!("game {kill}"));
+    let game = desk.json(&format!("game {kill} --out out"));
     assert_eq!(pure(&game), json!([[2, 2]]));
+    let surface = desk.read("out/surface.svg");
+    assert!(surface.contains(">unfinished<") && !surface.contains("no value"));
+    assert!(desk.read("out/surface-3d.svg").contains("that are unfinished"));
     assert_eq!(cell(&game, &json!([0.1, 2]))[0], Value::Null);
 }
 

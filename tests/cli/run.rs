@@ -131,3 +131,17 @@ fn a_log_gives_its_recorded_wait_and_a_batsim_file() {
     assert_eq!(column("allocated_resources"), ["0-2", "0-1"]);
     assert_eq!(column("starting_time"), ["0.0", "10.0"]);
 }
+
+#[test]
+fn the_busiest_users_of_a_log_get_the_colours() {
+    let desk = Desk::with(
+        "hosts = [{ cores = 4 }]\nusers = [{ name = 'log', workload = { kind = 'swf', file = 'log.swf' } }]",
+    );
+    let job = |user| format!("{user} 0 0 {} 1 -1 -1 1 -1 -1 1 {user} 1 1 1 1 -1 -1\n", 10 * user);
+    desk.write("log.swf", (11..=20).map(job).collect::<String>());
+    desk.ok("run --out out");
+    let chart = desk.read("out/gantt.svg");
+    let named = (11..=20).filter(|user| chart.contains(&format!(">log/{user}<")));
+    assert_eq!(Vec::from_iter(named), Vec::from_iter(14..=20));
+    assert!(chart.contains(">others<"));
+}

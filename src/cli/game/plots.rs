@@ -58,6 +58,9 @@ pub(super) fn figures(game: &Game, surface: &[Cell], title: &str) -> Vec<(&'stat
     figures.into_iter().flatten().collect()
 }
 
+/// Work that is left undone costs its user infinitely much.
+const UNFINISHED: &str = "unfinished";
+
 fn payoff_axis(game: &Game) -> Axis {
     axis(&capitalised(&payoff_name(game.payoff)), game.payoff.unit()).log_if_wide()
 }
@@ -94,6 +97,7 @@ fn plain_grid(game: &Game, axis: Axis, value: impl Fn(usize, usize) -> f64) -> G
         axis,
         value,
     )
+    .infinity_means(UNFINISHED)
 }
 
 fn cost(table: &Table, profile: &[usize], player: usize) -> f64 {
@@ -172,6 +176,7 @@ fn slice(game: &Game, table: &Table) -> GridPlot {
         cost_axis(game, &[table]),
         |own, other| cost(table, &profile(own, other), 0),
     )
+    .infinity_means(UNFINISHED)
     .marks(Marks::new("pure equilibrium", Shape::Star, pure))
 }
 

@@ -10,6 +10,7 @@ use makespan_scenario::Scenario;
 
 use super::Findings;
 use super::batsim::JobsFile;
+use super::colours::users_by_colour;
 use crate::cli::Result;
 use crate::cli::about::setting;
 use crate::cli::folder::{Folder, Sheet, cell};
@@ -23,6 +24,9 @@ pub(in crate::cli) struct Files<'a> {
     jobs: Option<JobsFile>,
     gantt: Gantt,
     playback: Playback,
+    /// The user of each group in the charts, and the group of each user.
+    users: Vec<usize>,
+    groups: Vec<usize>,
     /// The cores of each node.
     cores: Vec<u32>,
     /// The node of the first lane. Hosts get none where all tasks run on VMs.
@@ -55,6 +59,9 @@ impl<'a> Files<'a> {
             && !listed
                 .any(|task| task.cores == 0 || task.on.is_some_and(|node| node.index() < hosts));
         let first_lane = if only_vms { hosts } else { 0 };
+        let users = users_by_colour(&names.setup);
+        let mut groups = Vec::from_iter(0..users.len());
+        groups.sort_unstable_by_key(|&group| users[group]);
         let header = [
             "task", "user", "host", "cores", "submit", "assign", "start", "end", "finish", "state",
             "attempts",
@@ -66,6 +73,8 @@ impl<'a> Files<'a> {
             playback: Playback::new(cores.len() - first_lane),
             folder,
             names,
+            users,
+            groups,
             cores,
             first_lane,
             lost_at: BTreeMap::new(),
@@ -84,7 +93,7 @@ impl<'a> Files<'a> {
         folder.scenario(scenario)?;
         let lane_name = |lane| names.nodes.name(NodeId::new(self.first_lane + lane));
         let lane_cores = |lane| self.cores[self.first_lane + lane];
-        let user_name = |user: usize| names.users[user].clone();
+        let user_name = |group: usize| names.users[self.users[group]].clone();
         let title = format!("{} {}", counted(summary.all.tasks(), "task"), setting(&names.setup));
         let gantt = Figure::new(&title)
             .subtitle(format!("Makespan {}", duration(summary.all.makespan())))
@@ -130,7 +139,8 @@ impl<'a> Files<'a> {
             timeline.node.filter(|_| timeline.cores == 0).map(|node| Part { node, cores: 1 });
         for part in if flow.is_some() { flow.as_slice() } else { attempt.parts } {
             let makespan_model::Timeline { assign, start, end, finish, .. } = *timeline;
-            let (lane, group) = (part.node.index() - self.first_lane, timeline.user.index());
+            let (lane, group) =
+                (part.node.index() - self.first_lane, self.groups[timeline.user.index()]);
             let slice = Slice {
                 lane,
                 group,

@@ -2,6 +2,7 @@
 
 mod account;
 mod batsim;
+mod colours;
 mod files;
 mod json;
 

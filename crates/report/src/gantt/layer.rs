@@ -9,7 +9,7 @@ use crate::draw::{Legend, Paint, Swatch};
 
 /// The last is for all further groups.
 const GROUP_COLOURS: [Paint; 8] = [BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, YELLOW, MUTED];
-const OTHERS: usize = GROUP_COLOURS.len() - 1;
+pub(super) const OTHERS: usize = GROUP_COLOURS.len() - 1;
 
 /// Ordered as they stack up: computing and transfer of each group, then lost work, then outages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -59,6 +59,9 @@ pub struct Gantt {
 }
 
 impl Gantt {
+    /// So many groups, from 0, get a colour each.
+    pub const COLOURS: usize = layer::OTHERS;
+
     /// An empty chart with so many lanes.
     pub fn new(lanes: usize) -> Self {
         Self { lanes, spans: Vec::new(), bands: None, invalid: 0, last_group: 0 }

@@ -20,7 +20,7 @@ impl GridPlot {
         };
         let text = |&value: &f64| match scale.fraction(value) {
             Some(_) => scale.print_at_least(DIGITS_ON_HOVER, value),
-            None => "no value".to_owned(),
+            None => self.missing_name(value).to_owned(),
         };
         let colour =
             |level| colour_bar::colour(&scale, f64::from(level) / f64::from(LEVELS)).to_string();

@@ -6,6 +6,8 @@ mod interactive;
 mod marks;
 mod surface;
 
+use std::collections::BTreeMap;
+
 pub use marks::Marks;
 
 use crate::axis::Scale;
@@ -15,6 +17,8 @@ use heat_map::Cells;
 
 /// A position along x, then one along y.
 type Cell = (usize, usize);
+
+const NO_VALUE: &str = "no value";
 
 /// One value for each pair of categories, with marks on chosen cells.
 #[derive(Clone, Debug)]
@@ -26,6 +30,7 @@ pub struct GridPlot {
     marks: Vec<Marks>,
     path_name: String,
     path: Vec<Cell>,
+    infinity: &'static str,
 }
 
 impl GridPlot {
@@ -44,9 +49,17 @@ impl GridPlot {
             marks: Vec::new(),
             path_name: String::new(),
             path: Vec::new(),
+            infinity: NO_VALUE,
         };
         plot.values = plot.cells().map(|(x, y)| value(x, y)).collect();
         plot
+    }
+
+    /// Says what an infinite value stands for.
+    #[must_use]
+    pub fn infinity_means(mut self, name: &'static str) -> Self {
+        self.infinity = name;
+        self
     }
 
     /// Adds marks, on top of earlier ones. Cells outside the grid are ignored, and a set without
@@ -84,8 +97,9 @@ impl GridPlot {
         if self.path.len() > 1 {
             panel.legend.add(Swatch::Arrow, &self.path_name);
         }
-        if self.count_missing(&scale) > 0 {
-            panel.legend.add(Swatch::Area(Paint::Hatch), "no value");
+        let missing = Vec::from_iter(self.count_missing(&scale).into_keys());
+        if !missing.is_empty() {
+            panel.legend.add(Swatch::Area(Paint::Hatch), &missing.join(" or "));
         }
         panel
     }
@@ -96,7 +110,14 @@ impl GridPlot {
         let scale = self.scale();
         let mut panel = surface::draw(self, &scale);
         self.add_marks_to_legend(&mut panel);
-        panel.note_left_out("cells of the surface without a value", self.count_missing(&scale));
+        for (name, count) in self.count_missing(&scale) {
+            let which = if name == NO_VALUE {
+                "without a value".to_owned()
+            } else {
+                format!("that are {name}")
+            };
+            panel.note_left_out(&format!("cells of the surface {which}"), count);
+        }
         panel
     }
 
@@ -104,8 +125,17 @@ impl GridPlot {
         Scale::fit(&self.axis, self.values.iter().copied())
     }
 
-    fn count_missing(&self, scale: &Scale) -> usize {
-        self.values.iter().filter(|&&value| scale.fraction(value).is_none()).count()
+    /// What a value without a place on the axis is called.
+    fn missing_name(&self, value: f64) -> &'static str {
+        if value.is_infinite() { self.infinity } else { NO_VALUE }
+    }
+
+    fn count_missing(&self, scale: &Scale) -> BTreeMap<&'static str, usize> {
+        let mut counts = BTreeMap::new();
+        for &value in self.values.iter().filter(|&&value| scale.fraction(value).is_none()) {
+            *counts.entry(self.missing_name(value)).or_default() += 1;
+        }
+        counts
     }
 
     fn add_marks_to_legend(&self, panel: &mut Panel) {
