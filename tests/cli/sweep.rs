@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, assert_says};
+use crate::support::{Desk, assert_near, assert_says};
 
 const TWELVE_TASKS: &str = r#"
 hosts = [{ name = "h", count = 1, speed = 1 }]
@@ -51,4 +51,23 @@ fn wrong_lists_are_refused_before_any_run() {
     desk.refuses("sweep --vary hosts.h.cuont=1,2", &["did you mean `count`"]);
     desk.refuses("sweep --vary hosts.h.speed=1,-1", &["speed"]);
     desk.refuses("sweep --vary seed=1..1e15", &["points", "limits.profiles"]);
+}
+
+#[test]
+fn a_range_may_mix_units_of_one_kind() {
+    let desk = Desk::with(TWELVE_TASKS);
+    for (range, latencies) in [
+        ("500us..2ms:500us", [0.0005, 0.001, 0.0015, 0.002]),
+        ("0s..3ms:1ms", [0.0, 0.001, 0.002, 0.003]),
+        ("250ms..2s:x2", [0.25, 0.5, 1.0, 2.0]),
+    ] {
+        let sweep = desk.json(&format!("sweep --vary network.latency={range}"));
+        let makespans = column(&sweep, |point| &point["makespan"]);
+        assert_eq!(makespans.as_array().unwrap().len(), 4, "{range}");
+        for (point, latency) in latencies.into_iter().enumerate() {
+            assert_near(&makespans[point], 12.0 * (1.0 + 2.0 * latency), 1e-9);
+        }
+    }
+    desk.refuses("sweep --vary network.latency=1ms..2MB:1ms", &["of one kind"]);
+    desk.refuses("sweep --vary network.latency=500us..2ms", &["the step need one"]);
 }

@@ -2,11 +2,16 @@
 
 use makespan_engine::Summary;
 use makespan_model::Setup;
-use makespan_model::units::{self, Dimension};
+use makespan_model::units::{self, Dimension, Unit};
 use makespan_scenario::Scenario;
 
 use crate::error::Guard;
 use crate::{Error, Lab};
+
+const DIMENSIONS: [Dimension; 6] = {
+    use Dimension::{Bandwidth, Data, Power, Speed, Time, Work};
+    [Time, Data, Work, Speed, Bandwidth, Power]
+};
 
 /// One value of a key.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +24,6 @@ pub struct Setting {
 
 impl Setting {
     fn new(text: &str) -> Self {
-        use Dimension::{Bandwidth, Data, Power, Speed, Time, Work};
         let bare = text.trim_matches(['"', '\'']);
         let quantity = |dimension: Dimension| {
             Some((units::parse(bare, dimension).ok()?, dimension.base_unit()))
@@ -32,9 +36,7 @@ impl Setting {
             .map(|number| (number, ""));
         Self {
             text: text.to_owned(),
-            number: plain.or_else(|| {
-                [Time, Data, Work, Speed, Bandwidth, Power].into_iter().find_map(quantity)
-            }),
+            number: plain.or_else(|| DIMENSIONS.into_iter().find_map(quantity)),
         }
     }
 }
@@ -101,27 +103,21 @@ impl<'a> Range<'a> {
         let (ends, step) = item.split_once(':').unwrap_or((item, "1"));
         let (first, last) = ends.split_once("..").unwrap_or((ends, ends));
         let factor = step.trim().strip_prefix(['x', '*']);
-        let mut unit = "";
-        let mut number = |text: &'a str| {
+        let number = |text: &'a str| {
             let text = text.trim();
-            let digits = (1..=text.len())
+            (1..=text.len())
                 .rev()
-                .find_map(|end| Some((text.get(..end)?.parse::<f64>().ok()?, text[end..].trim())));
-            let (number, own) = digits
+                .find_map(|end| Some((text.get(..end)?.parse::<f64>().ok()?, text[end..].trim())))
                 .filter(|(number, _)| number.is_finite())
-                .ok_or("a range is written 1..8, 0..1:0.25 or 1..1024:x2")?;
-            match (unit, own) {
-                ("", _) => unit = own,
-                _ if own.is_empty() || own == unit => {}
-                _ => return Err("the numbers of a range must have the same unit"),
-            }
-            Ok(number)
+                .ok_or("a range is written 1..8, 0..1:0.25 or 1..1024:x2")
         };
-        let (first, last, step) = (
+        let mut numbers = [
             number(first)?,
             number(last.trim_start_matches('='))?,
             number(factor.unwrap_or(step))?,
-        );
+        ];
+        let unit = in_one_unit(&mut numbers[..if factor.is_some() { 2 } else { 3 }])?;
+        let [first, last, step] = numbers.map(|(number, _)| number);
         let rises = if factor.is_some() { step > 1.0 && first > 0.0 } else { step > 0.0 };
         if !rises || last < first {
             return Err("a range must rise from its first value to its last");
@@ -150,6 +146,30 @@ impl<'a> Range<'a> {
             format!("{rounded} {}", self.unit).trim_end().to_owned()
         })
     }
+}
+
+/// Converts numbers to the smallest of their units, and gives that.
+fn in_one_unit<'a>(numbers: &mut [(f64, &'a str)]) -> Result<&'a str, &'static str> {
+    let names: Vec<_> =
+        numbers.iter().map(|&(_, name)| name).filter(|name| !name.is_empty()).collect();
+    if names.iter().all(|&name| name == names[0]) {
+        return Ok(names.first().copied().unwrap_or_default());
+    }
+    if names.len() < numbers.len() {
+        return Err("where units differ, both ends and the step need one, as in 500us..2ms:500us");
+    }
+    let sizes = |dimension| -> Option<Vec<f64>> {
+        names.iter().map(|name| Some(Unit::parse(name, dimension).ok()?.to_base(1.0))).collect()
+    };
+    let sizes = DIMENSIONS
+        .into_iter()
+        .find_map(sizes)
+        .ok_or("the units of a range must be known, and of one kind")?;
+    let smallest = (0..sizes.len()).min_by(|&a, &b| sizes[a].total_cmp(&sizes[b])).unwrap_or(0);
+    for ((number, _), size) in numbers.iter_mut().zip(&sizes) {
+        *number *= size / sizes[smallest];
+    }
+    Ok(names[smallest])
 }
 
 /// A scenario at every combination of some keys' values. The last key changes fastest.
