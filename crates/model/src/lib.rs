@@ -24,4 +24,4 @@ pub use platform::{
 pub use setup::{Order, Param, Placement, PlanStep, SchedulerSpec, Setup, Ties, User};
 pub use task::{Batch, Nature, Overrun, Task, Timing};
 pub use timeline::{State, TaskRef, Timeline};
-pub use workload::{Edge, InputNotes, Labels, Matmul, RandomTasks, TaskList, Workload};
+pub use workload::{Edge, InputNotes, Labels, Matmul, RandomTasks, Site, TaskList, Workload};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use makespan_stats::Law;
 
-use crate::{Endpoint, Task};
+use crate::{Endpoint, Link, Task};
 
 /// A user's tasks.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,12 +85,37 @@ pub struct RandomTasks {
     pub cores: u32,
     /// Bytes of memory per task.
     pub memory: f64,
-    /// With a factor, each task's estimate is its time at `reference_speed` times that factor.
+    /// With a factor, each task's estimate is its longest time at `sites` times that factor.
     pub estimate_scale: Option<f64>,
-    /// The speed of the slowest host or VM.
-    pub reference_speed: f64,
+    /// Sites of which one is the slowest for any task; none without `estimate_scale`.
+    pub sites: Vec<Site>,
     /// What happens to a task that outlasts its estimate.
     pub overrun: crate::Overrun,
+}
+
+/// What decides how long a task takes on a host or VM.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Site {
+    /// Flop per second of a core.
+    pub speed: f64,
+    /// The route from the broker.
+    pub inward: Link,
+    /// The route back.
+    pub outward: Link,
+}
+
+impl Site {
+    /// The task's input, `seconds` of computing and its output, with nothing else in the way.
+    #[inline]
+    pub fn time(&self, task: &Task, seconds: f64) -> f64 {
+        self.inward.time(task.input) + seconds + self.outward.time(task.output)
+    }
+
+    /// The time at the slowest of `sites` of a task whose work is in flop.
+    #[inline]
+    pub fn longest_time(sites: &[Self], task: &Task) -> f64 {
+        sites.iter().map(|site| site.time(task, task.work / site.speed)).fold(0.0, f64::max)
+    }
 }
 
 /// Tasks in file order, which need not be the order of their submit times.

@@ -123,6 +123,17 @@ impl<M: Measure> Scalar for Number<M> {
     }
 }
 
+/// Whether a quantity, or any parameter of a law, is written with a unit.
+pub(crate) fn has_unit(node: &Node) -> bool {
+    match &node.value {
+        Value::Text(text) => text.trim().parse::<f64>().is_err(),
+        Value::Table(entries) => {
+            entries.iter().any(|entry| entry.key != "law" && has_unit(&entry.node))
+        }
+        _ => false,
+    }
+}
+
 /// The speed at which recorded run times hold.
 #[derive(Clone, Copy)]
 pub(crate) enum ReferenceSpeed {

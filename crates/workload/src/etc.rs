@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use makespan_model::units::{Dimension, Unit};
 use makespan_model::{Nature, Task, TaskList, Timing};
 
 use crate::error::{Result, quoted};
@@ -21,15 +22,19 @@ pub fn read_etc(path: &Path, hosts: usize, limits: &Limits) -> Result<TaskList> 
     let mut lines =
         filled_lines(&text).filter(|(_, line)| !line.chars().all(is_separator)).peekable();
     let mut list = TaskList::default();
-    let headings = std::iter::from_fn(|| lines.next_if(|(_, line)| is_heading(line))).count();
+    let (mut headings, mut units) = (0, vec![Unit::BASE]);
+    while let Some(heading) = lines.next_if(|(_, line)| is_heading(line)) {
+        headings += 1;
+        units = stated_units(heading, hosts, path)?.unwrap_or(units);
+    }
     if headings > 0 {
         let note = "headings (columns go to the hosts in order)";
-        list.notes.ignored.push((note.to_owned(), headings as u64));
+        list.notes.ignored.push((note.to_owned(), headings));
     }
     let (Some(first), 1..) = (lines.next(), hosts) else {
         return Err(no_times(path));
     };
-    let matrix = Matrix::new(path, hosts, first.1);
+    let matrix = Matrix::new(path, hosts, units, first.1);
     let shape = matrix.shape(first, lines.clone())?;
     let rows = shape.is_none().then_some(first).into_iter().chain(lines);
     list.times = matrix.times(rows, limits)?;
@@ -74,16 +79,69 @@ fn is_heading(line: &str) -> bool {
     line.trim_start().starts_with("# ") || !line.split(is_separator).any(is_numeric)
 }
 
+/// The units that a heading gives: one for all columns, or one for each.
+fn stated_units((line, text): (u64, &str), hosts: usize, file: &Path) -> Result<Option<Vec<Unit>>> {
+    let time = |name: &str| Unit::parse(name, Dimension::Time);
+    let error =
+        |problem: String, fix: String| Err(ReadError::new(file, problem, fix).on_line(line));
+    let is_comment = text.trim_start().starts_with("# ");
+    let mut units = Vec::new();
+    for (open, close) in
+        text.match_indices(['[', '(']).map(|(at, mark)| (at, if mark == "[" { ']' } else { ')' }))
+    {
+        let rest = text[open + 1..].trim_start();
+        let (name, rest) =
+            rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
+        if name.is_empty() || !rest.trim_start().starts_with(close) {
+            continue;
+        }
+        match time(name) {
+            Ok(unit) => units.push(unit),
+            // Round brackets and comments hold remarks as well.
+            Err(_) if close == ')' || is_comment => {}
+            Err(why) => {
+                return error(format!("{} is no usable unit", quoted(name)), why.to_string());
+            }
+        }
+    }
+    if units.is_empty() {
+        // Without brackets, a unit ends the line, as in `Times in ms`, or all names, as in `a_ms`.
+        let words = text.split(is_separator).map(|word| word.trim_matches(['"', '.', ':']));
+        let words: Vec<_> = words.filter(|word| !matches!(*word, "" | "#")).collect();
+        let ending = |word: &str| word.rsplit_once(['_', '/']).map(|(_, name)| name.to_owned());
+        let name = match words[..] {
+            [.., "in", name] => Some(name.to_owned()),
+            [first, ..] if words.iter().all(|word| ending(word) == ending(first)) => ending(first),
+            _ => None,
+        };
+        return Ok(name
+            .filter(|name| !name.is_empty())
+            .and_then(|name| time(&name).ok())
+            .map(|unit| vec![unit]));
+    }
+    let ends_line = text.trim_end_matches(|c| is_separator(c) || c == '"').ends_with([']', ')']);
+    if units.len() == hosts || (units.len() == 1 && (ends_line || is_comment)) {
+        return Ok(Some(units));
+    }
+    if units.iter().all(|&unit| unit == Unit::BASE) {
+        return Ok(None);
+    }
+    let problem = format!("the heading has units for {} of {hosts} hosts", units.len());
+    error(problem, "give one for each column, or one for all at the end of the line".to_owned())
+}
+
 struct Matrix<'a> {
     file: &'a Path,
     hosts: usize,
+    /// One for all columns, or one for each.
+    units: Vec<Unit>,
     /// A space stands for any white space.
     separator: char,
     decimals: Decimals,
 }
 
 impl<'a> Matrix<'a> {
-    fn new(file: &'a Path, hosts: usize, first_line: &str) -> Self {
+    fn new(file: &'a Path, hosts: usize, units: Vec<Unit>, first_line: &str) -> Self {
         // In `1,5 2,5`, and in any line of a one-host matrix, the commas are decimal.
         let is_one_word = |cell: &str| !cell.trim().contains(char::is_whitespace);
         let separator = if first_line.contains(';') {
@@ -93,7 +151,7 @@ impl<'a> Matrix<'a> {
         } else {
             ' '
         };
-        Self { file, hosts, separator, decimals: Decimals::for_separator(separator) }
+        Self { file, hosts, units, separator, decimals: Decimals::for_separator(separator) }
     }
 
     fn cells<'t>(&self, line: &'t str) -> impl Iterator<Item = &'t str> + use<'t> {
@@ -145,7 +203,7 @@ impl<'a> Matrix<'a> {
         for (line, row) in rows {
             let before = times.len();
             for cell in self.cells(row) {
-                times.push(self.time(cell, line)?);
+                times.push(self.time(cell, self.units[times.len() % self.units.len()], line)?);
             }
             let width = times.len() - before;
             let first_width = *first_width.get_or_insert(width);
@@ -162,11 +220,12 @@ impl<'a> Matrix<'a> {
         Ok(times)
     }
 
-    fn time(&self, cell: &str, line: u64) -> Result<f64> {
+    fn time(&self, cell: &str, unit: Unit, line: u64) -> Result<f64> {
         let time = self.decimals.parse(cell, line).map_err(|fault| {
             let (problem, fix) = fault.explain(&quoted(cell));
             self.error(line, problem, fix)
         })?;
+        let time = unit.to_base(time);
         if !(0.0..=LONGEST_TIME).contains(&time) {
             let problem = format!("the time {} is out of range", quoted(cell));
             let fix = format!("write 0 to {LONGEST_TIME:e} seconds");

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use makespan_kernel::Stream;
-use makespan_model::{Batch, Matmul, Nature, RandomTasks, Task, Workload};
+use makespan_model::{Batch, Matmul, Nature, RandomTasks, Site, Task, Workload};
 use makespan_stats::Law;
 
 /// The tasks of a matmul or random workload, in order of submit.
@@ -123,17 +123,18 @@ impl Draws {
             self.submit = submit.min(f64::MAX);
         }
         let work = tasks.work.sample(&mut self.work);
-        let estimate = |scale| work / tasks.reference_speed * scale;
-        let task = Task {
+        let mut task = Task {
             submit: self.submit,
             input: tasks.input.sample(&mut self.input),
             output: tasks.output.sample(&mut self.output),
             memory: tasks.memory,
-            estimate: tasks.estimate_scale.map_or(0.0, estimate),
             cores: tasks.cores,
             nature: Nature { overrun: tasks.overrun, ..Nature::PLAIN },
             ..Task::new(work)
         };
+        if let Some(scale) = tasks.estimate_scale {
+            task.estimate = Site::longest_time(&tasks.sites, &task) * scale;
+        }
         let count = self.per_batch;
         self.made += count;
         Some(Batch { task, first, count })

@@ -25,6 +25,6 @@ pub use generator::{Generator, is_random};
 pub use limits::Limits;
 pub use log::{Log, Replay};
 pub use table::{Column, Table};
-pub use tasks::{TaskFile, read_tasks};
+pub use tasks::{PLAUSIBLE_WORK, TaskFile, read_tasks};
 pub use text::read_lines;
 pub use workflow::read_workflow;

@@ -37,6 +37,9 @@ const INLINE_ONLY: [&str; 2] = ["after", "times"];
 /// Bare memory that stays below this many bytes probably lacks a unit.
 const PLAUSIBLE_MEMORY: f64 = 1e5;
 
+/// Bare work that stays below this many flop is probably meant as MI or as seconds.
+pub const PLAUSIBLE_WORK: f64 = 1e6;
+
 /// The tasks of a CSV file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TaskFile {
@@ -44,6 +47,8 @@ pub struct TaskFile {
     pub list: TaskList,
     /// Values that are allowed but probably lack a unit.
     pub warnings: Vec<ReadError>,
+    /// The like for `work`, which holds only on hosts of a real speed.
+    pub tiny_work: Option<ReadError>,
 }
 
 /// Reads a CSV file of tasks. `directory` resolves the column `on`.
@@ -56,20 +61,35 @@ pub fn read_tasks(path: &Path, directory: &Directory, limits: &Limits) -> Result
         return Err(table.header_error(problem, fix));
     }
     let list = read_list(&mut table, ID, path, limits, |row| task(row, directory))?;
-    let warnings = memory_warning(&mut table, &list.tasks)?.into_iter().collect();
-    Ok(TaskFile { list, warnings })
+    let memory = list.tasks.iter().map(|task| task.memory);
+    let warnings = is_small_and_bare(&mut table, MEMORY, memory, PLAUSIBLE_MEMORY)?.then(|| {
+        let fix =
+            "give the unit in the header, as in `memory [MB]`, or `memory [B]` if that is meant";
+        table.cell_error(MEMORY, "is in bytes, which is very little", fix)
+    });
+    let work = list.tasks.iter().map(|task| task.work);
+    let tiny_work = is_small_and_bare(&mut table, WORK, work, PLAUSIBLE_WORK)?.then(|| {
+        let fix =
+            "give the unit in the header, as in `work [MI]`, or `work [flop]` if that is meant";
+        table.cell_error(WORK, "is in flop, and so little is implausible", fix)
+    });
+    Ok(TaskFile { list, warnings: Vec::from_iter(warnings), tiny_work })
 }
 
-fn memory_warning(table: &mut Table, tasks: &[Task]) -> Result<Option<ReadError>> {
-    let is_small = table.has(MEMORY) && tasks.iter().all(|task| task.memory < PLAUSIBLE_MEMORY);
-    let first = is_small.then(|| tasks.iter().position(|task| task.memory > 0.0));
-    let Some(row) = first.flatten() else {
-        return Ok(None);
+/// Whether all of a column is below `plausible`, and its first value above 0 has no unit. If so,
+/// the table is left at that row.
+fn is_small_and_bare(
+    table: &mut Table,
+    column: usize,
+    mut values: impl Iterator<Item = f64> + Clone,
+    plausible: f64,
+) -> Result<bool> {
+    let is_small = table.has(column) && values.clone().all(|value| value < plausible);
+    let Some(row) = is_small.then(|| values.position(|value| value > 0.0)).flatten() else {
+        return Ok(false);
     };
     table.return_to(row)?;
-    let fix = "give the unit in the header, as in `memory [MB]`, or `memory [B]` if that is meant";
-    let warning = table.cell_error(MEMORY, "is in bytes, which is very little", fix);
-    Ok(table.is_bare(MEMORY).then_some(warning))
+    Ok(table.is_bare(column))
 }
 
 #[inline]

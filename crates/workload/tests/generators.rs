@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use makespan_model::{Batch, Matmul, Overrun, RandomTasks, Task, Workload};
+use makespan_model::{Batch, Link, Matmul, Overrun, RandomTasks, Site, Task, Workload};
 use makespan_stats::{Family, Law};
 use makespan_workload::{Generator, is_random};
 
@@ -16,7 +16,7 @@ fn random(change: impl FnOnce(&mut RandomTasks)) -> Workload {
         cores: 2,
         memory: 30.0,
         estimate_scale: None,
-        reference_speed: 2e9,
+        sites: vec![Site { speed: 2e9, inward: Link::INSTANT, outward: Link::INSTANT }],
         overrun: Overrun::Continue,
     };
     change(&mut tasks);

@@ -182,3 +182,30 @@ fn a_missing_route_is_named() {
         "task `1` of `u` needs a route from `b` to `a`: add one to `network.routes`"
     );
 }
+
+#[test]
+fn an_honest_estimate_includes_input_and_output() {
+    let hosts = "hosts = [{ speed = 1 }, { speed = 2 }]";
+    let vms = "hosts = [{ count = 2, speed = 2 }]\nvms = [{ speed = 1 }, { speed = 2 }]";
+    let task = "input = 20, output = 10";
+    let random = format!("kind = 'random', count = 2, work = 4, {task}");
+    let listed =
+        |size| format!("kind = 'tasks', tasks = [{{ {size}, {task} }}, {{ {size}, {task} }}]");
+    for (platform, workload) in [
+        (hosts, &random),
+        (vms, &random),
+        (hosts, &listed("work = 4")),
+        (hosts, &listed("times = [4, 2]")),
+    ] {
+        for (scale, killed) in [(1.0, 0), (0.999, 1)] {
+            let text = format!(
+                "{platform}\nnetwork = {{ latency = 0.1, bandwidth = 10 }}
+                users = [{{ workload = {{ {workload}, estimate_scale = {scale}, overrun = 'kill' }} }}]"
+            );
+            let outcome = run_under(&setup(&text), "fcfs");
+            assert_eq!(outcome.summary.all.killed, killed, "{text}");
+            let makespan = outcome.summary.all.makespan().unwrap();
+            assert_close(makespan, (2.1 + 4.0 + 1.1) * scale, 1e-12, &text);
+        }
+    }
+}

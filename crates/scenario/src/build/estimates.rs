@@ -1,31 +1,67 @@
-//! The run times that a user states for listed tasks.
+//! The run times that a user states.
 
-use makespan_model::{Overrun, TaskList, Timing};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-#[derive(Clone, Copy, PartialEq)]
+use makespan_model::{Endpoint, HostId, Overrun, Platform, Site, TaskList, Timing};
+use makespan_network::Network;
+
+/// Where a task without an estimate is timed.
+#[derive(PartialEq)]
+pub(super) struct Sites {
+    /// Each host, if it has routes to and from the broker.
+    hosts: Vec<Option<Site>>,
+    /// Of the hosts with equal routes, the slowest.
+    pub slowest: Vec<Site>,
+}
+
+impl Sites {
+    /// VMs are not placed yet, so the slowest of them is timed on every host.
+    pub(super) fn new(platform: &Platform, slowest_vm: Option<f64>) -> Self {
+        let network = Network::new(platform);
+        let hosts = platform.each_host().enumerate().map(|(index, group)| {
+            let host = Endpoint::Host(HostId::new(index));
+            Some(Site {
+                speed: slowest_vm.unwrap_or(group.capacity.speed),
+                inward: network.path(Endpoint::Broker, host)?,
+                outward: network.path(host, Endpoint::Broker)?,
+            })
+        });
+        let hosts: Vec<_> = hosts.collect();
+        let mut slowest = BTreeMap::new();
+        for &site in hosts.iter().flatten() {
+            let routes = [site.inward, site.outward]
+                .map(|link| [link.latency, link.bandwidth].map(f64::to_bits));
+            let known = slowest.entry(routes).or_insert(site);
+            known.speed = known.speed.min(site.speed);
+        }
+        Self { hosts, slowest: slowest.into_values().collect() }
+    }
+}
+
+#[derive(Clone, PartialEq)]
 pub(super) struct Estimates {
-    pub scale: Option<f64>,
+    pub scale: Option<(f64, Arc<Sites>)>,
     pub overrun: Overrun,
-    /// The speed at which a task without an estimate is given one; 0 without `scale`.
-    pub slowest: f64,
 }
 
 impl Estimates {
-    pub(super) fn change_nothing(self) -> bool {
+    pub(super) fn change_nothing(&self) -> bool {
         self.scale.is_none() && self.overrun == Overrun::Continue
     }
 
-    pub(super) fn apply(self, mut list: TaskList) -> TaskList {
-        let hosts = list.times.len() / list.tasks.len().max(1);
+    pub(super) fn apply(&self, mut list: TaskList) -> TaskList {
         for (index, task) in list.tasks.iter_mut().enumerate() {
             task.nature.overrun = self.overrun;
-            let Some(scale) = self.scale else { continue };
+            let Some((scale, sites)) = &self.scale else { continue };
             let stated = match task.nature.timing {
                 _ if task.estimate > 0.0 => task.estimate,
-                Timing::Flop => task.work / self.slowest,
+                Timing::Flop => Site::longest_time(&sites.slowest, task),
                 Timing::Seconds => task.work,
                 Timing::PerHost => {
-                    list.times[index * hosts..][..hosts].iter().copied().fold(0.0, f64::max)
+                    let row = sites.hosts.iter().zip(&list.times[index * sites.hosts.len()..]);
+                    row.filter_map(|(site, &seconds)| Some(site.as_ref()?.time(task, seconds)))
+                        .fold(0.0, f64::max)
                 }
             };
             task.estimate = stated * scale;

@@ -38,11 +38,12 @@ pub(super) enum Reading {
 pub(super) struct Listing {
     pub list: Arc<TaskList>,
     pub warnings: Vec<ReadError>,
+    pub tiny_work: Option<ReadError>,
 }
 
 impl From<TaskList> for Listing {
     fn from(list: TaskList) -> Self {
-        Self { list: Arc::new(list), warnings: Vec::new() }
+        Self { list: Arc::new(list), warnings: Vec::new(), tiny_work: None }
     }
 }
 

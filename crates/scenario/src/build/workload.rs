@@ -1,21 +1,25 @@
 //! Workloads from their keys.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use makespan_model::{
     Directory, Matmul, Naming, Overrun, Platform, RandomTasks, TaskList, Workload,
 };
-use makespan_workload::{Limits, Log, Replay, read_etc, read_flows, read_tasks, read_workflow};
+use makespan_workload::{
+    Limits, Log, PLAUSIBLE_WORK, Replay, read_etc, read_flows, read_tasks, read_workflow,
+};
 
-use super::estimates::Estimates;
+use super::estimates::{Estimates, Sites};
 use super::parsed::{Listing, Reading, Variant};
 use super::{inline, law};
 use crate::diagnostic::{Place, Result};
 use crate::field::{At, Context, List, given, items};
 use crate::files::File;
 use crate::keys::{Kind, LimitKeys, WorkloadKeys};
-use crate::quantities::ReferenceSpeed;
+use crate::quantities::{ReferenceSpeed, has_unit};
 use crate::scalars::Word;
+use crate::tree::Node;
 
 const WORKFLOW_SPEED: f64 = 1e9;
 
@@ -28,6 +32,7 @@ pub(super) struct Workloads<'a> {
     speeds: (f64, f64),
     /// All that decides which host or VM a name stands for.
     names: Arc<[Naming]>,
+    sites: OnceCell<Arc<Sites>>,
 }
 
 /// Where listed tasks stand.
@@ -51,7 +56,43 @@ impl<'a> Workloads<'a> {
         let speeds = groups.fold((f64::INFINITY, 0.0_f64), |(least, most), (_, capacity)| {
             (least.min(capacity.speed), most.max(capacity.speed))
         });
-        Self { platform, directory, limits: limits.of_files(), speeds, names }
+        Self {
+            platform,
+            directory,
+            limits: limits.of_files(),
+            speeds,
+            names,
+            sites: OnceCell::new(),
+        }
+    }
+
+    fn sites(&self) -> &Arc<Sites> {
+        let slowest_vm = (self.platform.vm_count() > 0).then_some(self.speeds.0);
+        self.sites.get_or_init(|| Arc::new(Sites::new(self.platform, slowest_vm)))
+    }
+
+    /// On hosts that are as slow as the work is small, the work is meant.
+    fn doubts_tiny_work(&self) -> bool {
+        self.speeds.0 >= PLAUSIBLE_WORK
+    }
+
+    /// Warns once if all of some tables' `work` is tiny, and the first that has any gives no unit.
+    fn warn_of_tiny_work<'n>(
+        &self,
+        mut works: impl Iterator<Item = (f64, &'n Node)> + Clone,
+        context: &mut Context,
+    ) {
+        if self.doubts_tiny_work()
+            && works.clone().all(|(work, _)| work < PLAUSIBLE_WORK)
+            && let Some(node) =
+                works.find(|(work, _)| *work > 0.0).and_then(|(_, table)| table.get("work"))
+            && !has_unit(node)
+        {
+            let doubt = node.place.error("bare `work` is in flop, and so little is implausible");
+            context.warn(
+                doubt.help("give a unit, such as `Gflop` or `MI`, or `flop` if that is meant"),
+            );
+        }
     }
 
     pub(super) fn build(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Workload> {
@@ -81,30 +122,35 @@ impl<'a> Workloads<'a> {
         if keys.estimate_scale.is_none() {
             warn_of_idle_overrun(keys, "`estimate_scale`", context);
         }
+        let count = **need(keys, "count", &keys.count)?;
+        let work = law::build(need(keys, "work", &keys.work)?)?;
+        self.warn_of_tiny_work([(work.mean(), &keys.node)].into_iter(), context);
+        let estimate_scale = given(&keys.estimate_scale);
         Ok(RandomTasks {
-            count: **need(keys, "count", &keys.count)?,
-            work: law::build(need(keys, "work", &keys.work)?)?,
+            count,
+            work,
             input: law::build(&keys.input)?,
             output: law::build(&keys.output)?,
             interarrival: law::build(&keys.interarrival)?,
             cores: *keys.cores as u32,
             memory: *keys.memory,
-            estimate_scale: given(&keys.estimate_scale),
-            reference_speed: self.speeds.0,
+            estimate_scale,
+            sites: estimate_scale.map_or_else(Vec::new, |_| self.sites().slowest.clone()),
             overrun,
         })
     }
 
     fn tasks(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
-        let scale = given(&keys.estimate_scale);
-        let estimates = Estimates {
-            scale,
-            overrun: overrun(keys, Overrun::Continue),
-            slowest: scale.map_or(0.0, |_| self.speeds.0),
-        };
+        let scale = given(&keys.estimate_scale).map(|scale| (scale, Arc::clone(self.sites())));
+        let estimates = Estimates { scale, overrun: overrun(keys, Overrun::Continue) };
         let list = match listed(keys, "tasks", &keys.tasks)? {
-            Listed::Inline(tasks) => Arc::new(estimates.apply(inline::tasks(tasks, self)?)),
-            Listed::File(file) => self.task_file(file, estimates, context)?,
+            Listed::Inline(tasks) => {
+                let works =
+                    tasks.items.iter().filter_map(|task| Some((given(&task.work)?, &task.node)));
+                self.warn_of_tiny_work(works, context);
+                Arc::new(estimates.apply(inline::tasks(tasks, self)?))
+            }
+            Listed::File(file) => self.task_file(file, &estimates, context)?,
         };
         if estimates.overrun != Overrun::Continue
             && list.tasks.iter().all(|task| task.estimate == 0.0)
@@ -117,7 +163,7 @@ impl<'a> Workloads<'a> {
     fn task_file(
         &self,
         file: &File,
-        estimates: Estimates,
+        estimates: &Estimates,
         context: &mut Context,
     ) -> Result<Arc<TaskList>> {
         let mut parsed = file.parsed(context);
@@ -131,17 +177,22 @@ impl<'a> Workloads<'a> {
                 let read = file.read(|path| read_tasks(path, self.directory, &self.limits))?;
                 let is_pinned = read.list.tasks.iter().any(|task| task.on.is_some());
                 let key = if is_pinned { &here } else { &anywhere };
-                let listing = Listing { list: Arc::new(read.list), warnings: read.warnings };
+                let listing = Listing {
+                    list: Arc::new(read.list),
+                    warnings: read.warnings,
+                    tiny_work: read.tiny_work,
+                };
                 (key, parsed.lists.insert(key.clone(), listing))
             }
         };
-        for doubt in &listing.warnings {
+        let tiny_work = listing.tiny_work.as_ref().filter(|_| self.doubts_tiny_work());
+        for doubt in listing.warnings.iter().chain(tiny_work) {
             context.warn(file.report(doubt));
         }
         if estimates.change_nothing() {
             return Ok(listing.list);
         }
-        let variant = Variant::Estimated(reading.clone(), estimates);
+        let variant = Variant::Estimated(reading.clone(), estimates.clone());
         parsed.variants.get_or_make(variant, || Ok(estimates.apply(TaskList::clone(&listing.list))))
     }
 

@@ -127,7 +127,12 @@ fn groups_of_random_users() {
         cores: 2,
         memory: 1e6,
         estimate_scale: Some(1.5),
-        reference_speed: 2.5e8,
+        sites: [
+            Link { bandwidth: 1.25e8, latency: 5e-4 },
+            Link { bandwidth: 1.25e9, latency: 2e-3 },
+        ]
+        .map(|link| Site { speed: 2.5e8, inward: link, outward: link })
+        .into(),
         overrun: Overrun::Resubmit,
     };
     let scenario = parse(CLOUD, &[]).unwrap();
@@ -197,7 +202,8 @@ fn estimates_are_scaled_or_taken_from_the_slowest_host() {
     ];
     let scenario = parse(LISTED, &overrides).unwrap();
     let tasks = list(&scenario, 0).tasks.iter().map(|task| (task.estimate, task.nature.overrun));
-    assert_eq!(Vec::from_iter(tasks), [120.0, 8.0, 12.0].map(|time| (time, Overrun::Kill)));
+    let [second, third] = [4.0, 6.0].map(|seconds| 2.0 * (1e-3 + seconds + 1e-3));
+    assert_eq!(Vec::from_iter(tasks), [120.0, second, third].map(|time| (time, Overrun::Kill)));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What is allowed, but probably not meant.
 
-use crate::support::{assert_says, small, workload};
+use crate::support::{Folder, SMALL, assert_says, small, workload};
 
 #[test]
 fn each_doubt_gets_one_warning() {
@@ -14,11 +14,11 @@ fn each_doubt_gets_one_warning() {
         ("scheduler.order=fair-share", "`order` has no effect under policy `fcfs`"),
         ("scheduler.placement=best-fit", "no effect without [[vms]]"),
         (
-            &workload("kind = 'random', count = 1, work = 1, overrun = 'kill'"),
+            &workload("kind = 'random', count = 1, work = 1e9, overrun = 'kill'"),
             "add `estimate_scale`",
         ),
         (
-            &workload("kind = 'tasks', tasks = [{ work = 1 }], overrun = 'kill'"),
+            &workload("kind = 'tasks', tasks = [{ work = 1e9 }], overrun = 'kill'"),
             "no task has an estimate",
         ),
     ];
@@ -36,7 +36,7 @@ fn a_unit_removes_the_doubt() {
 
 #[test]
 fn a_slip_in_every_task_is_not_shown_for_each() {
-    let tasks = "{ work = 1, memory = 512 },".repeat(100);
+    let tasks = "{ work = 1e9, memory = 512 },".repeat(100);
     let scenario = small(&[&workload(&format!("kind = 'tasks', tasks = [{tasks}]"))]);
     assert_eq!(scenario.warnings().len(), 10);
 }
@@ -47,4 +47,29 @@ fn a_missing_block_matters_only_outside_games() {
     let [warning] = scenario.warnings() else { panic!("{:?}", scenario.warnings()) };
     assert_says(warning, &["without `block`"]);
     assert!(!warning.applies_to_games());
+}
+
+#[test]
+fn tiny_bare_work_gets_one_warning_unless_the_hosts_are_as_tiny() {
+    let files = [("bare.csv", "work\n0\n120\n40000\n"), ("unit.csv", "work [flop]\n120\n")];
+    let folder = Folder::new(SMALL, &files);
+    for (keys, warnings) in [
+        ("kind = 'tasks', tasks = [{ work = 120 }, { work = 40000 }]", 1),
+        ("kind = 'tasks', file = 'bare.csv'", 1),
+        ("kind = 'random', count = 2, work = 120", 1),
+        ("kind = 'random', count = 2, work = { law = 'exponential', mean = 120 }", 1),
+        ("kind = 'tasks', tasks = [{ work = 120 }, { work = 1e9 }]", 0),
+        ("kind = 'tasks', tasks = [{ work = '120 flop' }]", 0),
+        ("kind = 'tasks', file = 'unit.csv'", 0),
+        ("kind = 'random', count = 2, work = { law = 'exponential', mean = '120 flop' }", 0),
+    ] {
+        let scenario = folder.load(&[&workload(keys)]).unwrap();
+        assert_eq!(scenario.warnings().len(), warnings, "{keys}");
+        scenario
+            .warnings()
+            .iter()
+            .for_each(|warning| assert_says(warning, &["in flop", "implausible"]));
+        let toy = folder.load(&[&workload(keys), "hosts.xeon.speed=2 flop/s"]).unwrap();
+        assert!(toy.warnings().is_empty(), "{keys}");
+    }
 }

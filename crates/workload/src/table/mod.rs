@@ -106,10 +106,7 @@ impl Table {
             let Some(label) = cells.find(|cell| !cell.is_empty()) else {
                 continue;
             };
-            let is_total = ["total", "totals", "grand total"]
-                .iter()
-                .any(|total| label.eq_ignore_ascii_case(total));
-            self.total = is_total.then(|| self.line());
+            self.total = is_total(label).then(|| self.line());
             if self.rows == 0 {
                 self.width = self.row.len().max(self.header.cells.len());
             }
@@ -217,4 +214,26 @@ impl Table {
         }
         self.decimals.finish(&self.file)
     }
+}
+
+/// Whether a label is one that spreadsheets and people give to a row that sums up the others.
+#[inline]
+fn is_total(label: &str) -> bool {
+    const WORDS: [&str; 12] = [
+        "total",
+        "totals",
+        "grand total",
+        "subtotal",
+        "sum",
+        "sums",
+        "overall",
+        "average",
+        "avg",
+        "mean",
+        "summe",
+        "gesamt",
+    ];
+    let word = label.trim_end_matches([':', '.', ' ']);
+    word.ends_with(|c: char| c.is_ascii_alphabetic())
+        && WORDS.iter().any(|total| word.eq_ignore_ascii_case(total))
 }

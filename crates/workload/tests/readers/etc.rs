@@ -63,3 +63,19 @@ fn matrices_of_the_wrong_shape_are_refused() {
         assert_refused(etc(text), line, words);
     }
 }
+
+#[test]
+fn a_unit_in_the_headings_applies() {
+    let times = |heading| etc(format!("{heading}\n1000,9000\n")).unwrap().times;
+    for heading in
+        ["a [ms],b [ms]", "a (ms),b (ms)", "a_ms,b_ms", "# Times in ms\na,b", "Times [ms],\na,b"]
+    {
+        assert_eq!(times(heading), [1.0, 9.0], "{heading}");
+    }
+    assert_eq!(times("a [ms],b [min]"), [1.0, 540_000.0]);
+    for heading in ["a (fast),b (slow)", "node_us,node_eu", "n[0],n[1]", "# see [Braun]"] {
+        assert_eq!(times(heading), [1000.0, 9000.0], "{heading}");
+    }
+    assert_refused(etc("a [ms],b\n1,9\n"), 1, "1 of 2 hosts");
+    assert_refused(etc("a [GB],b [GB]\n1,9\n"), 1, "no usable unit");
+}

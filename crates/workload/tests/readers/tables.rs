@@ -112,7 +112,10 @@ fn a_decimal_comma_cannot_hide_in_an_empty_last_column() {
 
 #[test]
 fn a_row_of_totals_is_refused_only_at_the_end() {
-    assert_refused(times("label,block,seconds\na,1,2\nTotal,1,2\n"), 3, "total");
+    for label in ["Total", "Sum", "SUM:", "Grand total", "Average", "Avg."] {
+        assert_refused(times(&format!("label,block,seconds\na,1,2\n{label},1,2\n")), 3, "total");
+    }
+    assert_eq!(times("label,block,seconds\nsummary,1,2\n"), Ok(vec![(1, 2.0)]));
     let rows = times("label,block,seconds\ntotal,1,2\nb,3,4\n");
     assert_eq!(rows, Ok(vec![(1, 2.0), (3, 4.0)]));
 }
