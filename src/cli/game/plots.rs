@@ -80,7 +80,11 @@ fn cost_axis(game: &Game, tables: &[&Table]) -> Axis {
 }
 
 fn choice_name(game: &Game) -> String {
-    if game.vary == "block" { "Block size".to_owned() } else { capitalised(&game.vary) }
+    if game.vary == "block" {
+        "Block size".to_owned()
+    } else {
+        capitalised(&game.vary.replace(['_', '.'], " "))
+    }
 }
 
 fn strategies(game: &Game, player: usize, whose: &str) -> Categories {
