@@ -41,7 +41,9 @@ impl Error {
         use makespan_study::Error::{Run, Scenario, Unsaved};
         match error {
             Scenario(error) => Self::of_scenario(error),
-            Run(makespan_engine::Error::Refused { ref why, .. }) if why.is_breach() => {
+            Run(makespan_engine::Error::Refused { ref why, .. })
+                if makespan_broker::is_breach(why) =>
+            {
                 Self::failed(error)
             }
             Unsaved { .. } => Self::failed(error),

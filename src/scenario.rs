@@ -1,7 +1,7 @@
 //! A scenario as the library offers it.
 
 use makespan_engine::Observer;
-use makespan_study::{GameOptions, Lab};
+use makespan_study::{GameOptions, Lab, bounds_of};
 
 use crate::run::Watcher;
 use crate::{Bounds, Error, Game, Run, Simulator, Timeline};
@@ -36,7 +36,7 @@ impl Scenario {
 
     /// The lower bounds on its finish time, if it is a lone user's matrix product.
     pub fn bounds(&self) -> Option<Bounds> {
-        Bounds::new(self.inner.setup())
+        bounds_of(self.inner.setup())
     }
 
     /// Simulates and solves its users' game, on all cores.

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use makespan_broker::policy_info;
 use makespan_scenario::PolicyInfo;
 
 use crate::{Error, Policy, Scenario};
@@ -57,13 +58,7 @@ impl Simulator {
     }
 
     pub(crate) fn infos(&self) -> Vec<PolicyInfo> {
-        let info = |policy: &Policy| PolicyInfo {
-            name: policy.name().to_owned(),
-            uses_ties: policy.uses_ties,
-            uses_order: policy.uses_order,
-            params: policy.params().map(str::to_owned).collect(),
-        };
-        self.policies.iter().map(info).collect()
+        self.policies.iter().map(policy_info).collect()
     }
 
     pub(crate) fn wrap(

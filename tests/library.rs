@@ -86,6 +86,7 @@ proptest! {
             (bounds.discrete().unwrap(), discrete),
             (bounds.time_of(&whole).unwrap(), discrete),
             (bounds.time_of(&fluid).unwrap(), with_transfer),
+            (bounds.fluid_split()[0] * 2.0 * size * n * n / f64::from(speeds[0]), bounds.fluid()),
             (whole.iter().sum(), tasks.into()),
             (fluid.iter().sum(), tasks.into()),
         ] {

@@ -72,12 +72,13 @@ pub(super) fn policies(context: &Context<'_>) -> Result {
     context.refuse_overrides("policies")?;
     let (mut table, mut list) = (Table::new(["policy", "what it does"]), Vec::new());
     for policy in context.simulator.policies.iter() {
-        let settings = [(policy.uses_ties, "ties"), (policy.uses_order, "order")]
+        let info = makespan_broker::policy_info(policy);
+        let settings = [(info.uses_ties, "ties"), (info.uses_order, "order")]
             .into_iter()
             .filter(|&(used, _)| used);
         let keys: Vec<String> = settings
             .map(|(_, key)| key.to_owned())
-            .chain(policy.params().map(|name| format!("params.{name}")))
+            .chain(info.params.iter().map(|name| format!("params.{name}")))
             .collect();
         let takes =
             if keys.is_empty() { String::new() } else { format!("; takes {}", keys.join(", ")) };

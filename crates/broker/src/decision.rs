@@ -2,7 +2,7 @@
 
 use makespan_host::Node;
 use makespan_kernel::Stream;
-use makespan_model::{Directory, Endpoint, NodeId};
+use makespan_model::{Directory, Endpoint, NodeId, node_id};
 
 use crate::cluster::Pace;
 use crate::dependencies::sibling;
@@ -53,7 +53,7 @@ impl<'a> Decision<'a> {
 
     /// The nodes, in file order.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = NodeId> + Clone + use<> {
-        self.broker.cluster.offered.clone().map(NodeId::new)
+        self.broker.cluster.offered.clone().map(node_id)
     }
 
     /// One node as it is now.

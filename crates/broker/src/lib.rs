@@ -3,6 +3,9 @@
 //! The [`Broker`] holds what waits and what runs, and carries out what a [`Scheduler`] proposes
 //! through a [`Decision`], if it is allowed. It has no clock: its caller tells it what happened,
 //! asks it to decide, and takes the new runs and transfers from its [`Outbox`].
+//!
+//! The library exports the types that a policy sees, with all their public methods. What only the
+//! other crates need of them is a free function.
 
 mod broker;
 mod cluster;
@@ -22,6 +25,6 @@ pub use decision::{Decision, NodeView};
 pub use graph::Transfer;
 pub use jobs::{Job, JobId};
 pub use policies::built_in;
-pub use policy::{Params, Policy, Scheduler};
-pub use refused::Refused;
-pub use runs::{Part, Run, RunId, Running, Runs};
+pub use policy::{Params, Policy, Scheduler, policy_info, scheduler_of};
+pub use refused::{Refused, is_breach};
+pub use runs::{Part, Run, RunId, Running, Runs, run_id};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use makespan_model::{Param, SchedulerSpec};
+use makespan_model::{Param, PolicyInfo, SchedulerSpec};
 
 use crate::{Decision, Refused};
 
@@ -30,10 +30,8 @@ pub struct Policy {
     summary: String,
     params: Vec<String>,
     factory: Arc<Factory>,
-    #[doc(hidden)]
-    pub uses_ties: bool,
-    #[doc(hidden)]
-    pub uses_order: bool,
+    pub(crate) uses_ties: bool,
+    pub(crate) uses_order: bool,
 }
 
 impl Policy {
@@ -77,16 +75,21 @@ impl Policy {
     pub fn summary(&self) -> &str {
         &self.summary
     }
+}
 
-    /// The names of its parameters.
-    pub fn params(&self) -> impl Iterator<Item = &str> {
-        self.params.iter().map(String::as_str)
+/// What a scenario needs to know of a policy.
+pub fn policy_info(policy: &Policy) -> PolicyInfo {
+    PolicyInfo {
+        name: policy.name.clone(),
+        uses_ties: policy.uses_ties,
+        uses_order: policy.uses_order,
+        params: policy.params.clone(),
     }
+}
 
-    #[doc(hidden)]
-    pub fn scheduler(&self, spec: &SchedulerSpec) -> Result<Box<dyn Scheduler>, Refused> {
-        (self.factory)(&Params { spec })
-    }
+/// The state of a policy at the start of a run.
+pub fn scheduler_of(policy: &Policy, spec: &SchedulerSpec) -> Result<Box<dyn Scheduler>, Refused> {
+    (policy.factory)(&Params { spec })
 }
 
 impl fmt::Debug for Policy {

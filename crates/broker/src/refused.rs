@@ -22,11 +22,11 @@ impl Refused {
     pub(crate) fn breach(what: String) -> Self {
         Self(Box::new((what, Blame::Policy)))
     }
+}
 
-    /// Whether the policy broke a rule, as opposed to turning the scenario down.
-    pub fn is_breach(&self) -> bool {
-        self.0.1 == Blame::Policy
-    }
+/// Whether the policy broke a rule, as opposed to turning the scenario down.
+pub fn is_breach(refused: &Refused) -> bool {
+    refused.0.1 == Blame::Policy
 }
 
 impl fmt::Display for Refused {

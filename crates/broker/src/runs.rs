@@ -8,13 +8,13 @@ use makespan_model::{NodeId, Task, Timeline, UserId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunId(u32);
 
-impl RunId {
-    #[doc(hidden)]
-    #[inline]
-    pub fn new(index: usize) -> Self {
-        Self(index as u32)
-    }
+/// The id with this index.
+#[inline]
+pub fn run_id(index: usize) -> RunId {
+    RunId(index as u32)
+}
 
+impl RunId {
     /// A small number, below the most tasks that have run at once, for tables of one's own.
     #[inline]
     pub fn index(self) -> usize {
@@ -72,7 +72,7 @@ impl Runs {
             }
             None => {
                 self.slots.push(run);
-                RunId::new(self.slots.len() - 1)
+                run_id(self.slots.len() - 1)
             }
         }
     }
@@ -102,7 +102,7 @@ impl Runs {
 
     /// The runs that hold cores.
     pub fn active(&self) -> impl Iterator<Item = RunId> {
-        (0..self.slots.len()).map(RunId::new).filter(|&id| self[id].active)
+        (0..self.slots.len()).map(run_id).filter(|&id| self[id].active)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Submitting each source's tasks when their time comes.
 
-use makespan_model::{Batch, Task, TaskList, TaskRef, User, UserId};
+use makespan_model::{Batch, Task, TaskList, TaskRef, User, UserId, user_id};
 use makespan_workload::Generator;
 
 use crate::engine::{Due, Engine};
@@ -49,7 +49,7 @@ impl<'s> Feed<'s> {
     }
 
     pub(crate) fn user_of(&self, task: &Task) -> UserId {
-        UserId::new(self.first_user + task.member as usize)
+        user_id(self.first_user + task.member as usize)
     }
 }
 

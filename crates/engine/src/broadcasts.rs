@@ -1,7 +1,7 @@
 //! A user's matrix on its way to every host, and the runs that wait for it.
 
 use makespan_broker::RunId;
-use makespan_model::{Endpoint, HostId, Platform, Task, TaskRef, Topology};
+use makespan_model::{Endpoint, HostId, Platform, Task, TaskRef, Topology, host_id};
 use makespan_torus::{NetworkError, broadcast_tree};
 use rustc_hash::FxHashMap;
 
@@ -42,10 +42,10 @@ fn tree(platform: &Platform) -> Result<FxHashMap<Endpoint, Vec<HostId>>, Network
     let (hosts, mut tree) = (platform.host_count(), FxHashMap::<_, Vec<_>>::default());
     for host in 0..hosts {
         let ancestors = std::iter::successors(Some(host), |&router| *parents.get(router)?);
-        let parent = ancestors.skip(1).find(|&router| router < hosts).map(HostId::new);
+        let parent = ancestors.skip(1).find(|&router| router < hosts).map(host_id);
         tree.entry(parent.map_or(Endpoint::Broker, Endpoint::Host))
             .or_default()
-            .push(HostId::new(host));
+            .push(host_id(host));
     }
     Ok(tree)
 }
@@ -60,7 +60,7 @@ impl Engine<'_, '_> {
         if self.broadcasts.tree.is_empty() {
             self.broadcasts.tree = tree(&self.setup.platform)?;
         }
-        let hosts = (0..self.setup.platform.host_count()).map(HostId::new).map(Endpoint::Host);
+        let hosts = (0..self.setup.platform.host_count()).map(host_id).map(Endpoint::Host);
         self.broadcasts.lacking.extend(hosts.map(|host| ((source, host), Vec::new())));
         let user = self.feeds[source as usize].user_of(task);
         let (task, broker) = (TaskRef { source, index: 0 }, Endpoint::Broker);

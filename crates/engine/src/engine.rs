@@ -80,8 +80,8 @@ impl<'s, 'o> Engine<'s, 'o> {
         policy: &'s Policy,
         observer: Option<&'o mut dyn Observer>,
     ) -> Result<Self, Error> {
-        let scheduler =
-            policy.scheduler(&setup.scheduler).map_err(|why| refusal(policy.name(), why))?;
+        let scheduler = makespan_broker::scheduler_of(policy, &setup.scheduler)
+            .map_err(|why| refusal(policy.name(), why))?;
         let layout = makespan_host::place(&setup.platform, setup.scheduler.placement);
         let first_users = setup.first_users();
         let ledger =

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use makespan_broker::{Broker, RunId};
 use makespan_host::{FailureEvent, FailureProcess, Layout};
 use makespan_kernel::Agenda;
-use makespan_model::{HostId, NodeId, Setup, State};
+use makespan_model::{HostId, NodeId, Setup, State, node_id};
 
 use crate::engine::{Due, Engine};
 use crate::{Error, Event};
@@ -29,7 +29,7 @@ impl<'s> Outages<'s> {
     pub(crate) fn new(setup: &'s Setup, layout: &Layout, agenda: &mut Agenda<Due>) -> Option<Self> {
         let schedule = |time, event| agenda.schedule(time, Due::Failure(event));
         let process = FailureProcess::new(&setup.platform, setup.seed, schedule)?;
-        let vms = (setup.platform.host_count()..).map(NodeId::new).zip(&layout.vm_hosts);
+        let vms = (setup.platform.host_count()..).map(node_id).zip(&layout.vm_hosts);
         let mut vms: Vec<_> = vms.filter_map(|(vm, host)| Some(((*host)?, vm))).collect();
         vms.sort_unstable();
         Some(Self { process, pending: Vec::new(), residents: BTreeSet::new(), vms, events: 0 })
@@ -51,13 +51,13 @@ impl<'s> Outages<'s> {
 
     fn nodes_on(&self, host: HostId) -> impl Iterator<Item = NodeId> {
         let vms = &self.vms[self.vms.partition_point(|vm| vm.0 < host)..];
-        std::iter::once(host.into())
+        std::iter::once(host.node())
             .chain(vms.iter().take_while(move |vm| vm.0 == host).map(|vm| vm.1))
     }
 
     fn runs_on(&self, host: HostId) -> impl Iterator<Item = RunId> {
         self.residents
-            .range((host, RunId::new(0))..)
+            .range((host, makespan_broker::run_id(0))..)
             .take_while(move |pair| pair.0 == host)
             .map(|pair| pair.1)
     }

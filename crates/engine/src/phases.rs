@@ -223,7 +223,7 @@ impl Engine<'_, '_> {
                 self.agenda.rearm(share.next_end(), Due::Shared(node));
                 break;
             };
-            let id = RunId::new(token as usize);
+            let id = makespan_broker::run_id(token as usize);
             let run = &mut self.broker.runs[id];
             run.timeline.delay = (time - run.timeline.start - run.seconds).max(0.0);
             self.reach_end(time, id)?;

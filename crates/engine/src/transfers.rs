@@ -156,7 +156,7 @@ impl Engine<'_, '_> {
         (src, dst): (Endpoint, Endpoint),
     ) -> Result<(), Error> {
         let user = self.feeds[name.source as usize].user_of(task);
-        let node = if let Endpoint::Host(host) = dst { Some(host.into()) } else { None };
+        let node = if let Endpoint::Host(host) = dst { Some(host.node()) } else { None };
         let timeline = Timeline {
             node,
             submit: time,

@@ -1,7 +1,7 @@
 //! When hosts fail and are repaired.
 
 use makespan_kernel::Stream;
-use makespan_model::{HostId, Platform, Reliability};
+use makespan_model::{HostId, Platform, Reliability, host_id};
 
 /// A step in the life of an outage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,7 +60,7 @@ impl<'a> FailureProcess<'a> {
                 continue;
             };
             let mut stream = Stream::new(seed, &format!("failures/{}", group.naming.name));
-            for host in hosts.map(HostId::new) {
+            for host in hosts.map(host_id) {
                 schedule(laws.time_to_failure.sample(&mut stream), FailureEvent::Fails(host));
             }
             groups.push((end, laws, stream));
@@ -102,7 +102,7 @@ impl<'a> FailureProcess<'a> {
             health.gone |= for_good;
             self.mending += usize::from(health.is_mending());
             if health.outages == u32::from(!up) {
-                changes.push((HostId::new(host), up));
+                changes.push((host_id(host), up));
             }
         }
         let (FailureEvent::Fails(host) | FailureEvent::Repaired(host)) = event else {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use makespan_model::{Capacity, HostId, Placement, Platform, Sharing};
+use makespan_model::{Capacity, HostId, Placement, Platform, Sharing, host_id};
 use ordered_float::OrderedFloat;
 
 use crate::Node;
@@ -35,14 +35,13 @@ pub fn place(platform: &Platform, rule: Placement) -> Layout {
                 rooms[host].take(vm);
                 offers.extend(offer(&rooms[host], host));
             }
-            vm_hosts.push(host.map(HostId::new));
+            vm_hosts.push(host.map(host_id));
         }
     }
-    let hosts =
-        rooms.iter().enumerate().map(|(host, room)| Node::new(room.left(), HostId::new(host)));
+    let hosts = rooms.iter().enumerate().map(|(host, room)| Node::new(room.left(), host_id(host)));
     let vms = platform.each_vm().zip(&vm_hosts).map(|(vm, host)| match *host {
         Some(host) => Node::new(vm, host),
-        None => Node::new(Capacity { cores: 0, ..vm }, HostId::new(0)),
+        None => Node::new(Capacity { cores: 0, ..vm }, host_id(0)),
     });
     Layout { nodes: hosts.chain(vms).collect(), vm_hosts }
 }

@@ -1,21 +1,21 @@
-//! Typed indices.
+//! Typed indices. Free functions make them, so that users of the library cannot.
 
 use std::num::NonZeroU32;
 
 macro_rules! id {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($(#[$doc:meta])* $name:ident, $make:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(NonZeroU32);
 
-        impl $name {
-            #[doc(hidden)]
-            #[inline]
-            pub const fn new(index: usize) -> Self {
-                // One more than the index, so that an `Option` of it takes no more room.
-                Self(NonZeroU32::MIN.saturating_add(index as u32))
-            }
+        /// The id of this position.
+        #[inline]
+        pub const fn $make(index: usize) -> $name {
+            // One more than the index, so that an `Option` of it takes no more room.
+            $name(NonZeroU32::MIN.saturating_add(index as u32))
+        }
 
+        impl $name {
             /// Its position, from 0.
             #[inline]
             pub const fn index(self) -> usize {
@@ -33,21 +33,22 @@ macro_rules! id {
 
 id! {
     /// A physical host, numbered in file order.
-    HostId
+    HostId, host_id
 }
 id! {
     /// A host or VM: a place where tasks run. Hosts are numbered first, then VMs.
-    NodeId
+    NodeId, node_id
 }
 id! {
     /// A user, numbered in file order. Each user of a log has a number of their own.
-    UserId
+    UserId, user_id
 }
 
-impl From<HostId> for NodeId {
+impl HostId {
+    /// The host as a place where tasks run.
     #[inline]
-    fn from(host: HostId) -> Self {
-        Self(host.0)
+    pub const fn node(self) -> NodeId {
+        NodeId(self.0)
     }
 }
 

@@ -14,14 +14,14 @@ mod timeline;
 pub mod units;
 mod workload;
 
-pub use ids::{Endpoint, HostId, NodeId, UserId};
+pub use ids::{Endpoint, HostId, NodeId, UserId, host_id, node_id, user_id};
 pub use names::{Directory, Naming, closest};
 pub use network::{Chance, CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology, Wormhole};
 pub use platform::{
     Capacity, Failures, HostGroup, Outage, Platform, PowerCurve, Price, Reliability, Sharing,
     VmGroup,
 };
-pub use setup::{Order, Param, Placement, PlanStep, SchedulerSpec, Setup, Ties, User};
+pub use setup::{Order, Param, Placement, PlanStep, PolicyInfo, SchedulerSpec, Setup, Ties, User};
 pub use task::{Batch, Nature, Overrun, Task, Timing};
 pub use timeline::{State, TaskRef, Timeline};
 pub use workload::{Edge, InputNotes, Labels, Matmul, RandomTasks, Site, TaskList, Workload};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::{Endpoint, NodeId, Platform};
+use crate::{Endpoint, NodeId, Platform, node_id};
 
 /// How a group names its members.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,20 +69,20 @@ impl Directory {
     pub fn endpoint(&self, end: Endpoint) -> String {
         match end {
             Endpoint::Broker => "broker".to_owned(),
-            Endpoint::Host(host) => self.name(host.into()),
+            Endpoint::Host(host) => self.name(host.node()),
         }
     }
 
     /// The host or VM called `name`.
     pub fn find(&self, name: &str) -> Option<NodeId> {
         if let Some((Naming { count: None, .. }, nodes)) = self.group(name) {
-            return Some(NodeId::new(nodes.start));
+            return Some(node_id(nodes.start));
         }
         let (prefix, number) = name.rsplit_once('-')?;
         let (naming, nodes) = self.group(prefix)?;
         let index: usize = number.parse().ok()?;
         let as_written = number == "0" || !number.starts_with(['0', '+']);
-        (as_written && index < naming.count?).then(|| NodeId::new(nodes.start + index))
+        (as_written && index < naming.count?).then(|| node_id(nodes.start + index))
     }
 
     /// The nodes that `name` stands for: a whole group, or one host or VM.

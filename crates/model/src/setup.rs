@@ -151,3 +151,16 @@ pub struct PlanStep {
     /// Where it runs.
     pub node: NodeId,
 }
+
+/// What a scenario needs to know of a policy.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PolicyInfo {
+    /// Its name.
+    pub name: String,
+    /// Whether `scheduler.ties` affects it.
+    pub uses_ties: bool,
+    /// Whether `scheduler.order` affects it.
+    pub uses_order: bool,
+    /// The keys that it takes in `scheduler.params`.
+    pub params: Vec<String>,
+}

@@ -28,23 +28,11 @@ pub use bundle::{Bundle, BundledFile};
 pub use diagnostic::{Error, Warning};
 pub use game::{GameSpec, Payoff, Player, Strategy};
 pub use limits::Limits;
+pub use makespan_model::PolicyInfo;
 pub use scenario::{Scenario, Subject};
 pub use torus::TorusStudy;
 
 use field::{Field, Scalar};
-
-/// What a scenario needs to know of a policy.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct PolicyInfo {
-    /// Its name.
-    pub name: String,
-    /// Whether `scheduler.ties` affects it.
-    pub uses_ties: bool,
-    /// Whether `scheduler.order` affects it.
-    pub uses_order: bool,
-    /// The keys that it takes in `scheduler.params`.
-    pub params: Vec<String>,
-}
 
 /// The JSON Schema of scenario files, for completion in editors.
 pub fn schema(policies: &[PolicyInfo]) -> Value {

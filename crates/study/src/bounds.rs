@@ -31,24 +31,24 @@ struct Processors {
     block_time: f64,
 }
 
-impl Bounds {
-    #[doc(hidden)]
-    pub fn new(setup: &Setup) -> Option<Self> {
-        let [user] = &setup.users[..] else { return None };
-        let Workload::Matmul(matmul) = user.workload else { return None };
-        let block = Generator::new(&user.workload, setup.seed, &user.name)?.next()?.task;
-        let (processors, independent) = processors(setup, &block);
-        (!processors.is_empty()).then(|| Self {
-            work: 2.0 * (matmul.size as f64).powi(3),
-            tasks: user.workload.task_count(),
-            processors,
-            exact: independent
-                && !matmul.broadcast
-                && !setup.platform.has_random_network()
-                && matmul.size % matmul.block == 0,
-        })
-    }
+/// The bounds of a setup, if it is a lone user's matrix product.
+pub fn bounds_of(setup: &Setup) -> Option<Bounds> {
+    let [user] = &setup.users[..] else { return None };
+    let Workload::Matmul(matmul) = user.workload else { return None };
+    let block = Generator::new(&user.workload, setup.seed, &user.name)?.next()?.task;
+    let (processors, independent) = processors(setup, &block);
+    (!processors.is_empty()).then(|| Bounds {
+        work: 2.0 * (matmul.size as f64).powi(3),
+        tasks: user.workload.task_count(),
+        processors,
+        exact: independent
+            && !matmul.broadcast
+            && !setup.platform.has_random_network()
+            && matmul.size % matmul.block == 0,
+    })
+}
 
+impl Bounds {
     /// The time if work could be split at will and moved for free.
     pub fn fluid(&self) -> f64 {
         self.work / self.total(|group| group.speed)

@@ -14,7 +14,7 @@ mod saved;
 mod shard;
 mod sweep;
 
-pub use bounds::Bounds;
+pub use bounds::{Bounds, bounds_of};
 pub use calibrate::{ASSUMED_ERROR, BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use compare::{
     Comparison, Contrast, Estimate, Metric, Standing, WAIT_QUANTILES, compare, compare_equilibria,

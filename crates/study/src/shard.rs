@@ -11,6 +11,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::str::FromStr;
 use std::sync::{Mutex, PoisonError};
 
+use makespan_broker::policy_info;
 use makespan_model::{Setup, Ties};
 
 use crate::{Error, Lab, Saved};
@@ -157,7 +158,7 @@ impl Part {
 pub(crate) fn foresees_chance(lab: Lab<'_>, setup: &Setup) -> Result<bool, Error> {
     Ok(makespan_engine::is_random(setup)
         || setup.scheduler.policy == "random"
-        || (setup.scheduler.ties == Ties::Random && lab.policy(setup)?.uses_ties))
+        || (setup.scheduler.ties == Ties::Random && policy_info(lab.policy(setup)?).uses_ties))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use makespan_model::{Directory, HostId, NodeId, Setup, TaskRef, UserId};
+use makespan_model::{Directory, HostId, NodeId, Setup, TaskRef, UserId, host_id, user_id};
 
 #[derive(Debug)]
 pub(crate) struct Names {
@@ -28,7 +28,7 @@ impl Names {
     pub(crate) fn owner(&self, task: TaskRef) -> UserId {
         let list = self.setup.users[task.source as usize].workload.list();
         let member = list.map_or(0, |list| list.tasks[task.index as usize].member);
-        UserId::new(self.first_users[task.source as usize] + member as usize)
+        user_id(self.first_users[task.source as usize] + member as usize)
     }
 
     pub(crate) fn user(&self, task: TaskRef) -> &str {
@@ -54,7 +54,7 @@ impl Names {
     /// The host that a node is, or is on.
     pub(crate) fn host_of(&self, node: NodeId) -> Option<HostId> {
         match node.index().checked_sub(self.nodes.hosts()) {
-            None => Some(HostId::new(node.index())),
+            None => Some(host_id(node.index())),
             Some(vm) => *self.vm_hosts.get(vm)?,
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
-use makespan_model::{Directory, HostId};
+use makespan_model::{Directory, HostId, host_id};
 use makespan_scenario::{Bundle, PolicyInfo, Scenario};
 
 use crate::format::{Header, LineReader};
@@ -80,7 +80,7 @@ fn find_hosts(nodes: &Directory, names: &[Option<String>]) -> Option<Vec<Option<
     let find = |name: &Option<String>| {
         let Some(name) = name else { return Some(None) };
         let index = nodes.find(name)?.index();
-        (index < nodes.hosts()).then(|| Some(HostId::new(index)))
+        (index < nodes.hosts()).then(|| Some(host_id(index)))
     };
     names.iter().map(find).collect()
 }

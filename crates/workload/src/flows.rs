@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use makespan_model::units::Dimension::{Data, Time};
-use makespan_model::{Directory, Endpoint, HostId, Nature, Task, TaskList};
+use makespan_model::{Directory, Endpoint, Nature, Task, TaskList, host_id};
 
 use crate::error::Result;
 use crate::list::read_list;
@@ -47,7 +47,7 @@ fn endpoint(row: &Table, column: usize, directory: &Directory) -> Result<Endpoin
         return Ok(Endpoint::Broker);
     }
     match directory.find(name).map(|node| node.index()) {
-        Some(host) if host < directory.hosts() => Ok(Endpoint::Host(HostId::new(host))),
+        Some(host) if host < directory.hosts() => Ok(Endpoint::Host(host_id(host))),
         Some(_) => Err(row.cell_error(column, "is a VM", "name a host, or `broker`")),
         None => Err(row.cell_error(column, "is no host", &directory.advice(name))),
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use makespan_engine::{Summary, Tally};
-use makespan_model::{NodeId, Setup};
+use makespan_model::{Setup, node_id};
 use makespan_report::{Account, Table};
 use serde_json::Value;
 
@@ -50,10 +50,10 @@ pub(super) fn account(names: &Names, summary: &Summary, json: &Value) -> Account
         let mut table = Table::new(["VM", "host"]);
         for (vm, host) in (names.nodes.hosts()..).zip(&summary.vm_hosts) {
             table.row([
-                names.nodes.name(NodeId::new(vm)),
+                names.nodes.name(node_id(vm)),
                 host.map_or_else(
                     || "fits nowhere".to_owned(),
-                    |host| names.nodes.name(host.into()),
+                    |host| names.nodes.name(host.node()),
                 ),
             ]);
         }

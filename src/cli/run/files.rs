@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use makespan_broker::Part;
 use makespan_engine::{Attempt, Event, Observer, Summary};
-use makespan_model::{HostId, NodeId, State};
+use makespan_model::{HostId, State, node_id};
 use makespan_report::{Figure, Gantt, Page, Playback, Slice};
 use makespan_scenario::Scenario;
 
@@ -91,7 +91,7 @@ impl<'a> Files<'a> {
         self.jobs.map_or(Ok(()), JobsFile::finish)?;
         write_resources(folder, names, summary)?;
         folder.scenario(scenario)?;
-        let lane_name = |lane| names.nodes.name(NodeId::new(self.first_lane + lane));
+        let lane_name = |lane| names.nodes.name(node_id(self.first_lane + lane));
         let lane_cores = |lane| self.cores[self.first_lane + lane];
         let user_name = |group: usize| names.users[self.users[group]].clone();
         let title = format!("{} {}", counted(summary.all.tasks(), "task"), setting(&names.setup));
@@ -213,7 +213,7 @@ fn write_resources(folder: &Folder, names: &Names, summary: &Summary) -> Result 
         ["host", "cores", "attempts", "core_seconds", "utilisation", "energy", "cost"],
     )?;
     for (index, (group, used)) in names.setup.platform.each_host().zip(&summary.hosts).enumerate() {
-        let (name, cores) = (names.nodes.name(NodeId::new(index)), group.capacity.cores);
+        let (name, cores) = (names.nodes.name(node_id(index)), group.capacity.cores);
         let utilisation = span.map(|span| used.busy / (f64::from(cores) * span));
         hosts.row((
             cell(&name),

@@ -1,8 +1,8 @@
 //! The results of a run as JSON.
 
 use makespan_engine::{Summary, Tally};
-use makespan_model::{Directory, HostGroup, InputNotes, NodeId, Setup, User};
-use makespan_study::Bounds;
+use makespan_model::{Directory, HostGroup, HostId, InputNotes, Setup, User, node_id};
+use makespan_study::bounds_of;
 use serde_json::{Map, Value, json};
 
 pub(in crate::cli) fn json(setup: &Setup, summary: &Summary) -> Value {
@@ -10,10 +10,10 @@ pub(in crate::cli) fn json(setup: &Setup, summary: &Summary) -> Value {
     let user = |(name, tally): (String, &Tally)| {
         merged(json!({ "name": name, "finish": tally.last_finish() }), totals(tally))
     };
-    let vm = |(vm, host): (usize, &Option<_>)| {
+    let vm = |(vm, host): (usize, &Option<HostId>)| {
         json!({
-            "name": names.name(NodeId::new(vm)),
-            "host": host.map(|host| names.name(NodeId::from(host))),
+            "name": names.name(node_id(vm)),
+            "host": host.map(|host| names.name(host.node())),
         })
     };
     let head = json!({
@@ -31,7 +31,7 @@ pub(in crate::cli) fn json(setup: &Setup, summary: &Summary) -> Value {
         "bounds": bounds(setup),
         "users": setup.user_names().into_iter().zip(&summary.users).map(user).collect::<Value>(),
         "hosts": groups(setup, summary),
-        "vms": (names.hosts()..).zip::<&[Option<makespan_model::HostId>]>(&summary.vm_hosts).map(vm).collect::<Value>(),
+        "vms": (names.hosts()..).zip(&summary.vm_hosts).map(vm).collect::<Value>(),
         "inputs": setup.users.iter().filter_map(input).collect::<Value>(),
     });
     merged(merged(head, totals(&summary.all)), details)
@@ -107,7 +107,7 @@ fn bottleneck(summary: &Summary, names: &Directory) -> Value {
 }
 
 fn bounds(setup: &Setup) -> Map<String, Value> {
-    let Some(bounds) = Bounds::new(setup) else { return Map::new() };
+    let Some(bounds) = bounds_of(setup) else { return Map::new() };
     let all = [
         ("fluid", Some(bounds.fluid())),
         ("fluid_with_transfer", bounds.fluid_with_transfer()),

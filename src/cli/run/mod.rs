@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use makespan_engine::{Observer, Summary};
-use makespan_model::{NodeId, State};
+use makespan_model::{NodeId, State, node_id};
 use makespan_report::Account;
 use makespan_scenario::Scenario;
 use makespan_trace::{Compression, Recorder};
@@ -103,7 +103,7 @@ impl<'a> Findings<'a> {
     /// Warns of what fits nowhere. It is an error if the run stalled.
     pub(super) fn verdict(&self) -> Result {
         let Self { names, summary, .. } = *self;
-        let vms = (names.nodes.hosts()..).map(NodeId::new).zip(&summary.vm_hosts);
+        let vms = (names.nodes.hosts()..).map(node_id).zip(&summary.vm_hosts);
         let unplaced: Vec<NodeId> =
             vms.filter(|(_, host)| host.is_none()).map(|(vm, _)| vm).collect();
         if !unplaced.is_empty() {

@@ -10,7 +10,7 @@ mod sizes;
 use std::ops::Range;
 
 use makespan_host::{Layout, Node};
-use makespan_model::{NodeId, Task, Timing};
+use makespan_model::{NodeId, Task, Timing, node_id};
 use makespan_network::Network;
 
 pub(crate) use choice::Pace;
@@ -48,9 +48,8 @@ impl Cluster {
         let hosts = nodes.len() - layout.vm_hosts.len();
         let offered = if hosts < nodes.len() { hosts..nodes.len() } else { 0..hosts };
         let classes = Classes::new(&nodes, network);
-        let usable = || {
-            offered.clone().map(NodeId::new).filter(|node| nodes[node.index()].cores().count() > 0)
-        };
+        let usable =
+            || offered.clone().map(node_id).filter(|node| nodes[node.index()].cores().count() > 0);
         let (time, space) = usable().partition(|node| nodes[node.index()].is_time_shared());
         let free = FreeNodes::new(space, &nodes, &classes);
 
@@ -172,7 +171,7 @@ impl Cluster {
                 .map_or(longest, |time| longest.max(time))
         };
         match demand.task.nature.timing {
-            Timing::PerHost => self.offered.clone().map(NodeId::new).fold(0.0, longer),
+            Timing::PerHost => self.offered.clone().map(node_id).fold(0.0, longer),
             _ => self.laggards.iter().copied().fold(0.0, longer),
         }
     }

@@ -9,7 +9,7 @@ mod ring;
 
 use std::sync::Arc;
 
-use makespan_model::{Batch, Setup, Task, TaskList, TaskRef, Timing, UserId, Workload};
+use makespan_model::{Batch, Setup, Task, TaskList, TaskRef, Timing, UserId, Workload, user_id};
 
 pub use job::{Job, JobId};
 pub(crate) use line::Line;
@@ -84,7 +84,7 @@ impl Jobs {
     }
 
     pub(crate) fn first_user(&self, source: u32) -> UserId {
-        UserId::new(self.sources[source as usize].first_user)
+        user_id(self.sources[source as usize].first_user)
     }
 
     /// Stores generated tasks, which must come in order.
@@ -237,7 +237,7 @@ impl Source {
             id,
             task: Task { submit: self.start + task.submit, ..*task },
             name: TaskRef { source: id.shelf, index },
-            user: UserId::new(self.first_user + task.member as usize),
+            user: user_id(self.first_user + task.member as usize),
             attempt: 0,
             losses: 0,
             count: 1,

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use makespan_model::{Ties, UserId};
+use makespan_model::{Ties, UserId, user_id};
 
 use super::urn::Urn;
 use crate::cluster::Pace;
@@ -121,7 +121,7 @@ impl Group {
     fn add(&mut self, job: &Job, ties: Ties) {
         let user = match ties {
             Ties::Interleave => job.user(),
-            Ties::Fifo => UserId::new(0),
+            Ties::Fifo => user_id(0),
             Ties::Random => return self.urn.add(job.id(), job.count()),
         };
         match self.lanes.binary_search_by_key(&user, |lane| lane.0) {

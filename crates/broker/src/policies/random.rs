@@ -1,6 +1,6 @@
 //! A random waiting task to a random free node.
 
-use makespan_model::NodeId;
+use makespan_model::{NodeId, node_id};
 
 use super::urn::Urn;
 use crate::{Decision, Job, Refused, Scheduler};
@@ -33,7 +33,7 @@ fn random_free(decision: &mut Decision<'_>, job: &Job) -> Option<NodeId> {
     if free == MANY {
         for _ in 0..nodes.len() / MANY {
             let offset = decision.chance().below(nodes.len() as u64) as usize;
-            let node = NodeId::new(decision.broker.cluster.offered.start + offset);
+            let node = node_id(decision.broker.cluster.offered.start + offset);
             if decision.broker.cluster.fits(&job.task, node)
                 && !decision.broker.cluster.spans(&job.task)
             {

@@ -1,6 +1,6 @@
 //! Tasks dealt to the nodes in turn.
 
-use makespan_model::NodeId;
+use makespan_model::node_id;
 
 use crate::jobs::Line;
 use crate::{Decision, Refused, Scheduler};
@@ -22,7 +22,7 @@ impl Scheduler for RoundRobin {
                 continue;
             };
             let turn = self.turn.max(offered.start);
-            let in_turn = (turn..offered.end).chain(offered.start..turn).map(NodeId::new);
+            let in_turn = (turn..offered.end).chain(offered.start..turn).map(node_id);
             let mut fitting = in_turn.filter(|&node| decision.could_fit(&job, node));
             let working = fitting.clone().find(|&node| decision.node(node).is_up());
             let node = if let Some(node) = working.or_else(|| fitting.next()) {

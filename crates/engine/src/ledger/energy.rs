@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use makespan_broker::Part;
 use makespan_host::Meter;
-use makespan_model::{HostId, UserId};
+use makespan_model::{HostId, UserId, host_id};
 
 use super::machines::Machines;
 use super::{HostUse, Tally};
@@ -71,7 +71,7 @@ impl Energy {
         let joules_of = |(index, group): (usize, &makespan_model::HostGroup)| {
             let Some(curve) = &group.power else { return 0.0 };
             let until = if curve.off_when_done { hosts[index].last_finish } else { end };
-            let outages = self.outages.get(&HostId::new(index)).into_iter().flatten();
+            let outages = self.outages.get(&host_id(index)).into_iter().flatten();
             let down: f64 = outages.map(|&(from, to)| to.min(until) - from.min(until)).sum();
             self.meters[index].joules(until - down, curve)
         };

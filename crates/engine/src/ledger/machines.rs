@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use makespan_model::{Capacity, HostGroup, HostId, NodeId, Platform};
+use makespan_model::{Capacity, HostGroup, HostId, NodeId, Platform, host_id};
 
 #[derive(Debug)]
 pub(super) struct Machines {
@@ -25,7 +25,7 @@ impl Machines {
         let mut machines =
             Self { platform: Arc::clone(platform), hosts, group_ends, vms: Vec::new() };
         for (vm, host) in platform.each_vm().zip(vm_hosts) {
-            let host = host.unwrap_or(HostId::new(0));
+            let host = host.unwrap_or(host_id(0));
             machines.vms.push((host, vm, vm.speed / machines.group(host).capacity.speed));
         }
         machines
@@ -39,14 +39,14 @@ impl Machines {
     #[inline]
     pub(super) fn host_of(&self, node: NodeId) -> (HostId, f64) {
         match node.index().checked_sub(self.hosts) {
-            None => (HostId::new(node.index()), 1.0),
+            None => (host_id(node.index()), 1.0),
             Some(vm) => (self.vms[vm].0, self.vms[vm].2),
         }
     }
 
     pub(super) fn cores_of(&self, node: NodeId) -> u32 {
         match node.index().checked_sub(self.hosts) {
-            None => self.group(HostId::new(node.index())).capacity.cores,
+            None => self.group(host_id(node.index())).capacity.cores,
             Some(vm) => self.vms[vm].1.cores,
         }
     }

@@ -1,6 +1,6 @@
 //! The totals of a run.
 
-use makespan_model::{Directory, Endpoint, HostId, State, TaskRef, Timeline};
+use makespan_model::{Directory, Endpoint, HostId, State, TaskRef, Timeline, host_id};
 use makespan_network::{LinkId, Traffic};
 
 /// A task shorter than this many seconds counts as this long in its bounded slowdown.
@@ -54,7 +54,7 @@ impl Summary {
     pub fn each_link(&self, mut visit: impl FnMut(LinkUse<'_>)) {
         let mut traffic = self.traffic.clone();
         for (index, host) in self.hosts.iter().enumerate() {
-            let end = Endpoint::Host(HostId::new(index));
+            let end = Endpoint::Host(host_id(index));
             traffic.add(Endpoint::Broker, end, host.input);
             traffic.add(end, Endpoint::Broker, host.output);
         }

@@ -1,6 +1,6 @@
 //! CloudSim's examples, against their exact answers.
 
-use makespan_model::HostId;
+use makespan_model::host_id;
 
 use crate::support::{assert_within, cases, join, number, rows, run, with_tasks};
 
@@ -45,7 +45,7 @@ fn placement_times_cost_and_energy_are_exact() {
         let all = outcome.summary.all;
         check(all.last_finish().unwrap(), case[0][2]);
 
-        let host = |vm: &&[&str]| vm[4].parse().ok().map(HostId::new);
+        let host = |vm: &&[&str]| vm[4].parse().ok().map(host_id);
         let hosts: Vec<_> = rows(&case, "vm").iter().map(host).collect();
         assert_eq!(outcome.summary.vm_hosts, hosts, "{name}");
 

@@ -139,7 +139,7 @@ fn work_that_outlasts_every_number_is_stuck() {
         setup.users[0].workload =
             Workload::Listed(TaskList { tasks, ..TaskList::default() }.into());
         for policy in makespan_broker::built_in().iter().filter(|policy| policy.name() != "plan") {
-            if !(policy.uses_order && host.contains("time")) {
+            if !(makespan_broker::policy_info(policy).uses_order && host.contains("time")) {
                 let states = run_under(&setup, policy.name()).states();
                 assert_eq!(states, [Done, Stuck, Stuck, Stuck], "{}, {host}", policy.name());
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use makespan_broker::{Policy, built_in};
 use makespan_engine::{Error, run, run_stepwise};
 use makespan_host::Node;
-use makespan_model::{HostId, Setup, State, TaskRef, Timeline, Timing};
+use makespan_model::{HostId, Setup, State, TaskRef, Timeline, Timing, host_id};
 
 use crate::random_scenarios::scenario;
 use crate::support::{Outcome, Record, Recorder, assert_all_close, assert_close, assert_within};
@@ -147,7 +147,7 @@ impl Case<'_> {
                 .sum();
             let busy = flop / host.capacity.speed;
             assert_within(summary.hosts[index].busy, busy, 1e-8, what);
-            let outages = self.outages(HostId::new(index)).into_iter();
+            let outages = self.outages(host_id(index)).into_iter();
             let down: f64 = outages.map(|(from, until)| until.min(end) - from.min(end)).sum();
             let joules = 10.0 * (end - down) + 20.0 * busy / f64::from(host.capacity.cores);
             assert_within(summary.host_energy[index], joules, 1e-7, what);
@@ -202,7 +202,7 @@ fn check(seeds: Range<u64>) {
                     let Error::Refused { why, .. } = &error else { panic!("{what}: {error}") };
                     let pairings = ["reserves whole cores", "queues each task on one host"];
                     let known = pairings.iter().any(|start| why.to_string().starts_with(start));
-                    assert!(known && !why.is_breach(), "{what}: {error}");
+                    assert!(known && !makespan_broker::is_breach(why), "{what}: {error}");
                     refused += 1;
                     continue;
                 }

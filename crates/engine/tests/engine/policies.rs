@@ -111,7 +111,7 @@ fn breach(hosts: &str, deed: fn(&mut Decision<'_>, &Job, NodeId) -> Result<(), R
         Ok(())
     });
     let error = try_run(&setup(&with_tasks(hosts, tasks)), &policy).unwrap_err();
-    assert!(matches!(&error, Error::Refused { why, .. } if why.is_breach()));
+    assert!(matches!(&error, Error::Refused { why, .. } if makespan_broker::is_breach(why)));
     error.to_string()
 }
 

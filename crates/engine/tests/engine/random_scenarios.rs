@@ -1,7 +1,7 @@
 //! Small seeded scenarios that mix every feature.
 
 use makespan_kernel::Stream;
-use makespan_model::{NodeId, Order, PlanStep, Setup, Task, Ties};
+use makespan_model::{Order, PlanStep, Setup, Task, Ties, node_id};
 
 use crate::support::{join, setup_with};
 
@@ -192,7 +192,7 @@ fn plan(setup: &Setup, dice: &mut Dice) -> Vec<PlanStep> {
                 user.workload.list().map_or(Task::new(0.0), |list| list.tasks[index as usize]);
             let fits = |&node: &usize| nodes[node].could_fit(task.cores, task.memory);
             let fitting: Vec<_> = (first..nodes.len()).filter(fits).collect();
-            let node = NodeId::new(if fitting.is_empty() { first } else { dice.pick(&fitting) });
+            let node = node_id(if fitting.is_empty() { first } else { dice.pick(&fitting) });
             steps.push(PlanStep { user: user.name.as_str().into(), index, node });
         }
     }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use makespan_broker::{Decision, Part, Policy, Refused, Scheduler, built_in};
+use makespan_broker::{Decision, Part, Policy, Refused, Scheduler, built_in, policy_info};
 use makespan_engine::{Attempt, Error, Event, Observer, Summary};
 use makespan_model::{HostId, Setup, State, Task, Timeline};
-use makespan_scenario::{PolicyInfo, Scenario};
+use makespan_scenario::Scenario;
 
 /// The setup of a scenario whose data files are given as names and contents.
 #[track_caller]
@@ -15,13 +15,7 @@ pub(crate) fn setup_with(text: &str, overrides: &[&str], files: &[(&str, &str)])
     for (name, contents) in files {
         std::fs::write(folder.join(name), contents).unwrap();
     }
-    let info = |policy: &Policy| PolicyInfo {
-        name: policy.name().to_owned(),
-        uses_ties: policy.uses_ties,
-        uses_order: policy.uses_order,
-        params: Vec::new(),
-    };
-    let policies: Vec<_> = built_in().iter().map(info).collect();
+    let policies: Vec<_> = built_in().iter().map(policy_info).collect();
     let overrides: Vec<_> = overrides.iter().map(|&text| text.to_owned()).collect();
     match Scenario::parse(text, "test.toml", folder, &overrides, &policies) {
         Ok(scenario) => scenario.setup().clone(),

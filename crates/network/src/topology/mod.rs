@@ -8,7 +8,7 @@ mod fat_tree;
 mod star;
 mod torus;
 
-use makespan_model::{Directory, Endpoint, Link, NodeId, Platform, Topology};
+use makespan_model::{Directory, Endpoint, Link, Platform, Topology, node_id};
 
 use crate::collections::Id;
 use crate::link::{LinkId, LinkSpec};
@@ -173,7 +173,7 @@ fn in_series(first: Link, second: Link) -> Link {
 }
 
 fn host_name(host: usize, names: &Directory) -> String {
-    names.name(NodeId::new(host))
+    names.name(node_id(host))
 }
 
 /// The number of ordered pairs of different hosts.

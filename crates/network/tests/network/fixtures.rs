@@ -1,12 +1,12 @@
 //! Platforms, and a loop that runs transfers on them.
 
 use makespan_model::{
-    Capacity, Endpoint, HostGroup, HostId, Link, Naming, NetworkSpec, Platform, Sharing, Topology,
+    Capacity, Endpoint, HostGroup, Link, Naming, NetworkSpec, Platform, Sharing, Topology, host_id,
 };
 use makespan_network::Network;
 
 pub(crate) fn host(index: usize) -> Endpoint {
-    Endpoint::Host(HostId::new(index))
+    Endpoint::Host(host_id(index))
 }
 
 pub(crate) fn link(bandwidth: f64, latency: f64) -> Link {

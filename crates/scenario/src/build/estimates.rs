@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use makespan_model::{Endpoint, HostId, Overrun, Platform, Site, TaskList, Timing};
+use makespan_model::{Endpoint, Overrun, Platform, Site, TaskList, Timing, host_id};
 use makespan_network::Network;
 
 /// Where a task without an estimate is timed.
@@ -20,7 +20,7 @@ impl Sites {
     pub(super) fn new(platform: &Platform, slowest_vm: Option<f64>) -> Self {
         let network = Network::new(platform);
         let hosts = platform.each_host().enumerate().map(|(index, group)| {
-            let host = Endpoint::Host(HostId::new(index));
+            let host = Endpoint::Host(host_id(index));
             Some(Site {
                 speed: slowest_vm.unwrap_or(group.capacity.speed),
                 inward: network.path(Endpoint::Broker, host)?,

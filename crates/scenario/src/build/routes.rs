@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use makespan_model::{
-    CustomLink, Directory, Endpoint, HostId, Link, NodeId, Platform, Route, Topology, Workload,
-    closest,
+    CustomLink, Directory, Endpoint, Link, NodeId, Platform, Route, Topology, Workload, closest,
+    host_id,
 };
 
 use super::users::Roster;
@@ -58,7 +58,7 @@ pub(super) fn endpoint(name: &At<Name>, directory: &Directory) -> Result<Endpoin
     let help = match directory.find(name) {
         _ if **name == BROKER => return Ok(Endpoint::Broker),
         Some(node) if node.index() < directory.hosts() => {
-            return Ok(Endpoint::Host(HostId::new(node.index())));
+            return Ok(Endpoint::Host(host_id(node.index())));
         }
         Some(_) => "this is a VM, but transfers go between hosts".to_owned(),
         None if closest(name, [BROKER]).is_some() => format!("did you mean `{BROKER}`?"),
@@ -82,13 +82,13 @@ pub(super) fn check_needed(
     let known: HashSet<_> = routes.iter().map(|route| (route.src, route.dst)).collect();
     let name = |end| match end {
         Endpoint::Broker => BROKER.to_owned(),
-        Endpoint::Host(host) => directory.name(host.into()),
+        Endpoint::Host(host) => directory.name(host.node()),
     };
     for (_, user) in roster.present() {
         let list = user.workload.list();
         let flows = list.into_iter().flat_map(|list| list.ends.iter().copied());
         let hosts = staged_on(&user.workload, directory.hosts()).into_iter();
-        let hosts = hosts.map(|index| Endpoint::Host(HostId::new(index)));
+        let hosts = hosts.map(|index| Endpoint::Host(host_id(index)));
         let staging = hosts.flat_map(|host| [(Endpoint::Broker, host), (host, Endpoint::Broker)]);
         let mut needed = flows.chain(staging);
         if let Some((src, dst)) = needed.find(|ends| ends.0 != ends.1 && !known.contains(ends)) {

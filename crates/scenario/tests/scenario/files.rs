@@ -2,7 +2,7 @@
 
 use std::{fs, ptr};
 
-use makespan_model::{NodeId, Overrun, Timing};
+use makespan_model::{Overrun, Timing, node_id};
 
 use crate::samples::{LISTED, LOGGED, PLANNED, folder};
 use crate::support::{Folder, SMALL, assert_says, list, owned, parse, workload};
@@ -27,8 +27,8 @@ fn pinned_tasks_follow_their_host_when_others_are_added() {
     let folder = Folder::new(SMALL, &[("tasks.csv", "work,on\n1e9,big\n")]);
     let base = folder.load(&[TASKS, "hosts=[{ count = 3 }, { name = 'big' }]"]).unwrap();
     let larger = base.with(&owned(&["hosts.host.count=7"])).unwrap();
-    assert_eq!(list(&base, 0).tasks[0].on, Some(NodeId::new(3)));
-    assert_eq!(list(&larger, 0).tasks[0].on, Some(NodeId::new(7)));
+    assert_eq!(list(&base, 0).tasks[0].on, Some(node_id(3)));
+    assert_eq!(list(&larger, 0).tasks[0].on, Some(node_id(7)));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Each key reaches the setup.
 
 use makespan_model::*;
+use makespan_model::{host_id, node_id};
 use makespan_scenario::Limits;
 use makespan_stats::{Family, Law};
 
@@ -180,7 +181,7 @@ fn inline_tasks() {
         input: 10.0,
         output: 20.0,
         estimate: 60.0,
-        on: Some(NodeId::new(1)),
+        on: Some(node_id(1)),
         ..Task::new(5e6)
     };
     let timed =
@@ -209,7 +210,7 @@ fn estimates_are_scaled_or_taken_from_the_slowest_host() {
 #[test]
 fn flows_on_a_custom_network() {
     let scenario = parse(LISTED, &[]).unwrap();
-    let [a, b] = [0, 1].map(|host| Endpoint::Host(HostId::new(host)));
+    let [a, b] = [0, 1].map(|host| Endpoint::Host(host_id(host)));
     let flows = list(&scenario, 1);
     let Task { cores, input, submit, .. } = flows.tasks[0];
     assert_eq!((cores, input, submit), (0, 2e6, 1.0));

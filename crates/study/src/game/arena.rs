@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use makespan_broker::policy_info;
 use makespan_engine::Tally;
 use makespan_game::{Profile, Shape};
 use makespan_model::{Setup, User, Workload};
@@ -79,7 +80,7 @@ impl<'a> Arena<'a> {
             guard,
             random: workloads.any(is_random)
                 || setup.users.iter().any(|user| is_random(&user.workload)),
-            only_ties_matter: lab.policy(setup)?.uses_ties
+            only_ties_matter: policy_info(lab.policy(setup)?).uses_ties
                 && setup.users.len() == spec.players.len(),
             simulated_tasks: 0,
             samples: BTreeMap::new(),

@@ -13,7 +13,7 @@ use makespan_model::{Param, Setup, User, Workload};
 use makespan_scenario::{GameSpec, Payoff, Scenario, Strategy};
 
 use crate::error::Guard;
-use crate::{Bounds, Error, Lab};
+use crate::{Bounds, Error, Lab, bounds_of};
 pub use analysis::Analysis;
 use arena::{Arena, Sample};
 pub use theory::{Theoretical, TimeSource};
@@ -277,7 +277,7 @@ fn play_alone(arena: &mut Arena<'_>, setup: &Setup, player: usize) -> Result<Lon
     let own = &arena.spec.players[player];
     let bounds = |strategy: &Strategy| {
         let user = User { workload: strategy.workload.clone(), ..setup.users[own.user].clone() };
-        Bounds::new(&Setup { users: vec![user], ..setup.clone() })
+        bounds_of(&Setup { users: vec![user], ..setup.clone() })
             .filter(|_| arena.spec.payoff == Payoff::Finish)
     };
     Ok(Lone { best: least(&costs), costs, bounds: own.strategies.iter().map(bounds).collect() })

@@ -85,12 +85,14 @@ fn after(name: TaskRef) -> TaskRef {
 
 #[cfg(test)]
 mod tests {
+    use makespan_model::user_id;
+
     use super::*;
 
     #[test]
     fn identical_tasks_take_one_entry_until_one_leaves_from_the_middle() {
         let name = |index| TaskRef { source: 0, index };
-        let request = Request { task: Task::new(1.0), user: UserId::new(0), attempt: 0 };
+        let request = Request { task: Task::new(1.0), user: user_id(0), attempt: 0 };
         let mut backlog = Backlog::default();
         (0..1000).for_each(|index| backlog.push(name(index), request));
         assert_eq!(backlog.iter().count(), 1);

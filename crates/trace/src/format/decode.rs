@@ -3,7 +3,8 @@
 use makespan_broker::Part;
 use makespan_engine::{Event, Passage};
 use makespan_model::{
-    Endpoint, HostId, Nature, NodeId, Overrun, State, Task, TaskRef, Timing, UserId,
+    Endpoint, HostId, Nature, NodeId, Overrun, State, Task, TaskRef, Timing, UserId, host_id,
+    user_id,
 };
 use rustc_hash::FxHashMap;
 
@@ -27,7 +28,7 @@ impl Decoder {
         // In reverse, so that a name stands for the first who bears it.
         let users = names.users.iter().enumerate().rev();
         Self {
-            users: users.map(|(index, name)| (name.clone(), UserId::new(index))).collect(),
+            users: users.map(|(index, name)| (name.clone(), user_id(index))).collect(),
             task_counts: names.setup.users.iter().map(|user| user.workload.task_count()).collect(),
             names,
             task: Task::new(0.0),
@@ -69,7 +70,7 @@ impl Decoder {
     #[inline]
     fn subject(&self, line: &Line) -> Result<(TaskRef, UserId), String> {
         let user = match line.user_index {
-            Some(index) => (index < self.names.users.len()).then(|| UserId::new(index)),
+            Some(index) => (index < self.names.users.len()).then(|| user_id(index)),
             None => self.users.get(&*line.user).copied(),
         };
         let user = user.ok_or_else(|| unknown("user", &line.user))?;
@@ -128,7 +129,7 @@ impl Decoder {
 
     fn host(&self, name: &str) -> Result<HostId, String> {
         let index = self.node(name)?.index();
-        let host = (index < self.names.nodes.hosts()).then(|| HostId::new(index));
+        let host = (index < self.names.nodes.hosts()).then(|| host_id(index));
         host.ok_or_else(|| unknown("host", name))
     }
 

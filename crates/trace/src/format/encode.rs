@@ -101,7 +101,7 @@ impl Encoder {
             Event::Arrive(passage) => self.passage(out, r#""arrive""#, passage),
             Event::Host(host, up) => {
                 put(out, if up { r#""up""# } else { r#""down""# });
-                self.node(out, r#","host":"#, host.into());
+                self.node(out, r#","host":"#, host.node());
             }
         }
         out.push(b'}');
@@ -187,7 +187,7 @@ impl Encoder {
         self.subject(out, kind, passage.task, &[]);
         for (key, end) in [(r#","src":"#, passage.src), (r#","dst":"#, passage.dst)] {
             match end {
-                Endpoint::Host(host) => self.node(out, key, host.into()),
+                Endpoint::Host(host) => self.node(out, key, host.node()),
                 Endpoint::Broker => [key, r#""broker""#].iter().for_each(|text| put(out, text)),
             }
         }

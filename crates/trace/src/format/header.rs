@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use makespan_broker::Policy;
+use makespan_broker::{Policy, policy_info};
 use makespan_model::{Directory, HostId};
 use makespan_scenario::{Bundle, BundledFile, PolicyInfo};
 use serde::{Deserialize, Serialize};
@@ -68,7 +68,7 @@ enum Contents {
 
 /// The name of each VM's host.
 pub(crate) fn placement(nodes: &Directory, vm_hosts: &[Option<HostId>]) -> Vec<Option<String>> {
-    vm_hosts.iter().map(|host| host.map(|host| nodes.name(host.into()))).collect()
+    vm_hosts.iter().map(|host| host.map(|host| nodes.name(host.node()))).collect()
 }
 
 /// A newer format may differ in anything else, so this comes before all other checks.
@@ -99,6 +99,7 @@ pub(super) fn check_format(line: &[u8]) -> Result<(), Error> {
 
 impl Header {
     pub(crate) fn new(bundle: &Bundle, policy: &Policy, vm_hosts: Vec<Option<String>>) -> Self {
+        let PolicyInfo { name, params, uses_ties, uses_order } = policy_info(policy);
         let entry = |file: &BundledFile| FileEntry {
             name: file.name.clone(),
             round: file.round,
@@ -108,12 +109,7 @@ impl Header {
             format: FORMAT.to_owned(),
             version: VERSION,
             makespan: env!("CARGO_PKG_VERSION").to_owned(),
-            policy: PolicyEntry {
-                name: policy.name().to_owned(),
-                params: policy.params().map(str::to_owned).collect(),
-                uses_ties: policy.uses_ties,
-                uses_order: policy.uses_order,
-            },
+            policy: PolicyEntry { name, params, uses_ties, uses_order },
             scenario: ScenarioEntry {
                 name: bundle.label.clone(),
                 text: bundle.text.clone(),

@@ -106,7 +106,7 @@ fn sentence(names: &Names, event: &Event, parts: &[Part]) -> String {
             return format!(
                 "{:6}  {}",
                 if up { "up" } else { "down" },
-                names.nodes.name(host.into())
+                names.nodes.name(host.node())
             );
         }
     };

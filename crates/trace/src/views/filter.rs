@@ -6,7 +6,7 @@ use std::ops::Range;
 use makespan_broker::Part;
 use makespan_engine::{Event, Passage};
 use makespan_kernel::instant_end;
-use makespan_model::{Endpoint, HostId, NodeId, TaskRef, UserId, closest};
+use makespan_model::{Endpoint, HostId, NodeId, TaskRef, UserId, closest, node_id, user_id};
 use rustc_hash::FxHashSet;
 
 use crate::Error;
@@ -82,19 +82,15 @@ impl Selection {
     pub(super) fn has_any(&self, names: &Names, nodes: impl IntoIterator<Item = NodeId>) -> bool {
         let is_named = |node: NodeId| self.nodes.iter().any(|nodes| nodes.contains(&node.index()));
         let is_chosen =
-            |node| is_named(node) || names.host_of(node).is_some_and(|host| is_named(host.into()));
+            |node| is_named(node) || names.host_of(node).is_some_and(|host| is_named(host.node()));
         self.nodes.is_empty() || nodes.into_iter().any(is_chosen)
     }
 
     /// Whether the host is chosen, or a VM on it.
     fn has_host(&self, names: &Names, host: HostId) -> bool {
         let vms = |nodes: &Range<usize>| nodes.start.max(names.nodes.hosts())..nodes.end;
-        self.has_any(names, [host.into()])
-            || self
-                .nodes
-                .iter()
-                .flat_map(vms)
-                .any(|vm| names.host_of(NodeId::new(vm)) == Some(host))
+        self.has_any(names, [host.node()])
+            || self.nodes.iter().flat_map(vms).any(|vm| names.host_of(node_id(vm)) == Some(host))
     }
 
     pub(super) fn has_passage(&self, names: &Names, passage: &Passage) -> bool {
@@ -134,7 +130,7 @@ fn find_users(name: &str, names: &Names) -> Result<Vec<UserId>, Error> {
     let all_with = |is_suffix: fn(&str) -> bool| {
         let is_meant =
             |index: &usize| names.users[*index].strip_prefix(name).is_some_and(is_suffix);
-        let found = Vec::from_iter((0..names.users.len()).filter(is_meant).map(UserId::new));
+        let found = Vec::from_iter((0..names.users.len()).filter(is_meant).map(user_id));
         (!found.is_empty()).then_some(found)
     };
     let is_member = |suffix: &str| {

@@ -96,8 +96,8 @@ impl<W: Write> Perfetto<W> {
             return pid;
         }
         let (pid, mut name) = (self.new_id(), self.names.nodes.name(node));
-        if let Some(host) = self.names.host_of(node).filter(|&host| node != host.into()) {
-            name = format!("{name} on {}", self.names.nodes.name(host.into()));
+        if let Some(host) = self.names.host_of(node).filter(|&host| node != host.node()) {
+            name = format!("{name} on {}", self.names.nodes.name(host.node()));
         }
         self.processes.insert(node, (pid, 0));
         self.metadata("process_name", pid, pid, json!({ "name": name }));
@@ -160,7 +160,7 @@ impl<W: Write> Perfetto<W> {
 
     fn outage(&mut self, host: HostId, from: f64, until: f64) {
         if self.selection.has_times(from, until) && self.selection.has_outage(&self.names, host) {
-            let pid = self.process(host.into());
+            let pid = self.process(host.node());
             self.span(pid, "outage", "down", [from, until], "");
         }
     }
@@ -175,7 +175,7 @@ impl<W: Write> Perfetto<W> {
         let args = json!({ "user": user, "task": task, "src": src, "bytes": passage.bytes });
         let pid = match passage.dst {
             Endpoint::Broker => BROKER,
-            Endpoint::Host(host) => self.process(host.into()),
+            Endpoint::Host(host) => self.process(host.node()),
         };
         self.span(pid, "transfer", "incoming data", [from, until], &args.to_string());
     }

@@ -139,7 +139,7 @@ impl StateAt {
             running: self.running(),
             waiting: self.waiting(),
             in_flight: self.in_flight(),
-            down: down.map(|(&host, &since)| (names.nodes.name(host.into()), since)).collect(),
+            down: down.map(|(&host, &since)| (names.nodes.name(host.node()), since)).collect(),
         }
     }
 

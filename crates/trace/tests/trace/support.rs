@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use makespan_broker::{Policy, built_in};
+use makespan_broker::{Policy, built_in, policy_info};
 use makespan_engine::{Attempt, Event, Observer, Summary};
 use makespan_model::{Directory, HostId};
 use makespan_scenario::{PolicyInfo, Scenario};
@@ -26,13 +26,7 @@ pub(crate) const TASKS: &str =
     "id,work,input,output,cores\na,4e9,1e6,1e6,1\nb,3e9,0,0,1\nwide,1e9,0,0,9\n";
 
 pub(crate) fn infos(policies: &[Policy]) -> Vec<PolicyInfo> {
-    let info = |policy: &Policy| PolicyInfo {
-        name: policy.name().to_owned(),
-        uses_ties: policy.uses_ties,
-        uses_order: policy.uses_order,
-        params: policy.params().map(str::to_owned).collect(),
-    };
-    policies.iter().map(info).collect()
+    policies.iter().map(policy_info).collect()
 }
 
 pub(crate) fn owned(texts: &[&str]) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! CSV files of tasks and of flows.
 
-use makespan_model::{Endpoint, HostId, NodeId, Task};
+use makespan_model::{Endpoint, Task, host_id, node_id};
 use makespan_workload::{TaskFile, read_flows, read_tasks};
 
 use crate::support::{Read, assert_refused, directory, each, ids, ignored, with_file};
@@ -36,10 +36,10 @@ fn every_column_reaches_its_field_and_empty_cells_take_defaults() {
         input: 1000.0,
         output: 200.0,
         estimate: 180.0,
-        on: Some(NodeId::new(2)),
+        on: Some(node_id(2)),
         ..Task::new(4e8)
     };
-    let on_vm = Task { on: Some(NodeId::new(3)), ..Task::new(0.0) };
+    let on_vm = Task { on: Some(node_id(3)), ..Task::new(0.0) };
     assert_eq!(list.tasks, [full, Task::new(2e9), on_vm]);
     assert_eq!(ids(&list), ["a", "1", "c"]);
 }
@@ -95,7 +95,7 @@ fn unusable_tasks_are_refused() {
 #[test]
 fn flows_have_ends_and_no_cores() {
     let list = flows(FLOWS).unwrap();
-    let host = |index| Endpoint::Host(HostId::new(index));
+    let host = |index| Endpoint::Host(host_id(index));
     assert_eq!(list.ends, [(Endpoint::Broker, host(1)), (host(2), host(0))]);
     let fields = each(&list, |f| (f.input, f.submit, f.cores, f.nature.staged));
     assert_eq!(fields, [(1.5e6, 2.0, 0, false), (3e6, 0.0, 0, false)]);
