@@ -6,7 +6,8 @@ use makespan_report::{Account, Table};
 use makespan_scenario::Subject;
 use serde_json::json;
 
-use super::context::{Context, print, write_json};
+use super::context::{Context, print};
+use super::json::write_json;
 use super::words::counted;
 use super::{Arguments, Result, ScenarioFile, run, torus};
 

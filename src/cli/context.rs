@@ -13,6 +13,7 @@ use tracing_subscriber::prelude::*;
 
 use super::folder::Folder;
 use super::inputs::Inputs;
+use super::json::write_json;
 use super::long::Request;
 use super::progress::Bar;
 use super::{Result, ScenarioFile, Shared, init, tell};
@@ -131,11 +132,6 @@ impl ScenarioFile {
         }
         Ok(path)
     }
-}
-
-pub(super) fn write_json(out: &mut dyn Write, json: &Value) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, json)?;
-    writeln!(out)
 }
 
 /// Writes to standard output.

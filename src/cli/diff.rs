@@ -9,6 +9,7 @@ use makespan_trace::{Difference, Outcome, TaskChange, UserChange};
 use serde_json::{Value, json};
 
 use super::context::Context;
+use super::json::merged;
 use super::replay::{open, unreadable};
 use super::words::{count, counted, optional};
 use super::{Result, run};
@@ -47,7 +48,7 @@ impl Diff {
             "lost": diff.lost.iter().map(task_json).collect::<Value>(),
             "a": first,
         });
-        let (account, json) = (account(&diff), run::merged(second, changes));
+        let (account, json) = (account(&diff), merged(second, changes));
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
         let title = "The second run against the first";

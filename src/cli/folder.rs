@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
-use super::context::write_json;
 use super::init::DEFAULT_FILE;
 use super::inputs::Inputs;
+use super::json::write_json;
 use super::{Result, tell, warn};
 use crate::Error;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use makespan_model::closest;
+use makespan_model::did_you_mean;
 use makespan_report::{Account, Table};
 use serde_json::json;
 
@@ -61,10 +61,9 @@ impl Init {
             self.name.as_deref().map_or(STARTERS[0].0, |name| name.trim_end_matches(".toml"));
         let Some((_, text)) = STARTERS.iter().find(|starter| starter.0 == name) else {
             let names = || STARTERS.iter().map(|starter| starter.0);
-            let advice = closest(name, names()).map_or_else(
-                || format!("choose one of {}", names().collect::<Vec<_>>().join(", ")),
-                |meant| format!("did you mean `{meant}`?"),
-            );
+            let advice = did_you_mean(name, names()).unwrap_or_else(|| {
+                format!("choose one of {}", names().collect::<Vec<_>>().join(", "))
+            });
             return Err(Error::bad_input(format!("there is no starter `{name}`: {advice}")));
         };
         let file =

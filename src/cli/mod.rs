@@ -10,6 +10,7 @@ mod folder;
 mod game;
 mod init;
 mod inputs;
+mod json;
 mod long;
 mod measure;
 mod progress;

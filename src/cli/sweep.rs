@@ -9,8 +9,9 @@ use serde_json::{Map, Value, json};
 
 use super::context::Context;
 use super::folder::{Folder, cell};
+use super::json::{json_number, merged};
 use super::long::Split;
-use super::words::{axis, capitalised, counted, heading, json_number, listed, optional};
+use super::words::{axis, capitalised, counted, heading, listed, optional};
 use super::{Result, ScenarioFile, run, warn};
 use crate::Error;
 
@@ -107,7 +108,7 @@ impl Results {
                 .map(str::to_owned)
                 .zip(self.sweep.settings(point).into_iter().map(value))
                 .collect();
-            run::merged(json!({ "values": values }), run.clone())
+            merged(json!({ "values": values }), run.clone())
         };
         json!({ "points": self.runs.iter().enumerate().map(point).collect::<Value>() })
     }

@@ -102,8 +102,3 @@ pub(super) fn axis(label: &str, unit: &str) -> Axis {
         _ => Axis::in_unit(label, unit),
     }
 }
-
-/// A number for JSON, without a fraction if it has none.
-pub(super) fn json_number(value: f64) -> serde_json::Value {
-    if value.fract() == 0.0 && value.abs() < 1e15 { (value as i64).into() } else { value.into() }
-}

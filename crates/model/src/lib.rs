@@ -15,7 +15,7 @@ pub mod units;
 mod workload;
 
 pub use ids::{Endpoint, HostId, NodeId, UserId, host_id, node_id, user_id};
-pub use names::{Directory, Naming, closest};
+pub use names::{Directory, Naming, closest, did_you_mean};
 pub use network::{Chance, CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology, Wormhole};
 pub use platform::{
     Capacity, Failures, HostGroup, Outage, Platform, PowerCurve, Price, Reliability, Sharing,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use makespan_model::closest;
+use makespan_model::did_you_mean;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
@@ -103,8 +103,8 @@ impl Error {
     /// Adds the known word that `word` misspells, or else lists the known ones.
     pub(crate) fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();
-        match closest(word, known.iter().copied()) {
-            Some(meant) => self.help(format!("did you mean `{meant}`?")),
+        match did_you_mean(word, known.iter().copied()) {
+            Some(question) => self.help(question),
             None if known.is_empty() => self,
             None => self.help(format!("expected {}", alternatives(&known))),
         }

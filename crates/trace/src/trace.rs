@@ -17,7 +17,6 @@ pub struct Trace<'r> {
     scenario: Scenario,
     bundle: Bundle,
     vm_hosts: Vec<Option<HostId>>,
-    recorded_by: String,
 }
 
 impl<'r> Trace<'r> {
@@ -31,7 +30,7 @@ impl<'r> Trace<'r> {
         let vm_hosts = find_hosts(&Directory::new(platform), &header.vm_hosts)
             .filter(|hosts| hosts.len() == platform.vm_count())
             .ok_or_else(|| Error::at(1, "`vm_hosts` does not fit the scenario"))?;
-        Ok(Self { lines, scenario, bundle, vm_hosts, recorded_by: header.makespan })
+        Ok(Self { lines, scenario, bundle, vm_hosts })
     }
 
     /// The scenario that was run. The paths of its data files are as written, and may be gone.
@@ -47,11 +46,6 @@ impl<'r> Trace<'r> {
     /// The host of each VM, if it had one.
     pub fn vm_hosts(&self) -> &[Option<HostId>] {
         &self.vm_hosts
-    }
-
-    /// The release of makespan that wrote the trace.
-    pub fn recorded_by(&self) -> &str {
-        &self.recorded_by
     }
 
     /// The scenario with further `overrides`, to be run under one of `policies`. The paths that

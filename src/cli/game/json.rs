@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::claims::CLAIMS;
 use super::{value, values};
-use crate::cli::run::merged;
+use crate::cli::json::merged;
 
 pub(super) fn json(game: &Game, surface: &[Cell]) -> Value {
     let cell = |cell: &Cell| {

@@ -7,6 +7,7 @@ mod plots;
 
 use std::path::PathBuf;
 
+use super::json::json_number;
 use clap::Args;
 use makespan_model::Param;
 use makespan_report::{Account, Page};
@@ -18,7 +19,7 @@ use super::about::setting;
 use super::context::Context;
 use super::folder::{Folder, cell, finite};
 use super::long::Split;
-use super::words::{counted, json_number};
+use super::words::counted;
 use super::{Result, ScenarioFile, times, warn};
 use crate::Error;
 pub(super) use account::{describe_mix, describe_profile};

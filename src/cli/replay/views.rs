@@ -14,6 +14,7 @@ use crate::Error;
 use crate::cli::Result;
 use crate::cli::context::{Context, printed};
 use crate::cli::folder::Draft;
+use crate::cli::json::merged;
 use crate::cli::run::Findings;
 
 #[derive(Debug, Args)]
@@ -131,7 +132,7 @@ impl Open {
         match self.state.filter(|state| whole || state.is_past()).map(|state| state.snapshot()) {
             Some(state) => context.show(
                 &snapshot::account(&state),
-                &crate::cli::run::merged(findings.json.clone(), snapshot::json(&state)),
+                &merged(findings.json.clone(), snapshot::json(&state)),
             ),
             None => findings.show(context),
         }

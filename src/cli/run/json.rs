@@ -5,6 +5,8 @@ use makespan_model::{Directory, HostGroup, HostId, InputNotes, Setup, User, node
 use makespan_study::bounds_of;
 use serde_json::{Map, Value, json};
 
+use crate::cli::json::merged;
+
 pub(in crate::cli) fn json(setup: &Setup, summary: &Summary) -> Value {
     let names = Directory::new(&setup.platform);
     let user = |(name, tally): (String, &Tally)| {
@@ -35,13 +37,6 @@ pub(in crate::cli) fn json(setup: &Setup, summary: &Summary) -> Value {
         "inputs": setup.users.iter().filter_map(input).collect::<Value>(),
     });
     merged(merged(head, totals(&summary.all)), details)
-}
-
-pub(in crate::cli) fn merged(mut first: Value, second: Value) -> Value {
-    if let (Some(first), Value::Object(second)) = (first.as_object_mut(), second) {
-        first.extend(second);
-    }
-    first
 }
 
 fn totals(tally: &Tally) -> Value {

@@ -24,7 +24,7 @@ use crate::Error;
 use crate::run::Names;
 pub(super) use account::describe_inputs;
 pub(super) use files::Files;
-pub(super) use json::{json, merged};
+pub(super) use json::json;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use makespan_model::{NodeId, PlanStep, User, Workload, closest};
+use makespan_model::{NodeId, PlanStep, User, Workload, did_you_mean};
 use makespan_workload::{Column, Limits, ReadError, Table};
 
 use super::workload::Workloads;
@@ -90,8 +90,8 @@ fn find_user(
     let entries = name.match_indices('/').map(|(slash, _)| &name[..slash]);
     let found = std::iter::once(name).chain(entries).find_map(|name| by_name.get(name));
     found.copied().ok_or_else(|| {
-        let meant = closest(name, users.iter().map(|user| user.name.as_str()));
-        (format!("unknown user `{name}`"), advice(meant, "name an entry of [[users]]"))
+        let advice = did_you_mean(name, users.iter().map(|user| user.name.as_str()));
+        (format!("unknown user `{name}`"), advice.unwrap_or("name an entry of [[users]]".into()))
     })
 }
 
@@ -104,10 +104,6 @@ fn find_node(name: &str, site: &Workloads) -> std::result::Result<NodeId, Fault>
         }
         Some(node) => Ok(node),
     }
-}
-
-fn advice(meant: Option<&str>, otherwise: &str) -> String {
-    meant.map_or_else(|| otherwise.to_owned(), |meant| format!("did you mean `{meant}`?"))
 }
 
 /// Which of one user's tasks have a row.
@@ -145,7 +141,7 @@ impl<'a> Ledger<'a> {
             indices.pop()
         } else {
             let ids = self.workload.list().into_iter().flat_map(|list| list.ids.iter());
-            return Err(unknown(advice(closest(task, ids), "give the task's `id`")));
+            return Err(unknown(did_you_mean(task, ids).unwrap_or("give the task's `id`".into())));
         };
         index.filter(|&index| self.planned.insert(index)).ok_or_else(|| {
             (format!("task `{task}` stands twice"), "remove one of its rows".to_owned())

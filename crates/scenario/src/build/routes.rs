@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use makespan_model::{
-    CustomLink, Directory, Endpoint, Link, NodeId, Platform, Route, Topology, Workload, closest,
-    host_id,
+    CustomLink, Directory, Endpoint, Link, NodeId, Platform, Route, Topology, Workload,
+    did_you_mean, host_id,
 };
 
 use super::users::Roster;
@@ -61,8 +61,7 @@ pub(super) fn endpoint(name: &At<Name>, directory: &Directory) -> Result<Endpoin
             return Ok(Endpoint::Host(host_id(node.index())));
         }
         Some(_) => "this is a VM, but transfers go between hosts".to_owned(),
-        None if closest(name, [BROKER]).is_some() => format!("did you mean `{BROKER}`?"),
-        None => directory.advice(name),
+        None => did_you_mean(name, [BROKER]).unwrap_or_else(|| directory.advice(name)),
     };
     Err(name.error(format!("unknown host `{}`", **name)).help(help))
 }

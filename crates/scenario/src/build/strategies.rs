@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use makespan_model::{Param, Workload, closest};
+use makespan_model::{Param, Workload, did_you_mean};
 
 use super::workload::Workloads;
 use crate::diagnostic::{Place, Result, alternatives};
@@ -76,8 +76,8 @@ fn check_varied_key(keys: &GameKeys, workload: &WorkloadKeys, user: &str) -> Res
         Some(vary) => vary.place.error(message).related(workload.kind.place(), "their workload"),
         None => workload.kind.error(message),
     };
-    Err(error.help(match closest(key, own.iter().copied()) {
-        Some(meant) => format!("did you mean `{meant}`?"),
+    Err(error.help(match did_you_mean(key, own.iter().copied()) {
+        Some(question) => question,
         None => format!(
             "under [game], leave them out of `players`, or give `strategies` and set `vary` to {}",
             alternatives(&own)

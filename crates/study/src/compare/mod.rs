@@ -4,7 +4,7 @@ mod metric;
 mod ranking;
 mod waits;
 
-use makespan_model::{Setup, Workload, closest};
+use makespan_model::{Setup, Workload, did_you_mean};
 use makespan_scenario::Scenario;
 
 use crate::error::Guard;
@@ -164,10 +164,8 @@ fn variants(scenario: &Scenario, policies: &[String]) -> Result<Vec<Scenario>, E
 fn find_metric(metrics: &[Metric], key: &str) -> Result<usize, Error> {
     metrics.iter().position(|metric| metric.key == key).ok_or_else(|| {
         let keys: Vec<&str> = metrics.iter().map(|metric| metric.key).collect();
-        let advice = closest(key, keys.iter().copied()).map_or_else(
-            || format!("use one of {}", keys.join(", ")),
-            |meant| format!("did you mean `{meant}`?"),
-        );
+        let advice = did_you_mean(key, keys.iter().copied())
+            .unwrap_or_else(|| format!("use one of {}", keys.join(", ")));
         Error::Senseless(format!("there is no metric `{key}`: {advice}"))
     })
 }

@@ -21,7 +21,7 @@ pub(crate) struct Header {
     format: String,
     version: u64,
     /// The release that wrote it.
-    pub(crate) makespan: String,
+    makespan: String,
     policy: PolicyEntry,
     scenario: ScenarioEntry,
     files: Vec<FileEntry>,
