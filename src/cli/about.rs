@@ -6,14 +6,14 @@ use makespan_report::{Account, Table};
 use makespan_scenario::Subject;
 use serde_json::json;
 
-use super::context::{Context, print};
+use super::context::{Context, Flag, print};
 use super::json::write_json;
 use super::words::counted;
 use super::{Arguments, Result, ScenarioFile, run, torus};
 
 /// Check a scenario and its data files without running it
 #[derive(Debug, Args)]
-#[command(after_help = "Example:\n  makespan check scenario.toml --set hosts.xeon.count=20")]
+#[command(after_help = "Examples:\n  makespan check scenario.toml --set hosts.xeon.count=20")]
 pub(super) struct Check {
     #[command(flatten)]
     file: ScenarioFile,
@@ -21,6 +21,7 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
+        context.refuse("check", &[Flag::Out])?;
         let scenario = match context.load_subject(&self.file)? {
             Subject::Cluster(scenario) => scenario,
             Subject::Torus(study) => return torus::check(context, &self.file, &study),
@@ -70,7 +71,7 @@ pub(super) fn setting(setup: &Setup) -> String {
 }
 
 pub(super) fn policies(context: &Context<'_>) -> Result {
-    context.refuse_overrides("policies")?;
+    context.refuse("policies", &[Flag::Set, Flag::Out])?;
     let (mut table, mut list) = (Table::new(["policy", "what it does"]), Vec::new());
     for policy in context.simulator.policies.iter() {
         let info = makespan_broker::policy_info(policy);
@@ -92,20 +93,21 @@ pub(super) fn policies(context: &Context<'_>) -> Result {
 }
 
 pub(super) fn schema(context: &Context<'_>) -> Result {
-    context.refuse_overrides("schema")?;
+    context.refuse("schema", &[Flag::Set, Flag::Out])?;
     print(|out| write_json(out, &makespan_scenario::schema(&context.simulator.infos())))
 }
 
 /// Print a script that completes commands and options in a shell
 #[derive(Debug, Args)]
-#[command(after_help = "Example:\n  source <(makespan completions bash)")]
+#[command(after_help = "Examples:\n  source <(makespan completions bash)")]
 pub(super) struct Completions {
     /// The shell
     shell: clap_complete::Shell,
 }
 
 impl Completions {
-    pub(super) fn execute(&self) -> Result {
+    pub(super) fn execute(&self, context: &Context<'_>) -> Result {
+        context.refuse("completions", &[Flag::Set, Flag::Json, Flag::Out])?;
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), "makespan", &mut script);
         print(|out| out.write_all(&script))

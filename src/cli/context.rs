@@ -19,6 +19,13 @@ use super::progress::Bar;
 use super::{Result, ScenarioFile, Shared, init, tell};
 use crate::{Error, Simulator};
 
+/// A shared option that not every command can use.
+pub(super) enum Flag {
+    Set,
+    Json,
+    Out,
+}
+
 pub(super) struct Context<'a> {
     pub(super) simulator: &'a Simulator,
     pub(super) shared: Shared,
@@ -94,14 +101,17 @@ impl<'a> Context<'a> {
         Ok(subject)
     }
 
-    /// Refuses `--set` where there is no scenario for it to change.
-    pub(super) fn refuse_overrides(&self, command: &str) -> Result {
-        match self.shared.set.first() {
-            Some(set) => Err(Error::bad_input(format!(
-                "`{command}` reads no scenario, so --set {set} would have no effect"
-            ))),
-            None => Ok(()),
-        }
+    /// Refuses those shared options that `command` has no use for, if they were given.
+    pub(super) fn refuse(&self, command: &str, useless: &[Flag]) -> Result {
+        let Shared { set, json, out, .. } = &self.shared;
+        let given = useless.iter().find_map(|flag| match flag {
+            Flag::Set => set.first().map(|set| format!("reads no scenario, so --set {set}")),
+            Flag::Json => json.then(|| "has no results to print, so --json".to_owned()),
+            Flag::Out => out.as_ref().map(|_| "writes no files, so --out".to_owned()),
+        });
+        given.map_or(Ok(()), |given| {
+            Err(Error::bad_input(format!("`{command}` {given} would have no effect")))
+        })
     }
 
     /// The folder for `--out`. Ask for it before the work, so that a bad one is found at once.

@@ -8,7 +8,7 @@ use makespan_report::{Account, Axis, Figure, Page, RowPlot, Table};
 use makespan_trace::{Difference, Outcome, TaskChange, UserChange};
 use serde_json::{Value, json};
 
-use super::context::Context;
+use super::context::{Context, Flag};
 use super::json::merged;
 use super::replay::{open, unreadable};
 use super::words::{count, counted, optional};
@@ -19,7 +19,7 @@ const SHOWN: usize = 10;
 
 /// Show where two traces first part, and which users and tasks gained or lost most
 #[derive(Debug, Args)]
-#[command(after_help = "Example:\n  makespan diff run.jsonl.zst varied.jsonl.zst")]
+#[command(after_help = "Examples:\n  makespan diff run.jsonl.zst varied.jsonl.zst")]
 pub(super) struct Diff {
     /// The first trace
     a: PathBuf,
@@ -29,7 +29,7 @@ pub(super) struct Diff {
 
 impl Diff {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
-        context.refuse_overrides("diff")?;
+        context.refuse("diff", &[Flag::Set])?;
         [&self.a, &self.b].into_iter().for_each(|trace| context.inputs.add(trace));
         let folder = context.folder()?;
         let (a, b) = (open(&self.a)?, open(&self.b)?);

@@ -8,7 +8,7 @@ use makespan_report::{Account, Table};
 use serde_json::json;
 
 use super::Result;
-use super::context::Context;
+use super::context::{Context, Flag};
 use super::folder::write_whole;
 use crate::Error;
 
@@ -53,8 +53,9 @@ pub(super) struct Init {
 
 impl Init {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
-        context.refuse_overrides("init")?;
+        context.refuse("init", &[Flag::Set])?;
         if self.list {
+            context.refuse("init --list", &[Flag::Out])?;
             return list(context);
         }
         let name =

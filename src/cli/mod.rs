@@ -95,8 +95,10 @@ enum Command {
     Fit(fit::Fit),
     Calibrate(calibrate::Calibrate),
     /// List the scheduling policies
+    #[command(after_help = "Examples:\n  makespan policies\n  makespan policies --json")]
     Policies,
     /// Print the JSON Schema of scenario files, for completion in editors
+    #[command(after_help = "Examples:\n  makespan schema > makespan.schema.json")]
     Schema,
     Completions(about::Completions),
 }
@@ -122,7 +124,7 @@ pub(crate) fn main(simulator: &Simulator) -> ExitCode {
         Command::Calibrate(calibrate) => calibrate.execute(&context),
         Command::Policies => about::policies(&context),
         Command::Schema => about::schema(&context),
-        Command::Completions(completions) => completions.execute(),
+        Command::Completions(completions) => completions.execute(&context),
     });
     done.map_or_else(
         |error| {

@@ -25,7 +25,7 @@ const MOST_SLICES: usize = 6;
 const EXAMPLES: &str = "\
 Examples:
   makespan sweep scenario.toml --vary hosts.xeon.count=1..16 --out out
-  makespan sweep scenario.toml --vary network.latency=10..1000us:x10 --vary scheduler.policy=fcfs,mct";
+  makespan sweep --vary network.latency=10..1000us:x10 --vary scheduler.policy=fcfs,mct";
 
 /// Run a scenario at every combination of some keys' values
 #[derive(Debug, Args)]

@@ -52,13 +52,32 @@ fn each_command_has_examples_and_completions() {
     let (help, script) = (desk.ok("--help").out, desk.ok("completions bash").out);
     let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
     let names = listed.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    for name in names.filter(|name| !["", "help", "policies", "schema"].contains(name)) {
+    for name in names.filter(|name| !["", "help"].contains(name)) {
         assert_says(
             &desk.ok(&format!("{name} --help")).out,
-            &["Example", &format!("makespan {name}")],
+            &["Examples:", &format!("makespan {name}")],
         );
         assert!(script.contains(&format!("makespan,{name})")), "{name}");
     }
+}
+
+#[test]
+fn a_shared_option_without_effect_is_refused() {
+    let desk = Desk::new();
+    for (command, options) in [
+        ("check scenarios/paper.toml", &["--out out"][..]),
+        ("init --list", &["--set seed=1", "--out out"]),
+        ("policies", &["--set seed=1", "--out out"]),
+        ("schema", &["--set seed=1", "--out out"]),
+        ("completions bash", &["--set seed=1", "--json", "--out out"]),
+        ("measure worker --until-input-ends", &["--set seed=1", "--json", "--out out"]),
+    ] {
+        for option in options {
+            let flag = option.split(' ').next().unwrap();
+            desk.refuses(&format!("{command} {option}"), &[flag, "no effect"]);
+        }
+    }
+    assert!(!desk.path("out").exists());
 }
 
 #[test]

@@ -14,7 +14,7 @@ use makespan_stats::MessageModel;
 use makespan_workload::Limits;
 use serde_json::Value;
 
-use super::context::Context;
+use super::context::{Context, Flag};
 use super::{Result, tell};
 use crate::Error;
 
@@ -62,7 +62,7 @@ struct Results {
 
 impl Fit {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
-        context.refuse_overrides("fit")?;
+        context.refuse("fit", &[Flag::Set])?;
         context.inputs.add(&self.file);
         let measured = read_times(&self.file, self.unit, &Limits::default())
             .map_err(|error| Error::bad_input(error.without_scenario()))?;

@@ -16,7 +16,7 @@ use makespan_study::{Cell, Choice, GameOptions};
 use serde_json::{Value, json};
 
 use super::about::setting;
-use super::context::Context;
+use super::context::{Context, Flag};
 use super::folder::{Folder, cell, finite};
 use super::long::Split;
 use super::words::counted;
@@ -56,7 +56,7 @@ pub(super) struct Game {
 impl Game {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
         if let Some(path) = &self.times {
-            context.refuse_overrides("game --times")?;
+            context.refuse("game --times", &[Flag::Set])?;
             context.inputs.add(path);
             let game =
                 makespan_study::Game::from_times(&times::read(path)?).map_err(Error::of_study)?;

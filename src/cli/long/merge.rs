@@ -11,7 +11,7 @@ use makespan_study::{Header, Saved, Shard};
 use super::request::{Request, arguments, program};
 use super::{Study, named, saved_in, slurm};
 use crate::Error;
-use crate::cli::context::Context;
+use crate::cli::context::{Context, Flag};
 use crate::cli::words::counted;
 use crate::cli::{Arguments, Command, Result, Shared, tell, warn};
 
@@ -35,7 +35,7 @@ pub(in crate::cli) struct Merge {
 
 impl Merge {
     pub(in crate::cli) fn execute(self, context: Context<'_>) -> Result {
-        context.refuse_overrides("merge")?;
+        context.refuse("merge", &[Flag::Set])?;
         let shards = Shards::find(self.folders)?;
         let header = &shards.header;
         let own = program().map_err(Error::bad_input)?;

@@ -12,7 +12,7 @@ use clap::{Args, Subcommand};
 use makespan_measure::{ServeOptions, Workers};
 use makespan_model::units::{self, Dimension};
 
-use super::context::Context;
+use super::context::{Context, Flag};
 use super::folder::Folder;
 use super::{Result, warn};
 use crate::Error;
@@ -42,11 +42,14 @@ enum Experiment {
 
 impl Measure {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
-        context.refuse_overrides("measure")?;
+        context.refuse("measure", &[Flag::Set])?;
         match &self.experiment {
             Experiment::Messages(messages) => messages.execute(context),
             Experiment::Matmul(matmul) => matmul.execute(context),
-            Experiment::Worker(worker) => worker.execute(),
+            Experiment::Worker(worker) => {
+                context.refuse("measure worker", &[Flag::Json, Flag::Out])?;
+                worker.execute()
+            }
         }
     }
 }

@@ -32,6 +32,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Replay {
     /// The trace, from `run --trace`
+    #[arg(value_name = "TRACE")]
     file: PathBuf,
     /// Simulate again, and compare event by event
     #[arg(long)]
