@@ -24,7 +24,7 @@ impl Scenario {
         self.inner.warnings().iter().map(ToString::to_string)
     }
 
-    /// Runs it. A run that stalls is no error: see [`Totals::unfinished`](crate::Totals::unfinished).
+    /// Runs it. A run that stalls is no error: see [`unfinished`](crate::Totals::unfinished).
     pub fn run(&self) -> Result<Run, Error> {
         self.observed(None)
     }

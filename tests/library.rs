@@ -74,11 +74,13 @@ proptest! {
 
         let (n, size) = (f64::from(block), f64::from(size));
         let transfers = (2.0 * size * n + n * n) * 8.0 / 16.0 + 2.0 * f64::from(latency);
-        let one_block = speeds.iter().map(|&speed| 2.0 * size * n * n / f64::from(speed) + transfers);
+        let one_block =
+            speeds.iter().map(|&speed| 2.0 * size * n * n / f64::from(speed) + transfers);
         let mut ends: Vec<f64> =
             one_block.flat_map(|time| (1..=tasks).map(move |j| f64::from(j) * time)).collect();
         ends.sort_by(f64::total_cmp);
-        let (discrete, with_transfer) = (ends[tasks as usize - 1], bounds.fluid_with_transfer().unwrap());
+        let discrete = ends[tasks as usize - 1];
+        let with_transfer = bounds.fluid_with_transfer().unwrap();
 
         let whole: Vec<f64> = bounds.discrete_split().unwrap().iter().map(|&x| x as f64).collect();
         let fluid = bounds.fluid_split_with_transfer().unwrap();

@@ -53,7 +53,8 @@ impl Sweep {
         let work = |run: &Value| (run["tasks"].as_u64(), run["done"].as_u64());
         if results.runs.iter().any(|run| work(run) != work(&results.runs[0])) {
             warn(
-                "the points did not all simulate and complete the same tasks, so their means are over different work",
+                "the points did not all simulate and complete the same tasks, \
+                 so their means are over different work",
             );
         }
         let Some(folder) = folder else { return Ok(()) };

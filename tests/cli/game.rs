@@ -175,7 +175,8 @@ fn players_may_differ_and_others_are_background_load() {
         users = [
           { name = "load", workload = { kind = "random", count = 1, work = 10 } },
           { name = "a", start = 1, workload = { kind = "random", count = 2, work = 1 } },
-          { name = "b", start = 2, strategies = [5], workload = { kind = "random", count = 1, work = 1 } },
+          { name = "b", start = 2, strategies = [5],
+            workload = { kind = "random", count = 1, work = 1 } },
         ]
         game = { vary = "work", strategies = [1, 2], players = ["a", "b"] }
         "#,

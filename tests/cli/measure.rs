@@ -29,7 +29,8 @@ impl Drop for Worker {
     }
 }
 
-/// Expects `fit` to find in `real/messages.csv` all that was `sent` of these sizes and not discarded.
+/// Expects `fit` to find in `real/messages.csv` all that was `sent` of these sizes and not
+/// discarded.
 pub(crate) fn assert_all_are_fitted(desk: &Desk, measured: &Value, sizes: &[u64], sent: u64) {
     let fitted = desk.json("fit real/messages.csv");
     let column = |json: &Value, key: &str| -> Vec<u64> {
@@ -128,7 +129,8 @@ fn without_mpi_ranks_do_not_quietly_measure_loopback() {
 fn measured_messages_become_the_network_of_a_scenario() {
     let desk = Desk::with(
         "hosts = [{}]\nnetwork.model = 'real/network.toml'\n\
-         users = [{ workload = { kind = 'random', count = 10000, work = 0, input = 64, output = 64 } }]",
+         users = [{ workload = { kind = 'random', count = 10000, work = 0, \
+         input = 64, output = 64 } }]",
     );
     let measured = desk.json("measure messages --sizes 64 --repetitions 50 --out real");
     desk.ok("fit real/messages.csv --model empirical --out real");

@@ -135,7 +135,8 @@ fn a_log_gives_its_recorded_wait_and_a_batsim_file() {
 #[test]
 fn the_busiest_users_of_a_log_get_the_colours() {
     let desk = Desk::with(
-        "hosts = [{ cores = 4 }]\nusers = [{ name = 'log', workload = { kind = 'swf', file = 'log.swf' } }]",
+        "hosts = [{ cores = 4 }]\nusers = [{ name = 'log', workload = { kind = 'swf', \
+         file = 'log.swf' } }]",
     );
     let job = |user| format!("{user} 0 0 {} 1 -1 -1 1 -1 -1 1 {user} 1 1 1 1 -1 -1\n", 10 * user);
     desk.write("log.swf", (11..=20).map(job).collect::<String>());

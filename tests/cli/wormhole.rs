@@ -9,7 +9,8 @@ fn torus(shape: &[usize], flows: &[(usize, usize, f64, f64)]) -> Desk {
     let flow = |(index, &(src, dst, bytes, start)): (usize, &(usize, usize, f64, f64))| {
         let flow = format!("{{ src = 'h-{src}', dst = 'h-{dst}', bytes = {bytes:e} }}");
         format!(
-            "[[users]]\nname = 'u{index}'\nstart = {start:e}\nworkload = {{ kind = 'flows', flows = [{flow}] }}\n"
+            "[[users]]\nname = 'u{index}'\nstart = {start:e}\nworkload = {{ kind = 'flows', \
+             flows = [{flow}] }}\n"
         )
     };
     let text = format!(
@@ -50,8 +51,8 @@ fn a_lone_transfer_takes_its_latencies_and_a_cycle_for_each_flit_and_later_hop()
 
 #[test]
 fn worms_on_one_link_take_turns() {
-    // The second comes in the middle of cycle 400, and so joins at 401. Its 100 flits alternate with
-    // the first's, starting at once, and the link is busy until all 1,100 have crossed.
+    // The second comes in the middle of cycle 400, and so joins at 401. Its 100 flits alternate
+    // with the first's, starting at once, and the link is busy until all 1,100 have crossed.
     let run = torus(&[4], &[(0, 1, 10_000.0, 0.0), (0, 1, 1000.0, 0.4005)]).json("run");
     assert_near(finishes(&run)[0], 1.1, 1e-12);
     assert_near(finishes(&run)[1], 0.6, 1e-12);

@@ -95,11 +95,13 @@ impl fmt::Display for Warning {
                  longest time seen",
             ),
             Self::InfiniteVariance => f.write_str(
-                "the best law has an infinite variance, so a model caps it at the longest time seen",
+                "the best law has an infinite variance, so a model caps it at the \
+                 longest time seen",
             ),
             Self::Stalls { count, share_of_time } => write!(
                 f,
-                "{count} of the messages took over ten times the median, and {:.1}% of all the time",
+                "{count} of the messages took over ten times the median, \
+                 and {:.1}% of all the time",
                 100.0 * share_of_time
             ),
             Self::LawFails { law, mean_ratio, p99_ratio, ks } => write!(

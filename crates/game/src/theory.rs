@@ -1,7 +1,8 @@
 //! The two-user game that follows from lone finish times, and the claims made about it in
 //! O. Ignatenko, "Game Theoretic Analysis of Multi-Processor Schedulers", ICTERI 2017.
 //!
-//! `times` is always T, a lone user's finish time by ascending block size, and j* is its best index.
+//! `times` is always T, a lone user's finish time by ascending block size, and j* is its best
+//! index.
 
 use crate::cost::{self, improves};
 use crate::error::{Error, check_count};

@@ -94,7 +94,10 @@ impl<'a> FailureProcess<'a> {
             FailureEvent::Fails(host) => (host.index()..host.index() + 1, false),
             FailureEvent::Repaired(host) => (host.index()..host.index() + 1, true),
         };
-        let for_good = matches!(event, FailureEvent::ListedBegins(index) if listed(index).duration.is_infinite());
+        let for_good = match event {
+            FailureEvent::ListedBegins(index) => listed(index).duration.is_infinite(),
+            _ => false,
+        };
         for host in hosts {
             let health = &mut self.hosts[host];
             self.mending -= usize::from(health.is_mending());

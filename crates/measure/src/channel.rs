@@ -48,7 +48,8 @@ pub(crate) trait Channel {
 
     fn send(&mut self, kind: Kind, payload: &[u8]) -> Result<(), Fault>;
 
-    /// The next frame. It lies in `buffer`, which only grows, so that timed frames allocate nothing.
+    /// The next frame. It lies in `buffer`, which only grows, so that timed frames allocate
+    /// nothing.
     fn receive<'a>(&mut self, buffer: &'a mut Vec<u8>) -> Result<(Kind, &'a [u8]), Fault>;
 
     /// Sends a request, and gives its answer, which must have `length` bytes.

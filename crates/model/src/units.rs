@@ -52,16 +52,25 @@ impl fmt::Display for Dimension {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum UnitError {
     /// It does not begin with a finite number.
-    #[error("expected {0}: a finite number, then a unit such as {examples}", examples = .0.examples())]
+    #[error(
+        "expected {0}: a finite number, then a unit such as {examples}",
+        examples = .0.examples()
+    )]
     NoNumber(Dimension),
     /// Its number has a comma.
     #[error("a comma in a number is ambiguous: use a decimal point, and no thousands separator")]
     Comma,
     /// Its unit is not known.
-    #[error("unknown unit `{0}`: expected {1}, in a unit such as {examples}", examples = .1.examples())]
+    #[error(
+        "unknown unit `{0}`: expected {1}, in a unit such as {examples}",
+        examples = .1.examples()
+    )]
     Unknown(String, Dimension),
     /// Its unit is of another kind.
-    #[error("`{0}` is {1}, but {2} is wanted here, in a unit such as {examples}", examples = .2.examples())]
+    #[error(
+        "`{0}` is {1}, but {2} is wanted here, in a unit such as {examples}",
+        examples = .2.examples()
+    )]
     WrongKind(String, Dimension, Dimension),
     /// Its unit could mean bits or bytes.
     #[error("`{0}` could mean bits or bytes: write `bit` or `B`, as in Gbit/s or GB")]

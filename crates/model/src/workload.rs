@@ -64,7 +64,8 @@ pub struct Matmul {
     pub block: u64,
     /// Bytes per element.
     pub element: f64,
-    /// Whether the right matrix goes to every host once, so that a task carries only rows of the left.
+    /// Whether the right matrix goes to every host once, so that a task carries only rows of the
+    /// left.
     pub broadcast: bool,
 }
 

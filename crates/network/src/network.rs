@@ -35,8 +35,8 @@ impl Network {
         self.layout.hops(src, dst)
     }
 
-    /// The mean latency, and the bandwidth that gives the mean time per byte, over the ordered pairs
-    /// of different hosts that have a route. Without such a pair it is [`Link::INSTANT`].
+    /// The mean latency, and the bandwidth that gives the mean time per byte, over the ordered
+    /// pairs of different hosts that have a route. Without such a pair it is [`Link::INSTANT`].
     pub fn mean_host_path(&self) -> Link {
         self.layout.mean_host_path()
     }

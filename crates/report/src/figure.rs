@@ -101,12 +101,13 @@ impl Figure {
         let height = (page.bounds().bottom + MARGIN).ceil();
         let (title, elements) = (escape(&self.title), page.elements());
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FAMILY}" stroke-linecap="round" stroke-linejoin="round">
-<title>{title}</title>
-<defs>{HATCH_DEFINITION}</defs>
-<rect width="{width}" height="{height}" fill="{WHITE}"/>
-{elements}</svg>
-"#
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             viewBox=\"0 0 {width} {height}\" font-family=\"{FAMILY}\" \
+             stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
+             <title>{title}</title>\n\
+             <defs>{HATCH_DEFINITION}</defs>\n\
+             <rect width=\"{width}\" height=\"{height}\" fill=\"{WHITE}\"/>\n\
+             {elements}</svg>\n"
         )
     }
 

@@ -48,7 +48,10 @@ impl Change<'_> {
     fn descend(&self, node: &mut Node, parent: &str, path: Option<&str>) -> Result<()> {
         let Some(path) = path else {
             // Naming the policy or kind already in force is no switch, and excuses no stray keys.
-            let is_same = matches!((&node.value, &self.value.value), (Value::Text(a), Value::Text(b)) if a == b);
+            let is_same = match (&node.value, &self.value.value) {
+                (Value::Text(a), Value::Text(b)) => a == b,
+                _ => false,
+            };
             if !(is_same && SWITCHES.contains(&parent)) {
                 *node = self.value.clone();
             }

@@ -163,7 +163,8 @@ impl Scenario {
         Limits { profiles: *limits.profiles, study_tasks: *limits.study_tasks }
     }
 
-    /// The absolute paths of the data files that it read, each once. Those from a bundle may be gone.
+    /// The absolute paths of the data files that it read, each once. Those from a bundle may be
+    /// gone.
     pub fn input_files(&self) -> Vec<PathBuf> {
         let mut seen = HashSet::new();
         let paths = self.0.inputs.iter().map(File::path);
@@ -209,7 +210,8 @@ impl Scenario {
         }
     }
 
-    /// The users' game. Without `[game]`, every user chooses a block among the divisors of the size.
+    /// The users' game. Without `[game]`, every user chooses a block among the divisors of the
+    /// size.
     pub fn game(&self) -> Result<GameSpec> {
         self.0.built.game(&self.0.keys, &mut Context::new(&self.0.origin.files))
     }

@@ -61,7 +61,8 @@ fn refuse_mixture(document: &Node, torus: &Entry) -> Result<()> {
     let message =
         format!("[torus] is a study of its own, and cannot stand beside `{}`", foreign.key);
     Err(torus.place.error(message).related(&foreign.place, "part of a cluster").help(
-        "give it a file of its own; for a cluster on a torus, set topology = \"torus\" under [network]",
+        "give it a file of its own; for a cluster on a torus, \
+         set topology = \"torus\" under [network]",
     ))
 }
 

@@ -12,8 +12,9 @@ use ordered_float::OrderedFloat;
 /// its tasks that reach them.
 ///
 /// A *processor* is a core of a host, or of a VM if there are VMs, in file order. All but the fluid
-/// bound assume that the block divides the size, that no processor can slow another, and that a task
-/// waits only for its own transfers, which take their routes' times. They are `None` otherwise.
+/// bound assume that the block divides the size, that no processor can slow another, and that a
+/// task waits only for its own transfers, which take their routes' times. They are `None`
+/// otherwise.
 #[derive(Clone, Debug)]
 pub struct Bounds {
     work: f64,
@@ -119,7 +120,8 @@ impl Bounds {
 
     /// For each group, the tasks of each processor and how many processors take one more.
     fn whole_shares(&self) -> Option<Vec<(u64, u64)>> {
-        // Whatever ends within the fluid time is in the best split; the rest goes where it ends first.
+        // Whatever ends within the fluid time is in the best split; the rest goes where it ends
+        // first.
         let within = self.fluid_with_transfer().filter(|time| time.is_normal())? * (1.0 - 1e-12);
         let mut shares: Vec<_> =
             self.processors.iter().map(|group| ((within / group.block_time) as u64, 0)).collect();

@@ -12,7 +12,8 @@ const MAX_RATES: usize = 1000;
 const MIN_CYCLES: u64 = 100;
 /// Routers times cycles in one point: hours of work under load.
 const MAX_ROUTER_CYCLES: u64 = 100_000_000_000;
-/// The default window in messages' lengths, summed over routers: 100,000 cycles on 8×8 with 32 flits.
+/// The default window in messages' lengths, summed over routers: 100,000 cycles on 8×8 with 32
+/// flits.
 const DEFAULT_EXPOSURE: u64 = 200_000;
 
 /// Where unicasts go.

@@ -1,8 +1,8 @@
 //! Internal to `makespan`: the wormhole torus, flit by flit, and its latency model.
 //!
 //! One simulator has two drivers. [`latency_curve`] loads it with random traffic and sets the
-//! analytical [`Model`] beside the results; a [`Network`] carries the messages that its caller sends.
-//! Time is counted in cycles, and routers are numbered with the first dimension fastest.
+//! analytical [`Model`] beside the results; a [`Network`] carries the messages that its caller
+//! sends. Time is counted in cycles, and routers are numbered with the first dimension fastest.
 
 mod config;
 mod curve;

@@ -85,8 +85,9 @@ impl Network {
         Ok(())
     }
 
-    /// As [`send`](Self::send), to all other routers along [`broadcast_tree`](crate::broadcast_tree).
-    /// Each of them gives one delivery, so a torus of one router gives none.
+    /// As [`send`](Self::send), to all other routers along
+    /// [`broadcast_tree`](crate::broadcast_tree). Each of them gives one delivery, so a torus of
+    /// one router gives none.
     pub fn broadcast(
         &mut self,
         cycle: u64,

@@ -1,4 +1,5 @@
-//! The spanning tree of a broadcast: round one ring, from each router there round the next, and so on.
+//! The spanning tree of a broadcast: round one ring, from each router there round the next, and so
+//! on.
 
 use makespan_kernel::Stream;
 

@@ -63,10 +63,22 @@ fn json(found: &Calibration) -> Value {
     let errors = |errors: Option<(f64, f64)>| {
         errors.map(|(median, max)| json!({ "median": median, "max": max }))
     };
-    let time = |&BlockTime { block, measured, simulated, held_out }| json!({ "block": block, "measured": measured, "simulated": simulated, "held_out": held_out });
+    let time = |&BlockTime { block, measured, simulated, held_out }| {
+        json!({
+            "block": block,
+            "measured": measured,
+            "simulated": simulated,
+            "held_out": held_out,
+        })
+    };
     let mut json = json!({});
     for fitted @ Fitted { parameter, value, low, high } in &found.parameters {
-        json[parameter.name()] = json!({ "value": value, "low": low, "high": high, "determined": fitted.is_determined() });
+        json[parameter.name()] = json!({
+            "value": value,
+            "low": low,
+            "high": high,
+            "determined": fitted.is_determined(),
+        });
     }
     json["error"] = errors(found.errors(|time| Some(time.simulated))).into();
     json["held_out_error"] = errors(found.errors(|time| time.held_out)).into();

@@ -68,7 +68,8 @@ impl Compare {
         context.show(&account, &json)?;
         if account::work_differs(&comparison) {
             warn(
-                "the policies did not get the same tasks done, so their other figures are over different work",
+                "the policies did not get the same tasks done, \
+                 so their other figures are over different work",
             );
         }
         let Some(folder) = folder else { return Ok(()) };

@@ -104,12 +104,12 @@ impl Fit {
                     model,
                 })
             }
-            Measurements::Means(means) if self.model.is_some() || self.unit.is_some() => {
-                Err(self.fault(format!(
-                    "{} gives one mean for each size, in microseconds: leave out --model and --unit",
+            Measurements::Means(means) if self.model.is_some() || self.unit.is_some() => Err(self
+                .fault(format!(
+                    "{} gives one mean for each size, in microseconds: \
+                     leave out --model and --unit",
                     means.benchmark
-                )))
-            }
+                ))),
             Measurements::Means(means) => Ok(Results {
                 model: means.model().map_err(|error| self.fault(error))?,
                 account: account::of_means(&means),

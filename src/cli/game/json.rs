@@ -26,7 +26,9 @@ pub(super) fn json(game: &Game, surface: &[Cell]) -> Value {
         "players": game.players,
         "vary": game.vary,
         "payoff": game.payoff.name(),
-        "strategies": game.strategies.iter().map(|choices| choices.iter().map(value).collect::<Value>()).collect::<Value>(),
+        "strategies": game.strategies.iter()
+            .map(|choices| choices.iter().map(value).collect::<Value>())
+            .collect::<Value>(),
         "replications": game.replications,
         "simulated_tasks": game.simulated_tasks,
         "searched": game.table.is_none(),
@@ -75,9 +77,16 @@ fn solved(
         "near_equilibrium": analysis.near_miss.as_ref().map(equilibrium),
         "price_of_anarchy": analysis.prices.map(|prices| prices.anarchy),
         "price_of_stability": analysis.prices.map(|prices| prices.stability),
-        "social_optimum": { "profile": values(game, &analysis.optimum.profile), "finish": analysis.optimum.costs },
+        "social_optimum": {
+            "profile": values(game, &analysis.optimum.profile),
+            "finish": analysis.optimum.costs,
+        },
         "pareto_front": analysis.front.as_ref().map(|front| profiles(game, front)),
-        "best_response_path": { "profiles": profiles(game, &analysis.path.profiles), "end": end, "cycle_from": cycle_from },
+        "best_response_path": {
+            "profiles": profiles(game, &analysis.path.profiles),
+            "end": end,
+            "cycle_from": cycle_from,
+        },
     })
 }
 

@@ -41,7 +41,8 @@ pub(super) struct Game {
     #[command(flatten)]
     file: ScenarioFile,
     /// Solve the paper's theoretical game from measured times: a CSV file of block,seconds
-    #[arg(long, value_name = "CSV", conflicts_with_all = ["scenario", "search", "simulated_times", "shard", "slurm"])]
+    #[arg(long, value_name = "CSV")]
+    #[arg(conflicts_with_all = ["scenario", "search", "simulated_times", "shard", "slurm"])]
     times: Option<PathBuf>,
     /// Search by best response, simulating only the profiles that are needed
     #[arg(long)]
@@ -143,7 +144,8 @@ fn write_files(
             })?;
         }
         None => warn(
-            "there is no game.nfg: Gambit needs every profile, and this game has too many or was searched",
+            "there is no game.nfg: Gambit needs every profile, \
+             and this game has too many or was searched",
         ),
     }
     let grids = plots::grids(game);

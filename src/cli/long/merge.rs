@@ -41,7 +41,8 @@ impl Merge {
         let own = program().map_err(Error::bad_input)?;
         if header.program != own {
             return Err(Error::bad_input(format!(
-                "these shards of `{}` were made by the program {}, and this is {own}: merge them with that one, or run them again",
+                "these shards of `{}` were made by the program {}, and this is {own}: \
+                 merge them with that one, or run them again",
                 shell_words::join(arguments(header, &header.path)),
                 header.program,
             )));

@@ -35,7 +35,8 @@ pub(super) struct Split {
     #[arg(long)]
     slurm: bool,
     /// Split into so many shards for Slurm [default: by the work, at most 1000]
-    #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", requires = "slurm")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     shards: Option<u32>,
     /// Options for sbatch, such as --time=2:00:00
     #[arg(last = true, value_name = "SBATCH_OPTIONS", requires = "slurm")]

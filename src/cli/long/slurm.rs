@@ -37,7 +37,8 @@ pub(super) fn submit<T>(
         |option: &&String| ["--array", "-a", "--wrap"].iter().any(|own| option.starts_with(own));
     if let Some(option) = split.sbatch.iter().find(is_ours) {
         return Err(Error::bad_input(format!(
-            "{option} cannot be passed to sbatch, as --slurm makes the array and its script; --shards N sets its size"
+            "{option} cannot be passed to sbatch, as --slurm makes the array and its script; \
+             --shards N sets its size"
         )));
     }
     let jobs = Jobs::new(context, &header, out, &split.sbatch)?;
@@ -101,12 +102,14 @@ impl<'a> Jobs<'a> {
         let out = text(out.canonicalize().map_err(Error::bad_input)?)?;
         if out.contains('\\') {
             return Err(Error::bad_input(format!(
-                "Slurm cannot write logs to a path with a backslash, such as {out}: choose another --out"
+                "Slurm cannot write logs to a path with a backslash, such as {out}: \
+                 choose another --out"
             )));
         }
         if !Path::new(&header.directory).join(&header.path).is_file() {
             return Err(Error::bad_input(format!(
-                "the jobs could not read {}: --slurm needs the scenario in a file, with a path in UTF-8",
+                "the jobs could not read {}: --slurm needs the scenario in a file, \
+                 with a path in UTF-8",
                 header.path
             )));
         }
@@ -182,7 +185,9 @@ impl<'a> Jobs<'a> {
             .output()
             .map_err(|error| {
                 Error::bad_input(if error.kind() == io::ErrorKind::NotFound {
-                    "there is no `sbatch` on the PATH: use --slurm on a login node of a Slurm cluster, or split the study with --shard I/N".to_owned()
+                    "there is no `sbatch` on the PATH: use --slurm on a login node of a Slurm \
+                     cluster, or split the study with --shard I/N"
+                        .to_owned()
                 } else {
                     format!("cannot run `sbatch`: {error}")
                 })

@@ -87,7 +87,8 @@ impl Matmul {
 fn scenario(MatmulPlan { size, blocks, .. }: &MatmulPlan, workers: usize) -> String {
     let block = blocks[blocks.len() / 2];
     format!(
-        r#"# The experiment of {TIMES_FILE}. `makespan calibrate` finds its speed, bandwidth and latency.
+        r#"# The experiment of {TIMES_FILE}.
+# `makespan calibrate` finds its speed, bandwidth and latency.
 format = 1
 
 [[hosts]]
@@ -130,7 +131,13 @@ fn account(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Account {
 }
 
 fn json(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Value {
-    let block = |times: &BlockTimes| json!({ "block": times.block, "seconds": times.median(), "runs": times.seconds });
+    let block = |times: &BlockTimes| {
+        json!({
+            "block": times.block,
+            "seconds": times.median(),
+            "runs": times.seconds,
+        })
+    };
     let times: Value = times.blocks.iter().map(block).collect();
     json!({ "size": plan.size, "workers": workers, "times": times })
 }

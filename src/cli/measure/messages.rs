@@ -128,9 +128,21 @@ fn account(times: &MessageTimes, transport: &str) -> Account {
 fn json(times: &MessageTimes, transport: &str) -> Value {
     let size = |size: &SizeTimes| {
         let [min, mean, max] = extent(size);
-        json!({ "bytes": size.bytes, "n": size.seconds.len(), "min": min, "mean": mean, "max": max })
+        json!({
+            "bytes": size.bytes,
+            "n": size.seconds.len(),
+            "min": min,
+            "mean": mean,
+            "max": max,
+        })
     };
-    let pair = |ClockSync { offset, drift, uncertainty }: &ClockSync| json!({ "offset": offset, "drift": drift, "uncertainty": uncertainty });
+    let pair = |ClockSync { offset, drift, uncertainty }: &ClockSync| {
+        json!({
+            "offset": offset,
+            "drift": drift,
+            "uncertainty": uncertainty,
+        })
+    };
     json!({
         "transport": transport.to_lowercase(),
         "sizes": times.sizes.iter().map(size).collect::<Value>(),

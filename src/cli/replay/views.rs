@@ -20,7 +20,8 @@ use crate::cli::run::Findings;
 #[derive(Debug, Args)]
 pub(super) struct Views {
     /// Show the cluster at this time: who runs where, what waits, what is in flight
-    #[arg(long, value_name = "T", value_parser = time, conflicts_with_all = ["events", "from", "until"])]
+    #[arg(long, value_name = "T", value_parser = time)]
+    #[arg(conflicts_with_all = ["events", "from", "until"])]
     at: Option<f64>,
     /// List the events; with --json, one object on each line. A filter alone does so too
     #[arg(long)]

@@ -36,7 +36,8 @@ pub(super) fn of(config: &Config, curve: &Curve) -> Account {
     account.table(table(config, curve, simulated));
     account.say(if simulated {
         format!(
-            "Mean latencies in cycles, with 95% intervals over {} cycles. The load is the rate's share of saturation.",
+            "Mean latencies in cycles, with 95% intervals over {} cycles. \
+             The load is the rate's share of saturation.",
             count(config.cycles())
         )
     } else {

@@ -9,7 +9,8 @@ use super::{GAME, SWEEP, assert_same_results, number_after, simulated_tasks, wri
 use crate::support::{Desk, PROGRAM, assert_says, exits, files};
 
 /// 200 points of 800 tasks each, whose JSON is more than a pipe holds.
-const LONG: &str = "sweep scenarios/paper.toml --set users.*.workload.block=60 --vary hosts.xeon.count=1..200 --json";
+const LONG: &str = "sweep scenarios/paper.toml --set users.*.workload.block=60 --vary \
+    hosts.xeon.count=1..200 --json";
 
 /// Lets a study do all its runs, but not write its results.
 fn break_off(desk: &Desk, study: &str) {
@@ -106,7 +107,8 @@ fn runs_are_reused_only_while_all_that_decides_them_is_the_same() {
     let study = "sweep listed.toml --set seed=1 --vary users.u.workload.file=tasks.csv,other.csv";
     break_off(&desk, study);
     assert!(reuses(&mut desk.command(study)));
-    let respelled = "--json --jobs 1 sweep --vary=users.u.workload.file=tasks.csv,other.csv --set=seed=1 ./listed.toml";
+    let respelled = "--json --jobs 1 sweep --vary=users.u.workload.file=tasks.csv,other.csv \
+        --set=seed=1 ./listed.toml";
     assert!(reuses(&mut desk.command(respelled)));
 
     for (from, to) in [("seed=1", "seed=2"), ("tasks.csv,other.csv", "other.csv,tasks.csv")] {
@@ -136,7 +138,8 @@ fn runs_are_reused_only_while_all_that_decides_them_is_the_same() {
 fn data_from_a_pipe_is_never_saved() {
     let desk = Desk::new();
     write_listed(&desk);
-    let study = "cat tasks.csv | makespan sweep listed.toml --set users.u.workload.file=/dev/stdin --vary seed=1,2 --out out";
+    let study = "cat tasks.csv | makespan sweep listed.toml --set \
+        users.u.workload.file=/dev/stdin --vary seed=1,2 --out out";
     assert_says(&exits(0, &mut desk.shell(study)).err, &["cannot be resumed", "pipe"]);
     let split = format!("{study} --shard 1/2");
     assert_says(&exits(2, &mut desk.shell(&split)).err, &["cannot be split", "pipe"]);

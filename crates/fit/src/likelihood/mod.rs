@@ -22,7 +22,8 @@ const GRID: u32 = 24;
 pub(crate) struct Likelihood {
     nodes: Vec<Node>,
     min: f64,
-    /// The least distance of the location below `min`. Closer still, likelihoods grow without bound.
+    /// The least distance of the location below `min`. Closer still, likelihoods grow without
+    /// bound.
     gap: f64,
 }
 

@@ -87,8 +87,8 @@ impl<'a> Curve<'a> {
         })
     }
 
-    /// The Jacobian and residuals of: each class's probabilities sum to one; ln(p/prior) + λ·cost is
-    /// the same throughout a class; and a correction is at right angles to the tangent.
+    /// The Jacobian and residuals of: each class's probabilities sum to one; ln(p/prior) + λ·cost
+    /// is the same throughout a class; and a correction is at right angles to the tangent.
     fn linearise(&self, point: &[f64], work: &mut Work) -> Option<(Vec<Vec<f64>>, Vec<f64>)> {
         let size = self.game.size();
         let sharpness = point[size];

@@ -49,7 +49,8 @@ proptest! {
             let from = std::mem::replace(&mut moved[change.player], change.to);
             let options = twins::options(&table, &moved, change.player);
             prop_assert_eq!(&moved, &step[1]);
-            prop_assert!(change.gain > 0.0 && close(change.gain, options[from] - options[change.to]));
+            let saved = options[from] - options[change.to];
+            prop_assert!(change.gain > 0.0 && close(change.gain, saved));
             prop_assert!(!options.iter().any(|&cost| below(cost, options[change.to])));
         }
         let last = &path.profiles[path.moves.len()];

@@ -1,6 +1,7 @@
 //! Values agreed with pygambit 17.0.0b2, which read each of these games from our `.nfg` export.
 //!
-//! The equilibria are those of its `enummixed_solve` for two players, and `enumpoly_solve` for three.
+//! The equilibria are those of its `enummixed_solve` for two players, and `enumpoly_solve` for
+//! three.
 
 use std::io;
 
@@ -9,7 +10,8 @@ use makespan_game::{Shape, Table, solve, theoretical_table, write_nfg};
 use crate::games::{INFINITY, table};
 use crate::twins::near;
 
-/// Each expected equilibrium lists the first player's mix, then the second's, as counts out of `of`.
+/// Each expected equilibrium lists the first player's mix, then the second's, as counts out of
+/// `of`.
 fn assert_equilibria(table: &Table, of: f64, expected: &[&[u32]]) {
     let found = solve(table).equilibria;
     assert_eq!(found.len(), expected.len());

@@ -1,8 +1,9 @@
 //! The guests of a resource, grouped by their home.
 //!
-//! A crossing is *watched* as a rule: its link hears of every change of the home's rate. But a limit,
-//! or a link with no other flows, cares only whether that rate passes a ceiling. The home keeps those
-//! ceilings in a heap, so a thousand hosts behind an uplink need not hear of each change.
+//! A crossing is *watched* as a rule: its link hears of every change of the home's rate. But a
+//! limit, or a link with no other flows, cares only whether that rate passes a ceiling. The home
+//! keeps those ceilings in a heap, so a thousand hosts behind an uplink need not hear of each
+//! change.
 
 use super::resource::ResourceId;
 use super::{HopId, Sharing};

@@ -1,8 +1,8 @@
 //! Progressive filling, limited to the resources that a change reaches.
 //!
 //! A sweep goes from slow rates to fast ones, since a flow's rate depends only on slower flows. A
-//! resource that is found to be as fair as before passes nothing on. Each is settled at most once in a
-//! sweep, so that rounding cannot make one go on for ever.
+//! resource that is found to be as fair as before passes nothing on. Each is settled at most once
+//! in a sweep, so that rounding cannot make one go on for ever.
 
 use super::crossing::CrossingId;
 use super::resource::ResourceId;
@@ -65,8 +65,8 @@ impl Sharing {
         }
     }
 
-    /// Whether the sweep will come to a resource well before it reaches the members' old rate. If so
-    /// planning can wait, which spares a busy link from doing it for each of its guests.
+    /// Whether the sweep will come to a resource well before it reaches the members' old rate. If
+    /// so planning can wait, which spares a busy link from doing it for each of its guests.
     fn is_due_early(&self, id: ResourceId) -> bool {
         let old_rate = self.resources[id].rate_bound();
         (self.agenda.key(id)).is_some_and(|key| key * (1.0 + 4.0 * ROUNDING) < old_rate)

@@ -1,13 +1,13 @@
 //! Exact max-min fair sharing, kept up to date at a cost that follows what changes.
 //!
-//! Every moving flow is a *member* of one resource, its bottleneck, and a *guest* of the others that
-//! it crosses. All members of a resource move at one rate, so one clock measures their progress, and a
-//! change of rate touches none of them. Rates are max-min fair when no link is overloaded, and every
-//! link with members is full and has no guest faster than they are.
+//! Every moving flow is a *member* of one resource, its bottleneck, and a *guest* of the others
+//! that it crosses. All members of a resource move at one rate, so one clock measures their
+//! progress, and a change of rate touches none of them. Rates are max-min fair when no link is
+//! overloaded, and every link with members is full and has no guest faster than they are.
 //!
-//! A resource is either a link that flows have met on, or a *limit*: the least bandwidth of a route,
-//! which binds each flow alone. A limit stands for fatpipes and for links with a single flow, so those
-//! need no state.
+//! A resource is either a link that flows have met on, or a *limit*: the least bandwidth of a
+//! route, which binds each flow alone. A limit stands for fatpipes and for links with a single
+//! flow, so those need no state.
 //!
 //! `crossing` keeps track of the guests, and `filling` restores fairness after a change.
 

@@ -1,9 +1,9 @@
 //! A three-level fat tree with destination-based routing.
 //!
 //! With `h` half the ports of a switch, host `x` hangs from edge switch `x / h` in pod `x / h²`. A
-//! route to host `d` climbs no higher than it must: through aggregation switch `d mod h` of its pod,
-//! and then core switch `d mod h²`. So each host has a way down from the core to itself, and its
-//! transfers with the broker take that way in both directions.
+//! route to host `d` climbs no higher than it must: through aggregation switch `d mod h` of its
+//! pod, and then core switch `d mod h²`. So each host has a way down from the core to itself, and
+//! its transfers with the broker take that way in both directions.
 //!
 //! The cables of each tier are numbered after the host whose way down they are on.
 
@@ -12,7 +12,8 @@ use makespan_model::{Directory, Endpoint, Link};
 use super::{MeanPath, host_name, in_series, pairs};
 use crate::link::LinkSpec;
 
-/// Tier 0 joins hosts to edge switches, tier 1 those to aggregation switches, tier 2 those to the core.
+/// Tier 0 joins hosts to edge switches, tier 1 those to aggregation switches, tier 2 those to the
+/// core.
 const TIERS: usize = 3;
 const UP: usize = 0;
 const DOWN: usize = 1;

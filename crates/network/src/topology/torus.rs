@@ -1,8 +1,8 @@
 //! A torus with dimension-order routing.
 //!
 //! A route corrects the first coordinate, then the second, and so on, each the shorter way round,
-//! and upwards where both ways are as long. So a side of 2 has a single cable, and a side of 1 none.
-//! A link is numbered by the router that it leaves, its dimension and its direction.
+//! and upwards where both ways are as long. So a side of 2 has a single cable, and a side of 1
+//! none. A link is numbered by the router that it leaves, its dimension and its direction.
 
 use makespan_model::{Directory, Endpoint, Link};
 
@@ -95,8 +95,8 @@ impl Ring {
 
     /// The hops along this dimension, summed over all ordered pairs of hosts.
     fn total_hops(self, hosts: usize) -> f64 {
-        // Every coordinate has `even` hosts. Those below `edge` have `stride` more, and `edge` itself
-        // has `rest` more.
+        // Every coordinate has `even` hosts. Those below `edge` have `stride` more, and `edge`
+        // itself has `rest` more.
         let even = hosts / self.stride / self.side * self.stride;
         let (edge, rest) = (self.coordinate(hosts), hosts % self.stride);
         let uneven = edge * self.stride + rest;

@@ -202,7 +202,8 @@ impl Canvas {
         let Font { size, colour, .. } = font;
         let (x, baseline, text) = (Px(x), Px(y + 0.35 * size), escape(text));
         self.element(format_args!(
-            r#"<text x="{x}" y="{baseline}" font-size="{size}" fill="{colour}"{attributes}>{text}</text>"#
+            "<text x=\"{x}\" y=\"{baseline}\" font-size=\"{size}\" fill=\"{colour}\"{attributes}>\
+             {text}</text>"
         ));
     }
 

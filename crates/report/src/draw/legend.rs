@@ -74,7 +74,8 @@ impl Legend {
             swatch.draw(&mut canvas, (10.0, 7.0));
             let (picture, name) = (canvas.elements(), escape(name));
             format!(
-                r#"<li><svg width="20" height="14" aria-hidden="true">{HATCH_DEFINITION}{picture}</svg>{name}</li>"#
+                "<li><svg width=\"20\" height=\"14\" aria-hidden=\"true\">\
+                 {HATCH_DEFINITION}{picture}</svg>{name}</li>"
             )
         };
         self.entries.iter().map(item).collect()

@@ -103,14 +103,9 @@ impl Font {
 /// One line of text, without what XML forbids and what would reorder the words around a name.
 pub(crate) fn printable(text: &str) -> impl DoubleEndedIterator<Item = char> {
     text.chars()
-        .map(|letter| {
-            if letter.is_ascii_whitespace() {
-                ' '
-            } else {
-                letter
-            }
-        })
-        .filter(|letter| !letter.is_control() && !matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}'))
+        .map(|letter| if letter.is_ascii_whitespace() { ' ' } else { letter })
+        .filter(|letter| !letter.is_control() && !matches!(letter, '\u{fffe}' | '\u{ffff}'))
+        .filter(|letter| !matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'))
 }
 
 /// Makes text safe as the content of an element.

@@ -55,7 +55,8 @@ fn table_html(table: &Table) -> String {
     let head = row("th", &table.header);
     let body: String = table.rows[..shown].iter().map(|cells| row("td", cells)).collect();
     let mut html = format!(
-        r#"<div class="table" tabindex="0"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>"#
+        "<div class=\"table\" tabindex=\"0\">\
+         <table><thead>{head}</thead><tbody>{body}</tbody></table></div>"
     );
     if shown < table.rows.len() {
         let [shown, all] = [shown, table.rows.len()].map(number::count);

@@ -35,7 +35,8 @@ struct Kept {
     label: Box<str>,
 }
 
-/// Collects a run in any order and in bounded memory, for [`Page::playback`](crate::Page::playback).
+/// Collects a run in any order and in bounded memory, for
+/// [`Page::playback`](crate::Page::playback).
 #[derive(Clone, Debug)]
 pub struct Playback {
     lanes: usize,

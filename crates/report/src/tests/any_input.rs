@@ -99,7 +99,10 @@ proptest! {
     }
 
     #[test]
-    fn rows(axis in axis(), rows in vec((name(), value(), prop::option::of((value(), value()))), 0..4)) {
+    fn rows(
+        axis in axis(),
+        rows in vec((name(), value(), prop::option::of((value(), value()))), 0..4),
+    ) {
         let mut plot = RowPlot::new(axis);
         for (name, value, interval) in rows {
             plot = plot.row(name, value, interval).reference(value);
@@ -111,14 +114,18 @@ proptest! {
     #[test]
     fn schedules(
         lanes in 0..4usize,
-        slices in vec((0..3usize, any::<usize>(), any::<u32>(), [value(), value(), value(), value()]), 0..8),
+        slices in vec(
+            (0..3usize, any::<usize>(), any::<u32>(), [value(), value(), value(), value()]),
+            0..8,
+        ),
         is_crowded in prop::bool::weighted(0.2),
         name in name(),
     ) {
         let mut gantt = Gantt::new(lanes);
         for (lane, group, cores, [assign, start, end, finish]) in slices {
+            let lost = group % 5 == 0;
             for _ in 0..if is_crowded { 3001 } else { 1 } {
-                gantt.push(Slice { lane, group, cores, assign, start, end, finish, lost: group % 5 == 0 });
+                gantt.push(Slice { lane, group, cores, assign, start, end, finish, lost });
             }
             gantt.outage(lane, cores, start, end);
         }
@@ -128,12 +135,16 @@ proptest! {
     #[test]
     fn playbacks(
         lanes in 0..4usize,
-        slices in vec((0..3usize, any::<usize>(), any::<u32>(), [value(), value(), value(), value()]), 0..8),
+        slices in vec(
+            (0..3usize, any::<usize>(), any::<u32>(), [value(), value(), value(), value()]),
+            0..8,
+        ),
         name in name(),
     ) {
         let mut playback = Playback::new(lanes);
         for (lane, group, cores, [assign, start, end, finish]) in slices {
-            let slice = Slice { lane, group, cores, assign, start, end, finish, lost: group % 5 == 0 };
+            let lost = group % 5 == 0;
+            let slice = Slice { lane, group, cores, assign, start, end, finish, lost };
             playback.push(slice, || name.clone());
             playback.outage(lane, cores, start, end);
             if lanes == 1 {
@@ -141,10 +152,12 @@ proptest! {
             }
         }
         let page = Page::new(&name, &Account::default());
-        let html = page.playback(&playback, |_| name.clone(), |lane| lane as u32, |_| name.clone()).html();
+        let named = |_| name.clone();
+        let html = page.playback(&playback, named, |lane| lane as u32, named).html();
         let json = html.split(r#"json">"#).nth(1).unwrap().split("</script>").next().unwrap();
         let data: serde_json::Value = serde_json::from_str(json).unwrap();
         let [first, last] = [0, 1].map(|end| data["range"][end].as_f64().unwrap());
-        prop_assert!(first <= last && last * data["spans"]["ticksPerSecond"].as_f64().unwrap() < 2e15);
+        let ticks = last * data["spans"]["ticksPerSecond"].as_f64().unwrap();
+        prop_assert!(first <= last && ticks < 2e15);
     }
 }

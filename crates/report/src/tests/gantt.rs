@@ -92,7 +92,9 @@ proptest! {
     #![proptest_config(seeded(64))]
 
     #[test]
-    fn slices_never_cover_each_other(tasks in prop::collection::vec((0..2usize, 1..9u32, 0..20u32, 1..9u32), 1..30)) {
+    fn slices_never_cover_each_other(
+        tasks in prop::collection::vec((0..2usize, 1..9u32, 0..20u32, 1..9u32), 1..30),
+    ) {
         let mut gantt = Gantt::new(2);
         for &(lane, cores, from, length) in &tasks {
             gantt.push(computing(lane, cores, from.into(), (from + length).into()));

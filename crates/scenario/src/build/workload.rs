@@ -214,7 +214,8 @@ impl<'a> Workloads<'a> {
                 let error =
                     keys.kind.error("the speeds differ, so this log needs `reference_speed`");
                 return Err(error.help(
-                    "add the speed at which the recorded times hold, as in reference_speed = \"1 Gflop/s\", \
+                    "add the speed at which the recorded times hold, \
+                     as in reference_speed = \"1 Gflop/s\", \
                      or \"recorded\" to keep them on every host",
                 ));
             }

@@ -114,7 +114,8 @@ table! { "[limits]" LimitKeys {
     tasks: At<Whole<1>> = 10_000_000_000,
     /// The most profiles that a game simulates.
     profiles: At<Whole<1>> = 200_000,
-    /// The most tasks that a whole study simulates; under wormhole switching, by default 10,000,000.
+    /// The most tasks that a whole study simulates; under wormhole switching, by default
+    /// 10,000,000.
     study_tasks: At<Whole<1>> = 100_000_000_000,
     /// The longest line of a data file.
     line_length: Amount<Room> = "1 MiB",

@@ -94,7 +94,8 @@ words!("switching" enum SwitchingName { "flow" => Flow, "wormhole" => Wormhole }
 table! { "[network]" NetworkKeys {
     /// How hosts and broker are joined.
     topology: At<TopologyName> = "star",
-    /// The bandwidth of each link, as in "1 Gbit/s". In a star or full network, by default unlimited.
+    /// The bandwidth of each link, as in "1 Gbit/s". In a star or full network, by default
+    /// unlimited.
     bandwidth in ["star", "full", "fat-tree", "torus"]: Option<Amount<Bandwidth>>,
     /// The latency of each link: a value, or a law that is drawn for each transfer.
     latency in ["star", "full", "fat-tree", "torus"]: Drawn<Latency> = 0,

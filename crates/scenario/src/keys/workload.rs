@@ -46,7 +46,8 @@ table! { "a workload" WorkloadKeys {
     file in ["tasks", "swf", "sacct", "workflow", "etc", "flows"]: Option<At<File>>,
     /// A factor on the run times that the user states.
     estimate_scale in ["tasks", "random", "swf", "sacct"]: Option<Amount<Factor>>,
-    /// What happens to a task that outlasts its estimate; by default `kill` in a log, else `continue`.
+    /// What happens to a task that outlasts its estimate; by default `kill` in a log, else
+    /// `continue`.
     overrun in ["tasks", "random", "swf", "sacct"]: Option<At<Overrun>>,
     /// The speed at which recorded times hold, or for a log "recorded" if they hold at any speed.
     reference_speed in ["swf", "sacct", "workflow"]: Option<At<ReferenceSpeed>>,
@@ -137,11 +138,14 @@ table! { "a law" LawKeys<M: Measure> {
     /// The standard deviation of the logarithm.
     sigma in ["lognormal"]: Option<Amount<Unsigned>>,
     /// The shape; in a lognormal law, `sigma`.
-    shape in ["lognormal", "gamma", "weibull", "pareto", "erlang", "pearson5"]: Option<Amount<Factor>>,
+    shape in ["lognormal", "gamma", "weibull", "pareto", "erlang", "pearson5"]:
+        Option<Amount<Factor>>,
     /// The scale; in a lognormal law, the median.
-    scale in ["exponential", "lognormal", "gamma", "weibull", "pareto", "erlang", "pearson5"]: Option<Amount<M>>,
+    scale in ["exponential", "lognormal", "gamma", "weibull", "pareto", "erlang", "pearson5"]:
+        Option<Amount<M>>,
     /// A value added to every draw.
-    loc in ["exponential", "lognormal", "gamma", "weibull", "erlang", "pearson5"]: Option<Amount<M>>,
+    loc in ["exponential", "lognormal", "gamma", "weibull", "erlang", "pearson5"]:
+        Option<Amount<M>>,
     /// The least value. Draws below it are drawn again.
     min: Option<Amount<M>>,
     /// The greatest value. Draws above it are drawn again.

@@ -46,10 +46,14 @@ impl Metric {
     pub const OF_A_RUN: [(Self, Reader); 11] = [
         (Self::new("makespan", "makespan", "s"), |run, _| run.all.makespan()),
         (Self::new("mean_wait", "mean wait", "s"), |run, _| run.all.mean_wait()),
-        (Self::new("p95_wait", "95% wait", "s"), |_, waits| waits.get(WAIT_QUANTILES * 95 / 100).copied()),
+        (Self::new("p95_wait", "95% wait", "s"), |_, waits| {
+            waits.get(WAIT_QUANTILES * 95 / 100).copied()
+        }),
         (Self::new("max_wait", "longest wait", "s"), |run, _| run.all.max_wait()),
         (Self::new("mean_response", "mean response", "s"), |run, _| run.all.mean_response()),
-        (Self::new("mean_bounded_slowdown", "bounded slowdown", ""), |run, _| run.all.mean_bounded_slowdown()),
+        (Self::new("mean_bounded_slowdown", "bounded slowdown", ""), |run, _| {
+            run.all.mean_bounded_slowdown()
+        }),
         (Self::new("utilisation", "utilisation", "").wanted(), |run, _| run.utilisation()),
         (Self::new("fairness", "fairness", "").wanted(), |run, _| run.fairness()),
         (Self::new("energy", "energy", "J"), |run, _| run.all.energy),

@@ -75,7 +75,8 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// The indices of the standings from best to worst by a metric. Less unfinished work goes first.
+    /// The indices of the standings from best to worst by a metric. Less unfinished work goes
+    /// first.
     pub fn ranking(&self, metric: usize) -> Vec<usize> {
         let value = |standing: &Standing, metric: usize| {
             let sign = if self.metrics[metric].more_is_better { -1.0 } else { 1.0 };

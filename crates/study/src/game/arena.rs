@@ -213,7 +213,8 @@ impl<'a> Arena<'a> {
                 users.push(user.clone());
             } else if let Some(next) = waiting.next() {
                 let (player, strategy) = contest.players[next];
-                // Identical players keep their names in order, so that each strategy meets all draws.
+                // Identical players keep their names in order, so that each strategy meets all
+                // draws.
                 let twin = names.iter().position(|&name| self.twins[name] == self.twins[player]);
                 let name = twin.map_or(player, |twin| names.remove(twin));
                 entries[next] = users.len();

@@ -103,8 +103,9 @@ impl Game {
         let mut arena = Arena::new(lab, setup, &spec, guard)?;
         let budget = search_budget(&arena, guard, options)?;
         if lab.is_split() {
-            let refusal = "a game that is searched (with --search, or as its table is past the limits) \
-                cannot be split, since each step depends on the last: run it without --shard or --slurm";
+            let refusal = "a game that is searched (with --search, or as its table is past the \
+                limits) cannot be split, since each step depends on the last: \
+                run it without --shard or --slurm";
             return budget.map_or_else(
                 || arena.play_part().and(Err(Error::Split)),
                 |_| Err(Error::Senseless(refusal.to_owned())),
@@ -169,7 +170,8 @@ impl Game {
         })
     }
 
-    /// The theoretical game of two users from measured times: pairs of block and seconds, ascending.
+    /// The theoretical game of two users from measured times: pairs of block and seconds,
+    /// ascending.
     pub fn from_times(times: &[(u64, f64)]) -> Result<Self, Error> {
         let costs: Vec<f64> = times.iter().map(|&(_, seconds)| seconds).collect();
         let theory = Theoretical::new(TimeSource::Measured, costs.clone(), None)?;

@@ -9,7 +9,8 @@ use super::Game;
 use super::arena::Sample;
 
 impl Game {
-    /// A 95% interval for the most that a player gains by leaving `mix`, over all deviations at once.
+    /// A 95% interval for the most that a player gains by leaving `mix`, over all deviations at
+    /// once.
     pub fn regret_interval(&self, mix: &[Vec<f64>]) -> Option<(f64, f64)> {
         let gains_in = |replication| {
             let cost = |profile: &[usize], player| {

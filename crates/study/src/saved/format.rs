@@ -66,7 +66,8 @@ impl Reader {
                 Ok(header.map(|header| (header, reader)))
             }
             Some(newer) if newer > FORMAT => Err(Error::Senseless(format!(
-                "{} has format {newer}, but this version reads only format {FORMAT}: upgrade makespan",
+                "{} has format {newer}, but this version reads only format {FORMAT}: \
+                 upgrade makespan",
                 path.display()
             ))),
             _ => Ok(None),

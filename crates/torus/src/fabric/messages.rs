@@ -1,4 +1,5 @@
-//! The life of a message: its worms are born, queue at their source, and are delivered or cancelled.
+//! The life of a message: its worms are born, queue at their source, and are delivered or
+//! cancelled.
 
 use std::cmp::Reverse;
 

@@ -55,7 +55,8 @@ pub(crate) struct Fabric {
     pub(crate) deliveries: VecDeque<Delivery>,
     /// The flit-hops of lanes that have sent their tail.
     finished_hops: u64,
-    /// The cycles simulated one by one, each times the lanes then held. `advance` stops at the limit.
+    /// The cycles simulated one by one, each times the lanes then held. `advance` stops at the
+    /// limit.
     pub(crate) effort: u64,
     pub(crate) effort_limit: u64,
     scratch: Scratch,

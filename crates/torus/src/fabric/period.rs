@@ -1,8 +1,8 @@
 //! Skipping the middle of long messages, exactly.
 //!
 //! While no header or tail does anything, no chance is drawn and the wires have finitely many
-//! states, so they fall into a period. Brent's method finds it by comparing whole states. Any number
-//! of periods that ends before the first tail leaves can then be added to the lanes' counts.
+//! states, so they fall into a period. Brent's method finds it by comparing whole states. Any
+//! number of periods that ends before the first tail leaves can then be added to the lanes' counts.
 
 use super::wires::Wires;
 use crate::switching::Switching;

@@ -1,8 +1,8 @@
 //! Dimension-order routing against BookSim 2 (commit 28f43299, results in `booksim.json`).
 //!
-//! BookSim ran its speculative input-queued router with buffers of 8 flits and uniform traffic. That
-//! corresponds to one-port nodes with self traffic, a hop delay of 3, a credit delay of 2, and one
-//! more cycle of latency.
+//! BookSim ran its speculative input-queued router with buffers of 8 flits and uniform traffic.
+//! That corresponds to one-port nodes with self traffic, a hop delay of 3, a credit delay of 2, and
+//! one more cycle of latency.
 
 use makespan_torus::{Config, Ports, Routing, simulate};
 use rayon::prelude::*;

@@ -67,7 +67,12 @@ impl<W: Write> Perfetto<W> {
             down: BTreeMap::new(),
             latest: 0.0,
         };
-        let broker = json!({ "ph": "M", "name": "process_name", "pid": BROKER, "args": { "name": "broker" } });
+        let broker = json!({
+            "ph": "M",
+            "name": "process_name",
+            "pid": BROKER,
+            "args": { "name": "broker" },
+        });
         export.out.write(|out| write!(out, "{{\"traceEvents\":[\n{broker}"));
         Ok(export)
     }

@@ -20,7 +20,8 @@ pub struct Snapshot {
     pub running: Vec<Running>,
     /// The tasks that wait, by user and task.
     pub waiting: Vec<Waiting>,
-    /// The inputs, outputs, parents' results, flows and broadcast matrices on their way, oldest first.
+    /// The inputs, outputs, parents' results, flows and broadcast matrices on their way, oldest
+    /// first.
     pub in_flight: Vec<InFlight>,
     /// The hosts that are down, each with the time at which it failed.
     pub down: Vec<(String, f64)>,

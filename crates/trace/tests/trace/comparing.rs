@@ -5,7 +5,8 @@ use makespan_trace::{Difference, Error, TaskChange, Verdict, diff};
 
 use crate::support::*;
 
-/// One host. In order of arrival the tasks end at 5, 8, 9 and 11 s; shortest first, at 11, 6, 1 and 3 s.
+/// One host. In order of arrival the tasks end at 5, 8, 9 and 11 s; shortest first, at 11, 6, 1 and
+/// 3 s.
 const QUEUE: &str = r#"
 hosts = [{}]
 [[users]]
@@ -83,7 +84,8 @@ fn a_diff_ranks_users_and_tasks() {
 
 #[test]
 fn tasks_pair_by_id_and_unfinished_work_is_a_loss() {
-    let tasks = "users.alice.workload.tasks=[{ id = 'b', work = 3e9, cores = 2 }, { id = 'new', work = 0 }]";
+    let tasks = "users.alice.workload.tasks=[{ id = 'b', work = 3e9, cores = 2 }, { id = 'new', \
+        work = 0 }]";
     let (a, b) = (record(QUEUE, &[]), record(QUEUE, &[tasks]));
     let found = diff(a.open(), b.open(), 5).unwrap();
     assert_eq!(found.common_tasks, 3);

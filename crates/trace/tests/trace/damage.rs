@@ -10,7 +10,8 @@ use crate::varied::{Dice, record_varied};
 
 /// One task of a second at each of 0 s, 2 s, 4 s and so on. Lines 2, 103 and 204 are checks, so
 /// task 20 has lines 104 to 108, and line 255 is the closing one.
-const STEADY: &str = "hosts = [{}]\nusers = [{ workload = { kind = 'random', count = 50, work = 1e9, interarrival = 2 } }]";
+const STEADY: &str = "hosts = [{}]\nusers = [{ workload = { kind = 'random', count = 50, \
+    work = 1e9, interarrival = 2 } }]";
 
 fn edited(text: &str, edit: impl FnOnce(&mut Vec<String>)) -> String {
     let mut lines = Vec::from_iter(text.lines().map(|line| format!("{line}\n")));

@@ -35,10 +35,34 @@ fn lines_name_users_tasks_and_hosts() {
     let run = record(SMALL, &[]);
     let lines = events(run.text());
     for line in [
-        json!({ "t": 0.0, "event": "submit", "user": "alice", "task": "a", "index": 0, "work": 4e9, "input": 1e6, "output": 1e6 }),
-        json!({ "t": 1.0, "event": "start", "user": "alice", "task": "a", "index": 0, "host": "fast" }),
+        json!({
+            "t": 0.0,
+            "event": "submit",
+            "user": "alice",
+            "task": "a",
+            "index": 0,
+            "work": 4e9,
+            "input": 1e6,
+            "output": 1e6,
+        }),
+        json!({
+            "t": 1.0,
+            "event": "start",
+            "user": "alice",
+            "task": "a",
+            "index": 0,
+            "host": "fast",
+        }),
         json!({ "t": 4.5, "event": "down", "host": "slow" }),
-        json!({ "t": 4.5, "event": "finish", "user": "bob", "task": "0", "host": "slow", "state": "failed", "again": true }),
+        json!({
+            "t": 4.5,
+            "event": "finish",
+            "user": "bob",
+            "task": "0",
+            "host": "slow",
+            "state": "failed",
+            "again": true,
+        }),
     ] {
         assert!(lines.contains(&line), "{line}");
     }

@@ -77,7 +77,8 @@ fn platform(dice: &mut Dice, vms: bool, network: bool) -> String {
     let mut text = format!("failures.retries = {}\n", dice.below(3));
     text += dice.pick(&[
         "",
-        "failures.outages = [{ host = 'h-0', at = 2, duration = 3 }, { host = 'g', at = 4, duration = 1 }]\n",
+        "failures.outages = [{ host = 'h-0', at = 2, duration = 3 }, { host = 'g', at = 4, \
+         duration = 1 }]\n",
         "failures.outages = [{ host = 'h', at = 3 }, { host = 'g', at = 5.5 }]\n",
     ]);
     if network {

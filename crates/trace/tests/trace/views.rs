@@ -50,11 +50,37 @@ fn a_snapshot_shows_what_runs_waits_and_travels() {
     let expected = json!({
         "time": 0.5,
         "running": [
-            { "user": "alice", "task": "a", "hosts": [["fast", 1]], "phase": "input", "since": 0.0 },
-            { "user": "alice", "task": "b", "hosts": [["slow", 1]], "phase": "compute", "since": 0.0 },
+            {
+                "user": "alice",
+                "task": "a",
+                "hosts": [["fast", 1]],
+                "phase": "input",
+                "since": 0.0,
+            },
+            {
+                "user": "alice",
+                "task": "b",
+                "hosts": [["slow", 1]],
+                "phase": "compute",
+                "since": 0.0,
+            },
         ],
-        "waiting": [{ "user": "bob", "first": "0", "last": "2", "count": 3, "cores": 1, "submit": 0.0 }],
-        "in_flight": [{ "user": "alice", "task": "a", "src": "broker", "dst": "fast", "bytes": 1e6, "since": 0.0 }],
+        "waiting": [{
+            "user": "bob",
+            "first": "0",
+            "last": "2",
+            "count": 3,
+            "cores": 1,
+            "submit": 0.0,
+        }],
+        "in_flight": [{
+            "user": "alice",
+            "task": "a",
+            "src": "broker",
+            "dst": "fast",
+            "bytes": 1e6,
+            "since": 0.0,
+        }],
         "down": [],
     });
     assert_eq!(state(&run, 0.5, all), expected);
@@ -86,7 +112,14 @@ fn a_snapshot_can_be_narrowed_to_one_of_many_waiting_tasks() {
 fn an_input_sets_out_after_the_results_of_parents() {
     let run = record(WORKFLOW, &[]);
     for (time, src, bytes, since) in [(2.0, "h-0", 2e6, 1.0), (3.5, "broker", 1e6, 3.0)] {
-        let expected = json!([{ "user": "flow", "task": "child", "src": src, "dst": "h-1", "bytes": bytes, "since": since }]);
+        let expected = json!([{
+            "user": "flow",
+            "task": "child",
+            "src": src,
+            "dst": "h-1",
+            "bytes": bytes,
+            "since": since,
+        }]);
         assert_eq!(state(&run, time, &Filter::default())["in_flight"], expected);
     }
 }
