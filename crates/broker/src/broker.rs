@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::cluster::Demand;
 use crate::graph::{Graph, Waiter};
 use crate::jobs::{Jobs, Line};
+use crate::lineup::Vacancy;
 use crate::queues::NodeQueue;
 use crate::{Cluster, Decision, Job, JobId, Part, Refused, Run, RunId, Runs, Scheduler, Transfer};
 
@@ -36,6 +37,9 @@ pub struct Broker {
     pub runs: Runs,
     /// What the caller has to act on.
     pub outbox: Outbox,
+    /// Whether cores may pass straight from one task to the next. That changes no result.
+    pub hands_over: bool,
+    pub(crate) vacancies: Vec<Vacancy>,
     pub(crate) setup: Setup,
     /// Idle for good: it only answers questions about routes.
     pub(crate) routes: Network,
@@ -71,6 +75,8 @@ impl Broker {
             cluster: Cluster::new(layout, &routes),
             runs: Runs::default(),
             outbox: Outbox::default(),
+            hands_over: scheduler.hands_over() && graphs.is_empty(),
+            vacancies: Vec::new(),
             setup: setup.clone(),
             routes,
             jobs: Jobs::new(setup),
@@ -142,8 +148,12 @@ impl Broker {
     #[inline]
     pub fn decide(&mut self, now: f64, scheduler: &mut dyn Scheduler) -> Result<(), Refused> {
         self.now = now;
+        // A node that goes up or down is stirred too.
         if !self.stirred.is_empty() {
+            self.release_vacancies(0);
             self.dispatch();
+        } else if !self.vacancies.is_empty() && self.cluster.has_room() {
+            self.release_vacancies(0);
         }
         let answer = scheduler.decide(&mut Decision::new(self));
         self.arrivals.clear();
@@ -159,6 +169,7 @@ impl Broker {
         let mut stirred = std::mem::take(&mut self.stirred);
         for node in stirred.drain(..) {
             while let Some((job, planned)) = self.next_queued(node) {
+                self.jobs.remove(job.id, 1);
                 let run = self.begin(&job, Part { node, cores: job.task.cores });
                 self.runs[run].planned = planned;
             }
@@ -190,30 +201,42 @@ impl Broker {
         }
     }
 
-    /// Gives the next task of a job, which has been promised, the cores of its first part.
+    /// Gives a task that has left the waiting jobs the cores of its first part.
     #[inline(always)]
     pub(crate) fn begin(&mut self, job: &Job, first: Part) -> RunId {
-        let seconds = self.demand(job).seconds(self.cluster.node(first.node));
         self.cluster.take(&job.task, first);
-        self.jobs.remove(job.id, 1);
-        let run = self.runs.insert(Run {
+        let run = self.new_run(job, first);
+        let id = self.runs.insert(run);
+        self.outbox.started.push(id);
+        id
+    }
+
+    /// Gives the next task of a waiting job the id and the cores of a run that has finished.
+    #[inline(always)]
+    pub(crate) fn restart(&mut self, id: RunId, job: &Job) {
+        self.jobs.take(job.id);
+        self.runs[id] = self.new_run(job, self.runs[id].first);
+        self.outbox.started.push(id);
+    }
+
+    #[inline(always)]
+    fn new_run(&mut self, job: &Job, first: Part) -> Run {
+        self.runs_begun += 1;
+        Run {
             task: job.task,
             timeline: Timeline {
                 node: Some(first.node),
                 assign: self.now,
                 ..job.timeline(State::Done)
             },
-            seconds,
-            order: self.runs_begun,
+            seconds: self.demand(job).seconds(self.cluster.node(first.node)),
+            order: self.runs_begun - 1,
             first,
             awaits_data: false,
             active: true,
             planned: false,
             losses: job.losses,
-        });
-        self.runs_begun += 1;
-        self.outbox.started.push(run);
-        run
+        }
     }
 
     #[inline]
@@ -222,24 +245,32 @@ impl Broker {
     }
 
     /// Takes back the cores of a run whose timeline is complete, and says whether its task will be
-    /// tried again. The run can be read until the next decision is over.
+    /// tried again. The run can be read until the next decision.
     #[inline(always)]
     pub fn finish(&mut self, id: RunId) -> bool {
         self.runs[id].active = false;
-        let run = &self.runs[id];
-        for &part in self.runs.parts(id) {
-            self.cluster.release(&run.task, part);
-            if !self.queues.is_empty() {
-                self.stirred.push(part.node);
-            }
+        if self.keep_vacant(id) {
+            return false;
         }
-        self.completions.push(id);
-        let Timeline { task, state, .. } = run.timeline;
+        self.release(id);
+        let Timeline { task, state, .. } = self.runs[id].timeline;
         let again = state != State::Done && self.try_again(id);
         if !again && !self.graphs.is_empty() {
             self.conclude(task, state);
         }
         again
+    }
+
+    #[inline(always)]
+    pub(crate) fn release(&mut self, id: RunId) {
+        let task = &self.runs[id].task;
+        for &part in self.runs.parts(id) {
+            self.cluster.release(task, part);
+            if !self.queues.is_empty() {
+                self.stirred.push(part.node);
+            }
+        }
+        self.completions.push(id);
     }
 
     fn try_again(&mut self, id: RunId) -> bool {

@@ -137,15 +137,22 @@ impl<'a> Decision<'a> {
     #[inline(always)]
     pub fn start(&mut self, job: &Job, node: NodeId) -> Result<RunId, Refused> {
         let job = self.check(job, node, "started")?;
-        let cluster = &self.broker.cluster;
-        if cluster.spans(&job.task)
-            || !self.broker.graphs.is_empty()
-            || !cluster.fits(&job.task, node)
-        {
-            return self.start_with_care(&job, node);
+        if self.broker.cluster.fits(&job.task, node) {
+            self.start_fitting(&job, node)
+        } else {
+            self.start_with_care(&job, node)
         }
-        self.broker.jobs.promise(job.id, 1);
-        Ok(self.broker.begin(&job, Part { node, cores: job.task.cores }))
+    }
+
+    /// Starts a task of a job that has just been looked up, on a node that was chosen for it.
+    #[inline(always)]
+    pub(crate) fn start_fitting(&mut self, job: &Job, node: NodeId) -> Result<RunId, Refused> {
+        if self.broker.cluster.spans(&job.task) || !self.broker.graphs.is_empty() {
+            // A copy, so that the job can stay in registers on the usual path.
+            return self.start_with_care(&{ *job }, node);
+        }
+        self.broker.jobs.take(job.id);
+        Ok(self.broker.begin(job, Part { node, cores: job.task.cores }))
     }
 
     #[inline(never)]
@@ -166,7 +173,7 @@ impl<'a> Decision<'a> {
             return Err(self.breach(job, node, "started", &why));
         }
         let broker = &mut *self.broker;
-        broker.jobs.promise(job.id, 1);
+        broker.jobs.take(job.id);
         let run = broker.begin(job, parts[0]);
         if parts.len() > 1 {
             for &part in &parts[1..] {

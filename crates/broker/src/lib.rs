@@ -13,6 +13,7 @@ mod decision;
 mod dependencies;
 mod graph;
 mod jobs;
+mod lineup;
 mod policies;
 mod policy;
 mod queues;

@@ -19,6 +19,12 @@ pub trait Scheduler {
     fn plans_ahead(&self) -> bool {
         false
     }
+
+    /// Whether each decision serves a `Lineup`, and reads no completions.
+    #[doc(hidden)]
+    fn hands_over(&self) -> bool {
+        false
+    }
 }
 
 type Factory = dyn Fn(&Params<'_>) -> Result<Box<dyn Scheduler>, Refused> + Send + Sync;

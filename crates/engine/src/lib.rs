@@ -42,7 +42,8 @@ pub fn is_random(setup: &Setup) -> bool {
         || setup.platform.has_random_network()
 }
 
-/// The plain twin of [`run`]: it foresees nothing, and sends every transfer through the network.
+/// The plain twin of [`run`]: it foresees nothing, sends every transfer through the network, and
+/// gives every core back before the next task takes it.
 pub fn run_stepwise(
     setup: &Setup,
     policy: &Policy,
@@ -50,5 +51,6 @@ pub fn run_stepwise(
 ) -> Result<Summary, Error> {
     let mut engine = Engine::new(setup, policy, observer)?;
     engine.foresight = phases::Foresight::Nowhere;
+    engine.broker.hands_over = false;
     engine.run()
 }

@@ -6,8 +6,6 @@
 //! spread over lower buckets. An entry so moves about three times however many are pending, and a
 //! short queue is just a sorted list. Entries of equal key never overtake each other.
 
-use std::collections::VecDeque;
-
 const DIGIT_BITS: u32 = 6;
 const DIGITS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
@@ -26,8 +24,9 @@ pub(crate) struct Entry<T> {
 
 #[derive(Debug)]
 pub(crate) struct Queue<T> {
-    /// Every entry with a key up to `horizon`, sorted.
-    near: VecDeque<Entry<T>>,
+    /// From `taken` on, every entry with a key up to `horizon`, sorted.
+    near: Vec<Entry<T>>,
+    taken: usize,
     horizon: u64,
     /// At most `horizon`, and below every key in the buckets.
     base: u64,
@@ -41,7 +40,8 @@ pub(crate) struct Queue<T> {
 impl<T: Copy> Queue<T> {
     pub(crate) fn new() -> Self {
         Self {
-            near: VecDeque::new(),
+            near: Vec::new(),
+            taken: 0,
             horizon: u64::MAX,
             base: 0,
             levels: 0,
@@ -50,43 +50,45 @@ impl<T: Copy> Queue<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, entry: Entry<T>) {
         if entry.key > self.horizon {
             return self.push_far(entry);
         }
         self.push_near(entry);
-        if self.near.len() > NEAR_UP_TO && self.horizon > self.base {
-            self.spill();
+        if self.near.len() > NEAR_UP_TO {
+            self.tidy();
         }
     }
 
     /// The first entry, if its key is at most `limit`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first_until(&mut self, limit: u64) -> Option<&Entry<T>> {
-        if self.near.is_empty() && self.levels != 0 {
+        if self.taken == self.near.len() && self.levels != 0 && limit > self.horizon {
             self.refill(limit);
         }
-        self.near.front().filter(|entry| entry.key <= limit)
+        self.near.get(self.taken).filter(|entry| entry.key <= limit)
     }
 
     /// Removes the entry that `first_until` has just shown.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove_first(&mut self) {
-        self.near.pop_front();
+        self.taken += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_near(&mut self, entry: Entry<T>) {
-        let mut place = self.near.len();
-        self.near.push_back(entry);
-        while place > 0 && self.near[place - 1].key > entry.key {
-            self.near.swap(place - 1, place);
+        self.near.push(entry);
+        let waiting = &mut self.near[self.taken..];
+        let mut place = waiting.len() - 1;
+        while place > 0 && waiting[place - 1].key > entry.key {
+            waiting[place] = waiting[place - 1];
             place -= 1;
         }
+        waiting[place] = entry;
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_far(&mut self, entry: Entry<T>) {
         let level = (entry.key ^ self.base).ilog2() / DIGIT_BITS;
         let digit = (entry.key >> (level * DIGIT_BITS)) as usize % DIGITS;
@@ -95,18 +97,30 @@ impl<T: Copy> Queue<T> {
         self.buckets[level as usize * DIGITS + digit].push(entry);
     }
 
+    /// Drops what has been taken, once that is half of `near`, and keeps the rest short.
+    #[inline(never)]
+    fn tidy(&mut self) {
+        if 2 * self.taken >= self.near.len() {
+            self.near.drain(..std::mem::take(&mut self.taken));
+        }
+        if self.near.len() - self.taken > NEAR_UP_TO && self.horizon > self.base {
+            self.spill();
+        }
+    }
+
     #[cold]
     fn spill(&mut self) {
         self.buckets.resize(LEVELS * DIGITS, Vec::new());
         self.horizon = self.base;
-        let staying = self.near.partition_point(|entry| entry.key <= self.base);
-        for entry in self.near.split_off(staying) {
+        let staying = self.near[self.taken..].partition_point(|entry| entry.key <= self.base);
+        for entry in self.near.split_off(self.taken + staying) {
             self.push_far(entry);
         }
     }
 
     /// Fills `near`, unless nothing is due by `limit`. `base` never passes `limit`, since what is
     /// pushed below `base` has to be kept sorted.
+    #[inline(never)]
     fn refill(&mut self, limit: u64) {
         let level = self.levels.trailing_zeros() as usize;
         let digit = self.occupied[level].trailing_zeros() as usize;
@@ -116,6 +130,8 @@ impl<T: Copy> Queue<T> {
         if lowest > limit {
             return;
         }
+        self.near.clear();
+        self.taken = 0;
         self.occupied[level] &= !(1 << digit);
         self.levels &= !(u32::from(self.occupied[level] == 0) << level);
         let mut bucket = std::mem::take(&mut self.buckets[index]);
@@ -128,7 +144,7 @@ impl<T: Copy> Queue<T> {
             self.horizon = self.base;
             for &entry in &bucket {
                 if entry.key == self.base {
-                    self.near.push_back(entry);
+                    self.near.push(entry);
                 } else {
                     self.push_far(entry);
                 }

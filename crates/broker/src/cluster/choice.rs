@@ -18,6 +18,12 @@ impl Pace {
     pub(super) fn score(self, time: f64) -> f64 {
         if self == Self::Fastest { time } else { -time }
     }
+
+    /// Turns a speed into a number of which the least wins. Positive doubles sort as their bits do.
+    #[inline]
+    pub(crate) fn rank(self, speed: f64) -> u64 {
+        if self == Self::Fastest { !speed.to_bits() } else { speed.to_bits() }
+    }
 }
 
 impl Cluster {
@@ -30,10 +36,11 @@ impl Cluster {
                 return None;
             }
             if pace == Pace::Fastest && self.speed_decides(task) && !self.spans(task) {
-                return self.fitting(task, 0).next();
+                return self.first_fitting(task, 0);
             }
         }
-        self.choose_by_time(demand, pace)
+        // A copy, so that the task can stay in registers on the usual path.
+        self.choose_by_time(Demand { task: &{ *task }, ..demand }, pace)
     }
 
     fn choose_by_time(&self, demand: Demand<'_>, pace: Pace) -> Option<NodeId> {
@@ -60,14 +67,14 @@ impl Cluster {
                     self.free.span(self.classes.number(self.free.slowest_candidate(task.cores)?)).0
                 }
             };
-            let found = self.fitting(task, from).next();
+            let found = self.first_fitting(task, from);
             if found.is_some() || from == 0 {
                 return found;
             }
         }
         let next_class =
-            |&node: &NodeId| self.fitting(task, self.free.span(self.classes.number(node)).1).next();
-        self.best(std::iter::successors(self.fitting(task, 0).next(), next_class), demand, pace)
+            |&node: &NodeId| self.first_fitting(task, self.free.span(self.classes.number(node)).1);
+        self.best(std::iter::successors(self.first_fitting(task, 0), next_class), demand, pace)
     }
 
     fn choose_time_shared(&self, demand: Demand<'_>, pace: Pace) -> Option<NodeId> {
@@ -151,14 +158,19 @@ impl Cluster {
         super::cores_within(task, node.free_cores(), node.free_memory())
     }
 
-    #[inline]
-    fn fitting(&self, task: &Task, from_rank: usize) -> impl Iterator<Item = NodeId> {
-        self.free.candidates(task.cores, from_rank).filter(|&node| self.fits(task, node))
+    #[inline(always)]
+    fn first_fitting(&self, task: &Task, mut from_rank: usize) -> Option<NodeId> {
+        loop {
+            let node = self.free.next_candidate(task.cores, &mut from_rank)?;
+            if self.fits(task, node) {
+                return Some(node);
+            }
+        }
     }
 
     /// Whether a faster node is sure to take less time over the task.
     #[inline]
-    fn speed_decides(&self, task: &Task) -> bool {
+    pub(crate) fn speed_decides(&self, task: &Task) -> bool {
         self.equal_links && task.nature.timing == Timing::Flop && task.work > 0.0
     }
 }

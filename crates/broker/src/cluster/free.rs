@@ -51,12 +51,18 @@ impl FreeNodes {
         }
         self.cores = self.cores + u64::from(free_now) - u64::from(free_before);
         let (before, now) = (levels_of(free_before), levels_of(free_now));
-        for level in before..now {
-            self.levels[level].insert(rank as usize);
+        match (before, now) {
+            (0, 1) => self.levels[0].insert(rank as usize),
+            (1, 0) => self.levels[0].remove(rank as usize),
+            _ => self.shift(rank as usize, before, now),
         }
-        for level in now..before {
-            self.levels[level].remove(rank as usize);
-        }
+    }
+
+    /// Out of line, since setting up these loops would double the cost for nodes of one core.
+    #[inline(never)]
+    fn shift(&mut self, rank: usize, levels_before: usize, levels_now: usize) {
+        (levels_before..levels_now).for_each(|level| self.levels[level].insert(rank));
+        (levels_now..levels_before).for_each(|level| self.levels[level].remove(rank));
     }
 
     /// The free cores of all of them.
@@ -68,12 +74,15 @@ impl FreeNodes {
     /// From rank `from` on, every node with `cores` free and some with over half as many.
     #[inline]
     pub(super) fn candidates(&self, cores: u32, mut from: usize) -> impl Iterator<Item = NodeId> {
-        let level = self.level(cores);
-        std::iter::from_fn(move || {
-            let rank = level?.next(from)?;
-            from = rank + 1;
-            Some(self.ranked[rank])
-        })
+        std::iter::from_fn(move || self.next_candidate(cores, &mut from))
+    }
+
+    /// The first of those, past which `from` is moved.
+    #[inline(always)]
+    pub(super) fn next_candidate(&self, cores: u32, from: &mut usize) -> Option<NodeId> {
+        let rank = self.level(cores)?.next(*from)?;
+        *from = rank + 1;
+        Some(self.ranked[rank])
     }
 
     /// The last of the candidates.

@@ -25,7 +25,7 @@ impl SharedNodes {
         let mut all = self.tournaments.borrow_mut();
         let found = all.iter().position(|held| (held.cores, held.pace) == (cores, pace));
         let index = found.unwrap_or_else(|| {
-            let matches = vec![(f64::INFINITY, 0); 2 * self.members.len().next_power_of_two()];
+            let matches = vec![OUT; 2 * self.members.len().next_power_of_two()];
             let mut new = Tournament { cores, pace, matches };
             for (seat, node) in self.members.iter().enumerate() {
                 new.update(seat, &nodes[node.index()]);
@@ -33,8 +33,8 @@ impl SharedNodes {
             all.push(new);
             all.len() - 1
         });
-        let (score, seat) = all[index].matches[1];
-        score.is_finite().then(|| self.members[seat])
+        let best = all[index].matches[1];
+        (best != OUT).then(|| self.members[best as u64 as usize])
     }
 
     pub(super) fn update(&mut self, id: NodeId, node: &Node) {
@@ -53,29 +53,31 @@ impl SharedNodes {
     }
 }
 
+/// The entry of a node that cannot take the task.
+const OUT: u128 = u128::MAX;
+
 #[derive(Debug)]
 struct Tournament {
     cores: u32,
     pace: Pace,
-    /// A binary tree of the least score and its seat, with the root at 1. The left wins a tie.
-    matches: Vec<(f64, usize)>,
+    /// A binary tree of the least entry, with the root at 1. An entry is a rank and then a seat,
+    /// in one number, which compares without a branch.
+    matches: Vec<u128>,
 }
 
 impl Tournament {
     fn update(&mut self, seat: usize, node: &Node) {
         let seconds_per_flop = node.cores().stretch_with(self.cores) / node.cores().speed();
-        let score = if self.cores <= node.free_cores() {
-            self.pace.score(seconds_per_flop)
-        } else {
-            f64::INFINITY
-        };
+        // The fewer seconds, the higher the speed.
+        let rank = !self.pace.rank(seconds_per_flop);
+        let fits = self.cores <= node.free_cores() && seconds_per_flop.is_finite();
+        let mut best = if fits { u128::from(rank) << 64 | seat as u128 } else { OUT };
         let mut place = self.matches.len() / 2 + seat;
-        self.matches[place] = (score, seat);
+        self.matches[place] = best;
         while place > 1 {
-            let left = place & !1;
-            let winner = left + usize::from(self.matches[left + 1].0 < self.matches[left].0);
+            best = best.min(self.matches[place ^ 1]);
             place /= 2;
-            self.matches[place] = self.matches[winner];
+            self.matches[place] = best;
         }
     }
 }

@@ -13,16 +13,21 @@ pub(crate) struct Line {
 impl Line {
     #[inline]
     pub(crate) fn push(&mut self, job: JobId) {
+        self.push_stretch(job, 1);
+    }
+
+    #[inline(always)]
+    fn push_stretch(&mut self, from: JobId, more: u32) {
         match self.stretches.back_mut() {
-            Some((first, length)) if first.plus(*length) == job => *length += 1,
-            _ => self.stretches.push_back((job, 1)),
+            Some((first, length)) if first.plus(*length) == from => *length += more,
+            _ => self.stretches.push_back((from, more)),
         }
     }
 
     #[inline]
     pub(crate) fn append(&mut self, other: &Self) {
         if !other.is_empty() {
-            self.stretches.extend(&other.stretches);
+            other.stretches.iter().for_each(|&(first, length)| self.push_stretch(first, length));
         }
     }
 

@@ -112,8 +112,7 @@ impl Jobs {
         if job.count == 1 {
             return *job;
         }
-        self.promise(job.id, 1);
-        self.remove(job.id, 1);
+        self.take(job.id);
         let single = Job { count: 1, ..*job };
         Job { id: self.add_loose(single), ..single }
     }
@@ -169,7 +168,19 @@ impl Jobs {
     /// Removes `count` tasks that were promised.
     #[inline]
     pub(crate) fn remove(&mut self, id: JobId, count: u64) {
+        self.withdraw(id, count, 0);
+    }
+
+    /// Removes a task that was in the policy's hands.
+    #[inline(always)]
+    pub(crate) fn take(&mut self, id: JobId) {
+        self.withdraw(id, 1, 1);
+    }
+
+    #[inline(always)]
+    fn withdraw(&mut self, id: JobId, count: u64, unpromised: u64) {
         let Some(loose) = self.loose_mut(id) else { return self.set_status(id, Status::Gone) };
+        loose.job.count -= unpromised;
         loose.job.name.index += count;
         loose.unstarted -= count;
         if loose.unstarted == 0 {
@@ -182,7 +193,7 @@ impl Jobs {
         if id.shelf == LOOSE { self.loose.get_mut(id.slot) } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_status(&mut self, id: JobId, new: Status) {
         match self.sources.get_mut(id.shelf as usize).map(|source| &mut source.shelf) {
             Some(Shelf::Listed(_, status)) => status[id.slot as usize] = new,
@@ -190,14 +201,16 @@ impl Jobs {
                 if let Some(drawn) = ring.get_mut(id.slot) {
                     drawn.status = new;
                 }
-                ring.forget_while(|drawn| drawn.status == Status::Gone);
+                if new == Status::Gone {
+                    ring.forget_while(|drawn| drawn.status == Status::Gone);
+                }
             }
             _ => {}
         }
     }
 
     /// The task's seconds on each of `hosts` hosts, if its list gives them.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn times(&self, job: &Job, hosts: usize) -> &[f64] {
         if job.task.nature.timing != Timing::PerHost {
             return &[];

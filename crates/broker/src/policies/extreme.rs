@@ -7,6 +7,7 @@ use makespan_model::{Ties, UserId, user_id};
 
 use super::urn::Urn;
 use crate::cluster::Pace;
+use crate::lineup::Lineup;
 use crate::{Decision, Job, JobId, Refused, Scheduler};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,39 +70,52 @@ impl Extreme {
     }
 }
 
-impl Scheduler for Extreme {
-    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
-        if !decision.broker.arrivals.is_empty() {
-            self.add_arrivals(decision);
-        }
-        while decision.broker.cluster.has_room() {
+impl Lineup for Extreme {
+    fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    #[inline(always)]
+    fn head(&mut self, decision: &mut Decision<'_>) -> Option<Job> {
+        loop {
             if let Some(&Reverse((key, ..))) = self.backlog.peek()
                 && self.groups.last().is_none_or(|group| key <= group.key)
             {
                 self.gather(key, decision);
             }
-            let Some(group) = self.groups.last_mut() else { break };
+            let group = self.groups.last_mut()?;
             let Some(id) = group.next(decision) else {
                 self.groups.pop();
                 continue;
             };
-            let Some(job) = decision.job(id) else {
-                group.served(true);
-                continue;
-            };
-            let Some(node) =
-                decision.broker.cluster.choose(decision.broker.demand(&job), self.pace)
-            else {
-                break;
-            };
-            group.served(job.count() == 1);
-            // Dropped at once, so that whose turn it is never depends on tasks that are gone.
-            if job.count() == 1 && group.lanes.is_empty() && group.urn.is_empty() {
-                self.groups.pop();
+            match decision.job(id) {
+                None => group.served(true),
+                job => return job,
             }
-            decision.start(&job, node)?;
         }
-        Ok(())
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, head: &Job) {
+        let Some(group) = self.groups.last_mut() else { return };
+        group.served(head.count() == 1);
+        // Dropped at once, so that whose turn it is never depends on tasks that are gone.
+        if head.count() == 1 && group.lanes.is_empty() && group.urn.is_empty() {
+            self.groups.pop();
+        }
+    }
+}
+
+impl Scheduler for Extreme {
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        if !decision.broker.arrivals.is_empty() {
+            self.add_arrivals(decision);
+        }
+        self.serve(decision)
+    }
+
+    fn hands_over(&self) -> bool {
+        true
     }
 }
 
@@ -138,7 +152,7 @@ impl Group {
         if self.turn < self.lanes.len() { self.turn } else { 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self, decision: &mut Decision<'_>) -> Option<JobId> {
         match self.lanes.get(self.lane()) {
             Some((_, jobs)) => jobs.front().copied(),
@@ -147,7 +161,7 @@ impl Group {
     }
 
     /// Passes the turn on from the job that `next` gave.
-    #[inline]
+    #[inline(always)]
     fn served(&mut self, exhausted: bool) {
         let lane = self.lane();
         let Some((user, jobs)) = self.lanes.get_mut(lane) else { return self.urn.pop() };

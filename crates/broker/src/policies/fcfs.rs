@@ -1,39 +1,45 @@
 //! First come, first served.
 
+use crate::cluster::Pace;
 use crate::jobs::Line;
-use crate::{Decision, Refused, RunId, Scheduler};
+use crate::lineup::Lineup;
+use crate::{Decision, Job, Refused, Scheduler};
 
 #[derive(Debug, Default)]
 pub(super) struct Fcfs {
     pub(super) line: Line,
 }
 
-impl Fcfs {
-    /// Starts the first task if it fits.
+impl Lineup for Fcfs {
+    fn pace(&self) -> Pace {
+        Pace::Fastest
+    }
+
     #[inline(always)]
-    pub(super) fn start_first(
-        &mut self,
-        decision: &mut Decision<'_>,
-    ) -> Result<Option<RunId>, Refused> {
-        while let Some(id) = self.line.front() {
-            let Some(job) = decision.job(id) else {
-                self.line.pop();
-                continue;
-            };
-            let Some(node) = decision.fastest_free(&job) else { break };
-            if job.count() == 1 {
-                self.line.pop();
+    fn head(&mut self, decision: &mut Decision<'_>) -> Option<Job> {
+        loop {
+            match decision.job(self.line.front()?) {
+                None => self.line.pop(),
+                job => return job,
             }
-            return decision.start(&job, node).map(Some);
         }
-        Ok(None)
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, head: &Job) {
+        if head.count() == 1 {
+            self.line.pop();
+        }
     }
 }
 
 impl Scheduler for Fcfs {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         self.line.append(&decision.broker.arrivals);
-        while decision.broker.cluster.has_room() && self.start_first(decision)?.is_some() {}
-        Ok(())
+        self.serve(decision)
+    }
+
+    fn hands_over(&self) -> bool {
+        true
     }
 }

@@ -4,6 +4,7 @@
 use makespan_kernel::instant_end;
 
 use super::Holders;
+use crate::lineup::Lineup;
 use crate::policies::fcfs::Fcfs;
 use crate::policies::profile::Profile;
 use crate::{Decision, Job, JobId, Refused, Scheduler};
@@ -42,7 +43,7 @@ impl Scheduler for Conservative {
         if self.plan.is_empty() && self.stays_one_size(decision) {
             self.holders.remove_completions(decision);
             self.unplanned.line.append(&decision.broker.arrivals);
-            while let Some(run) = self.unplanned.start_first(decision)? {
+            while let Some(run) = self.unplanned.start_head(decision)? {
                 self.holders.add(decision, run);
             }
             return Ok(());
