@@ -95,27 +95,42 @@ impl Broker {
         }
     }
 
-    /// Submits the listed task `name`, which is `task`.
+    /// Submits the listed task `name`, which is the first of `tasks`, and those after it that go
+    /// straight to the policy at the same time. Gives their number.
     #[inline]
-    pub fn submit_listed(&mut self, name: TaskRef, task: &Task) {
-        self.submit(JobId::listed(name), name, task);
+    pub fn submit_listed(&mut self, name: TaskRef, tasks: &[Task]) -> usize {
+        let (id, first) = (JobId::listed(name), &tasks[0]);
+        let is_alike = |task: &&Task| task.submit == first.submit && self.is_for_policy(name, task);
+        let count = tasks.iter().take_while(is_alike).count();
+        if count == 0 {
+            self.submit_with_care(id, name, first);
+            return 1;
+        }
+        self.jobs.show_listed(id, count);
+        self.arrivals.push(id, count as u32);
+        count
     }
 
     /// Submits the next generated tasks of a source.
     #[inline]
     pub fn submit_batch(&mut self, source: u32, batch: &Batch) {
         let id = self.jobs.add_batch(source, batch);
-        self.submit(id, TaskRef { source, index: batch.first }, &batch.task);
+        let name = TaskRef { source, index: batch.first };
+        if self.is_for_policy(name, &batch.task) {
+            self.show(id);
+        } else {
+            self.submit_with_care(id, name, &batch.task);
+        }
     }
 
-    #[inline]
-    fn submit(&mut self, id: JobId, name: TaskRef, task: &Task) {
-        let could_run = self.cluster.could_run(task);
-        if could_run && task.on.is_none() && self.graph(name).is_none() {
-            return self.show(id);
-        }
+    #[inline(always)]
+    fn is_for_policy(&self, name: TaskRef, task: &Task) -> bool {
+        task.on.is_none() && self.cluster.could_run(task) && self.graph(name).is_none()
+    }
+
+    fn submit_with_care(&mut self, id: JobId, name: TaskRef, task: &Task) {
         let Some(job) = self.jobs.unstarted(id) else { return };
-        if !could_run {
+        if !self.cluster.could_run(task) {
             self.drop_job(&job, State::Rejected);
             self.conclude(name, State::Rejected);
         } else if self.graph(name).is_some() {
@@ -128,7 +143,7 @@ impl Broker {
     #[inline]
     pub(crate) fn show(&mut self, id: JobId) {
         self.jobs.show(id);
-        self.arrivals.push(id);
+        self.arrivals.push(id, 1);
     }
 
     pub(crate) fn pin(&mut self, id: JobId, node: NodeId) {
@@ -201,21 +216,21 @@ impl Broker {
         }
     }
 
-    /// Gives a task that has left the waiting jobs the cores of its first part.
+    /// Gives the next task of a job the cores of its first part. The caller removes it from the job.
     #[inline(always)]
     pub(crate) fn begin(&mut self, job: &Job, first: Part) -> RunId {
-        self.cluster.take(&job.task, first);
         let run = self.new_run(job, first);
         let id = self.runs.insert(run);
+        self.cluster.take(&self.runs[id].task, first);
         self.outbox.started.push(id);
         id
     }
 
-    /// Gives the next task of a waiting job the id and the cores of a run that has finished.
+    /// Gives the next task of a waiting job the id and the core of a run that has finished.
     #[inline(always)]
-    pub(crate) fn restart(&mut self, id: RunId, job: &Job) {
+    pub(crate) fn restart(&mut self, id: RunId, job: &Job, node: NodeId) {
+        self.runs[id] = self.new_run(job, Part { node, cores: 1 });
         self.jobs.take(job.id);
-        self.runs[id] = self.new_run(job, self.runs[id].first);
         self.outbox.started.push(id);
     }
 
@@ -244,11 +259,10 @@ impl Broker {
         Demand { task: &job.task, times: self.jobs.times(job, self.cluster.hosts) }
     }
 
-    /// Takes back the cores of a run whose timeline is complete, and says whether its task will be
+    /// Takes back the cores of a run that is no longer active, and says whether its task will be
     /// tried again. The run can be read until the next decision.
     #[inline(always)]
     pub fn finish(&mut self, id: RunId) -> bool {
-        self.runs[id].active = false;
         if self.keep_vacant(id) {
             return false;
         }

@@ -151,8 +151,9 @@ impl<'a> Decision<'a> {
             // A copy, so that the job can stay in registers on the usual path.
             return self.start_with_care(&{ *job }, node);
         }
+        let run = self.broker.begin(job, Part { node, cores: job.task.cores });
         self.broker.jobs.take(job.id);
-        Ok(self.broker.begin(job, Part { node, cores: job.task.cores }))
+        Ok(run)
     }
 
     #[inline(never)]

@@ -14,8 +14,8 @@ pub(crate) trait Lineup {
     /// The job whose turn it is, as it is now. It keeps its turn until [`advance`](Self::advance).
     fn head(&mut self, decision: &mut Decision<'_>) -> Option<Job>;
 
-    /// Passes the turn on, since a task of `head` starts.
-    fn advance(&mut self, head: &Job);
+    /// Passes the turn on, since a task of the head has started, which was its last or not.
+    fn advance(&mut self, was_last: bool);
 
     /// Starts the first task if it fits.
     #[inline(always)]
@@ -25,8 +25,9 @@ pub(crate) trait Lineup {
         let Some(node) = broker.cluster.choose(broker.demand(&job), self.pace()) else {
             return Ok(None);
         };
-        self.advance(&job);
-        decision.start_fitting(&job, node).map(Some)
+        let run = decision.start_fitting(&job, node)?;
+        self.advance(job.count == 1);
+        Ok(Some(run))
     }
 
     /// Starts tasks until one does not fit.
@@ -53,15 +54,13 @@ pub(crate) trait Lineup {
             vacancies.sort_unstable_by_key(|vacancy| (pace.rank(vacancy.speed), vacancy.node));
         }
         for place in 0..count {
-            let head = self.head(decision);
-            let broker = &mut *decision.broker;
-            let run = broker.vacancies[place].run;
-            match head {
-                Some(job) if broker.succeeds(&job, run, place + 1 == count) => {
-                    self.advance(&job);
-                    broker.restart(run, &job);
+            let vacancy = decision.broker.vacancies[place];
+            match self.head(decision) {
+                Some(job) if decision.broker.succeeds(&job, &vacancy, place + 1 == count) => {
+                    decision.broker.restart(vacancy.run, &job, vacancy.node);
+                    self.advance(job.count == 1);
                 }
-                _ => return broker.release_vacancies(place),
+                _ => return decision.broker.release_vacancies(place),
             }
         }
         decision.broker.vacancies.clear();
@@ -74,6 +73,7 @@ pub(crate) struct Vacancy {
     run: RunId,
     node: NodeId,
     speed: f64,
+    memory: f64,
 }
 
 impl Broker {
@@ -90,7 +90,7 @@ impl Broker {
             && cluster.offered.contains(&node.index());
         if kept {
             let speed = cluster.node(node).cores().speed();
-            self.vacancies.push(Vacancy { run: id, node, speed });
+            self.vacancies.push(Vacancy { run: id, node, speed, memory: run.task.memory });
         }
         kept
     }
@@ -104,11 +104,11 @@ impl Broker {
         self.vacancies.clear();
     }
 
-    /// Whether a task of the job would be given the core of `run`, which is the first vacancy.
+    /// Whether a task of the job would be given the first vacancy.
     #[inline(always)]
-    fn succeeds(&self, job: &Job, run: RunId, is_the_only_one: bool) -> bool {
+    fn succeeds(&self, job: &Job, first: &Vacancy, is_the_only_one: bool) -> bool {
         job.task.cores == 1
-            && job.task.memory == self.runs[run].task.memory
+            && job.task.memory == first.memory
             && (is_the_only_one || self.cluster.speed_decides(&job.task))
     }
 }

@@ -88,12 +88,16 @@ impl Engine<'_, '_> {
         match &mut self.feeds[source as usize].tasks {
             Tasks::Listed(list, order, past) => {
                 let (list, index) = (*list, listed_index(order, *past));
-                *past += 1;
                 let (name, task) = (TaskRef { source, index: index as u64 }, &list.tasks[index]);
+                if order.is_empty() && list.ends.is_empty() && !self.wants_events {
+                    *past += self.broker.submit_listed(name, &list.tasks[index..]);
+                    return Ok(());
+                }
+                *past += 1;
                 self.announce(time, name, task, 1);
                 match list.ends.get(index) {
                     Some(&ends) => return self.start_flow(time, name, task, ends),
-                    None => self.broker.submit_listed(name, task),
+                    None => _ = self.broker.submit_listed(name, std::slice::from_ref(task)),
                 }
             }
             Tasks::Generated(next, generator) => {

@@ -115,11 +115,7 @@ impl<'s, 'o> Engine<'s, 'o> {
             decision_due: false,
             arriving: Vec::new(),
             finished: Vec::new(),
-            outstanding: setup
-                .users
-                .iter()
-                .map(|user| user.workload.task_count())
-                .fold(0, u64::saturating_add),
+            outstanding: setup.task_count(),
             feeding: 0,
             running: 0,
             idle: (0, 0),

@@ -1,6 +1,6 @@
 //! The course of a run: input, computing, output.
 
-use makespan_broker::{Run, RunId};
+use makespan_broker::{Cluster, Run, RunId, Runs};
 use makespan_kernel::instant_end;
 use makespan_model::{Endpoint, NodeId, Overrun, Setup, State};
 use makespan_processor::{Ticket, TimeShare};
@@ -36,6 +36,21 @@ impl Foresight {
             Self::WithoutTransfers
         }
     }
+
+    /// The seconds of a run's input and output, if they have a route and nothing can slow them.
+    #[inline(always)]
+    fn transfers(self, run: &Run, cluster: &Cluster) -> Option<(f64, f64)> {
+        let node = cluster.node(run.first.node);
+        let known = match self {
+            Self::Everywhere => true,
+            Self::OnSingleCores if node.cores().count() == 1 && !node.is_time_shared() => true,
+            Self::OnSingleCores | Self::WithoutTransfers => !run.task.nature.staged,
+            Self::Nowhere => false,
+        };
+        known
+            .then(|| cluster.reach(run.first.node).times(&run.task))
+            .filter(|(input, output)| (input + output).is_finite())
+    }
 }
 
 /// The state of the runs that are stepped through their phases.
@@ -43,6 +58,8 @@ impl Foresight {
 pub(crate) struct Stepped {
     stages: Vec<Stage>,
     shares: FxHashMap<NodeId, TimeShare>,
+    /// Runs that are the next to end on their time-shared nodes.
+    upcoming: Vec<RunId>,
     /// The runs whose deadline is in this instant.
     pub(crate) overdue: Vec<RunId>,
 }
@@ -65,6 +82,18 @@ impl Stepped {
             self.stages.resize(run.index() + 1, Stage::Plain);
         }
         &mut self.stages[run.index()]
+    }
+
+    /// Brings a run into the cache before it ends. Of a million runs each is a miss, and misses
+    /// overlap only if they come together, so several are read at once.
+    fn fetch_ahead(&mut self, token: Option<u32>, runs: &Runs) {
+        const TOGETHER: usize = 16;
+        self.upcoming.extend(token.map(|token| RunId::new(token as usize)));
+        if self.upcoming.len() == TOGETHER {
+            for id in self.upcoming.drain(..) {
+                std::hint::black_box((runs[id].clone(), self.stages[id.index()]));
+            }
+        }
     }
 }
 
@@ -96,10 +125,11 @@ impl Engine<'_, '_> {
         if let Some(outages) = &mut self.outages {
             outages.enter(id, &self.broker);
         }
-        let run = &self.broker.runs[id];
+        let runs = &self.broker.runs;
         if let (true, Some(observer)) = (self.wants_events, &mut self.observer) {
-            observer.event(self.now, &Event::Assign(run.timeline.task, self.broker.runs.parts(id)));
+            observer.event(self.now, &Event::Assign(runs[id].timeline.task, runs.parts(id)));
         }
+        let run = &runs[id];
         if !run.awaits_data {
             return self.begin(id);
         }
@@ -119,12 +149,13 @@ impl Engine<'_, '_> {
 
     #[inline(always)]
     fn begin(&mut self, id: RunId) -> Result<(), Error> {
-        let Some((input, output)) = self.known_transfers(id) else { return self.begin_stepped(id) };
-        let run = &self.broker.runs[id];
-        if self.broker.cluster.node(run.first.node).is_time_shared() {
+        let (run, cluster) = (&mut self.broker.runs[id], &self.broker.cluster);
+        if cluster.node(run.first.node).is_time_shared() {
             return self.begin_stepped(id);
         }
-        let run = &mut self.broker.runs[id];
+        let Some((input, output)) = self.foresight.transfers(run, cluster) else {
+            return self.begin_stepped(id);
+        };
         let start = self.now + input;
         let end = start + run.seconds;
         (run.timeline.start, run.timeline.end, run.timeline.finish) = (start, end, end + output);
@@ -140,22 +171,6 @@ impl Engine<'_, '_> {
         }
         self.expect(timeline.finish, Due::Finish(id), false);
         Ok(())
-    }
-
-    /// The seconds of a run's input and output, if they have a route and nothing can slow them.
-    #[inline(always)]
-    fn known_transfers(&self, id: RunId) -> Option<(f64, f64)> {
-        let (run, cluster) = (&self.broker.runs[id], &self.broker.cluster);
-        let node = cluster.node(run.first.node);
-        let known = match self.foresight {
-            Foresight::Everywhere => true,
-            Foresight::OnSingleCores if node.cores().count() == 1 && !node.is_time_shared() => true,
-            Foresight::OnSingleCores | Foresight::WithoutTransfers => !run.task.nature.staged,
-            Foresight::Nowhere => false,
-        };
-        known
-            .then(|| cluster.reach(run.first.node).times(&run.task))
-            .filter(|(input, output)| (input + output).is_finite())
     }
 
     /// Puts an event on the agenda, as a timer if it may have to be called off.
@@ -178,10 +193,11 @@ impl Engine<'_, '_> {
             self.agenda.arm(deadline.max(self.now), Due::Deadline(id));
         }
         let run = &self.broker.runs[id];
-        match self
-            .known_transfers(id)
-            .map(|times| times.0)
-            .or((!run.task.nature.staged).then_some(0.0))
+        match self.foresight.transfers(run, &self.broker.cluster).map(|times| times.0).or((!run
+            .task
+            .nature
+            .staged)
+            .then_some(0.0))
         {
             Some(0.0) => self.reach_start(self.now, id),
             Some(input) => self.expect(self.now + input, Due::Start(id), deadline(run).is_some()),
@@ -221,6 +237,8 @@ impl Engine<'_, '_> {
         while let Some(share) = self.stepped.shares.get_mut(&node) {
             let Some(token) = share.pop_ended(time) else {
                 self.agenda.rearm(share.next_end(), Due::Shared(node));
+                let next = share.next_token();
+                self.stepped.fetch_ahead(next, &self.broker.runs);
                 break;
             };
             let id = makespan_broker::run_id(token as usize);
@@ -236,10 +254,11 @@ impl Engine<'_, '_> {
         self.mark(time, id, false);
         *self.stepped.stage(id) = Stage::Plain;
         let run = &self.broker.runs[id];
-        match self
-            .known_transfers(id)
-            .map(|times| times.1)
-            .or((!run.task.nature.staged).then_some(0.0))
+        match self.foresight.transfers(run, &self.broker.cluster).map(|times| times.1).or((!run
+            .task
+            .nature
+            .staged)
+            .then_some(0.0))
         {
             Some(0.0) => self.reach_finish(time, id),
             Some(output) => self.expect(time + output, Due::Finish(id), deadline(run).is_some()),

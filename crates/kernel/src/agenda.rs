@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::hash::Hash;
 
-use ordered_float::OrderedFloat;
 use priority_queue::PriorityQueue;
 use rustc_hash::FxBuildHasher;
 
@@ -15,7 +14,8 @@ use crate::queue::{Entry, Queue};
 /// which can be moved or called off. Times must not be negative or NaN.
 pub struct Agenda<E> {
     scheduled: Queue<(u64, E)>,
-    timers: PriorityQueue<E, Reverse<(OrderedFloat<f64>, u64)>, FxBuildHasher>,
+    /// A priority is a key and then a number, in one integer, which compares without a branch.
+    timers: PriorityQueue<E, Reverse<u128>, FxBuildHasher>,
     next_number: u64,
 }
 
@@ -40,7 +40,7 @@ impl<E: Copy + Eq + Hash> Agenda<E> {
     /// Sets the timer for `event`, in place of any earlier setting.
     pub fn arm(&mut self, time: f64, event: E) {
         let number = self.number();
-        self.timers.push(event, Reverse((OrderedFloat(time), number)));
+        self.timers.push(event, Reverse(u128::from(key(time)) << 64 | u128::from(number)));
     }
 
     /// Calls off the timer for `event`, if it is set.
@@ -63,7 +63,7 @@ impl<E: Copy + Eq + Hash> Agenda<E> {
 
     /// When the next event is due; infinite if there is none.
     pub fn next_time(&mut self) -> f64 {
-        let timer = self.timers.peek().map_or(f64::INFINITY, |(_, Reverse((time, _)))| time.0);
+        let timer = self.timers.peek().map_or(f64::INFINITY, |(_, first)| unpack(first).0);
         self.scheduled.first_until(key(timer)).map_or(timer, |entry| f64::from_bits(entry.key))
     }
 
@@ -83,7 +83,7 @@ impl<E: Copy + Eq + Hash> Agenda<E> {
     }
 
     fn pop_with_timers(&mut self, limit: f64) -> Option<(f64, E)> {
-        let &Reverse((OrderedFloat(time), number)) = self.timers.peek()?.1;
+        let (time, number) = unpack(self.timers.peek()?.1);
         if time > limit {
             return self.pop_scheduled((key(limit), u64::MAX));
         }
@@ -105,6 +105,12 @@ impl<E: Copy + Eq + Hash> Agenda<E> {
         self.next_number += 1;
         self.next_number
     }
+}
+
+/// A timer's time and number.
+#[inline]
+fn unpack(&Reverse(priority): &Reverse<u128>) -> (f64, u64) {
+    (f64::from_bits((priority >> 64) as u64), priority as u64)
 }
 
 /// The bits of non-negative doubles sort as their values do.

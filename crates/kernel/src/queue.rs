@@ -10,9 +10,9 @@ const DIGIT_BITS: u32 = 6;
 const DIGITS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 /// A bucket of up to this many entries is cheaper to sort than to spread.
-const SORT_UP_TO: usize = 16;
+const SORT_UP_TO: usize = 32;
 /// Beyond this many entries, keeping `near` sorted costs more than buckets do.
-const NEAR_UP_TO: usize = 32;
+const NEAR_UP_TO: usize = 64;
 /// Larger emptied buckets give their memory back, or each would keep its peak size.
 const KEEP_UP_TO: usize = 4096;
 

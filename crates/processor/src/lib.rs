@@ -4,7 +4,9 @@
 //! is all there is to space-sharing. [`TimeShare`] follows tasks that slow each other down.
 
 mod cores;
+mod tickets;
 mod time_share;
 
 pub use cores::Cores;
-pub use time_share::{Ticket, TimeShare};
+pub use tickets::Ticket;
+pub use time_share::TimeShare;

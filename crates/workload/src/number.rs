@@ -23,24 +23,25 @@ fn finite(text: &str) -> Option<f64> {
 }
 
 /// The short numbers that fill most files. One division of exact values rounds as `parse` does.
-#[inline]
+#[inline(always)]
 fn short_decimal(text: &str, mark: Option<u8>) -> Option<f64> {
     let bytes = text.as_bytes();
     if bytes.len() > EXACT_DIGITS || !bytes.first()?.is_ascii_digit() {
         return None;
     }
-    let (mut digits, mut places) = (0_i64, None);
-    for (position, &byte) in bytes.iter().enumerate() {
-        if byte.is_ascii_digit() {
-            digits = digits * 10 + i64::from(byte - b'0');
-        } else if Some(byte) == mark && places.is_none() {
-            places = Some(bytes.len() - position - 1);
-        } else {
-            return None;
-        }
+    let (whole, rest) = append_digits(0, bytes);
+    let Some((&first, fraction)) = rest.split_first() else { return Some(whole as f64) };
+    let (digits, rest) = append_digits(whole, fraction);
+    (Some(first) == mark && rest.is_empty()).then(|| digits as f64 / POWERS_OF_TEN[fraction.len()])
+}
+
+/// `number` followed by the digits with which `text` begins, and the rest of the text.
+#[inline(always)]
+fn append_digits(mut number: i64, mut text: &[u8]) -> (i64, &[u8]) {
+    while let [digit @ b'0'..=b'9', rest @ ..] = text {
+        (number, text) = (number * 10 + i64::from(digit - b'0'), rest);
     }
-    let digits = digits as f64;
-    Some(places.map_or(digits, |places| digits / POWERS_OF_TEN[places]))
+    (number, text)
 }
 
 /// Why text is not a number.
@@ -102,7 +103,7 @@ impl Decimals {
     }
 
     /// The value, if it can be had without weighing a decimal mark.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn quick(&self, text: &str) -> Option<f64> {
         let mark = self.certain_mark.get();
         short_decimal(text, mark)

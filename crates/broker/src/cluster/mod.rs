@@ -97,6 +97,11 @@ impl Cluster {
         &self.classes.of(node).reach
     }
 
+    /// A number that nodes share if they have one speed and equal routes to the broker.
+    pub(crate) fn class(&self, node: NodeId) -> usize {
+        self.classes.number(node)
+    }
+
     /// The free cores of the space-shared nodes on offer.
     #[inline]
     pub(crate) fn free_cores(&self) -> u64 {

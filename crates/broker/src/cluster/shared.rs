@@ -73,11 +73,11 @@ impl Tournament {
         let fits = self.cores <= node.free_cores() && seconds_per_flop.is_finite();
         let mut best = if fits { u128::from(rank) << 64 | seat as u128 } else { OUT };
         let mut place = self.matches.len() / 2 + seat;
-        self.matches[place] = best;
-        while place > 1 {
-            best = best.min(self.matches[place ^ 1]);
+        let matches = &mut self.matches[..];
+        while place > 0 && matches[place] != best {
+            matches[place] = best;
+            best = best.min(matches[place ^ 1]);
             place /= 2;
-            self.matches[place] = best;
         }
     }
 }

@@ -4,61 +4,73 @@ use std::collections::VecDeque;
 
 use super::JobId;
 
-#[derive(Clone, Debug, Default)]
+/// The first of some consecutive jobs, and their number.
+type Stretch = (JobId, u32);
+
+#[derive(Clone, Debug)]
 pub(crate) struct Line {
-    /// The first job of each stretch, and its length.
-    stretches: VecDeque<(JobId, u32)>,
+    /// Apart from the rest, since it is mostly the only one. It is empty only if the line is.
+    first: Stretch,
+    rest: VecDeque<Stretch>,
+}
+
+impl Default for Line {
+    fn default() -> Self {
+        Self { first: (JobId { shelf: 0, slot: 0 }, 0), rest: VecDeque::new() }
+    }
 }
 
 impl Line {
-    #[inline]
-    pub(crate) fn push(&mut self, job: JobId) {
-        self.push_stretch(job, 1);
-    }
-
+    /// Adds `count` consecutive jobs, which are at least one.
     #[inline(always)]
-    fn push_stretch(&mut self, from: JobId, more: u32) {
-        match self.stretches.back_mut() {
-            Some((first, length)) if first.plus(*length) == from => *length += more,
-            _ => self.stretches.push_back((from, more)),
+    pub(crate) fn push(&mut self, from: JobId, count: u32) {
+        if self.is_empty() {
+            self.first = (from, count);
+            return;
+        }
+        match self.rest.back_mut().unwrap_or(&mut self.first) {
+            (last, length) if last.plus(*length) == from => *length += count,
+            _ => self.rest.push_back((from, count)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn append(&mut self, other: &Self) {
         if !other.is_empty() {
-            other.stretches.iter().for_each(|&(first, length)| self.push_stretch(first, length));
+            self.push(other.first.0, other.first.1);
+            if !other.rest.is_empty() {
+                self.rest.extend(&other.rest);
+            }
         }
     }
 
     #[inline]
     pub(crate) fn front(&self) -> Option<JobId> {
-        self.stretches.front().map(|&(first, _)| first)
+        (!self.is_empty()).then_some(self.first.0)
     }
 
-    #[inline]
+    /// Removes the job that `front` has given.
+    #[inline(always)]
     pub(crate) fn pop(&mut self) {
-        match self.stretches.front_mut() {
-            Some((first, length)) if *length > 1 => {
-                (*first, *length) = (first.plus(1), *length - 1)
-            }
-            _ => drop(self.stretches.pop_front()),
+        self.first = (self.first.0.plus(1), self.first.1 - 1);
+        if self.is_empty() {
+            self.first = self.rest.pop_front().unwrap_or(self.first);
         }
     }
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.stretches.is_empty()
+        self.first.1 == 0
     }
 
     #[inline]
     pub(crate) fn clear(&mut self) {
-        self.stretches.clear();
+        self.first.1 = 0;
+        self.rest.clear();
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = JobId> {
-        self.stretches
-            .iter()
-            .flat_map(|&(first, length)| (0..length).map(move |step| first.plus(step)))
+        let stretches = std::iter::once(&self.first).chain(&self.rest);
+        stretches.flat_map(|&(first, length)| (0..length).map(move |step| first.plus(step)))
     }
 }

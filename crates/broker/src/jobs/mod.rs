@@ -120,20 +120,25 @@ impl Jobs {
     /// A job that the policy may start or queue.
     #[inline(always)]
     pub(crate) fn waiting(&self, id: JobId) -> Option<Job> {
-        self.find(id, |status| status == Status::Waiting).filter(|job| job.count > 0)
+        self.find(id, |status| status == Status::Waiting, |loose| loose.job.count > 0)
     }
 
     /// A job with a task that has not started, whoever may start it.
     #[inline(always)]
     pub(crate) fn unstarted(&self, id: JobId) -> Option<Job> {
-        self.find(id, |status| status != Status::Gone)
+        self.find(id, |status| status != Status::Gone, |loose| loose.unstarted > 0)
     }
 
     #[inline(always)]
-    fn find(&self, id: JobId, wanted: impl Fn(Status) -> bool) -> Option<Job> {
+    fn find(
+        &self,
+        id: JobId,
+        wanted: impl Fn(Status) -> bool,
+        wanted_loose: impl Fn(&Loose) -> bool,
+    ) -> Option<Job> {
         let Some(source) = self.sources.get(id.shelf as usize) else {
             let (_, loose) = self.loose.get(id.slot)?;
-            return (loose.unstarted > 0).then_some(Job { id, ..loose.job });
+            return wanted_loose(loose).then_some(Job { id, ..loose.job });
         };
         match &source.shelf {
             Shelf::Listed(list, status) => {
@@ -154,6 +159,14 @@ impl Jobs {
     #[inline]
     pub(crate) fn show(&mut self, id: JobId) {
         self.set_status(id, Status::Waiting);
+    }
+
+    /// The same for `count` listed tasks from `first` on.
+    #[inline]
+    pub(crate) fn show_listed(&mut self, first: JobId, count: usize) {
+        if let Shelf::Listed(_, status) = &mut self.sources[first.shelf as usize].shelf {
+            status[first.slot as usize..][..count].fill(Status::Waiting);
+        }
     }
 
     /// Takes `count` of a job's tasks out of the policy's hands.

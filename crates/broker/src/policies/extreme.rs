@@ -96,11 +96,11 @@ impl Lineup for Extreme {
     }
 
     #[inline(always)]
-    fn advance(&mut self, head: &Job) {
+    fn advance(&mut self, was_last: bool) {
         let Some(group) = self.groups.last_mut() else { return };
-        group.served(head.count() == 1);
+        group.served(was_last);
         // Dropped at once, so that whose turn it is never depends on tasks that are gone.
-        if head.count() == 1 && group.lanes.is_empty() && group.urn.is_empty() {
+        if was_last && group.lanes.is_empty() && group.urn.is_empty() {
             self.groups.pop();
         }
     }

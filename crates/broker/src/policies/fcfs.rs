@@ -26,8 +26,8 @@ impl Lineup for Fcfs {
     }
 
     #[inline(always)]
-    fn advance(&mut self, head: &Job) {
-        if head.count() == 1 {
+    fn advance(&mut self, was_last: bool) {
+        if was_last {
             self.line.pop();
         }
     }

@@ -4,6 +4,7 @@ mod accounts;
 mod cloudsim;
 mod failures;
 mod flits;
+mod handover;
 mod invariants;
 mod matmul;
 mod plain_batch;

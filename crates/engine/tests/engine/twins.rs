@@ -152,7 +152,9 @@ fn batch_mapping_equals_a_plain_twin() {
     for seed in 0..100 {
         let mut dice = Dice::new(seed);
         let speeds = [(); 4].map(|()| dice.pick(&[1.0, 2.0, 4.0]));
-        let tasks = [(); 25].map(|()| (1.0 + dice.below(9) as f64, dice.below(3) as f64));
+        // Tasks of one input are a family, and ect-min-min treats large and small ones differently.
+        let inputs = dice.pick(&[2, 3, 9]);
+        let tasks = [(); 40].map(|()| (1.0 + dice.below(9) as f64, dice.below(inputs) as f64));
         let hosts = join(speeds.map(|speed| format!("{{ speed = {speed} }}")));
         let setup = setup(&with_tasks(
             &format!("hosts = [{hosts}]\nnetwork.bandwidth = 1"),

@@ -98,7 +98,7 @@ impl Table {
         self.slots[column].found?.unit
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, column: usize, text: &str) -> Result<f64> {
         let (number, unit) = match self.decimals.quick(text) {
             Some(number) => (number, self.header_unit(column)),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use makespan_model::{NodeId, Timing};
+use makespan_model::NodeId;
 use ordered_float::OrderedFloat;
 
 use super::families::Family;
@@ -117,13 +117,12 @@ impl BatchMapping {
 impl Scheduler for BatchMapping {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         self.forecast.update(decision);
-        let has_own_times = |job: Job| job.task.nature.timing == Timing::PerHost;
-        if self.rule == BatchRule::MinMin && decision.arrivals().all(has_own_times) {
-            let jobs = Vec::from_iter(decision.arrivals());
-            return columns::map_earliest_first(decision, &mut self.forecast, &jobs);
-        }
         let mut families = Family::all(decision, self.rule);
         match self.rule {
+            BatchRule::MinMin if families.len() > 1 && Family::are_small(&families, decision) => {
+                let jobs = Vec::from_iter(decision.arrivals());
+                columns::map_earliest_first(decision, &mut self.forecast, &jobs)
+            }
             BatchRule::MinMin => self.map_earliest_first(decision, &mut families),
             BatchRule::MaxMin | BatchRule::Sufferage => {
                 self.map_neediest_first(decision, &mut families)

@@ -1,8 +1,8 @@
-//! Min-Min over tasks that have a time of their own on each host, in O(m·b·log b).
+//! Min-Min over tasks that all differ, such as the rows of a matrix, in O(m·b·log b).
 //!
 //! The least completion of all is, on some node, that of its shortest unmapped task.
 
-use makespan_model::NodeId;
+use makespan_model::{NodeId, Timing};
 use ordered_float::OrderedFloat;
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use super::Forecast;
 use crate::policies::queueable;
 use crate::{Decision, Job, Refused};
 
-/// The jobs of one width that may go to one node, for which it is ready at the same time.
+/// The jobs of one width that may go to one kind of node. A node is ready for all at one time.
 #[derive(Default)]
 struct Column {
     /// Each job's time there and its number of arrival, in that order.
@@ -43,12 +43,15 @@ pub(super) fn map_earliest_first(
     forecast: &mut Forecast,
     jobs: &[Job],
 ) -> Result<(), Refused> {
-    let (mut columns, mut nodes) = (FxHashMap::<(u32, NodeId), Column>::default(), Vec::new());
+    let kinds = kinds_of_node(decision);
+    let (mut columns, mut nodes) = (FxHashMap::<(u32, usize), Column>::default(), Vec::new());
     for (number, job) in jobs.iter().enumerate() {
         queueable(decision, job, &mut nodes)?;
-        for &node in &nodes {
-            let entry = (OrderedFloat(decision.time_on(job, node)), number);
-            columns.entry((job.cores(), node)).or_default().entries.push(entry);
+        for (kind, alike) in kinds.iter().enumerate() {
+            if nodes.binary_search(&alike[0]).is_ok() {
+                let entry = (OrderedFloat(decision.time_on(job, alike[0])), number);
+                columns.entry((job.cores(), kind)).or_default().entries.push(entry);
+            }
         }
     }
     let mut columns = Vec::from_iter(columns);
@@ -56,14 +59,31 @@ pub(super) fn map_earliest_first(
     let mut mapped = vec![false; jobs.len()];
     loop {
         let mut best = None;
-        columns.retain_mut(|((_, node), column)| {
-            let ready = forecast.ready(decision, &jobs[column.entries[0].1], *node);
-            let Some(own) = column.best(ready, &mapped) else { return false };
-            best = Some(best.map_or((own, *node), |best| (own, *node).min(best)));
+        columns.retain_mut(|((_, kind), column)| {
+            for &node in &kinds[*kind] {
+                let ready = forecast.ready(decision, &jobs[column.entries[0].1], node);
+                let Some(own) = column.best(ready, &mapped) else { return false };
+                best = Some(best.map_or((own, node), |best| (own, node).min(best)));
+            }
             true
         });
         let Some(((_, number), node)) = best else { return Ok(()) };
         forecast.enqueue(decision, &jobs[number], node)?;
         mapped[number] = true;
     }
+}
+
+/// The nodes, grouped so that a task of this instant fits all or none of a group, and takes equally
+/// long on them.
+fn kinds_of_node(decision: &Decision<'_>) -> Vec<Vec<NodeId>> {
+    let cluster = &decision.broker.cluster;
+    let per_host = decision.arrivals().any(|job| job.task.nature.timing == Timing::PerHost);
+    let mut kinds = FxHashMap::<_, Vec<_>>::default();
+    for id in decision.nodes() {
+        let node = cluster.node(id);
+        let pace = if per_host { id.index() } else { cluster.class(id) };
+        let key = (pace, node.cores().count(), node.memory().to_bits(), node.is_up());
+        kinds.entry(key).or_default().push(id);
+    }
+    kinds.into_values().collect()
 }

@@ -35,6 +35,13 @@ impl Family {
         families
     }
 
+    /// Whether the jobs are single tasks, and grouping them saves little.
+    pub(super) fn are_small(families: &[Self], decision: &Decision<'_>) -> bool {
+        const FEW_MEMBERS: usize = 16;
+        decision.arrivals().all(|job| job.count() == 1)
+            && decision.arrivals().count() <= FEW_MEMBERS * families.len()
+    }
+
     /// The job whose turn it is, unless all have been queued.
     pub(super) fn head(&mut self, decision: &Decision<'_>) -> Option<(usize, Job)> {
         while self.0.pop_if(|(_, job)| decision.job(job.id()).is_none()).is_some() {}
