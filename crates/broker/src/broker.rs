@@ -226,16 +226,8 @@ impl Broker {
         id
     }
 
-    /// Gives the next task of a waiting job the id and the core of a run that has finished.
     #[inline(always)]
-    pub(crate) fn restart(&mut self, id: RunId, job: &Job, node: NodeId) {
-        self.runs[id] = self.new_run(job, Part { node, cores: 1 });
-        self.jobs.take(job.id);
-        self.outbox.started.push(id);
-    }
-
-    #[inline(always)]
-    fn new_run(&mut self, job: &Job, first: Part) -> Run {
+    pub(crate) fn new_run(&mut self, job: &Job, first: Part) -> Run {
         self.runs_begun += 1;
         Run {
             task: job.task,

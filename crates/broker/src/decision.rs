@@ -152,7 +152,7 @@ impl<'a> Decision<'a> {
             return self.start_with_care(&{ *job }, node);
         }
         let run = self.broker.begin(job, Part { node, cores: job.task.cores });
-        self.broker.jobs.take(job.id);
+        self.broker.jobs.take(job.id, 1);
         Ok(run)
     }
 
@@ -174,7 +174,7 @@ impl<'a> Decision<'a> {
             return Err(self.breach(job, node, "started", &why));
         }
         let broker = &mut *self.broker;
-        broker.jobs.take(job.id);
+        broker.jobs.take(job.id, 1);
         let run = broker.begin(job, parts[0]);
         if parts.len() > 1 {
             for &part in &parts[1..] {

@@ -3,10 +3,10 @@
 //! While their cluster is full, a task that ends is followed on its core by the next in line. The
 //! core is then *handed over*: it is never given back, searched for and taken again.
 
-use makespan_model::{NodeId, State};
+use makespan_model::{NodeId, State, TaskRef};
 
 use crate::cluster::Pace;
-use crate::{Broker, Decision, Job, Refused, RunId};
+use crate::{Broker, Decision, Job, Part, Refused, RunId};
 
 pub(crate) trait Lineup {
     fn pace(&self) -> Pace;
@@ -14,7 +14,10 @@ pub(crate) trait Lineup {
     /// The job whose turn it is, as it is now. It keeps its turn until [`advance`](Self::advance).
     fn head(&mut self, decision: &mut Decision<'_>) -> Option<Job>;
 
-    /// Passes the turn on, since a task of the head has started, which was its last or not.
+    /// How many tasks of the head may start before the turn has to pass on; at least one.
+    fn streak(&self, head: &Job) -> u64;
+
+    /// Passes the turn on, since tasks of the head have started, which were its last or not.
     fn advance(&mut self, was_last: bool);
 
     /// Starts the first task if it fits.
@@ -53,15 +56,18 @@ pub(crate) trait Lineup {
         if count > 1 {
             vacancies.sort_unstable_by_key(|vacancy| (pace.rank(vacancy.speed), vacancy.node));
         }
-        for place in 0..count {
-            let vacancy = decision.broker.vacancies[place];
-            match self.head(decision) {
-                Some(job) if decision.broker.succeeds(&job, &vacancy, place + 1 == count) => {
-                    decision.broker.restart(vacancy.run, &job, vacancy.node);
-                    self.advance(job.count == 1);
-                }
-                _ => return decision.broker.release_vacancies(place),
+        let mut filled = 0;
+        while filled < count {
+            let Some(job) = self.head(decision) else { break };
+            let tasks = decision.broker.fill_vacancies(filled, &job, self.streak(&job));
+            if tasks == 0 {
+                break;
             }
+            self.advance(tasks == job.count);
+            filled += tasks as usize;
+        }
+        if filled < count {
+            decision.broker.release_vacancies(filled);
         }
         decision.broker.vacancies.clear();
     }
@@ -104,11 +110,28 @@ impl Broker {
         self.vacancies.clear();
     }
 
-    /// Whether a task of the job would be given the first vacancy.
+    /// Starts up to `most` tasks of a job in the vacancies from `first` on, as far as a search for
+    /// a free node would be sure to find those. Gives their number.
     #[inline(always)]
-    fn succeeds(&self, job: &Job, first: &Vacancy, is_the_only_one: bool) -> bool {
-        job.task.cores == 1
-            && job.task.memory == first.memory
-            && (is_the_only_one || self.cluster.speed_decides(&job.task))
+    fn fill_vacancies(&mut self, first: usize, job: &Job, most: u64) -> u64 {
+        let is_ranked = first + 1 == self.vacancies.len() || self.cluster.speed_decides(&job.task);
+        if job.task.cores != 1 || !is_ranked {
+            return 0;
+        }
+        let mut tasks = 0;
+        while tasks < most
+            && let Some(&Vacancy { run, node, memory, .. }) =
+                self.vacancies.get(first + tasks as usize)
+            && memory == job.task.memory
+        {
+            let name = TaskRef { index: job.name.index + tasks, ..job.name };
+            self.runs[run] = self.new_run(&Job { name, ..*job }, Part { node, cores: 1 });
+            self.outbox.started.push(run);
+            tasks += 1;
+        }
+        if tasks > 0 {
+            self.jobs.take(job.id, tasks);
+        }
+        tasks
     }
 }

@@ -112,7 +112,7 @@ impl Jobs {
         if job.count == 1 {
             return *job;
         }
-        self.take(job.id);
+        self.take(job.id, 1);
         let single = Job { count: 1, ..*job };
         Job { id: self.add_loose(single), ..single }
     }
@@ -184,10 +184,10 @@ impl Jobs {
         self.withdraw(id, count, 0);
     }
 
-    /// Removes a task that was in the policy's hands.
+    /// Removes `count` tasks that were in the policy's hands.
     #[inline(always)]
-    pub(crate) fn take(&mut self, id: JobId) {
-        self.withdraw(id, 1, 1);
+    pub(crate) fn take(&mut self, id: JobId, count: u64) {
+        self.withdraw(id, count, count);
     }
 
     #[inline(always)]

@@ -96,6 +96,12 @@ impl Lineup for Extreme {
     }
 
     #[inline(always)]
+    fn streak(&self, head: &Job) -> u64 {
+        let has_no_rival = self.groups.last().is_some_and(|group| group.lanes.len() == 1);
+        if has_no_rival { head.count() } else { 1 }
+    }
+
+    #[inline(always)]
     fn advance(&mut self, was_last: bool) {
         let Some(group) = self.groups.last_mut() else { return };
         group.served(was_last);

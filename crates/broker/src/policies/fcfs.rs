@@ -25,6 +25,10 @@ impl Lineup for Fcfs {
         }
     }
 
+    fn streak(&self, head: &Job) -> u64 {
+        head.count()
+    }
+
     #[inline(always)]
     fn advance(&mut self, was_last: bool) {
         if was_last {
