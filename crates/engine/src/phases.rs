@@ -88,7 +88,7 @@ impl Stepped {
     /// overlap only if they come together, so several are read at once.
     fn fetch_ahead(&mut self, token: Option<u32>, runs: &Runs) {
         const TOGETHER: usize = 16;
-        self.upcoming.extend(token.map(|token| RunId::new(token as usize)));
+        self.upcoming.extend(token.map(|token| makespan_broker::run_id(token as usize)));
         if self.upcoming.len() == TOGETHER {
             for id in self.upcoming.drain(..) {
                 std::hint::black_box((runs[id].clone(), self.stages[id.index()]));

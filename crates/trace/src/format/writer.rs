@@ -2,10 +2,14 @@
 
 use std::io::{self, Write};
 
+use zstd::zstd_safe::CParameter;
+
 use super::{Compression, EVENT, MARK, block_is_full, seal};
 
 /// Higher levels take several times as long, and gain little on digits.
 const ZSTD_LEVEL: i32 = 1;
+/// What repeats is a few lines away. A table of 2¹⁰ places finds it sooner, and packs no worse.
+const ZSTD_HASH_LOG: u32 = 10;
 const BUFFER: usize = 1 << 17;
 
 enum Sink<W: Write> {
@@ -29,6 +33,7 @@ impl<W: Write> LineWriter<W> {
             Compression::None => Sink::Plain(out),
             Compression::Zstd => {
                 let mut encoder = zstd::Encoder::new(out, ZSTD_LEVEL)?;
+                encoder.set_parameter(CParameter::HashLog(ZSTD_HASH_LOG))?;
                 encoder.include_checksum(true)?;
                 Sink::Zstd(encoder)
             }
