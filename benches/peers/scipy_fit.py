@@ -1,4 +1,4 @@
-"""Prints the CPU seconds of SciPy's fits of five laws to a file of little-endian doubles."""
+"""Prints the CPU seconds of SciPy's fits of five laws to a file of doubles."""
 
 import sys
 import time

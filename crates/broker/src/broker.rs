@@ -11,7 +11,9 @@ use crate::graph::{Graph, Waiter};
 use crate::jobs::{Jobs, Line};
 use crate::lineup::Vacancy;
 use crate::queues::NodeQueue;
-use crate::{Cluster, Decision, Job, JobId, Part, Refused, Run, RunId, Runs, Scheduler, Transfer};
+use crate::{
+    Cluster, Decision, Job, JobId, Part, Policy, Refused, Run, RunId, Runs, Scheduler, Transfer,
+};
 
 /// What the broker's caller has to act on, and then clear.
 #[derive(Debug, Default)]
@@ -63,8 +65,8 @@ pub struct Broker {
 }
 
 impl Broker {
-    /// An idle broker for `scheduler`.
-    pub fn new(setup: &Setup, layout: Layout, scheduler: &dyn Scheduler) -> Self {
+    /// An idle broker for `scheduler`, which `policy` made.
+    pub fn new(setup: &Setup, layout: Layout, policy: &Policy, scheduler: &dyn Scheduler) -> Self {
         let routes = Network::new(&setup.platform);
         let mut graphs: Vec<_> =
             setup.users.iter().map(|user| Graph::new(user.workload.list()?)).collect();
@@ -75,7 +77,7 @@ impl Broker {
             cluster: Cluster::new(layout, &routes),
             runs: Runs::default(),
             outbox: Outbox::default(),
-            hands_over: scheduler.hands_over() && graphs.is_empty(),
+            hands_over: policy.hands_over && graphs.is_empty(),
             vacancies: Vec::new(),
             setup: setup.clone(),
             routes,

@@ -19,12 +19,6 @@ pub trait Scheduler {
     fn plans_ahead(&self) -> bool {
         false
     }
-
-    /// Whether each decision serves a `Lineup`, and reads no completions.
-    #[doc(hidden)]
-    fn hands_over(&self) -> bool {
-        false
-    }
 }
 
 type Factory = dyn Fn(&Params<'_>) -> Result<Box<dyn Scheduler>, Refused> + Send + Sync;
@@ -38,6 +32,8 @@ pub struct Policy {
     factory: Arc<Factory>,
     pub(crate) uses_ties: bool,
     pub(crate) uses_order: bool,
+    /// Whether each decision serves a `Lineup`, and reads no completions.
+    pub(crate) hands_over: bool,
 }
 
 impl Policy {
@@ -62,6 +58,7 @@ impl Policy {
             factory: Arc::new(make),
             uses_ties: false,
             uses_order: false,
+            hands_over: false,
         }
     }
 

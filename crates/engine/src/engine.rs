@@ -94,7 +94,7 @@ impl<'s, 'o> Engine<'s, 'o> {
             policy: policy.name(),
             outages: Outages::new(setup, &layout, &mut agenda),
             agenda,
-            broker: Broker::new(setup, layout, &*scheduler),
+            broker: Broker::new(setup, layout, policy, &*scheduler),
             scheduler,
             marks: wants_events || ledger.meters_power(),
             ledger,

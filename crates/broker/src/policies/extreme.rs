@@ -119,10 +119,6 @@ impl Scheduler for Extreme {
         }
         self.serve(decision)
     }
-
-    fn hands_over(&self) -> bool {
-        true
-    }
 }
 
 /// Jobs of equal work: in one lane for each user, in one lane for all, or in the urn.

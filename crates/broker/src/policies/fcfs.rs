@@ -42,8 +42,4 @@ impl Scheduler for Fcfs {
         self.line.append(&decision.broker.arrivals);
         self.serve(decision)
     }
-
-    fn hands_over(&self) -> bool {
-        true
-    }
 }

@@ -38,9 +38,11 @@ pub fn built_in() -> Vec<Policy> {
     let planner = |name, summary, heuristic| Policy::new(name, summary, move |_| Ok(Planner::new(heuristic)));
     let extreme = |name, summary, size, pace| {
         let mut policy = Policy::new(name, summary, move |params| Ok(Extreme::new(size, pace, params.spec.ties)));
-        policy.uses_ties = true;
+        (policy.uses_ties, policy.hands_over) = (true, true);
         policy
     };
+    let mut fcfs = Policy::new("fcfs", "in order of arrival, to the fastest free host", |_| Ok(Fcfs::default()));
+    fcfs.hands_over = true;
     let mut easy = Policy::new("easy", "backfills tasks that do not delay the first in the queue", |params| {
         Ok(Easy::new(params.spec.order.into()))
     });
@@ -52,7 +54,7 @@ pub fn built_in() -> Vec<Policy> {
     });
     (easy.uses_order, conservative.uses_order) = (true, true);
     vec![
-        Policy::new("fcfs", "in order of arrival, to the fastest free host", |_| Ok(Fcfs::default())),
+        fcfs,
         extreme("min-min", "the smallest task to the fastest free host", Smallest, Fastest),
         extreme("min-max", "the smallest task to the slowest free host", Smallest, Slowest),
         extreme("max-min", "the largest task to the fastest free host", Largest, Fastest),

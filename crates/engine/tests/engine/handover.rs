@@ -1,12 +1,14 @@
 //! Cores that pass straight from task to task, against giving each back and choosing anew.
 
-use makespan_broker::{Decision, Policy, Refused, Scheduler, built_in};
+use makespan_broker::{Decision, Policy, Refused, Scheduler, built_in, scheduler_of};
 use makespan_model::{Setup, Ties};
 
 use crate::random_scenarios::{Dice, scenario};
 use crate::support::{join, setup, try_run};
 
-/// A built-in policy that does not say that it hands over.
+const HANDING_OVER: [&str; 5] = ["fcfs", "min-min", "min-max", "max-min", "max-max"];
+
+/// A built-in scheduler under a policy of our own, to which no core is handed over.
 struct Plain(Box<dyn Scheduler>);
 
 impl Scheduler for Plain {
@@ -16,22 +18,17 @@ impl Scheduler for Plain {
 }
 
 fn check(setup: &Setup, text: &str) {
-    let mut checked = 0;
-    for policy in built_in() {
-        if !policy.scheduler(&setup.scheduler).unwrap().hands_over() {
-            continue;
-        }
+    for name in HANDING_OVER {
+        let policy = built_in().into_iter().find(|policy| policy.name() == name).unwrap();
         let (inner, spec) = (policy.clone(), setup.scheduler.clone());
-        let plain = Policy::new(policy.name(), "", move |_| inner.scheduler(&spec).map(Plain));
+        let plain = Policy::new(name, "", move |_| scheduler_of(&inner, &spec).map(Plain));
         // Debug text tells all numbers apart, and takes NaN to equal NaN.
         let [fast, plain] = [&policy, &plain].map(|policy| {
             let outcome = try_run(setup, policy).unwrap();
             format!("{:?} {:?}", outcome.summary, outcome.each(|timeline| *timeline))
         });
-        assert!(fast == plain, "{} under {:?} on\n{text}", policy.name(), setup.scheduler.ties);
-        checked += 1;
+        assert!(fast == plain, "{name} under {:?} on\n{text}", setup.scheduler.ties);
     }
-    assert_eq!(checked, 5);
 }
 
 /// Far more tasks than cores, most of them alike, so that several often end at once.
