@@ -28,7 +28,11 @@ impl Error {
     }
 
     pub(crate) fn coloured(&self) -> String {
-        if let Cause::Scenario(error) = &*self.0 { error.coloured() } else { self.to_string() }
+        if let Cause::Scenario(error) = &*self.0 {
+            error.coloured()
+        } else {
+            format!("error: {self}")
+        }
     }
 
     // These are not `From`, which would make the inner crates' types part of the library.
@@ -55,8 +59,9 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
-            Cause::Scenario(error) => error.fmt(f),
-            Cause::BadInput(message) | Cause::Failed(message) => write!(f, "error: {message}"),
+            // Callers add a heading of their own.
+            Cause::Scenario(error) => f.write_str(error.to_string().trim_start_matches("error: ")),
+            Cause::BadInput(message) | Cause::Failed(message) => f.write_str(message),
         }
     }
 }
