@@ -4,9 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
+use makespan_broker::{built_in, policy_info};
 use makespan_engine::Summary;
 use makespan_model::Setup;
-use makespan_scenario::{PolicyInfo, Scenario};
+use makespan_scenario::Scenario;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -34,9 +35,7 @@ impl Desk {
 
     /// Reads a scenario and the files that it names.
     pub(crate) fn load(&self, scenario: &str) -> Result<Setup> {
-        let policies = makespan_broker::built_in();
-        let names = policies.iter().map(|policy| policy.name().to_owned());
-        let known = Vec::from_iter(names.map(|name| PolicyInfo { name, ..PolicyInfo::default() }));
+        let known = Vec::from_iter(built_in().iter().map(policy_info));
         Ok(Scenario::parse(scenario, "scenario", self.0.path(), &[], &known)?.setup().clone())
     }
 
@@ -65,8 +64,7 @@ impl Desk {
 
 /// One run through the engine of `makespan run`. Tasks that never ran would flatter its time.
 pub(crate) fn simulate(setup: &Setup) -> Result<Summary> {
-    let mut policies = makespan_broker::built_in().into_iter();
-    let policy = policies.find(|policy| policy.name() == setup.scheduler.policy);
+    let policy = built_in().into_iter().find(|policy| policy.name() == setup.scheduler.policy);
     let summary = makespan_engine::run(setup, &policy.ok_or("there is no such policy")?, None)?;
     match setup.task_count() - summary.all.done - summary.all.killed {
         0 => Ok(summary),
