@@ -3,12 +3,13 @@
 use makespan_broker::{Broker, Policy, Refused, RunId, Scheduler};
 use makespan_host::FailureEvent;
 use makespan_kernel::{Agenda, instant_end};
-use makespan_model::{NodeId, Setup, State, Task, TaskRef, Timeline};
+use makespan_model::{Setup, State, Task, TaskRef, Timeline};
 
 use crate::arrivals::Feed;
 use crate::broadcasts::Broadcasts;
 use crate::outages::Outages;
 use crate::phases::{Foresight, Stepped};
+use crate::sharing::Shares;
 use crate::transfers::Transfers;
 use crate::{Attempt, Error, Event, Ledger, Observer, Summary};
 
@@ -28,7 +29,7 @@ pub(crate) enum Due {
     /// A stepped run has used up its estimate.
     Deadline(RunId),
     /// Some task on a time-shared node has done its work.
-    Shared(NodeId),
+    Shared,
     /// A source has tasks to submit.
     Arrival(u32),
     /// The network has to be advanced.
@@ -52,6 +53,7 @@ pub(crate) struct Engine<'s, 'o> {
     /// Whether foreseen runs need their marks.
     pub(crate) marks: bool,
     pub(crate) stepped: Stepped,
+    pub(crate) shares: Shares,
     pub(crate) transfers: Transfers,
     pub(crate) broadcasts: Broadcasts,
     pub(crate) outages: Option<Outages<'s>>,
@@ -94,6 +96,7 @@ impl<'s, 'o> Engine<'s, 'o> {
             policy: policy.name(),
             outages: Outages::new(setup, &layout, &mut agenda),
             agenda,
+            shares: Shares::new(&layout.nodes),
             broker: Broker::new(setup, layout, policy, &*scheduler),
             scheduler,
             marks: wants_events || ledger.meters_power(),
@@ -180,7 +183,7 @@ impl<'s, 'o> Engine<'s, 'o> {
             Due::StartMark(run) => self.mark(time, run, true),
             Due::EndMark(run) => self.mark(time, run, false),
             Due::Deadline(run) => self.reach_deadline(time, run),
-            Due::Shared(node) => return self.advance_shared(time, node),
+            Due::Shared => return self.advance_shared(time),
             Due::Arrival(source) => {
                 self.arriving.push(source);
                 self.call_decision(time);

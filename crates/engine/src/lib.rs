@@ -16,6 +16,7 @@ mod ledger;
 mod observer;
 mod outages;
 mod phases;
+mod sharing;
 mod transfers;
 
 use makespan_broker::Policy;

@@ -1,10 +1,11 @@
 //! The course of a run: input, computing, output.
 
-use makespan_broker::{Cluster, Run, RunId, Runs};
+use std::hint::black_box;
+
+use makespan_broker::{Cluster, Run, RunId};
 use makespan_kernel::instant_end;
-use makespan_model::{Endpoint, NodeId, Overrun, Setup, State};
-use makespan_processor::{Ticket, TimeShare};
-use rustc_hash::FxHashMap;
+use makespan_model::{Endpoint, Overrun, Setup, State};
+use makespan_processor::Ticket;
 
 use crate::engine::{Due, Engine};
 use crate::transfers::{Cargo, Transfers};
@@ -57,9 +58,6 @@ impl Foresight {
 #[derive(Debug, Default)]
 pub(crate) struct Stepped {
     stages: Vec<Stage>,
-    shares: FxHashMap<NodeId, TimeShare>,
-    /// Runs that are the next to end on their time-shared nodes.
-    upcoming: Vec<RunId>,
     /// The runs whose deadline is in this instant.
     pub(crate) overdue: Vec<RunId>,
 }
@@ -82,18 +80,6 @@ impl Stepped {
             self.stages.resize(run.index() + 1, Stage::Plain);
         }
         &mut self.stages[run.index()]
-    }
-
-    /// Brings a run into the cache before it ends. Of a million runs each is a miss, and misses
-    /// overlap only if they come together, so several are read at once.
-    fn fetch_ahead(&mut self, token: Option<u32>, runs: &Runs) {
-        const TOGETHER: usize = 16;
-        self.upcoming.extend(token.map(|token| makespan_broker::run_id(token as usize)));
-        if self.upcoming.len() == TOGETHER {
-            for id in self.upcoming.drain(..) {
-                std::hint::black_box((runs[id].clone(), self.stages[id.index()]));
-            }
-        }
     }
 }
 
@@ -173,6 +159,12 @@ impl Engine<'_, '_> {
         Ok(())
     }
 
+    /// The seconds of a stepped run's input and output, unless they have to go through the network.
+    fn known_transfers(&self, run: &Run) -> Option<(f64, f64)> {
+        let known = self.foresight.transfers(run, &self.broker.cluster);
+        known.or((!run.task.nature.staged).then_some((0.0, 0.0)))
+    }
+
     /// Puts an event on the agenda, as a timer if it may have to be called off.
     #[inline(always)]
     fn expect(&mut self, time: f64, due: Due, may_be_killed: bool) {
@@ -193,12 +185,7 @@ impl Engine<'_, '_> {
             self.agenda.arm(deadline.max(self.now), Due::Deadline(id));
         }
         let run = &self.broker.runs[id];
-        match self.foresight.transfers(run, &self.broker.cluster).map(|times| times.0).or((!run
-            .task
-            .nature
-            .staged)
-            .then_some(0.0))
-        {
+        match self.known_transfers(run).map(|times| times.0) {
             Some(0.0) => self.reach_start(self.now, id),
             Some(input) => self.expect(self.now + input, Due::Start(id), deadline(run).is_some()),
             None => {
@@ -218,33 +205,26 @@ impl Engine<'_, '_> {
         self.broker.runs[id].timeline.start = time;
         self.mark(time, id, true);
         let run = &self.broker.runs[id];
-        let (place, node) = (run.first.node, self.broker.cluster.node(run.first.node));
+        let node = self.broker.cluster.node(run.first.node);
         if !node.is_time_shared() {
             *self.stepped.stage(id) = Stage::Plain;
             return self.expect(time + run.seconds, Due::End(id), deadline(run).is_some());
         }
-        let share = self
-            .stepped
-            .shares
-            .entry(place)
-            .or_insert_with(|| TimeShare::new(node.cores().count()));
-        let ticket = share.join(time, run.seconds, run.task.cores, id.index() as u32);
-        self.agenda.rearm(share.next_end(), Due::Shared(place));
+        let ticket = self.shares.join(time, (id, run), node.cores().count(), &mut self.agenda);
         *self.stepped.stage(id) = Stage::Sharing(ticket);
     }
 
-    pub(crate) fn advance_shared(&mut self, time: f64, node: NodeId) -> Result<(), Error> {
-        while let Some(share) = self.stepped.shares.get_mut(&node) {
-            let Some(token) = share.pop_ended(time) else {
-                self.agenda.rearm(share.next_end(), Due::Shared(node));
-                let next = share.next_token();
-                self.stepped.fetch_ahead(next, &self.broker.runs);
-                break;
-            };
-            let id = makespan_broker::run_id(token as usize);
+    pub(crate) fn advance_shared(&mut self, time: f64) -> Result<(), Error> {
+        while let Some(id) = self.shares.pop_ended(time, &mut self.agenda) {
             let run = &mut self.broker.runs[id];
             run.timeline.delay = (time - run.timeline.start - run.seconds).max(0.0);
             self.reach_end(time, id)?;
+        }
+        // Reading them now brings them into the cache.
+        for id in self.shares.upcoming() {
+            let Run { task, timeline, seconds, .. } = &self.broker.runs[id];
+            black_box((*seconds, timeline.start, timeline.state, task.nature));
+            black_box(self.stepped.stages[id.index()]);
         }
         Ok(())
     }
@@ -254,12 +234,7 @@ impl Engine<'_, '_> {
         self.mark(time, id, false);
         *self.stepped.stage(id) = Stage::Plain;
         let run = &self.broker.runs[id];
-        match self.foresight.transfers(run, &self.broker.cluster).map(|times| times.1).or((!run
-            .task
-            .nature
-            .staged)
-            .then_some(0.0))
-        {
+        match self.known_transfers(run).map(|times| times.1) {
             Some(0.0) => self.reach_finish(time, id),
             Some(output) => self.expect(time + output, Due::Finish(id), deadline(run).is_some()),
             None => {
@@ -326,10 +301,9 @@ impl Engine<'_, '_> {
             Stage::Held => self.broadcasts.forget(run.timeline.task.source, host, id),
             Stage::Moving(token) => self.transfers.cancel(now, token, &mut self.agenda),
             Stage::Sharing(ticket) => {
-                if let Some(share) = self.stepped.shares.get_mut(&run.first.node) {
-                    let served = run.seconds - share.leave(now, ticket);
+                let needed = self.shares.leave(now, run.first.node, ticket, &mut self.agenda);
+                if let Some(served) = needed.map(|needed| run.seconds - needed) {
                     run.timeline.delay = (now - run.timeline.start - served).max(0.0);
-                    self.agenda.rearm(share.next_end(), Due::Shared(run.first.node));
                 }
             }
         }

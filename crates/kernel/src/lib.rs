@@ -9,9 +9,11 @@
 mod agenda;
 mod queue;
 mod stream;
+mod tournament;
 
 pub use agenda::Agenda;
 pub use stream::Stream;
+pub use tournament::Tournament;
 
 /// The last time that belongs to the instant that begins at `time`.
 #[inline]

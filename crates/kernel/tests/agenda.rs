@@ -1,6 +1,6 @@
 //! The agenda against a plain list that is searched for its least entry.
 
-use makespan_kernel::{Agenda, Stream, instant_end};
+use makespan_kernel::{Agenda, Stream, Tournament, instant_end};
 use proptest::prelude::*;
 
 #[derive(Default)]
@@ -74,4 +74,21 @@ fn a_stream_depends_on_its_seed_and_name_alone() {
     assert_eq!(draw(1, "work"), draw(1, "work"));
     assert_ne!(draw(1, "work"), draw(2, "work"));
     assert_ne!(draw(1, "work"), draw(1, "input"));
+}
+
+#[test]
+fn a_tournament_finds_the_least_score_as_a_scan_does() {
+    let mut stream = Stream::new(1, "scores");
+    for seats in 1..20 {
+        let (mut fast, mut plain) = (Tournament::new(seats), vec![None; seats]);
+        let mut winner = None;
+        for _ in 0..200 {
+            let seat = stream.below(seats as u64) as usize;
+            plain[seat] = stream.below(8).checked_sub(2);
+            let scores = plain.iter().enumerate().filter_map(|(seat, &score)| Some((score?, seat)));
+            let before = std::mem::replace(&mut winner, scores.min());
+            assert_eq!(fast.set(seat, plain[seat]), winner != before);
+            assert_eq!(fast.winner(), winner);
+        }
+    }
 }

@@ -1,0 +1,42 @@
+//! The least of a fixed number of scores that keep changing.
+
+/// The entry of a seat without a score.
+const EMPTY: u128 = u128::MAX;
+
+/// Seats with a score each, or none. Setting one takes logarithmic time at most.
+#[derive(Debug)]
+pub struct Tournament {
+    /// A binary tree of the least entry, with the root at 1. An entry is a score and then a seat,
+    /// in one number, which compares without a branch.
+    matches: Vec<u128>,
+}
+
+impl Tournament {
+    /// So many seats, none with a score.
+    pub fn new(seats: usize) -> Self {
+        Self { matches: vec![EMPTY; 2 * seats.next_power_of_two()] }
+    }
+
+    /// The least score, and the first seat that has it.
+    #[inline]
+    pub fn winner(&self) -> Option<(u64, usize)> {
+        let best = self.matches[1];
+        // Testing all 128 bits would be one wide load, which has to wait for the two stores.
+        let (score, seat) = ((best >> 64) as u64, best as u64);
+        (seat != u64::MAX).then_some((score, seat as usize))
+    }
+
+    /// Sets the score of a seat, and says whether that changes the winner.
+    #[inline]
+    pub fn set(&mut self, seat: usize, score: Option<u64>) -> bool {
+        let mut best = score.map_or(EMPTY, |score| u128::from(score) << 64 | seat as u128);
+        let matches = &mut self.matches[..];
+        let mut place = matches.len() / 2 + seat;
+        while place > 0 && matches[place] != best {
+            matches[place] = best;
+            best = best.min(matches[place ^ 1]);
+            place /= 2;
+        }
+        place == 0
+    }
+}
