@@ -119,3 +119,19 @@ fn logs_go_to_standard_error_on_request() {
     assert_says(&verbose.err, &["read the scenario"]);
     assert!(!quiet.err.contains("read the scenario"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_size_that_memory_cannot_hold_is_named() {
+    let wormhole = "--set 'network.shape=[1000,1000]' --set network.switching=wormhole";
+    for (command, words) in [
+        (format!("run scenarios/matmul-broadcast.toml {wormhole}"), "`shape` needs about"),
+        // Four matrices of 1e8 elements, and two messages of 2^30 bytes.
+        ("measure matmul --size 10000 --workers 1 --blocks 10000".to_owned(), "about 3200 MB"),
+        ("measure messages --sizes 1GiB --repetitions 1".to_owned(), "about 2148 MB"),
+    ] {
+        let desk = Desk::new();
+        let mut limited = desk.shell(&format!("ulimit -v 1000000; makespan {command}"));
+        assert_says(&exits(2, &mut limited).err, &[words]);
+    }
+}

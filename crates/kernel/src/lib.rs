@@ -7,11 +7,13 @@
 //! that instant with [`Agenda::pop_until`] and [`instant_end`], and only then reacts.
 
 mod agenda;
+mod memory;
 mod queue;
 mod stream;
 mod tournament;
 
 pub use agenda::Agenda;
+pub use memory::{LackOfMemory, check_memory};
 pub use stream::Stream;
 pub use tournament::Tournament;
 

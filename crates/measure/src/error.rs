@@ -82,3 +82,8 @@ pub(crate) fn check_patience(patience: Duration) -> Result<()> {
     }
     Ok(())
 }
+
+pub(crate) fn check_room(bytes: u64) -> Result<()> {
+    makespan_kernel::check_memory(bytes)
+        .map_err(|lack| Error::Setting(format!("an experiment of this size {lack}")))
+}

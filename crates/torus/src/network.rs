@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::error::{ConfigError, NetworkError, refuse};
+use crate::error::{ConfigError, NetworkError, check_room, refuse};
 use crate::fabric::{Delivery, Envelope, Fabric, LAST_CYCLE, MAX_BYTES};
 use crate::shape::Shape;
 use crate::switching::Switching;
@@ -40,9 +40,10 @@ impl Network {
         Ok(Self { fabric: Fabric::new(shape, switching, seed), handles: FxHashMap::default() })
     }
 
-    /// Refuses what [`new`](Self::new) does, without building anything.
+    /// Refuses what [`new`](Self::new) does or has no memory for, without building anything.
     pub fn check(sides: &[usize], switching: &Switching) -> Result<(), ConfigError> {
-        Self::shape(sides, switching).map(drop)
+        let shape = Self::shape(sides, switching)?;
+        check_room("shape", Fabric::bytes(&shape, switching, 0, 0))
     }
 
     fn shape(sides: &[usize], switching: &Switching) -> Result<Shape, ConfigError> {

@@ -13,7 +13,8 @@ use std::time::Duration;
 use self::matrices::Factors;
 pub(crate) use self::multiplier::Multiplier;
 use crate::Error;
-use crate::error::{Result, check_patience, check_range};
+use crate::channel::WORD;
+use crate::error::{Result, check_patience, check_range, check_room};
 use crate::server::MOST_CONNECTIONS;
 
 /// Up to this side every sum in the check of a product is exact.
@@ -91,6 +92,13 @@ impl MatmulTimes {
 pub fn measure_matmul(plan: &MatmulPlan, workers: &[SocketAddr]) -> Result<MatmulTimes> {
     plan.check()?;
     check_range("the number of workers", workers.len(), 1, MOST_CONNECTIONS)?;
+    // Three matrices, and a block from each worker that gets one.
+    let answers = |&block: &usize| {
+        (block as u64).pow(2) * workers.len().min(plan.size.div_ceil(block).pow(2)) as u64
+    };
+    let elements =
+        3 * (plan.size as u64).pow(2) + plan.blocks.iter().map(answers).fold(0, u64::max);
+    check_room(elements * WORD as u64)?;
     let factors = Factors::new(plan.size);
     let untimed = |&block| BlockTimes { block, seconds: Vec::new() };
     let mut blocks: Vec<_> = plan.blocks.iter().map(untimed).collect();

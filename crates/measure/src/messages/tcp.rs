@@ -7,7 +7,7 @@ use super::leader::{Crowd, lead};
 use super::{MessagePlan, MessageTimes};
 use crate::Fault;
 use crate::crew::{Alarm, Crew};
-use crate::error::{Result, check_range};
+use crate::error::{Result, check_range, check_room};
 use crate::server::MOST_CONNECTIONS;
 
 /// Times messages from here to `workers`, on `pairs` connections at once, given to them in turn.
@@ -19,6 +19,8 @@ pub fn measure_messages(
     check_range("the number of pairs", pairs, 1, MOST_CONNECTIONS)?;
     check_range("the number of workers", workers.len(), 1, MOST_CONNECTIONS)?;
     plan.check(pairs)?;
+    // Each pair holds a message and its echo.
+    check_room(2 * pairs as u64 * plan.largest_frame() as u64)?;
     let ends = workers.iter().copied().cycle().take(pairs);
     let crew = Crew::connect(ends, plan.largest_frame(), plan.patience)?;
     let calls = &AtomicUsize::new(0);
