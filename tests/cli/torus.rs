@@ -59,3 +59,47 @@ fn each_kind_of_file_points_to_its_command() {
     }
     desk.refuses("torus scenarios/paper.toml", &["has no [torus]", "`makespan run`"]);
 }
+
+#[test]
+fn a_saturation_rate_that_the_simulation_refutes_gives_way() {
+    let keys = "radix = 16\ndimensions = 1\ncycles = 20000\nrates = [0.012, 0.004]";
+    let desk = Desk::with(&format!("[torus]\n{keys}"));
+    let json = desk.json("torus --out out");
+    let [found, modelled] =
+        ["saturation", "model_saturation"].map(|key| json[key].as_f64().unwrap());
+    assert_eq!([&json["points"][0]["saturated"], &json["points"][1]["saturated"]], [true, false]);
+    assert!(0.004 < found && found < 0.012 && 0.012 < modelled, "{json}");
+    let said = ["by simulation, below the model", "At 1 rate the model gives a latency"];
+    assert_says(&desk.read("out/report.html"), &said);
+    let at = |rate: f64| {
+        desk.json(&format!("torus --set torus.rates=[{rate}]"))["points"][0]["saturated"].clone()
+    };
+    assert_eq!([at(found), at(1.15 * found)], [false, true]);
+}
+
+#[test]
+fn outside_the_checked_range_the_model_warns() {
+    let desk = Desk::with("[torus]\nrates = [1e-4]");
+    assert!(!desk.ok("torus --model-only").out.contains("checked only"));
+    for (key, value) in [
+        ("radix", "17"),
+        ("dimensions", "1"),
+        ("virtual_channels", "8"),
+        ("message_flits", "1"),
+        ("broadcast_share", "0.5"),
+        ("startup", "100"),
+    ] {
+        let command = format!("torus --model-only --set torus.{key}={value}");
+        assert_says(&desk.ok(&command).out, &["Warning: the model may be far off", key]);
+        assert_says(&desk.ok(&format!("{command} --json")).err, &["checked only", key]);
+    }
+}
+
+#[test]
+fn the_model_alone_is_not_held_to_the_cost_of_a_simulation() {
+    let desk = Desk::with("[torus]\nradix = 4\nmessage_flits = 1000000\nrates = [1e-200]");
+    assert_near(&desk.json("torus --model-only")["points"][0]["model"]["broadcast"], 4e6, 1e-6);
+    for command in ["torus", "check"] {
+        desk.refuses(command, &["makes the simulation too long", "--model-only"]);
+    }
+}

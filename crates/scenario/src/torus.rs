@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use makespan_torus::{Config, ConfigError, Settings, Switching, Traffic};
+use makespan_torus::{Config, ConfigError, Model, Settings, Switching, Traffic};
 
 use crate::diagnostic::{Error, Result, Warning};
 use crate::field::{Context, Field, Units, given};
@@ -16,6 +16,8 @@ use crate::tree::{Entry, Node};
 pub struct TorusStudy {
     /// The torus and its load.
     pub config: Config,
+    /// Why it may be modelled but not simulated, if so.
+    pub obstacle: Option<Error>,
     /// The seed of every random stream.
     pub seed: u64,
     /// What is allowed but probably not meant.
@@ -30,7 +32,15 @@ impl TorusStudy {
         let files = Files::on_disk(Path::new(""));
         let mut context = Context::new(&files);
         let keys = TorusFileKeys::read(document, &mut context)?;
-        let config = Config::new(settings(&keys.torus)).map_err(|why| locate(&torus.node, &why))?;
+        let config =
+            Config::for_model(settings(&keys.torus)).map_err(|why| locate(&torus.node, &why))?;
+        let obstacle = config.check_cost().err().map(|why| {
+            let error = locate(&torus.node, &why);
+            match Model::new(&config) {
+                Ok(_) => error.help("`makespan torus --model-only` needs no simulation"),
+                Err(_) => error,
+            }
+        });
         if let Some(share) = &keys.torus.hotspot_share
             && *keys.torus.traffic != Traffic::Hotspot
         {
@@ -41,7 +51,7 @@ impl TorusStudy {
             unreachable!("keys are written as a table")
         };
         let resolved_toml = resolved.to_string();
-        Ok(Self { config, seed: *keys.seed, warnings: context.warnings, resolved_toml })
+        Ok(Self { config, obstacle, seed: *keys.seed, warnings: context.warnings, resolved_toml })
     }
 }
 

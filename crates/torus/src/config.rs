@@ -1,6 +1,6 @@
 //! The settings of a latency study, and their checks.
 
-use crate::error::{ConfigError, check_range, refuse};
+use crate::error::{ConfigError, check_range, check_room, refuse};
 use crate::fabric::{Fabric, MAX_BYTES};
 use crate::shape::{MAX_ROUTERS, Shape};
 use crate::switching::{Ports, Switching};
@@ -80,6 +80,12 @@ pub struct Config {
 impl Config {
     /// Checks `settings`, and names the first key that is wrong.
     pub fn new(settings: Settings) -> Result<Self, ConfigError> {
+        let config = Self::for_model(settings)?;
+        config.check_cost().map(|()| config)
+    }
+
+    /// As [`new`](Self::new), but not to be simulated before [`check_cost`](Self::check_cost).
+    pub fn for_model(settings: Settings) -> Result<Self, ConfigError> {
         let Settings { radix, dimensions, .. } = settings;
         check_range("radix", radix, 3..=MAX_RADIX)?;
         check_range("dimensions", dimensions, 1..=MAX_DIMENSIONS)?;
@@ -90,10 +96,14 @@ impl Config {
             refuse("radix", format!("{size} gives more than {MAX_ROUTERS} routers"))
         })?;
         let config = Self { settings, shape };
-        config.check_memory()?;
-        config.check_length()?;
         config.check_rates()?;
         Ok(config)
+    }
+
+    /// Refuses a simulation that would take too much memory or time.
+    pub fn check_cost(&self) -> Result<(), ConfigError> {
+        self.check_memory()?;
+        self.check_length()
     }
 
     /// The settings as they were given.
@@ -168,7 +178,7 @@ impl Config {
 
     fn check_memory(&self) -> Result<(), ConfigError> {
         if self.bytes() <= MAX_BYTES {
-            return Ok(());
+            return check_room("radix", self.bytes());
         }
         let plainer = |change: fn(&mut Switching)| {
             let mut config = self.clone();

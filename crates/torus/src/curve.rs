@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use crate::config::Config;
-use crate::load::{Latencies, Simulated, find_saturation, simulate_checked};
+use crate::load::{Latencies, Simulated, bisect, find_saturation, simulate_checked};
 use crate::model::{Inapplicable, Model};
 
 /// The loads chosen when none are given, as shares of the saturation rate.
@@ -16,8 +16,11 @@ const SHARED_BYTES: u64 = 768 << 20;
 /// The results of a latency study.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Curve {
-    /// The saturation rate: the model's where it applies, and otherwise found by simulation.
+    /// The saturation rate: the model's, unless it does not apply or a simulated point saturates
+    /// below it. It is then found by simulation.
     pub saturation: f64,
+    /// The model's saturation rate, if it applies.
+    pub model_saturation: Option<f64>,
     /// Why the model gives no numbers, if so.
     pub inapplicable: Option<Inapplicable>,
     /// The points, in the order of their rates in the settings.
@@ -38,7 +41,7 @@ pub struct Point {
 /// How far a study has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Progress {
-    /// The search for saturation, which comes first, has tried a rate.
+    /// The search for saturation has tried a rate.
     Searching {
         /// The rate tried.
         rate: f64,
@@ -57,18 +60,19 @@ pub fn model_curve(config: &Config) -> Result<Curve, Inapplicable> {
     let model = Model::new(config)?;
     let saturation = model.saturation();
     let points = points(config, saturation, |rate| model.latencies(rate));
-    Ok(Curve { saturation, inapplicable: None, points })
+    Ok(Curve { saturation, model_saturation: Some(saturation), inapplicable: None, points })
 }
 
 /// The curve by simulation, beside the model where that applies.
 ///
 /// Points run on the current rayon pool, and their results do not depend on its size.
 pub fn latency_curve(config: &Config, seed: u64, progress: impl Fn(Progress) + Sync) -> Curve {
+    let tried = |rate| progress(Progress::Searching { rate });
     let mut curve = model_curve(config).unwrap_or_else(|reason| {
-        let saturation =
-            find_saturation(config, seed, |rate| progress(Progress::Searching { rate }));
+        let saturation = find_saturation(config, seed, tried);
         Curve {
             saturation,
+            model_saturation: None,
             inapplicable: Some(reason),
             points: points(config, saturation, |_| None),
         }
@@ -86,7 +90,26 @@ pub fn latency_curve(config: &Config, seed: u64, progress: impl Fn(Progress) + S
             progress(Progress::Simulating { done: *done, total });
         });
     }
+    if let Some(rates) = curve.earlier_saturation() {
+        // Runs as long as the points' own, so that the result agrees with them.
+        curve.saturation = bisect(config, config.cycles(), rates, seed, tried);
+    }
     curve
+}
+
+impl Curve {
+    /// The model's saturation rate, if the simulated network saturates below it.
+    pub fn refuted_saturation(&self) -> Option<f64> {
+        self.model_saturation.filter(|&rate| rate > self.saturation)
+    }
+
+    /// The rates on either side of the simulation's saturation, if that is below the model's.
+    fn earlier_saturation(&self) -> Option<(f64, f64)> {
+        let saturated = self.points.iter().filter(|point| point.is_saturated());
+        let lowest = saturated.map(|point| point.rate).reduce(f64::min)?;
+        let below = self.points.iter().map(|point| point.rate).filter(|&rate| rate < lowest);
+        (lowest < self.model_saturation?).then(|| (below.fold(0.0, f64::max), lowest))
+    }
 }
 
 fn points(
@@ -105,6 +128,11 @@ fn three_digits(rate: f64) -> f64 {
 }
 
 impl Point {
+    /// By the simulation, or else by the model.
+    pub fn is_saturated(&self) -> bool {
+        self.simulated.map_or(self.model.is_none(), |simulated| simulated.latencies.is_none())
+    }
+
     /// The model's latency over the simulated one, minus 1, where there are both.
     pub fn model_error(&self) -> Latencies<f64> {
         let both = self.model.zip(self.simulated.and_then(|simulated| simulated.latencies));

@@ -3,22 +3,29 @@
 use makespan_report::{Account, Table};
 use makespan_torus::{Config, Curve, Point};
 
-use super::results::{Kind, is_saturated};
-use super::{load, name};
-use crate::cli::words::{capitalised, count, number, percent, rounded};
+use super::results::Kind;
+use super::{doubt, load, name};
+use crate::cli::words::{capitalised, count, counted, number, percent, rounded};
 
 const NONE: &str = "–";
 
 pub(super) fn of(config: &Config, curve: &Curve) -> Account {
     let mut account = Account::default();
     let simulated = curve.points.iter().any(|point| point.simulated.is_some());
+    let source = match (curve.model_saturation, curve.refuted_saturation()) {
+        (_, Some(rate)) => format!("simulation, below the model's {}", rounded(rate, 3)),
+        (Some(_), None) => "the model".to_owned(),
+        (None, None) => "simulation".to_owned(),
+    };
     account.say(format!(
-        "With {}, {} saturates at {} messages per node per cycle, by {}.",
+        "With {}, {} saturates at {} messages per node per cycle, by {source}.",
         load(config),
         name(config),
         rounded(curve.saturation, 3),
-        if curve.inapplicable.is_some() { "simulation" } else { "the model" }
     ));
+    if let Some(doubt) = doubt(config) {
+        account.say(format!("Warning: {doubt}."));
+    }
     if let Some(why) = &curve.inapplicable {
         account.say(format!("{}.", capitalised(&why.to_string())));
     }
@@ -27,10 +34,18 @@ pub(super) fn of(config: &Config, curve: &Curve) -> Account {
     });
     if let Some((error, kind, rate)) = errors.max_by(|a, b| a.0.abs().total_cmp(&b.0.abs())) {
         account.say(format!(
-            "The model's largest error against the simulation is {}, for {}s at a rate of {}.",
+            "Below saturation, the model's largest error against the simulation is {}, \
+             for {}s at a rate of {}.",
             signed(error),
             kind.name(),
             number(rate)
+        ));
+    }
+    let missed = curve.points.iter().filter(|point| point.model.is_some() && point.is_saturated());
+    if let missed @ 1.. = missed.count() as u64 {
+        account.say(format!(
+            "At {} the model gives a latency, but the simulated network is saturated.",
+            counted(missed, "rate")
         ));
     }
     account.table(table(config, curve, simulated));
@@ -71,7 +86,7 @@ fn cells(kind: Kind, point: &Point) -> [String; 3] {
     let simulated = match (figures.simulated, figures.interval) {
         (Some(mean), Some((_, high))) => format!("{mean:.1} ± {:.1}", high - mean),
         (Some(mean), None) => format!("{mean:.1}"),
-        (None, _) => if is_saturated(point) { "saturated" } else { NONE }.to_owned(),
+        (None, _) => if point.is_saturated() { "saturated" } else { NONE }.to_owned(),
     };
     [
         figures.model.map_or_else(|| "saturated".to_owned(), |mean| format!("{mean:.1}")),

@@ -12,8 +12,8 @@ use serde_json::json;
 
 use super::context::Context;
 use super::progress::Bar;
-use super::words::{count, number, percent};
-use super::{Result, ScenarioFile};
+use super::words::{capitalised, count, number, percent};
+use super::{Result, ScenarioFile, warn};
 use crate::Error;
 
 const EXAMPLES: &str = "\
@@ -42,6 +42,9 @@ impl Torus {
                 self.file.scenario.display()
             )));
         };
+        if !self.model_only {
+            check_cost(&study)?;
+        }
         let folder = context.folder()?;
         let curve = if self.model_only {
             model_curve(&study.config).map_err(|why| {
@@ -51,6 +54,9 @@ impl Torus {
             simulate(&study)
         };
         let (account, json) = (account::of(&study.config, &curve), results::json(&curve));
+        if let Some(doubt) = doubt(&study.config).filter(|_| context.shared.json) {
+            warn(&doubt);
+        }
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
         folder.resolved(&study.resolved_toml)?;
@@ -59,6 +65,18 @@ impl Torus {
         let figure = plot::figure(&title, &study.config, &curve);
         folder.conclude(&json, Page::new(&title, &account), &[("latency", figure)])
     }
+}
+
+fn check_cost(study: &TorusStudy) -> Result {
+    study.obstacle.clone().map_or(Ok(()), |error| Err(Error::of_scenario(error)))
+}
+
+/// Why the model's numbers cannot be trusted, if it gives any.
+fn doubt(config: &Config) -> Option<String> {
+    let ranges = Model::unchecked(config);
+    (!ranges.is_empty() && Model::new(config).is_ok()).then(|| {
+        format!("the model may be far off here: it was checked only with {}", ranges.join(" and "))
+    })
 }
 
 fn simulate(study: &TorusStudy) -> Curve {
@@ -75,11 +93,15 @@ fn simulate(study: &TorusStudy) -> Curve {
 
 /// What `check` says of a study.
 pub(super) fn check(context: &Context<'_>, file: &ScenarioFile, study: &TorusStudy) -> Result {
+    check_cost(study)?;
     let (config, mut account) = (&study.config, Account::default());
     let path = file.scenario.display();
     account.say(format!("{path} is in order: {} with {}.", name(config), load(config)));
     if let Err(why) = Model::new(config) {
         account.say(format!("`makespan torus` will only simulate it, since {why}."));
+    }
+    if let Some(doubt) = doubt(config) {
+        account.say(format!("{}.", capitalised(&doubt)));
     }
     let nodes = config.settings().radix.pow(config.settings().dimensions as u32);
     context.show(&account, &json!({ "nodes": nodes, "warnings": study.warnings.len() }))

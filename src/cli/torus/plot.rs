@@ -4,7 +4,7 @@ use makespan_report::{Axis, Figure, Panel, Series, Style, XyPlot};
 use makespan_torus::{Config, Curve, Model};
 
 use super::load;
-use super::results::{Kind, is_saturated};
+use super::results::Kind;
 use crate::cli::words::{capitalised, counted, rounded};
 
 /// The straight pieces in the model's line.
@@ -15,7 +15,10 @@ const REACH: f64 = 0.95;
 pub(super) fn figure(title: &str, config: &Config, curve: &Curve) -> Figure {
     let saturation = rounded(curve.saturation, 3);
     let mut subtitle = format!("{}. Saturation at {saturation}.", load(config));
-    let beyond = curve.points.iter().filter(|point| is_saturated(point)).count();
+    if let Some(rate) = curve.refuted_saturation() {
+        subtitle += &format!(" The model's {} is too high.", rounded(rate, 3));
+    }
+    let beyond = curve.points.iter().filter(|point| point.is_saturated()).count();
     if beyond > 0 {
         subtitle += &format!(" Not drawn: {}.", counted(beyond as u64, "saturated point"));
     }
@@ -30,8 +33,9 @@ fn panel(kind: Kind, config: &Config, curve: &Curve) -> Panel {
     );
     let model = Model::new(config).ok();
     if let Some(model) = &model {
-        let answered = curve.points.iter().filter(|point| point.model.is_some());
-        let end = answered.map(|point| point.rate).fold(REACH * curve.saturation, f64::max);
+        let rates = curve.points.iter().map(|point| point.rate);
+        let end =
+            rates.filter(|&rate| rate <= curve.saturation).fold(REACH * curve.saturation, f64::max);
         let rates = (0..=PIECES).map(|piece| end * f64::from(piece) / f64::from(PIECES));
         let line = rates.filter_map(|rate| Some((rate, kind.of(model.latencies(rate))?)));
         plot = plot.series(Series::new("model", Style::Line, line));

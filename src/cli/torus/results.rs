@@ -67,14 +67,9 @@ impl Figures {
     }
 }
 
-/// By the simulation, or else by the model.
-pub(super) fn is_saturated(point: &Point) -> bool {
-    point.simulated.map_or(point.model.is_none(), |simulated| simulated.latencies.is_none())
-}
-
 pub(super) fn json(curve: &Curve) -> Value {
     let point = |point: &Point| {
-        let mut json = json!({ "rate": point.rate, "saturated": is_saturated(point) });
+        let mut json = json!({ "rate": point.rate, "saturated": point.is_saturated() });
         for kind in KINDS {
             for (figure, value) in FIGURES.into_iter().zip(kind.at(point).values()) {
                 json[figure][kind.name()] = json!(value);
@@ -84,6 +79,7 @@ pub(super) fn json(curve: &Curve) -> Value {
     };
     json!({
         "saturation": curve.saturation,
+        "model_saturation": curve.model_saturation,
         "unmet_assumptions": Vec::from_iter(
             curve.inapplicable.iter().flat_map(|why| &why.unmet).map(|text| text.trim_matches('`'))
         ),
@@ -96,7 +92,7 @@ pub(super) fn write_csv(curve: &Curve, folder: &Folder) -> Result {
     let header = ["rate", "saturated"].map(str::to_owned).into_iter().chain(columns.concat());
     let mut sheet = folder.sheet("torus.csv", header)?;
     for point in &curve.points {
-        sheet.row((point.rate, is_saturated(point), KINDS.map(|kind| kind.at(point).values())));
+        sheet.row((point.rate, point.is_saturated(), KINDS.map(|kind| kind.at(point).values())));
     }
     sheet.finish()
 }

@@ -45,9 +45,18 @@ pub(crate) fn simulate_checked(config: &Config, rate: f64, seed: u64) -> Simulat
 /// The highest rate that the simulated network keeps up with, by bisection to 2%.
 ///
 /// `tried` hears of each rate once it has been simulated.
-pub fn find_saturation(config: &Config, seed: u64, mut tried: impl FnMut(f64)) -> f64 {
-    let cycles = config.default_cycles() / 2;
-    let (mut stable, mut saturated) = (0.0_f64, config.capacity());
+pub fn find_saturation(config: &Config, seed: u64, tried: impl FnMut(f64)) -> f64 {
+    bisect(config, config.default_cycles() / 2, (0.0, config.capacity()), seed, tried)
+}
+
+/// As [`find_saturation`], between two rates, with runs of so many `cycles`.
+pub(crate) fn bisect(
+    config: &Config,
+    cycles: u64,
+    (mut stable, mut saturated): (f64, f64),
+    seed: u64,
+    mut tried: impl FnMut(f64),
+) -> f64 {
     // This ends even while `stable` is 0, since a rate that brings no message is stable.
     while saturated - stable > SEARCH_PRECISION * saturated {
         let rate = stable.midpoint(saturated);

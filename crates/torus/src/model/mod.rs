@@ -69,6 +69,20 @@ impl Model {
         })
     }
 
+    /// The ranges over which the model was checked against simulation, and which `config` leaves.
+    pub fn unchecked(config: &Config) -> Vec<&'static str> {
+        let settings @ Settings { switching, .. } = config.settings();
+        let ranges = [
+            ((4..=16).contains(&settings.radix), "`radix` from 4 to 16"),
+            ((2..=3).contains(&settings.dimensions), "2 or 3 `dimensions`"),
+            ((3..=5).contains(&switching.virtual_channels), "3 to 5 `virtual_channels`"),
+            ((16..=64).contains(&settings.message_flits), "16 to 64 `message_flits`"),
+            (settings.broadcast_share <= 0.05, "`broadcast_share` up to 0.05"),
+            (switching.startup == 0, "`startup = 0`"),
+        ];
+        ranges.into_iter().filter_map(|(within, text)| (!within).then_some(text)).collect()
+    }
+
     /// The mean latencies in cycles at `rate` messages per node per cycle. There are none beyond
     /// saturation, or for a negative rate.
     pub fn latencies(&self, rate: f64) -> Option<Latencies<f64>> {
