@@ -90,3 +90,39 @@ fn replications_take_the_seeds_that_follow_the_scenarios() {
         assert_near(&standing["metrics"]["makespan"]["mean"], first.midpoint(second), 1e-12);
     }
 }
+
+#[test]
+fn a_profile_does_not_cancel_an_override_in_silence() {
+    let desk = desk(
+        "users = [{ name = 'a', workload = { kind = 'matmul', size = 24, block = 6 } },
+                  { name = 'b', workload = { kind = 'matmul', size = 24, block = 6 } }]",
+    );
+    let (cell, block) = ("--set game.profile=[4,12]", "users.a.workload.block");
+    let run = desk.json(&format!("run {cell} --trace cell.jsonl --out out"));
+    for command in [
+        format!("run {cell} --set {block}=8"),
+        format!("sweep {cell} --vary {block}=2,8"),
+        format!("replay cell.jsonl --set {block}=8"),
+        format!("run out/scenario.toml --set {block}=8"),
+    ] {
+        desk.refuses(&command, &["gives `a` their `block`", "change `game.profile` instead"]);
+    }
+    // A profile that comes later is the user's last word.
+    desk.ok(&format!("run --set {block}=8 --trace plain.jsonl"));
+    assert_eq!(desk.json(&format!("replay plain.jsonl {cell}"))["makespan"], run["makespan"]);
+}
+
+#[test]
+fn a_profile_does_not_cancel_an_override_of_part_of_its_key() {
+    let desk = desk(
+        "[[users]]
+         name = 'a'
+         workload = { kind = 'random', count = 2, work = { law = 'exponential', mean = 1e6 } }
+         [game]
+         vary = 'work'
+         strategies = [1e6, 2e6]
+         profile = [2e6]",
+    );
+    desk.refuses("run --set users.a.workload.work.mean=3e6", &["change `game.profile`"]);
+    assert_eq!(desk.json("run --set users.a.workload.count=3")["tasks"], 3);
+}

@@ -1,6 +1,6 @@
 //! Networks whose times are drawn.
 
-use crate::support::{Desk, assert_near};
+use crate::support::{Desk, assert_near, assert_says};
 
 /// One host, on which `count` empty tasks each send `input` and get no bytes back.
 fn pings(network: &str, count: u32, input: u32) -> Desk {
@@ -77,7 +77,8 @@ fn studies_replicate_and_only_the_fluid_bound_is_claimed() {
 fn senseless_pairings_are_refused_by_name() {
     let desk = pings("model = 'two.toml'", 1, 0);
     for key in ["bandwidth=1Gbps", "latency=1ms", "uplink=1Gbps"] {
-        desk.refuses(&format!("run --set network.{key}"), &["cannot stand beside `model`"]);
+        let both = format!("run --set network.model=two.toml --set network.{key}");
+        desk.refuses(&both, &["cannot stand beside `model`"]);
     }
     desk.refuses("run --set hosts.0.link.latency=1ms", &["a host's `link` cannot stand"]);
     desk.write("two.toml", "format = 1\n[[sizes]]\nbytes = 0\nlaw = 'gama'\n");
@@ -86,4 +87,36 @@ fn senseless_pairings_are_refused_by_name() {
     let desk = pings("latency = { law = 'pearson5', shape = 2, scale = '1 us' }", 1, 0);
     desk.refuses("run --set network.latency.shape=1", &["no finite mean", "`max`"]);
     desk.refuses("run --set hosts.0.link.latency=1ms", &["its own `latency`"]);
+}
+
+#[test]
+fn a_model_without_bandwidth_gets_a_warning() {
+    let desk = pings("model = 'two.toml'", 1, 1000);
+    assert_says(&desk.ok("run").err, &["this model has no bandwidth"]);
+    let sizes = "[{ bytes = 0, times = [1] }, { bytes = 100, times = [5] }]";
+    desk.write("two.toml", format!("format = 1\nsizes = {sizes}"));
+    assert!(!desk.ok("run").err.contains("bandwidth"));
+}
+
+#[test]
+fn a_later_override_of_the_links_drops_the_model() {
+    let desk = pings("bandwidth = 1", 1, 1000);
+    desk.ok("run --set network.model=two.toml --out first");
+    for (key, makespan) in [("latency=4s", 8.0), ("latency=0", 0.0), ("bandwidth=100", 10.0)] {
+        let run = desk.json(&format!("run first/scenario.toml --set network.{key} --out second"));
+        assert_near(&run["makespan"], makespan, 1e-9);
+        assert_eq!(desk.json("run second/scenario.toml"), run);
+    }
+    let warned = desk.ok("run first/scenario.toml --set network.latency=4s").err;
+    assert_says(&warned, &["replaces `model` with links of unlimited bandwidth"]);
+}
+
+#[test]
+fn a_complaint_about_an_overridden_key_points_at_the_override() {
+    let desk = pings("latency = 0", 1, 0);
+    let both = "run --set network.model=two.toml --set network.latency=1ms";
+    desk.refuses(both, &["cannot stand beside `model`", "network.latency=1ms"]);
+    let desk = pings("topology = 'torus'\nshape = [2]\nlatency = 1", 1, 0);
+    let both = "run --set network.topology=star --set network.shape=[3]";
+    desk.refuses(both, &["`shape` belongs to", "network.shape=[3]"]);
 }

@@ -27,25 +27,28 @@ fn apply_one(document: &mut Node, argument: &str, round: usize) -> Result<()> {
     };
     let start = argument.len() - value.trim_start().len();
     let value = Node::value_or_text(&whole.part(start..start + value.trim().len()))?;
-    set(document, path.trim(), &whole.part(0..path.trim_end().len()), &value)
+    set(document, path.trim(), &whole.part(0..path.trim_end().len()), &value).map(drop)
 }
 
-/// Puts `value` at the dotted `path`, which was written at `place`.
-pub(crate) fn set(root: &mut Node, path: &str, place: &Place, value: &Node) -> Result<()> {
+/// Puts `value` at the dotted `path`, which was written at `place`, and gives what stood there.
+pub(crate) fn set(root: &mut Node, path: &str, place: &Place, value: &Node) -> Result<Vec<Node>> {
     if path.split('.').any(str::is_empty) || path.split('.').count() > DEEPEST {
         return Err(place.error("expected a path of keys, joined by dots"));
     }
-    Change { place, value }.descend(root, "", Some(path))
+    let mut change = Change { place, value, replaced: Vec::new() };
+    change.descend(root, "", Some(path))?;
+    Ok(change.replaced)
 }
 
 struct Change<'a> {
     place: &'a Place,
     value: &'a Node,
+    replaced: Vec<Node>,
 }
 
 impl Change<'_> {
     /// Follows what is left of the path from `node`, the value of the key `parent`.
-    fn descend(&self, node: &mut Node, parent: &str, path: Option<&str>) -> Result<()> {
+    fn descend(&mut self, node: &mut Node, parent: &str, path: Option<&str>) -> Result<()> {
         let Some(path) = path else {
             // Naming the policy or kind already in force is no switch, and excuses no stray keys.
             let is_same = match (&node.value, &self.value.value) {
@@ -53,7 +56,7 @@ impl Change<'_> {
                 _ => false,
             };
             if !(is_same && SWITCHES.contains(&parent)) {
-                *node = self.value.clone();
+                self.replaced.push(std::mem::replace(node, self.value.clone()));
             }
             return Ok(());
         };
@@ -70,10 +73,14 @@ impl Change<'_> {
                     entries.push(Entry {
                         key: key.to_owned(),
                         node: Node::new(&place, Value::empty_table()),
-                        place,
+                        place: place.clone(),
                     });
                     entries.len() - 1
                 });
+                // A complaint about the key is then one about this change.
+                if rest.is_none() {
+                    entries[index].place = place;
+                }
                 self.descend(&mut entries[index].node, key, rest)
             }
             Value::List(items) if key == "*" => {

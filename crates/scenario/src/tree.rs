@@ -108,6 +108,17 @@ impl Node {
         self.get(key).map_or(0, |node| node.place.round())
     }
 
+    /// Where an override of this `round` or a later one set this value, or a part of it.
+    pub(crate) fn overridden_since(&self, round: usize) -> Option<&Place> {
+        match &self.value {
+            Value::List(items) => items.iter().find_map(|item| item.overridden_since(round)),
+            Value::Table(entries) => {
+                entries.iter().find_map(|entry| entry.node.overridden_since(round))
+            }
+            _ => (self.place.round() >= round.max(1)).then_some(&self.place),
+        }
+    }
+
     /// Text without its quotes, or a number as written.
     pub(crate) fn word(&self) -> Option<&str> {
         match &self.value {

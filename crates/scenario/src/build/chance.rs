@@ -29,10 +29,19 @@ pub(super) fn measured(
     context: &mut Context,
 ) -> Result<Option<NetworkSpec>> {
     let Some(file) = &keys.model else { return Ok(None) };
+    // Of a model and links, the one that a later override gives replaces the other.
+    let later = |key| keys.node.get(key)?.overridden_since(file.place().round() + 1);
+    if let Some(place) = ["bandwidth", "uplink", "latency"].into_iter().find_map(later) {
+        if keys.bandwidth.is_none() {
+            let doubt = place.error("this replaces `model` with links of unlimited bandwidth");
+            context.warn(doubt.help("set `network.bandwidth` too"));
+        }
+        keys.model = None;
+        return Ok(None);
+    }
     // A `latency` of 0 is the default, and stands in every resolved scenario.
     let has_latency = law::build(&keys.latency)?.as_constant() != Some(0.0);
     let stated = ["bandwidth", "uplink"].into_iter().chain(has_latency.then_some("latency"));
-    // An override that names a model replaces the links of the file.
     let mut entries = stated.filter_map(|key| keys.node.entry(key));
     if let Some(entry) = entries.find(|entry| entry.node.place.round() >= file.place().round()) {
         return Err(beside_model(&format!("`{}`", entry.key), &entry.place, file.place()));
@@ -42,6 +51,12 @@ pub(super) fn measured(
     let read = || file.read(|path| read_model(path, &limits));
     let model = file.parsed(context).models.get_or_make(limits, read)?;
     let link = Link { bandwidth: model.line().bandwidth, latency: model.line().latency };
+    if link.bandwidth.is_infinite() {
+        let message =
+            "this model has no bandwidth, so any amount of data moves as fast as a little";
+        let help = "fit it to several message sizes, up to the largest that is sent";
+        context.warn(file.place().error(message).help(help));
+    }
     let chance = Some(Chance::Messages(model));
     Ok(Some(NetworkSpec { chance, ..NetworkSpec::new(Topology::Full, link, None) }))
 }

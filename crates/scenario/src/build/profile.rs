@@ -7,8 +7,10 @@ use super::strategies::vary;
 use super::workload::Workloads;
 use crate::diagnostic::Result;
 use crate::field::Context;
-use crate::keys::ScenarioKeys;
+use crate::keys::{GameKeys, ScenarioKeys};
 use crate::limits::Tally;
+use crate::overrides;
+use crate::tree::Node;
 
 /// Gives each player the workload that `game.profile` chooses, if that key is given.
 pub(super) fn choose(
@@ -37,12 +39,27 @@ pub(super) fn choose(
     let warnings = context.warnings.len();
     for (&(user, entry), value) in game.players.iter().zip(&profile.items) {
         let workload = &scenario.users.items[entry].workload;
+        refuse_cancelling(keys, &workload.node, &value.node, &users[user].name)?;
         users[user].workload = vary(keys, workload, &value.node, workloads, context)?.1;
     }
     // Each value repeats the warnings that its workload has had already.
     context.warnings.truncate(warnings);
     let total = users.iter().map(|user| user.workload.task_count()).fold(0, u64::saturating_add);
     Tally::new("tasks", "tasks in one run", *scenario.limits.tasks).add(total, &profile.place)
+}
+
+/// Refuses an override of the varied key that the profile's `value` would undo.
+fn refuse_cancelling(keys: &GameKeys, workload: &Node, value: &Node, user: &str) -> Result<()> {
+    let replaced = overrides::set(&mut workload.clone(), &keys.vary, keys.vary.place(), value)?;
+    let mut changed = replaced.iter().filter(|node| node.value.to_toml() != value.value.to_toml());
+    let Some(place) = changed.find_map(|node| node.overridden_since(value.place.round())) else {
+        return Ok(());
+    };
+    let key = &*keys.vary;
+    Err(place
+        .error(format!("this would have no effect: `game.profile` gives `{user}` their `{key}`"))
+        .related(&value.place, "their value")
+        .help("change `game.profile` instead"))
 }
 
 /// Two players go in the order of `game.players`, so that each of a cell's two runs can be had.

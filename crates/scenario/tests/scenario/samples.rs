@@ -146,6 +146,9 @@ scheduler = { policy = "plan", plan = "plan.csv" }
 users = [{ name = "alice", workload = { kind = "tasks", file = "tasks.csv" } }]
 "#;
 
+const LAN: &str =
+    "format = 1\nsizes = [{ bytes = 0, times = [1e-5, 3e-5] }, { bytes = 1000, times = [4e-5] }]\n";
+
 pub(crate) const MEASURED: &str = r#"hosts = [{ name = "node", count = 2 }]
 network = { model = "lan.toml" }
 users = [{ name = "alice", workload = { kind = "matmul", size = 4, block = 2 } }]
@@ -199,7 +202,7 @@ const SWF: &str = "\
 pub(crate) fn folder(scenario: &str) -> Folder {
     let files = [
         ("jobs.swf", SWF),
-        ("lan.toml", "format = 1\nsizes = [{ bytes = 0, times = [1e-5, 3e-5] }]\n"),
+        ("lan.toml", LAN),
         ("tasks.csv", "id,work [Gflop]\nx,1\ny,2\n"),
         ("plan.csv", "task,host\ny,node-4\nx,node-0\n"),
     ];
