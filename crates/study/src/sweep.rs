@@ -4,6 +4,7 @@ use makespan_engine::Summary;
 use makespan_model::Setup;
 use makespan_model::units::{self, Dimension, Unit};
 use makespan_scenario::Scenario;
+use rayon::prelude::*;
 
 use crate::error::Guard;
 use crate::{Error, Lab};
@@ -12,6 +13,9 @@ const DIMENSIONS: [Dimension; 6] = {
     use Dimension::{Bandwidth, Data, Power, Speed, Time, Work};
     [Time, Data, Work, Speed, Bandwidth, Power]
 };
+
+/// The points checked side by side. A wrong one ends the check after its batch.
+const BATCH: usize = 256;
 
 /// One value of a key.
 #[derive(Clone, Debug, PartialEq)]
@@ -205,8 +209,13 @@ impl Sweep {
             .map(|variation| variation.settings.len() as u128)
             .fold(1, u128::saturating_mul);
         guard.profiles(points, "points")?;
-        let tasks =
-            (0..points as usize).map(|point| Ok(sweep.scenario_at(point)?.setup().task_count()));
+        let points = points as usize;
+        let tasks = (0..points).step_by(BATCH).flat_map(|first| {
+            let batch = (first..points.min(first + BATCH)).into_par_iter();
+            batch
+                .map(|point| Ok(sweep.scenario_at(point)?.setup().task_count()))
+                .collect::<Vec<_>>()
+        });
         sweep.tasks = tasks.collect::<Result<_, Error>>()?;
         guard.tasks(sweep.tasks.iter().map(|&tasks| u128::from(tasks)).sum())?;
         Ok(sweep)
