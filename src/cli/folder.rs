@@ -101,6 +101,26 @@ impl Folder {
         })
     }
 
+    /// Removes the plots of earlier results. `title_of` gives the title that a plot of some name
+    /// has, which tells it from a user's own picture.
+    pub(super) fn remove_plots(&self, title_of: impl Fn(&str) -> Option<String>) {
+        for entry in std::fs::read_dir(&self.path).into_iter().flatten().flatten() {
+            let svg = entry.path();
+            let title =
+                entry.file_name().to_str().and_then(|name| title_of(name.strip_suffix(".svg")?));
+            let is_ours = |title: String| {
+                std::fs::read_to_string(&svg).is_ok_and(|text| {
+                    text.lines().nth(1) == Some(&format!("<title>{title}</title>"))
+                })
+            };
+            if title.is_some_and(is_ours) {
+                // One that cannot be removed does not spoil the new results.
+                _ = std::fs::remove_file(svg.with_extension("png"));
+                _ = std::fs::remove_file(svg);
+            }
+        }
+    }
+
     /// Writes what every command with results does: its JSON, its plots, and the page with them.
     pub(super) fn conclude(&self, json: &Value, page: Page, figures: &[(&str, Figure)]) -> Result {
         self.json("summary.json", json)?;

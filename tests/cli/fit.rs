@@ -68,7 +68,31 @@ fn a_bare_column_takes_its_unit_from_the_command() {
     let column = exponential(2e-5).map(|time| format!("{}\n", time * 1e6));
     desk.write("column.txt", column.collect::<String>());
     assert_near(&desk.json("fit column.txt --unit us")["latency"], 2.5e-5, 1e-8);
-    assert_says(&desk.ok("fit column.txt").out, &["as in --unit us"]);
+    assert_says(&desk.ok("fit column.txt").out, &["as in --unit us", "every size will take"]);
+}
+
+#[test]
+fn a_unit_that_the_file_contradicts_is_refused() {
+    let desk = Desk::new();
+    for (header, suffix) in [("us", ""), ("time [us]", ""), ("time", " us")] {
+        let rows = exponential(2e-5).map(|time| format!("8,{}{suffix}\n", time * 1e6));
+        desk.write("us.csv", format!("bytes,{header}\n{}", rows.collect::<String>()));
+        desk.refuses("fit us.csv --unit ms", &["another unit than --unit"]);
+        assert_near(&desk.json("fit us.csv --unit us")["latency"], 2.5e-5, 1e-8);
+    }
+}
+
+#[test]
+fn the_plots_of_other_data_go_and_the_users_pictures_stay() {
+    let desk = measured();
+    desk.ok("fit times.csv --out out");
+    let own = ["size-7.svg", "size-7.png", "size-9.png", "kept.svg"];
+    own.iter().for_each(|name| desk.write(&format!("out/{name}"), "<svg/>"));
+    desk.write("column.txt", exponential(2e-5).map(|time| format!("{time}\n")).collect::<String>());
+    desk.ok("fit column.txt --out out");
+    let exists = |name: &&str| desk.path("out").join(name).exists();
+    assert!(own.iter().chain(&["size-0.svg", "size-0.png"]).all(exists));
+    assert!(!["size-1000.svg", "size-1000.png", "sizes.svg", "sizes.png"].iter().any(exists));
 }
 
 #[test]

@@ -43,6 +43,11 @@ pub(crate) fn assert_all_are_fitted(desk: &Desk, measured: &Value, sizes: &[u64]
     assert_eq!(fitted["sizes"][0]["observed"]["max"], measured["sizes"][0]["max"]);
 }
 
+fn assert_is_reported(desk: &Desk, measured: &Value, words: &str) {
+    assert_eq!(serde_json::from_str::<Value>(&desk.read("real/summary.json")).unwrap(), *measured);
+    assert_says(&desk.read("real/report.html"), &[words]);
+}
+
 #[test]
 fn every_pair_times_every_message_for_fit() {
     let desk = Desk::new();
@@ -50,6 +55,7 @@ fn every_pair_times_every_message_for_fit() {
         desk.json("measure messages --sizes 0,2KiB --repetitions 50 --pairs 2 --out real");
     assert!(measured["transport"] == "tcp" && measured["pairs"].as_array().unwrap().len() == 2);
     assert_all_are_fitted(&desk, &measured, &[0, 2048], 2 * 2 * 50);
+    assert_is_reported(&desk, &measured, "Timed one-way messages");
 }
 
 #[test]
@@ -59,6 +65,7 @@ fn real_products_are_calibrated_and_played() {
     let column = |json: &Value, key: &str| {
         numbers(&json["times"].as_array().unwrap().iter().map(|time| time[key].clone()).collect())
     };
+    assert_is_reported(&desk, &measured, "Multiplied matrices of size 20");
     let blocks = [1.0, 2.0, 3.0, 4.0, 5.0, 7.0, 10.0, 20.0];
     assert_eq!(column(&measured, "block"), blocks);
     assert_eq!(numbers(&measured["times"][0]["runs"]).len(), 2);

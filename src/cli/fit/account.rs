@@ -43,7 +43,11 @@ fn line(Line { latency, bandwidth }: Line) -> String {
         let (latency, bandwidth) = (time(latency), prefixed(bandwidth, "B/s"));
         format!("Mean times come closest to a latency of {latency} and a bandwidth of {bandwidth}.")
     } else {
-        format!("Mean times give a latency of {}, and no bandwidth.", time(latency))
+        format!(
+            "Mean times give a latency of {}, and no bandwidth: in a simulation, messages of \
+             every size will take about this time. Time larger messages too to find one.",
+            time(latency)
+        )
     }
 }
 

@@ -74,6 +74,7 @@ impl Fit {
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
         folder.text(MODEL_FILE, &model_text(&model))?;
+        folder.remove_plots(plots::title_of);
         let (names, figures): (Vec<_>, Vec<_>) = figures.into_iter().unzip();
         let figures: Vec<_> = names.iter().map(String::as_str).zip(figures).collect();
         let name = self.file.file_name().unwrap_or_default().display();

@@ -13,6 +13,20 @@ const HEADROOM: f64 = 1.5;
 /// Tails and quantiles are cut off at so many times the longest time seen.
 const REACH: f64 = 3.0;
 
+const BY_SIZE: &str = "Message time by size";
+
+/// The title of the plot with this file name, if there can be one.
+pub(super) fn title_of(name: &str) -> Option<String> {
+    match name.strip_prefix("size-") {
+        Some(bytes) => bytes.parse().ok().map(title),
+        None => (name == "sizes").then(|| BY_SIZE.to_owned()),
+    }
+}
+
+fn title(bytes: u64) -> String {
+    format!("Messages of {}", counted(bytes, "byte"))
+}
+
 pub(super) fn of_fits(fits: &Fits, model: &MessageModel) -> Vec<(String, Figure)> {
     let seen = |name, of: fn(&Observed) -> f64| {
         (name, fits.sizes.iter().map(|size| (size.bytes, of(&size.observed))).collect())
@@ -45,7 +59,7 @@ fn by_size(times: Vec<(&str, Vec<(u64, f64)>)>, line: Line) -> (String, Figure) 
     let across = (0..=100).map(|step| least * (most / least).powf(f64::from(step) / 100.0));
     let on_line = across.map(|bytes| (bytes, line.time(bytes)));
     let on_line = Series::new("latency + bytes / bandwidth", Style::Dashed, on_line).muted();
-    let figure = Figure::new("Message time by size")
+    let figure = Figure::new(BY_SIZE)
         .subtitle(if sizes().any(|bytes| bytes == 0) { "Empty messages stand at 1 B." } else { "" })
         .panel(series.fold(axes.series(on_line), XyPlot::series).panel());
     ("sizes".to_owned(), figure)
@@ -60,7 +74,7 @@ fn one(size: &SizeFit) -> Figure {
         count(plots.histogram.beyond as u64),
         size.laws.best.law.kind()
     );
-    Figure::new(format!("Messages of {}", counted(size.bytes, "byte")))
+    Figure::new(title(size.bytes))
         .subtitle(subtitle)
         .columns(2)
         .panel(histogram(size, &plots).titled("Histogram and densities"))

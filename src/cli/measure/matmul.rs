@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use clap::Args;
 use makespan_measure::{BlockTimes, MatmulPlan, MatmulTimes, measure_matmul};
-use makespan_report::{Account, Table};
+use makespan_report::{Account, Page, Table};
 use serde_json::{Value, json};
 
 use super::{Peers, folder};
@@ -63,12 +63,15 @@ impl Matmul {
         let kept = folder.map(|folder| {
             folder.text(TIMES_FILE, &times.csv())?;
             folder.text(SCENARIO_FILE, &scenario(&plan, workers))?;
-            Result::Ok([SCENARIO_FILE, TIMES_FILE].map(|name| folder.path(name)))
+            Result::Ok(folder)
         });
-        context.show(&account(&plan, workers, &times), &json(&plan, workers, &times))?;
-        if let Some([scenario, times]) = kept.transpose()? {
+        let (account, json) = (account(&plan, workers, &times), json(&plan, workers, &times));
+        context.show(&account, &json)?;
+        if let Some(folder) = kept.transpose()? {
+            folder.conclude(&json, Page::new("Measured matrix products", &account), &[])?;
+            let [scenario, times] = [SCENARIO_FILE, TIMES_FILE].map(|name| folder.path(name));
             let (scenario, times) = (scenario.display(), times.display());
-            tell(&format!("Wrote the times. Next: makespan calibrate {scenario} {times}"));
+            tell(&format!("Next: makespan calibrate {scenario} {times}"));
         }
         Ok(())
     }

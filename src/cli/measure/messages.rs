@@ -2,7 +2,7 @@
 
 use clap::Args;
 use makespan_measure::{ClockSync, MessagePlan, MessageTimes, SizeTimes, measure_messages};
-use makespan_report::{Account, Table};
+use makespan_report::{Account, Page, Table};
 use serde_json::{Value, json};
 
 use super::{Peers, bytes, folder};
@@ -70,10 +70,12 @@ impl Messages {
             let measure = |workers: &[_]| measure_messages(&plan, workers, pairs);
             ("TCP", self.peers.with(pairs, plan.largest_frame(), measure)?)
         };
-        let kept = folder.map(|folder| folder.text(FILE, &times.csv()).map(|()| folder.path(FILE)));
-        context.show(&account(&times, transport), &json(&times, transport))?;
-        if let Some(path) = kept.transpose()? {
-            tell(&format!("Wrote the times. Next: makespan fit {}", path.display()));
+        let kept = folder.map(|folder| folder.text(FILE, &times.csv()).map(|()| folder));
+        let (account, json) = (account(&times, transport), json(&times, transport));
+        context.show(&account, &json)?;
+        if let Some(folder) = kept.transpose()? {
+            folder.conclude(&json, Page::new("Measured message times", &account), &[])?;
+            tell(&format!("Next: makespan fit {}", folder.path(FILE).display()));
         }
         Ok(())
     }

@@ -32,7 +32,8 @@ pub struct Series {
 /// `osu_latency` or of IMB's PingPong; plain or gzipped.
 ///
 /// Times are in seconds, unless the table names a unit, as in `time [us]` or `microseconds`.
-/// A `unit` says instead what the numbers of a bare, `seconds` or `time` column are in.
+/// A `unit` says instead what the numbers of a bare, `seconds` or `time` column are in. It is
+/// refused if every time has another.
 pub fn read_times(
     path: &Path,
     unit: Option<Unit>,

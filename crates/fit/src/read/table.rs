@@ -30,7 +30,7 @@ pub(super) fn read(text: &str, path: &Path, unit: Option<Unit>) -> Result<Vec<Se
     let is_named = has_header(text, path)?;
     let (mut table, own_unit) =
         if is_named { named(text, path)? } else { (bare(text, path)?, None) };
-    let unit = own_unit.or(unit);
+    let mut is_unit_used = false;
     let has_sizes = is_named && table.has(BYTES);
     let mut sizes = BTreeMap::<u64, Vec<f64>>::new();
     while table.next_row()? {
@@ -40,9 +40,14 @@ pub(super) fn read(text: &str, path: &Path, unit: Option<Unit>) -> Result<Vec<Se
             return Err(table.error("there are several columns, but none is `bytes`", fix));
         }
         let bytes = if has_sizes { table.whole(BYTES)? } else { 0 };
-        let number = table.number(SECONDS)?;
-        let seconds =
-            unit.filter(|_| table.is_bare(SECONDS)).map_or(number, |unit| unit.to_base(number));
+        let mut seconds = table.number(SECONDS)?;
+        if let Some(default) = own_unit.or(unit) {
+            let stated = table.unit(SECONDS)?;
+            is_unit_used |= stated.or(Some(default)) == unit;
+            if stated.is_none() {
+                seconds = default.to_base(seconds);
+            }
+        }
         if !TIMES.contains(&seconds) {
             let problem = format!("a message cannot take {seconds:e} s");
             return Err(table.error(problem, "remove the row, or measure with a finer clock"));
@@ -51,6 +56,10 @@ pub(super) fn read(text: &str, path: &Path, unit: Option<Unit>) -> Result<Vec<Se
     }
     if sizes.is_empty() {
         return Err(ReadError::new(path, "the file has no times", "give a row for each message"));
+    }
+    if unit.is_some() && !is_unit_used {
+        let problem = "the file gives its times in another unit than --unit does";
+        return Err(ReadError::new(path, problem, "leave out --unit, or correct the file"));
     }
     Ok(sizes.into_iter().map(|(bytes, seconds)| Series { bytes, seconds }).collect())
 }

@@ -69,7 +69,7 @@ fn one_column_needs_no_header() {
         ("2.5\n2\n", microseconds),
         ("time\n2.5\n2\n", microseconds),
         ("time_us\n2.5\n2\n", microseconds),
-        ("time [ns]\n2500\n2000\n", microseconds),
+        ("time [ns]\n2500\n2000\n", None),
         ("2500 ns\n2\n", microseconds),
     ] {
         let expected = Measurements::Messages(vec![series(0, &[2.5e-6, 2e-6])]);

@@ -143,7 +143,9 @@ mod tests {
         ) {
             let stretches: Vec<(f64, f64, f64)> = stretches
                 .into_iter()
-                .map(|(from, exponent, cores)| (origin + from, origin + from + 10f64.powf(exponent), cores.into()))
+                .map(|(from, exponent, cores)| {
+                    (origin + from, origin + from + 10f64.powf(exponent), cores.into())
+                })
                 .collect();
             let mut bins = Bins::new(2, BINS, stretches[0].0);
             for &(from, to, cores) in &stretches {
@@ -152,8 +154,11 @@ mod tests {
             prop_assert!(bins.periods().count() as u64 >= BINS / 2);
             prop_assert!(bins.mean_cores(0).all(|cores| cores == 0.0));
             for ((start, end), mean) in bins.periods().zip(bins.mean_cores(1)) {
-                let overlaps = stretches.iter().map(|(from, to, cores)| cores * (to.min(end) - from.max(start)).max(0.0));
-                prop_assert!((mean * (end - start) - overlaps.sum::<f64>()).abs() < 1e-6 * bins.width());
+                let overlaps = stretches
+                    .iter()
+                    .map(|(from, to, cores)| cores * (to.min(end) - from.max(start)).max(0.0));
+                let error = mean * (end - start) - overlaps.sum::<f64>();
+                prop_assert!(error.abs() < 1e-6 * bins.width());
             }
         }
     }

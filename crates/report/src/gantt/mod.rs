@@ -67,7 +67,8 @@ impl Gantt {
         Self { lanes, spans: Vec::new(), bands: None, invalid: 0, last_group: 0 }
     }
 
-    /// Adds a slice, in constant time. One with an unknown lane or impossible times is only counted.
+    /// Adds a slice, in constant time. One with an unknown lane or impossible times is only
+    /// counted.
     pub fn push(&mut self, slice: Slice) {
         self.last_group = self.last_group.max(slice.group);
         self.add(Span::of_slice(self.lanes, slice));

@@ -53,7 +53,7 @@ impl Table {
 
     /// As `number`, or none if the cell is empty or the column absent.
     #[inline(always)]
-    pub fn optional_number(&self, column: usize) -> Result<Option<f64>> {
+    pub(crate) fn optional_number(&self, column: usize) -> Result<Option<f64>> {
         match self.text(column) {
             "" => Ok(None),
             text => self.value(column, text).map(Some),
@@ -72,8 +72,13 @@ impl Table {
     }
 
     /// Whether neither the header nor the cell gives a unit.
-    pub fn is_bare(&self, column: usize) -> bool {
+    pub(crate) fn is_bare(&self, column: usize) -> bool {
         self.header_unit(column).is_none() && split_unit(self.text(column)).1.is_empty()
+    }
+
+    /// The unit that the cell gives, or else the header.
+    pub fn unit(&self, column: usize) -> Result<Option<Unit>> {
+        Ok(self.number_and_unit(column, self.name(column)?)?.1)
     }
 
     /// A fault of one cell. `fault` continues a sentence about it.

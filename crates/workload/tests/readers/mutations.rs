@@ -20,8 +20,8 @@ pub(crate) fn seeded(cases: u32) -> ProptestConfig {
 
 #[rustfmt::skip]
 const SNIPPETS: [&str; 28] = [
-    "", "\n", "\r", "\"", ",", ";", "\t", "|", " ", ".", "-", ":", "0", "-1", "e308", "e-320", "NaN",
-    "inf", "99999999999999999999", "é", "\u{feff}", "\u{a0}", "\0", "[", "{", "<", "&", "\\",
+    "", "\n", "\r", "\"", ",", ";", "\t", "|", " ", ".", "-", ":", "0", "-1", "e308", "e-320",
+    "NaN", "inf", "99999999999999999999", "é", "\u{feff}", "\u{a0}", "\0", "[", "{", "<", "&", "\\",
 ];
 
 /// Each edit cuts a stretch, and puts there a snippet, a byte or another part of the file.
@@ -31,8 +31,9 @@ fn mutated(original: impl Into<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
     let insertion = prop_oneof![
         4 => select(&SNIPPETS[..]).prop_map(Vec::from),
         1 => any::<u8>().prop_map(|byte| vec![byte]),
-        2 => (0..source.len(), 1..80_usize)
-            .prop_map(move |(start, length)| source[start..].iter().copied().take(length).collect()),
+        2 => (0..source.len(), 1..80_usize).prop_map(move |(start, length)| {
+            source[start..].iter().copied().take(length).collect()
+        }),
     ];
     let cut = prop_oneof![8 => 0..3_usize, 1 => 0..500_usize];
     prop::collection::vec((any::<Index>(), cut, insertion), 1..4).prop_map(move |edits| {

@@ -6,9 +6,11 @@ use crate::support::{Read, assert_refused, each, ids, ignored, with_file};
 
 pub(crate) const DUMP: &str = "\
 JobID|JobName|User|Submit|Start|End|Elapsed|Timelimit|NCPUS|ReqTRES
-7|fit|ann|2024-02-28T23:59:00|2024-02-29T00:00:00|2024-03-01T01:00:01|1-01:00:01|2-00:00:00|8|cpu=8,gres/gpu=2
+7|fit|ann|2024-02-28T23:59:00|2024-02-29T00:00:00|2024-03-01T01:00:01|1-01:00:01|\
+2-00:00:00|8|cpu=8,gres/gpu=2
 7.batch|batch||2024-02-29T00:00:00|2024-02-29T00:00:00|2024-03-01T01:00:01|1-01:00:01||8|
-8_1|scan|bo|2024-03-01T00:00:00|2024-03-01T00:00:30|2024-03-01T00:01:30|00:01:00|UNLIMITED|1|mem=4G,gres/gpu=0
+8_1|scan|bo|2024-03-01T00:00:00|2024-03-01T00:00:30|2024-03-01T00:01:30|00:01:00|\
+UNLIMITED|1|mem=4G,gres/gpu=0
 8_[2-9%2]|scan|bo|2024-03-01T00:00:00|Unknown|Unknown|00:00:00|UNLIMITED|1|
 9|gone|bo|2024-03-01T00:00:00|None|2024-03-01T00:00:09|00:00:00|00:10:00|1|
 10|long|cy|2024-03-01T00:00:00|2024-03-01T00:00:00|Unknown|00:05:00|00:10:00|1|
