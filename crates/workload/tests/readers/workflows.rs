@@ -13,8 +13,7 @@ pub(crate) const INLINE: &str = r#"{"schemaVersion": "1.3", "workflow": {"tasks"
 {"name": "b", "runtime": 2, "parents": ["a"], "files": [{"link": "input", "name": "z"}]}
 ]}}"#;
 
-pub(crate) const JOINED: &str = r#"{"schemaVersion": "1.5",
-"workflow": {"specification": {"tasks": [
+pub(crate) const JOINED: &str = r#"{"schemaVersion": "1.5", "workflow":{"specification": {"tasks": [
 {"name": "step", "id": "c", "parents": ["a", "b"], "inputFiles": ["x", "y", "x"]},
 {"name": "step", "id": "a", "parents": [], "inputFiles": ["raw"], "outputFiles": ["z", "x", "y"]},
 {"name": "step", "id": "b", "parents": ["\u0061"], "inputFiles": ["z"], "outputFiles": []}],
