@@ -182,6 +182,9 @@ int main(int argc, char** argv) {
         sg::Engine::set_config(setting);
     }
     const std::vector<std::string> words(argv + 1, argv + argc);
+    // Where most flows affect each other, solving for all is quicker than finding those that do.
+    const bool is_contended = words.size() > 3 || (!words.empty() && words[0] == "fat-tree");
+    sg::Engine::set_config(is_contended ? "network/optim:Full" : "network/optim:Lazy");
     if (words.size() >= 3 && words[0] == "bag") {
         const double uplink = words.size() > 3 ? std::stod(words[3]) : 0;
         std::printf("%.17g\n", run_bag(engine, std::stoul(words[1]), std::stoul(words[2]), uplink));
