@@ -253,7 +253,7 @@ impl Broker {
         Demand { task: &job.task, times: self.jobs.times(job, self.cluster.hosts) }
     }
 
-    /// Takes back the cores of a run that is no longer active, and says whether its task will be
+    /// Takes back the cores of a run that has ended, and says whether its task will be
     /// tried again. The run can be read until the next decision.
     #[inline(always)]
     pub fn finish(&mut self, id: RunId) -> bool {

@@ -13,7 +13,7 @@ import { unpackNumbers, unpackSums, unpackTexts } from "./unpack.js";
  * @property {number} lostLayer
  * @property {number} outageLayer
  * @property {AveragesData | null} queue
- * @property {number} neverStarted The length of the queue once it no longer changes.
+ * @property {number} neverStarted The length of the queue after its last change.
  * @property {string | null} note
  * @property {{names: string, cores: string, spanCounts: string, note: string | null}} rows
  * @property {SpansData} spans

@@ -84,7 +84,7 @@ fn waits(comparison: &Comparison, title: &str) -> Figure {
     let waits = if is_wide { Axis::time("Wait").log() } else { Axis::time("Wait") };
     let mut plot = XyPlot::new(
         waits,
-        Axis::in_unit("Tasks that waited no longer", "%").covering([0.0, 100.0]),
+        Axis::in_unit("Tasks with at most this wait", "%").covering([0.0, 100.0]),
     );
     for standing in
         comparison.ranking(comparison.by).into_iter().map(|index| &comparison.standings[index])

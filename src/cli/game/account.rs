@@ -227,7 +227,7 @@ fn caveats(game: &Game, surface: &[Cell]) -> String {
     say(found > 0 && game.players.len() > 2 && has_twins, "Identical players can trade places.");
     if let Some(near) = &analysis.near_miss {
         let (regret, mix) = (number(near.regret), describe_mix(game, near));
-        say(true, &format!("The nearest miss ({mix}) has a regret of {regret}."));
+        say(true, &format!("The nearest miss, {mix}, has a regret of {regret}."));
     }
     if let Some(front) = &analysis.front {
         say(true, &format!("The Pareto front has {}.", counted(front.len() as u64, "profile")));

@@ -8,7 +8,7 @@ use makespan_stats::{LawKind, TimeLaw};
 use super::peak::highest;
 use super::summary::Node;
 
-/// Beyond these shapes the laws no longer change visibly, and sums lose their accuracy.
+/// Beyond these shapes the laws hardly change, and sums lose their accuracy.
 const LARGEST_SHAPE: f64 = 1e7;
 const SMALLEST_SHAPE: f64 = 1e-3;
 

@@ -86,7 +86,7 @@ pub(crate) struct Sharing {
     finishes: Queue<ResourceId>,
     /// The resources whose entry in `finishes` is out of date.
     untimed: Vec<ResourceId>,
-    /// The resources that may no longer be shared fairly.
+    /// The resources whose fair shares may have changed.
     stale: VecDeque<ResourceId>,
     /// The resources that the current sweep must visit, by rate.
     agenda: Queue<ResourceId>,

@@ -43,7 +43,7 @@ pub struct Playback {
     limits: Limits,
     kept: Vec<Kept>,
     horizon: f64,
-    /// All spans, once some are no longer kept.
+    /// All spans, once some have been let go.
     overview: Option<Bands>,
     queue: Option<Bins>,
     never_started: usize,
