@@ -2,6 +2,7 @@
 
 use makespan::{Decision, JobId, Policy, Refused, Scenario, Scheduler, Simulator};
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 /// Starts tasks newest first on the first host, whether or not it is free if it is `reckless`.
 struct Newest {
@@ -55,6 +56,8 @@ fn overbooking_names_policy_task_and_time() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
     #[test]
     fn no_policy_beats_the_bounds_and_the_splits_reach_them(
         speeds in prop::collection::vec(1..9u32, 1..6),

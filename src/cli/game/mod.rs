@@ -149,9 +149,9 @@ fn write_files(
         ),
     }
     let grids = plots::grids(game);
-    let page = grids
-        .iter()
-        .fold(Page::new(title, account), |page, (heading, grid)| page.grid(heading, grid));
+    let page = grids.iter().fold(Page::new("The users' game", account), |page, (heading, grid)| {
+        page.grid(heading, grid)
+    });
     folder.plots(&plots::surfaces(&grids, title))?;
     folder.conclude(json, page, &plots::figures(game, surface, title))
 }
