@@ -51,6 +51,8 @@ fn wrong_lists_are_refused_before_any_run() {
     desk.refuses("sweep --vary hosts.h.cuont=1,2", &["did you mean `count`"]);
     desk.refuses("sweep --vary hosts.h.speed=1,-1", &["speed"]);
     desk.refuses("sweep --vary seed=1..1e15", &["points", "limits.profiles"]);
+    let costly = "sweep --vary seed=1..100000 --set limits.study_tasks=100";
+    desk.refuses(costly, &["at least 108 simulated tasks", "limits.study_tasks"]);
     desk.refuses("sweep --vary seed=1..1e4 --vary hosts.h.count=1..1e4", &["limits.profiles"]);
     desk.refuses("sweep --jobs 4 --vary hosts.h.speed=1..300,-7,-300..-8", &["speed=-7"]);
 }

@@ -14,7 +14,7 @@ pub enum Error {
     Game(#[from] makespan_game::Error),
     /// The study is past a key of `[limits]`.
     #[error(
-        "this {study} needs {count} {what}, but the limit is {most}: {way_out}, \
+        "this {study} needs at least {count} {what}, but the limit is {most}: {way_out}, \
          or raise it with --set limits.{key}=N"
     )]
     TooLarge {

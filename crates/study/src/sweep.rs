@@ -216,8 +216,14 @@ impl Sweep {
                 .map(|point| Ok(sweep.scenario_at(point)?.setup().task_count()))
                 .collect::<Vec<_>>()
         });
-        sweep.tasks = tasks.collect::<Result<_, Error>>()?;
-        guard.tasks(sweep.tasks.iter().map(|&tasks| u128::from(tasks)).sum())?;
+        // Checking many points takes long, so it ends with the first that passes the limit.
+        let mut total = 0;
+        let afforded = tasks.map(|tasks: Result<u64, Error>| {
+            let tasks = tasks?;
+            total += u128::from(tasks);
+            guard.tasks(total).map(|()| tasks)
+        });
+        sweep.tasks = afforded.collect::<Result<_, Error>>()?;
         Ok(sweep)
     }
 
