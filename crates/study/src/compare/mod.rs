@@ -63,9 +63,7 @@ pub fn compare(
         }
         return run_all(&trials).and(Err(Error::Split));
     }
-    let drawn =
-        scenario.setup().users.iter().any(|user| makespan_workload::is_random(&user.workload));
-    afford(if drawn { asked } else { 1 })?;
+    afford(if makespan_engine::is_random(scenario.setup()) { asked } else { 1 })?;
     let firsts = run_all(&(0..policies.len()).map(|policy| (policy, 0)).collect::<Vec<_>>())?;
     if firsts.iter().all(|first| first.values[by].is_none()) && metrics[by].key != default {
         return Err(Error::Senseless(format!(

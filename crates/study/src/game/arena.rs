@@ -78,8 +78,7 @@ impl<'a> Arena<'a> {
             shape: Shape::new(&classes, &strategies)?,
             twins,
             guard,
-            random: workloads.any(is_random)
-                || setup.users.iter().any(|user| is_random(&user.workload)),
+            random: workloads.any(is_random) || makespan_engine::is_random(setup),
             only_ties_matter: policy_info(lab.policy(setup)?).uses_ties
                 && setup.users.len() == spec.players.len(),
             simulated_tasks: 0,
