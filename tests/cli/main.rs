@@ -1,12 +1,16 @@
 //! The program, used from its command line.
 
+mod adapted;
 mod broadcast;
 mod calibrate;
+mod caveats;
 mod cells;
 mod compare;
 mod docs;
+mod files;
 mod fit;
 mod game;
+mod inputs;
 mod measure;
 #[cfg(feature = "mpi")]
 mod mpi;

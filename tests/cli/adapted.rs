@@ -1,0 +1,1 @@
+//! Comparisons once users have adapted.
