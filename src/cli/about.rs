@@ -4,8 +4,10 @@ use clap::{Args, CommandFactory};
 use makespan_model::Setup;
 use makespan_report::{Account, Table};
 use makespan_scenario::Subject;
+use makespan_study::Caveat;
 use serde_json::json;
 
+use super::caveats::qualify;
 use super::context::{Context, Flag, print};
 use super::json::write_json;
 use super::words::counted;
@@ -37,8 +39,8 @@ impl Check {
             counted(users as u64, "user"),
             setting(setup)
         ));
-        run::describe_inputs(setup, &mut account);
-        let json = json!({
+        run::describe_clocks(setup, &mut account);
+        let mut json = json!({
             "hosts": platform.host_count(),
             "vms": platform.vm_count(),
             "users": users,
@@ -46,6 +48,7 @@ impl Check {
             "policy": setup.scheduler.policy,
             "warnings": scenario.warnings().len(),
         });
+        qualify(&Caveat::of_scenario(&scenario), &mut account, &mut json);
         context.show(&account, &json)
     }
 }

@@ -11,6 +11,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use super::caveats::warn_of_caveats;
 use super::folder::Folder;
 use super::inputs::Inputs;
 use super::json::write_json;
@@ -129,7 +130,12 @@ impl<'a> Context<'a> {
 
     /// Prints the results in the form that was asked for.
     pub(super) fn show(&self, account: &Account, json: &Value) -> Result {
-        print(|out| if self.shared.json { write_json(out, json) } else { write!(out, "{account}") })
+        if self.shared.json {
+            warn_of_caveats(json);
+            print(|out| write_json(out, json))
+        } else {
+            print(|out| write!(out, "{account}"))
+        }
     }
 }
 

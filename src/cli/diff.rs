@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use makespan_engine::Tally;
+use makespan_engine::{Summary, Tally};
 use makespan_report::{Account, Axis, Figure, Page, RowPlot, Table};
+use makespan_study::{Caveat, CaveatKind};
 use makespan_trace::{Difference, Outcome, TaskChange, UserChange};
 use serde_json::{Value, json};
 
+use super::caveats::caveats_in;
 use super::context::{Context, Flag};
 use super::json::merged;
 use super::replay::{open, unreadable};
@@ -33,10 +35,15 @@ impl Diff {
         [&self.a, &self.b].into_iter().for_each(|trace| context.inputs.add(trace));
         let folder = context.folder()?;
         let (a, b) = (open(&self.a)?, open(&self.b)?);
-        let setups = [&a, &b].map(|trace| trace.scenario().setup().clone());
+        let scenarios = [&a, &b].map(|trace| trace.scenario().clone());
         let diff = makespan_trace::diff(a, b, SHOWN)
             .map_err(|(which, broken)| unreadable([&self.a, &self.b][which], &broken.error))?;
-        let [first, second] = [0, 1].map(|which| run::json(&setups[which], &diff.summaries[which]));
+        let [first, second] =
+            [0, 1].map(|which| run::json(&scenarios[which], &diff.summaries[which]));
+        let names = ["A", "B"];
+        let of_each = [&first, &second].map(caveats_in);
+        let mut caveats = Caveat::across(&of_each, |which| names[which].to_owned());
+        caveats.extend(different_work(diff.summaries.each_ref(), names));
         let changes = json!({
             "identical": diff.first_difference.is_none(),
             "first_difference": diff.first_difference.as_ref().map(self::json),
@@ -47,8 +54,10 @@ impl Diff {
             "gained": diff.gained.iter().map(task_json).collect::<Value>(),
             "lost": diff.lost.iter().map(task_json).collect::<Value>(),
             "a": first,
+            "caveats": caveats,
         });
-        let (account, json) = (account(&diff), merged(second, changes));
+        let (mut account, json) = (account(&diff), merged(second, changes));
+        account.caveats(&caveats);
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
         let title = "The second run against the first";
@@ -67,6 +76,21 @@ impl Diff {
             &[("users", Figure::new(title).panel(plot.bars()))],
         )
     }
+}
+
+/// The caveat on setting two runs side by side, if they did not get as many tasks done.
+pub(super) fn different_work(runs: [&Summary; 2], names: [&str; 2]) -> Option<Caveat> {
+    let [first, second] = runs.map(|run| run.all.done);
+    (first != second).then(|| {
+        let message = format!(
+            "The figures are over different work: {} got {} done, and {} {}.",
+            names[0],
+            counted(first, "task"),
+            names[1],
+            count(second)
+        );
+        Caveat::new(CaveatKind::DifferentWork, message)
+    })
 }
 
 /// The users at both ends of the ranking.

@@ -2,6 +2,7 @@
 
 mod about;
 mod calibrate;
+mod caveats;
 mod compare;
 mod context;
 mod diff;

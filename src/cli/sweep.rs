@@ -4,15 +4,16 @@ use clap::Args;
 use makespan_report::{
     Account, Categories, Figure, GridPlot, Page, Panel, Series, Style, Table, XyPlot,
 };
-use makespan_study::{Metric, Setting, Variation};
+use makespan_study::{Caveat, CaveatKind, Metric, Setting, Variation};
 use serde_json::{Map, Value, json};
 
+use super::caveats::{caveats_in, qualify};
 use super::context::Context;
 use super::folder::{Folder, cell};
 use super::json::{json_number, merged};
 use super::long::Split;
 use super::words::{axis, capitalised, counted, heading, listed, optional};
-use super::{Result, ScenarioFile, run, warn};
+use super::{Result, ScenarioFile, run};
 use crate::Error;
 
 /// A longer table is left to the files and the JSON.
@@ -48,15 +49,9 @@ impl Sweep {
         let runs = context.long_study(&scenario, &self.split, |lab| sweep.run(lab, run::json))?;
         let Some(runs) = runs else { return Ok(()) };
         let results = Results { runs, sweep };
-        let (account, json) = (results.account(), results.json());
+        let (mut account, mut json) = (results.account(), results.json());
+        qualify(&results.caveats(), &mut account, &mut json);
         context.show(&account, &json)?;
-        let work = |run: &Value| (run["tasks"].as_u64(), run["done"].as_u64());
-        if results.runs.iter().any(|run| work(run) != work(&results.runs[0])) {
-            warn(
-                "the points did not all simulate and complete the same tasks, \
-                 so their means are over different work",
-            );
-        }
         let Some(folder) = folder else { return Ok(()) };
         folder.scenario(&scenario)?;
         results.write_tables(&folder)?;
@@ -74,6 +69,22 @@ struct Results {
 impl Results {
     fn keys(&self) -> impl Iterator<Item = &str> {
         self.sweep.variations.iter().map(|variation| variation.key.as_str())
+    }
+
+    fn caveats(&self) -> Vec<Caveat> {
+        let name = |point: usize| {
+            let settings = self.keys().zip(self.sweep.settings(point));
+            let settings = settings.map(|(key, setting)| format!("{key}={}", setting.text));
+            format!("`{}`", Vec::from_iter(settings).join(" "))
+        };
+        let mut caveats = Caveat::across(&Vec::from_iter(self.runs.iter().map(caveats_in)), name);
+        let work = |run: &Value| (run["tasks"].as_u64(), run["done"].as_u64());
+        if self.runs.iter().any(|run| work(run) != work(&self.runs[0])) {
+            let message = "The points did not all simulate and complete the same tasks, \
+                           so their means are over different work.";
+            caveats.push(Caveat::new(CaveatKind::DifferentWork, message));
+        }
+        caveats
     }
 
     fn value(&self, point: usize, metric: Metric) -> Option<f64> {

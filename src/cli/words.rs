@@ -1,6 +1,7 @@
 //! Numbers and lists as they are shown to people.
 
 use makespan_report::Axis;
+pub(super) use makespan_study::words::{capitalised, count, counted, listed, sample};
 
 /// With at most so many significant digits after the whole part, and no trailing zeros.
 pub(super) fn rounded(value: f64, digits: usize) -> String {
@@ -63,30 +64,6 @@ pub(super) fn duration(seconds: Option<f64>) -> String {
 
 pub(super) fn percent(share: Option<f64>) -> String {
     share.map_or_else(|| number(f64::NAN), |share| format!("{}%", rounded(100.0 * share, 3)))
-}
-
-/// With commas between thousands.
-pub(super) fn count(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
-}
-
-/// "1 task", "2 tasks".
-pub(super) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
-}
-
-/// "a", "a and b", "a, b and c".
-pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
-    let items: Vec<String> = items.into_iter().collect();
-    match &items[..] {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => items.concat(),
-    }
-}
-
-pub(super) fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// The header of a column of values in `unit`.

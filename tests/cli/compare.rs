@@ -74,7 +74,7 @@ fn unfinished_work_never_improves_a_rank() {
     );
     let printed = desk.ok("compare --policies min-min,min-max");
     assert_says(&printed.out, &["min-max is best with 10 s"]);
-    assert_says(&printed.err, &["different work"]);
+    assert_says(&printed.out, &["different work"]);
 }
 
 #[test]

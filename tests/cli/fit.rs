@@ -45,7 +45,7 @@ fn a_true_law_is_found_and_stalls_are_not_hidden() {
     assert_eq!(found["skipped"][0]["bytes"], 64);
     let said = desk.ok("fit times.csv --model law").out;
     assert_says(&said, &["holds at 1 of the 2", "10 of the messages took over", "At 64 bytes"]);
-    assert_says(&said, &["the model asked for does not hold at 1 size"]);
+    assert_says(&said, &["The model asked for does not hold at 1 size"]);
 }
 
 #[test]

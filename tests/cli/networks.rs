@@ -105,7 +105,7 @@ fn a_later_override_of_the_links_drops_the_model() {
     for (key, makespan) in [("latency=4s", 8.0), ("latency=0", 0.0), ("bandwidth=100", 10.0)] {
         let run = desk.json(&format!("run first/scenario.toml --set network.{key} --out second"));
         assert_near(&run["makespan"], makespan, 1e-9);
-        assert_eq!(desk.json("run second/scenario.toml"), run);
+        assert_eq!(desk.json("run second/scenario.toml")["users"], run["users"]);
     }
     let warned = desk.ok("run first/scenario.toml --set network.latency=4s").err;
     assert_says(&warned, &["replaces `model` with links of unlimited bandwidth"]);

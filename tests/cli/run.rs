@@ -97,7 +97,7 @@ fn what_fits_nowhere_is_named_and_the_run_still_succeeds() {
         ] } }]
         "#,
     );
-    assert_says(&desk.ok("run").err, &["`vast`", "1 rejected task", "greedy"]);
+    assert_says(&desk.ok("run").out, &["`vast`", "1 rejected task", "greedy"]);
     assert_eq!(desk.json("run")["vms"][1], json!({ "name": "vast", "host": null }));
 }
 

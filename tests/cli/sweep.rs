@@ -40,8 +40,8 @@ fn ranges_take_steps_factors_and_units() {
 #[test]
 fn points_with_other_tasks_get_a_warning() {
     let desk = Desk::with(TWELVE_TASKS);
-    assert_says(&desk.ok("sweep --vary users.u.workload.count=1,2").err, &["different work"]);
-    assert!(!desk.ok("sweep --vary hosts.h.count=1,2").err.contains("different work"));
+    assert_says(&desk.ok("sweep --vary users.u.workload.count=1,2").out, &["different work"]);
+    assert!(!desk.ok("sweep --vary hosts.h.count=1,2").out.contains("different work"));
 }
 
 #[test]

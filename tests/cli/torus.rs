@@ -90,7 +90,7 @@ fn outside_the_checked_range_the_model_warns() {
         ("startup", "100"),
     ] {
         let command = format!("torus --model-only --set torus.{key}={value}");
-        assert_says(&desk.ok(&command).out, &["Warning: the model may be far off", key]);
+        assert_says(&desk.ok(&command).out, &["Caveat: The model may be far off", key]);
         assert_says(&desk.ok(&format!("{command} --json")).err, &["checked only", key]);
     }
 }

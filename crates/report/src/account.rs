@@ -18,6 +18,7 @@ pub struct Account {
 pub(crate) enum Block {
     Heading(String),
     Paragraph(String),
+    Caveats(Vec<String>),
     /// Each with its name.
     Figures(Vec<(String, String)>),
     Table(Table),
@@ -37,6 +38,20 @@ impl Account {
     /// Puts a paragraph before all else.
     pub fn preface(&mut self, text: impl Into<String>) {
         self.blocks.insert(0, Block::Paragraph(text.into()));
+    }
+
+    /// Adds what qualifies the results. All of it stands together, after the first paragraph.
+    pub fn caveats(&mut self, caveats: impl IntoIterator<Item = impl fmt::Display>) {
+        let added: Vec<String> = caveats.into_iter().map(|caveat| caveat.to_string()).collect();
+        for block in &mut self.blocks {
+            if let Block::Caveats(earlier) = block {
+                return earlier.extend(added);
+            }
+        }
+        if !added.is_empty() {
+            let has_conclusion = matches!(self.blocks.first(), Some(Block::Paragraph(_)));
+            self.blocks.insert(usize::from(has_conclusion), Block::Caveats(added));
+        }
     }
 
     /// Adds a key figure, to those just before it if there are any.
@@ -65,6 +80,12 @@ impl fmt::Display for Account {
                 Block::Heading(text) => writeln!(f, "# {}", printable(text))?,
                 Block::Paragraph(text) => {
                     writeln!(f, "{}", textwrap::fill(&printable(text), wrapping()))?
+                }
+                Block::Caveats(caveats) => {
+                    let style = wrapping().initial_indent("Caveat: ").subsequent_indent("  ");
+                    for caveat in caveats {
+                        writeln!(f, "{}", textwrap::fill(&printable(caveat), &style))?;
+                    }
                 }
                 Block::Figures(figures) => {
                     let width =

@@ -158,6 +158,11 @@ impl Warning {
         self.applies_to_games
     }
 
+    /// What it says, without the snippet.
+    pub fn message(&self) -> &str {
+        &self.report.message
+    }
+
     /// The snippet, with terminal colours.
     pub fn coloured(&self) -> String {
         self.report.render(Level::WARNING, &Renderer::styled())

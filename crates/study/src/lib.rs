@@ -6,6 +6,7 @@
 
 mod bounds;
 mod calibrate;
+mod caveat;
 mod compare;
 mod error;
 mod game;
@@ -13,9 +14,11 @@ mod lab;
 mod saved;
 mod shard;
 mod sweep;
+pub mod words;
 
 pub use bounds::{Bounds, bounds_of};
 pub use calibrate::{ASSUMED_ERROR, BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
+pub use caveat::{Caveat, CaveatKind};
 pub use compare::{
     Comparison, Contrast, Estimate, Metric, Standing, WAIT_QUANTILES, compare, compare_equilibria,
 };

@@ -1,7 +1,6 @@
 //! Running a scenario at every combination of some keys' values.
 
 use makespan_engine::Summary;
-use makespan_model::Setup;
 use makespan_model::units::{self, Dimension, Unit};
 use makespan_scenario::Scenario;
 use rayon::prelude::*;
@@ -241,11 +240,11 @@ impl Sweep {
     pub fn run<T: Send + serde::Serialize + serde::de::DeserializeOwned>(
         &self,
         lab: Lab<'_>,
-        digest: impl Fn(&Setup, &Summary) -> T + Sync,
+        digest: impl Fn(&Scenario, &Summary) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
         lab.each(&self.tasks, std::convert::identity, |point| {
             let scenario = self.scenario_at(point)?;
-            Ok(digest(scenario.setup(), &lab.run(scenario.setup(), None)?))
+            Ok(digest(&scenario, &lab.run(scenario.setup(), None)?))
         })
     }
 

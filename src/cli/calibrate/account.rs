@@ -1,7 +1,9 @@
 //! A calibration in words.
 
 use makespan_report::{Account, Table};
-use makespan_study::{ASSUMED_ERROR, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
+use makespan_study::{
+    ASSUMED_ERROR, Calibration, Caveat, CaveatKind, FEWEST_TO_HOLD_OUT, Fitted, Parameter,
+};
 
 use crate::cli::words::{capitalised, counted, listed, percent, prefixed};
 
@@ -18,7 +20,11 @@ pub(super) fn account(found: &Calibration) -> Account {
         found.size
     ));
     account.table(parameters(found));
-    doubts(found).into_iter().flatten().for_each(|doubt| account.say(doubt));
+    let mut hosts = found.scenario.setup().platform.each_host().map(|host| host.capacity.speed);
+    let first = hosts.next();
+    if hosts.any(|speed| Some(speed) != first) {
+        account.say("The speed is that of the first host; the others keep their ratios to it.");
+    }
     account.say(accuracy(found));
     account.table(times(found));
     account
@@ -42,7 +48,7 @@ fn parameters(found: &Calibration) -> Table {
     table
 }
 
-fn doubts(found: &Calibration) -> [Option<String>; 4] {
+pub(super) fn caveats(found: &Calibration) -> Vec<Caveat> {
     let open = found.parameters.iter().filter(|fitted| !fitted.is_determined());
     let open: Vec<Parameter> = open.map(|fitted| fitted.parameter).collect();
     let names = listed(open.iter().map(|parameter| parameter.name().to_owned()));
@@ -61,24 +67,24 @@ fn doubts(found: &Calibration) -> [Option<String>; 4] {
             "These times cannot tell {names} apart: none is known to within a factor of two."
         )),
     };
-    let mut hosts = found.scenario.setup().platform.each_host().map(|host| host.capacity.speed);
-    let first = hosts.next();
+    let mut caveats = Caveat::of_game(&found.scenario);
+    if let Some(finding) = finding {
+        let message = format!("{finding} Measure more sizes: {remedies}.");
+        caveats.push(Caveat::new(CaveatKind::WeakData, message));
+    }
+    if found.error_is_assumed {
+        let error = percent(Some(ASSUMED_ERROR));
+        let message =
+            format!("So few times cannot show their own error, so the intervals assume {error}.");
+        caveats.push(Caveat::new(CaveatKind::WeakData, message));
+    }
     let (median, _) = found.errors(|time| Some(time.simulated)).unwrap_or_default();
-    [
-        finding.map(|finding| format!("{finding} Measure more sizes: {remedies}.")),
-        found.error_is_assumed.then(|| {
-            let error = percent(Some(ASSUMED_ERROR));
-            format!("So few times cannot show their own error, so the intervals assume {error}.")
-        }),
-        hosts.any(|speed| Some(speed) != first).then(|| {
-            "The speed is that of the first host; the others keep their ratios to it.".to_owned()
-        }),
-        (median > POOR_FIT).then(|| {
-            "The fit is poor. Check that the scenario has the size and the workers of the \
-             experiment, and that the machines were otherwise idle."
-                .to_owned()
-        }),
-    ]
+    if median > POOR_FIT {
+        let message = "The fit is poor. Check that the scenario has the size and the workers of \
+                       the experiment, and that the machines were otherwise idle.";
+        caveats.push(Caveat::new(CaveatKind::ModelMismatch, message));
+    }
+    caveats
 }
 
 fn accuracy(found: &Calibration) -> String {

@@ -11,6 +11,7 @@ use makespan_study::{BlockTime, Calibration, Fitted};
 use serde_json::{Value, json};
 
 use super::about::setting;
+use super::caveats::qualify;
 use super::context::Context;
 use super::words::prefixed_to;
 use super::{Result, ScenarioFile, tell, times};
@@ -41,7 +42,8 @@ impl Calibrate {
         let (times, folder) = (times::read(&self.times)?, context.folder()?);
         let write = |value, unit: &str| prefixed_to(7, value, unit);
         let found = context.study(|lab| Calibration::new(lab, &scenario, &times, write))?;
-        let (mut account, json) = (account::account(&found), json(&found));
+        let (mut account, mut json) = (account::account(&found), json(&found));
+        qualify(&account::caveats(&found), &mut account, &mut json);
         if folder.is_none() {
             account.say("Add --out DIR to write the calibrated scenario and the plot.");
         }

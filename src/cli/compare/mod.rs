@@ -5,16 +5,19 @@ mod plots;
 
 use clap::Args;
 use makespan_report::Page;
-use makespan_study::{Comparison, Estimate, Metric, Standing, compare, compare_equilibria};
+use makespan_study::{
+    Caveat, CaveatKind, Comparison, Estimate, Metric, Standing, compare, compare_equilibria,
+};
 use serde_json::{Map, Value, json};
 
 use super::about::machines;
+use super::caveats::qualify;
 use super::context::Context;
 use super::folder::{Folder, cell, finite};
 use super::game::analysis_json;
 use super::long::Split;
 use super::words::counted;
-use super::{Result, ScenarioFile, run, warn};
+use super::{Result, ScenarioFile};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,15 +66,19 @@ impl Compare {
             counted(setup.task_count(), "task")
         };
         let title = format!("{subject} {}, by policy", machines(setup));
-        let (mut account, json) = (account::account(&comparison), json(&comparison));
-        run::describe_inputs(setup, &mut account);
-        context.show(&account, &json)?;
+        let (mut account, mut json) = (account::account(&comparison), json(&comparison));
+        let mut caveats = if self.equilibrium {
+            Caveat::of_game(&scenario)
+        } else {
+            Caveat::of_scenario(&scenario)
+        };
         if account::work_differs(&comparison) {
-            warn(
-                "the policies did not get the same tasks done, \
-                 so their other figures are over different work",
-            );
+            let message = "The policies did not get the same tasks done, \
+                           so their other figures are over different work.";
+            caveats.push(Caveat::new(CaveatKind::DifferentWork, message));
         }
+        qualify(&caveats, &mut account, &mut json);
+        context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
         folder.scenario(&scenario)?;
         write_tables(&folder, &comparison)?;

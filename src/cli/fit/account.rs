@@ -3,6 +3,7 @@
 use makespan_fit::{Fits, LawFit, MeanTimes, ModelKind, SizeFit, Warning};
 use makespan_report::{Account, Table};
 use makespan_stats::{Line, MessageModel};
+use makespan_study::{Caveat, CaveatKind};
 
 use super::{MOST_IN_DETAIL, spread};
 use crate::cli::words::{capitalised, count, counted, percent, prefixed, rounded};
@@ -33,7 +34,13 @@ pub(super) fn of_fits(fits: &Fits, model: &MessageModel, wanted: Option<ModelKin
         line(model.line())
     ));
     account.table(overview(fits, wanted));
-    remarks(fits, wanted).into_iter().flatten().for_each(|remark| account.say(remark));
+    if sizes > MOST_IN_DETAIL {
+        account.say(format!(
+            "Of the {sizes} sizes, {} are listed above and {MOST_IN_DETAIL} described below; \
+             --json gives all, with their warnings.",
+            sizes.min(SHOWN_ROWS)
+        ));
+    }
     spread(fits, MOST_IN_DETAIL).for_each(|size| describe(size, &mut account));
     account
 }
@@ -63,41 +70,37 @@ fn overview(fits: &Fits, wanted: Option<ModelKind>) -> Table {
     table
 }
 
-fn remarks(fits: &Fits, wanted: Option<ModelKind>) -> [Option<String>; 5] {
-    let sizes = fits.sizes.len();
-    let failing = fits.sizes.iter().filter(|size| !size.chosen(wanted).holds).count() as u64;
-    let quickest = fits.sizes.iter().map(|size| size.observed.median).fold(f64::INFINITY, f64::min);
+/// What qualifies the model as a whole. Each size has its own warnings.
+pub(super) fn caveats(fits: &Fits, wanted: Option<ModelKind>) -> Vec<Caveat> {
+    let mut caveats = Vec::new();
     let is_thin = |size: &&SizeFit| matches!(size.warnings()[..], [Warning::FewTimes(_), ..]);
-    let thin = fits.sizes.iter().filter(is_thin).count();
-    [
-        (thin > 0 && sizes > 1).then(|| {
-            format!("Warning: at {thin} of the sizes, times are so few that almost any law holds.")
-        }),
-        (quickest > IMPLAUSIBLE_SECONDS).then(|| {
-            format!(
-                "Warning: a typical message takes {}. If the times are not in seconds, give their \
-                 unit, as in --unit us.",
-                time(quickest)
-            )
-        }),
-        (failing > 0 && wanted.is_some()).then(|| {
-            format!("Warning: the model asked for does not hold at {}.", counted(failing, "size"))
-        }),
-        fits.skipped.first().map(|(bytes, why)| {
-            let skipped = counted(fits.skipped.len() as u64, "size");
-            format!(
-                "Warning: the model leaves out {skipped}. At {}, {why}.",
-                counted(*bytes, "byte")
-            )
-        }),
-        (sizes > MOST_IN_DETAIL).then(|| {
-            format!(
-                "Of the {sizes} sizes, {} are listed above and {MOST_IN_DETAIL} described below; \
-                 --json gives all, with their warnings.",
-                sizes.min(SHOWN_ROWS)
-            )
-        }),
-    ]
+    let thin = fits.sizes.iter().filter(is_thin).count() as u64;
+    if thin > 0 {
+        let sizes = counted(thin, "size");
+        let message = format!("At {sizes}, times are so few that almost any law holds.");
+        caveats.push(Caveat::new(CaveatKind::WeakData, message));
+    }
+    let quickest = fits.sizes.iter().map(|size| size.observed.median).fold(f64::INFINITY, f64::min);
+    if quickest > IMPLAUSIBLE_SECONDS {
+        let message = format!(
+            "A typical message takes {}. If the times are not in seconds, give their unit, \
+             as in --unit us.",
+            time(quickest)
+        );
+        caveats.push(Caveat::new(CaveatKind::WeakData, message));
+    }
+    let failing = fits.sizes.iter().filter(|size| !size.chosen(wanted).holds).count() as u64;
+    if failing > 0 && wanted.is_some() {
+        let message = format!("The model asked for does not hold at {}.", counted(failing, "size"));
+        caveats.push(Caveat::new(CaveatKind::ModelMismatch, message));
+    }
+    if let Some((bytes, why)) = fits.skipped.first() {
+        let skipped = counted(fits.skipped.len() as u64, "size");
+        let message =
+            format!("The model leaves out {skipped}. At {}, {why}.", counted(*bytes, "byte"));
+        caveats.push(Caveat::new(CaveatKind::SkippedRecords, message));
+    }
+    caveats
 }
 
 fn describe(size: &SizeFit, account: &mut Account) {

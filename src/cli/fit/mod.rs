@@ -11,9 +11,11 @@ use makespan_fit::{Fits, Measurements, ModelKind, SizeFit, model_text, read_time
 use makespan_model::units::{Dimension, Unit};
 use makespan_report::{Account, Figure, Page};
 use makespan_stats::MessageModel;
+use makespan_study::Caveat;
 use makespan_workload::Limits;
 use serde_json::Value;
 
+use super::caveats::qualify;
 use super::context::{Context, Flag};
 use super::{Result, tell};
 use crate::Error;
@@ -57,6 +59,7 @@ struct Results {
     model: MessageModel,
     account: Account,
     json: Value,
+    caveats: Vec<Caveat>,
     figures: Vec<(String, Figure)>,
 }
 
@@ -67,7 +70,9 @@ impl Fit {
         let measured = read_times(&self.file, self.unit, &Limits::default())
             .map_err(|error| Error::bad_input(error.without_scenario()))?;
         let folder = context.folder()?;
-        let Results { model, mut account, json, figures } = self.fit(measured, folder.is_some())?;
+        let Results { model, mut account, mut json, caveats, figures } =
+            self.fit(measured, folder.is_some())?;
+        qualify(&caveats, &mut account, &mut json);
         if folder.is_none() {
             account.say("Add --out DIR to write the network model and the plots.");
         }
@@ -101,6 +106,7 @@ impl Fit {
                 Ok(Results {
                     account: account::of_fits(&fits, &model, wanted),
                     json: json::of_fits(&fits, &model),
+                    caveats: account::caveats(&fits, wanted),
                     figures: if draws { plots::of_fits(&fits, &model) } else { Vec::new() },
                     model,
                 })
@@ -115,6 +121,7 @@ impl Fit {
                 model: means.model().map_err(|error| self.fault(error))?,
                 account: account::of_means(&means),
                 json: json::of_means(&means),
+                caveats: Vec::new(),
                 figures: plots::of_means(&means),
             }),
         }

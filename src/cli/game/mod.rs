@@ -12,10 +12,11 @@ use clap::Args;
 use makespan_model::Param;
 use makespan_report::{Account, Page};
 use makespan_scenario::{Payoff, Warning};
-use makespan_study::{Cell, Choice, GameOptions};
+use makespan_study::{Caveat, Cell, Choice, GameOptions};
 use serde_json::{Value, json};
 
 use super::about::setting;
+use super::caveats::qualify;
 use super::context::{Context, Flag};
 use super::folder::{Folder, cell, finite};
 use super::long::Split;
@@ -65,6 +66,7 @@ impl Game {
                 context,
                 &game,
                 "Two users, by the paper's theory from measured times",
+                &[],
                 context.folder()?,
             );
         }
@@ -81,7 +83,7 @@ impl Game {
             counted(game.players.len() as u64, "player"),
             setting(scenario.setup())
         );
-        present(context, &game, &title, folder)
+        present(context, &game, &title, &Caveat::of_game(&scenario), folder)
     }
 }
 
@@ -89,10 +91,13 @@ fn present(
     context: &Context<'_>,
     game: &makespan_study::Game,
     title: &str,
+    caveats: &[Caveat],
     folder: Option<Folder>,
 ) -> Result {
     let surface = game.surface();
-    let (account, json) = (account::account(game, &surface, title), json::json(game, &surface));
+    let (mut account, mut json) =
+        (account::account(game, &surface, title), json::json(game, &surface));
+    qualify(caveats, &mut account, &mut json);
     context.show(&account, &json)?;
     folder.map_or(Ok(()), |folder| write_files(&folder, game, &surface, (title, &account, &json)))
 }

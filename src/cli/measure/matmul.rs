@@ -142,5 +142,5 @@ fn json(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Value {
         })
     };
     let times: Value = times.blocks.iter().map(block).collect();
-    json!({ "size": plan.size, "workers": workers, "times": times })
+    json!({ "size": plan.size, "workers": workers, "times": times, "caveats": [] })
 }

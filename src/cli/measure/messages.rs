@@ -3,10 +3,12 @@
 use clap::Args;
 use makespan_measure::{ClockSync, MessagePlan, MessageTimes, SizeTimes, measure_messages};
 use makespan_report::{Account, Page, Table};
+use makespan_study::{Caveat, CaveatKind};
 use serde_json::{Value, json};
 
 use super::{Peers, bytes, folder};
 use crate::Error;
+use crate::cli::caveats::qualify;
 use crate::cli::context::Context;
 use crate::cli::words::{count, counted, prefixed, rounded};
 use crate::cli::{Result, tell};
@@ -71,7 +73,8 @@ impl Messages {
             ("TCP", self.peers.with(pairs, plan.largest_frame(), measure)?)
         };
         let kept = folder.map(|folder| folder.text(FILE, &times.csv()).map(|()| folder));
-        let (account, json) = (account(&times, transport), json(&times, transport));
+        let (mut account, mut json) = (account(&times, transport), json(&times, transport));
+        qualify(discarded(&times).as_slice(), &mut account, &mut json);
         context.show(&account, &json)?;
         if let Some(folder) = kept.transpose()? {
             folder.conclude(&json, Page::new("Measured message times", &account), &[])?;
@@ -118,13 +121,13 @@ fn account(times: &MessageTimes, transport: &str) -> Account {
         table.row(counts.into_iter().chain(extent(size).map(|time| prefixed(time, "s"))));
     }
     account.table(table);
-    if times.discarded > 0 {
-        account.say(format!(
-            "Warning: left out {} that the clocks' error made 0 or less.",
-            counted(times.discarded as u64, "time")
-        ));
-    }
     account
+}
+
+fn discarded(times: &MessageTimes) -> Option<Caveat> {
+    let discarded = counted(times.discarded as u64, "time");
+    let message = format!("Left out {discarded} that the clocks' error made 0 or less.");
+    (times.discarded > 0).then(|| Caveat::new(CaveatKind::SkippedRecords, message))
 }
 
 fn json(times: &MessageTimes, transport: &str) -> Value {

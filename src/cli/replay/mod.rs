@@ -9,10 +9,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use makespan_engine::Summary;
 use makespan_report::Account;
+use makespan_study::{Caveat, CaveatKind};
 use makespan_trace::{Limits, Trace, Verdict};
 use serde_json::json;
 
+use super::caveats::qualify;
 use super::context::Context;
+use super::diff::different_work;
 use super::run::{Files, Findings, record};
 use super::words::{count, counted, duration};
 use super::{Result, tell};
@@ -74,13 +77,15 @@ impl Replay {
             Ok(summary) => (summary, None),
             Err(broken) => (broken.before.clone(), Some(broken)),
         };
-        let mut findings = Findings::new(&names, &summary);
+        let mut findings = Findings::new(&scenario, &names, &summary);
         if let Some(broken) = &broken {
             let (events, time) = (counted(broken.events, "event"), duration(Some(broken.time)));
-            findings.account.preface(format!(
+            let message = format!(
                 "The trace is not whole. This is only what had ended in its first {events}, \
                  up to {time}."
-            ));
+            );
+            let caveat = Caveat::new(CaveatKind::BrokenTrace, message);
+            qualify(&[caveat], &mut findings.account, &mut findings.json);
             findings.json["broken"] = json!({
                 "error": broken.error.to_string(),
                 "events": broken.events,
@@ -141,7 +146,9 @@ impl Replay {
         );
         let (summary, (files, views)) =
             record(context, &scenario, self.trace.as_deref(), observers)?;
-        let mut findings = Findings::new(&names, &summary);
+        let mut findings = Findings::new(&scenario, &names, &summary);
+        let caveats = different_work([&recorded, &summary], ["the recorded run", "this one"]);
+        qualify(caveats.as_slice(), &mut findings.account, &mut findings.json);
         let (makespan, wait) = (recorded.all.makespan(), recorded.all.mean_wait());
         findings.account.preface(format!(
             "As recorded under {policy}, the makespan was {} and the mean wait {}. With {}:",

@@ -12,6 +12,7 @@ use makespan_trace::{EventList, Filter, Perfetto, StateAt, Style};
 use super::snapshot;
 use crate::Error;
 use crate::cli::Result;
+use crate::cli::caveats::{caveats_in, warn_of_caveats};
 use crate::cli::context::{Context, printed};
 use crate::cli::folder::Draft;
 use crate::cli::json::merged;
@@ -128,13 +129,15 @@ impl Open {
             Draft::conclude(perfetto.finish())?;
         }
         if let Some(events) = self.events {
+            warn_of_caveats(&findings.json);
             return printed(events.finish().map(drop));
         }
         match self.state.filter(|state| whole || state.is_past()).map(|state| state.snapshot()) {
-            Some(state) => context.show(
-                &snapshot::account(&state),
-                &merged(findings.json.clone(), snapshot::json(&state)),
-            ),
+            Some(state) => {
+                let mut account = snapshot::account(&state);
+                account.caveats(caveats_in(&findings.json));
+                context.show(&account, &merged(findings.json.clone(), snapshot::json(&state)))
+            }
             None => findings.show(context),
         }
     }

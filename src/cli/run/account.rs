@@ -39,7 +39,7 @@ pub(super) fn account(names: &Names, summary: &Summary, json: &Value) -> Account
             listed(bounds.iter().rev().map(bound)).replace(" and ", " or ")
         ));
     }
-    describe_inputs(setup, &mut account);
+    describe_clocks(setup, &mut account);
     if names.users.len() > 1 {
         users(names, summary, &mut account);
     }
@@ -116,33 +116,13 @@ fn key_figures(setup: &Setup, summary: &Summary, json: &Value, account: &mut Acc
     }
 }
 
-/// Says what was left out of the data files.
-pub(in crate::cli) fn describe_inputs(setup: &Setup, account: &mut Account) {
+/// Says where the clock of each log begins.
+pub(in crate::cli) fn describe_clocks(setup: &Setup, account: &mut Account) {
     for user in &setup.users {
-        let Some(notes) = user.workload.list().map(|list| &list.notes) else { continue };
-        let skipped = listed(
-            notes
-                .skipped
-                .iter()
-                .map(|(reason, records)| format!("{} ({reason})", counted(*records, "record"))),
-        );
-        let ignored = listed(
-            notes
-                .ignored
-                .iter()
-                .map(|(what, records)| format!("{what} ({})", counted(*records, "record"))),
-        );
-        let remarks = [
-            notes
-                .offset
-                .filter(|&offset| offset != 0.0)
-                .map(|offset| format!("time 0 is the log's {}", quantity(offset, "s"))),
-            (!skipped.is_empty()).then(|| format!("skipped {skipped}")),
-            (!ignored.is_empty()).then(|| format!("ignored {ignored}")),
-        ];
-        let remarks: Vec<String> = remarks.into_iter().flatten().collect();
-        if !remarks.is_empty() {
-            account.say(format!("In the file of {}: {}.", user.name, remarks.join("; ")));
+        let offset = user.workload.list().and_then(|list| list.notes.offset);
+        if let Some(offset) = offset.filter(|&offset| offset != 0.0) {
+            let offset = quantity(offset, "s");
+            account.say(format!("In the file of {}: time 0 is the log's {offset}.", user.name));
         }
     }
 }

@@ -2,12 +2,14 @@
 
 use makespan_engine::{Summary, Tally};
 use makespan_model::{Directory, HostGroup, HostId, InputNotes, Setup, User, node_id};
-use makespan_study::bounds_of;
+use makespan_scenario::Scenario;
+use makespan_study::{Caveat, bounds_of};
 use serde_json::{Map, Value, json};
 
 use crate::cli::json::merged;
 
-pub(in crate::cli) fn json(setup: &Setup, summary: &Summary) -> Value {
+pub(in crate::cli) fn json(scenario: &Scenario, summary: &Summary) -> Value {
+    let setup = scenario.setup();
     let names = Directory::new(&setup.platform);
     let user = |(name, tally): (String, &Tally)| {
         merged(json!({ "name": name, "finish": tally.last_finish() }), totals(tally))
@@ -35,6 +37,7 @@ pub(in crate::cli) fn json(setup: &Setup, summary: &Summary) -> Value {
         "hosts": groups(setup, summary),
         "vms": (names.hosts()..).zip(&summary.vm_hosts).map(vm).collect::<Value>(),
         "inputs": setup.users.iter().filter_map(input).collect::<Value>(),
+        "caveats": Caveat::of_run(scenario, summary),
     });
     merged(merged(head, totals(&summary.all)), details)
 }

@@ -10,19 +10,20 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use makespan_engine::{Observer, Summary};
-use makespan_model::{NodeId, State, node_id};
+use makespan_model::State;
 use makespan_report::Account;
 use makespan_scenario::Scenario;
 use makespan_trace::{Compression, Recorder};
 use serde_json::Value;
 
+use super::caveats::caveats_in;
 use super::context::Context;
 use super::folder::Draft;
-use super::words::{counted, listed};
-use super::{Result, ScenarioFile, warn};
+use super::words::{counted, sample};
+use super::{Result, ScenarioFile};
 use crate::Error;
 use crate::run::Names;
-pub(super) use account::describe_inputs;
+pub(super) use account::describe_clocks;
 pub(super) use files::Files;
 pub(super) use json::json;
 
@@ -52,7 +53,7 @@ impl Run {
             (None, None) => (context.study(|lab| lab.run(scenario.setup(), None))?, None),
             (files, trace) => record(context, &scenario, trace.as_deref(), files)?,
         };
-        let findings = Findings::new(&names, &summary);
+        let findings = Findings::new(&scenario, &names, &summary);
         findings.show(context)?;
         files.map_or(Ok(()), |files| files.finish(&scenario, &findings))?;
         findings.verdict()
@@ -91,58 +92,28 @@ pub(super) struct Findings<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub(super) fn new(names: &'a Names, summary: &'a Summary) -> Self {
-        let json = json(&names.setup, summary);
-        Self { names, summary, account: account::account(names, summary, &json), json }
+    pub(super) fn new(scenario: &Scenario, names: &'a Names, summary: &'a Summary) -> Self {
+        let json = json(scenario, summary);
+        let mut account = account::account(names, summary, &json);
+        account.caveats(caveats_in(&json));
+        Self { names, summary, account, json }
     }
 
     pub(super) fn show(&self, context: &Context<'_>) -> Result {
         context.show(&self.account, &self.json)
     }
 
-    /// Warns of what fits nowhere. It is an error if the run stalled.
+    /// It is an error if the run stalled.
     pub(super) fn verdict(&self) -> Result {
-        let Self { names, summary, .. } = *self;
-        let vms = (names.nodes.hosts()..).map(node_id).zip(&summary.vm_hosts);
-        let unplaced: Vec<NodeId> =
-            vms.filter(|(_, host)| host.is_none()).map(|(vm, _)| vm).collect();
-        if !unplaced.is_empty() {
-            let (some, count) = (
-                unplaced.iter().take(8).map(|&vm| format!("`{}`", names.nodes.name(vm))),
-                unplaced.len() as u64,
-            );
-            warn(&format!(
-                "no host has room for {}: {}",
-                counted(count, "VM"),
-                sample(some, count)
-            ));
+        let total = self.summary.all.stuck;
+        if total == 0 {
+            return Ok(());
         }
-        if summary.all.rejected > 0 {
-            warn(&format!(
-                "no host or VM can ever fit {}",
-                self.named(State::Rejected, summary.all.rejected)
-            ));
-        }
-        match summary.all.stuck {
-            0 => Ok(()),
-            stuck => Err(Error::failed(format!(
-                "the run can go no further, and leaves {}",
-                self.named(State::Stuck, stuck)
-            ))),
-        }
+        let stuck = self.summary.unfinished.iter().filter(|(_, state)| *state == State::Stuck);
+        Err(Error::failed(format!(
+            "the run can go no further, and leaves {}: {}",
+            counted(total, "stuck task"),
+            sample(stuck.map(|&(task, _)| self.names.setup.describe(task)), total)
+        )))
     }
-
-    fn named(&self, state: State, count: u64) -> String {
-        let tasks = self.summary.unfinished.iter().filter(|(_, own)| *own == state);
-        let some = tasks.map(|&(task, _)| self.names.setup.describe(task));
-        format!("{}: {}", counted(count, &format!("{} task", state.name())), sample(some, count))
-    }
-}
-
-/// Lists `some` of `total` things.
-fn sample(some: impl Iterator<Item = String>, total: u64) -> String {
-    let mut items: Vec<String> = some.collect();
-    let rest = total - items.len() as u64;
-    items.extend((rest > 0).then(|| format!("{rest} more")));
-    listed(items)
 }

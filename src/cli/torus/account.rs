@@ -1,10 +1,11 @@
 //! A latency curve in words and a table.
 
 use makespan_report::{Account, Table};
+use makespan_study::{Caveat, CaveatKind};
 use makespan_torus::{Config, Curve, Point};
 
 use super::results::Kind;
-use super::{doubt, load, name};
+use super::{load, name};
 use crate::cli::words::{capitalised, count, counted, number, percent, rounded};
 
 const NONE: &str = "–";
@@ -23,9 +24,6 @@ pub(super) fn of(config: &Config, curve: &Curve) -> Account {
         name(config),
         rounded(curve.saturation, 3),
     ));
-    if let Some(doubt) = doubt(config) {
-        account.say(format!("Warning: {doubt}."));
-    }
     if let Some(why) = &curve.inapplicable {
         account.say(format!("{}.", capitalised(&why.to_string())));
     }
@@ -41,13 +39,6 @@ pub(super) fn of(config: &Config, curve: &Curve) -> Account {
             number(rate)
         ));
     }
-    let missed = curve.points.iter().filter(|point| point.model.is_some() && point.is_saturated());
-    if let missed @ 1.. = missed.count() as u64 {
-        account.say(format!(
-            "At {} the model gives a latency, but the simulated network is saturated.",
-            counted(missed, "rate")
-        ));
-    }
     account.table(table(config, curve, simulated));
     account.say(if simulated {
         format!(
@@ -59,6 +50,17 @@ pub(super) fn of(config: &Config, curve: &Curve) -> Account {
         "Mean latencies in cycles. The load is the rate's share of saturation.".to_owned()
     });
     account
+}
+
+/// The caveat on a curve whose model gives latencies where the simulation finds none.
+pub(super) fn missed_saturation(curve: &Curve) -> Option<Caveat> {
+    let missed = curve.points.iter().filter(|point| point.model.is_some() && point.is_saturated());
+    let missed = missed.count() as u64;
+    let message = format!(
+        "At {} the model gives a latency, but the simulated network is saturated.",
+        counted(missed, "rate")
+    );
+    (missed > 0).then(|| Caveat::new(CaveatKind::ModelMismatch, message))
 }
 
 fn table(config: &Config, curve: &Curve, simulated: bool) -> Table {

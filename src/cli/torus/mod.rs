@@ -7,13 +7,15 @@ mod results;
 use clap::Args;
 use makespan_report::{Account, Page};
 use makespan_scenario::{Subject, TorusStudy};
+use makespan_study::{Caveat, CaveatKind};
 use makespan_torus::{Config, Curve, Model, Progress, latency_curve, model_curve};
 use serde_json::json;
 
+use super::caveats::qualify;
 use super::context::Context;
 use super::progress::Bar;
-use super::words::{capitalised, count, number, percent};
-use super::{Result, ScenarioFile, warn};
+use super::words::{count, number, percent};
+use super::{Result, ScenarioFile};
 use crate::Error;
 
 const EXAMPLES: &str = "\
@@ -53,10 +55,10 @@ impl Torus {
         } else {
             simulate(&study)
         };
-        let (account, json) = (account::of(&study.config, &curve), results::json(&curve));
-        if let Some(doubt) = doubt(&study.config).filter(|_| context.shared.json) {
-            warn(&doubt);
-        }
+        let (mut account, mut json) = (account::of(&study.config, &curve), results::json(&curve));
+        let mut caveats = caveats(&study);
+        caveats.extend(account::missed_saturation(&curve));
+        qualify(&caveats, &mut account, &mut json);
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
         folder.resolved(&study.resolved_toml)?;
@@ -71,12 +73,16 @@ fn check_cost(study: &TorusStudy) -> Result {
     study.obstacle.clone().map_or(Ok(()), |error| Err(Error::of_scenario(error)))
 }
 
-/// Why the model's numbers cannot be trusted, if it gives any.
-fn doubt(config: &Config) -> Option<String> {
-    let ranges = Model::unchecked(config);
-    (!ranges.is_empty() && Model::new(config).is_ok()).then(|| {
-        format!("the model may be far off here: it was checked only with {}", ranges.join(" and "))
-    })
+/// Those that are known before anything is simulated.
+fn caveats(study: &TorusStudy) -> Vec<Caveat> {
+    let mut caveats = Caveat::of_warnings(&study.warnings);
+    let ranges = Model::unchecked(&study.config);
+    if !ranges.is_empty() && Model::new(&study.config).is_ok() {
+        let ranges = ranges.join(" and ");
+        let message = format!("The model may be far off here: it was checked only with {ranges}.");
+        caveats.push(Caveat::new(CaveatKind::ModelMismatch, message));
+    }
+    caveats
 }
 
 fn simulate(study: &TorusStudy) -> Curve {
@@ -100,11 +106,10 @@ pub(super) fn check(context: &Context<'_>, file: &ScenarioFile, study: &TorusStu
     if let Err(why) = Model::new(config) {
         account.say(format!("`makespan torus` will only simulate it, since {why}."));
     }
-    if let Some(doubt) = doubt(config) {
-        account.say(format!("{}.", capitalised(&doubt)));
-    }
     let nodes = config.settings().radix.pow(config.settings().dimensions as u32);
-    context.show(&account, &json!({ "nodes": nodes, "warnings": study.warnings.len() }))
+    let mut json = json!({ "nodes": nodes, "warnings": study.warnings.len() });
+    qualify(&caveats(study), &mut account, &mut json);
+    context.show(&account, &json)
 }
 
 /// "the 8×8 torus".

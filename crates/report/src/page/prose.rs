@@ -21,6 +21,11 @@ fn block_html(block: &Block) -> String {
     match block {
         Block::Heading(text) => element("h2", text),
         Block::Paragraph(text) => paragraph(text),
+        Block::Caveats(caveats) => {
+            let caveat = |caveat: &String| paragraph(&format!("Caveat: {caveat}"));
+            let caveats: String = caveats.iter().map(caveat).collect();
+            format!(r#"<div class="caveats" role="note">{caveats}</div>"#)
+        }
         Block::Figures(figures) => {
             let card = |(name, value): &(String, String)| {
                 format!("<div>{}{}</div>", element("dt", name), element("dd", value))

@@ -1,0 +1,223 @@
+//! What qualifies a result, and so must stand beside it wherever it is shown.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use makespan_engine::Summary;
+use makespan_model::{Directory, HostId, Setup, State, User, Workload, node_id};
+use makespan_scenario::{Scenario, Warning};
+use serde::{Deserialize, Serialize};
+
+use crate::words::{count, counted, listed, sample};
+
+/// The most VMs, users or parts of a study that one sentence names.
+const MOST_NAMED: usize = 8;
+
+/// Something that a reader must know to take a result for what it is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Caveat {
+    /// What sort of thing it is, for programs.
+    pub kind: CaveatKind,
+    /// Whole sentences, for people.
+    pub message: String,
+}
+
+/// The sorts of [`Caveat`]. The JSON has their names in snake case, as docs/commands.md lists them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CaveatKind {
+    /// The scenario has something that is allowed, but probably not meant.
+    Scenario,
+    /// Records of a data file were left out.
+    SkippedRecords,
+    /// Columns or requests of a data file were left out.
+    IgnoredRequests,
+    /// Tasks have data, but there is no network, so it moves in no time.
+    NoNetwork,
+    /// No host has room for some VMs.
+    UnplacedVms,
+    /// Some tasks fit on no host or VM.
+    RejectedTasks,
+    /// Some tasks were killed, failed or got stuck.
+    UnfinishedTasks,
+    /// The runs that are compared did not all do the same tasks.
+    DifferentWork,
+    /// The trace ends early or is damaged.
+    BrokenTrace,
+    /// A model is used where it was not checked, or does not describe the data.
+    ModelMismatch,
+    /// The measurements are too few, or too doubtful, to settle an estimate.
+    WeakData,
+}
+
+impl fmt::Display for Caveat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl Caveat {
+    /// A caveat that says `message`.
+    pub fn new(kind: CaveatKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// Those that hold for every run of a scenario, and are known before any.
+    pub fn of_scenario(scenario: &Scenario) -> Vec<Self> {
+        [Self::of_warnings(scenario.warnings()), Self::of_setup(scenario.setup())].concat()
+    }
+
+    /// As [`of_scenario`](Self::of_scenario), without those about a value that strategies replace.
+    pub fn of_game(scenario: &Scenario) -> Vec<Self> {
+        let warnings = scenario.warnings().iter().filter(|warning| warning.applies_to_games());
+        [Self::of_warnings(warnings), Self::of_setup(scenario.setup())].concat()
+    }
+
+    /// All those of one run: its scenario's, and what it left undone.
+    pub fn of_run(scenario: &Scenario, summary: &Summary) -> Vec<Self> {
+        let setup = scenario.setup();
+        let mut caveats = Self::of_warnings(scenario.warnings());
+        caveats.extend(of_inputs(setup));
+        caveats.extend(unplaced_vms(setup, &summary.vm_hosts));
+        caveats.extend(rejected_tasks(setup, summary));
+        caveats.extend(unfinished_tasks(summary));
+        caveats
+    }
+
+    /// One for each of a scenario's warnings.
+    pub fn of_warnings<'a>(warnings: impl IntoIterator<Item = &'a Warning>) -> Vec<Self> {
+        let mut messages = Vec::from_iter(warnings.into_iter().map(Warning::message));
+        messages.dedup();
+        let sentences = messages.into_iter().map(|message| format!("In the scenario: {message}."));
+        sentences.map(|sentence| Self::new(CaveatKind::Scenario, sentence)).collect()
+    }
+
+    fn of_setup(setup: &Setup) -> Vec<Self> {
+        let mut caveats = of_inputs(setup);
+        if !setup.platform.vms.is_empty() {
+            let layout = makespan_host::place(&setup.platform, setup.scheduler.placement);
+            caveats.extend(unplaced_vms(setup, &layout.vm_hosts));
+        }
+        caveats
+    }
+
+    /// The caveats of a study from those of its `parts`, such as points or policies.
+    ///
+    /// What holds for every part is said once. Of the rest, each kind is said for the first part
+    /// that has it, and the others are named. `name` gives a part's name from its index.
+    pub fn across(parts: &[Vec<Self>], name: impl Fn(usize) -> String) -> Vec<Self> {
+        let mut caveats = parts.first().cloned().unwrap_or_default();
+        caveats.retain(|caveat| parts.iter().all(|part| part.contains(caveat)));
+
+        // For each kind, the parts that have more of it, with what they say.
+        let mut others: BTreeMap<CaveatKind, BTreeMap<usize, Vec<&str>>> = BTreeMap::new();
+        for (index, part) in parts.iter().enumerate() {
+            for caveat in part.iter().filter(|caveat| !caveats.contains(caveat)) {
+                let messages = others.entry(caveat.kind).or_default().entry(index).or_default();
+                messages.push(&caveat.message);
+            }
+        }
+        for (kind, mut parts) in others {
+            let Some((first, messages)) = parts.pop_first() else { continue };
+            let mut message = format!("For {}: {}", name(first), messages.join(" "));
+            if !parts.is_empty() {
+                let some = parts.keys().take(MOST_NAMED).map(|&part| name(part));
+                message += &format!(" The like holds for {}.", sample(some, parts.len() as u64));
+            }
+            caveats.push(Self::new(kind, message));
+        }
+        caveats
+    }
+}
+
+/// What the workloads ask for that the simulation leaves out.
+fn of_inputs(setup: &Setup) -> Vec<Caveat> {
+    let skipped = by_user(setup, CaveatKind::SkippedRecords, |user| {
+        let skipped = &user.workload.list()?.notes.skipped;
+        let reasons = skipped.iter().map(|(reason, records)| {
+            format!("{} ({})", counted(*records, "record"), reason.replace('_', " "))
+        });
+        (!skipped.is_empty()).then(|| format!("skipped {}", listed(reasons)))
+    });
+    let ignored = by_user(setup, CaveatKind::IgnoredRequests, |user| {
+        let ignored = &user.workload.list()?.notes.ignored;
+        let requests = ignored
+            .iter()
+            .map(|(request, records)| format!("{request} ({})", counted(*records, "record")));
+        (!ignored.is_empty()).then(|| format!("ignored {}", listed(requests)))
+    });
+    skipped.into_iter().chain(ignored).chain(no_network(setup)).collect()
+}
+
+/// One caveat for each different `remark`, since a group of many users may share one file.
+fn by_user(
+    setup: &Setup,
+    kind: CaveatKind,
+    remark: impl Fn(&User) -> Option<String>,
+) -> Vec<Caveat> {
+    let remarks = setup.users.iter().filter_map(|user| Some((remark(user)?, &user.name)));
+    let remarks = Vec::from_iter(remarks);
+    let caveat = |group: &[(String, &String)]| {
+        let some = group.iter().take(MOST_NAMED).map(|(_, name)| name.to_string());
+        let users = sample(some, group.len() as u64);
+        Caveat::new(kind, format!("In the file of {users}: {}.", group[0].0))
+    };
+    remarks.chunk_by(|a, b| a.0 == b.0).map(caveat).collect()
+}
+
+fn no_network(setup: &Setup) -> Option<Caveat> {
+    let has_data = |user: &User| match &user.workload {
+        Workload::Matmul(matmul) => matmul.element > 0.0,
+        Workload::Random(random) => random.input.mean() > 0.0 || random.output.mean() > 0.0,
+        Workload::Listed(list) => {
+            list.tasks.iter().any(|task| task.input > 0.0 || task.output > 0.0)
+                || list.edges.iter().any(|edge| edge.bytes > 0.0)
+        }
+    };
+    let message = "The tasks have data to move, but there is no `[network]`, \
+                   so transfers take no time.";
+    (setup.platform.network.is_none() && setup.users.iter().any(has_data))
+        .then(|| Caveat::new(CaveatKind::NoNetwork, message))
+}
+
+fn unplaced_vms(setup: &Setup, vm_hosts: &[Option<HostId>]) -> Option<Caveat> {
+    let total = vm_hosts.iter().filter(|host| host.is_none()).count() as u64;
+    if total == 0 {
+        return None;
+    }
+    let names = Directory::new(&setup.platform);
+    let unplaced = (names.hosts()..).zip(vm_hosts).filter(|(_, host)| host.is_none());
+    let some = unplaced.take(MOST_NAMED).map(|(vm, _)| format!("`{}`", names.name(node_id(vm))));
+    let message =
+        format!("No host has room for {}: {}.", counted(total, "VM"), sample(some, total));
+    Some(Caveat::new(CaveatKind::UnplacedVms, message))
+}
+
+fn rejected_tasks(setup: &Setup, summary: &Summary) -> Option<Caveat> {
+    let total = summary.all.rejected;
+    let rejected = summary.unfinished.iter().filter(|(_, state)| *state == State::Rejected);
+    (total > 0).then(|| {
+        let message = format!(
+            "The times leave out {}, which no host or VM can ever fit: {}.",
+            counted(total, "rejected task"),
+            sample(rejected.map(|&(task, _)| setup.describe(task)), total)
+        );
+        Caveat::new(CaveatKind::RejectedTasks, message)
+    })
+}
+
+fn unfinished_tasks(summary: &Summary) -> Option<Caveat> {
+    let all = &summary.all;
+    let mut sentences = Vec::new();
+    if all.failed + all.stuck > 0 {
+        let tasks = counted(all.failed + all.stuck, "task");
+        sentences.push(format!("The means leave out {tasks} that failed or got stuck."));
+    }
+    if all.killed > 0 {
+        sentences.push(format!(
+            "The means count the tasks that were killed at their estimate ({}) as ending there.",
+            count(all.killed)
+        ));
+    }
+    (!sentences.is_empty()).then(|| Caveat::new(CaveatKind::UnfinishedTasks, sentences.join(" ")))
+}
