@@ -20,6 +20,11 @@ pub(super) fn number(value: f64) -> String {
     rounded(value, 6)
 }
 
+/// A mean with the distances down and up to the ends of its interval.
+pub(super) fn with_margins(mean: String, [down, up]: [String; 2]) -> String {
+    if down == up { format!("{mean} ± {up}") } else { format!("{mean} −{down}/+{up}") }
+}
+
 /// A number with its unit, which may be empty.
 pub(super) fn quantity(value: f64, unit: &str) -> String {
     if unit.is_empty() || !value.is_finite() {

@@ -11,7 +11,9 @@ mod tails;
 mod time_law;
 
 pub use family::Family;
-pub use interval::{Difference, Interval, critical_value, mean_interval, paired_difference};
+pub use interval::{
+    Difference, Interval, Sample, critical_value, mean_interval, paired_difference,
+};
 pub use law::{Law, LawError};
 pub use message::{CappedLaw, Distribution, Empirical, Line, MessageModel, ModelError, Stalled};
 pub use tails::LogTails;

@@ -6,7 +6,7 @@ use makespan_torus::{Config, Curve, Point};
 
 use super::results::Kind;
 use super::{load, name};
-use crate::cli::words::{capitalised, count, counted, number, percent, rounded};
+use crate::cli::words::{capitalised, count, counted, number, percent, rounded, with_margins};
 
 const NONE: &str = "–";
 
@@ -86,7 +86,10 @@ fn table(config: &Config, curve: &Curve, simulated: bool) -> Table {
 fn cells(kind: Kind, point: &Point) -> [String; 3] {
     let figures = kind.at(point);
     let simulated = match (figures.simulated, figures.interval) {
-        (Some(mean), Some((_, high))) => format!("{mean:.1} ± {:.1}", high - mean),
+        (Some(mean), Some((low, high))) => with_margins(
+            format!("{mean:.1}"),
+            [mean - low, high - mean].map(|it| format!("{it:.1}")),
+        ),
         (Some(mean), None) => format!("{mean:.1}"),
         (None, _) => if point.is_saturated() { "saturated" } else { NONE }.to_owned(),
     };
