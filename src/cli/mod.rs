@@ -15,6 +15,7 @@ mod json;
 mod long;
 mod measure;
 mod progress;
+mod ranking;
 mod replay;
 mod run;
 mod sweep;

@@ -72,7 +72,7 @@ fn members_of_a_group_choose_any_key_each_for_themselves() {
 }
 
 #[test]
-fn replications_take_the_seeds_that_follow_the_scenarios() {
+fn replications_take_the_listed_seeds() {
     let work = "{ law = 'exponential', mean = 1e6 }";
     let desk = desk(&format!(
         "seed = 5\nusers = [{{ workload = {{ kind = 'random', count = 9, work = {work} }} }}]"
@@ -80,7 +80,7 @@ fn replications_take_the_seeds_that_follow_the_scenarios() {
     let compared = desk.json("compare --policies mct,fcfs --replications 2");
     for standing in compared["policies"].as_array().unwrap() {
         let policy = standing["policy"].as_str().unwrap();
-        let [first, second] = [5, 6].map(|seed| {
+        let [first, second] = [5, compared["seeds"][1].as_u64().unwrap()].map(|seed| {
             finish(
                 &desk,
                 &format!("--set scheduler.policy={policy} --set seed={seed}"),

@@ -2,14 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, assert_near, assert_says};
+use crate::support::{Desk, assert_near, assert_says, numbers};
 
 const THREE_TASKS: &str = r#"
 hosts = [{ speed = 1 }]
 users = [{ workload = { kind = "tasks", tasks = [{ work = 4 }, { work = 1 }, { work = 2 }] } }]
 "#;
 
-/// The makespan is a sum of five exponential times, whose mean is 10 s.
 const RANDOM: &str = r#"
 hosts = [{ speed = 1 }]
 users = [{ workload = { kind = "random", count = 5, work = { law = "exponential", mean = 2 } } }]
@@ -39,22 +38,103 @@ fn policies_meet_the_same_draws_so_an_equal_makespan_is_no_difference() {
     let comparison = desk.json("compare --policies ljf,sjf");
     assert_near(&difference(&comparison, "makespan")["mean"], 0.0, 1e-12);
     assert_eq!(difference(&comparison, "mean_wait")["clear"], true);
-    assert_says(&desk.ok("compare --policies ljf,sjf").out, &["no clear difference"]);
+    assert_says(&desk.ok("compare --policies ljf,sjf").out, &["ljf and sjf tie"]);
     assert_eq!(desk.json("compare --policies ljf,sjf --jobs 1"), comparison);
 }
 
 #[test]
-fn intervals_cover_a_known_mean_nineteen_times_in_twenty() {
+fn each_scenario_seed_has_its_own_replications_and_each_can_be_repeated() {
     let desk = Desk::with(RANDOM);
-    let covers = |trial: &u32| {
-        let seed = 1 + 20 * trial;
-        let comparison = desk.json(&format!("compare --policies fcfs --jobs 1 --set seed={seed}"));
-        let end = |end: &str| comparison["policies"][0]["metrics"]["makespan"][end].as_f64();
-        (end("low").unwrap()..=end("high").unwrap()).contains(&10.0)
+    let [first, second] = [1, 2].map(|seed| {
+        desk.json(&format!("compare --policies fcfs --set seed={seed} --out out{seed}"))
+    });
+    assert_eq!((&first["seeds"][0], &second["seeds"][0]), (&json!(1), &json!(2)));
+    let seeds = numbers(&first["seeds"]);
+    let mut all = [seeds.clone(), numbers(&second["seeds"])].concat();
+    all.sort_by(f64::total_cmp);
+    all.dedup();
+    assert!(all.len() == 40 && all[39] < 1e15, "{all:?}");
+
+    let makespan =
+        |seed| desk.json(&format!("run --set seed={seed}"))["makespan"].as_f64().unwrap();
+    let mean = seeds.iter().map(makespan).sum::<f64>() / 20.0;
+    assert_near(&first["policies"][0]["metrics"]["makespan"]["mean"], mean, 1e-12);
+    assert_says(&desk.read("out1/report.html"), &[&seeds[19].to_string()]);
+}
+
+#[test]
+fn a_chance_difference_in_unfinished_work_decides_nothing() {
+    let desk = Desk::with(
+        r#"
+        seed = 301
+        [[hosts]]
+        count = 8
+        time_to_failure = { law = "exponential", mean = "3 h" }
+        time_to_repair = "10 min"
+        [[users]]
+        workload.kind = "random"
+        workload.count = 200
+        workload.work = { law = "exponential", mean = "1000 Gflop" }
+        workload.interarrival = { law = "exponential", mean = "160 s" }
+        "#,
+    );
+    let mut best_lost_more = false;
+    for seed in 301..305 {
+        let study = format!("compare --policies fcfs,sjf,round-robin --set seed={seed}");
+        let comparison = desk.json(&study);
+        assert_eq!([0, 1, 2].map(|at| &comparison["policies"][at]["rank"]), [2, 1, 3]);
+        let lost = |at: usize| comparison["policies"][at]["metrics"]["unfinished"]["mean"].as_f64();
+        best_lost_more |= lost(1) > lost(0) || lost(1) > lost(2);
+    }
+    assert!(best_lost_more);
+    let printed = desk.ok("compare --policies fcfs,sjf,round-robin").out;
+    assert_says(&printed, &["By mean response, sjf is best", "different work"]);
+}
+
+#[test]
+fn work_that_arrives_over_time_is_ranked_by_response() {
+    let hosts =
+        r#"hosts = [{ name = "fast", speed = 100 }, { name = "slow", count = 4, speed = 1 }]"#;
+    let user = |start| {
+        format!("{{ start = {start}, workload = {{ kind = 'random', count = 1, work = 1000 }} }}")
     };
-    // Three standard deviations of a binomial count either side of 380.
-    let covered = (0..400).filter(covers).count();
-    assert!((367..=393).contains(&covered), "{covered} of 400");
+    for users in [
+        "{ workload = { kind = 'random', count = 5, work = 1000, interarrival = 1 } }".to_owned(),
+        Vec::from_iter((0..5).map(user)).join(", "),
+    ] {
+        let desk = Desk::with(&format!("{hosts}\nusers = [{users}]"));
+        // Under fcfs nobody waits, but four tasks take 1,000 s each. Under mct all take 10 s in turn.
+        let printed = desk.ok("compare --policies fcfs,mct").out;
+        assert_says(
+            &printed,
+            &["mean response, mct is best with 28 s. Then comes fcfs with 802 s."],
+        );
+        assert_says(&desk.ok("compare --policies fcfs,mct --by makespan").out, &["mean response"]);
+    }
+}
+
+#[test]
+fn values_that_differ_by_rounding_tie() {
+    // The sum of 0.1, 0.2 and 0.3 depends on their order.
+    let desk = Desk::with(&THREE_TASKS.replace("= 4", "= 3").replace("speed = 1", "speed = 10"));
+    let comparison = desk.json("compare --policies sjf,ljf");
+    assert_eq!([0, 1].map(|at| &comparison["policies"][at]["rank"]), [1, 1]);
+    assert_eq!(comparison["best"], json!(["sjf", "ljf"]));
+    assert_eq!(difference(&comparison, "makespan")["tie"], true);
+    assert_says(&desk.ok("compare --policies sjf,ljf").out, &["sjf and ljf tie with 0.6 s"]);
+}
+
+#[test]
+fn nothing_is_called_best_unless_it_is_clear() {
+    let desk = Desk::with(RANDOM);
+    for study in ["ljf,sjf --replications 1", "ljf,fcfs,sjf --replications 2"] {
+        let printed = desk.ok(&format!("compare --by mean_wait --policies {study}")).out;
+        let headline = printed.split("\n\n").next().unwrap();
+        assert_says(headline, &["no clear difference"]);
+        assert!(!headline.contains("best") && !headline.contains("Then"), "{headline}");
+    }
+    let too_wide = Desk::with(&THREE_TASKS.replace("work =", "cores = 2, work ="));
+    assert_says(&too_wide.ok("compare --policies fcfs,sjf").out, &["nothing can be ranked"]);
 }
 
 #[test]
@@ -73,7 +153,9 @@ fn unfinished_work_never_improves_a_rank() {
         "#,
     );
     let printed = desk.ok("compare --policies min-min,min-max");
-    assert_says(&printed.out, &["min-max is best with 10 s"]);
+    assert_says(&printed.out, &["finish less work, min-max is best with 10 s"]);
+    assert_says(&printed.out, &["Clearly more work is left unfinished by min-min"]);
+    assert_says(&printed.out, &["min-max leaves less unfinished"]);
     assert_says(&printed.out, &["different work"]);
 }
 

@@ -2,11 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, assert_near, assert_says};
+use crate::support::{Desk, assert_near, assert_says, numbers};
 
 const TWELVE_TASKS: &str = r#"
 hosts = [{ name = "h", count = 1, speed = 1 }]
 users = [{ name = "u", workload = { kind = "random", count = 12, work = 1 } }]
+"#;
+
+const RANDOM: &str = r#"
+hosts = [{ name = "h", speed = 1 }]
+users = [{ workload = { kind = "random", count = 5, work = { law = "exponential", mean = 2 } } }]
 "#;
 
 fn column(sweep: &Value, of: impl Fn(&Value) -> &Value) -> Value {
@@ -22,6 +27,67 @@ fn the_product_of_the_lists_is_one_tidy_table() {
     let table = desk.read("out/sweep.csv");
     assert!(table.starts_with("hosts.h.count,hosts.h.speed,policy,seed,makespan,"));
     assert!(table.lines().nth(4).unwrap().starts_with("2,2,fcfs,1,3.0,"));
+}
+
+#[test]
+fn work_that_arrives_over_time_is_ranked_by_response_and_ties_are_named() {
+    let desk = Desk::with(
+        r#"
+        hosts = [{ name = "n", count = 1, speed = 1 }]
+        users = [{ workload = { kind = "tasks", file = "tasks.csv" } }]
+        "#,
+    );
+    desk.write("tasks.csv", "submit,work\n0,3600\n0,3600\n0,3600\n0,3600\n86400,3600\n");
+    let sweep = desk.json("sweep --vary hosts.n.count=1,4,8");
+    assert_eq!(sweep["ranked_by"], "mean_response");
+    assert_eq!(column(&sweep, |point| &point["mean_wait"]), json!([4320., 0., 0.]));
+    assert_eq!(column(&sweep, |point| &point["rank"]), json!([3, 1, 1]));
+    assert_eq!(sweep["best"], json!([{ "hosts.n.count": 4 }, { "hosts.n.count": 8 }]));
+    for (options, words) in [
+        ("1,4", "hosts.n.count = 4 is best with 3600 s"),
+        ("1,4 --by makespan", "hosts.n.count = 1 and hosts.n.count = 4 tie with 90000 s"),
+        ("1,4 --by utilisation", "hosts.n.count = 1 is best with 0.2."),
+        ("1,2 --by p95_wait", "= 2 is best with 3600 s. Then comes hosts.n.count = 1 with 10800 s"),
+    ] {
+        assert_says(&desk.ok(&format!("sweep --vary hosts.n.count={options}")).out, &[words]);
+    }
+    desk.refuses("sweep --vary hosts.n.count=1,4 --by cost", &["price"]);
+}
+
+#[test]
+fn random_points_are_replicated_and_ranked_as_policies_are() {
+    let desk = Desk::with(RANDOM);
+    let sweep = desk.json("sweep --vary scheduler.policy=ljf,sjf --by mean_response");
+    let comparison = desk.json("compare --policies ljf,sjf --by mean_response");
+    assert_eq!((&sweep["replications"], &sweep["seeds"]), (&json!(20), &comparison["seeds"]));
+    for at in 0..2 {
+        let (point, policy) = (&sweep["points"][at], &comparison["policies"][at]);
+        assert_eq!(point["metrics"]["mean_response"], policy["metrics"]["mean_response"]);
+        assert_eq!(point["mean_response"], policy["metrics"]["mean_response"]["mean"]);
+        assert_eq!(point["users"][0]["mean_response"], point["mean_response"]);
+        assert_eq!((&point["seed"], &point["tasks"]), (&json!(1), &json!(5)));
+    }
+    assert_eq!(sweep["best"], json!([{ "scheduler.policy": "sjf" }]));
+    let once = desk.json("sweep --vary hosts.h.speed=1 --replications 1");
+    assert_eq!(once["points"][0]["makespan"], desk.json("run")["makespan"]);
+}
+
+#[test]
+fn varied_seeds_are_averaged_and_never_ranked() {
+    let desk = Desk::with(RANDOM);
+    let sweep =
+        desk.json("sweep --vary hosts.h.speed=1,2 --vary seed=1..6 --vary hosts.h.memory=1GB");
+    assert_eq!(sweep["best"], json!([{ "hosts.h.speed": 2, "hosts.h.memory": 1_000_000_000 }]));
+    assert_eq!(sweep["seeds"], json!([1, 2, 3, 4, 5, 6]));
+    let makespans = numbers(&column(&sweep, |point| &point["makespan"]));
+    assert_eq!(makespans[2], desk.json("run --set seed=3")["makespan"]);
+    let mean = makespans[..6].iter().sum::<f64>() / 6.0;
+    assert_near(&sweep["points"][5]["metrics"]["makespan"]["mean"], mean, 1e-12);
+    assert_near(&sweep["points"][6]["metrics"]["makespan"]["mean"], mean / 2.0, 1e-12);
+
+    let printed = desk.ok("sweep --vary seed=1..6 --out out").out;
+    assert!(printed.starts_with("Averaged over the seeds") && !printed.contains("best"));
+    assert_eq!(desk.json("sweep --vary seed=1,1,2")["seeds"], json!([1, 2]));
 }
 
 #[test]

@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::shard::Part;
+use crate::trials::seed_of;
 use crate::{Error, Saved};
 
 /// The replications of a random scenario, unless the user says.
@@ -131,6 +132,7 @@ impl<'a> Lab<'a> {
     }
 }
 
+/// `setup` with the seed of one of its replications.
 pub(crate) fn replicate(setup: &Setup, replication: u32) -> Setup {
-    Setup { seed: setup.seed.wrapping_add(replication.into()), ..setup.clone() }
+    Setup { seed: seed_of(setup.seed, replication), ..setup.clone() }
 }

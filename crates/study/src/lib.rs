@@ -1,8 +1,8 @@
 //! Internal to `makespan`: studies of many runs.
 //!
 //! A [`Lab`] runs them on all cores, with results that do not depend on how many there are. On it
-//! stand games, comparisons, sweeps and calibrations. Replication `r` of anything uses the seed
-//! plus `r`, so all alternatives meet the same random draws.
+//! stand games, comparisons, sweeps and calibrations. All alternatives run with the same [`seeds`],
+//! so they meet the same random draws.
 
 mod bounds;
 mod calibrate;
@@ -11,20 +11,26 @@ mod compare;
 mod error;
 mod game;
 mod lab;
+mod metric;
+mod ranking;
 mod saved;
 mod shard;
 mod sweep;
+mod trials;
+mod waits;
 pub mod words;
 
 pub use bounds::{Bounds, bounds_of};
 pub use calibrate::{ASSUMED_ERROR, BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use caveat::{Caveat, CaveatKind};
-pub use compare::{
-    Comparison, Contrast, Estimate, Metric, Standing, WAIT_QUANTILES, compare, compare_equilibria,
-};
+pub use compare::{Comparison, Standing, compare, compare_equilibria};
 pub use error::Error;
 pub use game::{Analysis, Cell, Choice, Game, GameOptions, Lone, Theoretical, TimeSource};
 pub use lab::{Lab, Progress};
+pub use metric::Metric;
+pub use ranking::{Contrast, Estimate, Ranking, Verdict};
 pub use saved::{Header, Saved};
 pub use shard::{Plan, Shard};
-pub use sweep::{Setting, Sweep, Variation};
+pub use sweep::{Grid, Point, Setting, Sweep, SweepResults, Variation};
+pub use trials::seeds;
+pub use waits::WAIT_QUANTILES;

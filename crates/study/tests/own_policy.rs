@@ -42,6 +42,6 @@ fn the_merge_does_the_replications_that_no_shard_foresaw() {
     let (merged, local) = (study(lab.saving(&saved)).unwrap(), study(lab).unwrap());
     assert_eq!((saved.found(), saved.simulated()), (2, 11));
     assert_eq!(format!("{merged:?}"), format!("{local:?}"));
-    let makespan = merged.standings[1].estimate(0).unwrap().mean;
+    let makespan = merged.ranking.estimate(1, 0).unwrap().mean;
     assert!(0.5 < makespan && makespan < 1.0, "{makespan}");
 }

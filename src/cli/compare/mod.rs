@@ -5,17 +5,17 @@ mod plots;
 
 use clap::Args;
 use makespan_report::Page;
-use makespan_study::{
-    Caveat, CaveatKind, Comparison, Estimate, Metric, Standing, compare, compare_equilibria,
-};
-use serde_json::{Map, Value, json};
+use makespan_study::{Caveat, Comparison, Contrast, Standing, compare, compare_equilibria};
+use serde_json::{Value, json};
 
 use super::about::machines;
 use super::caveats::qualify;
 use super::context::Context;
-use super::folder::{Folder, cell, finite};
+use super::folder::{Folder, cell};
 use super::game::analysis_json;
+use super::json::merged;
 use super::long::Split;
+use super::ranking::{contrast_json, list_seeds, numbers, ranking_json, variant_json};
 use super::words::counted;
 use super::{Result, ScenarioFile};
 
@@ -39,7 +39,7 @@ pub(super) struct Compare {
     /// Solve the users' game under each policy, and rank by what they get once they have adapted
     #[arg(long)]
     equilibrium: bool,
-    /// The metric to rank by [default: makespan if all tasks come at once, else mean_wait]
+    /// The metric to rank by [default: makespan if all tasks come at once, else mean_response]
     #[arg(long, value_name = "METRIC")]
     by: Option<String>,
     #[command(flatten)]
@@ -72,90 +72,61 @@ impl Compare {
         } else {
             Caveat::of_scenario(&scenario)
         };
-        if account::work_differs(&comparison) {
-            let message = "The policies did not get the same tasks done, \
-                           so their other figures are over different work.";
-            caveats.push(Caveat::new(CaveatKind::DifferentWork, message));
-        }
+        caveats.extend(comparison.caveats());
         qualify(&caveats, &mut account, &mut json);
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
         folder.scenario(&scenario)?;
         write_tables(&folder, &comparison)?;
+        list_seeds(&comparison.ranking, &mut account);
         folder.conclude(&json, Page::new(&title, &account), &plots::figures(&comparison, &title))
     }
 }
 
 /// Each pair of standings, with the better one first.
 fn pairs(comparison: &Comparison) -> Vec<(usize, usize)> {
-    let ranking = comparison.ranking(comparison.by);
+    let ranking = &comparison.ranking.order;
     let behind = |place: usize| {
         ranking[place + 1..].iter().map(|&second| (ranking[place], second)).collect::<Vec<_>>()
     };
     (0..ranking.len()).flat_map(behind).collect()
 }
 
-/// The mean, the low end and the high end.
-fn numbers(estimate: Option<Estimate>) -> [Option<f64>; 3] {
-    let interval = estimate.and_then(|estimate| estimate.interval);
-    [
-        estimate.and_then(|estimate| finite(estimate.mean)),
-        interval.map(|ends| ends.0),
-        interval.map(|ends| ends.1),
-    ]
-}
-
 fn json(comparison: &Comparison) -> Value {
-    let ranking = comparison.ranking(comparison.by);
+    let ranking = &comparison.ranking;
     let policy = |(index, standing): (usize, &Standing)| {
-        let metric = |(index, metric): (usize, &Metric)| {
-            let [mean, low, high] = numbers(standing.estimate(index));
-            (metric.key.to_owned(), json!({ "mean": mean, "low": low, "high": high }))
-        };
-        let mut json = json!({
-            "policy": standing.policy,
-            "rank": ranking.iter().position(|&ranked| ranked == index).map(|place| place + 1),
-            "metrics": comparison.metrics.iter().enumerate().map(metric).collect::<Map<_, _>>(),
-        });
+        let mut json = merged(json!({ "policy": standing.policy }), variant_json(ranking, index));
         if let Some(game) = &standing.game {
             json["game"] = analysis_json(game);
         }
         json
     };
     let difference = |(first, second, metric, contrast): Difference<'_>| {
-        let [mean, low, high] = numbers(Some(contrast.difference));
-        json!({
-            "first": first,
-            "second": second,
-            "metric": metric,
-            "mean": mean,
-            "low": low,
-            "high": high,
-            "p_value": contrast.p_value,
-            "clear": contrast.clear,
-        })
+        let names = json!({ "first": first, "second": second, "metric": metric });
+        merged(names, contrast_json(contrast))
     };
-    json!({
-        "ranked_by": comparison.metrics[comparison.by].key,
-        "replications": comparison.replications,
+    let best = ranking.best().into_iter().map(|index| comparison.standings[index].policy.as_str());
+    let results = json!({
+        "best": best.collect::<Value>(),
         "policies": comparison.standings.iter().enumerate().map(policy).collect::<Value>(),
         "differences": differences(comparison).map(difference).collect::<Value>(),
-    })
+    });
+    merged(ranking_json(ranking), results)
 }
 
 /// Two policies, a metric, and how the first differs from the second in it.
-type Difference<'a> = (&'a str, &'a str, &'a str, makespan_study::Contrast);
+type Difference<'a> = (&'a str, &'a str, &'a str, Contrast);
 
 fn differences(comparison: &Comparison) -> impl Iterator<Item = Difference<'_>> {
     let name = |index: usize| comparison.standings[index].policy.as_str();
     pairs(comparison).into_iter().flat_map(move |(first, second)| {
-        let metrics = comparison.metrics.iter().enumerate();
+        let metrics = comparison.ranking.metrics.iter().enumerate();
         metrics.filter_map(move |(index, metric)| {
             Some((
                 name(first),
                 name(second),
                 metric.key,
-                comparison.contrast(first, second, index)?,
+                comparison.ranking.contrast(first, second, index)?,
             ))
         })
     })
@@ -164,14 +135,14 @@ fn differences(comparison: &Comparison) -> impl Iterator<Item = Difference<'_>> 
 fn write_tables(folder: &Folder, comparison: &Comparison) -> Result {
     let mut sheet =
         folder.sheet("policies.csv", ["rank", "policy", "metric", "mean", "low", "high"])?;
-    for (rank, index) in (1..).zip(comparison.ranking(comparison.by)) {
-        let standing = &comparison.standings[index];
-        for (index, metric) in comparison.metrics.iter().enumerate() {
+    let ranking = &comparison.ranking;
+    for &policy in &ranking.order {
+        for (index, metric) in ranking.metrics.iter().enumerate() {
             sheet.row((
-                rank,
-                cell(&standing.policy),
+                ranking.ranks[policy],
+                cell(&comparison.standings[policy].policy),
                 metric.key,
-                numbers(standing.estimate(index)),
+                numbers(ranking.estimate(policy, index)),
             ));
         }
     }
@@ -187,7 +158,7 @@ fn write_tables(folder: &Folder, comparison: &Comparison) -> Result {
             metric,
             numbers(Some(contrast.difference)),
             contrast.p_value,
-            contrast.clear,
+            contrast.verdict.is_clear(),
         ));
     }
     sheet.finish()?;

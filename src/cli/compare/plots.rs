@@ -3,14 +3,14 @@
 use makespan_report::{Axis, Figure, RowPlot, Series, Style, XyPlot};
 use makespan_study::{Comparison, WAIT_QUANTILES};
 
-use super::account::telling_metrics;
+use super::account::shown_metrics;
 use super::pairs;
 use crate::cli::words::{axis, capitalised};
 
 pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str, Figure)> {
     let figures = [
         Some(("metrics", metrics(comparison, title))),
-        (comparison.replications > 1 && comparison.standings.len() > 1)
+        (comparison.ranking.seeds.len() > 1 && comparison.standings.len() > 1)
             .then(|| ("differences", differences(comparison, title))),
         comparison
             .standings
@@ -22,42 +22,43 @@ pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str
 }
 
 fn metrics(comparison: &Comparison, title: &str) -> Figure {
-    let (ranking, metrics) = (comparison.ranking(comparison.by), telling_metrics(comparison));
+    let (ranking, metrics) = (&comparison.ranking, shown_metrics(comparison));
     let of_games = comparison.standings.iter().any(|standing| standing.game.is_some());
     // A game's metrics are one quantity under different conduct, so they share a scale.
-    let all = comparison
-        .standings
+    let all = ranking
+        .order
         .iter()
-        .flat_map(|standing| metrics.iter().filter_map(|&metric| standing.estimate(metric)));
-    let shared: Vec<f64> = all.map(|estimate| estimate.mean).filter(|_| of_games).collect();
+        .flat_map(|&policy| metrics.iter().filter_map(move |&metric| ranking.mean(policy, metric)));
+    let shared: Vec<f64> = all.filter(|_| of_games).collect();
     let panel = |&index: &usize| {
-        let metric = comparison.metrics[index];
+        let metric = ranking.metrics[index];
         let mut plot = RowPlot::new(
             axis(&capitalised(metric.label), metric.unit).covering(shared.iter().copied()),
         );
-        for standing in ranking.iter().map(|&index| &comparison.standings[index]) {
-            let estimate = standing.estimate(index);
+        for &policy in &ranking.order {
+            let estimate = ranking.estimate(policy, index);
             plot = plot.row(
-                &standing.policy,
+                &comparison.standings[policy].policy,
                 estimate.map_or(f64::NAN, |estimate| estimate.mean),
                 estimate.and_then(|estimate| estimate.interval),
             );
         }
-        if comparison.replications > 1 { plot.intervals() } else { plot.bars() }
+        if comparison.ranking.seeds.len() > 1 { plot.intervals() } else { plot.bars() }
     };
-    let subtitle = match comparison.replications {
-        1 => "One run of each, best first".to_owned(),
-        runs => format!("Means of {runs} replications with 95% intervals, best first"),
+    let subtitle = match comparison.ranking.seeds.len() {
+        1 => "One run of each, in order of rank".to_owned(),
+        runs => format!("Means of {runs} replications with 95% intervals, in order of rank"),
     };
     metrics.iter().map(panel).fold(Figure::new(title).subtitle(subtitle).columns(3), Figure::panel)
 }
 
 fn differences(comparison: &Comparison, title: &str) -> Figure {
-    let metric = comparison.metrics[comparison.by];
+    let ranking = &comparison.ranking;
+    let metric = ranking.metrics[ranking.by];
     let mut plot =
         RowPlot::new(axis(&format!("Difference in {}", metric.label), metric.unit)).reference(0.0);
     for (first, second) in pairs(comparison) {
-        if let Some(contrast) = comparison.contrast(first, second, comparison.by) {
+        if let Some(contrast) = ranking.contrast(first, second, ranking.by) {
             let name = format!(
                 "{} − {}",
                 comparison.standings[first].policy, comparison.standings[second].policy
@@ -86,9 +87,7 @@ fn waits(comparison: &Comparison, title: &str) -> Figure {
         waits,
         Axis::in_unit("Tasks with at most this wait", "%").covering([0.0, 100.0]),
     );
-    for standing in
-        comparison.ranking(comparison.by).into_iter().map(|index| &comparison.standings[index])
-    {
+    for standing in comparison.ranking.order.iter().map(|&index| &comparison.standings[index]) {
         let points = standing
             .waits
             .iter()

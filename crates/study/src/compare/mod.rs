@@ -1,27 +1,53 @@
 //! Comparing policies on the same random draws.
 
-mod metric;
-mod ranking;
-mod waits;
+mod equilibria;
 
-use makespan_model::{Setup, Workload, did_you_mean};
+use makespan_model::Setup;
 use makespan_scenario::Scenario;
 
 use crate::error::Guard;
-use crate::lab::{REPLICATIONS, replicate};
-use crate::shard::foresees_chance;
-use crate::{Error, Game, GameOptions, Lab};
-pub use metric::Metric;
-pub use ranking::{Comparison, Contrast, Estimate, Standing};
-pub use waits::WAIT_QUANTILES;
-use waits::Waits;
+use crate::lab::REPLICATIONS;
+use crate::metric::Features;
+use crate::ranking::Samples;
+use crate::trials::{Design, Outcome, Paired, Trial, Variant};
+use crate::waits::Waits;
+use crate::{Caveat, CaveatKind, Error, Game, Lab, Metric, Ranking, WAIT_QUANTILES};
+pub use equilibria::compare_equilibria;
+
+/// Several policies on the same scenario.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    /// The policies, in the order in which they were asked for.
+    pub standings: Vec<Standing>,
+    /// Their figures and ranks, under the same indices.
+    pub ranking: Ranking,
+}
+
+/// What is known of a policy beside its metrics.
+#[derive(Clone, Debug)]
+pub struct Standing {
+    /// Its name.
+    pub policy: String,
+    /// The quantiles of its waits, averaged over the replications.
+    pub waits: Vec<f64>,
+    /// The users' game under it, if that was solved.
+    pub game: Option<Game>,
+}
 
 /// The figures of one run.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 struct Measured {
+    /// In the order of [`Metric::OF_A_RUN`].
     values: Vec<Option<f64>>,
+    /// The quantiles of the waits.
     waits: Vec<f64>,
     used_chance: bool,
+}
+
+impl Outcome for Measured {
+    fn used_chance(&self) -> bool {
+        self.used_chance
+    }
 }
 
 /// Runs the scenario under each policy, and ranks them by the metric with the key `by`.
@@ -32,119 +58,60 @@ pub fn compare(
     replications: Option<u32>,
     by: Option<&str>,
 ) -> Result<Comparison, Error> {
-    let metrics: Vec<Metric> = Metric::OF_A_RUN.iter().map(|&(metric, _)| metric).collect();
-    let default = if arrives_at_once(scenario.setup()) { "makespan" } else { "mean_wait" };
-    let by = find_metric(&metrics, by.unwrap_or(default))?;
+    let by = Features::of(scenario.setup()).metric(by)?;
     let variants = variants(scenario, policies)?;
-    let (asked, tasks) =
-        (replications.unwrap_or(REPLICATIONS).max(1), scenario.setup().task_count());
-    let guard = Guard {
-        limits: scenario.limits(),
-        study: "comparison",
-        way_out: "ask for fewer policies or replications",
+    let design = Design {
+        variants: variants.iter().map(|variant| Variant::of(variant.setup())).collect(),
+        replications: replications.unwrap_or(REPLICATIONS).max(1),
+        guard: Guard {
+            limits: scenario.limits(),
+            study: "comparison",
+            way_out: "ask for fewer policies or replications",
+        },
     };
-    let run_all = |trials: &[(usize, u32)]| {
-        let key = |index: usize| trials[index];
-        lab.each(&vec![tasks; trials.len()], key, |index| {
-            measure(lab, &replicate(variants[trials[index].0].setup(), trials[index].1))
-        })
+    let run = |Trial { variant, seed }| {
+        measure(lab, &Setup { seed, ..variants[variant].setup().clone() })
     };
-    let afford = |rounds: u32| {
-        let runs = policies.len() as u128 * u128::from(rounds);
-        guard.profiles(runs, "runs").and_then(|()| guard.tasks(runs * u128::from(tasks)))
-    };
-
-    if lab.is_split() {
-        let mut trials = Vec::new();
-        for (policy, variant) in variants.iter().enumerate() {
-            let rounds = if foresees_chance(lab, variant.setup())? { asked } else { 1 };
-            afford(rounds)?;
-            trials.extend((0..rounds).map(|round| (policy, round)));
-        }
-        return run_all(&trials).and(Err(Error::Split));
-    }
-    afford(if makespan_engine::is_random(scenario.setup()) { asked } else { 1 })?;
-    let firsts = run_all(&(0..policies.len()).map(|policy| (policy, 0)).collect::<Vec<_>>())?;
-    if firsts.iter().all(|first| first.values[by].is_none()) && metrics[by].key != default {
-        return Err(Error::Senseless(format!(
-            "this scenario has no {} to rank by: it needs {}",
-            metrics[by].label,
-            metrics[by].need()
-        )));
-    }
-    let random = firsts.iter().any(|first| first.used_chance);
-    let replications = if random { asked } else { 1 };
-    afford(replications)?;
-    let chancy = (0..policies.len()).filter(|&policy| firsts[policy].used_chance);
-    let trials: Vec<_> =
-        chancy.flat_map(|policy| (1..replications).map(move |round| (policy, round))).collect();
-    let mut later = run_all(&trials)?.into_iter();
-
-    let mut standing = |(policy, first): (&String, Measured)| {
-        let mut runs = vec![first.clone()];
-        // A run that used no chance stands for every replication.
-        runs.extend(
-            (1..replications)
-                .filter_map(|_| if first.used_chance { later.next() } else { Some(first.clone()) }),
-        );
-        summarise(policy, &runs)
-    };
-    let standings = policies.iter().zip(firsts).map(&mut standing).collect();
-    Ok(Comparison { metrics, by, standings, replications, random })
+    let trials = design.run(lab, |variant| Ok(variants[variant].clone()), run)?;
+    Ok(Comparison::of_trials(policies, by, &trials))
 }
 
-/// Solves the users' game under each policy, and ranks them by what the average player then gets.
-pub fn compare_equilibria(
-    lab: Lab<'_>,
-    scenario: &Scenario,
-    policies: &[String],
-    replications: Option<u32>,
-    by: Option<&str>,
-) -> Result<Comparison, Error> {
-    let overrides = Vec::from_iter(replications.map(|count| format!("game.replications={count}")));
-    let scenario = scenario.with(&overrides)?;
-    let unit = scenario.game()?.payoff.unit();
-    let metrics = vec![
-        Metric::new("equilibrium", "worst equilibrium", unit),
-        Metric::new("best_equilibrium", "best equilibrium", unit),
-        Metric::new("cooperation", "cooperation", unit),
-    ];
-    let by = find_metric(&metrics, by.unwrap_or("equilibrium"))?;
-    let play = |variant: &Scenario| Game::play(lab, variant, GameOptions::default());
-    let variants = variants(&scenario, policies)?;
-    let games = variants.iter().map(play).filter(|game| !matches!(game, Err(Error::Split)));
-    let games: Vec<Game> = games.collect::<Result<_, _>>()?;
-    if lab.is_split() {
-        return Err(Error::Split);
-    }
-    let replications = games.iter().map(|game| game.replications).max().unwrap_or(1);
-
-    let standing = |(policy, game): (&String, Game)| {
-        let pure = |(player, &chosen): (usize, &usize)| {
-            (0..game.shape.strategies(player))
-                .map(|strategy| f64::from(strategy == chosen))
-                .collect()
+impl Comparison {
+    /// What these trials show, whichever seeds they had.
+    fn of_trials(policies: &[String], by: Metric, trials: &[(Trial, Measured)]) -> Self {
+        let trials = trials.iter().map(|(trial, run)| (*trial, run));
+        let Paired { seeds, outcomes } = Paired::new(policies.len(), trials);
+        let metrics = Metric::of_a_run();
+        let samples = |runs: &Vec<&Measured>| {
+            Samples::of_runs(runs, metrics.len(), |run, metric| *run.values.get(metric)?)
         };
-        let optimum: Vec<Vec<f64>> =
-            game.analysis.optimum.profile.iter().enumerate().map(pure).collect();
-        let mixes = [
-            game.analysis.worst().map(|found| &found.mix),
-            game.analysis.best().map(|found| &found.mix),
-            Some(&optimum),
-        ];
-        let costs = |mix: Option<&Vec<Vec<f64>>>| {
-            let costs = mix.map_or_else(Vec::new, |mix| game.mean_costs(mix));
-            costs.into_iter().cycle().take(replications as usize).collect()
-        };
-        Standing {
+        let samples = outcomes.iter().map(samples).collect();
+        let standing = |(policy, runs): (&String, &Vec<&Measured>)| Standing {
             policy: policy.clone(),
-            samples: mixes.map(costs).into(),
-            waits: Vec::new(),
-            game: Some(game),
+            waits: mean_quantiles(runs),
+            game: None,
+        };
+        Self {
+            standings: policies.iter().zip(&outcomes).map(standing).collect(),
+            ranking: Ranking::new(metrics, by, seeds, samples),
         }
-    };
-    let standings = policies.iter().zip(games).map(standing).collect();
-    Ok(Comparison { metrics, by, standings, replications, random: replications > 1 })
+    }
+
+    /// What the runs left undone, and so qualifies their figures.
+    pub fn caveats(&self) -> Vec<Caveat> {
+        let mut caveats = Vec::new();
+        if (0..self.standings.len()).any(|policy| self.ranking.unfinished(policy) > 0.0) {
+            let message = "Some tasks are unfinished. The means leave out those that were rejected, \
+                           failed or got stuck, and count those that were killed as ending there.";
+            caveats.push(Caveat::new(CaveatKind::UnfinishedTasks, message));
+        }
+        if self.ranking.work_differs() {
+            let message = "The policies did not get the same tasks done, \
+                           so their other figures are over different work.";
+            caveats.push(Caveat::new(CaveatKind::DifferentWork, message));
+        }
+        caveats
+    }
 }
 
 fn variants(scenario: &Scenario, policies: &[String]) -> Result<Vec<Scenario>, Error> {
@@ -159,26 +126,6 @@ fn variants(scenario: &Scenario, policies: &[String]) -> Result<Vec<Scenario>, E
         .collect()
 }
 
-fn find_metric(metrics: &[Metric], key: &str) -> Result<usize, Error> {
-    metrics.iter().position(|metric| metric.key == key).ok_or_else(|| {
-        let keys: Vec<&str> = metrics.iter().map(|metric| metric.key).collect();
-        let advice = did_you_mean(key, keys.iter().copied())
-            .unwrap_or_else(|| format!("use one of {}", keys.join(", ")));
-        Error::Senseless(format!("there is no metric `{key}`: {advice}"))
-    })
-}
-
-/// Whether all tasks are there from the start, so that the makespan says more than the waits do.
-fn arrives_at_once(setup: &Setup) -> bool {
-    setup.users.iter().all(|user| match &user.workload {
-        Workload::Matmul(_) => true,
-        Workload::Random(tasks) => tasks.interarrival.as_constant() == Some(0.0),
-        Workload::Listed(list) => {
-            list.tasks.windows(2).all(|pair| pair[0].submit == pair[1].submit)
-        }
-    })
-}
-
 fn measure(lab: Lab<'_>, setup: &Setup) -> Result<Measured, Error> {
     let mut waits = Waits::default();
     let summary = lab.run(setup, Some(&mut waits))?;
@@ -187,17 +134,10 @@ fn measure(lab: Lab<'_>, setup: &Setup) -> Result<Measured, Error> {
     Ok(Measured { values, waits, used_chance: summary.used_chance })
 }
 
-fn summarise(policy: &str, runs: &[Measured]) -> Standing {
-    let column = |metric: usize| {
-        runs.iter().map(|run| run.values[metric]).collect::<Option<Vec<f64>>>().unwrap_or_default()
+fn mean_quantiles(runs: &[&Measured]) -> Vec<f64> {
+    let mean = |step: usize| {
+        let total: Option<f64> = runs.iter().map(|run| run.waits.get(step)).sum();
+        Some(total? / runs.len() as f64)
     };
-    let mean_wait = |step: usize| {
-        Some(runs.iter().map(|run| run.waits.get(step)).sum::<Option<f64>>()? / runs.len() as f64)
-    };
-    Standing {
-        policy: policy.to_owned(),
-        samples: (0..Metric::OF_A_RUN.len()).map(column).collect(),
-        waits: (0..=WAIT_QUANTILES).filter_map(mean_wait).collect(),
-        game: None,
-    }
+    (0..=WAIT_QUANTILES).filter_map(mean).collect()
 }

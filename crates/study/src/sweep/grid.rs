@@ -1,20 +1,16 @@
-//! Running a scenario at every combination of some keys' values.
+//! The keys that a sweep varies, and the combinations of their values.
 
-use makespan_engine::Summary;
 use makespan_model::units::{self, Dimension, Unit};
-use makespan_scenario::Scenario;
-use rayon::prelude::*;
 
+use crate::Error;
 use crate::error::Guard;
-use crate::{Error, Lab};
 
 const DIMENSIONS: [Dimension; 6] = {
     use Dimension::{Bandwidth, Data, Power, Speed, Time, Work};
     [Time, Data, Work, Speed, Bandwidth, Power]
 };
 
-/// The points checked side by side. A wrong one ends the check after its batch.
-const BATCH: usize = 256;
+const SEED: &str = "seed";
 
 /// One value of a key.
 #[derive(Clone, Debug, PartialEq)]
@@ -175,85 +171,80 @@ fn in_one_unit<'a>(numbers: &mut [(f64, &'a str)]) -> Result<&'a str, &'static s
     Ok(names[smallest])
 }
 
-/// A scenario at every combination of some keys' values. The last key changes fastest.
-#[derive(Debug)]
-pub struct Sweep {
-    scenario: Scenario,
+/// Every combination of some keys' values. The last key changes fastest.
+#[derive(Clone, Debug)]
+pub struct Grid {
     /// The keys and their values.
     pub variations: Vec<Variation>,
-    /// The tasks of each point.
-    tasks: Vec<u64>,
 }
 
-impl Sweep {
-    /// Reads each `key=a,b,c`, and checks every point before any is run.
-    pub fn new(scenario: &Scenario, arguments: &[String]) -> Result<Self, Error> {
-        let guard =
-            Guard { limits: scenario.limits(), study: "sweep", way_out: "vary fewer values" };
-        let mut sweep =
-            Self { scenario: scenario.clone(), variations: Vec::new(), tasks: Vec::new() };
+impl Grid {
+    /// Reads each `key=a,b,c`.
+    pub(super) fn parse(arguments: &[String], guard: Guard) -> Result<Self, Error> {
+        let mut variations: Vec<Variation> = Vec::new();
         for argument in arguments {
             let variation = Variation::parse(argument, guard)?;
-            if sweep.variations.iter().any(|earlier| earlier.key == variation.key) {
+            if variations.iter().any(|earlier| earlier.key == variation.key) {
                 return Err(Error::Senseless(format!(
                     "--vary names `{}` twice: list all its values once",
                     variation.key
                 )));
             }
-            sweep.variations.push(variation);
+            variations.push(variation);
         }
-        let points = sweep
-            .variations
-            .iter()
-            .map(|variation| variation.settings.len() as u128)
-            .fold(1, u128::saturating_mul);
-        guard.profiles(points, "points")?;
-        let points = points as usize;
-        let tasks = (0..points).step_by(BATCH).flat_map(|first| {
-            let batch = (first..points.min(first + BATCH)).into_par_iter();
-            batch
-                .map(|point| Ok(sweep.scenario_at(point)?.setup().task_count()))
-                .collect::<Vec<_>>()
-        });
-        // Checking many points takes long, so it ends with the first that passes the limit.
-        let mut total = 0;
-        let afforded = tasks.map(|tasks: Result<u64, Error>| {
-            let tasks = tasks?;
-            total += u128::from(tasks);
-            guard.tasks(total).map(|()| tasks)
-        });
-        sweep.tasks = afforded.collect::<Result<_, Error>>()?;
-        Ok(sweep)
+        let sizes = variations.iter().map(|variation| variation.settings.len() as u128);
+        guard.profiles(sizes.fold(1, u128::saturating_mul), "points")?;
+        Ok(Self { variations })
     }
 
-    /// The value of each key at a point.
-    pub fn settings(&self, mut point: usize) -> Vec<&Setting> {
+    /// How many combinations there are.
+    pub fn size(&self) -> usize {
+        self.variations.iter().map(|variation| variation.settings.len()).product()
+    }
+
+    /// The keys, in order.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.variations.iter().map(|variation| variation.key.as_str())
+    }
+
+    /// The value of each key in the combination with this index.
+    pub fn settings(&self, mut index: usize) -> Vec<&Setting> {
         let mut settings = Vec::new();
         for variation in self.variations.iter().rev() {
-            settings.insert(0, &variation.settings[point % variation.settings.len()]);
-            point /= variation.settings.len();
+            settings.insert(0, &variation.settings[index % variation.settings.len()]);
+            index /= variation.settings.len();
         }
         settings
     }
 
-    /// Runs every point, and keeps what `digest` makes of each.
-    pub fn run<T: Send + serde::Serialize + serde::de::DeserializeOwned>(
-        &self,
-        lab: Lab<'_>,
-        digest: impl Fn(&Scenario, &Summary) -> T + Sync,
-    ) -> Result<Vec<T>, Error> {
-        lab.each(&self.tasks, std::convert::identity, |point| {
-            let scenario = self.scenario_at(point)?;
-            Ok(digest(&scenario, &lab.run(scenario.setup(), None)?))
-        })
+    /// The `key=value` of each key in the combination with this index.
+    pub fn overrides(&self, index: usize) -> Vec<String> {
+        let set = |(key, setting): (&str, &Setting)| format!("{key}={}", setting.text);
+        self.keys().zip(self.settings(index)).map(set).collect()
     }
 
-    fn scenario_at(&self, point: usize) -> Result<Scenario, Error> {
-        let set = |(variation, setting): (&Variation, &Setting)| {
-            format!("{}={}", variation.key, setting.text)
-        };
-        Ok(self
-            .scenario
-            .with(&self.variations.iter().zip(self.settings(point)).map(set).collect::<Vec<_>>())?)
+    /// Whether the seed is one of the keys.
+    pub fn varies_seed(&self) -> bool {
+        self.keys().any(|key| key == SEED)
+    }
+
+    /// The grid of the keys other than the seed.
+    pub(super) fn without_seed(&self) -> Self {
+        let others = self.variations.iter().filter(|variation| variation.key != SEED);
+        Self { variations: others.cloned().collect() }
+    }
+
+    /// The index that a combination has in [`Self::without_seed`].
+    pub(super) fn index_without_seed(&self, mut index: usize) -> usize {
+        let (mut found, mut stride) = (0, 1);
+        for variation in self.variations.iter().rev() {
+            let size = variation.settings.len();
+            if variation.key != SEED {
+                found += index % size * stride;
+                stride *= size;
+            }
+            index /= size;
+        }
+        found
     }
 }

@@ -11,7 +11,7 @@ pub const WAIT_QUANTILES: usize = 200;
 const IGNORED_BITS: u32 = 52 - 16;
 
 #[derive(Debug, Default)]
-pub(super) struct Waits {
+pub(crate) struct Waits {
     /// The count and the longest wait of each bin.
     bins: FxHashMap<u64, (u64, f64)>,
 }
@@ -29,7 +29,7 @@ impl Observer for Waits {
 
 impl Waits {
     /// For each step, the least wait that so large a share of the tasks does not exceed.
-    pub(super) fn quantiles(self) -> Vec<f64> {
+    pub(crate) fn quantiles(self) -> Vec<f64> {
         let mut bins: Vec<(u64, f64)> = self.bins.into_values().collect();
         bins.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
         let mut total = 0;

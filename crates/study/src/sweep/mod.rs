@@ -1,0 +1,105 @@
+//! Running a scenario at every combination of some keys' values.
+
+mod grid;
+mod results;
+
+use makespan_engine::{Observer, Summary};
+use makespan_scenario::Scenario;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::error::Guard;
+use crate::lab::REPLICATIONS;
+use crate::metric::{Features, p95};
+use crate::trials::{Budget, Design, Outcome, Trial, Variant};
+use crate::waits::Waits;
+use crate::{Error, Lab, Metric};
+pub use grid::{Grid, Setting, Variation};
+pub use results::{Point, SweepResults};
+
+/// The points checked side by side. A wrong one ends the check after its batch.
+const BATCH: usize = 256;
+
+/// A scenario at every combination of some keys' values, checked and ready to run.
+#[derive(Debug)]
+pub struct Sweep {
+    scenario: Scenario,
+    grid: Grid,
+    by: Metric,
+    design: Design,
+}
+
+/// What is kept of one run.
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
+struct Described {
+    /// The JSON of the run, which has each metric under its key.
+    json: Value,
+    used_chance: bool,
+}
+
+impl Outcome for Described {
+    fn used_chance(&self) -> bool {
+        self.used_chance
+    }
+}
+
+impl Sweep {
+    /// Reads each `key=a,b,c`, and checks every point before any is run.
+    pub fn new(
+        scenario: &Scenario,
+        arguments: &[String],
+        replications: Option<u32>,
+        by: Option<&str>,
+    ) -> Result<Self, Error> {
+        let way_out = "ask for fewer values or --replications";
+        let guard = Guard { limits: scenario.limits(), study: "sweep", way_out };
+        let grid = Grid::parse(arguments, guard)?;
+        // Whoever lists the seeds has chosen the replications.
+        let default = if grid.varies_seed() { 1 } else { REPLICATIONS };
+        let replications = replications.unwrap_or(default).max(1);
+
+        let check = |point: usize| {
+            let scenario = scenario.with(&grid.overrides(point))?;
+            Ok((Variant::of(scenario.setup()), Features::of(scenario.setup())))
+        };
+        let checked = (0..grid.size()).step_by(BATCH).flat_map(|first| {
+            let batch = (first..grid.size().min(first + BATCH)).into_par_iter();
+            batch.map(check).collect::<Vec<Result<_, Error>>>()
+        });
+        let (mut variants, mut features) = (Vec::new(), Features::default());
+        // Checking many points takes long, so it ends with the first that passes a limit.
+        let mut budget = Budget::new(guard, replications);
+        for point in checked {
+            let (variant, own_features) = point?;
+            budget.add(variant)?;
+            variants.push(variant);
+            features = features.or(own_features);
+        }
+        let design = Design { variants, replications, guard };
+        Ok(Self { scenario: scenario.clone(), grid, by: features.metric(by)?, design })
+    }
+
+    /// Runs and ranks the points. `describe` gives the JSON of a run.
+    pub fn run(
+        &self,
+        lab: Lab<'_>,
+        describe: impl Fn(&Scenario, &Summary) -> Value + Sync,
+    ) -> Result<SweepResults, Error> {
+        let measure = |trial: Trial| {
+            let mut overrides = self.grid.overrides(trial.variant);
+            overrides.push(format!("seed={}", trial.seed));
+            let scenario = self.scenario.with(&overrides)?;
+            let mut waits = (self.by == Metric::P95_WAIT).then(Waits::default);
+            let summary =
+                lab.run(scenario.setup(), waits.as_mut().map(|waits| waits as &mut dyn Observer))?;
+            let mut json = describe(&scenario, &summary);
+            if let Some(waits) = waits {
+                json[Metric::P95_WAIT.key] = p95(&waits.quantiles()).into();
+            }
+            Ok(Described { json, used_chance: summary.used_chance })
+        };
+        let scenario_of = |point| Ok(self.scenario.with(&self.grid.overrides(point))?);
+        let trials = self.design.run(lab, scenario_of, measure)?;
+        Ok(SweepResults::of_trials(self.grid.clone(), self.by, &trials))
+    }
+}

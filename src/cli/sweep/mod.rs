@@ -1,0 +1,126 @@
+//! `sweep`: a scenario at every combination of some keys' values.
+
+mod account;
+mod plots;
+
+use clap::Args;
+use makespan_report::Page;
+use makespan_study::{Grid, Point, Setting, SweepResults};
+use serde_json::{Map, Value, json};
+
+use super::caveats::qualify;
+use super::context::Context;
+use super::folder::{Folder, cell};
+use super::json::{json_number, merged};
+use super::long::Split;
+use super::ranking::{contrast_json, list_seeds, numbers, ranking_json, variant_json};
+use super::words::listed;
+use super::{Result, ScenarioFile, run};
+use crate::Error;
+
+const EXAMPLES: &str = "\
+Examples:
+  makespan sweep scenario.toml --vary hosts.xeon.count=1..16 --out out
+  makespan sweep --vary network.latency=10..1000us:x10 --vary scheduler.policy=fcfs,mct";
+
+/// Run a scenario at every combination of some keys' values
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Sweep {
+    #[command(flatten)]
+    file: ScenarioFile,
+    /// A key and its values: a list, or a range such as 1..8, 0..1:0.25 or 1..1024:x2
+    #[arg(long, required = true, value_name = "KEY=A,B,C")]
+    vary: Vec<String>,
+    /// How many seeds each random point runs with [default: 20, or 1 if `seed` is varied]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    replications: Option<u32>,
+    /// The metric to rank by [default: makespan if all tasks come at once, else mean_response]
+    #[arg(long, value_name = "METRIC")]
+    by: Option<String>,
+    #[command(flatten)]
+    split: Split,
+}
+
+impl Sweep {
+    pub(super) fn execute(&self, context: &Context<'_>) -> Result {
+        let scenario = context.load(&self.file)?;
+        let by = self.by.as_deref();
+        let sweep = makespan_study::Sweep::new(&scenario, &self.vary, self.replications, by);
+        let sweep = sweep.map_err(Error::of_study)?;
+        let folder = context.folder()?;
+        let results =
+            context.long_study(&scenario, &self.split, |lab| sweep.run(lab, run::json))?;
+        let Some(results) = results else { return Ok(()) };
+        let (mut account, mut json) = (account::account(&results), json(&results));
+        qualify(&results.caveats(), &mut account, &mut json);
+        context.show(&account, &json)?;
+
+        let Some(folder) = folder else { return Ok(()) };
+        folder.scenario(&scenario)?;
+        write_sheet(&folder, &results)?;
+        let table = account::table(&results, usize::MAX);
+        folder.write("sweep.md", |out| out.write_all(table.markdown().as_bytes()))?;
+        list_seeds(&results.ranking, &mut account);
+        let title = format!("A sweep of {}", listed(results.grid.keys().map(str::to_owned)));
+        let figure = plots::figure(&results, &title);
+        folder.conclude(&json, Page::new(&title, &account), &[("sweep", figure)])
+    }
+}
+
+fn json(results: &SweepResults) -> Value {
+    let ranking = &results.ranking;
+    let standing = |variant: usize| {
+        let mut json = variant_json(ranking, variant);
+        let contrast = ranking.contrast(variant, ranking.order[0], ranking.by);
+        json["difference"] = contrast.map(contrast_json).into();
+        json
+    };
+    let standings: Vec<Value> = (0..results.variants.size()).map(standing).collect();
+    let point = |(index, point): (usize, &Point)| {
+        let run = merged(json!({ "values": values(&results.grid, index) }), point.run.clone());
+        merged(run, standings[point.variant].clone())
+    };
+    let best = ranking.best().into_iter().map(|variant| values(&results.variants, variant));
+    let mut json = ranking_json(ranking);
+    json["best"] = best.collect();
+    json["points"] = results.points.iter().enumerate().map(point).collect();
+    json
+}
+
+/// Each key with its value in one combination.
+fn values(grid: &Grid, index: usize) -> Value {
+    let values = grid.settings(index).into_iter().map(value);
+    Value::Object(grid.keys().map(str::to_owned).zip(values).collect())
+}
+
+fn value(setting: &Setting) -> Value {
+    setting.number.map_or_else(|| setting.text.as_str().into(), |(number, _)| json_number(number))
+}
+
+fn write_sheet(folder: &Folder, results: &SweepResults) -> Result {
+    let SweepResults { grid, points, ranking, .. } = results;
+    let is_column = |&key: &&str| {
+        let is_single = |point: &Point| !point.run[key].is_array() && !point.run[key].is_object();
+        key != "bottleneck"
+            && grid.keys().all(|varied| varied != key)
+            && points.iter().all(is_single)
+    };
+    let keys = points[0].run.as_object().into_iter().flat_map(Map::keys);
+    let columns: Vec<&str> = keys.map(String::as_str).filter(is_column).collect();
+    let header = grid.keys().chain(columns.iter().copied()).chain(["rank", "mean", "low", "high"]);
+    let mut sheet = folder.sheet("sweep.csv", header)?;
+    let text = |value: Value| match value {
+        Value::Null => String::new(),
+        Value::String(text) => cell(&text).into_owned(),
+        other => other.to_string(),
+    };
+    for (index, point) in points.iter().enumerate() {
+        let mut row: Vec<Value> = grid.settings(index).into_iter().map(value).collect();
+        row.extend(columns.iter().map(|&key| point.run[key].clone()));
+        row.push(ranking.ranks[point.variant].into());
+        row.extend(numbers(ranking.estimate(point.variant, ranking.by)).map(Value::from));
+        sheet.row(row.into_iter().map(text).collect::<Vec<_>>());
+    }
+    sheet.finish()
+}
