@@ -1,6 +1,6 @@
 //! The life of a task from its submit to its end.
 
-use makespan_host::Layout;
+use makespan_host::{Layout, Node};
 use makespan_kernel::Stream;
 use makespan_model::{Batch, NodeId, Overrun, Setup, State, Task, TaskRef, Timeline};
 use makespan_network::Network;
@@ -52,8 +52,13 @@ pub struct Broker {
     /// The nodes whose queues may be able to move.
     pub(crate) stirred: Vec<NodeId>,
     pub(crate) plans_ahead: bool,
+    binds_to_hosts: bool,
+    /// The user's time from which `now` counts.
+    pub(crate) origin: f64,
     pub(crate) now: f64,
     pub(crate) arrivals: Line,
+    /// The jobs that failures have sent back to the policy. They lead the arrivals.
+    pub(crate) returned: Vec<JobId>,
     pub(crate) completions: Vec<RunId>,
     /// Whether a node went up or down since the last decision.
     pub(crate) platform_changed: bool,
@@ -66,7 +71,13 @@ pub struct Broker {
 
 impl Broker {
     /// An idle broker for `scheduler`, which `policy` made.
-    pub fn new(setup: &Setup, layout: Layout, policy: &Policy, scheduler: &dyn Scheduler) -> Self {
+    pub fn new(
+        setup: &Setup,
+        origin: f64,
+        layout: Layout,
+        policy: &Policy,
+        scheduler: &dyn Scheduler,
+    ) -> Self {
         let routes = Network::new(&setup.platform);
         let mut graphs: Vec<_> =
             setup.users.iter().map(|user| Graph::new(user.workload.list()?)).collect();
@@ -86,8 +97,11 @@ impl Broker {
             queues: FxHashMap::default(),
             stirred: Vec::new(),
             plans_ahead: scheduler.plans_ahead(),
+            binds_to_hosts: scheduler.binds_to_hosts(),
+            origin,
             now: 0.0,
             arrivals: Line::default(),
+            returned: Vec::new(),
             completions: Vec::new(),
             platform_changed: false,
             chance: None,
@@ -149,6 +163,10 @@ impl Broker {
     }
 
     pub(crate) fn pin(&mut self, id: JobId, node: NodeId) {
+        // A task that was lost has its place already.
+        if self.jobs.unstarted(id).is_some_and(|job| job.attempt == 0) {
+            self.jobs.show(id);
+        }
         let Some(job) = self.jobs.unstarted(id) else { return };
         self.jobs.promise(id, 1);
         self.queues.entry(node).or_default().pin(&job);
@@ -168,17 +186,56 @@ impl Broker {
         // A node that goes up or down is stirred too.
         if !self.stirred.is_empty() {
             self.release_vacancies(0);
+            if self.platform_changed {
+                self.return_displaced();
+            }
             self.dispatch();
         } else if !self.vacancies.is_empty() && self.cluster.has_room() {
             self.release_vacancies(0);
         }
         let answer = scheduler.decide(&mut Decision::new(self));
         self.arrivals.clear();
+        self.returned.clear();
         self.platform_changed = false;
         while let Some(run) = self.completions.pop() {
             self.runs.recycle(run);
         }
         if self.breach.is_some() { self.breach.take().map_or(answer, Err) } else { answer }
+    }
+
+    /// Shows the policy the tasks that were lost, and those that it queued on hosts that are down.
+    #[cold]
+    fn return_displaced(&mut self) {
+        if !self.binds_to_hosts {
+            self.return_queued(|node| !node.is_up());
+            // A task must not be queued behind one that needs it, so the whole plan is made anew.
+            if self.plans_ahead && !self.returned.is_empty() {
+                self.return_queued(|_| true);
+            }
+        }
+        self.returned.sort_by_cached_key(|&id| self.jobs.unstarted(id).map(|job| job.arrival));
+        self.returned.dedup();
+        self.returned.iter().rev().for_each(|&id| self.arrivals.push_front(id));
+    }
+
+    fn return_queued(&mut self, is_wanted: impl Fn(&Node) -> bool) {
+        let queues =
+            self.queues.iter_mut().filter(|(node, _)| is_wanted(self.cluster.node(**node)));
+        let queued: Vec<_> = queues.flat_map(|(_, queue)| queue.take_planned()).collect();
+        self.queues.retain(|_, queue| !queue.is_empty());
+        for (id, count) in queued {
+            if let Some(job) = self.jobs.unstarted(id) {
+                self.jobs.give_back(id, count);
+                self.return_job(id, job.name);
+            }
+        }
+    }
+
+    fn return_job(&mut self, id: JobId, name: TaskRef) {
+        self.returned.push(id);
+        if let Some(vertex) = self.vertex(name) {
+            vertex.retry = Some(id);
+        }
     }
 
     /// Starts what can start from the queues of the stirred nodes.
@@ -245,6 +302,7 @@ impl Broker {
             active: true,
             planned: false,
             losses: job.losses,
+            arrival: job.arrival,
         }
     }
 
@@ -282,7 +340,7 @@ impl Broker {
     }
 
     fn try_again(&mut self, id: RunId) -> bool {
-        let Run { mut task, timeline, first, planned, mut losses, .. } = self.runs[id];
+        let Run { mut task, timeline, first, planned, mut losses, arrival, .. } = self.runs[id];
         match timeline.state {
             State::Failed if losses < self.setup.platform.failures.retries => losses += 1,
             State::Killed if task.nature.overrun == Overrun::Resubmit => task.estimate *= 2.0,
@@ -297,16 +355,23 @@ impl Broker {
             attempt: attempt + 1,
             losses,
             count: 1,
+            arrival,
         };
         let job = self.jobs.add_loose(retry);
         self.unsettle(name);
-        if planned {
+        let is_lost = timeline.state == State::Failed;
+        if !is_lost {
+            self.jobs.show(job);
+        }
+        if planned && (self.binds_to_hosts || !is_lost) {
             self.jobs.promise(job, 1);
             self.queues.entry(first.node).or_default().plan_first(job);
             self.stirred.push(first.node);
             self.settle(name, first.node, Waiter::Queue);
+        } else if task.on.is_none() && is_lost {
+            self.return_job(job, name);
         } else if task.on.is_none() {
-            self.show(job);
+            self.arrivals.push(job, 1);
         } else if self.graph(name).is_some() {
             self.settle(name, first.node, Waiter::Pinned(job));
         } else {

@@ -10,7 +10,7 @@ use crate::graph::Waiter;
 use crate::{Broker, Job, JobId, Part, Refused, RunId, Running};
 
 /// One instant of a run, after all of its events: what has changed, what there is, and the means
-/// to start tasks. Times are in seconds.
+/// to start tasks. Times are in seconds from the first submit of the run.
 ///
 /// A *node* is a VM if the scenario has any, and else a host. A [`NodeId`] must come from this run.
 #[derive(Debug)]
@@ -30,7 +30,13 @@ impl<'a> Decision<'a> {
         self.broker.now
     }
 
-    /// The jobs that came in this instant, in order. A task that was lost comes again as a new job.
+    /// The user's time of the first submit, from which the times here count.
+    pub fn origin(&self) -> f64 {
+        self.broker.origin
+    }
+
+    /// The jobs that came in this instant, in order. First come those that a failure sends back:
+    /// tasks that were lost, and those that were queued on a host that is down.
     pub fn arrivals(&self) -> impl Iterator<Item = Job> {
         self.broker.arrivals.iter().filter_map(|id| self.job(id))
     }
@@ -102,9 +108,12 @@ impl<'a> Decision<'a> {
 
     /// The jobs whose results this one needs, each with the bytes of that result.
     pub fn parents(&self, job: &Job) -> impl Iterator<Item = (JobId, f64)> {
-        let edges =
-            self.broker.graph(job.name).map_or(&[][..], |graph| graph.parents.of(job.name.index));
-        edges.iter().map(|edge| (JobId::listed(sibling(job.name, edge.parent)), edge.bytes))
+        let graph = self.broker.graph(job.name);
+        let edges = graph.map_or(&[][..], |graph| graph.parents.of(job.name.index));
+        edges.iter().map(move |edge| {
+            let retry = graph.and_then(|graph| graph.vertices[edge.parent as usize].retry);
+            (retry.unwrap_or(JobId::listed(sibling(job.name, edge.parent))), edge.bytes)
+        })
     }
 
     /// How long `bytes` take between two nodes, with nothing else in their way.
@@ -223,8 +232,9 @@ impl<'a> Decision<'a> {
             return Ok(());
         }
         Err(self.record(format!(
-            "asked at {} s to be woken at {time} s, which is not later",
-            self.now()
+            "asked at {} s to be woken at {} s, which is not later",
+            self.origin() + self.now(),
+            self.origin() + time
         )))
     }
 
@@ -245,7 +255,10 @@ impl<'a> Decision<'a> {
             format!("node {}", node.index())
         };
         let task = self.describe(&self.job(job.id).unwrap_or(*job));
-        self.record(format!("{deed} {task} on {place} at {} s, but {why}", self.now()))
+        self.record(format!(
+            "{deed} {task} on {place} at {} s, but {why}",
+            self.origin() + self.now()
+        ))
     }
 
     fn record(&mut self, what: String) -> Refused {

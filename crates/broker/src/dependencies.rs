@@ -73,6 +73,10 @@ impl Broker {
             return;
         };
         let Some(vertex) = self.vertex(task) else { return };
+        // A task that is queued where it was queued before keeps the results that it was sent.
+        if let (Waiter::Queue, true) = (waiter, vertex.node == Some(node)) {
+            return;
+        }
         // One more than there are edges, so that a task without parents also gets its call.
         let (missing, round) = (edges.len() as u32 + 1, vertex.round + 1);
         *vertex = Vertex { node: Some(node), waiter, missing, round, ..*vertex };

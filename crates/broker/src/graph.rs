@@ -29,6 +29,8 @@ pub(crate) struct Vertex {
     pub(crate) missing: u32,
     /// How often it has been placed.
     pub(crate) round: u32,
+    /// The job of a further attempt, if the policy has been shown one.
+    pub(crate) retry: Option<JobId>,
     pub(crate) node: Option<NodeId>,
     /// What goes on once nothing is missing.
     pub(crate) waiter: Waiter,

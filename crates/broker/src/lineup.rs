@@ -125,7 +125,10 @@ impl Broker {
             && memory == job.task.memory
         {
             let name = TaskRef { index: job.name.index + tasks, ..job.name };
-            self.runs[run] = self.new_run(&Job { name, ..*job }, Part { node, cores: 1 });
+            self.runs[run] = self.new_run(
+                &Job { name, arrival: job.arrival + tasks, ..*job },
+                Part { node, cores: 1 },
+            );
             self.outbox.started.push(run);
             tasks += 1;
         }

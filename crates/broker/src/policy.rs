@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use makespan_model::{Param, PolicyInfo, SchedulerSpec};
+use makespan_model::{Param, PolicyInfo, SchedulerSpec, Setup, TaskList, Timing};
 
 use crate::{Decision, Refused};
 
@@ -17,6 +17,11 @@ pub trait Scheduler {
 
     /// Whether it wants to see a task before its parents are done, in order to queue it.
     fn plans_ahead(&self) -> bool {
+        false
+    }
+
+    /// Whether the tasks that it queues stay on a host that fails. Otherwise they come back to it.
+    fn binds_to_hosts(&self) -> bool {
         false
     }
 }
@@ -91,8 +96,8 @@ pub fn policy_info(policy: &Policy) -> PolicyInfo {
 }
 
 /// The state of a policy at the start of a run.
-pub fn scheduler_of(policy: &Policy, spec: &SchedulerSpec) -> Result<Box<dyn Scheduler>, Refused> {
-    (policy.factory)(&Params { spec })
+pub fn scheduler_of(policy: &Policy, setup: &Setup) -> Result<Box<dyn Scheduler>, Refused> {
+    (policy.factory)(&Params { spec: &setup.scheduler, setup })
 }
 
 impl fmt::Debug for Policy {
@@ -106,6 +111,7 @@ impl fmt::Debug for Policy {
 #[derive(Clone, Copy, Debug)]
 pub struct Params<'a> {
     pub(crate) spec: &'a SchedulerSpec,
+    setup: &'a Setup,
 }
 
 impl<'a> Params<'a> {
@@ -128,6 +134,17 @@ impl<'a> Params<'a> {
         self.get(name, "text", |param| {
             if let Param::Text(text) = param { Some(text.as_str()) } else { None }
         })
+    }
+
+    /// Whether some user's tasks are an ETC matrix: independent, and each with a time on each host.
+    pub fn has_etc_matrix(&self) -> bool {
+        let is_matrix = |list: &TaskList| {
+            let mut timings = list.tasks.iter().map(|task| task.nature.timing);
+            !list.times.is_empty()
+                && list.edges.is_empty()
+                && timings.all(|timing| timing == Timing::PerHost)
+        };
+        self.setup.users.iter().filter_map(|user| user.workload.list()).any(is_matrix)
     }
 
     fn get<T>(

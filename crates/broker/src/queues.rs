@@ -12,7 +12,6 @@ pub(crate) struct NodeQueue {
     planned: VecDeque<(JobId, u64)>,
     /// The tasks with `on`, by their cores. Any that fits may pass.
     pinned: BTreeMap<u32, Lane>,
-    pins: u64,
 }
 
 #[derive(Debug)]
@@ -45,6 +44,11 @@ impl NodeQueue {
         self.planned.push_front((job, 1));
     }
 
+    /// Takes all that the policy queued here, with counts.
+    pub(crate) fn take_planned(&mut self) -> VecDeque<(JobId, u64)> {
+        std::mem::take(&mut self.planned)
+    }
+
     pub(crate) fn next_planned(&self) -> Option<JobId> {
         self.planned.front().map(|&(job, _)| job)
     }
@@ -57,12 +61,12 @@ impl NodeQueue {
     }
 
     pub(crate) fn pin(&mut self, job: &Job) {
-        self.pins += 1;
-        let pinned = Pinned { job: job.id, memory: job.task.memory, turn: self.pins };
+        let pinned = Pinned { job: job.id, memory: job.task.memory, turn: job.arrival() };
         let empty = Lane { tasks: VecDeque::new(), least_memory: f64::INFINITY };
         let lane = self.pinned.entry(job.task.cores).or_insert(empty);
         lane.least_memory = lane.least_memory.min(pinned.memory);
-        lane.tasks.push_back(pinned);
+        let place = lane.tasks.partition_point(|earlier| earlier.turn < pinned.turn);
+        lane.tasks.insert(place, pinned);
     }
 
     /// Takes the earliest pinned task that fits.

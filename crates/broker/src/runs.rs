@@ -51,6 +51,7 @@ pub struct Run {
     /// Whether a policy queued it on its node.
     pub(crate) planned: bool,
     pub(crate) losses: u32,
+    pub(crate) arrival: u64,
 }
 
 /// The runs, by id.

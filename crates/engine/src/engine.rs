@@ -3,7 +3,7 @@
 use makespan_broker::{Broker, Policy, Refused, RunId, Scheduler};
 use makespan_host::FailureEvent;
 use makespan_kernel::{Agenda, instant_end};
-use makespan_model::{Setup, State, Task, TaskRef, Timeline};
+use makespan_model::{Setup, State, Task, TaskRef, Timeline, Timestamp};
 
 use crate::arrivals::Feed;
 use crate::broadcasts::Broadcasts;
@@ -42,6 +42,7 @@ pub(crate) enum Due {
 
 pub(crate) struct Engine<'s, 'o> {
     pub(crate) setup: &'s Setup,
+    pub(crate) origin: f64,
     policy: &'s str,
     scheduler: Box<dyn Scheduler>,
     pub(crate) agenda: Agenda<Due>,
@@ -79,25 +80,31 @@ pub(crate) struct Engine<'s, 'o> {
 impl<'s, 'o> Engine<'s, 'o> {
     pub(crate) fn new(
         setup: &'s Setup,
+        origin: f64,
         policy: &'s Policy,
         observer: Option<&'o mut dyn Observer>,
     ) -> Result<Self, Error> {
-        let scheduler = makespan_broker::scheduler_of(policy, &setup.scheduler)
+        let scheduler = makespan_broker::scheduler_of(policy, setup)
             .map_err(|why| refusal(policy.name(), why))?;
         let layout = makespan_host::place(&setup.platform, setup.scheduler.placement);
         let first_users = setup.first_users();
-        let ledger =
-            Ledger::new(&setup.platform, layout.vm_hosts.clone(), first_users[setup.users.len()]);
+        let ledger = Ledger::new(
+            &setup.platform,
+            layout.vm_hosts.clone(),
+            first_users[setup.users.len()],
+            origin,
+        );
         let wants_events = observer.as_ref().is_some_and(|observer| observer.wants_events());
         let mut agenda = Agenda::default();
         let transfers = Transfers::new(setup)?;
         let mut engine = Self {
             setup,
+            origin,
             policy: policy.name(),
             outages: Outages::new(setup, &layout, &mut agenda),
             agenda,
             shares: Shares::new(&layout.nodes),
-            broker: Broker::new(setup, layout, policy, &*scheduler),
+            broker: Broker::new(setup, origin, layout, policy, &*scheduler),
             scheduler,
             marks: wants_events || ledger.meters_power(),
             ledger,
@@ -247,7 +254,7 @@ impl<'s, 'o> Engine<'s, 'o> {
             let attempt = Attempt { timeline: &run.timeline, task: &run.task, parts, again };
             self.ledger.attempt(&attempt);
             if let Some(observer) = &mut self.observer {
-                report_finish(&mut **observer, &attempt);
+                report_finish(&mut **observer, self.origin, &attempt);
             }
             if let Some(outages) = &mut self.outages {
                 outages.leave(id, &self.broker);
@@ -285,14 +292,11 @@ impl<'s, 'o> Engine<'s, 'o> {
                 task: TaskRef { index: first.task.index + step, ..first.task },
                 ..first
             };
-            observer.attempt(&Attempt {
-                timeline: &timeline,
-                task: &task,
-                parts: &[],
-                again: false,
-            });
+            Attempt { timeline: &timeline, task: &task, parts: &[], again: false }
+                .report(self.origin, &mut **observer);
             if self.wants_events {
-                observer.event(self.now, &Event::Drop(timeline.task, timeline.state));
+                let now = Timestamp { origin: self.origin, elapsed: self.now };
+                observer.event(now, &Event::Drop(timeline.task, timeline.state));
             }
         }
     }
@@ -300,7 +304,7 @@ impl<'s, 'o> Engine<'s, 'o> {
     #[inline]
     pub(crate) fn emit(&mut self, time: f64, event: &Event<'_>) {
         if let (true, Some(observer)) = (self.wants_events, &mut self.observer) {
-            observer.event(time, event);
+            observer.event(Timestamp { origin: self.origin, elapsed: time }, event);
         }
     }
 
@@ -348,13 +352,13 @@ impl<'s, 'o> Engine<'s, 'o> {
     }
 }
 
-pub(crate) fn report_finish(observer: &mut dyn Observer, attempt: &Attempt<'_>) {
+pub(crate) fn report_finish(observer: &mut dyn Observer, origin: f64, attempt: &Attempt<'_>) {
     let timeline = attempt.timeline;
     if observer.wants_events() {
-        observer
-            .event(timeline.finish, &Event::Finish(timeline.task, timeline.state, attempt.again));
+        let time = Timestamp { origin, elapsed: timeline.finish };
+        observer.event(time, &Event::Finish(timeline.task, timeline.state, attempt.again));
     }
-    observer.attempt(attempt);
+    attempt.report(origin, observer);
 }
 
 #[cold]

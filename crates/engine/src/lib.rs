@@ -33,7 +33,7 @@ pub fn run(
     policy: &Policy,
     observer: Option<&mut dyn Observer>,
 ) -> Result<Summary, Error> {
-    Engine::new(setup, policy, observer)?.run()
+    Engine::new(&setup.counted_from_origin(), setup.origin(), policy, observer)?.run()
 }
 
 /// Whether a run depends on its seed, whatever its policy does.
@@ -50,7 +50,8 @@ pub fn run_stepwise(
     policy: &Policy,
     observer: Option<&mut dyn Observer>,
 ) -> Result<Summary, Error> {
-    let mut engine = Engine::new(setup, policy, observer)?;
+    let inner = setup.counted_from_origin();
+    let mut engine = Engine::new(&inner, setup.origin(), policy, observer)?;
     engine.foresight = phases::Foresight::Nowhere;
     engine.broker.hands_over = false;
     engine.run()

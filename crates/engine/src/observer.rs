@@ -1,9 +1,9 @@
 //! Watching a run.
 
 use makespan_broker::Part;
-use makespan_model::{Endpoint, HostId, State, Task, TaskRef, Timeline, UserId};
+use makespan_model::{Endpoint, HostId, State, Task, TaskRef, Timeline, Timestamp, UserId};
 
-/// Is told what happens in a run, as it happens.
+/// Is told what happens in a run, as it happens, and in the user's times.
 pub trait Observer {
     /// An attempt at a task has ended, or a task will never run.
     fn attempt(&mut self, _attempt: &Attempt<'_>) {}
@@ -17,7 +17,7 @@ pub trait Observer {
     }
 
     /// Something has happened. Within one instant, times may be out of order in their last digits.
-    fn event(&mut self, _time: f64, _event: &Event<'_>) {}
+    fn event(&mut self, _time: Timestamp, _event: &Event<'_>) {}
 }
 
 /// Two observers of one run.
@@ -36,7 +36,7 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
         self.0.wants_events() || self.1.wants_events()
     }
 
-    fn event(&mut self, time: f64, event: &Event<'_>) {
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         self.0.event(time, event);
         self.1.event(time, event);
     }
@@ -56,7 +56,7 @@ impl<O: Observer> Observer for Option<O> {
         self.as_ref().is_some_and(O::wants_events)
     }
 
-    fn event(&mut self, time: f64, event: &Event<'_>) {
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         self.iter_mut().for_each(|observer| observer.event(time, event));
     }
 }
@@ -72,6 +72,15 @@ pub struct Attempt<'a> {
     pub parts: &'a [Part],
     /// Whether the task will be tried again.
     pub again: bool,
+}
+
+impl Attempt<'_> {
+    /// Shows `observer` this attempt of a run whose clock starts at `origin`.
+    pub fn report(&self, origin: f64, observer: &mut dyn Observer) {
+        let timeline = &self.timeline.in_user_time(origin);
+        let task = &Task { submit: timeline.submit, ..*self.task };
+        observer.attempt(&Attempt { timeline, task, ..*self });
+    }
 }
 
 /// Data on its way that is neither the input nor the output of a task.

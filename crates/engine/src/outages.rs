@@ -95,7 +95,9 @@ impl Engine<'_, '_> {
         }
         for (host, up) in changes {
             self.ledger.host(self.now, host, up);
-            self.observer.iter_mut().for_each(|observer| observer.host(self.now, host, up));
+            self.observer
+                .iter_mut()
+                .for_each(|observer| observer.host(self.origin + self.now, host, up));
             self.emit(self.now, &Event::Host(host, up));
         }
         lost.into_iter().for_each(|run| self.interrupt(run, State::Failed));

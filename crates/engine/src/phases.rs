@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use makespan_broker::{Cluster, Run, RunId};
 use makespan_kernel::instant_end;
-use makespan_model::{Endpoint, Overrun, Setup, State};
+use makespan_model::{Endpoint, Overrun, Setup, State, Timestamp};
 use makespan_processor::Ticket;
 
 use crate::engine::{Due, Engine};
@@ -112,8 +112,10 @@ impl Engine<'_, '_> {
             outages.enter(id, &self.broker);
         }
         let runs = &self.broker.runs;
+        self.ledger.assigned(self.now, runs[id].timeline.task, runs.parts(id));
         if let (true, Some(observer)) = (self.wants_events, &mut self.observer) {
-            observer.event(self.now, &Event::Assign(runs[id].timeline.task, runs.parts(id)));
+            let now = Timestamp { origin: self.origin, elapsed: self.now };
+            observer.event(now, &Event::Assign(runs[id].timeline.task, runs.parts(id)));
         }
         let run = &runs[id];
         if !run.awaits_data {

@@ -234,7 +234,7 @@ impl Engine<'_, '_> {
                 self.ledger.attempt(&attempt);
                 self.observer
                     .iter_mut()
-                    .for_each(|observer| report_finish(&mut **observer, &attempt));
+                    .for_each(|observer| report_finish(&mut **observer, self.origin, &attempt));
                 self.outstanding -= 1;
             }
             Cargo::Matrix(passage) => {

@@ -4,6 +4,7 @@
 //! plain data, already checked. Every quantity is an `f64` in base units: seconds, bytes, flop,
 //! bytes per second, flop per second or watts.
 
+mod clock;
 mod ids;
 mod names;
 mod network;
@@ -14,6 +15,7 @@ mod timeline;
 pub mod units;
 mod workload;
 
+pub use clock::Timestamp;
 pub use ids::{Endpoint, HostId, NodeId, UserId, host_id, node_id, user_id};
 pub use names::{Directory, Naming, closest, did_you_mean};
 pub use network::{Chance, CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology, Wormhole};

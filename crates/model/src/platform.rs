@@ -136,7 +136,7 @@ pub struct Price {
 /// How a host fails at random.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reliability {
-    /// Seconds from time 0, or from a repair, to the next failure; not always zero.
+    /// Seconds from the first submit, or from a repair, to the next failure; not always zero.
     pub time_to_failure: Law,
     /// Seconds from a failure to its repair.
     pub time_to_repair: Law,

@@ -7,6 +7,8 @@ use makespan_model::{Directory, HostId, NodeId, Setup, TaskRef, UserId, host_id,
 #[derive(Debug)]
 pub(crate) struct Names {
     pub(crate) setup: Setup,
+    /// The time of the first submit.
+    pub(crate) origin: f64,
     pub(crate) nodes: Directory,
     pub(crate) users: Vec<String>,
     first_users: Vec<usize>,
@@ -17,6 +19,7 @@ impl Names {
     pub(crate) fn new(setup: &Setup, vm_hosts: &[Option<HostId>]) -> Self {
         Self {
             setup: setup.clone(),
+            origin: setup.origin(),
             nodes: Directory::new(&setup.platform),
             users: setup.user_names(),
             first_users: setup.first_users(),

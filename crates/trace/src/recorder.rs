@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use makespan_broker::Policy;
 use makespan_engine::{Event, Observer, Summary};
+use makespan_model::Timestamp;
 use makespan_scenario::Scenario;
 
 use crate::board::Places;
@@ -31,7 +32,7 @@ impl<W: Write> Recorder<W> {
         let vm_hosts = makespan_host::place(&setup.platform, setup.scheduler.placement).vm_hosts;
         let names = Names::new(setup, &vm_hosts);
         let mut lines = LineWriter::new(out, compression)?;
-        Header::new(&bundle, policy, placement(&names.nodes, &vm_hosts))
+        Header::new(&bundle, policy, placement(&names.nodes, &vm_hosts), names.origin)
             .write(&bundle, &mut lines)?;
         Ok(Self { lines: Ok(lines), encoder: Encoder::new(names), places: Places::default() })
     }
@@ -47,7 +48,7 @@ impl<W: Write> Observer for Recorder<W> {
         true
     }
 
-    fn event(&mut self, time: f64, event: &Event<'_>) {
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         let Ok(lines) = &mut self.lines else { return };
         let parts = self.places.follow(event);
         if let Err(error) = lines.line(|line| self.encoder.encode(line, time, event, parts)) {

@@ -1,6 +1,7 @@
 //! Feeding the ledger and an observer from a trace, in the order in which the engine does.
 
 use makespan_engine::{Event, Ledger, Observer, Summary};
+use makespan_model::Timestamp;
 
 use crate::board::Board;
 use crate::format::{Decoder, LineReader};
@@ -35,6 +36,7 @@ pub(crate) struct Replay<'r> {
     decoder: Decoder,
     board: Board,
     ledger: Ledger,
+    origin: f64,
     events: u64,
     time: f64,
 }
@@ -47,9 +49,11 @@ impl<'r> Replay<'r> {
                 &names.setup.platform,
                 trace.vm_hosts().to_vec(),
                 names.users.len(),
+                trace.origin,
             ),
             lines: trace.lines,
-            decoder: Decoder::new(names),
+            decoder: Decoder::new(names, trace.origin),
+            origin: trace.origin,
             board: Board::default(),
             events: 0,
             time: 0.0,
@@ -70,30 +74,32 @@ impl<'r> Replay<'r> {
         let (line, text) = self.lines.line();
         let (time, event) = self.decoder.decode(text).map_err(|why| Error::at(line, why))?;
         let course = self.board.apply(time, &event).map_err(|why| Error::at(line, why))?;
+        let timestamp = Timestamp { origin: self.origin, elapsed: time };
         match (event, course) {
+            (Event::Assign(task, parts), _) => self.ledger.assigned(time, task, parts),
             (Event::Start(_), Some(course)) => self.ledger.computing(time, &course.parts, true),
             (Event::End(..), Some(course)) => self.ledger.computing(time, &course.parts, false),
             (Event::Drop(..), Some(course)) => {
                 self.ledger.dropped(&course.timeline, 1);
-                observer.attempt(&course.attempt(false));
+                course.attempt(false).report(self.origin, observer);
             }
             (Event::Send(_), _) => self.ledger.sent(),
             (Event::Arrive(passage), _) => self.ledger.arrived(&passage),
             (Event::Host(host, up), _) => {
                 self.ledger.host(time, host, up);
-                observer.host(time, host, up);
+                observer.host(timestamp.user(), host, up);
             }
             _ => {}
         }
         if observer.wants_events() {
-            observer.event(time, &event);
+            observer.event(timestamp, &event);
         }
         if let (Event::Finish(_, _, again), Some(course)) = (event, course) {
             self.ledger.attempt(&course.attempt(again));
-            observer.attempt(&course.attempt(again));
+            course.attempt(again).report(self.origin, observer);
         }
         self.events += 1;
-        self.time = self.time.max(time);
+        self.time = self.time.max(timestamp.user());
         Ok(true)
     }
 

@@ -17,6 +17,8 @@ pub struct Trace<'r> {
     scenario: Scenario,
     bundle: Bundle,
     vm_hosts: Vec<Option<HostId>>,
+    /// The time at which the clock of the recorded run started.
+    pub(crate) origin: f64,
 }
 
 impl<'r> Trace<'r> {
@@ -30,7 +32,7 @@ impl<'r> Trace<'r> {
         let vm_hosts = find_hosts(&Directory::new(platform), &header.vm_hosts)
             .filter(|hosts| hosts.len() == platform.vm_count())
             .ok_or_else(|| Error::at(1, "`vm_hosts` does not fit the scenario"))?;
-        Ok(Self { lines, scenario, bundle, vm_hosts })
+        Ok(Self { lines, scenario, bundle, vm_hosts, origin: header.origin })
     }
 
     /// The scenario that was run. The paths of its data files are as written, and may be gone.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use makespan_broker::Policy;
 use makespan_engine::{Event, Observer, Summary};
+use makespan_model::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -35,16 +36,19 @@ pub struct Difference {
 
 impl Difference {
     /// Compares the event that `lines` has moved to, if it `has_event`, with the line `b`.
+    /// The clocks of the two runs started at `origins`.
     pub(crate) fn between(
         common_events: u64,
         lines: &LineReader<'_>,
         has_event: bool,
         b: Option<&str>,
+        origins: [f64; 2],
     ) -> Option<Self> {
         let (line, a) = has_event.then(|| lines.line()).unzip();
         // Another release may spell the same number in another way.
         let value = |text: Option<&str>| serde_json::from_str::<Value>(text?).ok();
-        let is_same = a == b || value(a).is_some_and(|a| Some(a) == value(b));
+        let is_same =
+            a == b || value(a).zip(value(b)).is_some_and(|(a, b)| are_same(a, b, origins));
         (!is_same).then(|| Self {
             common_events,
             line: line.unwrap_or(lines.checked()),
@@ -52,6 +56,22 @@ impl Difference {
             b: b.map(str::to_owned),
         })
     }
+}
+
+/// Whether two lines tell of the same event. Clocks that started apart round times differently.
+fn are_same(mut a: Value, mut b: Value, origins: [f64; 2]) -> bool {
+    if origins[0] == origins[1] {
+        return a == b;
+    }
+    let [(time_a, delay_a), (time_b, delay_b)] = [&mut a, &mut b].map(|line| {
+        let mut take = |key| line.as_object_mut()?.remove(key)?.as_f64();
+        take("elapsed");
+        take("after_start");
+        (take("t").unwrap_or(f64::INFINITY), take("delay").unwrap_or(0.0))
+    });
+    let elapsed = time_a - origins[0].max(origins[1]);
+    let rounding = 1e-9 * elapsed.abs() + 4.0 * f64::EPSILON * time_a;
+    a == b && (time_a - time_b).abs() <= rounding && (delay_a - delay_b).abs() <= rounding
 }
 
 impl fmt::Display for Difference {
@@ -83,7 +103,9 @@ impl Trace<'_> {
             return Ok(Verdict::Differs(Difference { common_events: 0, line: 1, a, b }));
         }
         self.lines.shows_damage = true;
+        let origins = [self.origin, names.origin];
         let mut checker = Checker {
+            origins,
             lines: self.lines,
             encoder: Encoder::new(names),
             places: Places::default(),
@@ -97,12 +119,13 @@ impl Trace<'_> {
         }
         let summary = Box::new(outcome?);
         let has_event = checker.lines.advance()?;
-        let surplus = Difference::between(checker.events, &checker.lines, has_event, None);
+        let surplus = Difference::between(checker.events, &checker.lines, has_event, None, origins);
         Ok(surplus.map_or(Verdict::Same(summary), Verdict::Differs))
     }
 }
 
 struct Checker<'r> {
+    origins: [f64; 2],
     lines: LineReader<'r>,
     encoder: Encoder,
     places: Places,
@@ -116,7 +139,7 @@ impl Observer for Checker<'_> {
         true
     }
 
-    fn event(&mut self, time: f64, event: &Event<'_>) {
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         if self.finding.is_some() {
             return;
         }
@@ -124,8 +147,9 @@ impl Observer for Checker<'_> {
         self.encoder.encode(&mut self.simulated, time, event, self.places.follow(event));
         let simulated = str::from_utf8(&self.simulated).ok();
         let has_event = self.lines.advance();
-        let compare =
-            |has_event| Difference::between(self.events, &self.lines, has_event, simulated);
+        let compare = |has_event| {
+            Difference::between(self.events, &self.lines, has_event, simulated, self.origins)
+        };
         self.finding = has_event.map(compare).transpose();
         self.events += 1;
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use makespan_engine::{Event, Observer};
 use makespan_model::units::{self, Dimension};
-use makespan_model::{HostId, Setup};
+use makespan_model::{HostId, Setup, Timestamp};
 use makespan_trace::{EventList, Filter, Perfetto, StateAt, Style};
 
 use super::snapshot;
@@ -110,7 +110,7 @@ impl Observer for Open {
         self.state.wants_events() || self.events.wants_events() || self.perfetto.wants_events()
     }
 
-    fn event(&mut self, time: f64, event: &Event<'_>) {
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         self.state.event(time, event);
         self.events.event(time, event);
         self.perfetto.event(time, event);

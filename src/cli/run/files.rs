@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use makespan_broker::Part;
 use makespan_engine::{Attempt, Event, Observer, Summary};
-use makespan_model::{HostId, State, node_id};
+use makespan_model::{HostId, State, Timestamp, node_id};
 use makespan_report::{Figure, Gantt, Page, Playback, Slice};
 use makespan_scenario::Scenario;
 
@@ -199,7 +199,7 @@ impl Observer for Files<'_> {
         self.jobs.is_some()
     }
 
-    fn event(&mut self, _: f64, event: &Event<'_>) {
+    fn event(&mut self, _: Timestamp, event: &Event<'_>) {
         if let (Some(jobs), Event::Assign(task, parts)) = (&mut self.jobs, event) {
             jobs.assign(*task, parts);
         }

@@ -34,6 +34,8 @@ pub struct Job {
     /// The attempts that were lost to failures.
     pub(crate) losses: u32,
     pub(crate) count: u64,
+    /// How many tasks came before the one that starts next.
+    pub(crate) arrival: u64,
 }
 
 impl Job {
@@ -47,6 +49,13 @@ impl Job {
     #[inline]
     pub fn count(&self) -> u64 {
         self.count
+    }
+
+    /// Its place in the order of arrival. A task that comes back after a failure keeps its place.
+    #[inline]
+    pub fn arrival(&self) -> u64 {
+        // That of its last task, so that those that started earlier stay ahead of the rest.
+        self.arrival + self.count.saturating_sub(1)
     }
 
     /// Who submitted it.

@@ -44,6 +44,13 @@ impl Line {
         }
     }
 
+    pub(crate) fn push_front(&mut self, job: JobId) {
+        if !self.is_empty() {
+            self.rest.push_front(self.first);
+        }
+        self.first = (job, 1);
+    }
+
     #[inline]
     pub(crate) fn front(&self) -> Option<JobId> {
         (!self.is_empty()).then_some(self.first.0)

@@ -27,6 +27,29 @@ enum Status {
     Gone,
 }
 
+/// A task's status and its place in the order of arrival, in one word.
+#[derive(Clone, Copy, Debug)]
+struct Stamp(u64);
+
+impl Stamp {
+    const HIDDEN: Self = Self(0);
+
+    #[inline]
+    fn new(status: Status, arrival: u64) -> Self {
+        Self(arrival << 2 | status as u64)
+    }
+
+    #[inline]
+    fn status(self) -> Status {
+        [Status::Hidden, Status::Waiting, Status::Queued, Status::Gone][self.0 as usize % 4]
+    }
+
+    #[inline]
+    fn arrival(self) -> u64 {
+        self.0 >> 2
+    }
+}
+
 #[derive(Debug)]
 struct Source {
     start: f64,
@@ -36,7 +59,7 @@ struct Source {
 
 #[derive(Debug)]
 enum Shelf {
-    Listed(Arc<TaskList>, Vec<Status>),
+    Listed(Arc<TaskList>, Vec<Stamp>),
     /// What the tasks have in common, and the rest of each.
     Drawn(Task, Ring<Drawn>),
     Unused,
@@ -49,7 +72,7 @@ struct Drawn {
     input: f64,
     output: f64,
     estimate: f64,
-    status: Status,
+    stamp: Stamp,
 }
 
 #[derive(Debug)]
@@ -63,6 +86,7 @@ struct Loose {
 pub(crate) struct Jobs {
     sources: Vec<Source>,
     loose: Ring<Loose>,
+    arrived: u64,
 }
 
 impl Jobs {
@@ -70,7 +94,7 @@ impl Jobs {
         let source = |(user, first_user): (&makespan_model::User, usize)| {
             let shelf = match &user.workload {
                 Workload::Listed(list) => {
-                    Shelf::Listed(Arc::clone(list), vec![Status::Hidden; list.tasks.len()])
+                    Shelf::Listed(Arc::clone(list), vec![Stamp::HIDDEN; list.tasks.len()])
                 }
                 Workload::Random(_) => Shelf::Drawn(Task::new(0.0), Ring::new()),
                 Workload::Matmul(_) => Shelf::Unused,
@@ -80,6 +104,7 @@ impl Jobs {
         Self {
             sources: setup.users.iter().zip(setup.first_users()).map(source).collect(),
             loose: Ring::new(),
+            arrived: 0,
         }
     }
 
@@ -95,11 +120,11 @@ impl Jobs {
             *common = batch.task;
             let Task { submit, work, input, output, estimate, .. } = batch.task;
             let slot =
-                ring.push(Drawn { submit, work, input, output, estimate, status: Status::Hidden });
+                ring.push(Drawn { submit, work, input, output, estimate, stamp: Stamp::HIDDEN });
             return JobId { shelf: source, slot };
         }
         let id = JobId { shelf: source, slot: 0 };
-        let job = Job { count: batch.count, ..owner.job(id, batch.first, &batch.task) };
+        let job = Job { count: batch.count, ..owner.job(id, batch.first, &batch.task, 0) };
         self.add_loose(job)
     }
 
@@ -141,31 +166,55 @@ impl Jobs {
             return wanted_loose(loose).then_some(Job { id, ..loose.job });
         };
         match &source.shelf {
-            Shelf::Listed(list, status) => {
-                let task = list.tasks.get(id.slot as usize)?;
-                wanted(status[id.slot as usize]).then(|| source.job(id, id.slot.into(), task))
+            Shelf::Listed(list, stamps) => {
+                let (task, stamp) = (list.tasks.get(id.slot as usize)?, stamps[id.slot as usize]);
+                wanted(stamp.status())
+                    .then(|| source.job(id, id.slot.into(), task, stamp.arrival()))
             }
             Shelf::Drawn(common, ring) => {
-                let (index, &Drawn { submit, work, input, output, estimate, status }) =
+                let (index, &Drawn { submit, work, input, output, estimate, stamp }) =
                     ring.get(id.slot)?;
                 let task = Task { submit, work, input, output, estimate, ..*common };
-                wanted(status).then(|| source.job(id, index, &task))
+                wanted(stamp.status()).then(|| source.job(id, index, &task, stamp.arrival()))
             }
             Shelf::Unused => None,
         }
     }
 
-    /// Lets the policy have a job.
+    /// Gives a job the next place in the order of arrival, and lets the policy have it.
     #[inline]
     pub(crate) fn show(&mut self, id: JobId) {
-        self.set_status(id, Status::Waiting);
+        let arrival = self.arrived;
+        self.arrived += match self.loose_mut(id) {
+            Some(loose) => {
+                loose.job.arrival = arrival;
+                loose.job.count
+            }
+            None => {
+                self.change_stamp(id, |_| Stamp::new(Status::Waiting, arrival));
+                1
+            }
+        };
     }
 
     /// The same for `count` listed tasks from `first` on.
     #[inline]
     pub(crate) fn show_listed(&mut self, first: JobId, count: usize) {
-        if let Shelf::Listed(_, status) = &mut self.sources[first.shelf as usize].shelf {
-            status[first.slot as usize..][..count].fill(Status::Waiting);
+        if let Shelf::Listed(_, stamps) = &mut self.sources[first.shelf as usize].shelf {
+            for (stamp, arrival) in
+                stamps[first.slot as usize..][..count].iter_mut().zip(self.arrived..)
+            {
+                *stamp = Stamp::new(Status::Waiting, arrival);
+            }
+            self.arrived += count as u64;
+        }
+    }
+
+    /// Puts `count` tasks that were promised back into the policy's hands.
+    pub(crate) fn give_back(&mut self, id: JobId, count: u64) {
+        match self.loose_mut(id) {
+            Some(loose) => loose.job.count += count,
+            None => self.set_status(id, Status::Waiting),
         }
     }
 
@@ -195,6 +244,7 @@ impl Jobs {
         let Some(loose) = self.loose_mut(id) else { return self.set_status(id, Status::Gone) };
         loose.job.count -= unpromised;
         loose.job.name.index += count;
+        loose.job.arrival += count;
         loose.unstarted -= count;
         if loose.unstarted == 0 {
             self.loose.forget_while(|loose| loose.unstarted == 0);
@@ -208,14 +258,20 @@ impl Jobs {
 
     #[inline(always)]
     fn set_status(&mut self, id: JobId, new: Status) {
+        self.change_stamp(id, |stamp| Stamp::new(new, stamp.arrival()));
+    }
+
+    #[inline(always)]
+    fn change_stamp(&mut self, id: JobId, change: impl Fn(Stamp) -> Stamp) {
         match self.sources.get_mut(id.shelf as usize).map(|source| &mut source.shelf) {
-            Some(Shelf::Listed(_, status)) => status[id.slot as usize] = new,
+            Some(Shelf::Listed(_, stamps)) => {
+                stamps[id.slot as usize] = change(stamps[id.slot as usize]);
+            }
             Some(Shelf::Drawn(_, ring)) => {
-                if let Some(drawn) = ring.get_mut(id.slot) {
-                    drawn.status = new;
-                }
-                if new == Status::Gone {
-                    ring.forget_while(|drawn| drawn.status == Status::Gone);
+                let Some(drawn) = ring.get_mut(id.slot) else { return };
+                drawn.stamp = change(drawn.stamp);
+                if drawn.stamp.status() == Status::Gone {
+                    ring.forget_while(|drawn| drawn.stamp.status() == Status::Gone);
                 }
             }
             _ => {}
@@ -258,7 +314,7 @@ impl Jobs {
 
 impl Source {
     #[inline(always)]
-    fn job(&self, id: JobId, index: u64, task: &Task) -> Job {
+    fn job(&self, id: JobId, index: u64, task: &Task, arrival: u64) -> Job {
         Job {
             id,
             task: Task { submit: self.start + task.submit, ..*task },
@@ -266,6 +322,7 @@ impl Source {
             user: user_id(self.first_user + task.member as usize),
             attempt: 0,
             losses: 0,
+            arrival,
             count: 1,
         }
     }

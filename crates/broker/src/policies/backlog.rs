@@ -53,12 +53,11 @@ pub(super) struct Backlog {
     order: BTreeSet<(OrderedFloat<f64>, Key, u32)>,
     /// What each run added to its user's usage.
     charges: Vec<f64>,
-    arrived: u64,
 }
 
 impl Backlog {
     pub(super) fn new(rank: Rank) -> Self {
-        Self { rank, lanes: Vec::new(), order: BTreeSet::new(), charges: Vec::new(), arrived: 0 }
+        Self { rank, lanes: Vec::new(), order: BTreeSet::new(), charges: Vec::new() }
     }
 
     /// Takes in the instant's arrivals and completions.
@@ -71,8 +70,7 @@ impl Backlog {
                 Rank::Longest => (0, -estimate),
                 Rank::FairShare => (job.user().index() as u32, 0.0),
             };
-            self.arrived += 1;
-            let key = (OrderedFloat(value), self.arrived);
+            let key = (OrderedFloat(value), job.arrival());
             let waiting = Waiting { job: job.id(), cores: job.cores(), estimate, lane, key };
             self.change(lane, |lane| _ = lane.jobs.insert(key, waiting));
         }

@@ -8,7 +8,7 @@ use makespan_model::{Ties, UserId, user_id};
 use super::urn::Urn;
 use crate::cluster::Pace;
 use crate::lineup::Lineup;
-use crate::{Decision, Job, JobId, Refused, Scheduler};
+use crate::{Decision, Job, JobId, Params, Refused, Scheduler};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Size {
@@ -23,14 +23,21 @@ pub(super) struct Extreme {
     ties: Ties,
     /// Jobs by key and then by arrival, until it is their key's turn.
     backlog: BinaryHeap<Reverse<(u64, u64, JobId)>>,
-    arrived: u64,
     /// The groups that have had a turn, the least key last.
     groups: Vec<Group>,
 }
 
 impl Extreme {
-    pub(super) fn new(size: Size, pace: Pace, ties: Ties) -> Self {
-        Self { size, pace, ties, backlog: BinaryHeap::new(), arrived: 0, groups: Vec::new() }
+    pub(super) fn new(size: Size, pace: Pace, params: &Params<'_>) -> Result<Self, Refused> {
+        if pace == Pace::Fastest && params.has_etc_matrix() {
+            let meant = if size == Size::Smallest { "ect-min-min" } else { "ect-max-min" };
+            return Err(Refused::new(format!(
+                "takes whichever host is free, so it is not the heuristic that has this name \
+                 for an ETC matrix; use `{meant}`"
+            )));
+        }
+        let ties = params.spec.ties;
+        Ok(Self { size, pace, ties, backlog: BinaryHeap::new(), groups: Vec::new() })
     }
 
     #[inline(never)]
@@ -38,10 +45,9 @@ impl Extreme {
         self.backlog.extend(decision.arrivals().map(|job| {
             // The bits of non-negative doubles sort as their values do.
             let bits = job.work().abs().to_bits();
-            self.arrived += 1;
             Reverse((
                 if self.size == Size::Smallest { bits } else { !bits },
-                self.arrived,
+                job.arrival(),
                 job.id(),
             ))
         }));
@@ -126,7 +132,7 @@ impl Scheduler for Extreme {
 struct Group {
     key: u64,
     /// In order of user, and none empty.
-    lanes: Vec<(UserId, VecDeque<JobId>)>,
+    lanes: Vec<(UserId, VecDeque<(u64, JobId)>)>,
     last_served: Option<UserId>,
     /// The first lane after that of `last_served`, which may be one past the end.
     turn: usize,
@@ -141,9 +147,17 @@ impl Group {
             Ties::Random => return self.urn.add(job.id(), job.count()),
         };
         match self.lanes.binary_search_by_key(&user, |lane| lane.0) {
-            Ok(lane) => self.lanes[lane].1.push_back(job.id()),
+            Ok(lane) => {
+                let jobs = &mut self.lanes[lane].1;
+                if jobs.back().is_some_and(|last| last.0 > job.arrival()) {
+                    let place = jobs.partition_point(|earlier| earlier.0 < job.arrival());
+                    jobs.insert(place, (job.arrival(), job.id()));
+                } else {
+                    jobs.push_back((job.arrival(), job.id()));
+                }
+            }
             Err(lane) => {
-                self.lanes.insert(lane, (user, VecDeque::from([job.id()])));
+                self.lanes.insert(lane, (user, VecDeque::from([(job.arrival(), job.id())])));
                 self.turn += usize::from(Some(user) <= self.last_served);
             }
         }
@@ -157,7 +171,7 @@ impl Group {
     #[inline(always)]
     fn next(&mut self, decision: &mut Decision<'_>) -> Option<JobId> {
         match self.lanes.get(self.lane()) {
-            Some((_, jobs)) => jobs.front().copied(),
+            Some((_, jobs)) => jobs.front().map(|&(_, id)| id),
             None => self.urn.peek(|| decision.chance()),
         }
     }

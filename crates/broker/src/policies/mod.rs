@@ -37,7 +37,7 @@ pub fn built_in() -> Vec<Policy> {
     let batch = |name, summary, rule| Policy::new(name, summary, move |_| Ok(BatchMapping::new(rule)));
     let planner = |name, summary, heuristic| Policy::new(name, summary, move |_| Ok(Planner::new(heuristic)));
     let extreme = |name, summary, size, pace| {
-        let mut policy = Policy::new(name, summary, move |params| Ok(Extreme::new(size, pace, params.spec.ties)));
+        let mut policy = Policy::new(name, summary, move |params| Extreme::new(size, pace, params));
         (policy.uses_ties, policy.hands_over) = (true, true);
         policy
     };

@@ -108,4 +108,8 @@ impl Scheduler for Plan {
     fn plans_ahead(&self) -> bool {
         true
     }
+
+    fn binds_to_hosts(&self) -> bool {
+        true
+    }
 }

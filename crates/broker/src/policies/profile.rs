@@ -50,6 +50,10 @@ impl Profile {
         start.min(held)
     }
 
+    pub(super) fn free_at(&self, time: f64) -> i64 {
+        self.steps[self.step_at(time)].free
+    }
+
     pub(super) fn take(&mut self, from: f64, until: f64, cores: u32) {
         self.shift(from, until, -i64::from(cores));
     }

@@ -14,7 +14,7 @@ pub(super) struct RoundRobin {
 
 impl Scheduler for RoundRobin {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
-        self.line.append(&decision.broker.arrivals);
+        self.line.take_arrivals(decision);
         let offered = decision.broker.cluster.offered.clone();
         while let Some(id) = self.line.front() {
             let Some(job) = decision.job(id) else {

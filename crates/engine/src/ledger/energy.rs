@@ -59,21 +59,22 @@ impl Energy {
         }
     }
 
-    /// Gives the joules of each host up to `end`. Users share a host's as they shared its
+    /// Gives the joules of each host from `first` to `end`. Users share a host's as they shared its
     /// computing, and those of unused hosts in proportion to the rest.
     pub(super) fn close(
         self,
         machines: &Machines,
         hosts: &[HostUse],
         users: &mut [Tally],
-        end: f64,
+        (first, end): (f64, f64),
     ) -> Vec<f64> {
         let joules_of = |(index, group): (usize, &makespan_model::HostGroup)| {
             let Some(curve) = &group.power else { return 0.0 };
-            let until = if curve.off_when_done { hosts[index].last_finish } else { end };
+            let until = if curve.off_when_done { hosts[index].last_finish.max(first) } else { end };
+            let within = |time: f64| time.min(until).max(first);
             let outages = self.outages.get(&host_id(index)).into_iter().flatten();
-            let down: f64 = outages.map(|&(from, to)| to.min(until) - from.min(until)).sum();
-            self.meters[index].joules(until - down, curve)
+            let down: f64 = outages.map(|&(from, to)| within(to) - within(from)).sum();
+            self.meters[index].joules(until - first - down, curve)
         };
         let joules: Vec<f64> = machines.platform.each_host().enumerate().map(joules_of).collect();
         let mut shares = vec![0.0; users.len()];

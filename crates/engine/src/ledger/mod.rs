@@ -1,5 +1,6 @@
 //! Adding up a run. A replay feeds the same ledger from a trace, and so gets the same totals.
 
+mod billing;
 mod energy;
 mod machines;
 mod summary;
@@ -11,6 +12,7 @@ use makespan_model::{Endpoint, HostId, Platform, Price, State, TaskRef, Timeline
 use makespan_network::Traffic;
 
 use crate::{Attempt, Passage};
+use billing::SharedCores;
 use energy::Energy;
 use machines::Machines;
 pub use summary::{HostUse, LinkUse, Summary, Tally};
@@ -23,15 +25,22 @@ const NAMED: u64 = 8;
 pub struct Ledger {
     machines: Machines,
     energy: Option<Energy>,
+    shared_cores: Option<SharedCores>,
     summary: Summary,
 }
 
 impl Ledger {
-    /// An empty ledger for `users` users.
-    pub fn new(platform: &Arc<Platform>, vm_hosts: Vec<Option<HostId>>, users: usize) -> Self {
+    /// An empty ledger for `users` users. The times that it is told count from `origin`.
+    pub fn new(
+        platform: &Arc<Platform>,
+        vm_hosts: Vec<Option<HostId>>,
+        users: usize,
+        origin: f64,
+    ) -> Self {
         let machines = Machines::new(platform, &vm_hosts);
         let priced = platform.hosts.iter().any(|group| group.price.is_some());
         let mut nothing = Tally::default();
+        nothing.origin = origin;
         nothing.cost = priced.then_some(0.0);
         let summary = Summary {
             all: nothing,
@@ -51,12 +60,21 @@ impl Ledger {
             used_chance: false,
             traffic: Traffic::new(platform),
         };
-        Self { energy: Energy::new(&machines), machines, summary }
+        let shared_cores = SharedCores::new(&machines);
+        Self { energy: Energy::new(&machines), shared_cores, machines, summary }
     }
 
     /// Whether it has to be told of each [`computing`](Self::computing).
     pub(crate) fn meters_power(&self) -> bool {
         self.energy.is_some()
+    }
+
+    /// A task takes its cores.
+    #[inline]
+    pub fn assigned(&mut self, time: f64, task: TaskRef, parts: &[Part]) {
+        if let Some(shared) = &mut self.shared_cores {
+            parts.iter().for_each(|&part| shared.take(&self.machines, time, task, part));
+        }
     }
 
     /// A task begins to compute, or else stops.
@@ -92,8 +110,11 @@ impl Ledger {
                 energy.attribute(host, timeline.user, part_busy);
             }
             if !self.summary.host_cost.is_empty() {
-                let core_hours =
-                    f64::from(part.cores) * (timeline.finish - timeline.assign) / 3600.0;
+                let unpaid = self.shared_cores.as_mut().map_or(0.0, |shared| {
+                    shared.release(&self.machines, timeline.finish, timeline.task, *part)
+                });
+                let paid = (timeline.finish - timeline.assign - unpaid).max(0.0);
+                let core_hours = f64::from(part.cores) * paid / 3600.0;
                 self.charge(host, timeline.user, core_hours, input + output);
             }
         }
@@ -156,9 +177,9 @@ impl Ledger {
     pub fn close(self) -> Summary {
         let mut summary = self.summary;
         if let Some(energy) = self.energy {
-            let end = Tally::sum(&summary.users).last_finish().unwrap_or(0.0);
+            let span = Tally::sum(&summary.users).span.unwrap_or_default();
             summary.host_energy =
-                energy.close(&self.machines, &summary.hosts, &mut summary.users, end);
+                energy.close(&self.machines, &summary.hosts, &mut summary.users, span);
         }
         summary.all = Tally::sum(&summary.users);
         summary

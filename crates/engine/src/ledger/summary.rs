@@ -42,12 +42,12 @@ impl Summary {
         Some(self.all.busy / (self.cores as f64 * span))
     }
 
-    /// Jain's index of the users' mean bounded slowdowns: 1 if they are equal.
+    /// Jain's index of how well the users are served: 1 if all are served alike.
     pub fn fairness(&self) -> Option<f64> {
-        let values = self.users.iter().filter_map(Tally::mean_bounded_slowdown);
+        let values = self.users.iter().filter_map(Tally::service);
         let (count, sum, squares) = values
             .fold((0.0, 0.0, 0.0), |(n, sum, squares), x| (n + 1.0, sum + x, squares + x * x));
-        (count > 0.0).then(|| sum * sum / (count * squares))
+        (squares > 0.0).then(|| sum * sum / (count * squares))
     }
 
     /// Calls `visit` for each link that carried anything, in a fixed order.
@@ -93,7 +93,7 @@ pub struct HostUse {
     /// Core-seconds of computing.
     pub busy: f64,
     /// When its last task finished.
-    pub last_finish: f64,
+    pub(super) last_finish: f64,
     pub(super) input: f64,
     pub(super) output: f64,
 }
@@ -121,11 +121,15 @@ pub struct Tally {
     pub energy: Option<f64>,
     /// What was paid, if any host has a price.
     pub cost: Option<f64>,
+    /// The user's time from which `span` counts.
+    pub(super) origin: f64,
     /// The first submit and the last finish among the tasks that ran.
-    span: Option<(f64, f64)>,
+    pub(super) span: Option<(f64, f64)>,
     wait: f64,
     max_wait: f64,
     response: f64,
+    /// The part of `response` that was not spent waiting, or lost to time-sharing.
+    run: f64,
     slowdown: f64,
 }
 
@@ -142,7 +146,7 @@ impl Tally {
 
     /// The time of the last finish.
     pub fn last_finish(&self) -> Option<f64> {
-        self.span.map(|(_, last)| last)
+        self.span.map(|(_, last)| self.origin + last)
     }
 
     /// From the first submit to the last finish.
@@ -168,6 +172,14 @@ impl Tally {
     /// The mean of max(1, response / max(run time, 10 s)).
     pub fn mean_bounded_slowdown(&self) -> Option<f64> {
         self.mean(self.slowdown)
+    }
+
+    /// The share of the response times that was spent running, times the share of the tasks that
+    /// ran to an end. It does not depend on the unit of time.
+    fn service(&self) -> Option<f64> {
+        let running = if self.response > 0.0 { self.run / self.response } else { 1.0 };
+        let ended = self.done + self.killed;
+        (self.tasks() > 0).then(|| running * ended as f64 / self.tasks() as f64)
     }
 
     fn mean(&self, sum: f64) -> Option<f64> {
@@ -204,6 +216,7 @@ impl Tally {
             self.wait += wait;
             self.max_wait = larger(self.max_wait, wait);
             self.response += response;
+            self.run += finish - assign - delay;
             let run = larger(finish - assign - delay, SLOWDOWN_BOUND);
             self.slowdown += if response > run { response / run } else { 1.0 };
         }
@@ -233,10 +246,12 @@ impl Tally {
                 wasted: sum.wasted + part.wasted,
                 energy: add(sum.energy, part.energy),
                 cost: add(sum.cost, part.cost),
+                origin: part.origin,
                 span: sum.span,
                 wait: sum.wait + part.wait,
                 max_wait: sum.max_wait.max(part.max_wait),
                 response: sum.response + part.response,
+                run: sum.run + part.run,
                 slowdown: sum.slowdown + part.slowdown,
             }
         })

@@ -21,12 +21,53 @@ fn waits_slowdowns_utilisation_and_fairness() {
     let means = [all.mean_wait(), all.mean_response(), all.mean_bounded_slowdown()];
     assert_all_close(&means.map(Option::unwrap), &[20.0 / 3.0, 55.0 / 3.0, 1.5], 1e-12, "means");
     assert_eq!((summary.utilisation(), summary.events), (Some(0.7), 15));
-    assert_close(
-        summary.fairness().unwrap(),
-        2.75 * 2.75 / (2.0 * (1.0 + 1.75 * 1.75)),
-        1e-12,
-        "Jain",
+    // The users run for 20 of 20 seconds, and for 15 of 35.
+    let second = 15.0 / 35.0;
+    let jain = (1.0 + second) * (1.0 + second) / (2.0 * (1.0 + second * second));
+    assert_close(summary.fairness().unwrap(), jain, 1e-12, "Jain");
+}
+
+#[test]
+fn fairness_does_not_depend_on_the_length_of_tasks() {
+    for work in ["100 Mflop", "100 Gflop"] {
+        let user = |count| {
+            format!("{{ workload = {{ kind = 'random', count = {count}, work = '{work}' }} }}")
+        };
+        let text = format!("hosts = [{{}}]\nusers = [{}, {}]", user(90), user(1));
+        // The hog's tasks take 45.5 times their length on average, and the other's 91 times.
+        assert_close(run(&text).summary.fairness().unwrap(), 0.9, 1e-9, work);
+    }
+}
+
+#[test]
+fn a_user_whose_tasks_are_rejected_gets_no_service() {
+    let text = "hosts = [{ memory = 1 }]
+        users = [
+          { workload = { kind = 'random', count = 3, work = 1e9 } },
+          { workload = { kind = 'random', count = 3, work = 1e9, memory = 2 } },
+        ]";
+    assert_eq!(run(text).summary.fairness(), Some(0.5));
+}
+
+#[test]
+fn a_time_shared_core_is_paid_for_once() {
+    let host = "hosts = [{ speed = 2, sharing = 'time', price.core_hour = 3600 }]";
+    let costs = |rest: &str, first: &str, second: &str| {
+        let user = |task| format!("{{ workload = {{ kind = 'tasks', tasks = [{task}] }} }}");
+        let text = format!("{host}\n{rest}\nusers = [{}, {}]", user(first), user(second));
+        Vec::from_iter(run(&text).summary.users.iter().filter_map(|user| user.cost))
+    };
+    // Both hold the core for 4 s, and the second has it alone for 4 s more.
+    assert_eq!(costs("", "{ work = 4 }", "{ work = 12 }"), [2.0, 6.0]);
+    // They hold it while their inputs share the link, too.
+    assert_eq!(
+        costs("network.bandwidth = 1", "{ work = 4, input = 3 }", "{ work = 4, input = 3 }"),
+        [5.0, 5.0]
     );
+    // Each VM has a core of its own to pay for: one for 4 s, and one for 8 s.
+    let vms = "vms = [{ name = 'v', count = 2, speed = 1, sharing = 'time' }]";
+    let two = "{ work = 4, on = 'v-1' }, { work = 4, on = 'v-1' }";
+    assert_eq!(costs(vms, "{ work = 4, on = 'v-0' }", two), [4.0, 8.0]);
 }
 
 #[test]

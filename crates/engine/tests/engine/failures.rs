@@ -146,3 +146,88 @@ fn work_that_outlasts_every_number_is_stuck() {
         }
     }
 }
+
+#[test]
+fn a_lost_task_keeps_its_place_in_the_order() {
+    let rest = "hosts = [{ name = 'w', speed = 1 }]
+        failures.outages = [{ host = 'w', at = 0.5, duration = 0.5 }]";
+    let workloads = [
+        "kind = 'random', count = 4, work = 1, interarrival = 0.0625".to_owned(),
+        "kind = 'random', count = 4, work = 1".to_owned(),
+        format!("kind = 'tasks', tasks = [{}]", ["{ work = 1 }"; 4].join(", ")),
+        format!("kind = 'tasks', tasks = [{}]", ["{ work = 1, on = 'w' }"; 4].join(", ")),
+    ];
+    for workload in workloads {
+        let setup = setup(&format!("{rest}\nusers = [{{ workload = {{ {workload} }} }}]"));
+        let policies = makespan_broker::built_in();
+        for name in policies.iter().map(|policy| policy.name()) {
+            if !["random", "plan"].contains(&name) {
+                assert_eq!(
+                    run_under(&setup, name).finishes(),
+                    [2.0, 3.0, 4.0, 5.0],
+                    "{name}, {workload}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_lost_task_that_was_backfilled_stays_behind_the_head() {
+    let rest = "hosts = [{ name = 'h', count = 3, speed = 1 }]
+        failures.outages = [{ host = 'h-2', at = 9 }]";
+    let tasks = "{ work = 10, cores = 2 }, { work = 5, cores = 2 }, { work = 10 }";
+    let setup = setup(&with_tasks(rest, tasks));
+    for name in ["easy", "conservative"] {
+        assert_eq!(run_under(&setup, name).finishes(), [10.0, 15.0, 25.0], "{name}");
+    }
+}
+
+#[test]
+fn tasks_queued_on_a_host_that_fails_go_back_to_the_policy() {
+    let text = "hosts = [{ name = 'w', count = 4, speed = 1 }]
+        failures.outages = [{ host = 'w-0', at = 0.5 }]
+        users = [{ workload = { kind = 'random', count = 40, work = 1 } }]";
+    for name in [
+        "round-robin",
+        "olb",
+        "mct",
+        "ect-min-min",
+        "ect-max-min",
+        "sufferage",
+        "heft",
+        "cpop",
+        "peft",
+    ] {
+        let all = summarise(&setup(text), name).all;
+        assert_eq!((all.done, all.makespan()), (40, Some(14.0)), "{name}");
+    }
+}
+
+#[test]
+fn tasks_queued_while_all_hosts_are_down_go_to_the_first_that_is_repaired() {
+    let rest = "hosts = [{ name = 'a', speed = 1 }, { name = 'b', speed = 1 }]
+        failures.outages = [{ host = 'a', at = 0 }, { host = 'b', at = 0, duration = 5 }]";
+    let setup = setup(&with_tasks(rest, "{ work = 1 }, { work = 1 }"));
+    for name in ["round-robin", "met", "mct", "heft"] {
+        assert_eq!(
+            run_under(&setup, name).each(|timeline| timeline.finish <= 7.0),
+            [true; 2],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_lost_parent_is_planned_ahead_of_its_child() {
+    let rest = "hosts = [{ name = 'a' }, { name = 'b' }]
+        failures.outages = [{ host = 'a', at = 1 }]";
+    let tasks = "{ times = [2, 9] }, { times = [9, 2], after = ['0'] }";
+    for name in ["heft", "cpop", "peft"] {
+        assert_eq!(
+            run_under(&setup(&with_tasks(rest, tasks)), name).finishes(),
+            [10.0, 12.0],
+            "{name}"
+        );
+    }
+}

@@ -20,7 +20,7 @@ impl Scheduler for Plain {
 fn check(setup: &Setup, text: &str) {
     for name in HANDING_OVER {
         let policy = built_in().into_iter().find(|policy| policy.name() == name).unwrap();
-        let (inner, spec) = (policy.clone(), setup.scheduler.clone());
+        let (inner, spec) = (policy.clone(), setup.clone());
         let plain = Policy::new(name, "", move |_| scheduler_of(&inner, &spec).map(Plain));
         // Debug text tells all numbers apart, and takes NaN to equal NaN.
         let [fast, plain] = [&policy, &plain].map(|policy| {

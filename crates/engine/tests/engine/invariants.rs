@@ -139,6 +139,8 @@ impl Case<'_> {
         let (summary, what) = (&self.outcome.summary, self.what);
         let (Some(energy), Some(cost)) = (summary.all.energy, summary.all.cost) else { return };
         let end = summary.all.last_finish().unwrap_or(0.0);
+        let first = end - summary.all.makespan().unwrap_or(0.0);
+        let within = |time: f64| time.min(end).max(first);
         for (index, host) in self.setup.platform.each_host().enumerate() {
             let on_host =
                 (0..self.nodes.len()).filter(|&node| self.nodes[node].host().index() == index);
@@ -148,8 +150,8 @@ impl Case<'_> {
             let busy = flop / host.capacity.speed;
             assert_within(summary.hosts[index].busy, busy, 1e-8, what);
             let outages = self.outages(host_id(index)).into_iter();
-            let down: f64 = outages.map(|(from, until)| until.min(end) - from.min(end)).sum();
-            let joules = 10.0 * (end - down) + 20.0 * busy / f64::from(host.capacity.cores);
+            let down: f64 = outages.map(|(from, until)| within(until) - within(from)).sum();
+            let joules = 10.0 * (end - first - down) + 20.0 * busy / f64::from(host.capacity.cores);
             assert_within(summary.host_energy[index], joules, 1e-7, what);
         }
         assert_close(summary.host_energy.iter().sum(), energy, 1e-12, what);

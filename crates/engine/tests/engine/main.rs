@@ -1,6 +1,7 @@
 //! Whole runs, from the text of a scenario to timelines and totals.
 
 mod accounts;
+mod clock;
 mod cloudsim;
 mod failures;
 mod flits;

@@ -209,3 +209,12 @@ fn an_honest_estimate_includes_input_and_output() {
         }
     }
 }
+
+#[test]
+fn min_min_refuses_a_matrix_and_names_the_heuristic_that_is_meant() {
+    let setup = setup(&with_tasks("hosts = [{ count = 2 }]", "{ times = [1, 9] }"));
+    for name in ["min-min", "max-min"] {
+        let error = try_run(&setup, &policy(name)).unwrap_err().to_string();
+        assert!(error.ends_with(&format!("use `ect-{name}`")), "{error}");
+    }
+}

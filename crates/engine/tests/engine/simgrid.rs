@@ -103,6 +103,8 @@ fn time_sharing_and_its_energy() {
         assert_all_close(&outcome.finishes(), &finishes, 1e-9, name);
         let all = outcome.summary.all;
         assert_close(all.last_finish().unwrap(), number(last_finish), 1e-9, name);
-        assert_close(all.energy.unwrap(), number(energy), 1e-9, name);
+        // SimGrid also counts the idle time before the first submit.
+        let before = number(idle) * number(tasks[0][1]);
+        assert_close(before + all.energy.unwrap(), number(energy), 1e-9, name);
     }
 }

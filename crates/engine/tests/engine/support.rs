@@ -4,7 +4,7 @@ use std::path::Path;
 
 use makespan_broker::{Decision, Part, Policy, Refused, Scheduler, built_in, policy_info};
 use makespan_engine::{Attempt, Error, Event, Observer, Summary};
-use makespan_model::{HostId, Setup, State, Task, Timeline};
+use makespan_model::{HostId, Setup, State, Task, Timeline, Timestamp};
 use makespan_scenario::Scenario;
 
 /// The setup of a scenario whose data files are given as names and contents.
@@ -82,8 +82,8 @@ impl Observer for Recorder {
         self.events.is_some()
     }
 
-    fn event(&mut self, time: f64, _: &Event<'_>) {
-        self.events.as_mut().unwrap().push(time);
+    fn event(&mut self, time: Timestamp, _: &Event<'_>) {
+        self.events.as_mut().unwrap().push(time.user());
     }
 }
 

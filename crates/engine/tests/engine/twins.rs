@@ -84,7 +84,8 @@ fn plain_extreme(name: &str, ties: Ties) -> Policy {
     custom(move |decision| {
         waiting.extend(decision.arrivals().map(|job| job.id()));
         loop {
-            let jobs: Vec<_> = waiting.iter().filter_map(|&id| decision.job(id)).collect();
+            let mut jobs: Vec<_> = waiting.iter().filter_map(|&id| decision.job(id)).collect();
+            jobs.sort_by_key(Job::arrival);
             last_served.retain(|&work, _| jobs.iter().any(|job| job.work().to_bits() == work));
             let turn = |job: &Job| {
                 let served = Some(&job.user()) <= last_served.get(&job.work().to_bits());

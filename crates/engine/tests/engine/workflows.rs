@@ -137,3 +137,17 @@ fn a_row_that_can_never_fit_is_the_fault_of_the_input() {
         "policy `plan` is told to put task `0` of `u` on `a`, where it can never fit; change its row"
     );
 }
+
+#[test]
+fn heft_puts_a_task_of_no_length_between_two_adjacent_ones() {
+    let rest = "hosts = [{ count = 2, speed = 1 }]
+        network = { topology = 'full', bandwidth = 1 }
+        scheduler.policy = 'heft'";
+    let tasks = "{ work = 10 }, { work = 20, after = [{ task = '0', bytes = 100 }] },
+        { work = 0, after = [{ task = '0', bytes = 15 }] }, { work = 19, after = ['2'] }";
+    let outcome = run(&with_tasks(rest, tasks));
+    assert_eq!(
+        (outcome.finishes(), outcome.nodes()),
+        (vec![10.0, 30.0, 10.0, 29.0], vec![0, 0, 0, 1])
+    );
+}

@@ -57,6 +57,7 @@ impl UserChange {
 /// comes with the index of the trace that is broken: 0 for `a`, 1 for `b`.
 pub fn diff<'r>(a: Trace<'r>, b: Trace<'r>, top: usize) -> Result<Diff, (usize, Box<Broken>)> {
     let mut pairing = Pairing::new([a.names(), b.names()], top);
+    let origins = [a.origin, b.origin];
     let mut sides =
         [a, b].map(|trace| Side { replay: Replay::new(trace), ended: 0, is_open: true });
     let mut first_difference = None;
@@ -81,7 +82,8 @@ pub fn diff<'r>(a: Trace<'r>, b: Trace<'r>, top: usize) -> Result<Diff, (usize, 
         if first_difference.is_none() {
             let [a, b] = &sides;
             let line = b.is_open.then(|| b.replay.lines.line().1);
-            first_difference = Difference::between(common_events, &a.replay.lines, a.is_open, line);
+            first_difference =
+                Difference::between(common_events, &a.replay.lines, a.is_open, line, origins);
             common_events += 1;
         }
     }

@@ -15,6 +15,7 @@ use crate::names::Names;
 /// Every index in the events that it gives is one that the setup has.
 pub(crate) struct Decoder {
     names: Names,
+    origin: f64,
     users: FxHashMap<String, UserId>,
     /// The number of tasks of each entry of the setup's users.
     task_counts: Vec<u64>,
@@ -24,25 +25,28 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    pub(crate) fn new(names: Names) -> Self {
+    pub(crate) fn new(names: Names, origin: f64) -> Self {
         // In reverse, so that a name stands for the first who bears it.
         let users = names.users.iter().enumerate().rev();
         Self {
             users: users.map(|(index, name)| (name.clone(), user_id(index))).collect(),
             task_counts: names.setup.users.iter().map(|user| user.workload.task_count()).collect(),
             names,
+            origin,
             task: Task::new(0.0),
             parts: Vec::new(),
         }
     }
 
+    /// Gives the time of a line, counted from the origin, and its event.
     pub(crate) fn decode(&mut self, text: &str) -> Result<(f64, Event<'_>), String> {
         let line = &mut Line::default();
         if line.scan(text).is_none() {
             *line = serde_json::from_str(text).map_err(|error| complaint(&error))?;
         }
+        let time = line.elapsed.unwrap_or(line.t.0 - self.origin);
         if let Kind::Down | Kind::Up = line.event {
-            return Ok((line.t.0, Event::Host(self.host(&line.host)?, line.event == Kind::Up)));
+            return Ok((time, Event::Host(self.host(&line.host)?, line.event == Kind::Up)));
         }
         let (name, user) = self.subject(line)?;
         let event = match line.event {
@@ -64,7 +68,7 @@ impl Decoder {
                 if kind == Kind::Send { Event::Send(passage) } else { Event::Arrive(passage) }
             }
         };
-        Ok((line.t.0, event))
+        Ok((time, event))
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use makespan_broker::Part;
 use makespan_engine::{Event, Passage};
-use makespan_model::{Endpoint, NodeId, Overrun, State, Task, TaskRef, Timing};
+use makespan_model::{Endpoint, NodeId, Overrun, State, Task, TaskRef, Timestamp, Timing};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -65,20 +65,29 @@ impl Encoder {
     }
 
     /// Appends the line of an event whose task holds `parts`, without a line break.
-    pub(crate) fn encode(&mut self, out: &mut Vec<u8>, time: f64, event: &Event, parts: &[Part]) {
+    pub(crate) fn encode(
+        &mut self,
+        out: &mut Vec<u8>,
+        time: Timestamp,
+        event: &Event,
+        parts: &[Part],
+    ) {
         let (bits, opening) = &mut self.opening;
-        if *bits != time.to_bits() || opening.is_empty() {
-            *bits = time.to_bits();
+        if *bits != time.elapsed.to_bits() || opening.is_empty() {
+            *bits = time.elapsed.to_bits();
             opening.clear();
             put(opening, EVENT);
-            append(opening, &time);
+            append(opening, &time.user());
+            if time.user() - time.origin != time.elapsed {
+                field(opening, "elapsed", &time.elapsed);
+            }
             put(opening, r#","event":"#);
         }
         out.extend_from_slice(opening);
         match *event {
             Event::Submit(name, _, task) => {
                 self.subject(out, r#""submit""#, name, &[]);
-                self.demands(out, time, task);
+                self.demands(out, time.user(), task);
             }
             Event::Assign(name, parts) => {
                 self.subject(out, r#""assign""#, name, parts);

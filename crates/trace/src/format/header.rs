@@ -26,6 +26,13 @@ pub(crate) struct Header {
     scenario: ScenarioEntry,
     files: Vec<FileEntry>,
     pub(crate) vm_hosts: Vec<Option<String>>,
+    /// The time at which the clock of the run started, unless that is 0.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) origin: f64,
+}
+
+fn is_zero(number: &f64) -> bool {
+    *number == 0.0
 }
 
 /// Enough of a policy to check a scenario that names it.
@@ -98,7 +105,12 @@ pub(super) fn check_format(line: &[u8]) -> Result<(), Error> {
 }
 
 impl Header {
-    pub(crate) fn new(bundle: &Bundle, policy: &Policy, vm_hosts: Vec<Option<String>>) -> Self {
+    pub(crate) fn new(
+        bundle: &Bundle,
+        policy: &Policy,
+        vm_hosts: Vec<Option<String>>,
+        origin: f64,
+    ) -> Self {
         let PolicyInfo { name, params, uses_ties, uses_order } = policy_info(policy);
         let entry = |file: &BundledFile| FileEntry {
             name: file.name.clone(),
@@ -117,6 +129,7 @@ impl Header {
             },
             files: bundle.files.iter().map(entry).collect(),
             vm_hosts,
+            origin,
         }
     }
 

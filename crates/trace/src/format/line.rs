@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer};
 #[derive(Debug, Default, Deserialize)]
 pub(super) struct Line<'a> {
     pub(super) t: Number,
+    pub(super) elapsed: Option<f64>,
     pub(super) event: Kind,
     #[serde(borrow, default)]
     pub(super) user: Cow<'a, str>,

@@ -49,6 +49,7 @@ impl<'a> Line<'a> {
     pub(super) fn scan(&mut self, text: &'a str) -> Option<()> {
         let rest = &mut Rest(text.strip_prefix(EVENT)?);
         self.t = Number(rest.number()?);
+        self.elapsed = rest.optional(r#","elapsed":"#, Rest::number)?;
         self.event = match rest.optional(r#","event":""#, Rest::text)?? {
             "submit" => Kind::Submit,
             "assign" => Kind::Assign,

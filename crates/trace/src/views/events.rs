@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use makespan_broker::Part;
 use makespan_engine::{Event, Observer, Passage};
-use makespan_model::{HostId, Setup};
+use makespan_model::{HostId, Setup, Timestamp};
 
 use super::Output;
 use super::filter::Selection;
@@ -63,7 +63,8 @@ impl<W: Write> Observer for EventList<W> {
         true
     }
 
-    fn event(&mut self, time: f64, event: &Event<'_>) {
+    fn event(&mut self, timestamp: Timestamp, event: &Event<'_>) {
+        let time = timestamp.user();
         let (names, parts) = (&self.encoder.names, self.places.follow(event));
         if !self.selection.has_times(time, time) || !self.selection.has_event(names, event, parts) {
             return;
@@ -77,7 +78,7 @@ impl<W: Write> Observer for EventList<W> {
             }
             Style::Json => {
                 self.line.clear();
-                self.encoder.encode(&mut self.line, time, event, parts);
+                self.encoder.encode(&mut self.line, timestamp, event, parts);
                 self.line.push(b'\n');
                 out.write_all(&self.line)
             }

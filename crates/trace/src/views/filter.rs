@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use makespan_broker::Part;
 use makespan_engine::{Event, Passage};
-use makespan_kernel::instant_end;
 use makespan_model::{Endpoint, HostId, NodeId, TaskRef, UserId, closest, node_id, user_id};
 use rustc_hash::FxHashSet;
 
+use super::instant_end;
 use crate::Error;
 use crate::names::Names;
 
@@ -32,6 +32,7 @@ pub(super) struct Selection {
     users: FxHashSet<UserId>,
     nodes: Vec<Range<usize>>,
     tasks: BTreeSet<TaskRef>,
+    origin: f64,
     from: f64,
     until: f64,
 }
@@ -46,8 +47,9 @@ impl Selection {
             users: FxHashSet::default(),
             nodes: nodes.collect::<Result<_, _>>()?,
             tasks: BTreeSet::new(),
+            origin: names.origin,
             from: filter.from.unwrap_or(0.0),
-            until: filter.until.map_or(f64::INFINITY, instant_end),
+            until: filter.until.map_or(f64::INFINITY, |until| instant_end(names.origin, until)),
         };
         for name in &filter.users {
             selection.users.extend(find_users(name, names)?);
@@ -59,7 +61,7 @@ impl Selection {
     }
 
     pub(super) fn has_times(&self, from: f64, until: f64) -> bool {
-        from <= self.until && instant_end(until) >= self.from
+        from <= self.until && instant_end(self.origin, until) >= self.from
     }
 
     pub(super) fn has_task(&self, names: &Names, task: TaskRef) -> bool {

@@ -31,3 +31,8 @@ impl<W: Write> Output<W> {
         self.0?.into_inner().map_err(io::IntoInnerError::into_error)
     }
 }
+
+/// The last of the user's times that belongs to the instant `time`, in a run with that `origin`.
+fn instant_end(origin: f64, time: f64) -> f64 {
+    time.max(origin + makespan_kernel::instant_end(time - origin))
+}

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use makespan_engine::{Attempt, Event, Observer, Passage};
-use makespan_model::{Endpoint, HostId, NodeId, Setup, Sharing, Timeline};
+use makespan_model::{Endpoint, HostId, NodeId, Setup, Sharing, Timeline, Timestamp};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -237,7 +237,8 @@ impl<W: Write> Observer for Perfetto<W> {
         true
     }
 
-    fn event(&mut self, time: f64, event: &Event<'_>) {
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
+        let time = time.user();
         self.latest = self.latest.max(time);
         match event {
             Event::Send(passage) => self.transit.send(time, passage),

@@ -1,12 +1,12 @@
 //! The cluster at one moment.
 
 use makespan_engine::{Event, Observer, Passage};
-use makespan_kernel::instant_end;
-use makespan_model::{Endpoint, HostId, Setup};
+use makespan_model::{Endpoint, HostId, Setup, Timestamp};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::filter::Selection;
+use super::instant_end;
 use crate::board::{Board, Course};
 use crate::names::Names;
 use crate::{Error, Filter};
@@ -249,8 +249,9 @@ impl Observer for StateAt {
         true
     }
 
-    fn event(&mut self, time: f64, event: &Event<'_>) {
-        self.is_past |= time > instant_end(self.time);
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
+        let (origin, time) = (time.origin, time.user());
+        self.is_past |= time > instant_end(origin, self.time);
         if !self.is_past {
             // Neither the engine nor a replay passes on an event that cannot happen.
             let _ = self.board.apply(time, event);

@@ -132,3 +132,10 @@ fn the_name_chooses_the_compression() {
         ["run.jsonl.zst", "run.zst.jsonl"].map(|name| Compression::for_path(Path::new(name)));
     assert_eq!(chosen, [Compression::Zstd, Compression::None]);
 }
+
+#[test]
+fn a_trace_whose_clock_started_before_its_first_submit_verifies() {
+    let trace = open(include_bytes!("../data/v1-late-start.jsonl.zst")).unwrap();
+    let verdict = trace.verify(&makespan_broker::built_in());
+    assert!(matches!(verdict, Ok(makespan_trace::Verdict::Same(_))), "{verdict:?}");
+}

@@ -151,3 +151,15 @@ fn a_full_disk_is_reported() {
         assert_eq!(error.kind(), io::ErrorKind::StorageFull);
     }
 }
+
+#[test]
+fn a_run_at_a_unix_time_replays_bit_for_bit() {
+    let text = "hosts = [{ count = 2, sharing = 'time', price.core_hour = 1 }]
+        [[users]]
+        start = 1.7e9
+        workload = { kind = 'random', count = 50, work = '2 Mflop', interarrival = '0.7 ms' }";
+    let run = record(text, &[]);
+    assert_replays(&run);
+    assert!(matches!(run.open().verify(&built_in()), Ok(Verdict::Same(_))));
+    assert_eq!(events(run.text())[0]["t"], 1.7e9);
+}

@@ -4,7 +4,7 @@ use std::fs;
 
 use makespan_broker::{Policy, built_in, policy_info};
 use makespan_engine::{Attempt, Event, Observer, Summary};
-use makespan_model::{Directory, HostId};
+use makespan_model::{Directory, HostId, Timestamp};
 use makespan_scenario::{PolicyInfo, Scenario};
 use makespan_trace::{Compression, Error, Limits, Recorder, Trace};
 use serde_json::Value;
@@ -117,7 +117,7 @@ impl Observer for Told {
         true
     }
 
-    fn event(&mut self, time: f64, event: &Event<'_>) {
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         self.0.push(format!("{time:?} {event:?}"));
     }
 }

@@ -43,7 +43,7 @@ pub(crate) fn record_varied(seed: u64, compression: Compression) -> Recorded {
     let policy = if spans {
         dice.pick(&[
             "fcfs",
-            "min-min",
+            "min-max",
             "max-max",
             "sjf",
             "random",

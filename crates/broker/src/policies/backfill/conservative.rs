@@ -42,7 +42,7 @@ impl Scheduler for Conservative {
         self.upset |= self.holders.adopt(decision)? | decision.broker.platform_changed;
         if self.plan.is_empty() && self.stays_one_size(decision) {
             self.holders.remove_completions(decision);
-            self.unplanned.line.append(&decision.broker.arrivals);
+            self.unplanned.line.take_arrivals(decision);
             while let Some(run) = self.unplanned.start_head(decision)? {
                 self.holders.add(decision, run);
             }
@@ -57,6 +57,12 @@ impl Scheduler for Conservative {
         let now = decision.now();
         self.profile.forget_before(now);
         decision.arrivals().for_each(|job| self.reserve(decision, &job));
+        if !decision.broker.returned.is_empty() {
+            // Lost tasks keep their places, so all are planned again in order of arrival.
+            self.plan.sort_by_key(|old| decision.job(old.job).map(|job| job.arrival()));
+            self.plan.iter_mut().for_each(|old| old.start = now);
+            self.replan(decision);
+        }
         for run in decision.completions() {
             if let Some(end) = self.holders.remove(run.id()) {
                 self.profile.give_back(now, end, run.cores());

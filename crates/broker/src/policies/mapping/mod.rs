@@ -29,9 +29,14 @@ struct Lane {
 }
 
 impl Forecast {
-    /// Corrects the forecast for nodes that have run dry earlier than expected.
+    /// Corrects the forecast for nodes that have failed, or run dry earlier than expected.
     fn update(&mut self, decision: &Decision<'_>) {
         self.lanes.resize(decision.broker.cluster.nodes().len(), Lane::default());
+        if decision.broker.platform_changed {
+            for node in decision.nodes().filter(|&node| !decision.node(node).is_up()) {
+                self.lanes[node.index()] = Lane::default();
+            }
+        }
         for node in decision.completions().map(|run| run.node()) {
             if decision.node(node).held_cores() == 0 && !decision.broker.queues.contains_key(&node)
             {

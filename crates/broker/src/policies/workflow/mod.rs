@@ -3,6 +3,7 @@
 //! Each plans all tasks that arrive in an instant, filling idle gaps, and queues them on their
 //! nodes in order of planned start. What then happens is the engine's to say.
 
+mod calendar;
 mod ranks;
 
 use std::cmp::Reverse;
@@ -12,9 +13,9 @@ use makespan_model::{Link, NodeId};
 use ordered_float::OrderedFloat;
 use rustc_hash::FxHashMap;
 
-use super::profile::Profile;
 use super::queueable;
 use crate::{Decision, Job, JobId, Refused, Scheduler};
+use calendar::Calendar;
 use ranks::{Advice, Dag, planned_parents};
 
 #[derive(Clone, Copy, Debug)]
@@ -35,8 +36,7 @@ struct Slot {
 pub(super) struct Planner {
     heuristic: Heuristic,
     mean_path: Link,
-    /// For each node, its free cores and the start of the last task queued there.
-    calendars: Vec<(Profile, f64)>,
+    calendars: Vec<Calendar>,
     /// The tasks that others may need.
     slots: FxHashMap<JobId, Slot>,
 }
@@ -51,13 +51,28 @@ impl Planner {
         }
     }
 
+    fn clear_calendars(&mut self, decision: &Decision<'_>) {
+        let nodes = decision.broker.cluster.nodes().iter();
+        self.calendars = nodes.map(|node| Calendar::new(node.cores().count())).collect();
+    }
+
+    /// After a failure all queued tasks come back, and only the running ones are left of the plan.
+    fn enter_running(&mut self, decision: &Decision<'_>) {
+        for running in decision.running() {
+            let run = &decision.broker.runs[running.id()];
+            let (input, output) = decision.broker.cluster.reach(running.node()).times(&run.task);
+            let finish = running.assign() + input + run.seconds + output;
+            self.calendars[running.node().index()].take(running.assign(), finish, running.cores());
+        }
+    }
+
     /// Places the jobs by falling priority, never before a parent.
     fn plan(&mut self, decision: &Decision<'_>, dag: &Dag) -> Result<Vec<(Slot, usize)>, Refused> {
         let advice = dag.advise(decision, self.heuristic);
         let mut parents_left = vec![0; dag.jobs.len()];
         dag.children.iter().flatten().for_each(|&(child, _)| parents_left[child] += 1);
         let entry =
-            |job: usize| (OrderedFloat(advice.priorities[job]), Reverse(dag.jobs[job].id()), job);
+            |job: usize| (OrderedFloat(advice.priorities[job]), Reverse(dag.jobs[job].name), job);
         let mut ready: BinaryHeap<_> =
             (0..dag.jobs.len()).filter(|&job| parents_left[job] == 0).map(entry).collect();
         let (mut plan, mut nodes) = (Vec::with_capacity(dag.jobs.len()), Vec::new());
@@ -69,7 +84,7 @@ impl Planner {
             }
             for _ in 0..job.count() {
                 let slot = self.best_slot(decision, job, &nodes, &advice, index);
-                self.calendars[slot.node.index()].0.take(slot.start, slot.finish, job.cores());
+                self.calendars[slot.node.index()].take(slot.start, slot.finish, job.cores());
                 self.slots.extend(decision.broker.graph(job.name).map(|_| (job.id(), slot)));
                 plan.push((slot, index));
             }
@@ -97,18 +112,19 @@ impl Planner {
         let mut best =
             (f64::INFINITY, Slot { node: nodes[0], start: f64::INFINITY, finish: f64::INFINITY });
         for &node in nodes {
-            let (profile, last_start) = &self.calendars[node.index()];
+            let calendar = &self.calendars[node.index()];
             let arrival = |&(parent, bytes): &(Slot, f64)| {
                 parent.finish + decision.transfer_time(parent.node, node, bytes)
             };
-            let ready = parents.iter().map(arrival).fold(decision.now().max(*last_start), f64::max);
+            let ready =
+                parents.iter().map(arrival).fold(decision.now().max(calendar.last_start), f64::max);
             let length = decision.time_on(job, node);
             let remaining = advice
                 .remaining
                 .get(index * offered.len() + node.index() - offered.start)
                 .unwrap_or(&0.0);
             if ready + length + remaining < best.0 {
-                let start = profile.earliest(ready, job.cores(), length);
+                let start = calendar.earliest(ready, job.cores(), length);
                 if start + length + remaining < best.0 {
                     best =
                         (start + length + remaining, Slot { node, start, finish: start + length });
@@ -126,17 +142,18 @@ impl Scheduler for Planner {
         }
         if self.calendars.is_empty() {
             self.mean_path = decision.broker.routes.mean_host_path();
-            let nodes = decision.broker.cluster.nodes().iter();
-            self.calendars =
-                nodes.map(|node| (Profile::new(node.cores().count().into()), 0.0)).collect();
+            self.clear_calendars(decision);
+        } else if !decision.broker.returned.is_empty() {
+            self.clear_calendars(decision);
+            self.enter_running(decision);
         }
-        self.calendars.iter_mut().for_each(|(profile, _)| profile.forget_before(decision.now()));
+        self.calendars.iter_mut().for_each(|calendar| calendar.forget_before(decision.now()));
         let dag = Dag::new(decision, self.mean_path)?;
         let mut plan = self.plan(decision, &dag)?;
         // The sort is stable, so a parent that takes no time still comes before its child.
         plan.sort_by_key(|(slot, _)| (OrderedFloat(slot.start), OrderedFloat(slot.finish)));
         for (slot, index) in plan {
-            self.calendars[slot.node.index()].1 = slot.start;
+            self.calendars[slot.node.index()].last_start = slot.start;
             decision.enqueue(&dag.jobs[index], slot.node)?;
         }
         Ok(())

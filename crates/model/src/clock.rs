@@ -1,0 +1,88 @@
+//! The clock of a run, which starts at its first submit.
+//!
+//! A double holds a Unix time to a fifth of a microsecond, and an instant there would be 2 ms wide.
+//! So a run counts from its *origin*, and its results add the origin again.
+
+use std::sync::Arc;
+
+use crate::{Outage, Setup, Timeline, User};
+
+/// A time in a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timestamp {
+    /// The user's time at which the run's clock starts.
+    pub origin: f64,
+    /// The seconds since then.
+    pub elapsed: f64,
+}
+
+impl Timestamp {
+    /// The time as the user counts it.
+    #[inline]
+    pub fn user(self) -> f64 {
+        self.origin + self.elapsed
+    }
+}
+
+impl Timeline {
+    /// This timeline of a run with that `origin`, in the user's times.
+    #[inline]
+    pub fn in_user_time(&self, origin: f64) -> Self {
+        Self {
+            submit: origin + self.submit,
+            assign: origin + self.assign,
+            start: origin + self.start,
+            end: origin + self.end,
+            finish: origin + self.finish,
+            ..*self
+        }
+    }
+}
+
+impl Setup {
+    /// The user's time of the first submit.
+    pub fn origin(&self) -> f64 {
+        let (start, submit) = self.earliest();
+        start + submit
+    }
+
+    /// This setup with every time counted from its [`origin`](Self::origin).
+    pub fn counted_from_origin(&self) -> Self {
+        let (start, submit) = self.earliest();
+        let (origin, mut setup) = (start + submit, self.clone());
+        if origin == 0.0 {
+            return setup;
+        }
+        for user in &mut setup.users {
+            // Subtracted one by one, since their sum has lost the last digits of the smaller.
+            let shifted = user.start - start - submit;
+            user.start = shifted.max(-first_submit(user).unwrap_or(0.0));
+        }
+        if !self.platform.failures.outages.is_empty() {
+            let outages = &mut Arc::make_mut(&mut setup.platform).failures.outages;
+            outages.retain(|outage| outage.at >= origin || outage.at + outage.duration > origin);
+            for Outage { at, duration, .. } in outages {
+                *duration -= (origin - *at).max(0.0);
+                *at = (*at - origin).max(0.0);
+            }
+        }
+        setup
+    }
+
+    /// The start of the user who submits first, and that submit counted from there.
+    fn earliest(&self) -> (f64, f64) {
+        let firsts = self.users.iter().filter_map(|user| Some((user.start, first_submit(user)?)));
+        firsts.min_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1))).unwrap_or_default()
+    }
+}
+
+/// Counted from the user's start.
+fn first_submit(user: &User) -> Option<f64> {
+    let Some(list) = user.workload.list() else {
+        return (user.workload.task_count() > 0).then_some(0.0);
+    };
+    let mut submits = list.tasks.iter().map(|task| task.submit);
+    let first = submits.next()?;
+    // None is negative, which spares most lists the search.
+    Some(if first == 0.0 { 0.0 } else { submits.fold(first, f64::min) })
+}
