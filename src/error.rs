@@ -41,6 +41,13 @@ impl Error {
         Self(Box::new(Cause::Scenario(error)))
     }
 
+    pub(crate) fn of_output(error: makespan_report::output::WriteError) -> Self {
+        match error {
+            makespan_report::output::WriteError::Failed(_) => Self::failed(error),
+            _ => Self::bad_input(error),
+        }
+    }
+
     pub(crate) fn of_study(error: makespan_study::Error) -> Self {
         use makespan_study::Error::{Run, Scenario, Unsaved};
         match error {

@@ -53,6 +53,9 @@ impl Simulator {
     }
 
     /// Runs the `makespan` command line on this process's arguments.
+    ///
+    /// A command that writes files handles SIGINT, SIGTERM and SIGHUP from then on: it removes its
+    /// drafts, and lets the signal end the process.
     pub fn main(&self) -> ExitCode {
         crate::cli::main(self)
     }

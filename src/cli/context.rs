@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use makespan_report::Account;
+use makespan_report::output::Inputs;
 use makespan_scenario::{Scenario, Subject, Warning};
 use makespan_study::Lab;
 use serde_json::Value;
@@ -13,7 +14,6 @@ use tracing_subscriber::prelude::*;
 
 use super::caveats::warn_of_caveats;
 use super::folder::Folder;
-use super::inputs::Inputs;
 use super::json::write_json;
 use super::long::Request;
 use super::progress::Bar;

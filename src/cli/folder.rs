@@ -1,51 +1,42 @@
-//! Result files, each of which appears whole or not at all.
+//! The files of a command: [`output`] writes them, and this tells the user what it did.
 
-use std::borrow::Cow;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use makespan_report::output::{self, Inputs, NamedFile, Placed, Role, Written};
+pub(super) use makespan_report::output::{cell, finite};
 use makespan_report::{Figure, Page};
 use makespan_scenario::Scenario;
-use rayon::prelude::*;
 use serde_json::Value;
-use tempfile::NamedTempFile;
 
 use super::init::DEFAULT_FILE;
-use super::inputs::Inputs;
-use super::json::write_json;
+use super::signals::discard_drafts_on_signals;
+use super::words::sample;
 use super::{Result, tell, warn};
 use crate::Error;
 
 const RESOLVED: &str = "# The scenario of these results, with its overrides and defaults.\n";
+/// The most files of earlier commands that are named.
+const MOST_NAMED: usize = 12;
 
 /// The folder named by `--out`.
 pub(super) struct Folder {
-    path: PathBuf,
+    inner: output::Folder,
     inputs: Inputs,
 }
 
 impl Folder {
     pub(super) fn create(path: &Path, inputs: Inputs) -> Result<Self> {
-        std::fs::create_dir_all(path).map_err(|error| {
-            Error::bad_input(format!("cannot make the folder {}: {error}", path.display()))
-        })?;
-        Ok(Self { path: path.to_owned(), inputs })
+        discard_drafts_on_signals();
+        let inner = output::Folder::create(path, inputs.clone()).map_err(Error::of_output)?;
+        Ok(Self { inner, inputs })
     }
 
-    pub(super) fn path(&self, name: &str) -> PathBuf {
-        self.inputs.avoid(&self.path.join(name))
-    }
-
-    fn announced(&self, name: &str) -> PathBuf {
-        let path = self.path(name);
-        if !path.ends_with(name) {
-            warn(&format!("your own {name} is kept, so the result is {}", path.display()));
-        }
-        path
-    }
-
-    pub(super) fn text(&self, name: &str, text: &str) -> Result {
-        self.write(name, |out| out.write_all(text.as_bytes()))
+    /// Writes a file for later commands to read, and gives its path.
+    pub(super) fn data(&self, name: &str, text: &str) -> Result<PathBuf> {
+        let placed = self.inner.data(name, text).map_err(Error::of_output)?;
+        warn_if_renamed(&placed);
+        Ok(placed.path)
     }
 
     pub(super) fn write(
@@ -53,11 +44,15 @@ impl Folder {
         name: &str,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result {
-        write_whole(&self.announced(name), write)
+        self.inner.write(name, write).map_err(Error::of_output)
+    }
+
+    pub(super) fn text(&self, name: &str, text: &str) -> Result {
+        self.inner.text(name, text).map_err(Error::of_output)
     }
 
     pub(super) fn json(&self, name: &str, json: &Value) -> Result {
-        self.write(name, |out| write_json(out, json))
+        self.inner.json(name, json).map_err(Error::of_output)
     }
 
     pub(super) fn sheet(
@@ -65,162 +60,93 @@ impl Folder {
         name: &str,
         header: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Sheet> {
-        let mut sheet = Sheet {
-            writer: csv::Writer::from_writer(Draft::new(&self.announced(name))?),
-            failure: None,
-        };
-        let header: Vec<String> =
-            header.into_iter().map(|name| cell(name.as_ref()).into_owned()).collect();
-        sheet.row(header);
-        Ok(sheet)
+        self.inner.sheet(name, header).map(Sheet).map_err(Error::of_output)
     }
 
     pub(super) fn scenario(&self, scenario: &Scenario) -> Result {
+        self.keep_inputs(scenario);
         for (name, bytes) in scenario.unpacked_files() {
             self.write(name, |out| out.write_all(bytes))?;
         }
         self.resolved(&scenario.resolved_toml())
     }
 
-    /// Writes a resolved scenario. It takes the place of an earlier one, but not of a user's own.
     pub(super) fn resolved(&self, toml: &str) -> Result {
-        let path = self.path.join(DEFAULT_FILE);
-        if std::fs::read(&path).is_ok_and(|text| !text.starts_with(RESOLVED.as_bytes())) {
-            self.inputs.add(path);
-        }
         self.text(DEFAULT_FILE, &format!("{RESOLVED}{toml}"))
     }
 
-    /// Writes each figure as SVG and PNG.
     pub(super) fn plots(&self, figures: &[(&str, Figure)]) -> Result {
-        figures.par_iter().try_for_each(|(name, figure)| {
-            self.write(&format!("{name}.svg"), |out| out.write_all(figure.svg().as_bytes()))?;
-            self.write(&format!("{name}.png"), |out| {
-                out.write_all(&figure.png().map_err(io::Error::other)?)
-            })
-        })
+        self.inner.plots(figures).map_err(Error::of_output)
     }
 
-    /// Removes the plots of earlier results. `title_of` gives the title that a plot of some name
-    /// has, which tells it from a user's own picture.
-    pub(super) fn remove_plots(&self, title_of: impl Fn(&str) -> Option<String>) {
-        for entry in std::fs::read_dir(&self.path).into_iter().flatten().flatten() {
-            let svg = entry.path();
-            let title =
-                entry.file_name().to_str().and_then(|name| title_of(name.strip_suffix(".svg")?));
-            let is_ours = |title: String| {
-                std::fs::read_to_string(&svg).is_ok_and(|text| {
-                    text.lines().nth(1) == Some(&format!("<title>{title}</title>"))
-                })
-            };
-            if title.is_some_and(is_ours) {
-                // One that cannot be removed does not spoil the new results.
-                _ = std::fs::remove_file(svg.with_extension("png"));
-                _ = std::fs::remove_file(svg);
-            }
-        }
-    }
-
-    /// Writes what every command with results does: its JSON, its plots, and the page with them.
+    /// Adds the JSON, the plots and the page, and puts all in the place of the earlier results.
     pub(super) fn conclude(&self, json: &Value, page: Page, figures: &[(&str, Figure)]) -> Result {
-        self.json("summary.json", json)?;
-        self.plots(figures)?;
-        let page = figures.iter().fold(page, |page, (_, figure)| page.figure(figure));
-        self.write("report.html", |out| out.write_all(page.html().as_bytes()))?;
-        tell(&format!("Wrote the results to {}; start with report.html.", self.path.display()));
+        let written = self.inner.conclude(json, page, figures).map_err(Error::of_output)?;
+        written.results.iter().for_each(warn_if_renamed);
+        let page = written.results.iter().find(|file| file.wanted.ends_with("report.html"));
+        let page = page.and_then(|page| page.path.file_name()).unwrap_or_default().display();
+        tell(&format!("Wrote the results to {}; start with {page}.", self.inner.path().display()));
+        tell_of_earlier(&written);
         Ok(())
     }
-}
 
-pub(super) fn write_whole(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result {
-    let mut draft = Draft::new(path)?;
-    Draft::conclude(write(&mut draft).map(|()| draft))
-}
-
-/// A file that takes its name only once it is whole.
-pub(super) struct Draft {
-    file: BufWriter<NamedTempFile>,
-    path: PathBuf,
-}
-
-impl Draft {
-    pub(super) fn new(path: &Path) -> Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let folder =
-            path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
-        let file = builder.prefix(".draft-").tempfile_in(folder);
-        let file = file.map_err(|error| Error::bad_input(naming(path, &error)))?;
-        Ok(Self { file: BufWriter::with_capacity(1 << 16, file), path: path.to_owned() })
-    }
-
-    /// Gives a draft its name, unless writing it has failed.
-    pub(super) fn conclude(written: io::Result<Self>) -> Result {
-        let keep = |Self { file, path }| {
-            let kept = file
-                .into_inner()
-                .map_err(io::Error::from)
-                .and_then(|file| Ok(file.persist(&path)?));
-            kept.map(drop).map_err(|error| naming(&path, &error))
-        };
-        written.and_then(keep).map_err(Error::failed)
-    }
-}
-
-/// Writers pass errors on without knowing the file.
-fn naming(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {}: {}", path.display(), error.kind()))
-}
-
-impl Write for Draft {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|error| naming(&self.path, &error))
-    }
-
-    /// Nobody reads a draft, so that can wait until it is concluded.
-    fn flush(&mut self) -> io::Result<()> {
+    /// Removes earlier results, lest they be taken for those of a study that has none yet.
+    pub(super) fn clear(&self, scenario: &Scenario) -> Result {
+        self.keep_inputs(scenario);
+        tell_of_earlier(&self.inner.clear().map_err(Error::of_output)?);
         Ok(())
+    }
+
+    /// A study's variants may have read more files than its scenario.
+    fn keep_inputs(&self, scenario: &Scenario) {
+        scenario.named_files().iter().flatten().for_each(|file| self.inputs.add(file));
+    }
+}
+
+fn tell_of_earlier(Written { kept, moved_to, .. }: &Written) {
+    if let Some(earlier) = moved_to {
+        tell(&format!(
+            "Moved the earlier results to {}, since nothing shows that they are unchanged.",
+            earlier.display()
+        ));
+    }
+    if !kept.is_empty() {
+        let some = kept.iter().take(MOST_NAMED).map(|name| format!("{name:?}"));
+        let names = sample(some, kept.len() as u64);
+        tell(&format!("Kept from earlier commands, and no part of these results: {names}."));
     }
 }
 
 /// A CSV file. A row that cannot be written is reported by `finish`.
-pub(super) struct Sheet {
-    writer: csv::Writer<Draft>,
-    failure: Option<csv::Error>,
-}
+pub(super) struct Sheet(output::Sheet);
 
 impl Sheet {
     /// Users' text in `row` must have been through [`cell`].
     pub(super) fn row(&mut self, row: impl serde::Serialize) {
-        if self.failure.is_none() {
-            self.failure = self.writer.serialize(row).err();
-        }
+        self.0.row(row);
     }
 
     pub(super) fn finish(self) -> Result {
-        Draft::conclude(match self.failure {
-            Some(error) => Err(io::Error::other(error)),
-            None => self.writer.into_inner().map_err(csv::IntoInnerError::into_error),
-        })
+        self.0.finish().map_err(Error::of_output)
     }
 }
 
-/// Text that a spreadsheet will not take for a formula.
-pub(super) fn cell(text: &str) -> Cow<'_, str> {
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    if is_formula || text.starts_with(['\t', '\r']) {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+/// Begins a single file, or refuses if something would be lost.
+pub(super) fn begin_file(path: &Path, role: Role, inputs: &Inputs) -> Result<NamedFile> {
+    discard_drafts_on_signals();
+    NamedFile::create(path, role, inputs).map_err(Error::of_output)
 }
 
-/// A number for a CSV cell, which is empty if the number is not finite.
-pub(super) fn finite(value: f64) -> Option<f64> {
-    value.is_finite().then_some(value)
+/// Gives a single file its name, unless writing it has failed. The result is its path.
+pub(super) fn finish_file(written: io::Result<NamedFile>) -> Result<PathBuf> {
+    let placed = written.map_err(Error::failed)?.finish().map_err(Error::of_output)?;
+    warn_if_renamed(&placed);
+    Ok(placed.path)
+}
+
+fn warn_if_renamed(Placed { wanted, path, why }: &Placed) {
+    if let Some(why) = why {
+        let (wanted, path) = (wanted.display(), path.display());
+        warn(&format!("{wanted} {why}, so it is kept, and the new file is {path}"));
+    }
 }

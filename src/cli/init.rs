@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use makespan_model::did_you_mean;
+use makespan_report::output::write_new;
 use makespan_report::{Account, Table};
 use serde_json::json;
 
 use super::Result;
 use super::context::{Context, Flag};
-use super::folder::write_whole;
 use crate::Error;
 
 /// Where `init` writes, and the other commands read, unless they are told otherwise.
@@ -69,7 +69,6 @@ impl Init {
         };
         let file =
             if self.name.is_some() { format!("{name}.toml") } else { DEFAULT_FILE.to_owned() };
-        context.folder()?;
         let path = context
             .shared
             .out
@@ -82,7 +81,7 @@ impl Init {
             )));
         }
         let text = text.replace(&format!("scenarios/{name}.toml"), &file);
-        write_whole(&path, |out| out.write_all(text.as_bytes()))?;
+        write_new(&path, &text).map_err(Error::of_output)?;
         let mut account = Account::default();
         account.say(format!("Wrote {}. {}", path.display(), description(&text)));
         for command in text.lines().filter_map(|line| line.strip_prefix("#   makespan ")) {

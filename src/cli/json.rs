@@ -1,13 +1,7 @@
 //! What the JSON of all commands shares.
 
-use std::io::{self, Write};
-
+pub(super) use makespan_report::output::write_json;
 use serde_json::Value;
-
-pub(super) fn write_json(out: &mut dyn Write, json: &Value) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, json)?;
-    writeln!(out)
-}
 
 /// The keys of two objects, in order.
 pub(super) fn merged(mut first: Value, second: Value) -> Value {

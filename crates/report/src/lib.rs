@@ -3,7 +3,7 @@
 //! Build a plot, turn it into a [`Panel`], and arrange panels in a [`Figure`], which gives SVG text
 //! or PNG bytes. A [`Page`] puts an [`Account`], figures and interactive views in one HTML file.
 //!
-//! Nothing here reads or writes a file, and the same input gives the same bytes. Any input gives a
+//! Only [`output`] touches files, and the same input gives the same bytes. Any input gives a
 //! valid picture: what cannot be drawn is shown as missing or counted in the subtitle.
 //!
 //! ```
@@ -23,6 +23,7 @@ mod draw;
 mod figure;
 mod gantt;
 mod grid;
+pub mod output;
 mod pack;
 mod page;
 mod playback;

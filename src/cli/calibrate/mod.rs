@@ -49,14 +49,14 @@ impl Calibrate {
         }
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
-        folder.text(CALIBRATED, &found.scenario.resolved_toml())?;
+        let calibrated = folder.data(CALIBRATED, &found.scenario.resolved_toml())?;
         let title = format!("Matrices of size {} {}", found.size, setting(scenario.setup()));
         folder.conclude(
             &json,
             Page::new(&title, &account),
             &[("times", figure(&found, &title))],
         )?;
-        tell(&format!("Next: makespan game {}", folder.path(CALIBRATED).display()));
+        tell(&format!("Next: makespan game {}", calibrated.display()));
         Ok(())
     }
 }

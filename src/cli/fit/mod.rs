@@ -78,8 +78,7 @@ impl Fit {
         }
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
-        folder.text(MODEL_FILE, &model_text(&model))?;
-        folder.remove_plots(plots::title_of);
+        let path = folder.data(MODEL_FILE, &model_text(&model))?;
         let (names, figures): (Vec<_>, Vec<_>) = figures.into_iter().unzip();
         let figures: Vec<_> = names.iter().map(String::as_str).zip(figures).collect();
         let name = self.file.file_name().unwrap_or_default().display();
@@ -88,7 +87,6 @@ impl Fit {
             Page::new(&format!("Message times in {name}"), &account),
             &figures,
         )?;
-        let path = folder.path(MODEL_FILE);
         tell(&format!("A scenario here uses the model with model = {path:?} under [network]."));
         Ok(())
     }

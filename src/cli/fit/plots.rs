@@ -15,14 +15,6 @@ const REACH: f64 = 3.0;
 
 const BY_SIZE: &str = "Message time by size";
 
-/// The title of the plot with this file name, if there can be one.
-pub(super) fn title_of(name: &str) -> Option<String> {
-    match name.strip_prefix("size-") {
-        Some(bytes) => bytes.parse().ok().map(title),
-        None => (name == "sizes").then(|| BY_SIZE.to_owned()),
-    }
-}
-
 fn title(bytes: u64) -> String {
     format!("Messages of {}", counted(bytes, "byte"))
 }

@@ -2,7 +2,9 @@
 
 mod merge;
 mod request;
+mod sbatch;
 mod slurm;
+mod squeue;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -76,9 +78,9 @@ impl Context<'_> {
             })?,
         };
         if split.slurm {
-            slurm::submit(self, header, out, split, study).map(|()| None)
+            slurm::submit(self, scenario, header, out, split, study).map(|()| None)
         } else if let Some(shard) = split.shard {
-            self.run_shard(header, out, shard, study).map(|()| None)
+            self.run_shard(scenario, header, out, shard, study).map(|()| None)
         } else {
             let saved = resume(&header, out)?;
             self.whole_study(header, &saved, study).map(Some)
@@ -101,12 +103,17 @@ impl Context<'_> {
         Ok(result)
     }
 
+    fn clear_results(&self, scenario: &Scenario) -> Result {
+        self.folder()?.map_or(Ok(()), |folder| folder.clear(scenario))
+    }
+
     fn survey<T>(&self, saved: &Saved, study: impl Study<T>) -> Result<Plan> {
         self.study(|lab| Plan::survey(lab.saving(saved), study))
     }
 
     fn run_shard<T>(
         &self,
+        scenario: &Scenario,
         header: Header,
         out: &Path,
         shard: Shard,
@@ -120,6 +127,10 @@ impl Context<'_> {
         let header = Header { shard: Some(shard.index), shards: Some(shard.count), ..header };
         let saved = resume(&header, out)?;
         let plan = self.survey(&saved, &study)?;
+        // A submission has done this for all its shards.
+        if slurm::submitted_study().is_none() {
+            self.clear_results(scenario)?;
+        }
         // Even if no run ends, `merge` can then name this shard.
         saved.sync().map_err(Error::of_study)?;
         let runs = self.study(|lab| plan.run(shard, lab.saving(&saved), study))?;

@@ -61,15 +61,14 @@ impl Matmul {
             Ok((workers.len(), measure_matmul(&plan, workers)?))
         })?;
         let kept = folder.map(|folder| {
-            folder.text(TIMES_FILE, &times.csv())?;
-            folder.text(SCENARIO_FILE, &scenario(&plan, workers))?;
-            Result::Ok(folder)
+            let times = folder.data(TIMES_FILE, &times.csv())?;
+            let scenario = folder.data(SCENARIO_FILE, &scenario(&plan, workers))?;
+            Result::Ok((folder, scenario, times))
         });
         let (account, json) = (account(&plan, workers, &times), json(&plan, workers, &times));
         context.show(&account, &json)?;
-        if let Some(folder) = kept.transpose()? {
+        if let Some((folder, scenario, times)) = kept.transpose()? {
             folder.conclude(&json, Page::new("Measured matrix products", &account), &[])?;
-            let [scenario, times] = [SCENARIO_FILE, TIMES_FILE].map(|name| folder.path(name));
             let (scenario, times) = (scenario.display(), times.display());
             tell(&format!("Next: makespan calibrate {scenario} {times}"));
         }

@@ -72,13 +72,13 @@ impl Messages {
             let measure = |workers: &[_]| measure_messages(&plan, workers, pairs);
             ("TCP", self.peers.with(pairs, plan.largest_frame(), measure)?)
         };
-        let kept = folder.map(|folder| folder.text(FILE, &times.csv()).map(|()| folder));
+        let kept = folder.map(|folder| folder.data(FILE, &times.csv()).map(|path| (folder, path)));
         let (mut account, mut json) = (account(&times, transport), json(&times, transport));
         qualify(discarded(&times).as_slice(), &mut account, &mut json);
         context.show(&account, &json)?;
-        if let Some(folder) = kept.transpose()? {
+        if let Some((folder, path)) = kept.transpose()? {
             folder.conclude(&json, Page::new("Measured message times", &account), &[])?;
-            tell(&format!("Next: makespan fit {}", folder.path(FILE).display()));
+            tell(&format!("Next: makespan fit {}", path.display()));
         }
         Ok(())
     }

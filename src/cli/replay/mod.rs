@@ -63,9 +63,6 @@ impl Replay {
     }
 
     fn rebuild(&self, context: &Context<'_>) -> Result {
-        if self.verify {
-            self.check(context)?;
-        }
         let trace = open(&self.file)?;
         let scenario = trace.scenario().clone();
         let names = Names::new(scenario.setup());
@@ -73,6 +70,9 @@ impl Replay {
             Files::new(context.folder()?, &names)?,
             self.views.open(context, &names.setup, trace.vm_hosts())?,
         );
+        if self.verify {
+            self.check(context)?;
+        }
         let (summary, broken) = match trace.replay(Some(&mut observers)) {
             Ok(summary) => (summary, None),
             Err(broken) => (broken.before.clone(), Some(broken)),

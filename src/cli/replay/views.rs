@@ -7,6 +7,7 @@ use clap::Args;
 use makespan_engine::{Event, Observer};
 use makespan_model::units::{self, Dimension};
 use makespan_model::{HostId, Setup, Timestamp};
+use makespan_report::output::{NamedFile, Role};
 use makespan_trace::{EventList, Filter, Perfetto, StateAt, Style};
 
 use super::snapshot;
@@ -14,7 +15,7 @@ use crate::Error;
 use crate::cli::Result;
 use crate::cli::caveats::{caveats_in, warn_of_caveats};
 use crate::cli::context::{Context, printed};
-use crate::cli::folder::Draft;
+use crate::cli::folder::{begin_file, finish_file};
 use crate::cli::json::merged;
 use crate::cli::run::Findings;
 
@@ -68,7 +69,7 @@ impl Views {
         let draft = self
             .perfetto
             .as_deref()
-            .map(|path| Draft::new(context.inputs.refuse(path)?))
+            .map(|path| begin_file(path, Role::Perfetto, &context.inputs))
             .transpose()?;
         let open = || {
             Ok(Open {
@@ -94,7 +95,7 @@ impl Views {
 pub(super) struct Open {
     state: Option<StateAt>,
     events: Option<EventList<BufWriter<Stdout>>>,
-    perfetto: Option<Perfetto<Draft>>,
+    perfetto: Option<Perfetto<NamedFile>>,
 }
 
 impl Observer for Open {
@@ -126,7 +127,7 @@ impl Open {
         whole: bool,
     ) -> Result {
         if let Some(perfetto) = self.perfetto {
-            Draft::conclude(perfetto.finish())?;
+            finish_file(perfetto.finish())?;
         }
         if let Some(events) = self.events {
             warn_of_caveats(&findings.json);

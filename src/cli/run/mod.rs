@@ -12,13 +12,14 @@ use clap::Args;
 use makespan_engine::{Observer, Summary};
 use makespan_model::State;
 use makespan_report::Account;
+use makespan_report::output::Role;
 use makespan_scenario::Scenario;
 use makespan_trace::{Compression, Recorder};
 use serde_json::Value;
 
 use super::caveats::caveats_in;
 use super::context::Context;
-use super::folder::Draft;
+use super::folder::{begin_file, finish_file};
 use super::words::{counted, sample};
 use super::{Result, ScenarioFile};
 use crate::Error;
@@ -70,7 +71,7 @@ pub(super) fn record<O: Observer>(
     let policy = context.study(|lab| lab.policy(scenario.setup()).cloned())?;
     let recorder = |path| {
         Recorder::new(
-            Draft::new(context.inputs.refuse(path)?)?,
+            begin_file(path, Role::Trace, &context.inputs)?,
             Compression::for_path(path),
             scenario,
             &policy,
@@ -79,7 +80,9 @@ pub(super) fn record<O: Observer>(
     };
     let mut observers = (trace.map(recorder).transpose()?, observer);
     let summary = context.study(|lab| lab.run(scenario.setup(), Some(&mut observers)))?;
-    observers.0.map_or(Ok(()), |recorder| Draft::conclude(recorder.finish(&summary)))?;
+    if let Some(recorder) = observers.0 {
+        finish_file(recorder.finish(&summary))?;
+    }
     Ok((summary, observers.1))
 }
 

@@ -14,9 +14,11 @@ const LONG: &str = "sweep scenarios/paper.toml --set users.*.workload.block=60 -
 
 /// Lets a study do all its runs, but not write its results.
 fn break_off(desk: &Desk, study: &str) {
-    fs::create_dir_all(desk.path("out/scenario.toml")).unwrap();
-    exits(1, &mut desk.command(&format!("{study} --out out")));
-    fs::remove_dir(desk.path("out/scenario.toml")).unwrap();
+    // It prints to a file that is already past the limit on sizes.
+    fs::File::create(desk.path("printed")).unwrap().set_len(2 << 20).unwrap();
+    let line =
+        format!("set -f; trap '' XFSZ; ulimit -f 1024; makespan {study} --out out >>printed");
+    assert_says(&exits(1, &mut desk.shell(&line)).err, &["cannot print the results"]);
 }
 
 /// Finishes `LONG` in `out`, which must do exactly the runs that are not saved.

@@ -49,7 +49,9 @@ fn only_missing_shards_are_submitted_and_their_merge_is_the_local_result() {
         serde_json::from_str::<serde_json::Value>(&printed).unwrap()
     };
     let expected = r#"{"shards":4,"submitted":[1,2,3,4],"array_job":1,"merge_job":2}"#;
+    exits(0, desk.command("run scenarios/paper.toml --out").arg(OUT));
     assert_eq!(submit().to_string(), expected);
+    assert!(!desk.path(OUT).join("summary.json").exists());
     let (array, merge) = (arguments(&desk, 1), arguments(&desk, 2));
     assert_eq!(array[2..6], ["-p", "short", "--comment=a b; $c", "--array=1-4"]);
     assert_eq!(merge[2..6], ["-p", "short", "--comment=a b; $c", "--dependency=afterany:1"]);
@@ -106,13 +108,96 @@ fn a_study_in_the_queue_is_not_submitted_twice() {
 }
 
 #[test]
+fn a_quiet_or_waiting_sbatch_still_gets_the_merge() {
+    // As the real one does, this prints no number if it is told to be quiet.
+    let quiet = r#"for word; do case $word in -Q*|-[HW]Q*|--qu*) exec >quiet;; esac; done"#;
+    for (options, array, merge) in [
+        ("--quiet", "", ""),
+        ("--qui -H", "-H", "-H"),
+        ("-HQp short", "-H -p short", "-H -p short"),
+        ("-WQ", "", "-W"),
+        ("--wait --qos=low", "--qos=low", "--wait --qos=low"),
+    ] {
+        let desk = Desk::new();
+        mock(&desk, "sbatch", &format!("{quiet}\n{SBATCH}"));
+        exits(0, &mut submit(&desk, SWEEP, &format!("-- {options}")));
+        for (job, passed, own) in [(1, array, "--array=1"), (2, merge, "--dependency=afterany:1")] {
+            let expected = Vec::from_iter(passed.split_whitespace().chain([own, "--parsable"]));
+            assert_eq!(arguments(&desk, job)[2..2 + expected.len()], expected, "{options}");
+        }
+    }
+}
+
+#[test]
+fn the_environment_makes_no_array_of_the_merge_and_no_wait_for_the_shards() {
+    let desk = Desk::new();
+    let note = r#"echo "wait=$SBATCH_WAIT array=$SBATCH_ARRAY_INX" >>seen"#;
+    mock(&desk, "sbatch", &format!("{note}\n{SBATCH}"));
+    exits(0, submit(&desk, SWEEP, "").env("SBATCH_WAIT", "1").env("SBATCH_ARRAY_INX", "1-9"));
+    // The array's own --array wins over the variable.
+    assert_eq!(desk.read("seen"), "wait= array=1-9\nwait=1 array=\n");
+}
+
+/// Shows `$QUEUE` only to one who asks for hidden partitions on `$WHERE`, and narrows nothing.
+const SQUEUE: &str = r#"[ -z "$SQUEUE_PARTITION$SQUEUE_STATES$SLURM_CLUSTERS" ] || exit 0
+case "$*" in *--all*"$WHERE"*) echo "$QUEUE";; esac"#;
+
+#[test]
+fn queued_jobs_are_found_in_hidden_partitions_whatever_the_environment() {
+    let desk = Desk::new();
+    mock(&desk, "sbatch", SBATCH);
+    mock(&desk, "squeue", SQUEUE);
+    exits(0, &mut submit(&desk, SWEEP, ""));
+    let mut again = submit(&desk, SWEEP, "");
+    again.env("QUEUE", format!("1 {}", arguments(&desk, 1).pop().unwrap()));
+    again.envs([("SQUEUE_PARTITION", "x"), ("SQUEUE_STATES", "R"), ("SLURM_CLUSTERS", "far")]);
+    assert_says(&exits(1, &mut again).err, &["`scancel 1`"]);
+}
+
+#[test]
+fn the_merge_and_the_search_for_queued_jobs_follow_the_array_to_its_cluster() {
+    for (options, variable) in [
+        ("-- -M near,cluster", ""),
+        ("-- -HMnear,cluster", ""),
+        ("-- --clusters=near,cluster", ""),
+        ("", "near,cluster"),
+    ] {
+        let desk = Desk::new();
+        mock(&desk, "sbatch", SBATCH);
+        mock(&desk, "squeue", SQUEUE);
+        exits(0, submit(&desk, SWEEP, options).env("SBATCH_CLUSTERS", variable));
+        let merge = arguments(&desk, 2);
+        assert_eq!(merge[merge.len() - 3], "--clusters=cluster", "{options}");
+
+        let mut again = submit(&desk, SWEEP, "");
+        again.env("QUEUE", format!("1 {}", arguments(&desk, 1).pop().unwrap()));
+        let said = exits(1, again.env("WHERE", "--clusters=cluster")).err;
+        assert_says(&said, &["`scancel --clusters=cluster 1`"]);
+    }
+}
+
+#[test]
+fn a_study_is_not_submitted_again_while_the_queue_cannot_be_seen() {
+    let desk = Desk::new();
+    mock(&desk, "sbatch", SBATCH);
+    mock(&desk, "squeue", "echo 'timed out' >&2; exit 1");
+    exits(0, &mut submit(&desk, SWEEP, ""));
+    assert_says(&exits(1, &mut submit(&desk, SWEEP, "")).err, &["submitted before", "timed out"]);
+    assert!(!fs::exists(desk.path("job3")).unwrap());
+}
+
+#[test]
 fn trouble_with_sbatch_is_explained() {
     let desk = Desk::new();
     assert_says(&exits(2, &mut submit(&desk, SWEEP, "")).err, &["no `sbatch`", "--shard I/N"]);
     mock(&desk, "sbatch", "echo 'invalid partition' >&2; exit 1");
     let said = exits(1, &mut submit(&desk, SWEEP, "")).err;
     assert_says(&said, &["invalid partition", "did not accept the shard job"]);
-    assert_says(&exits(2, &mut submit(&desk, SWEEP, "-- --array=1-9")).err, &["--shards N"]);
+    mock(&desk, "sbatch", "exit 0");
+    assert_says(&exits(1, &mut submit(&desk, SWEEP, "")).err, &["gave no number", " merge "]);
+    for array in ["-- --array=1-9", "-- --arr 1-9", "-- -Ha1-9"] {
+        assert_says(&exits(2, &mut submit(&desk, SWEEP, array)).err, &["--shards N"]);
+    }
     desk.refuses(&format!("{SWEEP} --shards 2"), &["--slurm"]);
     desk.refuses(&format!("{SWEEP} -- -p short"), &["--slurm"]);
 }

@@ -1,0 +1,171 @@
+//! A folder of results.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::draft::{Draft, Finished, remove_abandoned};
+use super::manifest::{Manifest, Role, name_of};
+use super::place::{Placed, place};
+use super::{Inputs, Result, Sheet, WriteError, cell, lock, release_one};
+use crate::{Figure, Page};
+
+/// The folder that gets a command's results.
+///
+/// They stay drafts until [`conclude`](Self::conclude) puts them all in the place of the earlier
+/// results. So a command that fails or is broken off leaves those as they were.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    inputs: Inputs,
+    results: Arc<Mutex<Vec<Finished>>>,
+}
+
+/// What was done to a folder, as far as the user should hear of it.
+#[derive(Clone, Debug)]
+pub struct Written {
+    /// Each result.
+    pub results: Vec<Placed>,
+    /// The names of the files of earlier commands that are still there: traces, data, and results
+    /// that were changed.
+    pub kept: Vec<String>,
+    /// The folder to which results from before there were manifests were moved, if there were any.
+    pub moved_to: Option<PathBuf>,
+}
+
+impl Folder {
+    /// Makes the folder, and checks that it takes files. Nothing in `inputs` will be replaced.
+    pub fn create(path: &Path, inputs: Inputs) -> Result<Self> {
+        fs::create_dir_all(path).map_err(|error| WriteError::folder(path, &error))?;
+        Manifest::open(path)?;
+        remove_abandoned(path);
+        Draft::new(&path.join("summary.json"))?;
+        Ok(Self { path: path.to_owned(), inputs, results: Arc::default() })
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Writes a file for later commands to read. It appears at once, and outlasts other results.
+    pub fn data(&self, name: &str, text: &str) -> Result<Placed> {
+        let draft = self.draft(name, |out| out.write_all(text.as_bytes()))?;
+        let mut manifest = Manifest::create(&self.path)?;
+        let mut places =
+            place(vec![draft], Role::Data, &mut manifest, &self.inputs, |_, _| Ok(()))?;
+        self.inputs.reserve(&places[0].path);
+        Ok(places.remove(0))
+    }
+
+    /// Adds a result, whose contents come from `write`.
+    pub fn write(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result {
+        let draft = self.draft(name, write)?;
+        lock(&self.results).push(draft);
+        Ok(())
+    }
+
+    /// Adds a text file.
+    pub fn text(&self, name: &str, text: &str) -> Result {
+        self.write(name, |out| out.write_all(text.as_bytes()))
+    }
+
+    /// Adds a JSON file.
+    pub fn json(&self, name: &str, json: &Value) -> Result {
+        self.write(name, |out| write_json(out, json))
+    }
+
+    /// Begins a CSV file.
+    pub fn sheet(
+        &self,
+        name: &str,
+        header: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Sheet> {
+        let mut sheet = Sheet::new(Draft::new(&self.path.join(name))?, Arc::clone(&self.results));
+        sheet.row(Vec::from_iter(header.into_iter().map(|name| cell(name.as_ref()).into_owned())));
+        Ok(sheet)
+    }
+
+    /// Adds each figure as SVG and PNG.
+    pub fn plots(&self, figures: &[(&str, Figure)]) -> Result {
+        figures.par_iter().try_for_each(|(name, figure)| {
+            self.text(&format!("{name}.svg"), &figure.svg())?;
+            self.write(&format!("{name}.png"), |out| {
+                out.write_all(&figure.png().map_err(io::Error::other)?)
+            })
+        })
+    }
+
+    /// Adds what every command has: its JSON, its plots, and the page with them. Then all results
+    /// take their names, and the unchanged results of earlier commands are removed.
+    pub fn conclude(
+        &self,
+        json: &Value,
+        page: Page,
+        figures: &[(&str, Figure)],
+    ) -> Result<Written> {
+        self.json("summary.json", json)?;
+        self.plots(figures)?;
+        let page = figures.iter().fold(page, |page, (_, figure)| page.figure(figure));
+        self.text("report.html", &page.html())?;
+
+        let mut drafts = std::mem::take(&mut *lock(&self.results));
+        drafts.sort_by(|a, b| a.path.cmp(&b.path));
+        self.replace_results(drafts, Manifest::create(&self.path)?)
+    }
+
+    /// Removes the unchanged results of earlier commands, for one whose own will come later.
+    pub fn clear(&self) -> Result<Written> {
+        self.replace_results(Vec::new(), Manifest::open(&self.path)?)
+    }
+
+    fn replace_results(&self, drafts: Vec<Finished>, mut manifest: Manifest) -> Result<Written> {
+        let moved_to = release_one::move_aside(&self.path, &manifest, &self.inputs)?;
+        let mut kept = Vec::new();
+        let results = place(drafts, Role::Result, &mut manifest, &self.inputs, |manifest, new| {
+            kept = self.remove_earlier(manifest, new)?;
+            Ok(())
+        })?;
+        Ok(Written { results, kept, moved_to })
+    }
+
+    /// Removes the results that are not among the `new`, and names the files that had to stay.
+    fn remove_earlier(&self, manifest: &Manifest, new: &[Placed]) -> Result<Vec<String>> {
+        let mut kept = Vec::new();
+        for path in manifest.paths()? {
+            let is_current = new.iter().any(|new| new.path == path || new.wanted == path);
+            if !manifest.lists(&path) || is_current || self.inputs.use_of(&path).is_some() {
+                continue;
+            }
+            let must_stay = manifest.reason_to_keep(&path, Role::Result).is_some();
+            if must_stay || fs::remove_file(&path).is_err() {
+                kept.push(name_of(&path));
+            }
+        }
+        Ok(kept)
+    }
+
+    fn draft(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Finished> {
+        let mut draft = Draft::new(&self.path.join(name))?;
+        write(&mut draft)?;
+        draft.finish()
+    }
+}
+
+/// Writes JSON as all results have it: indented, and with a last line end.
+pub fn write_json(out: &mut dyn Write, json: &Value) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, json)?;
+    writeln!(out)
+}
