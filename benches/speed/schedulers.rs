@@ -4,7 +4,7 @@ use std::path::{PathBuf, absolute};
 use std::sync::Arc;
 
 use makespan_model::{Setup, Task, TaskList, Workload};
-use makespan_workload::{Limits, Log};
+use makespan_workload::{Log, ReadOptions};
 
 use crate::desk::{Desk, simulate};
 use crate::row::{IfPresent, Missing, Row, Target};
@@ -35,7 +35,7 @@ fn replay(
         users = [{{ workload = {{ kind = 'swf', file = '{}' }} }}]",
         path.display()
     );
-    let parsing = best_cpu(|| Ok(Log::read_swf(&path, &Limits::default())?))?.seconds;
+    let parsing = best_cpu(|| Ok(Log::read_swf(&path, &ReadOptions::default())?))?.seconds;
     let ours = best_cpu(|| simulate(&desk.load(&scenario)?))?.seconds;
     let row = Row::against(work, ours, ("parsing it", Ok(parsing)), Target::Within(most));
     Ok((row, Some(desk.load(&scenario)?)))

@@ -7,7 +7,7 @@ use std::path::Path;
 use makespan_stats::{
     CappedLaw, Distribution, Empirical, LawKind, MessageModel, ModelError, Stalled, TimeLaw,
 };
-use makespan_workload::{Limits, ReadError, read_lines};
+use makespan_workload::{ReadError, ReadOptions, read_lines};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
@@ -105,8 +105,8 @@ fn list(key: &str, items: &[String], per_line: usize) -> String {
 }
 
 /// Reads and checks a model's file.
-pub fn read_model(path: &Path, limits: &Limits) -> Result<MessageModel, ReadError> {
-    parse_model(&read_lines(path, limits)?, path)
+pub fn read_model(path: &Path, options: &ReadOptions) -> Result<MessageModel, ReadError> {
+    parse_model(&read_lines(path, options).map_err(ReadError::in_toml)?, path)
 }
 
 /// Checks the text of a model's file. Errors name `file`.

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use makespan_workload::Rules;
+
 /// All that it takes to build a scenario again once its files are gone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bundle {
@@ -15,6 +17,8 @@ pub struct Bundle {
     pub overrides: Vec<Vec<String>>,
     /// The data files.
     pub files: Vec<BundledFile>,
+    /// The rules by which they were read.
+    pub rules: Rules,
 }
 
 /// A data file of a [`Bundle`].

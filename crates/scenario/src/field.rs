@@ -11,6 +11,8 @@ use crate::tree::{Entry, Node, Value};
 /// What reading needs beside the document.
 pub(crate) struct Context<'a> {
     pub files: &'a Files,
+    /// The one speed that the scenario's file gives its hosts or VMs, before any override.
+    pub own_speed: Option<f64>,
     /// The data files that have been used.
     pub inputs: Vec<File>,
     pub warnings: Vec<Warning>,
@@ -18,7 +20,7 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(files: &'a Files) -> Self {
-        Self { files, inputs: Vec::new(), warnings: Vec::new() }
+        Self { files, own_speed: None, inputs: Vec::new(), warnings: Vec::new() }
     }
 
     pub(crate) fn warn(&mut self, doubt: Error) {
@@ -89,7 +91,8 @@ impl<S: Scalar> At<S> {
     pub(crate) fn implied(value: S::Value, place: &Place) -> Self {
         let written = S::rewrite(&value, Units::Base);
         debug_assert!(written.is_some(), "an implied value has no text to keep");
-        Self { value, node: Node::new(place, Value::empty_table()) }
+        let number = written.and_then(|written| written.as_float());
+        Self { value, node: Node::new(place, number.map_or_else(Value::empty_table, Value::Float)) }
     }
 
     pub(crate) fn place(&self) -> &Place {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use makespan_workload::ReadError;
+use makespan_workload::{ReadError, Rules};
 use serde_json::{Value as Json, json};
 
 use crate::BundledFile;
@@ -21,6 +21,7 @@ pub(crate) struct Files {
     bundled: Vec<BundledFile>,
     /// Paths written before this round of overrides name bundled files, and are never opened.
     first_round_on_disk: usize,
+    pub rules: Rules,
     known: Mutex<HashMap<Identity, Arc<Contents>>>,
 }
 
@@ -55,15 +56,22 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Files {
     pub(crate) fn on_disk(folder: &Path) -> Self {
-        Self::with_bundled(folder, Vec::new(), 0)
+        Self::with_bundled(folder, Vec::new(), 0, Rules::Current)
     }
 
     pub(crate) fn with_bundled(
         folder: &Path,
         bundled: Vec<BundledFile>,
         first_round_on_disk: usize,
+        rules: Rules,
     ) -> Self {
-        Self { folder: folder.to_owned(), bundled, first_round_on_disk, known: Mutex::default() }
+        Self {
+            folder: folder.to_owned(),
+            bundled,
+            first_round_on_disk,
+            rules,
+            known: Mutex::default(),
+        }
     }
 
     pub(crate) fn unchanged(&self) -> Option<Vec<PathBuf>> {

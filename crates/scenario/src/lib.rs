@@ -29,6 +29,7 @@ pub use diagnostic::{Error, Warning};
 pub use game::{GameSpec, Payoff, Player, Strategy};
 pub use limits::Limits;
 pub use makespan_model::PolicyInfo;
+pub use makespan_workload::Rules;
 pub use scenario::{Scenario, Subject};
 pub use torus::TorusStudy;
 

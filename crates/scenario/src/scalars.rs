@@ -1,6 +1,7 @@
 //! Single values other than quantities: whole numbers, flags, names and words.
 
 use makespan_model::Param;
+use makespan_workload::Encoding;
 use serde_json::{Value as Json, json};
 
 use crate::diagnostic::Result;
@@ -88,6 +89,23 @@ impl Scalar for Name {
 
     fn rewrite(name: &String, _: Units) -> Option<toml::Value> {
         Some(name.as_str().into())
+    }
+}
+
+impl Scalar for Encoding {
+    type Value = Self;
+
+    fn parse(node: &Node, _: &mut Context) -> Result<Self> {
+        let label = node.word().ok_or_else(|| node.mismatch("the name of an encoding"))?;
+        label.parse().map_err(|problem: String| node.place.error(problem))
+    }
+
+    fn schema() -> Json {
+        json!({ "type": "string" })
+    }
+
+    fn rewrite(encoding: &Self, _: Units) -> Option<toml::Value> {
+        Some(encoding.to_string().to_lowercase().into())
     }
 }
 

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use makespan_model::Setup;
+use makespan_workload::{ReadOptions, Rules, decode};
 
-use crate::build::Built;
+use crate::build::{Built, common_speed};
 use crate::diagnostic::{Error, Place, Result, Source, Warning};
 use crate::field::{Context, Field, Units};
 use crate::files::{File, Files};
@@ -26,6 +27,8 @@ struct Checked {
     origin: Arc<Origin>,
     /// The rounds of overrides that the document has had.
     overrides: Vec<Vec<String>>,
+    /// See `Context::own_speed`.
+    own_speed: Option<f64>,
     inputs: Vec<File>,
     keys: ScenarioKeys,
     built: Built,
@@ -37,6 +40,14 @@ struct Origin {
     text: Place,
     policies: Vec<PolicyInfo>,
     files: Files,
+}
+
+/// Which speed a log's times hold at, unless it has a `reference_speed`.
+enum LogSpeed {
+    /// That of the scenario's file, if it has one.
+    Own(Option<f64>),
+    /// That which the overrides give.
+    Overridden,
 }
 
 /// Whatever a scenario file describes.
@@ -88,27 +99,54 @@ impl Scenario {
     }
 
     /// The scenario that gave `bundle`, with further `overrides`. Only paths that further overrides
-    /// name are opened, from `base_dir`.
+    /// name are opened, from `base_dir`. With any, it is a new run, which the current rules read.
     pub fn from_bundle(
         bundle: &Bundle,
         base_dir: &Path,
         overrides: &[String],
         policies: &[PolicyInfo],
     ) -> Result<Self> {
-        let files = Files::with_bundled(base_dir, bundle.files.clone(), bundle.overrides.len() + 1);
-        Self::start(
-            file(&bundle.text, &bundle.label),
-            files,
-            &bundle.overrides,
-            overrides,
-            policies,
-        )
+        let load = |overrides, rules| {
+            let first_round_on_disk = bundle.overrides.len() + 1;
+            let files = bundle.files.clone();
+            let files = Files::with_bundled(base_dir, files, first_round_on_disk, rules);
+            let text = file(&bundle.text, &bundle.label);
+            Self::start(text, files, &bundle.overrides, overrides, policies)
+        };
+        if overrides.is_empty() || bundle.rules == Rules::Current {
+            return load(overrides, bundle.rules);
+        }
+        let mut varied = load(overrides, Rules::Current)?;
+        let users = |rules| load(&[], rules).ok().map(|scenario| scenario.setup().users.clone());
+        if users(bundle.rules) != users(Rules::Current)
+            && let Some(checked) = Arc::get_mut(&mut varied.0)
+        {
+            let doubt = Error::unplaced(
+                "the release that recorded this trace read other tasks from its data files, \
+                 so the runs differ by more than the overrides",
+            );
+            checked.warnings.push(doubt.help("record the run again").into_warning());
+        }
+        Ok(varied)
     }
 
     /// This scenario with further overrides. Data files are not parsed again.
     pub fn with(&self, overrides: &[String]) -> Result<Self> {
+        let Checked { origin, keys, overrides: earlier, own_speed, .. } = &*self.0;
+        Self::check(
+            Arc::clone(origin),
+            keys.node.clone(),
+            earlier,
+            overrides,
+            LogSpeed::Own(*own_speed),
+        )
+    }
+
+    /// As [`with`](Self::with), for overrides that describe the same machines better. A log's
+    /// recorded times then hold at the new speed.
+    pub fn corrected(&self, overrides: &[String]) -> Result<Self> {
         let Checked { origin, keys, overrides: earlier, .. } = &*self.0;
-        Self::check(Arc::clone(origin), keys.node.clone(), earlier, overrides)
+        Self::check(Arc::clone(origin), keys.node.clone(), earlier, overrides, LogSpeed::Overridden)
     }
 
     fn start(
@@ -119,11 +157,12 @@ impl Scenario {
         policies: &[PolicyInfo],
     ) -> Result<Self> {
         let mut document = Node::document(&text)?;
+        let log_speed = LogSpeed::Own(common_speed(&document, &files));
         for (round, arguments) in (1..).zip(earlier) {
             overrides::apply(&mut document, arguments, round)?;
         }
         let origin = Origin { text, policies: policies.to_vec(), files };
-        Self::check(Arc::new(origin), document, earlier, overrides)
+        Self::check(Arc::new(origin), document, earlier, overrides, log_speed)
     }
 
     /// Checks `document`, which has had the `earlier` rounds of overrides, after one more.
@@ -132,6 +171,7 @@ impl Scenario {
         mut document: Node,
         earlier: &[Vec<String>],
         arguments: &[String],
+        log_speed: LogSpeed,
     ) -> Result<Self> {
         let mut overrides = earlier.to_vec();
         overrides.extend((!arguments.is_empty()).then(|| arguments.to_vec()));
@@ -140,11 +180,15 @@ impl Scenario {
         if let Some(torus) = document.entry("torus") {
             return Err(torus::not_a_cluster(&document, torus));
         }
-        let mut context = Context::new(&origin.files);
+        let own_speed = match log_speed {
+            LogSpeed::Own(speed) => speed,
+            LogSpeed::Overridden => common_speed(&document, &origin.files),
+        };
+        let mut context = Context { own_speed, ..Context::new(&origin.files) };
         let mut keys = ScenarioKeys::read(&document, &mut context)?;
         let built = Built::new(&mut keys, &origin.policies, &mut context)?;
         let Context { inputs, warnings, .. } = context;
-        Ok(Self(Arc::new(Checked { origin, overrides, inputs, keys, built, warnings })))
+        Ok(Self(Arc::new(Checked { origin, overrides, own_speed, inputs, keys, built, warnings })))
     }
 
     /// The run that it describes.
@@ -193,6 +237,7 @@ impl Scenario {
             text: text.clone(),
             overrides: self.0.overrides.clone(),
             files: files.map(File::bundled).collect::<Result<_>>()?,
+            rules: self.0.origin.files.rules,
         })
     }
 
@@ -213,7 +258,8 @@ impl Scenario {
     /// The users' game. Without `[game]`, every user chooses a block among the divisors of the
     /// size.
     pub fn game(&self) -> Result<GameSpec> {
-        self.0.built.game(&self.0.keys, &mut Context::new(&self.0.origin.files))
+        let Checked { origin, own_speed, keys, built, .. } = &*self.0;
+        built.game(keys, &mut Context { own_speed: *own_speed, ..Context::new(&origin.files) })
     }
 }
 
@@ -231,14 +277,12 @@ fn read_text(path: &Path) -> Result<Place> {
     let label = path.display().to_string();
     let bytes = read_bounded(path)
         .map_err(|error| Error::unplaced(format!("cannot read {label}: {error}")))?;
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    let whole = file(&text, &label);
-    if is_malformed {
-        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-        let error = whole.part(at..at + 1).error("this is not UTF-8 text");
-        return Err(error.help("save the file as UTF-8"));
-    }
-    Ok(whole)
+    let text = decode(bytes, path, &ReadOptions::default()).map_err(|error| {
+        let error = error.in_toml();
+        let line = error.line().unwrap_or(1);
+        Error::unplaced(format!("{label}, line {line}: {}", error.problem())).help(error.fix())
+    })?;
+    Ok(file(&text, &label))
 }
 
 fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {

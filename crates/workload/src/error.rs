@@ -16,7 +16,16 @@ struct Details {
     line: Option<u64>,
     problem: String,
     fix: String,
-    is_past_limit: bool,
+    cause: Cause,
+}
+
+/// The faults whose fix depends on where the file was named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    PastLimit,
+    Undecodable,
+    MissingColumns,
+    Other,
 }
 
 impl ReadError {
@@ -28,20 +37,62 @@ impl ReadError {
             line: None,
             problem: problem.into(),
             fix: fix.into(),
-            is_past_limit: false,
+            cause: Cause::Other,
         }))
     }
 
+    pub(crate) fn of_json(file: &Path, error: &serde_json::Error, fix: &str) -> Self {
+        let place = format!(" at line {} column {}", error.line(), error.column());
+        let cause = error.to_string().replace(&place, "");
+        let problem = format!("{cause}, in column {}", error.column());
+        Self::new(file, problem, fix).on_line(error.line().max(1) as u64)
+    }
+
+    pub(crate) fn undecodable(file: &Path, encoding: &str) -> Self {
+        let fix = "say what it is beside the file's name, as in encoding = \"windows-1252\", \
+                   or save it as UTF-8";
+        let mut error = Self::new(file, format!("this is not {encoding} text"), fix);
+        error.0.cause = Cause::Undecodable;
+        error
+    }
+
     pub(crate) fn past_limit(mut self) -> Self {
-        self.0.is_past_limit = true;
+        self.0.cause = Cause::PastLimit;
         self
     }
 
-    /// The same fault, of a file that has no scenario in which to raise a limit.
+    pub(crate) fn lacking_columns(mut self) -> Self {
+        self.0.cause = Cause::MissingColumns;
+        self
+    }
+
+    /// The same fault, of a workload's table, where `columns` can have an entry like `example`.
+    pub(crate) fn or_name_columns(mut self, example: &str) -> Self {
+        if self.0.cause == Cause::MissingColumns {
+            self.0.fix += &format!(", or give the workload columns = {{ {example} }}");
+        }
+        self
+    }
+
+    /// The same fault, of a file that was named on the command line.
     #[must_use]
     pub fn without_scenario(mut self) -> Self {
-        if self.0.is_past_limit {
-            self.0.fix = "check that it is the right file, or use a part of it".to_owned();
+        let fix = match self.0.cause {
+            Cause::PastLimit => "check that it is the right file, or use a part of it",
+            Cause::Undecodable => {
+                "say what it is, as in --encoding windows-1252, or save it as UTF-8"
+            }
+            Cause::MissingColumns | Cause::Other => return self,
+        };
+        self.0.fix = fix.to_owned();
+        self
+    }
+
+    /// The same fault, of a TOML file.
+    #[must_use]
+    pub fn in_toml(mut self) -> Self {
+        if self.0.cause == Cause::Undecodable {
+            self.0.fix = "save it as UTF-8, the only encoding of TOML".to_owned();
         }
         self
     }
@@ -93,4 +144,20 @@ pub(crate) fn quoted(text: &str) -> String {
     let start: String = text.chars().take(LONGEST).map(printable).collect();
     let rest = text.chars().nth(LONGEST).map_or("", |_| "…");
     format!("`{start}{rest}`")
+}
+
+/// The words, each as `quoted` gives it, joined by commas and a last `conjunction`.
+pub(crate) fn listed(words: impl IntoIterator<Item: AsRef<str>>, conjunction: &str) -> String {
+    let words: Vec<_> = words.into_iter().map(|word| quoted(word.as_ref())).collect();
+    match words.split_last() {
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
+        _ => words.concat(),
+    }
+}
+
+/// Text as it is written in a scenario. TOML reads every string of JSON.
+pub(crate) fn toml_string(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }

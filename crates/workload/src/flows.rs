@@ -7,7 +7,7 @@ use makespan_model::{Directory, Endpoint, Nature, Task, TaskList, host_id};
 
 use crate::error::Result;
 use crate::list::read_list;
-use crate::{Column, Limits, Table};
+use crate::{Column, ReadOptions, Table};
 
 const ID: usize = 0;
 const SRC: usize = 1;
@@ -24,10 +24,11 @@ const COLUMNS: [Column; 5] = [
 ];
 
 /// Reads a CSV file of flows, with the columns `src`, `dst`, `bytes`, and optionally `start`, `id`.
-pub fn read_flows(path: &Path, directory: &Directory, limits: &Limits) -> Result<TaskList> {
-    let mut table = Table::open(path, &COLUMNS, limits)?;
+pub fn read_flows(path: &Path, directory: &Directory, options: &ReadOptions) -> Result<TaskList> {
+    let mut table = Table::open(path, &COLUMNS, options)
+        .map_err(|error| error.or_name_columns("src = \"HEADING OR NUMBER\""))?;
     let mut ends = Vec::new();
-    let list = read_list(&mut table, ID, path, limits, |row| {
+    let list = read_list(&mut table, ID, path, options, |row| {
         let end = |column| endpoint(row, column, directory);
         ends.push((end(SRC)?, end(DST)?));
         Ok(Task {

@@ -3,6 +3,8 @@
 //! Every reader takes plain or gzipped text, and either gives what the file means or a
 //! [`ReadError`] that says where it is wrong or ambiguous.
 
+mod bytes;
+mod clock;
 mod cycle;
 mod error;
 mod etc;
@@ -11,7 +13,9 @@ mod generator;
 mod limits;
 mod list;
 mod log;
+mod names;
 mod number;
+mod options;
 mod table;
 mod tasks;
 mod text;
@@ -24,7 +28,9 @@ pub use flows::read_flows;
 pub use generator::{Generator, is_random};
 pub use limits::Limits;
 pub use log::{Log, Replay};
+pub use names::Names;
+pub use options::{Encoding, ReadOptions, Rules};
 pub use table::{Column, Table};
-pub use tasks::{PLAUSIBLE_WORK, TaskFile, read_tasks};
-pub use text::read_lines;
-pub use workflow::read_workflow;
+pub use tasks::{PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, TaskFile, read_tasks};
+pub use text::{decode, read_lines};
+pub use workflow::{WorkflowFile, read_workflow};

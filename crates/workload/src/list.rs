@@ -6,23 +6,23 @@ use std::path::Path;
 use makespan_model::{Labels, Task, TaskList};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use crate::bytes::unreadable;
 use crate::error::{Result, quoted};
-use crate::text::unreadable;
-use crate::{Limits, ReadError, Table};
+use crate::{ReadError, ReadOptions, Rules, Table};
 
 /// Reads every row of `table` with `read_row`, and the ids in the column `id`.
 pub(crate) fn read_list(
     table: &mut Table,
     id: usize,
     file: &Path,
-    limits: &Limits,
+    options: &ReadOptions,
     mut read_row: impl FnMut(&Table) -> Result<Task>,
 ) -> Result<TaskList> {
     let mut list = TaskList::default();
     let has_ids = table.has(id);
     while table.next_row()? {
         let index = list.tasks.len();
-        limits.check_tasks(index + 1, file)?;
+        options.limits.check_tasks(index + 1, file)?;
         let reserved = list.tasks.try_reserve(1);
         reserved.map_err(|error| unreadable(file, &error.into()))?;
         list.tasks.push(read_row(table)?);
@@ -36,16 +36,20 @@ pub(crate) fn read_list(
         let fix = "add rows below the header";
         return Err(ReadError::new(file, "the table has no rows", fix));
     }
+    if options.rules == Rules::Current {
+        table.check_unused(options)?;
+    }
     if let Some((row, id)) = first_repeat(&list.ids) {
         table.return_to(row)?;
         let problem = format!("the id {} is used by an earlier row", quoted(id));
-        return Err(table.error(problem, "give each row its own id, or remove the column"));
+        return Err(table
+            .error(problem, "give each row its own id, or give the workload ignore = [\"id\"]"));
     }
     list.notes.ignored = table.ignored();
     Ok(list)
 }
 
-fn first_repeat(ids: &Labels) -> Option<(usize, &str)> {
+pub(crate) fn first_repeat(ids: &Labels) -> Option<(usize, &str)> {
     // Ids that count upwards, as most do, are distinct without the cost of hashing them.
     let keys = ids.iter().map(|id| (id.len(), id));
     if keys.is_sorted_by(|earlier, later| earlier < later) {

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use makespan_model::units::Dimension::{Data, Time, Work};
-use makespan_model::{Directory, NodeId, Task, TaskList};
+use makespan_model::{Directory, Nature, NodeId, Task, TaskList, Timing};
 
 use crate::error::Result;
 use crate::list::read_list;
-use crate::{Column, Limits, ReadError, Table};
+use crate::names::Names;
+use crate::text::{filled_lines, read_lines};
+use crate::{Column, ReadError, ReadOptions, Rules, Table, clock};
 
 const ID: usize = 0;
 const WORK: usize = 1;
@@ -18,24 +20,46 @@ const INPUT: usize = 5;
 const OUTPUT: usize = 6;
 const ESTIMATE: usize = 7;
 const ON: usize = 8;
+const DURATION: usize = 9;
+const USER: usize = 10;
 
-const COLUMNS: [Column; 9] = [
-    Column::new("id").or(&["task"]).optional(),
-    Column::new("work").of(Work),
-    Column::new("submit").of(Time).optional(),
-    Column::new("cores").optional(),
-    Column::new("memory").of(Data).optional(),
-    Column::new("input").of(Data).optional(),
-    Column::new("output").of(Data).optional(),
-    Column::new("estimate").of(Time).optional(),
+#[rustfmt::skip]
+const COLUMNS: [Column; 17] = [
+    Column::new("id").or(&["task", "task_id", "cloudlet_id", "cloudlet", "job_id"]).optional(),
+    Column::new("work").of(Work).one_of()
+        .or(&["length [MI]", "lengths [MI]", "cloudlet_length [MI]", "task_length [MI]"]),
+    Column::new("submit").of(Time).optional().or(&[
+        "submit_time", "submission_time", "submission", "submitted", "subtime", "arrival",
+        "arrival_time", "release", "release_time", "submission_delay",
+    ]),
+    Column::new("cores").optional().or(&[
+        "num_cores", "pes", "num_pes", "number_of_pes", "pes_number", "cpus", "ncpus", "num_cpus",
+        "num_cpu", "cpu_num", "processors", "procs",
+    ]),
+    Column::new("memory").of(Data).optional().or(&["mem", "ram [MB]"]),
+    Column::new("input").of(Data).optional().or(&["input_size", "file_size", "cloudlet_file_size"]),
+    Column::new("output").of(Data).optional().or(&["output_size", "cloudlet_output_size"]),
+    Column::new("estimate").of(Time).optional().or(&["time_limit", "requested_time"]),
     Column::new("on").optional(),
+    Column::new("duration").of(Time).one_of().or(&[
+        "runtime", "execution_time", "exec_time", "processing_time", "service_time", "burst_time",
+        "elapsed",
+    ]),
+    Column::new("user").optional().or(&["username", "user_id", "uid"]),
+    Column::new("gpus").refused("asks for GPUs, which are not simulated")
+        .or(&["gpu", "ngpus", "num_gpu", "num_gpus", "gpu_num", "gpu_count", "gres"]),
+    Column::new("nodes").refused("asks for a number of hosts, which is not simulated")
+        .or(&["nnodes", "num_nodes", "node_num", "node_count"]),
+    Column::new("partition").refused("asks for a partition, which is not simulated"),
+    Column::new("deadline").of(Time).refused("gives deadlines, which are not simulated")
+        .or(&["due", "due_date"]),
+    Column::new("after").refused("gives dependencies, which only inline tasks and workflows have")
+        .or(&["depends_on", "dependency", "dependencies", "parents", "predecessors"]),
+    Column::new("times").refused("gives times by host, which only inline tasks and `etc` have"),
 ];
 
-/// Keys of inline tasks that a file cannot hold. Ignoring them would change what is simulated.
-const INLINE_ONLY: [&str; 2] = ["after", "times"];
-
 /// Bare memory that stays below this many bytes probably lacks a unit.
-const PLAUSIBLE_MEMORY: f64 = 1e5;
+pub const PLAUSIBLE_MEMORY: f64 = 1e5;
 
 /// Bare work that stays below this many flop is probably meant as MI or as seconds.
 pub const PLAUSIBLE_WORK: f64 = 1e6;
@@ -43,37 +67,73 @@ pub const PLAUSIBLE_WORK: f64 = 1e6;
 /// The tasks of a CSV file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TaskFile {
-    /// The tasks, all of `Nature::PLAIN`.
+    /// The tasks.
     pub list: TaskList,
-    /// Values that are allowed but probably lack a unit.
-    pub warnings: Vec<ReadError>,
+    /// The doubt that `memory` lacks a unit.
+    pub tiny_memory: Option<ReadError>,
     /// The like for `work`, which holds only on hosts of a real speed.
     pub tiny_work: Option<ReadError>,
 }
 
 /// Reads a CSV file of tasks. `directory` resolves the column `on`.
-pub fn read_tasks(path: &Path, directory: &Directory, limits: &Limits) -> Result<TaskFile> {
-    let mut table = Table::open(path, &COLUMNS, limits)?;
-    let is_inline_only = |name: &&str| INLINE_ONLY.contains(&name.to_lowercase().as_str());
-    if let Some(name) = table.unused_columns().find(is_inline_only) {
-        let problem = format!("a file cannot have the column `{name}`");
-        let fix = "list the tasks in the scenario, or use a `workflow` or `etc` file";
-        return Err(table.header_error(problem, fix));
+pub fn read_tasks(path: &Path, directory: &Directory, options: &ReadOptions) -> Result<TaskFile> {
+    let mut table = open(path, options)?;
+    let mut rows = Rows { directory, members: Names::default(), are_dated: None };
+    let mut list = read_list(&mut table, ID, path, options, |row| rows.task(row))?;
+    list.members = rows.members.into_members();
+    if rows.are_dated == Some(true) {
+        let first = list.tasks.iter().map(|task| task.submit).fold(f64::INFINITY, f64::min);
+        list.tasks.iter_mut().for_each(|task| task.submit -= first);
+        list.notes.offset = Some(first);
     }
-    let list = read_list(&mut table, ID, path, limits, |row| task(row, directory))?;
     let memory = list.tasks.iter().map(|task| task.memory);
-    let warnings = is_small_and_bare(&mut table, MEMORY, memory, PLAUSIBLE_MEMORY)?.then(|| {
+    let tiny_memory = is_small_and_bare(&mut table, MEMORY, memory, PLAUSIBLE_MEMORY)?.then(|| {
         let fix =
             "give the unit in the header, as in `memory [MB]`, or `memory [B]` if that is meant";
         table.cell_error(MEMORY, "is in bytes, which is very little", fix)
     });
-    let work = list.tasks.iter().map(|task| task.work);
+    let flop = |task: &Task| if task.nature.timing == Timing::Flop { task.work } else { 0.0 };
+    let work = list.tasks.iter().map(flop);
     let tiny_work = is_small_and_bare(&mut table, WORK, work, PLAUSIBLE_WORK)?.then(|| {
         let fix =
             "give the unit in the header, as in `work [MI]`, or `work [flop]` if that is meant";
         table.cell_error(WORK, "is in flop, and so little is implausible", fix)
     });
-    Ok(TaskFile { list, warnings: Vec::from_iter(warnings), tiny_work })
+    Ok(TaskFile { list, tiny_memory, tiny_work })
+}
+
+fn open(path: &Path, options: &ReadOptions) -> Result<Table> {
+    let text = read_lines(path, options)?;
+    if options.rules == Rules::Release1 {
+        return Table::parse(text, path, &columns_of_release_1(), options);
+    }
+    let first = filled_lines(&text).next().filter(|_| options.columns.is_empty());
+    let Some((line, first)) = first.filter(|_| is_bare_list(&text)) else {
+        return Table::parse(text, path, &COLUMNS, options)
+            .map_err(|error| error.or_name_columns("work = \"HEADING OR NUMBER [MI]\""));
+    };
+    if options.lists_lengths || first.trim_end().ends_with(char::is_alphabetic) {
+        return Table::bare(text, path, &COLUMNS, "length");
+    }
+    let fix = "give the workload columns = { work = \"1 [MI]\" } for lengths, \
+               or columns = { duration = \"1 [s]\" } for run times";
+    Err(ReadError::new(path, "nothing says what the numbers of this list are", fix).on_line(line))
+}
+
+/// Whether it begins with one amount of work on each line. A title may be a lone number too.
+fn is_bare_list(text: &str) -> bool {
+    let mut top = filled_lines(text).take(2);
+    top.all(|(_, line)| makespan_model::units::parse(line, Work).is_ok())
+}
+
+/// Release 1 knew the columns up to `on`, by their first names and `task`.
+fn columns_of_release_1() -> Vec<Column> {
+    let known = |(index, column): (usize, Column)| match index {
+        ID => column.or(&["task"]),
+        WORK..=ON => column.or(&[]),
+        _ => Column::NONE,
+    };
+    COLUMNS.into_iter().enumerate().map(known).collect()
 }
 
 /// Whether all of a column is below `plausible`, and its first value above 0 has no unit. If so,
@@ -92,18 +152,59 @@ fn is_small_and_bare(
     Ok(table.is_bare(column))
 }
 
+/// What the rows of one table have in common.
+struct Rows<'a> {
+    directory: &'a Directory,
+    members: Names,
+    /// Whether submits are dates, once the first row has shown it.
+    are_dated: Option<bool>,
+}
+
+impl Rows<'_> {
+    #[inline]
+    fn task(&mut self, row: &Table) -> Result<Task> {
+        let (work, timing) = work(row)?;
+        Ok(Task {
+            submit: self.submit(row)?,
+            cores: cores(row)?,
+            memory: row.optional_number(MEMORY)?.unwrap_or(0.0),
+            input: row.optional_number(INPUT)?.unwrap_or(0.0),
+            output: row.optional_number(OUTPUT)?.unwrap_or(0.0),
+            estimate: row.optional_number(ESTIMATE)?.unwrap_or(0.0),
+            on: pin(row, self.directory)?,
+            member: if row.has(USER) { self.members.number(row.text(USER)) } else { 0 },
+            nature: Nature { timing, ..Nature::PLAIN },
+            ..Task::new(work)
+        })
+    }
+
+    #[inline]
+    fn submit(&mut self, row: &Table) -> Result<f64> {
+        if !*self.are_dated.get_or_insert_with(|| clock::is_like_date(row.text(SUBMIT))) {
+            return Ok(row.optional_number(SUBMIT)?.unwrap_or(0.0));
+        }
+        clock::date(row.name(SUBMIT)?).ok_or_else(|| {
+            let fix = "write every submit as 2024-05-17T09:30:00, or every one as seconds";
+            row.cell_error(
+                SUBMIT,
+                "is not a date with the year first and a time to the second",
+                fix,
+            )
+        })
+    }
+}
+
 #[inline]
-fn task(row: &Table, directory: &Directory) -> Result<Task> {
-    Ok(Task {
-        submit: row.optional_number(SUBMIT)?.unwrap_or(0.0),
-        cores: cores(row)?,
-        memory: row.optional_number(MEMORY)?.unwrap_or(0.0),
-        input: row.optional_number(INPUT)?.unwrap_or(0.0),
-        output: row.optional_number(OUTPUT)?.unwrap_or(0.0),
-        estimate: row.optional_number(ESTIMATE)?.unwrap_or(0.0),
-        on: pin(row, directory)?,
-        ..Task::new(row.number(WORK)?)
-    })
+fn work(row: &Table) -> Result<(f64, Timing)> {
+    match row.optional_number(DURATION)? {
+        None if row.has(WORK) => Ok((row.number(WORK)?, Timing::Flop)),
+        None => Ok((row.number(DURATION)?, Timing::Seconds)),
+        Some(seconds) if row.text(WORK).is_empty() => Ok((seconds, Timing::Seconds)),
+        Some(_) => {
+            let fix = "give the workload ignore = [\"duration\"] or ignore = [\"work\"]";
+            Err(row.error("the task has both `work` and a `duration`", fix))
+        }
+    }
 }
 
 #[inline]

@@ -32,6 +32,8 @@ pub(super) struct Calibrate {
     scenario: PathBuf,
     /// A lone user's times: a CSV file of block,seconds
     times: PathBuf,
+    #[command(flatten)]
+    encoding: times::FileEncoding,
 }
 
 impl Calibrate {
@@ -39,7 +41,7 @@ impl Calibrate {
         let file = ScenarioFile { scenario: self.scenario.clone() };
         let scenario = context.load_showing(&file, Warning::applies_to_games)?;
         context.inputs.add(&self.times);
-        let (times, folder) = (times::read(&self.times)?, context.folder()?);
+        let (times, folder) = (times::read(&self.times, &self.encoding)?, context.folder()?);
         let write = |value, unit: &str| prefixed_to(7, value, unit);
         let found = context.study(|lab| Calibration::new(lab, &scenario, &times, write))?;
         let (mut account, mut json) = (account::account(&found), json(&found));

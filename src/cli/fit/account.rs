@@ -177,6 +177,9 @@ pub(super) fn of_means(means: &MeanTimes) -> Account {
         percent(Some(means.worst_error())),
         means.benchmark
     ));
+    for &(bytes, why) in &means.skipped {
+        account.say(format!("Left out: {} bytes, for which it reports `{why}`.", count(bytes)));
+    }
     let mut table = Table::new(["bytes", "mean", "on the line"]);
     for &(bytes, mean) in &means.means {
         table.row([count(bytes), time(mean), time(means.line.time(bytes as f64))]);

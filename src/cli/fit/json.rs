@@ -14,7 +14,8 @@ pub(super) fn of_fits(fits: &Fits, model: &MessageModel) -> Value {
 
 pub(super) fn of_means(means: &MeanTimes) -> Value {
     let size = |(bytes, mean): &(u64, f64)| json!({ "bytes": bytes, "observed": { "mean": mean } });
-    whole(means.line, means.means.iter().map(size).collect(), json!([]))
+    let skipped = means.skipped.iter().map(|(bytes, why)| json!({ "bytes": bytes, "reason": why }));
+    whole(means.line, means.means.iter().map(size).collect(), skipped.collect())
 }
 
 fn whole(line: Line, sizes: Value, skipped: Value) -> Value {

@@ -12,12 +12,12 @@ use makespan_model::units::{Dimension, Unit};
 use makespan_report::{Account, Figure, Page};
 use makespan_stats::MessageModel;
 use makespan_study::Caveat;
-use makespan_workload::Limits;
 use serde_json::Value;
 
 use super::caveats::qualify;
 use super::context::{Context, Flag};
-use super::{Result, tell};
+use super::times::FileEncoding;
+use super::{Result, tell, warn};
 use crate::Error;
 
 const MODEL_FILE: &str = "network.toml";
@@ -43,6 +43,8 @@ pub(super) struct Fit {
     /// What the model draws from [default: for each size, the simplest that holds]
     #[arg(long)]
     model: Option<Model>,
+    #[command(flatten)]
+    encoding: FileEncoding,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -67,8 +69,9 @@ impl Fit {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
         context.refuse("fit", &[Flag::Set])?;
         context.inputs.add(&self.file);
-        let measured = read_times(&self.file, self.unit, &Limits::default())
+        let (measured, warning) = read_times(&self.file, self.unit, &self.encoding.options())
             .map_err(|error| Error::bad_input(error.without_scenario()))?;
+        warning.iter().for_each(|warning| warn(&warning.to_string()));
         let folder = context.folder()?;
         let Results { model, mut account, mut json, caveats, figures } =
             self.fit(measured, folder.is_some())?;

@@ -37,7 +37,7 @@ Examples:
 
 /// Find what self-interested users will do, and what it costs them
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("encoding", |option| option.requires("times")))]
 pub(super) struct Game {
     #[command(flatten)]
     file: ScenarioFile,
@@ -45,6 +45,8 @@ pub(super) struct Game {
     #[arg(long, value_name = "CSV")]
     #[arg(conflicts_with_all = ["scenario", "search", "simulated_times", "shard", "slurm"])]
     times: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: times::FileEncoding,
     /// Search by best response, simulating only the profiles that are needed
     #[arg(long)]
     search: bool,
@@ -60,8 +62,8 @@ impl Game {
         if let Some(path) = &self.times {
             context.refuse("game --times", &[Flag::Set])?;
             context.inputs.add(path);
-            let game =
-                makespan_study::Game::from_times(&times::read(path)?).map_err(Error::of_study)?;
+            let game = makespan_study::Game::from_times(&times::read(path, &self.encoding)?)
+                .map_err(Error::of_study)?;
             return present(
                 context,
                 &game,

@@ -11,6 +11,9 @@ use crate::sample::TIMES;
 
 const UNCHANGED: &str = "give the output of one run of osu_latency or IMB PingPong, unchanged";
 
+/// What IMB prints in place of a time.
+const GIVEN_UP: [&str; 3] = ["time-out", "out-of-mem", "int-overflow"];
+
 /// A program that prints half of the mean round trip, in microseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Benchmark {
@@ -36,6 +39,8 @@ pub struct MeanTimes {
     pub benchmark: Benchmark,
     /// Bytes and one-way seconds, by rising size.
     pub means: Vec<(u64, f64)>,
+    /// The sizes that the benchmark gave up on, each with its word for why.
+    pub skipped: Vec<(u64, &'static str)>,
     /// The closest latency and bandwidth.
     pub line: Line,
 }
@@ -67,9 +72,12 @@ pub(super) fn read(text: &str, path: &Path) -> Result<Option<MeanTimes>, ReadErr
         return Ok(None);
     };
     let means: Vec<_> = reader.means.into_iter().collect();
-    let problem = format!("the file has no times of {benchmark}");
+    let mut problem = format!("the file has no times of {benchmark}");
+    if let Some(title) = reader.other_title {
+        problem += &format!(", but of `{title:.60}`, which does not time half a round trip");
+    }
     let line = Line::through(&means).ok_or_else(|| ReadError::new(path, problem, UNCHANGED))?;
-    Ok(Some(MeanTimes { benchmark, means, line }))
+    Ok(Some(MeanTimes { benchmark, means, skipped: reader.skipped, line }))
 }
 
 #[derive(Default)]
@@ -80,6 +88,9 @@ struct Reader {
     /// The position of the time in a row, and the fewest cells, once a header has given them.
     layout: Option<(usize, usize)>,
     means: BTreeMap<u64, f64>,
+    skipped: Vec<(u64, &'static str)>,
+    /// The first title of another benchmark.
+    other_title: Option<String>,
 }
 
 impl Reader {
@@ -97,7 +108,10 @@ impl Reader {
 
     fn comment(&mut self, words: &[&str]) {
         let (benchmark, is_ping_pong) = match words {
-            ["OSU", _, "Latency", "Test", ..] => (Benchmark::Osu, true),
+            // `MPI-CUDA` is a ping-pong too, but `MPI_Put` is not.
+            ["OSU", library, "Latency", "Test", ..] => {
+                (Benchmark::Osu, library.split('-').next() == Some("MPI"))
+            }
             ["OSU", ..] if words.contains(&"Test") => (Benchmark::Osu, false),
             ["Benchmarking", name] => (Benchmark::Imb, *name == "PingPong"),
             ["Size", "Latency" | "Avg", rest @ ..] if self.in_ping_pong => {
@@ -111,11 +125,19 @@ impl Reader {
             }
             _ => return,
         };
+        if !is_ping_pong {
+            self.other_title.get_or_insert_with(|| words.join(" "));
+        }
         (self.benchmark, self.in_ping_pong, self.layout) = (Some(benchmark), is_ping_pong, None);
     }
 
     fn row(&mut self, line: &str, (time, fewest): (usize, usize)) -> Result<(), String> {
         let cells: Vec<_> = line.split_whitespace().collect();
+        let given_up = GIVEN_UP.into_iter().find(|word| line.contains(word));
+        if let Some(skipped) = cells[0].parse().ok().zip(given_up) {
+            self.skipped.push(skipped);
+            return Ok(());
+        }
         if cells.len() < fewest {
             return Err(format!("the row has fewer than the {fewest} cells of its header"));
         }

@@ -6,7 +6,7 @@ mod table;
 use std::path::Path;
 
 use makespan_model::units::Unit;
-use makespan_workload::{Limits, ReadError, read_lines};
+use makespan_workload::{ReadError, ReadOptions, read_lines};
 
 pub use self::benchmark::{Benchmark, MeanTimes};
 
@@ -34,14 +34,17 @@ pub struct Series {
 /// Times are in seconds, unless the table names a unit, as in `time [us]` or `microseconds`.
 /// A `unit` says instead what the numbers of a bare, `seconds` or `time` column are in. It is
 /// refused if every time has another.
+///
+/// The measurements come with a warning if a column of numbers is left out.
 pub fn read_times(
     path: &Path,
     unit: Option<Unit>,
-    limits: &Limits,
-) -> Result<Measurements, ReadError> {
-    let text = read_lines(path, limits)?;
-    match benchmark::read(&text, path)? {
-        Some(means) => Ok(Measurements::Means(means)),
-        None => table::read(&text, path, unit).map(Measurements::Messages),
+    options: &ReadOptions,
+) -> Result<(Measurements, Option<ReadError>), ReadError> {
+    let text = read_lines(path, options)?;
+    if let Some(means) = benchmark::read(&text, path)? {
+        return Ok((Measurements::Means(means), None));
     }
+    let (series, warning) = table::read(&text, path, unit)?;
+    Ok((Measurements::Messages(series), warning))
 }

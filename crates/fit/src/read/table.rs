@@ -5,7 +5,7 @@ use std::path::Path;
 
 use makespan_model::units::Dimension::{Data, Time};
 use makespan_model::units::{self, Unit};
-use makespan_workload::{Column, ReadError, Table};
+use makespan_workload::{Column, ReadError, ReadOptions, Table};
 
 use super::Series;
 use crate::sample::TIMES;
@@ -26,7 +26,12 @@ const UNIT_COLUMNS: [(Column, &str); 3] = [
     (Column::new("nanoseconds").or(&["ns"]), "ns"),
 ];
 
-pub(super) fn read(text: &str, path: &Path, unit: Option<Unit>) -> Result<Vec<Series>, ReadError> {
+/// The times by size, and a warning if a column of numbers is left out.
+pub(super) fn read(
+    text: &str,
+    path: &Path,
+    unit: Option<Unit>,
+) -> Result<(Vec<Series>, Option<ReadError>), ReadError> {
     let is_named = has_header(text, path)?;
     let (mut table, own_unit) =
         if is_named { named(text, path)? } else { (bare(text, path)?, None) };
@@ -61,12 +66,15 @@ pub(super) fn read(text: &str, path: &Path, unit: Option<Unit>) -> Result<Vec<Se
         let problem = "the file gives its times in another unit than --unit does";
         return Err(ReadError::new(path, problem, "leave out --unit, or correct the file"));
     }
-    Ok(sizes.into_iter().map(|(bytes, seconds)| Series { bytes, seconds }).collect())
+    let series = sizes.into_iter().map(|(bytes, seconds)| Series { bytes, seconds });
+    Ok((series.collect(), table.numbers_left_out()))
 }
 
 /// A table with a header, and the unit after which its column of times is named, if any.
 fn named(text: &str, path: &Path) -> Result<(Table, Option<Unit>), ReadError> {
-    let with = |time, unit| Ok((Table::parse(text.to_owned(), path, &[time, SIZE])?, unit));
+    let options = ReadOptions::default();
+    let with =
+        |time, unit| Ok((Table::parse(text.to_owned(), path, &[time, SIZE], &options)?, unit));
     with(TIME, None).or_else(|error| {
         let named = |&(column, unit)| with(column, Unit::parse(unit, Time).ok()).ok();
         UNIT_COLUMNS.iter().find_map(named).ok_or(error)
@@ -76,7 +84,7 @@ fn named(text: &str, path: &Path) -> Result<(Table, Option<Unit>), ReadError> {
 /// A bare column, without the blank cells that a spreadsheet leaves to its right.
 fn bare(text: &str, path: &Path) -> Result<Table, ReadError> {
     let rows = text.lines().flat_map(|line| [line.trim_end_matches(is_padding), "\n"]);
-    Table::bare(rows.collect(), path, TIME)
+    Table::bare(rows.collect(), path, &[TIME], "seconds")
 }
 
 fn is_padding(c: char) -> bool {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use makespan_fit::{ModelKind, Series, fit, model_text, parse_model, read_model};
 use makespan_stats::{LawKind, MessageModel};
-use makespan_workload::{Limits, ReadError};
+use makespan_workload::{ReadError, ReadOptions};
 
 use crate::support::{assert_within, draws, law, stalling};
 
@@ -59,7 +59,7 @@ fn fitted_models_of_every_kind_come_back_exactly() {
     for kind in [ModelKind::Law, ModelKind::Stalls, ModelKind::Empirical] {
         let model = fits.model(Some(kind)).unwrap();
         std::fs::write(&file, model_text(&model)).unwrap();
-        assert_eq!(read_model(file.path(), &Limits::default()), Ok(model));
+        assert_eq!(read_model(file.path(), &ReadOptions::default()), Ok(model));
     }
 }
 

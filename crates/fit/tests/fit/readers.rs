@@ -103,6 +103,7 @@ fn faults_are_named_with_their_line() {
         ("payload,seconds\n64,1\n", Some(2), "none is `bytes`"),
         ("bytes,rtt\n64,1\n", Some(1), "no column `seconds`"),
         (&OSU.replace("MPI Latency", "MPI Allreduce Latency"), None, "no times of osu_latency"),
+        (&OSU.replace("MPI Latency", "MPI_Put Latency"), None, "`OSU MPI_Put Latency Test v7.5`"),
         (&OSU.replace("(us)", "(ms)"), None, "no times of osu_latency"),
         (&OSU.replace("3.00", "3,00"), Some(5), "a time above 0"),
         (&OSU.repeat(2), Some(10), "a second time"),

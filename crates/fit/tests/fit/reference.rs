@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use makespan_fit::{Fits, Measurements, ModelKind, Ranking, fit, read_times};
-use makespan_workload::Limits;
+use makespan_workload::ReadOptions;
 use serde_json::Value;
 
 use crate::support::assert_within;
@@ -14,7 +14,7 @@ fn path(file: &str) -> PathBuf {
 }
 
 fn read(file: &str) -> Measurements {
-    read_times(&path(file), None, &Limits::default()).unwrap()
+    read_times(&path(file), None, &ReadOptions::default()).unwrap().0
 }
 
 fn fits(file: &str) -> Fits {

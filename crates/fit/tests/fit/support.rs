@@ -4,7 +4,7 @@ use makespan_fit::{Measurements, Series, SizeFit, fit, read_times};
 use makespan_kernel::Stream;
 use makespan_model::units::Unit;
 use makespan_stats::{LawKind, TimeLaw};
-use makespan_workload::{Limits, ReadError};
+use makespan_workload::{ReadError, ReadOptions};
 
 /// A law that starts at 20 µs, with a scale of 5 µs.
 pub(crate) fn law(kind: LawKind, shape: f64) -> TimeLaw {
@@ -34,7 +34,8 @@ pub(crate) fn read_in(
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("times.csv");
     std::fs::write(&path, content).unwrap();
-    read_times(&path, unit, &Limits::default()).inspect_err(|error| assert_eq!(error.file(), path))
+    let read = read_times(&path, unit, &ReadOptions::default());
+    read.map(|(measurements, _)| measurements).inspect_err(|error| assert_eq!(error.file(), path))
 }
 
 #[track_caller]

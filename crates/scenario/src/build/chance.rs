@@ -2,7 +2,7 @@
 
 use makespan_fit::read_model;
 use makespan_model::{Chance, Link, NetworkSpec, Topology};
-use makespan_workload::Limits;
+use makespan_workload::{Limits, ReadOptions};
 
 use super::law;
 use crate::diagnostic::{Error, Place, Result};
@@ -48,8 +48,9 @@ pub(super) fn measured(
     }
     (keys.bandwidth, keys.uplink) = (None, None);
     keys.latency = Field::read(&Node::new(file.place(), 0), context)?;
-    let read = || file.read(|path| read_model(path, &limits));
-    let model = file.parsed(context).models.get_or_make(limits, read)?;
+    let options = ReadOptions { rules: context.files.rules, ..limits.into() };
+    let read = || file.read(|path| read_model(path, &options));
+    let model = file.parsed(context).models.get_or_make(options.clone(), read)?;
     let link = Link { bandwidth: model.line().bandwidth, latency: model.line().latency };
     if link.bandwidth.is_infinite() {
         let message =

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use makespan_model::{Directory, Edge, Labels, Nature, NodeId, Task, TaskList, Timing};
-use makespan_workload::check_acyclic;
+use makespan_workload::{Names, check_acyclic};
 
 use super::routes::endpoint;
 use super::workload::Workloads;
@@ -53,9 +53,14 @@ impl<'a> Ids<'a> {
 pub(super) fn tasks(keys: &List<TaskKeys>, site: &Workloads) -> Result<TaskList> {
     let entries = &keys.items;
     let ids = Ids::new(entries.iter().map(|task| (&task.id, &task.node.place)));
-    let tasks = entries.iter().map(|keys| task(keys, site.directory));
+    let mut users = Names::default();
+    let tasks = entries.iter().map(|keys| {
+        let member = users.number(keys.user.as_ref().map_or("", |name| name));
+        Ok(Task { member, ..task(keys, site.directory)? })
+    });
     let list = TaskList {
         tasks: tasks.collect::<Result<_>>()?,
+        members: users.into_members(),
         ids: ids.labels(),
         edges: edges(entries, &ids)?,
         times: times(keys, site)?,
@@ -69,16 +74,22 @@ pub(super) fn tasks(keys: &List<TaskKeys>, site: &Workloads) -> Result<TaskList>
 }
 
 fn task(keys: &TaskKeys, directory: &Directory) -> Result<Task> {
-    let (work, timing) = match (&keys.work, &keys.times) {
-        (Some(work), None) => (**work, Timing::Flop),
-        (None, Some(times)) => {
+    let (work, timing) = match (&keys.work, &keys.duration, &keys.times) {
+        (Some(work), None, None) => (**work, Timing::Flop),
+        (None, Some(duration), None) => (**duration, Timing::Seconds),
+        (None, None, Some(times)) => {
             let total: f64 = times.items.iter().map(|time| **time).sum();
             (total / times.items.len() as f64 * NOMINAL_SPEED, Timing::PerHost)
         }
-        (None, None) => return Err(TaskKeys::LAYOUT.missing(&keys.node.place, "work")),
-        (Some(work), Some(times)) => {
-            let error = times.place.error("a task has either `work` or `times`");
-            return Err(error.related(work.place(), "its work").help("remove one of them"));
+        (None, None, None) => return Err(TaskKeys::LAYOUT.missing(&keys.node.place, "work")),
+        _ => {
+            let first = if keys.work.is_some() { "work" } else { "duration" };
+            let second = if keys.times.is_some() { "times" } else { "duration" };
+            let message = format!("a task has either `{first}` or `{second}`");
+            let error = keys.node.place_of(second).error(message);
+            return Err(error
+                .related(keys.node.place_of(first), "the other")
+                .help("remove one of them"));
         }
     };
     Ok(Task {

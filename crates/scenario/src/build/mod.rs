@@ -12,6 +12,7 @@ mod parsed;
 mod plan;
 mod platform;
 mod profile;
+mod recorded;
 mod routes;
 mod scheduler;
 mod strategies;
@@ -25,10 +26,11 @@ use makespan_model::{Directory, Setup};
 
 use self::game::Game;
 pub(crate) use self::parsed::Parsed;
+pub(crate) use self::recorded::common_speed;
 use self::users::{Entries, Roster};
 use self::workload::Workloads;
 use crate::diagnostic::Result;
-use crate::field::Context;
+use crate::field::{Context, given};
 use crate::keys::{Kind, ScenarioKeys, WorkloadKeys};
 use crate::{GameSpec, PolicyInfo};
 
@@ -48,7 +50,7 @@ impl Built {
         let (platform, directory) = platform::build(keys, context)?;
         let has_vms = platform.vm_count() > 0;
         let mut scheduler = scheduler::build(&mut keys.scheduler, policies, has_vms, context)?;
-        let workloads = Workloads::new(&platform, &directory, &keys.limits);
+        let workloads = Workloads::new(&platform, &directory, keys);
         let (mut users, entries) = users::build(keys, &workloads, context)?;
         let has_game =
             keys.game.is_some() || keys.users.items.iter().any(|user| user.strategies.is_some());
@@ -61,7 +63,8 @@ impl Built {
         let roster = Roster { users: &users, entries: &entries };
         routes::check_needed(keys.network.as_ref(), &platform, &directory, roster)?;
         if let Some(file) = &keys.scheduler.plan {
-            scheduler.plan = plan::build(file, &users, &workloads, context)?;
+            scheduler.plan =
+                plan::build(file, given(&keys.scheduler.encoding), &users, &workloads, context)?;
         }
         check_players(keys, roster, game.as_ref(), context)?;
         users::check_broadcasts(keys, roster, directory.hosts())?;
@@ -76,7 +79,7 @@ impl Built {
             return game.spec();
         }
         let directory = Directory::new(&self.setup.platform);
-        let workloads = Workloads::new(&self.setup.platform, &directory, &keys.limits);
+        let workloads = Workloads::new(&self.setup.platform, &directory, keys);
         let roster = Roster { users: &self.setup.users, entries: &self.entries };
         game::build(keys, roster, &workloads, context)?.spec()
     }

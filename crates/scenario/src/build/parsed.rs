@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use makespan_model::{Naming, TaskList};
 use makespan_stats::MessageModel;
-use makespan_workload::{Limits, Log, ReadError, Replay};
+use makespan_workload::{Log, ReadError, ReadOptions, Replay};
 
 use super::estimates::Estimates;
 use super::plan::Row;
@@ -14,10 +14,12 @@ use crate::keys::Kind;
 /// The readings of one file, each under all that it depends on.
 #[derive(Default)]
 pub(crate) struct Parsed {
-    pub(super) lists: Memo<(Reading, Limits), Listing>,
-    pub(super) logs: Memo<(Kind, Limits), Arc<Log>>,
-    pub(super) plans: Memo<Limits, Arc<[Row]>>,
-    pub(super) models: Memo<Limits, MessageModel>,
+    pub(super) lists: Memo<(Reading, ReadOptions), Listing>,
+    /// By reference speed.
+    pub(super) workflows: Memo<(f64, ReadOptions), Recording>,
+    pub(super) logs: Memo<(Kind, ReadOptions), Arc<Log>>,
+    pub(super) plans: Memo<ReadOptions, (Arc<[Row]>, Option<ReadError>)>,
+    pub(super) models: Memo<ReadOptions, MessageModel>,
     pub(super) variants: Variants,
 }
 
@@ -26,24 +28,28 @@ pub(super) enum Reading {
     /// With the platform's names, if any task is pinned.
     Tasks(Option<Arc<[Naming]>>),
     Flows(Arc<[Naming]>),
-    Workflow {
-        reference_speed: f64,
-    },
     Etc {
         hosts: usize,
     },
 }
 
+/// A shared [`WorkflowFile`](makespan_workload::WorkflowFile).
+#[derive(Clone)]
+pub(super) enum Recording {
+    Graph(Arc<TaskList>),
+    Jobs(Arc<Log>),
+}
+
 #[derive(Clone)]
 pub(super) struct Listing {
     pub list: Arc<TaskList>,
-    pub warnings: Vec<ReadError>,
+    pub tiny_memory: Option<ReadError>,
     pub tiny_work: Option<ReadError>,
 }
 
 impl From<TaskList> for Listing {
     fn from(list: TaskList) -> Self {
-        Self { list: Arc::new(list), warnings: Vec::new(), tiny_work: None }
+        Self { list: Arc::new(list), tiny_memory: None, tiny_work: None }
     }
 }
 
@@ -75,8 +81,8 @@ impl<K: PartialEq, V: Clone> Memo<K, V> {
 
 #[derive(PartialEq)]
 pub(super) enum Variant {
-    Replay(Kind, Replay),
-    Estimated(Reading, Estimates),
+    Replay(Kind, ReadOptions, Replay),
+    Estimated((Reading, ReadOptions), Estimates),
 }
 
 /// Lists derived from a reading. They are cheap to derive again, so they last only while in use.

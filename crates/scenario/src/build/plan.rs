@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use makespan_model::{NodeId, PlanStep, User, Workload, did_you_mean};
-use makespan_workload::{Column, Limits, ReadError, Table};
+use makespan_workload::{Column, Encoding, ReadError, ReadOptions, Table};
 
 use super::workload::Workloads;
 use crate::diagnostic::Result;
@@ -31,12 +31,18 @@ type Fault = (String, String);
 
 pub(super) fn build(
     file: &File,
+    encoding: Option<Encoding>,
     users: &[User],
     site: &Workloads,
     context: &mut Context,
 ) -> Result<Arc<[PlanStep]>> {
-    let read = || file.read(|path| read_rows(path, &site.limits));
-    let rows = file.parsed(context).plans.get_or_make(site.limits, read)?;
+    let (encoding, rules) = (encoding.unwrap_or_default(), context.files.rules);
+    let options = ReadOptions { encoding, rules, ..site.limits.into() };
+    let read = || file.read(|path| read_rows(path, &options));
+    let (rows, doubt) = file.parsed(context).plans.get_or_make(options.clone(), read)?;
+    if let Some(doubt) = doubt {
+        context.warn(file.report(&doubt));
+    }
     let by_name: HashMap<_, _> =
         users.iter().enumerate().map(|(index, user)| (user.name.as_str(), index)).collect();
     let mut ledgers: Vec<_> = users.iter().map(Ledger::new).collect();
@@ -61,8 +67,12 @@ pub(super) fn build(
     Ok(steps)
 }
 
-fn read_rows(path: &Path, limits: &Limits) -> std::result::Result<Arc<[Row]>, ReadError> {
-    let mut table = Table::open(path, &COLUMNS, limits)?;
+/// The rows, and a warning of the numbers that are left out.
+fn read_rows(
+    path: &Path,
+    options: &ReadOptions,
+) -> std::result::Result<(Arc<[Row]>, Option<ReadError>), ReadError> {
+    let mut table = Table::open(path, &COLUMNS, options)?;
     let mut rows = Vec::new();
     while table.next_row()? {
         rows.push(Row {
@@ -72,7 +82,7 @@ fn read_rows(path: &Path, limits: &Limits) -> std::result::Result<Arc<[Row]>, Re
             user: table.text(2).to_owned(),
         });
     }
-    Ok(rows.into())
+    Ok((rows.into(), table.numbers_left_out()))
 }
 
 fn find_user(

@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use makespan_model::{
-    Directory, Matmul, Naming, Overrun, Platform, RandomTasks, TaskList, Workload,
+    Directory, Matmul, Naming, Overrun, Platform, RandomTasks, TaskList, Timing, Workload,
 };
 use makespan_workload::{
-    Limits, Log, PLAUSIBLE_WORK, Replay, read_etc, read_flows, read_tasks, read_workflow,
+    Limits, PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, ReadOptions, Rules, read_etc, read_flows, read_tasks,
 };
 
 use super::estimates::{Estimates, Sites};
@@ -16,12 +16,10 @@ use super::{inline, law};
 use crate::diagnostic::{Place, Result};
 use crate::field::{At, Context, List, given, items};
 use crate::files::File;
-use crate::keys::{Kind, LimitKeys, WorkloadKeys};
-use crate::quantities::{ReferenceSpeed, has_unit};
+use crate::keys::{Kind, ScenarioKeys, WorkloadKeys};
+use crate::quantities::has_unit;
 use crate::scalars::Word;
 use crate::tree::Node;
-
-const WORKFLOW_SPEED: f64 = 1e9;
 
 /// Makes workloads for one platform.
 pub(super) struct Workloads<'a> {
@@ -29,7 +27,9 @@ pub(super) struct Workloads<'a> {
     pub directory: &'a Directory,
     pub limits: Limits,
     /// The least and greatest speed of the hosts or VMs that policies choose among.
-    speeds: (f64, f64),
+    pub speeds: (f64, f64),
+    /// Whether speeds are written in MIPS, so that a bare list of numbers holds lengths in MI.
+    counts_instructions: bool,
     /// All that decides which host or VM a name stands for.
     names: Arc<[Naming]>,
     sites: OnceCell<Arc<Sites>>,
@@ -45,7 +45,7 @@ impl<'a> Workloads<'a> {
     pub(super) fn new(
         platform: &'a Platform,
         directory: &'a Directory,
-        limits: &LimitKeys,
+        keys: &ScenarioKeys,
     ) -> Self {
         let hosts = platform.hosts.iter().map(|group| (&group.naming, group.capacity));
         let vms = platform.vms.iter().map(|group| (&group.naming, group.capacity));
@@ -59,11 +59,33 @@ impl<'a> Workloads<'a> {
         Self {
             platform,
             directory,
-            limits: limits.of_files(),
+            limits: keys.limits.of_files(),
             speeds,
+            counts_instructions: counts_instructions(keys),
             names,
             sites: OnceCell::new(),
         }
+    }
+
+    /// How to read the workload's file.
+    pub(super) fn options(&self, keys: &WorkloadKeys, context: &Context) -> ReadOptions {
+        let columns = keys.columns.iter().flat_map(|columns| &columns.0);
+        ReadOptions {
+            limits: self.limits,
+            encoding: given(&keys.encoding).unwrap_or_default(),
+            columns: columns.map(|(entry, name)| (entry.key.clone(), name.to_string())).collect(),
+            ignore: items(&keys.ignore).iter().map(|name| name.to_string()).collect(),
+            lists_lengths: self.counts_instructions,
+            size_unit: None,
+            rules: context.files.rules,
+        }
+    }
+
+    /// Whether a host or VM has so much memory, and no more, that a few bytes cannot be meant.
+    fn has_real_memory(&self) -> bool {
+        let hosts = self.platform.hosts.iter().map(|group| group.capacity.memory);
+        let mut memories = hosts.chain(self.platform.vms.iter().map(|group| group.capacity.memory));
+        memories.any(|memory| memory.is_finite() && memory >= PLAUSIBLE_MEMORY)
     }
 
     fn sites(&self) -> &Arc<Sites> {
@@ -100,7 +122,7 @@ impl<'a> Workloads<'a> {
             Kind::Matmul => return matmul(keys).map(Workload::Matmul),
             Kind::Random => return Ok(Workload::Random(Arc::new(self.random(keys, context)?))),
             Kind::Tasks => self.tasks(keys, context)?,
-            Kind::Swf | Kind::Sacct => self.log(keys, context)?,
+            Kind::Swf | Kind::Sacct | Kind::Batsim => self.log(keys, context)?,
             Kind::Workflow => self.workflow(keys, context)?,
             Kind::Etc => self.etc(keys, context)?,
             Kind::Flows => self.flows(keys, context)?,
@@ -150,8 +172,17 @@ impl<'a> Workloads<'a> {
                 self.warn_of_tiny_work(works, context);
                 Arc::new(estimates.apply(inline::tasks(tasks, self)?))
             }
-            Listed::File(file) => self.task_file(file, &estimates, context)?,
+            Listed::File(file) => {
+                self.task_file(file, self.options(keys, context), &estimates, context)?
+            }
         };
+        if context.own_speed.is_some()
+            && self.is_speed_overridden(context)
+            && list.tasks.iter().all(|task| task.nature.timing == Timing::Seconds)
+        {
+            let doubt = keys.kind.error("speed has no effect on tasks that have a `duration`");
+            context.warn(doubt.help("give them `work` in its place"));
+        }
         if estimates.overrun != Overrun::Continue
             && list.tasks.iter().all(|task| task.estimate == 0.0)
         {
@@ -163,30 +194,38 @@ impl<'a> Workloads<'a> {
     fn task_file(
         &self,
         file: &File,
+        options: ReadOptions,
         estimates: &Estimates,
         context: &mut Context,
     ) -> Result<Arc<TaskList>> {
         let mut parsed = file.parsed(context);
-        let [anywhere, here] =
-            [None, Some(Arc::clone(&self.names))].map(|names| (Reading::Tasks(names), self.limits));
+        let [anywhere, here] = [None, Some(Arc::clone(&self.names))]
+            .map(|names| (Reading::Tasks(names), options.clone()));
         let known =
             [&anywhere, &here].into_iter().find_map(|key| Some((key, parsed.lists.get(key)?)));
-        let ((reading, _), listing) = match known {
+        let (reading, listing) = match known {
             Some(known) => known,
             None => {
-                let read = file.read(|path| read_tasks(path, self.directory, &self.limits))?;
+                let read = file.read(|path| read_tasks(path, self.directory, &options))?;
                 let is_pinned = read.list.tasks.iter().any(|task| task.on.is_some());
                 let key = if is_pinned { &here } else { &anywhere };
                 let listing = Listing {
                     list: Arc::new(read.list),
-                    warnings: read.warnings,
+                    tiny_memory: read.tiny_memory,
                     tiny_work: read.tiny_work,
                 };
                 (key, parsed.lists.insert(key.clone(), listing))
             }
         };
+        // Such tasks would all fit at once, and nothing in the results would look wrong.
+        if let Some(fault) = &listing.tiny_memory
+            && self.has_real_memory()
+            && options.rules == Rules::Current
+        {
+            return Err(file.report(fault));
+        }
         let tiny_work = listing.tiny_work.as_ref().filter(|_| self.doubts_tiny_work());
-        for doubt in listing.warnings.iter().chain(tiny_work) {
+        for doubt in listing.tiny_memory.iter().chain(tiny_work) {
             context.warn(file.report(doubt));
         }
         if estimates.change_nothing() {
@@ -196,69 +235,12 @@ impl<'a> Workloads<'a> {
         parsed.variants.get_or_make(variant, || Ok(estimates.apply(TaskList::clone(&listing.list))))
     }
 
-    fn log(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
-        let replay = self.replay(keys)?;
-        let (kind, file) = (*keys.kind, need(keys, "file", &keys.file)?);
-        let reader = if kind == Kind::Swf { Log::read_swf } else { Log::read_sacct };
-        let mut parsed = file.parsed(context);
-        let read = || file.read(|path| reader(path, &self.limits)).map(Arc::new);
-        let log = parsed.logs.get_or_make((kind, self.limits), read)?;
-        let tasks = || log.tasks(&replay).map_err(|error| file.report(&error));
-        parsed.variants.get_or_make(Variant::Replay(kind, replay.clone()), tasks)
-    }
-
-    fn replay(&self, keys: &mut WorkloadKeys) -> Result<Replay> {
-        let reference_speed = match given(&keys.reference_speed) {
-            Some(ReferenceSpeed::Of(speed)) => Some(speed),
-            None if self.speeds.0 != self.speeds.1 => {
-                let error =
-                    keys.kind.error("the speeds differ, so this log needs `reference_speed`");
-                return Err(error.help(
-                    "add the speed at which the recorded times hold, \
-                     as in reference_speed = \"1 Gflop/s\", \
-                     or \"recorded\" to keep them on every host",
-                ));
-            }
-            Some(ReferenceSpeed::Recorded) | None => None,
-        };
-        let window = keys.window.as_ref();
-        let from = window.map_or(0.0, |window| *window.from);
-        let until = window.and_then(|window| window.until.as_ref());
-        if let Some(until) = until.filter(|until| ***until <= from) {
-            return Err(until.error("`until` must be later than `from`"));
-        }
-        Ok(Replay {
-            from,
-            until: until.map(|until| **until),
-            partitions: items(&keys.partitions).iter().map(|name| name.to_string()).collect(),
-            load_scale: *keys.load_scale,
-            reference_speed,
-            estimate_scale: given(&keys.estimate_scale).unwrap_or(1.0),
-            overrun: overrun(keys, Overrun::Kill),
-        })
-    }
-
-    fn workflow(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
-        let reference_speed = match given(&keys.reference_speed) {
-            Some(ReferenceSpeed::Of(speed)) => speed,
-            Some(ReferenceSpeed::Recorded) => {
-                let place = keys.node.place_of("reference_speed");
-                let error =
-                    place.error("`recorded` belongs to kind `swf` or `sacct`, not to `workflow`");
-                return Err(error.help("give a speed, as in \"1 Gflop/s\""));
-            }
-            None => WORKFLOW_SPEED,
-        };
-        let file = need(keys, "file", &keys.file)?;
-        let read = || file.read(|path| read_workflow(path, reference_speed, &self.limits));
-        self.read_once(file, Reading::Workflow { reference_speed }, read, context)
-    }
-
     fn etc(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
         self.refuse_vms("kind `etc`", keys.kind.place())?;
         let (file, hosts) = (need(keys, "file", &keys.file)?, self.directory.hosts());
-        let read = || file.read(|path| read_etc(path, hosts, &self.limits));
-        self.read_once(file, Reading::Etc { hosts }, read, context)
+        let options = self.options(keys, context);
+        let read = || file.read(|path| read_etc(path, hosts, &options));
+        read_once(file, (Reading::Etc { hosts }, options.clone()), read, context)
     }
 
     fn flows(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
@@ -269,25 +251,32 @@ impl<'a> Workloads<'a> {
         match listed(keys, "flows", &keys.flows)? {
             Listed::Inline(flows) => inline::flows(flows, self.directory).map(Arc::new),
             Listed::File(file) => {
-                let read = || file.read(|path| read_flows(path, self.directory, &self.limits));
-                self.read_once(file, Reading::Flows(Arc::clone(&self.names)), read, context)
+                let options = self.options(keys, context);
+                let read = || file.read(|path| read_flows(path, self.directory, &options));
+                let reading = (Reading::Flows(Arc::clone(&self.names)), options.clone());
+                read_once(file, reading, read, context)
             }
         }
     }
-
-    fn read_once(
-        &self,
-        file: &File,
-        reading: Reading,
-        read: impl FnOnce() -> Result<TaskList>,
-        context: &mut Context,
-    ) -> Result<Arc<TaskList>> {
-        let lists = &mut file.parsed(context).lists;
-        Ok(lists.get_or_make((reading, self.limits), || read().map(Listing::from))?.list)
-    }
 }
 
-fn need<'a, T>(keys: &WorkloadKeys, name: &str, key: &'a Option<T>) -> Result<&'a T> {
+fn read_once(
+    file: &File,
+    reading: (Reading, ReadOptions),
+    read: impl FnOnce() -> Result<TaskList>,
+    context: &mut Context,
+) -> Result<Arc<TaskList>> {
+    let lists = &mut file.parsed(context).lists;
+    Ok(lists.get_or_make(reading, || read().map(Listing::from))?.list)
+}
+
+fn counts_instructions(keys: &ScenarioKeys) -> bool {
+    let hosts = keys.hosts.items.iter().map(|host| &host.speed);
+    let mut speeds = hosts.chain(items(&keys.vms).iter().map(|vm| &vm.speed));
+    speeds.any(|speed| speed.node.word().is_some_and(|word| word.to_lowercase().ends_with("ips")))
+}
+
+pub(super) fn need<'a, T>(keys: &WorkloadKeys, name: &str, key: &'a Option<T>) -> Result<&'a T> {
     WorkloadKeys::LAYOUT.need(&keys.node.place, name, key)
 }
 
@@ -316,7 +305,17 @@ fn listed<'a, T>(
         (Some(list), None) if list.items.is_empty() => {
             Err(list.place.error(format!("there are no {name}")).help("list at least one"))
         }
-        (Some(list), None) => Ok(Listed::Inline(list)),
+        (Some(list), None) => {
+            let of_files = ["columns", "ignore", "encoding"].into_iter();
+            let mut stray = of_files.filter_map(|key| keys.node.entry(key));
+            match stray.next() {
+                Some(entry) => {
+                    let message = format!("`{}` is about a `file`, but there is none", entry.key);
+                    Err(entry.place.error(message).help("remove it"))
+                }
+                None => Ok(Listed::Inline(list)),
+            }
+        }
         (None, Some(file)) => Ok(Listed::File(file)),
         (None, None) => Err(WorkloadKeys::LAYOUT.missing(&keys.node.place, name)),
         (Some(list), Some(file)) => {
@@ -326,7 +325,7 @@ fn listed<'a, T>(
     }
 }
 
-fn overrun(keys: &mut WorkloadKeys, default: Overrun) -> Overrun {
+pub(super) fn overrun(keys: &mut WorkloadKeys, default: Overrun) -> Overrun {
     **keys.overrun.get_or_insert_with(|| At::implied(default, &keys.node.place))
 }
 

@@ -5,6 +5,7 @@ mod torus;
 mod workload;
 
 use makespan_model::{Order, Placement, Ties};
+use makespan_workload::Encoding;
 
 pub(crate) use self::platform::*;
 pub(crate) use self::torus::*;
@@ -67,6 +68,8 @@ table! { "[scheduler]" SchedulerKeys {
     placement: Option<At<Placement>>,
     /// For policy `plan`: a CSV file with the columns `task`, `host` and optionally `user`.
     plan: Option<At<File>>,
+    /// The plan's encoding, as in "windows-1252"; by default UTF-8.
+    encoding: Option<At<Encoding>>,
     /// The policy's own parameters.
     params: Option<OpenTable<At<Plain>>>,
 }}

@@ -1,21 +1,34 @@
 //! The keys of workloads, tasks, flows and laws.
 
 use makespan_model::Overrun;
+use makespan_model::units::{Dimension, Unit};
+use makespan_workload::Encoding;
 
 use super::Cores;
-use crate::field::{At, List, ValueOr};
+use crate::field::{At, List, OpenTable, ValueOr};
 use crate::files::File;
 use crate::quantities::{
     Amount, Data, Demand, Duration, Factor, Measure, ReferenceSpeed, Signed, Time, Unsigned, Work,
 };
-use crate::scalars::{Flag, Name, Whole, words};
+use crate::scalars::{Flag, Name, Whole, Word, words};
 use crate::table::table;
 
 words!("kind" enum Kind {
     "matmul" => Matmul, "tasks" => Tasks, "random" => Random, "swf" => Swf, "sacct" => Sacct,
-    "workflow" => Workflow, "etc" => Etc, "flows" => Flows,
+    "batsim" => Batsim, "workflow" => Workflow, "etc" => Etc, "flows" => Flows,
 });
 words!("overrun rule" Overrun { "kill" => Kill, "continue" => Continue, "resubmit" => Resubmit });
+words!("request" enum LogRequest {
+    "gpus" => Gpus, "memory" => Memory, "nodes" => Nodes, "partitions" => Partitions,
+    "holds" => Holds, "features" => Features,
+});
+words!("unit" enum SizeUnit { "B" => Bytes, "kB" => Kilobytes, "KiB" => Kibibytes });
+
+impl SizeUnit {
+    pub(crate) fn unit(self) -> Unit {
+        Unit::parse(self.word(), Dimension::Data).expect("each word is a unit of data")
+    }
+}
 
 table! { "a workload" WorkloadKeys {
     /// Where the tasks come from.
@@ -43,20 +56,29 @@ table! { "a workload" WorkloadKeys {
     /// The memory of each task.
     memory in ["random"]: Amount<Demand> = 0,
     /// The data file, relative to the scenario file.
-    file in ["tasks", "swf", "sacct", "workflow", "etc", "flows"]: Option<At<File>>,
+    file in ["tasks", "swf", "sacct", "batsim", "workflow", "etc", "flows"]: Option<At<File>>,
+    /// The file's encoding, as in "windows-1252"; by default UTF-8, or what a byte-order mark says.
+    encoding in ["tasks", "swf", "sacct", "batsim", "workflow", "etc", "flows"]:
+        Option<At<Encoding>>,
+    /// Which column of the file means what, as in { submit = "created [us]" }.
+    columns in ["tasks", "flows"]: Option<OpenTable<At<Name>>>,
+    /// The columns of a table, or the requests of a log's jobs, to leave out.
+    ignore in ["tasks", "swf", "sacct", "batsim", "flows"]: Option<List<At<Name>>>,
+    /// The unit of a file's `size` in WfCommons up to 1.3; by default bytes if Pegasus ran it.
+    size_unit in ["workflow"]: Option<At<SizeUnit>>,
     /// A factor on the run times that the user states.
-    estimate_scale in ["tasks", "random", "swf", "sacct"]: Option<Amount<Factor>>,
-    /// What happens to a task that outlasts its estimate; by default `kill` in a log, else
-    /// `continue`.
-    overrun in ["tasks", "random", "swf", "sacct"]: Option<At<Overrun>>,
+    estimate_scale in ["tasks", "random", "swf", "sacct", "batsim"]: Option<Amount<Factor>>,
+    /// What happens to a task that outlasts its estimate; by default `kill` in a log that does
+    /// not allow overuse, else `continue`.
+    overrun in ["tasks", "random", "swf", "sacct", "batsim"]: Option<At<Overrun>>,
     /// The speed at which recorded times hold, or for a log "recorded" if they hold at any speed.
-    reference_speed in ["swf", "sacct", "workflow"]: Option<At<ReferenceSpeed>>,
+    reference_speed in ["swf", "sacct", "batsim", "workflow"]: Option<At<ReferenceSpeed>>,
     /// The stretch of the log whose submits are kept.
-    window in ["swf", "sacct"]: Option<WindowKeys>,
+    window in ["swf", "sacct", "batsim"]: Option<WindowKeys>,
     /// The partitions whose jobs are kept; by default all.
     partitions in ["swf", "sacct"]: Option<List<At<Name>>>,
     /// Divides the times between submits, so that 2 doubles the load.
-    load_scale in ["swf", "sacct"]: Amount<Factor> = 1,
+    load_scale in ["swf", "sacct", "batsim"]: Amount<Factor> = 1,
     /// The tasks, as in [{ work = "2 Gflop" }], unless a `file` lists them.
     tasks in ["tasks"]: Option<List<TaskKeys>>,
     /// The flows, as in [{ src = "a", dst = "b", bytes = "1 GB" }], unless a `file` lists them.
@@ -73,8 +95,10 @@ table! { "a log's `window`" WindowKeys {
 table! { "a task" TaskKeys {
     /// What results and `after` call it; by default its index, from 0.
     id: Option<At<Name>>,
-    /// The work per core, as in "2 Gflop", unless `times` is given.
+    /// The work per core, as in "2 Gflop", unless `duration` or `times` is given.
     work: Option<Amount<Work>>,
+    /// Its run time on any host, in place of `work`.
+    duration: Option<Amount<Time>>,
     /// Its run time on each host, in place of `work`.
     times: Option<List<Amount<Time>>>,
     /// When it is submitted, counted from the user's start.
@@ -89,6 +113,8 @@ table! { "a task" TaskKeys {
     output: Amount<Data> = 0,
     /// The run time that its user states.
     estimate: Option<Amount<Duration>>,
+    /// Whose it is, if the list is of several users.
+    user: Option<At<Name>>,
     /// A host or VM to run it on, bypassing the policy.
     on: Option<At<Name>>,
     /// The tasks that must end first: ids, or tables with `task` and `bytes`.

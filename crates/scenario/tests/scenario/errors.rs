@@ -288,7 +288,7 @@ fn custom_routes_are_checked() {
 fn a_file_that_is_not_a_scenario_is_refused() {
     let folder = Folder::new("", &[]);
     folder.write("s.toml", b"seed = 1\n# 500 \xb5s\n");
-    assert_says(&folder.load(&[]).unwrap_err(), &["not UTF-8", "s.toml:2:7"]);
+    assert_says(&folder.load(&[]).unwrap_err(), &["not UTF-8", "s.toml, line 2"]);
     std::fs::remove_file(folder.path("s.toml")).unwrap();
     assert_says(&folder.load(&[]).unwrap_err(), &["cannot read", "s.toml"]);
 }

@@ -138,11 +138,13 @@ window = { from = 10, until = 100 }
 partitions = [1]
 load_scale = 2
 estimate_scale = 3
+encoding = "latin1"
+ignore = ["memory"]
 "#;
 
 pub(crate) const PLANNED: &str = r#"hosts = [{ name = "node", count = 5 }]
 network = { topology = "torus", bandwidth = "1 GB/s", shape = [2, 3], latency = { law = "pearson5", shape = 3, scale = "4 us", loc = "20 us" } }
-scheduler = { policy = "plan", plan = "plan.csv" }
+scheduler = { policy = "plan", plan = "plan.csv", encoding = "utf-8" }
 users = [{ name = "alice", workload = { kind = "tasks", file = "tasks.csv" } }]
 "#;
 
@@ -167,7 +169,15 @@ virtual_channels = 2
 routing = "dimension-order"
 "#;
 
-pub(crate) const ALL: [&str; 6] = [CLOUD, LISTED, LOGGED, PLANNED, MEASURED, SWITCHED];
+const RECORDED: &str = r#"hosts = [{}]
+users = [
+  { workload = { kind = "workflow", file = "flow.dax", size_unit = "kB" } },
+  { workload = { kind = "tasks", file = "tasks.csv", columns = { id = "id" } } },
+  { workload = { kind = "tasks", tasks = [{ duration = 5, user = "bo" }] } },
+]
+"#;
+
+pub(crate) const ALL: [&str; 7] = [CLOUD, LISTED, LOGGED, PLANNED, MEASURED, SWITCHED, RECORDED];
 
 pub(crate) const TORUS: &str = r#"seed = 3
 
@@ -203,6 +213,7 @@ pub(crate) fn folder(scenario: &str) -> Folder {
     let files = [
         ("jobs.swf", SWF),
         ("lan.toml", LAN),
+        ("flow.dax", "<adag><job id='a' runtime='4'/></adag>"),
         ("tasks.csv", "id,work [Gflop]\nx,1\ny,2\n"),
         ("plan.csv", "task,host\ny,node-4\nx,node-0\n"),
     ];

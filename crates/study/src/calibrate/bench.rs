@@ -67,7 +67,7 @@ impl<'a> Bench<'a> {
             set("network.bandwidth", Parameter::Bandwidth, rate(costs[1])),
             set("network.latency", Parameter::Latency, costs[2].min(LONGEST_LATENCY)),
         ];
-        Ok(self.scenario.with(&speeds.chain(network).collect::<Vec<_>>())?)
+        Ok(self.scenario.corrected(&speeds.chain(network).collect::<Vec<_>>())?)
     }
 
     pub(super) fn times(&self, costs: Costs, blocks: &[u64]) -> Result<Vec<f64>, Error> {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use makespan_broker::{Policy, policy_info};
 use makespan_model::{Directory, HostId};
-use makespan_scenario::{Bundle, BundledFile, PolicyInfo};
+use makespan_scenario::{Bundle, BundledFile, PolicyInfo, Rules};
 use serde::{Deserialize, Serialize};
 
 use super::encode::append;
@@ -49,6 +49,9 @@ struct ScenarioEntry {
     name: String,
     text: String,
     overrides: Vec<Vec<String>>,
+    /// The rules by which its data files were read: 2, or none for those of release 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rules: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -126,6 +129,7 @@ impl Header {
                 name: bundle.label.clone(),
                 text: bundle.text.clone(),
                 overrides: bundle.overrides.clone(),
+                rules: (bundle.rules == Rules::Current).then_some(2),
             },
             files: bundle.files.iter().map(entry).collect(),
             vm_hosts,
@@ -169,6 +173,7 @@ impl Header {
             text: header.scenario.text.clone(),
             overrides: header.scenario.overrides.clone(),
             files: files.collect::<Result<_, _>>()?,
+            rules: header.scenario.rules.map_or(Rules::Release1, |_| Rules::Current),
         };
         Ok((header, bundle))
     }

@@ -96,7 +96,7 @@ fn odd_and_clashing_names_replay() {
 fn large_data_files_that_are_not_utf_8_come_back_whole() {
     let comments = b"; caf\xe9\n".repeat(200_000);
     let log = [&comments[..], b"1 0 0 5 1 -1 -1 1 9 -1 1 7 1 -1 1 1 -1 -1\n"].concat();
-    let text = "hosts = [{}]\nusers = [{ workload = { kind = 'swf', file = 'log.swf' } }]";
+    let text = "hosts = [{}]\nusers = [{ workload = { kind = 'swf', file = 'log.swf', encoding = 'latin1' } }]";
     let run = record_with(text, &[("log.swf", &log)], &[], &built_in(), Compression::None);
     assert!(*run.open().bundle().files[0].bytes == *log);
 }

@@ -1,6 +1,6 @@
 //! Logs of batch systems.
 
-mod clock;
+mod batsim;
 mod replay;
 mod sacct;
 mod swf;
@@ -8,11 +8,11 @@ mod swf;
 use std::path::{Path, PathBuf};
 
 use makespan_model::Labels;
-use rustc_hash::FxHashMap;
 
 pub use self::replay::Replay;
 use crate::error::Result;
-use crate::{Limits, ReadError};
+use crate::names::Names;
+use crate::{Limits, ReadError, Rules};
 
 /// The usable jobs of a log, as recorded. One log serves any number of replays.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +23,8 @@ pub struct Log {
     users: Names,
     partitions: Names,
     skipped: Skipped,
+    allows_overuse: bool,
+    rules: Rules,
 }
 
 /// A job as its record gives it. Times are seconds on the log's own clock.
@@ -87,25 +89,6 @@ impl Requests {
     }
 }
 
-/// Names, numbered in order of appearance.
-#[derive(Clone, Debug, Default, PartialEq)]
-struct Names {
-    names: Vec<String>,
-    numbers: FxHashMap<String, u32>,
-}
-
-impl Names {
-    fn number(&mut self, name: &str) -> u32 {
-        if let Some(&number) = self.numbers.get(name) {
-            return number;
-        }
-        let number = self.names.len() as u32;
-        self.names.push(name.to_owned());
-        self.numbers.insert(name.to_owned(), number);
-        number
-    }
-}
-
 /// Records left out, counted by reason, in order of appearance.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Skipped(Vec<(&'static str, u64)>);
@@ -130,8 +113,13 @@ impl Skipped {
 }
 
 impl Log {
-    fn new(file: &Path) -> Self {
-        Self { file: file.to_owned(), ..Self::default() }
+    fn new(file: &Path, rules: Rules) -> Self {
+        Self { file: file.to_owned(), rules, ..Self::default() }
+    }
+
+    /// Whether the log says that its jobs could run past their estimates.
+    pub fn allows_overuse(&self) -> bool {
+        self.allows_overuse
     }
 
     fn add(&mut self, record: Record, limits: &Limits) -> Result<()> {

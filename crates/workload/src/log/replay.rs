@@ -3,9 +3,9 @@
 use makespan_model::{InputNotes, Nature, Overrun, Task, TaskList, Timing, closest};
 
 use super::{Entry, Job, Log, Request};
-use crate::ReadError;
 use crate::error::{Result, quoted};
 use crate::limits::LONGEST_TIME;
+use crate::{Names, ReadError, Rules};
 
 /// Which jobs of a log to replay, and how.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +42,12 @@ impl Default for Replay {
 
 impl Replay {
     /// None if the scales put one of the task's quantities out of range.
-    fn task(&self, job: &Job, offset: f64, member: u32) -> Option<Task> {
+    fn task(&self, job: &Job, offset: f64, member: u32, rules: Rules) -> Option<Task> {
+        // A job that had no limit must not be killed for meeting a slower host than the log's.
+        let is_unlimited = job.estimate.is_none()
+            && self.reference_speed.is_some()
+            && self.estimate_scale >= 1.0
+            && rules == Rules::Current;
         let stated = job.estimate.unwrap_or(job.run) * self.estimate_scale;
         let task = Task {
             submit: (job.submit - offset) / self.load_scale,
@@ -60,7 +65,7 @@ impl Replay {
                     Some(_) => Timing::Flop,
                     None => Timing::Seconds,
                 },
-                overrun: self.overrun,
+                overrun: if is_unlimited { Overrun::Continue } else { self.overrun },
             },
             ..Task::new(job.run * self.reference_speed.unwrap_or(1.0))
         };
@@ -99,16 +104,18 @@ impl Log {
         let offset = first_submit(kept.iter().copied());
         let mut members = vec![None; self.users.names.len()];
         list.tasks.reserve_exact(kept.len());
+        let mut names = Names::default();
         for entry in &kept {
-            let member = *members[entry.user as usize].get_or_insert_with(|| {
-                list.members.push(self.user_name(entry.user));
-                list.members.len() as u32 - 1
-            });
-            let task = replay.task(&entry.job, offset, member);
+            let user = entry.user as usize;
+            let member =
+                *members[user].get_or_insert_with(|| names.number(&self.users.names[user]));
+            let task = replay.task(&entry.job, offset, member, self.rules);
             list.tasks.push(task.ok_or_else(|| self.out_of_range())?);
         }
-        if self.users.names == [""] {
-            list.members.clear();
+        list.members = names.into_members();
+        // Jobs without a user are one of the log's users, even where no others are kept.
+        if list.members.is_empty() && self.users.names.len() > 1 {
+            list.members.push(Names::UNKNOWN.to_owned());
         }
         list.notes = InputNotes {
             skipped: skipped.0,
@@ -117,13 +124,6 @@ impl Log {
             recorded_mean_wait: mean_wait(&kept),
         };
         Ok(list)
-    }
-
-    fn user_name(&self, user: u32) -> String {
-        match self.users.names[user as usize].as_str() {
-            "" => "(unknown)".to_owned(),
-            name => name.to_owned(),
-        }
     }
 
     /// For each of the log's partitions, whether its jobs are kept.

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 use super::{Job, Log, Record, Request, Requests};
 use crate::error::{Result, quoted};
 use crate::number::plain;
-use crate::text::{Form, filled_lines, read_text};
-use crate::{Limits, ReadError};
+use crate::text::{filled_lines, read_lines};
+use crate::{ReadError, ReadOptions, Rules};
 
 const FIELDS: usize = 18;
 
@@ -21,6 +23,7 @@ const ALLOCATED: Field = (5, "allocated processors");
 const REQUESTED: Field = (8, "requested processors");
 const ESTIMATE: Field = (9, "requested time");
 const MEMORY: Field = (10, "requested memory");
+const STATUS: Field = (11, "status");
 const USER: Field = (12, "user");
 const PARTITION: Field = (16, "partition");
 const PRECEDING: Field = (17, "preceding job");
@@ -29,17 +32,68 @@ const UNKNOWN: &str = "-1";
 
 impl Log {
     /// Reads a log in the Standard Workload Format.
-    pub fn read_swf(path: &Path, limits: &Limits) -> Result<Self> {
-        let text = read_text(path, Form::Log, limits)?;
-        let mut log = Self::new(path);
-        for (number, line) in filled_lines(&text) {
-            if !line.trim_start().starts_with(';') {
-                let record = Line::split(line, path).and_then(|line| line.record());
-                log.add(record.map_err(|error| error.on_line(number))?, limits)?;
-            }
+    pub fn read_swf(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let text = read_lines(path, options)?;
+        let is_current = options.rules == Rules::Current;
+        let mut log = Self::new(path, options.rules);
+        let mut lines = filled_lines(&text).peekable();
+        while let Some((_, line)) = lines.next_if(|(_, line)| is_comment(line) || is_heading(line))
+        {
+            log.allows_overuse |= is_current && allows_overuse(line);
+        }
+        let jobs = lines.filter(|(_, line)| !is_comment(line));
+        let mut split_jobs = None;
+        for (number, text) in jobs.clone() {
+            let record = Line::split(text, path).and_then(|line| {
+                if !(line.is_part() && is_current) {
+                    return line.record(line.number(RUN)?);
+                }
+                let runs = split_jobs.get_or_insert_with(|| runs_of_parts(jobs.clone(), path));
+                line.number(RUN)?;
+                match runs.remove(line.name(JOB)) {
+                    Some(run) => line.record(run),
+                    None => Ok(Record::Skipped("partial_execution")),
+                }
+            });
+            log.add(record.map_err(|error| error.on_line(number))?, &options.limits)?;
         }
         log.finished()
     }
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with(';')
+}
+
+/// A title, or the names of the fields: a line of which at most half is numbers.
+fn is_heading(line: &str) -> bool {
+    let words = line.split([' ', '\t', ',', ';', '|', '"']).filter(|word| !word.is_empty());
+    let words = words.take(FIELDS);
+    let numbers = words.clone().filter(|word| plain(word).is_some());
+    2 * numbers.count() <= words.count()
+}
+
+fn allows_overuse(comment: &str) -> bool {
+    let words = comment.split([' ', '\t', ';', ':']).filter(|word| !word.is_empty());
+    let words = Vec::from_iter(words.take(2).map(str::to_lowercase));
+    words == ["allowoveruse", "true"] || words == ["allowoveruse", "yes"]
+}
+
+/// The whole run time of each job that the log gives only in parts, without a line that sums up.
+fn runs_of_parts<'a>(
+    lines: impl Iterator<Item = (u64, &'a str)> + Clone,
+    file: &'a Path,
+) -> FxHashMap<&'a str, f64> {
+    // A line that is broken is refused when its turn comes.
+    let lines = lines.filter_map(|(_, text)| Line::split(text, file).ok());
+    let mut runs = FxHashMap::default();
+    for part in lines.clone().filter(Line::is_part) {
+        *runs.entry(part.name(JOB)).or_default() += part.number(RUN).unwrap_or(0.0).max(0.0);
+    }
+    for summary in lines.filter(|line| !line.is_part()) {
+        runs.remove(summary.name(JOB));
+    }
+    runs
 }
 
 struct Line<'a> {
@@ -62,8 +116,13 @@ impl<'a> Line<'a> {
         Ok(Self { fields, file })
     }
 
-    fn record(&self) -> Result<Record<'a>> {
-        let (submit, run) = (self.number(SUBMIT)?, self.number(RUN)?);
+    /// Whether it is one of the stretches in which a job ran that was swapped out in between.
+    fn is_part(&self) -> bool {
+        matches!(self.name(STATUS), "2" | "3" | "4") && !self.name(JOB).is_empty()
+    }
+
+    fn record(&self, run: f64) -> Result<Record<'a>> {
+        let submit = self.number(SUBMIT)?;
         let cores = match self.processors(ALLOCATED)? {
             0 => self.processors(REQUESTED)?,
             allocated => allocated,

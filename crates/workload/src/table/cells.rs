@@ -1,10 +1,10 @@
 //! The cells of a table's current row, as names and numbers.
 
-use makespan_model::units::Unit;
+use makespan_model::units::{Dimension, Unit};
 
 use super::Table;
-use crate::ReadError;
 use crate::error::{Result, quoted};
+use crate::{ReadError, clock};
 
 /// Past this, doubles skip whole numbers.
 const LARGEST_WHOLE: f64 = (1_u64 << 53) as f64;
@@ -127,6 +127,11 @@ impl Table {
     #[inline(never)]
     fn number_and_unit(&self, column: usize, text: &str) -> Result<(f64, Option<Unit>)> {
         let slot = &self.slots[column];
+        if slot.column.dimension == Some(Dimension::Time)
+            && let Some(seconds) = clock::duration(text)
+        {
+            return Ok((seconds, Some(Unit::BASE)));
+        }
         let (digits, unit) = match slot.column.dimension {
             Some(_) => split_unit(text),
             None => (text, ""),

@@ -10,13 +10,28 @@ pub struct Column {
     pub(super) name: &'static str,
     pub(super) aliases: &'static [&'static str],
     pub(super) dimension: Option<Dimension>,
-    pub(super) is_required: bool,
+    pub(super) need: Need,
+    /// Why the column is refused, continuing a sentence about it.
+    pub(super) refusal: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Need {
+    Required,
+    /// The table needs at least one of the columns that are so marked.
+    OneOf,
+    Optional,
+    /// It asks for what cannot be honoured, so the user must choose to leave it out.
+    Refused,
 }
 
 impl Column {
+    /// A column that no table has, to keep the indices of those after it.
+    pub(crate) const NONE: Self = Self::new("\0").optional();
+
     /// A column of names or of plain numbers, which the table must have. `name` is in lower case.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, aliases: &[], dimension: None, is_required: true }
+        Self { name, aliases: &[], dimension: None, need: Need::Required, refusal: "" }
     }
 
     /// The same column, holding quantities: its header and its cells may carry units.
@@ -27,11 +42,25 @@ impl Column {
 
     /// The same column, which the table may lack.
     pub const fn optional(mut self) -> Self {
-        self.is_required = false;
+        self.need = Need::Optional;
         self
     }
 
-    /// The same column, which may also go by these names.
+    /// The same column, which the table may lack if it has another that is marked so.
+    pub(crate) const fn one_of(mut self) -> Self {
+        self.need = Need::OneOf;
+        self
+    }
+
+    /// The same column, which is refused unless it is ignored. `why` continues a sentence.
+    pub(crate) const fn refused(mut self, why: &'static str) -> Self {
+        self.need = Need::Refused;
+        self.refusal = why;
+        self
+    }
+
+    /// The same column, which may also go by these names. `length [MI]` is a name with the unit
+    /// that it implies.
     pub const fn or(mut self, aliases: &'static [&'static str]) -> Self {
         self.aliases = aliases;
         self

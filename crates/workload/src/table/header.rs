@@ -2,23 +2,24 @@
 
 use std::path::Path;
 
-use makespan_model::closest;
 use makespan_model::units::Unit;
 
-use super::Column;
+use super::column::Need;
+use super::names::{Match, Names};
 use crate::ReadError;
 use crate::error::{Result, quoted};
 use crate::number::plain;
 use crate::text::filled_lines;
 
 /// In order of preference. A lone column is not split at commas, which are then decimal.
-const SEPARATORS: [u8; 3] = [b'\t', b';', b','];
+const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
 /// The most lines of title above a header.
 const TITLE_LINES: usize = 50;
 
 #[derive(Debug)]
 pub(super) struct Header {
+    /// 0 if the file has none.
     pub line: u64,
     pub separator: u8,
     /// Its cells, up to the last that is not blank.
@@ -32,6 +33,9 @@ pub(super) struct Found {
     pub unit: Option<Unit>,
 }
 
+/// Whether a line has all the required columns, and how many it has in all.
+type Score = (bool, usize);
+
 pub(super) fn csv_reader(separator: u8) -> csv::ReaderBuilder {
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true);
@@ -40,31 +44,29 @@ pub(super) fn csv_reader(separator: u8) -> csv::ReaderBuilder {
 
 impl Header {
     /// The header that a bare column would have above its first line.
-    pub(super) fn implied(column: &Column) -> Self {
-        Self { line: 0, separator: SEPARATORS[0], cells: vec![column.name.to_owned()] }
+    pub(super) fn implied(heading: &str) -> Self {
+        Self { line: 0, separator: SEPARATORS[0], cells: vec![heading.to_owned()] }
     }
 
-    pub(super) fn find(text: &str, columns: &[Column], file: &Path) -> Result<Self> {
+    /// The header of a table that has none, whose columns go by their numbers from 1.
+    fn numbered(first_row: &str) -> Self {
+        let separator = SEPARATORS.into_iter().find(|byte| first_row.as_bytes().contains(byte));
+        let separator = separator.unwrap_or(SEPARATORS[0]);
+        let width = Self::split(first_row, 0, separator).cells.len();
+        Self { line: 0, separator, cells: (1..=width).map(|number| number.to_string()).collect() }
+    }
+
+    pub(super) fn find(text: &str, names: &Names, file: &Path) -> Result<Self> {
         let lines: Vec<_> = filled_lines(text).take(TITLE_LINES + 1).collect();
-        let mut best: Option<Self> = None;
-        for &(line, content) in &lines {
-            let splits = SEPARATORS.map(|separator| Self::split(content, line, separator));
-            // Of equal splits `max_by_key` keeps the last.
-            let splits = splits.into_iter().rev();
-            let split = splits.max_by_key(|split| (split.score(columns), split.cells.len()));
-            let to_beat = best.as_ref().map(|best| best.score(columns));
-            match split {
-                Some(split) if Some(split.score(columns)) > to_beat => best = Some(split),
-                // Only the very next line can show that a complete header was just a title.
-                _ if to_beat.is_some_and(|(is_complete, _)| is_complete) => break,
-                _ => {}
-            }
-        }
-        let Some(header) = best else {
-            let fix = format!("begin it with a header such as {}", example(columns));
+        let header = match lines.first() {
+            Some((_, first)) if names.are_numbers() => Some(Self::numbered(first)),
+            _ => Self::best(&lines, names),
+        };
+        let Some(header) = header else {
+            let fix = format!("begin it with a header such as {}", example(names));
             return Err(ReadError::new(file, "the file is empty", fix));
         };
-        header.check_complete(columns, file)?;
+        header.check_complete(names, file)?;
         for &(line, content) in lines.iter().take_while(|(line, _)| *line < header.line) {
             let above = Self::split(content, line, header.separator).cells;
             let is_data =
@@ -77,6 +79,23 @@ impl Header {
         Ok(header)
     }
 
+    fn best(lines: &[(u64, &str)], names: &Names) -> Option<Self> {
+        let mut best: Option<(Score, Self)> = None;
+        for &(line, content) in lines {
+            let splits = SEPARATORS.map(|separator| Self::split(content, line, separator));
+            // Of equal splits `max_by_key` keeps the last.
+            let splits = splits.into_iter().rev().map(|split| (split.score(names), split));
+            let (score, split) = splits.max_by_key(|(score, split)| (*score, split.cells.len()))?;
+            match best {
+                // Only the very next line can show that a complete header was just a title.
+                Some((to_beat @ (true, _), _)) if score <= to_beat => break,
+                Some((to_beat, _)) if score <= to_beat => {}
+                _ => best = Some((score, split)),
+            }
+        }
+        best.map(|(_, header)| header)
+    }
+
     fn split(content: &str, line: u64, separator: u8) -> Self {
         let mut reader = csv_reader(separator).from_reader(content.as_bytes());
         let record = reader.records().flatten().next().unwrap_or_default();
@@ -86,98 +105,70 @@ impl Header {
         Self { line, separator, cells }
     }
 
-    /// Whether it has all the required columns, and how many it has in all.
-    fn score(&self, columns: &[Column]) -> (bool, usize) {
-        columns.iter().fold((true, 0), |(complete, count), column| {
-            let has = !self.matches(column).is_empty();
-            (complete && (has || !column.is_required), count + usize::from(has))
-        })
+    fn score(&self, names: &Names) -> Score {
+        let matches = names.matches(&self.cells);
+        let has = |&column: &usize| matches.iter().any(|found| found.column == column);
+        (names.missing(&matches).is_empty(), (0..names.columns.len()).filter(has).count())
     }
 
-    /// The cells that bear the column's most preferred name, with the text of their units.
-    fn matches(&self, column: &Column) -> Vec<(usize, &str)> {
-        let bearing = |name| -> Vec<_> {
-            let cells = self.cells.iter().enumerate();
-            cells
-                .filter_map(|(position, cell)| Some((position, unit_text(cell, name, column)?)))
-                .collect()
-        };
-        let mut matches = column.names().map(bearing);
-        matches.find(|cells| !cells.is_empty()).unwrap_or_default()
-    }
-
-    fn check_complete(&self, columns: &[Column], file: &Path) -> Result<()> {
-        let lacks = |column: &&Column| column.is_required && self.matches(column).is_empty();
-        let Some(missing) = columns.iter().find(lacks) else {
+    fn check_complete(&self, names: &Names, file: &Path) -> Result<()> {
+        let missing = names.missing(&names.matches(&self.cells));
+        if missing.is_empty() {
             return Ok(());
-        };
-        let problem =
-            format!("there is no column `{}` in {}", missing.name, quoted(&self.cells.join(", ")));
+        }
+        let problem = format!(
+            "there is no column {} in {}",
+            missing.join(" and no column "),
+            quoted(&self.cells.join(", "))
+        );
         let fix = format!(
             "name the columns in a header such as {}, separated by commas, semicolons or tabs",
-            example(columns)
+            example(names)
         );
-        Err(self.error(file, problem, fix))
+        Err(self.error(file, problem, fix).lacking_columns())
     }
 
-    pub(super) fn locate(&self, column: &Column, file: &Path) -> Result<Option<Found>> {
-        let (position, unit) = match self.matches(column)[..] {
-            [] => return Ok(None),
-            [only] => only,
-            _ => {
-                let problem = format!("there is more than one column `{}`", column.name);
-                return Err(self.error(file, problem, "keep one, and rename the others"));
-            }
+    /// Where one of the reader's columns is, given all the `matches` of this header.
+    pub(super) fn locate(
+        &self,
+        column: usize,
+        matches: &[Match],
+        names: &Names,
+        file: &Path,
+    ) -> Result<Option<Found>> {
+        let own = matches.iter().filter(|found| found.column == column);
+        let Some(found) = own.clone().min_by_key(|found| found.rank) else { return Ok(None) };
+        let column = &names.columns[column];
+        if own.filter(|other| other.rank == found.rank).count() > 1 {
+            let problem = format!("there is more than one column `{}`", column.name);
+            return Err(self.error(file, problem, "keep one, and rename the others"));
+        }
+        let heading = quoted(&self.cells[found.position]);
+        let parse = |unit: &str| {
+            let dimension = column.dimension.filter(|_| !unit.is_empty());
+            dimension.map(|dimension| Unit::parse(unit, dimension)).transpose().map_err(|error| {
+                let problem = format!("the column {heading} has no usable unit");
+                self.error(file, problem, error.to_string())
+            })
         };
-        let dimension = column.dimension.filter(|_| !unit.is_empty());
-        let unit = dimension.map(|dimension| Unit::parse(unit, dimension));
-        let unit = unit.transpose().map_err(|error| {
-            let cell = quoted(&self.cells[position]);
-            let problem = format!("the column {cell} has no usable unit");
-            self.error(file, problem, error.to_string())
-        })?;
-        Ok(Some(Found { position, unit }))
-    }
-
-    /// Refuses an unused cell that looks meant for one of the `absent` columns.
-    pub(super) fn check_spelling(&self, cell: &str, absent: &[&str], file: &Path) -> Result<()> {
-        // Short names are all near each other.
-        const SHORTEST: usize = 4;
-        let word = cell.split(|c: char| !c.is_alphanumeric()).next();
-        let names = absent.iter().copied().filter(|name| name.len() >= SHORTEST);
-        let word = word.unwrap_or_default();
-        let initial = word.chars().next().unwrap_or(' ').to_ascii_lowercase();
-        let Some(meant) = closest(word, names.filter(|name| name.starts_with(initial))) else {
-            return Ok(());
-        };
-        let problem = format!("the column {} is unknown, but like `{meant}`", quoted(cell));
-        let fix = format!("call it `{meant}`, or something quite different to have it ignored");
-        Err(self.error(file, problem, fix))
+        let unit = parse(&found.unit)?;
+        if let Some(second) = &found.second_unit
+            && parse(second)? != unit
+        {
+            let problem = format!("the column {heading} has another unit in `columns`");
+            return Err(self.error(file, problem, "leave the unit out there, or correct the file"));
+        }
+        Ok(Some(Found { position: found.position, unit }))
     }
 
     pub(super) fn error(&self, file: &Path, problem: String, fix: impl Into<String>) -> ReadError {
-        ReadError::new(file, problem, fix).on_line(self.line)
+        ReadError::new(file, problem, fix).on_line(self.line.max(1))
     }
 }
 
-/// If `cell` is `name` in any case, perhaps with a unit, the text of that unit.
-fn unit_text<'a>(cell: &'a str, name: &str, column: &Column) -> Option<&'a str> {
-    let (start, rest) = cell.trim_start_matches(['#', ' ']).split_at_checked(name.len())?;
-    if !start.replace([' ', '-'], "_").eq_ignore_ascii_case(name) {
-        return None;
-    }
-    let bracketed = |open, close| rest.trim().strip_prefix(open)?.strip_suffix(close);
-    let unit = bracketed('[', ']').or_else(|| bracketed('(', ')'));
-    if rest.is_empty() || unit.is_some() {
-        return Some(unit.unwrap_or_default().trim());
-    }
-    // Without brackets, as in `memory_GB`, only a real unit shows that this is the column.
-    let unit = rest.strip_prefix(['_', ' ', '/'])?;
-    Unit::parse(unit, column.dimension?).ok().map(|_| unit)
-}
-
-fn example(columns: &[Column]) -> String {
-    let required = columns.iter().filter(|column| column.is_required);
-    let names: Vec<_> = required.map(|column| column.name).collect();
-    format!("`{}`", names.join(","))
+fn example(names: &Names) -> String {
+    let with_need = |need| names.columns.iter().filter(move |column| column.need == need);
+    let required = with_need(Need::Required).chain(with_need(Need::OneOf).take(1));
+    let headings: Vec<_> = required.map(|column| column.name).collect();
+    quoted(&headings.join(","))
 }

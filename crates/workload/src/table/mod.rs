@@ -3,6 +3,8 @@
 mod cells;
 mod column;
 mod header;
+mod names;
+mod unused;
 
 use std::cell::RefCell;
 use std::io::{Cursor, SeekFrom};
@@ -13,9 +15,11 @@ use makespan_model::units::Unit;
 
 pub use self::column::Column;
 use self::header::{Found, Header};
-use crate::error::Result;
+use self::names::Names;
+use self::unused::Unused;
+use crate::error::{Result, quoted};
 use crate::number::Decimals;
-use crate::{Limits, ReadError, read_lines};
+use crate::{ReadError, ReadOptions, read_lines};
 
 /// A CSV file, read row by row. A column is addressed by its index in the list given to `open`.
 #[derive(Debug)]
@@ -23,6 +27,7 @@ pub struct Table {
     file: PathBuf,
     header: Header,
     slots: Vec<Slot>,
+    unused: Vec<Unused>,
     reader: csv::Reader<Cursor<String>>,
     first_row: Position,
     has_quotes: bool,
@@ -45,30 +50,49 @@ struct Slot {
 
 impl Table {
     /// Opens a file and finds its header.
-    pub fn open(path: &Path, columns: &[Column], limits: &Limits) -> Result<Self> {
-        Self::parse(read_lines(path, limits)?, path, columns)
+    pub fn open(path: &Path, columns: &[Column], options: &ReadOptions) -> Result<Self> {
+        Self::parse(read_lines(path, options)?, path, columns, options)
     }
 
     /// As `open`, from the text of the file.
-    pub fn parse(text: String, path: &Path, columns: &[Column]) -> Result<Self> {
-        let header = Header::find(&text, columns, path)?;
-        Self::under(header, text, path, columns)
+    pub fn parse(
+        text: String,
+        path: &Path,
+        columns: &[Column],
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let names = Names::new(columns, options, path)?;
+        let header = Header::find(&text, &names, path)?;
+        if let Some(stray) = names.stray_ignore(&header.cells) {
+            let (name, all) = (quoted(&options.ignore[stray]), quoted(&header.cells.join(", ")));
+            let problem = format!("`ignore` has {name}, but there is no such column in {all}");
+            return Err(header.error(path, problem, "correct it there, or remove it"));
+        }
+        Self::under(header, text, path, &names)
     }
 
-    /// The table whose text is one column without a header.
-    pub fn bare(text: String, path: &Path, column: Column) -> Result<Self> {
-        Self::under(Header::implied(&column), text, path, &[column])
+    /// The table whose text is one column without a header, as if it stood under `heading`.
+    pub fn bare(text: String, path: &Path, columns: &[Column], heading: &str) -> Result<Self> {
+        let options = ReadOptions::default();
+        Self::under(Header::implied(heading), text, path, &Names::new(columns, &options, path)?)
     }
 
-    fn under(header: Header, text: String, path: &Path, columns: &[Column]) -> Result<Self> {
-        let slot = |&column| {
+    fn under(header: Header, text: String, path: &Path, names: &Names) -> Result<Self> {
+        let matches = names.matches(&header.cells);
+        let slot = |(index, &column)| {
             Ok(Slot {
                 column,
-                found: header.locate(&column, path)?,
+                found: header.locate(index, &matches, names, path)?,
                 cell_unit: RefCell::new((String::new(), Unit::BASE)),
             })
         };
-        let slots = columns.iter().map(slot).collect::<Result<_>>()?;
+        let slots: Vec<Slot> = names.columns.iter().enumerate().map(slot).collect::<Result<_>>()?;
+        let used = Vec::from_iter(slots.iter().filter_map(|slot| Some(slot.found?.position)));
+        let headings = header.cells.iter().enumerate();
+        let unused = headings
+            .filter(|(position, _)| !used.contains(position))
+            .map(|(position, heading)| Unused::new(position, names.is_ignored(heading)))
+            .collect();
         let top = text.split_inclusive('\n').take(header.line as usize);
         let mut first_row = Position::new();
         first_row.set_byte(top.map(str::len).sum::<usize>() as u64).set_line(header.line + 1);
@@ -79,17 +103,13 @@ impl Table {
             reader: header::csv_reader(header.separator).from_reader(Cursor::new(text)),
             header,
             slots,
+            unused,
             first_row,
             row: StringRecord::new(),
             rows: 0,
             width: 0,
             total: None,
         };
-        let absent = table.slots.iter().filter(|slot| slot.found.is_none());
-        let absent: Vec<_> = absent.map(|slot| slot.column.name).collect();
-        for cell in table.unused_columns() {
-            table.header.check_spelling(cell, &absent, path)?;
-        }
         table.rewind()?;
         Ok(table)
     }
@@ -112,11 +132,13 @@ impl Table {
             }
             self.rows += 1;
             self.check_shape()?;
+            self.unused.iter_mut().for_each(|unused| unused.observe(&self.row));
             return Ok(true);
         }
     }
 
     /// Whether the table has this column.
+    #[inline]
     pub fn has(&self, column: usize) -> bool {
         self.slots[column].found.is_some()
     }
@@ -135,24 +157,6 @@ impl Table {
     #[cold]
     pub fn error(&self, problem: impl Into<String>, fix: impl Into<String>) -> ReadError {
         ReadError::new(&self.file, problem, fix).on_line(self.line())
-    }
-
-    /// The headers of the columns that were not asked for.
-    pub fn unused_columns(&self) -> impl Iterator<Item = &str> {
-        let is_used = |position| {
-            let mut found = self.slots.iter().filter_map(|slot| slot.found);
-            found.any(|found| found.position == position)
-        };
-        let cells = self.header.cells.iter().enumerate();
-        cells
-            .filter(move |(position, cell)| !cell.is_empty() && !is_used(*position))
-            .map(|(_, cell)| cell.as_str())
-    }
-
-    /// The unused columns, each with the number of rows read, for `InputNotes::ignored`.
-    pub(crate) fn ignored(&self) -> Vec<(String, u64)> {
-        let note = |name| (format!("column `{name}`"), self.rows);
-        self.unused_columns().map(note).collect()
     }
 
     /// A fault of the header.
@@ -218,7 +222,7 @@ impl Table {
 
 /// Whether a label is one that spreadsheets and people give to a row that sums up the others.
 #[inline]
-fn is_total(label: &str) -> bool {
+pub(crate) fn is_total(label: &str) -> bool {
     const WORDS: [&str; 12] = [
         "total",
         "totals",

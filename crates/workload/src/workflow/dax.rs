@@ -6,37 +6,99 @@ use std::fmt::Display;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use rustc_hash::FxHashMap;
+
 use super::{Draft, Mention, Source, Step};
 use crate::ReadError;
 use crate::error::{Result, quoted};
 use crate::number::plain;
 
+const WRITE_NUMBER: &str = "write one such as 13.5, without commas";
+
 /// An element that is open.
 enum Scope<'a> {
     Root,
     Job,
+    /// A file that the latest job writes.
+    Output,
+    /// The program of this name.
+    Executable(Cow<'a, str>),
     Child(Mention<'a>),
+    /// One whose text is a number.
+    Number(Quantity),
     Other,
+}
+
+#[derive(Clone, Copy)]
+enum Quantity {
+    RunTime,
+    Cores,
+    Size,
+}
+
+/// What has been read so far.
+#[derive(Default)]
+struct Dax<'a> {
+    draft: Draft<'a>,
+    /// The program of each step, unless the step's own element gives its run time.
+    programs: Vec<Option<Cow<'a, str>>>,
+    /// The run times that programs have for all their jobs.
+    run_times: FxHashMap<Cow<'a, str>, f64>,
 }
 
 pub(super) fn parse(source: Source) -> Result<Draft> {
     let mut reader = Reader::from_str(source.text);
     reader.config_mut().expand_empty_elements = true;
-    let mut draft = Draft::default();
+    let mut dax = Dax::default();
     let mut scopes = Vec::new();
+    let mut content_start = 0;
     loop {
         let offset = reader.buffer_position() as usize;
         match reader.read_event() {
             Ok(Event::Start(tag)) => {
                 let element = Element { tag, offset, source };
-                scopes.push(element.open(scopes.last(), &mut draft)?);
+                scopes.push(element.open(scopes.last(), &mut dax)?);
+                content_start = reader.buffer_position() as usize;
             }
-            Ok(Event::End(_)) => drop(scopes.pop()),
-            Ok(Event::Eof) if scopes.is_empty() => return Ok(draft),
+            Ok(Event::End(_)) => {
+                if let Some(Scope::Number(quantity)) = scopes.pop() {
+                    let text = source.text.get(content_start..offset).unwrap_or_default().trim();
+                    let number = plain(text).ok_or_else(|| {
+                        let problem = format!("{} is not a number", quoted(text));
+                        source.error(Some(offset), problem, WRITE_NUMBER)
+                    })?;
+                    dax.set(quantity, number, scopes.last());
+                }
+            }
+            Ok(Event::Eof) if scopes.is_empty() => return Ok(dax.finish()),
             Ok(Event::Eof) => return Err(malformed(source, offset, "it ends inside an element")),
             Ok(_) => {}
             Err(error) => return Err(malformed(source, reader.error_position() as usize, error)),
         }
+    }
+}
+
+impl<'a> Dax<'a> {
+    fn set(&mut self, quantity: Quantity, number: f64, outer: Option<&Scope<'a>>) {
+        if let Some(Scope::Executable(name)) = outer {
+            self.run_times.insert(name.clone(), number);
+        } else if let Some(step) = self.draft.steps.last_mut() {
+            match (quantity, step.writes.last_mut()) {
+                (Quantity::RunTime, _) => step.seconds = step.seconds.or(Some(number)),
+                (Quantity::Cores, _) => step.has_several_cores |= number > 1.0,
+                (Quantity::Size, Some((_, size))) => *size = size.or(Some(number)),
+                (Quantity::Size, None) => {}
+            }
+        }
+    }
+
+    fn finish(mut self) -> Draft<'a> {
+        for (step, program) in self.draft.steps.iter_mut().zip(&self.programs) {
+            let of_program = || self.run_times.get(program.as_ref()?).copied();
+            step.seconds = step.seconds.or_else(of_program);
+        }
+        // As Pegasus does when it plans a workflow.
+        Draft { files_make_edges: true, ..self.draft }
     }
 }
 
@@ -53,7 +115,8 @@ struct Element<'a> {
 
 impl<'a> Element<'a> {
     /// Adds what the element says to the draft.
-    fn open(&self, outer: Option<&Scope<'a>>, draft: &mut Draft<'a>) -> Result<Scope<'a>> {
+    fn open(&self, outer: Option<&Scope<'a>>, dax: &mut Dax<'a>) -> Result<Scope<'a>> {
+        let draft = &mut dax.draft;
         match (outer, self.tag.local_name().into_inner()) {
             (None, "adag") => return Ok(Scope::Root),
             (None, name) => {
@@ -61,9 +124,11 @@ impl<'a> Element<'a> {
                 return Err(self.error(problem, "give a Pegasus DAX file"));
             }
             (Some(Scope::Root), "job" | "dag" | "dax") => {
+                let seconds = self.number("runtime")?;
+                dax.programs.push(if seconds.is_none() { self.attribute("name")? } else { None });
                 draft.steps.push(Step {
                     id: self.mention("id")?,
-                    seconds: self.number("runtime")?,
+                    seconds,
                     has_several_cores: self.number("cores")? > Some(1.0),
                     ..Step::default()
                 });
@@ -72,9 +137,13 @@ impl<'a> Element<'a> {
             (Some(Scope::Root), "child") => return Ok(Scope::Child(self.mention("ref")?)),
             (Some(Scope::Job), "uses") => {
                 if let Some(step) = draft.steps.last_mut() {
-                    self.add_file(step)?;
+                    return self.add_file(step);
                 }
             }
+            (Some(Scope::Root), "executable") => {
+                return Ok(self.attribute("name")?.map_or(Scope::Other, Scope::Executable));
+            }
+            (Some(outer), "profile" | "metadata") => return self.property(outer),
             (Some(Scope::Child(child)), "parent") => {
                 let dependency = (self.mention("ref")?, child.clone());
                 draft.dependencies.push(dependency);
@@ -88,7 +157,21 @@ impl<'a> Element<'a> {
         Ok(Scope::Other)
     }
 
-    fn add_file(&self, step: &mut Step<'a>) -> Result<()> {
+    /// What a `profile` or `metadata` element gives, if it is of use.
+    fn property(&self, outer: &Scope<'a>) -> Result<Scope<'a>> {
+        let is_ours = self.attribute("namespace")?.is_none_or(|name| name == "pegasus");
+        let key = self.attribute("key")?.filter(|_| is_ours);
+        Ok(match (outer, key.as_deref()) {
+            (Scope::Job | Scope::Executable(_), Some("runtime")) => {
+                Scope::Number(Quantity::RunTime)
+            }
+            (Scope::Job, Some("cores")) => Scope::Number(Quantity::Cores),
+            (Scope::Output, Some("size")) => Scope::Number(Quantity::Size),
+            _ => Scope::Other,
+        })
+    }
+
+    fn add_file(&self, step: &mut Step<'a>) -> Result<Scope<'a>> {
         // DAX 3 calls it `name`.
         let file = match self.attribute("name")? {
             Some(name) => name,
@@ -111,7 +194,7 @@ impl<'a> Element<'a> {
         if reads {
             step.reads.push(file);
         }
-        Ok(())
+        Ok(if writes { Scope::Output } else { Scope::Other })
     }
 
     fn attribute(&self, key: &str) -> Result<Option<Cow<'a, str>>> {
@@ -135,7 +218,7 @@ impl<'a> Element<'a> {
         let parse = |text: Cow<str>| {
             plain(&text).ok_or_else(|| {
                 let problem = format!("`{key}` is {}, which is not a number", quoted(&text));
-                self.error(problem, "write one such as 13.5, without commas")
+                self.error(problem, WRITE_NUMBER)
             })
         };
         self.attribute(key)?.map(parse).transpose()

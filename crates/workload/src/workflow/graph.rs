@@ -1,14 +1,21 @@
 //! From a workflow's steps and files to tasks and edges.
 
+use std::borrow::Cow;
+
 use makespan_model::{Edge, Nature, Task, TaskList};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Draft, Mention, Source, Step};
-use crate::check_acyclic;
 use crate::error::{Result, quoted};
 use crate::limits::{LARGEST_SIZE, LONGEST_TIME};
+use crate::{Rules, check_acyclic};
 
-pub(super) fn build(mut draft: Draft, reference_speed: f64, source: Source) -> Result<TaskList> {
+pub(super) fn build(
+    mut draft: Draft,
+    reference_speed: f64,
+    source: Source,
+    rules: Rules,
+) -> Result<TaskList> {
     if draft.steps.is_empty() {
         return Err(source.error(None, "the workflow has no tasks", "add at least one"));
     }
@@ -42,31 +49,91 @@ pub(super) fn build(mut draft: Draft, reference_speed: f64, source: Source) -> R
             source.error(mention.offset, problem + " is called that", fix)
         })
     };
-    let mut pairs = FxHashSet::default();
+    let mut edges = Edges { steps: &draft.steps, pairs: FxHashSet::default(), all: Vec::new() };
     for (parent, child) in &draft.dependencies {
-        let (parent, child) = (known(parent)?, known(child)?);
-        if pairs.insert((parent, child)) {
-            let bytes = bytes_between(&draft.steps[parent as usize], &draft.steps[child as usize]);
-            list.edges.push(Edge { parent, child, bytes });
+        edges.add(known(parent)?, known(child)?);
+    }
+    let mut unknown_children = 0;
+    for (parent, child) in &draft.listed_children {
+        match index(parent).zip(index(child)) {
+            Some(pair) if edges.pairs.contains(&pair) => {}
+            Some((parent, child)) if rules == Rules::Current => edges.add(parent, child),
+            _ => unknown_children += 1,
         }
     }
+    let declared = edges.all.len();
+    let mut unclear_files = 0;
+    if draft.files_make_edges && rules == Rules::Current {
+        unclear_files = edges.add_implied();
+    }
+    list.edges = edges.all;
     check_acyclic(&list).map_err(|cycle| {
         let offset = draft.steps[cycle.tasks[0] as usize].id.offset;
-        source.error(offset, cycle.to_string(), "remove one of them")
+        let fix = if list.edges.len() > declared {
+            "remove one of them; a task also waits for the one that writes a file which it reads"
+        } else {
+            "remove one of them"
+        };
+        source.error(offset, cycle.to_string(), fix)
     })?;
-
-    let one_sided = draft.listed_children.iter().filter(|(parent, child)| {
-        let pair = index(parent).zip(index(child));
-        !pair.is_some_and(|pair| pairs.contains(&pair))
-    });
-    list.notes.ignored = ignored(&draft.steps, one_sided.count());
+    list.notes.ignored = ignored(&draft.steps, unknown_children, unclear_files);
     Ok(list)
+}
+
+/// The edges between some steps, each once.
+struct Edges<'s, 'a> {
+    steps: &'s [Step<'a>],
+    pairs: FxHashSet<(u32, u32)>,
+    all: Vec<Edge>,
+}
+
+impl Edges<'_, '_> {
+    fn add(&mut self, parent: u32, child: u32) {
+        if self.pairs.insert((parent, child)) {
+            let bytes = bytes_between(&self.steps[parent as usize], &self.steps[child as usize]);
+            self.all.push(Edge { parent, child, bytes });
+        }
+    }
+
+    /// Adds an edge from the writer of each file to its readers. Where several tasks write a file,
+    /// only declared parents can say whose is meant: this counts the reads that have no such parent.
+    fn add_implied(&mut self) -> usize {
+        let steps = self.steps;
+        let mut writers: FxHashMap<&str, (u32, bool)> = FxHashMap::default();
+        for (index, step) in (0..).zip(steps) {
+            for (file, _) in &step.writes {
+                let (first, is_alone) = writers.entry(file).or_insert((index, true));
+                *is_alone &= *first == index;
+            }
+        }
+        let mut unclear = FxHashSet::default();
+        for (reader, step) in (0..).zip(steps) {
+            for file in &step.reads {
+                match writers.get(file.as_ref()) {
+                    Some(&(writer, true)) if writer != reader => self.add(writer, reader),
+                    Some((_, false)) => drop(unclear.insert((reader, file.as_ref()))),
+                    _ => {}
+                }
+            }
+        }
+        for edge in &self.all {
+            if unclear.is_empty() {
+                break;
+            }
+            let (parent, child) = (&steps[edge.parent as usize], &steps[edge.child as usize]);
+            for (file, _) in shared_files(parent, child) {
+                unclear.remove(&(edge.child, file.as_ref()));
+            }
+        }
+        unclear.len()
+    }
 }
 
 fn task(step: &Step, reference_speed: f64, source: Source) -> Result<Task> {
     let Some(seconds) = step.seconds.filter(|&seconds| seconds <= LONGEST_TIME) else {
         let problem = format!("the task {} has no usable run time", quoted(&step.id.name));
-        let fix = "give it `runtime` or `runtimeInSeconds`, as the format has it";
+        let fix =
+            "give it `runtimeInSeconds` or `runtime`, which in DAX is an attribute or a profile";
         return Err(source.error(step.id.offset, problem, fix));
     };
     Ok(Task {
@@ -75,22 +142,26 @@ fn task(step: &Step, reference_speed: f64, source: Source) -> Result<Task> {
     })
 }
 
-/// The parent's sizes of the files that it writes and the child reads. Both lists are sorted.
+/// The parent's sizes of the files that it writes and the child reads.
 fn bytes_between(parent: &Step, child: &Step) -> f64 {
-    let (writes, reads) = (&parent.writes, &child.reads);
-    let add = |sum: f64, size: Option<f64>| sum + size.unwrap_or(0.0).max(0.0);
-    // Walking the shorter list keeps a wide split or join from taking quadratic time.
-    if writes.len() <= reads.len() {
-        let shared = writes.iter().filter(|(file, _)| reads.binary_search(file).is_ok());
-        shared.map(|(_, size)| *size).fold(0.0, add)
-    } else {
-        let position = |read| writes.binary_search_by(|(file, _)| file.cmp(read)).ok();
-        let shared = reads.iter().filter_map(position);
-        shared.map(|position| writes[position].1).fold(0.0, add)
-    }
+    shared_files(parent, child).fold(0.0, |sum, (_, size)| sum + size.unwrap_or(0.0).max(0.0))
 }
 
-fn ignored(steps: &[Step], one_sided_children: usize) -> Vec<(String, u64)> {
+/// The files that the parent writes and the child reads. Both lists are sorted.
+fn shared_files<'s, 'a>(
+    parent: &'s Step<'a>,
+    child: &'s Step<'a>,
+) -> impl Iterator<Item = &'s (Cow<'a, str>, Option<f64>)> {
+    let (writes, reads) = (&parent.writes, &child.reads);
+    // Walking the shorter list keeps a wide split or join from taking quadratic time.
+    let (few_writes, few_reads) =
+        if writes.len() <= reads.len() { (&writes[..], &[][..]) } else { (&[][..], &reads[..]) };
+    let written = |read| writes.binary_search_by(|(file, _)| file.cmp(read)).ok();
+    let by_write = few_writes.iter().filter(|(file, _)| reads.binary_search(file).is_ok());
+    by_write.chain(few_reads.iter().filter_map(written).map(|position| &writes[position]))
+}
+
+fn ignored(steps: &[Step], unknown_children: usize, unclear_files: usize) -> Vec<(String, u64)> {
     let count = |applies: fn(&Step) -> bool| steps.iter().filter(|step| applies(step)).count();
     let is_negative = |value: Option<f64>| value.is_some_and(|value| value < 0.0);
     let sizes = || steps.iter().flat_map(|step| &step.writes).map(|file| file.1);
@@ -101,7 +172,8 @@ fn ignored(steps: &[Step], one_sided_children: usize) -> Vec<(String, u64)> {
         ("negative run times", times.filter(|&time| is_negative(time)).count()),
         ("negative file sizes", sizes().filter(|&size| is_negative(size)).count()),
         ("files without a size", sizes().filter(Option::is_none).count()),
-        ("children that do not name their parent", one_sided_children),
+        ("children that are no tasks", unknown_children),
+        ("inputs with several writers, none a parent", unclear_files),
     ];
     let present = counts.into_iter().filter(|(_, count)| *count > 0);
     present.map(|(name, count)| (name.to_owned(), count as u64)).collect()

@@ -11,22 +11,38 @@ use makespan_model::TaskList;
 
 use crate::error::Result;
 use crate::text::{Form, line_at, read_text};
-use crate::{Limits, ReadError};
+use crate::{Log, ReadError, ReadOptions};
 
-/// Reads a WfCommons or DAX workflow, whose recorded times hold at `reference_speed` flop/s.
-pub fn read_workflow(path: &Path, reference_speed: f64, limits: &Limits) -> Result<TaskList> {
-    let text = read_text(path, Form::Document, limits)?;
+/// What a file that is given as a workflow holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum WorkflowFile {
+    /// The tasks and edges of a WfCommons or DAX file.
+    Graph(TaskList),
+    /// The jobs of a Batsim workload.
+    Jobs(Log),
+}
+
+/// Reads a workflow, whose recorded times hold at `reference_speed` flop/s.
+pub fn read_workflow(
+    path: &Path,
+    reference_speed: f64,
+    options: &ReadOptions,
+) -> Result<WorkflowFile> {
+    let text = read_text(path, Form::Document, options)?;
     let source = Source { path, text: &text };
     let draft = match text.trim_start().chars().next() {
-        Some('{') => wfcommons::parse(source)?,
+        Some('{') => match wfcommons::parse(source, options)? {
+            Some(draft) => draft,
+            None => return Log::parse_batsim(&text, path, options).map(WorkflowFile::Jobs),
+        },
         Some('<') => dax::parse(source)?,
         _ => {
             let fix = "give a WfCommons JSON file or a Pegasus DAX file";
             return Err(ReadError::new(path, "this is neither JSON nor XML", fix));
         }
     };
-    limits.check_tasks(draft.steps.len(), path)?;
-    graph::build(draft, reference_speed, source)
+    options.limits.check_tasks(draft.steps.len(), path)?;
+    graph::build(draft, reference_speed, source, options.rules).map(WorkflowFile::Graph)
 }
 
 #[derive(Clone, Copy)]
@@ -51,8 +67,10 @@ struct Draft<'a> {
     steps: Vec<Step<'a>>,
     /// Parents, each with its child.
     dependencies: Vec<(Mention<'a>, Mention<'a>)>,
-    /// Parents with the children that they list. These make no edges.
+    /// Parents with the children that they list.
     listed_children: Vec<(Mention<'a>, Mention<'a>)>,
+    /// Whether a task also waits for the one that writes a file which it reads.
+    files_make_edges: bool,
 }
 
 /// A task's name, at some place in the text.

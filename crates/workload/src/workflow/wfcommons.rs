@@ -1,15 +1,17 @@
-//! WfCommons JSON, up to schema 1.5.
+//! WfCommons JSON: the layout up to schema 1.4, and the one since 1.5.
 
 use std::borrow::Cow;
 
+use makespan_model::units::Unit;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::{Draft, Mention, Source, Step};
-use crate::ReadError;
 use crate::error::{Result, quoted};
+use crate::{ReadError, ReadOptions, Rules};
 
-const VERSIONS: [&str; 6] = ["1.0", "1.1", "1.2", "1.3", "1.4", "1.5"];
+const SCHEMA: &str = "give valid JSON in the WfCommons schema, 1.2 or later";
 
 /// A string that points into the text, unless it has escapes, and so knows its place.
 #[derive(Deserialize)]
@@ -20,7 +22,12 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Document<'a> {
     schema_version: Option<Text<'a>>,
-    workflow: Workflow<'a>,
+    workflow: Option<Workflow<'a>>,
+    /// What ran the workflow.
+    #[serde(default)]
+    wms: serde_json::Value,
+    /// Only a Batsim workload has these.
+    profiles: Option<IgnoredAny>,
 }
 
 /// Up to 1.4 it lists the tasks itself. From 1.5 it has a specification and an execution.
@@ -76,40 +83,60 @@ enum Link {
     Output,
 }
 
-pub(super) fn parse(source: Source) -> Result<Draft> {
-    let document: Document = serde_json::from_str(source.text).map_err(|error| {
-        let place = format!(" at line {} column {}", error.line(), error.column());
-        let cause = error.to_string().replace(&place, "");
-        let problem = format!("{cause}, in column {}", error.column());
-        let fix = "give valid JSON in the WfCommons schema, 1.2 to 1.5";
-        ReadError::new(source.path, problem, fix).on_line(error.line().max(1) as u64)
-    })?;
-    if let Some(version) = document.schema_version.map(|text| mention(text, source))
-        && !VERSIONS.contains(&version.name.as_ref())
-    {
-        let problem = format!("the schema version {} is unknown", quoted(&version.name));
-        return Err(source.error(version.offset, problem, "use one from 1.2 to 1.5"));
+/// None if the file is a Batsim workload.
+pub(super) fn parse<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Option<Draft<'a>>> {
+    let document: Document = serde_json::from_str(source.text)
+        .map_err(|error| ReadError::of_json(source.path, &error, SCHEMA))?;
+    let workflow = match document.workflow {
+        Some(workflow) => workflow,
+        None if document.profiles.is_some() => return Ok(None),
+        None => return Err(source.error(None, "the JSON has no `workflow`", SCHEMA)),
+    };
+    // This layout has its units in its keys, so a later version cannot change them unnoticed.
+    if let Some(specification) = workflow.specification {
+        return joined(specification, workflow.execution.unwrap_or_default(), source).map(Some);
     }
-    let workflow = document.workflow;
-    match workflow.specification {
-        Some(specification) => {
-            joined(specification, workflow.execution.unwrap_or_default(), source)
+    if let Some(version) = document.schema_version.map(|text| mention(text, source))
+        && !version.name.starts_with("1.")
+    {
+        let problem = format!("the layout of schema version {} is unknown", quoted(&version.name));
+        return Err(source.error(
+            version.offset,
+            problem,
+            "give one with `workflow.specification`",
+        ));
+    }
+    // The schema has `size` in kB, but the traces of Pegasus have it in bytes.
+    let system = document.wms["name"].as_str().unwrap_or_default().to_lowercase();
+    let is_in_bytes = system.contains("pegasus") || options.rules == Rules::Release1;
+    let size_unit = options.size_unit.or(is_in_bytes.then_some(Unit::BASE));
+    inline(workflow.tasks, size_unit, source).map(Some)
+}
+
+/// The bytes of a file that `task` writes.
+fn size(file: &File, unit: Option<Unit>, task: &Mention, source: Source) -> Result<Option<f64>> {
+    match (file.size_in_bytes, file.size, unit) {
+        (None, Some(size), Some(unit)) => Ok(Some(unit.to_base(size))),
+        (None, Some(size), None) if size > 0.0 => {
+            let problem = "a file's `size` is in kB by the schema, but many programs wrote bytes";
+            let fix = "give the workload size_unit = \"kB\" or size_unit = \"B\"";
+            Err(source.error(task.offset, problem, fix))
         }
-        None => inline(workflow.tasks, source),
+        (bytes, size, _) => Ok(bytes.or(size)),
     }
 }
 
 /// Tasks that hold their own times and files, and go by `name`.
-fn inline<'a>(tasks: Vec<Task<'a>>, source: Source<'a>) -> Result<Draft<'a>> {
+fn inline<'a>(tasks: Vec<Task<'a>>, unit: Option<Unit>, source: Source<'a>) -> Result<Draft<'a>> {
     let mut draft = Draft::default();
     for mut task in tasks {
         let id = key(task.name.take(), "name", draft.steps.len(), source)?;
         let mut step = measured(id, &task);
         for file in task.files.drain(..) {
-            let size = file.size_in_bytes.or(file.size);
+            let size = size(&file, unit, &step.id, source);
             match (file.name.or(file.id), file.link) {
                 (Some(name), Some(Link::Input)) => step.reads.push(name.0),
-                (Some(name), Some(Link::Output)) => step.writes.push((name.0, size)),
+                (Some(name), Some(Link::Output)) => step.writes.push((name.0, size?)),
                 _ => {
                     let problem = format!("a file of {} is incomplete", quoted(&step.id.name));
                     return Err(source.error(step.id.offset, problem, "give it `name` and `link`"));

@@ -3,7 +3,7 @@
 use makespan_model::Timing;
 use makespan_workload::read_etc;
 
-use crate::support::{Read, assert_refused, each, with_file};
+use crate::support::{Read, assert_refused, each, ids, with_file};
 
 pub(crate) const MATRIX: &str = "3 2 0\n1.5\n2.5\n3\n5\n10\n0\n";
 
@@ -37,6 +37,23 @@ fn every_layout_gives_the_same_times() {
 }
 
 #[test]
+fn rows_may_begin_with_their_tasks_names() {
+    for (text, names) in [
+        ("a,1.5,2\nb c,3,4\n", ["a", "b c"]),
+        ("a b;1,5;2\nc;3;4\n", ["a b", "c"]),
+        ("a b\t1,5\t2\nc\t3\t4\n", ["a b", "c"]),
+        ("   x  y\nt1 1,5 2\nt2 3 4\n", ["t1", "t2"]),
+        ("Task/VM,1,2\n7,1.5,2\n8,3,4\n", ["7", "8"]),
+        (",0,1\n0,1.5,2\n1,3,4\n", ["0", "1"]),
+        ("job,x_ms,y_ms\na,1500,2000\nb,3000,4000\n", ["a", "b"]),
+    ] {
+        let list = etc(text).unwrap();
+        assert_eq!(list.times, [1.5, 2.0, 3.0, 4.0], "{text:?}");
+        assert_eq!(ids(&list), names);
+    }
+}
+
+#[test]
 fn a_first_row_of_whole_numbers_is_not_taken_for_the_shape() {
     assert_eq!(etc("7 2\n3 4\n").unwrap().times, [7.0, 2.0, 3.0, 4.0]);
     assert_refused(etc("1 2\n3 4\n"), 1, "shape or its first row");
@@ -57,6 +74,13 @@ fn matrices_of_the_wrong_shape_are_refused() {
         ("inf inf\n1 2\n", 1, "not a finite number"),
         ("#DIV/0!,1\n2,3\n", 1, "not a finite number"),
         ("1.5,1\n#N/A,#N/A\n", 2, "not a finite number"),
+        ("1.5,\n3,\n", 1, "empty cells"),
+        ("1.5\t\n3\t\n", 1, "empty cells"),
+        ("a,1.5\nb,3\n", 1, "1 columns"),
+        ("task,x\n1,1.5\n2,3\n", 2, "1 columns"),
+        ("NA,1,2\n3,4,5\n", 2, "name every row"),
+        ("a,1,2\na,4,5\n", 2, "earlier row"),
+        ("a,1,2\nTotal,1,2\n", 2, "total"),
         ("1.5 -2\n", 1, "out of range"),
         ("1,250;2\n", 1, "ambiguous"),
     ] {

@@ -94,6 +94,9 @@ survives! {
     damaged_flows: tasks::flows, tasks::FLOWS;
     damaged_swf: swf::swf, swf::LOG;
     damaged_sacct: sacct::sacct, sacct::DUMP;
+    damaged_sacct_with_commas: sacct::sacct, sacct::DUMP.replace('|', ",");
+    damaged_fixed_sacct: sacct::sacct, sacct::fixed_width(sacct::DUMP);
+    damaged_labelled_etc: etc::etc, "task,a,b\nx,1,2\ny,3,4\n";
     damaged_etc: etc::etc, etc::MATRIX;
     damaged_inline_json: workflows::workflow, workflows::INLINE;
     damaged_joined_json: workflows::workflow, workflows::JOINED;

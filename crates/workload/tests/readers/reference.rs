@@ -5,8 +5,10 @@
 use std::path::PathBuf;
 
 use makespan_model::TaskList;
-use makespan_workload::{Limits, Log, Replay, read_etc, read_workflow};
+use makespan_workload::{Log, ReadOptions, Replay, read_etc, read_workflow};
 use serde_json::Value;
+
+use crate::support::graph;
 
 fn reference(folder: &str, file: &str) -> PathBuf {
     let root = std::env::var_os("MAKESPAN_REFERENCE").expect("MAKESPAN_REFERENCE is not set");
@@ -26,7 +28,7 @@ fn swf_logs_give_the_known_jobs() {
     for name in ["kth-sp2", "hpc2n-head", "nasa-128", "wagap-2013"] {
         let case = &expected[name];
         let path = reference("swf", case["file"].as_str().unwrap());
-        let log = Log::read_swf(&path, &Limits::default()).unwrap();
+        let log = Log::read_swf(&path, &ReadOptions::default()).unwrap();
         let list = log.tasks(&Replay::default()).unwrap();
         assert_eq!(case["simulated_jobs"], list.tasks.len());
         assert_eq!(case["records"], list.tasks.len() as u64 + skipped(&list, "no_runtime"));
@@ -52,7 +54,7 @@ fn sacct_dumps_give_the_known_jobs() {
         ("array-pending.txt", [8, 2, 0, 0], 8, 2408.0, 83.0),
         ("wide-unknown.txt", [3, 0, 1, 0], 1, 25_610.0, 1.0),
     ] {
-        let log = Log::read_sacct(&reference("sacct", file), &Limits::default()).unwrap();
+        let log = Log::read_sacct(&reference("sacct", file), &ReadOptions::default()).unwrap();
         let list = log.tasks(&Replay::default()).unwrap();
         assert_eq!(reasons.map(|reason| skipped(&list, reason)), dropped);
         assert_eq!(list.tasks.len(), jobs);
@@ -76,7 +78,8 @@ fn workflows_give_the_known_tasks_and_edges() {
         ("CyberShake_100.xml", 100, 180, 3215.75, 19_911_651_644),
     ];
     for (file, tasks, edges, seconds, bytes) in cases {
-        let list = read_workflow(&reference("workflows", file), 1.0, &Limits::default()).unwrap();
+        let list = read_workflow(&reference("workflows", file), 1.0, &ReadOptions::default());
+        let list = graph(list.unwrap());
         assert_eq!((list.tasks.len(), list.edges.len()), (tasks, edges));
         let work: f64 = list.tasks.iter().map(|task| task.work).sum();
         assert!((work - seconds).abs() < 1e-6, "{file}: {work}");
@@ -99,7 +102,7 @@ fn etc_matrices_give_the_known_makespans_of_met() {
         ("u_s_hilo.0", 605_363.773),
         ("u_s_lohi.0", 674_689.536),
     ] {
-        let list = read_etc(&reference("etc", file), 16, &Limits::default()).unwrap();
+        let list = read_etc(&reference("etc", file), 16, &ReadOptions::default()).unwrap();
         assert_eq!(list.tasks.len(), 512);
         let mut busy = [0.0; 16];
         for row in list.times.chunks(16) {

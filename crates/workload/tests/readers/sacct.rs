@@ -22,6 +22,39 @@ pub(crate) fn sacct(bytes: impl AsRef<[u8]>) -> Read {
     with_file(bytes, Log::read_sacct)?.tasks(&Replay::default())
 }
 
+/// As plain `sacct` prints it, padded by bytes.
+pub(crate) fn fixed_width(dump: &str) -> String {
+    let pad = |cell: &str| format!("{}{cell} ", " ".repeat(20 - cell.len()));
+    let mut lines =
+        Vec::from_iter(dump.lines().map(|line| String::from_iter(line.split('|').map(pad))));
+    lines.insert(1, pad(&"-".repeat(20)).repeat(10));
+    lines.join("\n")
+}
+
+#[test]
+fn fixed_columns_must_be_kept_and_wide_enough() {
+    assert_refused(sacct(fixed_width(&DUMP.replace("|ann|", "|annabell+|"))), 3, "cut short");
+    assert_refused(sacct(fixed_width(DUMP).replace(" fit", " fitter")), 3, "keep to the columns");
+}
+
+#[test]
+fn adjacent_lists_between_commas_are_told_apart() {
+    let text = "JobID,ReqTRES,AllocTRES,NodeList,Submit,ElapsedRaw\n\
+                1,cpu=3,mem=2G,node=2,cpu=4,mem=2G,node=2,n[1,3-4],0,5\n";
+    let list = sacct(text).unwrap();
+    assert_eq!(each(&list, |job| (job.cores, job.work)), [(4, 5.0)]);
+    assert_eq!(ignored(&list), [("memory", 1), ("several nodes", 1)]);
+}
+
+#[test]
+fn free_text_at_the_end_of_a_row_may_have_line_breaks() {
+    let text = "JobID|Submit|ElapsedRaw|NCPUS|SubmitLine\n1|0|5|1|cd run\nls | wc\n2|0|6|1|x\n";
+    let list = sacct(text).unwrap();
+    assert_eq!(each(&list, |job| job.work), [5.0, 6.0]);
+    assert_eq!(list.notes.skipped, [("continued_line", 1)]);
+    assert_refused(sacct(format!("{text}3|0")), 5, "cut short");
+}
+
 #[test]
 fn finished_jobs_become_tasks() {
     let list = sacct(DUMP).unwrap();
@@ -52,6 +85,15 @@ fn other_ways_of_dumping_give_the_same_tasks() {
         DUMP.replace("2024-02-28T23:59:00", "1709164740"),
         DUMP.replace("2024-02-28T23:59:00", "2024-02-28 23:59:00"),
         DUMP.replace("2024-02-28T23:59:00", "2024-02-29T01:59:00+02:00"),
+        DUMP.replace("2024-02-28T23:59:00", "20240228235900"),
+        DUMP.replace("2024-02-28T23:59:00", "2024/02/28 23:59:00"),
+        DUMP.replace("|fit|", "|two\n\nlines | and\r\na pipe|"),
+        DUMP.replace('|', ","),
+        DUMP.replace('|', ",").replace(",fit,", ",a,b,"),
+        DUMP.replace("|cpu=8,gres/gpu=2", "|\"cpu=8,gres/gpu=2\"").replace('|', ","),
+        DUMP.replace('|', ",").replace(",fit,", ",\"a,\nb\","),
+        fixed_width(DUMP),
+        fixed_width(&DUMP.replace("fit", "é fit")),
         format!("$ sacct -P -o jobid,submit,ncpus\n\n{DUMP}"),
     ] {
         assert_eq!(sacct(&text), Ok(sacct(DUMP).unwrap()), "{text}");
@@ -75,10 +117,12 @@ fn joined_dumps_hold_each_job_once() {
 #[test]
 fn broken_dumps_are_refused() {
     for (from, to, line, words) in [
-        ("Submit", "Sent", 0, "no header"),
-        ("NCPUS", "NNodes", 1, "no column `NCPUS`"),
+        ("Submit", "Sent", 1, "no column `Submit`"),
+        (DUMP, "7|fit|ann\n", 0, "no header"),
+        ("NCPUS|ReqTRES", "NNodes|X", 1, "no column `NCPUS`"),
         ("End|Elapsed", "A|B", 1, "no column `Elapsed`"),
-        ("|fit|", "|two\nlines|", 2, "line break"),
+        ("7|fit|", "6|cut\n7|fit|", 2, "cut short"),
+        ("2024-02-28T23:59:00", "1709164740000", 2, "not a time"),
         ("|8|cpu", "|1.95K|cpu", 2, "NCPUS is `1.95K`"),
         ("2024-02-28T23:59:00", "02/28/2024 23:59", 2, "not a time"),
         ("2024-02-28T23:59:00", "2023-02-29T23:59:00", 2, "not a time"),

@@ -9,15 +9,25 @@ use flate2::write::GzEncoder;
 use makespan_model::{
     Capacity, Directory, HostGroup, Naming, Platform, Sharing, Task, TaskList, VmGroup,
 };
-use makespan_workload::{Limits, ReadError};
+use makespan_workload::{ReadError, ReadOptions, WorkflowFile};
 
 pub(crate) type Read<T = TaskList> = Result<T, ReadError>;
 
-/// Reads a file of these bytes under the default limits.
-pub(crate) fn with_file<T>(bytes: impl AsRef<[u8]>, read: impl FnOnce(&Path, &Limits) -> T) -> T {
+/// Reads a file of these bytes with the default options.
+pub(crate) fn with_file<T>(
+    bytes: impl AsRef<[u8]>,
+    read: impl FnOnce(&Path, &ReadOptions) -> T,
+) -> T {
     let mut file = tempfile::Builder::new().prefix("tâches 1").tempfile().unwrap();
     file.write_all(bytes.as_ref()).unwrap();
-    read(file.path(), &Limits::default())
+    read(file.path(), &ReadOptions::default())
+}
+
+pub(crate) fn graph(file: WorkflowFile) -> TaskList {
+    match file {
+        WorkflowFile::Graph(list) => list,
+        WorkflowFile::Jobs(_) => panic!("the file is no workflow"),
+    }
 }
 
 pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {

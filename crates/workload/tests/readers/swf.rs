@@ -44,10 +44,25 @@ fn notes_account_for_all_that_is_left_out() {
 }
 
 #[test]
-fn line_ends_tabs_and_bytes_in_comments_change_nothing() {
+fn line_ends_tabs_and_headings_change_nothing() {
     let edited = LOG.replace('\n', "\r\n").replace("  ", "\t");
-    let bytes = [b"; \xc5ke\n", edited.as_bytes()].concat();
-    assert_eq!(swf(bytes).unwrap(), swf(LOG).unwrap());
+    assert_eq!(swf(format!("Jobs of 2024\n# job submit wait run\n{edited}")), swf(LOG));
+    assert_refused(swf(format!("{LOG}job submit wait run\n")), 11, "this line has 4");
+    assert_refused(swf(format!("1,0,0,5\n{LOG}")), 1, "this line has 1");
+    assert_refused(swf([LOG.as_bytes(), b"; \xc5ke\n"].concat()), 11, "encoding");
+}
+
+#[test]
+fn a_job_that_ran_in_parts_is_one_job() {
+    let line = |job, submit, run, status| {
+        format!("{job} {submit} 0 {run} 8 -1 -1 8 200 -1 {status} 1 1 -1 1 1 -1 -1\n")
+    };
+    let parts = line(1, 0, 60, 2) + &line(2, 5, 7, 1) + &line(1, -1, 40, 3);
+    for (text, skipped) in [(line(1, 0, 100, 1) + &parts, 2), (parts, 1)] {
+        let list = swf(text).unwrap();
+        assert_eq!(each(&list, |job| (job.submit, job.work)), [(0.0, 100.0), (5.0, 7.0)]);
+        assert_eq!(list.notes.skipped, [("partial_execution", skipped)]);
+    }
 }
 
 #[test]

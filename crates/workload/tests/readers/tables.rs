@@ -37,6 +37,7 @@ fn every_way_of_saving_gives_the_same_rows() {
         "# block,seconds\n60,1.5\n120,30\n",
         "Time [ms],note,Block\n1500,\"a, b\",60\n30000,,120\n",
         "block;time (min)\n60;0,025\n120;30 s\n",
+        "block|seconds\n60|1.5\n120|00:00:30\n",
         "block,time_ms\n60,1500\n120,0.5min\n",
         "block,seconds,,\n60,1.5,,\n120,30,,\n",
         "block,seconds\n60,1.5,\n120,30,\n",
@@ -97,7 +98,7 @@ fn faults_of_a_header_are_named() {
         ("block seconds\n60 1\n", 1, "separated by commas"),
         ("block,seconds,Seconds\n", 1, "more than one column"),
         ("block,seconds [MB]\n", 1, "`MB` is a size"),
-        ("block,seconds,lable\n", 1, "like `label`"),
+        ("a,b\n", 1, "no column `block` and no column `seconds`"),
         ("30,1\nblock,seconds\n60,2\n", 1, "above the header"),
     ] {
         assert_refused(times(text), line, words);

@@ -1,7 +1,7 @@
 //! CSV files of tasks and of flows.
 
-use makespan_model::{Endpoint, Task, host_id, node_id};
-use makespan_workload::{TaskFile, read_flows, read_tasks};
+use makespan_model::{Endpoint, Task, Timing, host_id, node_id};
+use makespan_workload::{ReadOptions, TaskFile, read_flows, read_tasks};
 
 use crate::support::{Read, assert_refused, directory, each, ids, ignored, with_file};
 
@@ -56,18 +56,96 @@ fn a_title_may_be_the_name_of_a_column() {
     assert_eq!(ids(&tasks("Work\n\nid,work\na,1\n").unwrap()), ["a"]);
 }
 
+fn with_keys(text: &str, columns: &[(&str, &str)], ignore: &[&str]) -> Read {
+    let options = ReadOptions {
+        columns: columns.iter().map(|&(key, name)| (key.into(), name.into())).collect(),
+        ignore: ignore.iter().map(|&name| name.into()).collect(),
+        ..ReadOptions::default()
+    };
+    with_file(text, |path, _| read_tasks(path, &directory(), &options)).map(|file| file.list)
+}
+
 #[test]
-fn other_columns_are_reported() {
-    let list = tasks("work,Priority,owner\n1,2,x\n3,4,y\n").unwrap();
-    let expected = [("column `Priority`", 2), ("column `owner`", 2)];
-    assert_eq!(ignored(&list), expected);
+fn unknown_text_is_left_out_with_a_note() {
+    for cell in ["x", "t1", "mark2", "59a72878-e5c4", "3rd floor lab", "", "NA"] {
+        let list = tasks(format!("work,other\n1,{cell}\n3,{cell}\n")).unwrap();
+        assert_eq!(ignored(&list), [("column `other`", 2)]);
+    }
+    assert!(tasks("work,note\n1,fine\n2,42\n3,slow\n").is_ok());
+}
+
+#[test]
+fn unknown_numbers_and_dates_are_refused_with_both_lines() {
+    let dates = ["2024-05-17T09:30:00Z", "17.05.2024", "May 17, 2024", "17-May-24", "9:30 PM"];
+    for cell in ["0", "-1,5", "1e9", "4 GB", "4G", "1h30m", "8 cores", "50%"].iter().chain(&dates) {
+        let text = format!("work;other\n1;NA\n1;\n1;none\n3;{cell}\n");
+        for line in ["columns = { submit = \"other\" }", "ignore = [\"other\"]"] {
+            assert_refused(tasks(&text), 1, line);
+        }
+        assert_eq!(ignored(&with_keys(&text, &[], &["Other"]).unwrap()), [("column `other`", 4)]);
+    }
+    let late = format!("work,other\n{}1,5\n", "1,\n".repeat(5000));
+    assert_refused(tasks(late), 1, "`other`");
+    assert_refused(tasks("work,,id\n1,2,a\n"), 1, "column 2");
+    assert_refused(with_keys("work,a,b,c\n1,2,3,4\n", &[], &["a"]), 1, r#"["a", "b", "c"]"#);
+}
+
+#[test]
+fn requests_that_cannot_be_honoured_need_ignore() {
+    for (heading, meaning) in [("num_gpu", "gpus"), ("Partition", "partition"), ("NNodes", "nodes")]
+    {
+        let text = format!("work,{heading}\n1,x\n");
+        assert_refused(with_keys(&text, &[("work", "work")], &[]), 1, "ignore = [");
+        assert!(with_keys(&text, &[], &[heading]).is_ok());
+        assert!(with_keys(&text, &[], &[meaning]).is_ok());
+    }
+    assert_refused(with_keys("work,n\n1,2\n", &[("gpus", "n")], &[]), 1, "asks for GPUs");
+}
+
+#[test]
+fn common_names_need_no_keys() {
+    let expected = Task { submit: 4.0, cores: 2, memory: 512e6, ..Task::new(3e9) };
+    for header in ["cloudletLength,Arrival Time,PEs,RAM", "length,submit_time_s,cpus,mem (MB)"] {
+        assert_eq!(tasks(format!("{header}\n3000,4,2,512\n")).unwrap().tasks, [expected]);
+    }
+}
+
+#[test]
+fn columns_gives_meanings_and_units() {
+    let text = "length,created,n,when_ms\n90,2000000,7,500\n";
+    let read = |columns| with_keys(text, columns, &[]);
+    let list = read(&[("duration", "length [min]"), ("submit", "created [us]")]).unwrap();
+    let fields = each(&list, |task| (task.work, task.nature.timing, task.submit));
+    assert_eq!(fields, [(5400.0, Timing::Seconds, 2.0)]);
+    assert_eq!(ignored(&list), [("column `n`", 1), ("column `when_ms`", 1)]);
+    assert_eq!(read(&[("submit", "when_ms")]).unwrap().tasks[0].submit, 0.5);
+    assert_refused(read(&[("submit", "made"), ("cores", "m")]), 1, "`made` and no column `m`");
+    assert_refused(read(&[("sumbit", "n")]), 0, "did you mean `submit`?");
+    assert_refused(read(&[("submit", "n"), ("cores", "n")]), 0, "twice");
+    assert_refused(with_keys("t [s]\n1\n", &[("duration", "t [ms]")], &[]), 1, "another unit");
+    assert_refused(with_keys("work\n1\n", &[], &["memroy"]), 1, "no such column");
+
+    let numbered = with_keys("a,5\nb,6\n", &[("id", "1"), ("work", "2 [MI]")], &[]).unwrap();
+    assert_eq!(
+        (ids(&numbered), each(&numbered, |task| task.work)),
+        (vec!["a", "b"], vec![5e6, 6e6])
+    );
+}
+
+#[test]
+fn dated_submits_count_from_the_first() {
+    let text = "runtime,submit\n01:00:00,2024-03-01 00:00:10\n5,2024-02-29T23:59:00\n";
+    let list = tasks(text).unwrap();
+    assert_eq!(each(&list, |task| (task.submit, task.work)), [(70.0, 3600.0), (0.0, 5.0)]);
+    assert_refused(tasks(format!("{text}5,12\n")), 4, "not a date");
+    assert_refused(tasks("work,submit\n5,01/02/2024 10:00:00\n"), 2, "year first");
 }
 
 #[test]
 fn small_memory_without_a_unit_gets_a_warning() {
     let warned_lines = |text| -> Vec<_> {
-        let warnings = task_file(text).unwrap().warnings;
-        warnings.iter().map(|warning| warning.line()).collect()
+        let warning = task_file(text).unwrap().tiny_memory;
+        warning.iter().map(|warning| warning.line()).collect()
     };
     assert_eq!(warned_lines("work,memory\n1,\n1,512\n"), [Some(3)]);
     assert_eq!(warned_lines("work,memory [B]\n1,512\n"), []);
@@ -85,8 +163,8 @@ fn unusable_tasks_are_refused() {
         ("id,work\nb,1\na,1\n\nb,1\nc,1\n", 5, "the id `b`"),
         ("id,work\n1,1\n1,1\n", 3, "the id `1`"),
         ("work,After\n1,a\n", 1, "`After`"),
-        ("work,submit_time\n1,2\n", 1, "like `submit`"),
-        ("work,memroy\n1,2\n", 1, "like `memory`"),
+        ("work,duration\n1,\n1,2\n", 3, "both"),
+        ("work,memroy\n1,2\n", 1, "memory = \"memroy\""),
     ] {
         assert_refused(tasks(text), line, words);
     }

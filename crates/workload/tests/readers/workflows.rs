@@ -1,8 +1,9 @@
 //! One workflow of three tasks, in every format.
 
+use makespan_model::Edge;
 use makespan_workload::read_workflow;
 
-use crate::support::{Read, assert_refused, each, ids, ignored, with_file};
+use crate::support::{Read, assert_refused, each, graph, ids, ignored, with_file};
 
 pub(crate) const INLINE: &str = r#"{"schemaVersion": "1.3", "workflow": {"tasks": [
 {"name": "c", "id": "a", "runtime": 0, "parents": ["a", "b", "a"], "files": [
@@ -11,7 +12,7 @@ pub(crate) const INLINE: &str = r#"{"schemaVersion": "1.3", "workflow": {"tasks"
   {"link": "output", "name": "x", "size": 100}, {"link": "output", "name": "y", "size": 20},
   {"link": "output", "name": "z", "size": 3}, {"link": "input", "name": "raw", "size": 7}]},
 {"name": "b", "runtime": 2, "parents": ["a"], "files": [{"link": "input", "name": "z"}]}
-]}}"#;
+]}, "wms": {"name": "Pegasus"}}"#;
 
 pub(crate) const JOINED: &str = r#"{"schemaVersion": "1.5", "workflow":{"specification": {"tasks": [
 {"name": "step", "id": "c", "parents": ["a", "b"], "inputFiles": ["x", "y", "x"]},
@@ -35,7 +36,7 @@ pub(crate) const DAX: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 </adag>"#;
 
 pub(crate) fn workflow(bytes: impl AsRef<[u8]>) -> Read {
-    with_file(bytes, |path, limits| read_workflow(path, 2e9, limits))
+    with_file(bytes, |path, options| read_workflow(path, 2e9, options)).map(graph)
 }
 
 #[test]
@@ -71,10 +72,54 @@ fn negative_and_missing_values_count_as_zero_and_are_reported() {
 }
 
 #[test]
-fn only_parents_make_edges() {
-    let list = workflow(INLINE.replace(r#""parents": ["a"]"#, r#""parents": []"#)).unwrap();
-    assert_eq!(list.edges.len(), 2);
-    assert!(ignored(&list).contains(&("children that do not name their parent", 1)));
+fn a_dependency_may_be_declared_at_either_end() {
+    let list = workflow(INLINE.replace(r#""parents": ["a"]"#, r#""parents": []"#));
+    assert_eq!(list, workflow(INLINE));
+    let list = workflow(INLINE.replace(r#"["b", "c"]"#, r#"["d"]"#)).unwrap();
+    assert!(ignored(&list).contains(&("children that are no tasks", 1)));
+}
+
+#[test]
+fn later_versions_of_the_layout_are_read() {
+    for version in ["\"1.6\"", "\"1.7\"", "\"2.0\""] {
+        assert_eq!(workflow(JOINED.replace("\"1.5\"", version)), workflow(JOINED));
+    }
+}
+
+#[test]
+fn dax_run_times_and_sizes_may_be_properties() {
+    let profile =
+        |seconds| format!("<profile namespace='pegasus' key='runtime'> {seconds} </profile>");
+    let text = format!(
+        "<adag version='3.6'><executable name='p'>{}</executable>
+         <job id='a' name='p'>{}<profile namespace='env' key='runtime'>java</profile>
+           <uses name='f' link='output'><metadata key='size'>64</metadata></uses></job>
+         <job id='b' name='p'><uses name='f' link='input'/></job></adag>",
+        profile(7),
+        profile(3)
+    );
+    let list = workflow(&text).unwrap();
+    assert_eq!(each(&list, |task| task.work), [6e9, 14e9]);
+    assert_eq!(list.edges, [Edge { parent: 0, child: 1, bytes: 64.0 }]);
+    assert_refused(workflow(text.replace(" 3 ", "soon")), 2, "`soon` is not a number");
+}
+
+#[test]
+fn dax_files_imply_edges_where_the_writer_is_clear() {
+    let job = |id, reads, writes| {
+        format!(
+            "<job id='{id}' runtime='1'><uses name='{reads}' link='input'/>\
+             <uses name='{writes}' link='output' size='1'/></job>"
+        )
+    };
+    let adag = |parts: &[&str]| workflow(format!("<adag>{}</adag>", parts.concat()));
+    assert_refused(adag(&[&job("a", "x", "y"), &job("b", "y", "x")]), 1, "writes a file");
+    let rivals = [job("a", "raw", "x"), job("b", "raw", "x"), job("c", "x", "y")].concat();
+    let unclear = adag(&[&rivals]).unwrap();
+    assert_eq!(ignored(&unclear), [("inputs with several writers, none a parent", 1)]);
+    let declared = adag(&[&rivals, "<child ref='c'><parent ref='b'/></child>"]).unwrap();
+    assert_eq!(declared.edges, [Edge { parent: 1, child: 2, bytes: 1.0 }]);
+    assert_eq!(ignored(&declared), []);
 }
 
 #[test]
@@ -86,7 +131,7 @@ fn broken_workflows_are_refused() {
         (INLINE, "\"runtime\": 2,", "", 7, "`b` has no usable run time"),
         (INLINE, "1.5", "\"long\"", 4, "invalid type"),
         (INLINE, "1.3", "2.0", 1, "version `2.0`"),
-        (INLINE, "\n]}}", "", 7, "EOF"),
+        (INLINE, "}}", "", 8, "EOF"),
         (INLINE, "tasks", "steps", 0, "no tasks"),
         (JOINED, "{\"id\": \"b\"", "{\"id\": \"d\"", 4, "`b` has no usable run time"),
         (JOINED, "{\"id\": \"b\"", "{\"id\": \"a\"", 8, "more than one execution"),

@@ -1,15 +1,20 @@
 //! ETC matrices: the expected time to compute each task on each host.
 
+mod heading;
+
 use std::path::Path;
 
-use makespan_model::units::{Dimension, Unit};
-use makespan_model::{Nature, Task, TaskList, Timing};
+use makespan_model::units::Unit;
+use makespan_model::{Labels, Nature, Task, TaskList, Timing};
 
+use self::heading::{RowLabels, is_heading, is_label, is_separator, stated_units};
 use crate::error::{Result, quoted};
 use crate::limits::LONGEST_TIME;
+use crate::list::first_repeat;
 use crate::number::Decimals;
-use crate::text::{Form, filled_lines, read_text};
-use crate::{Limits, ReadError};
+use crate::table::is_total;
+use crate::text::{filled_lines, read_lines};
+use crate::{Limits, ReadError, ReadOptions, Rules};
 
 /// The speed that turns a task's mean time into work: see `Timing::PerHost`.
 const ORDERING_SPEED: f64 = 1e9;
@@ -17,15 +22,17 @@ const ORDERING_SPEED: f64 = 1e9;
 const MATCH_HOSTS: &str = "give the scenario one host for each column of the matrix";
 
 /// Reads a matrix of times that has one column for each of `hosts`.
-pub fn read_etc(path: &Path, hosts: usize, limits: &Limits) -> Result<TaskList> {
-    let text = read_text(path, Form::Rows, limits)?;
+pub fn read_etc(path: &Path, hosts: usize, options: &ReadOptions) -> Result<TaskList> {
+    let text = read_lines(path, options)?;
     let mut lines =
         filled_lines(&text).filter(|(_, line)| !line.chars().all(is_separator)).peekable();
     let mut list = TaskList::default();
     let (mut headings, mut units) = (0, vec![Unit::BASE]);
+    let mut last_heading = "";
     while let Some(heading) = lines.next_if(|(_, line)| is_heading(line)) {
         headings += 1;
         units = stated_units(heading, hosts, path)?.unwrap_or(units);
+        last_heading = heading.1;
     }
     if headings > 0 {
         let note = "headings (columns go to the hosts in order)";
@@ -34,10 +41,20 @@ pub fn read_etc(path: &Path, hosts: usize, limits: &Limits) -> Result<TaskList> 
     let (Some(first), 1..) = (lines.next(), hosts) else {
         return Err(no_times(path));
     };
-    let matrix = Matrix::new(path, hosts, units, first.1);
-    let shape = matrix.shape(first, lines.clone())?;
+    let is_current = options.rules == Rules::Current;
+    let labels = if is_current { RowLabels::of(last_heading, first.1) } else { RowLabels::None };
+    let matrix = Matrix::new(path, hosts, units, labels, first.1);
+    let shape = if labels == RowLabels::None { matrix.shape(first, lines.clone())? } else { None };
+    if shape.is_none() && is_current {
+        matrix.check_filled(first)?;
+    }
     let rows = shape.is_none().then_some(first).into_iter().chain(lines);
-    list.times = matrix.times(rows, limits)?;
+    (list.ids, list.times) = matrix.rows(rows.clone(), &options.limits)?;
+    if let Some((row, id)) = first_repeat(&list.ids) {
+        let line = rows.clone().nth(row).map_or(first.0, |(line, _)| line);
+        let problem = format!("the label {} is used by an earlier row", quoted(id));
+        return Err(matrix.error(line, problem, "give each row its own"));
+    }
     if let Some(tasks) = shape.filter(|tasks| tasks.checked_mul(hosts) != Some(list.times.len())) {
         let count = list.times.len();
         let problem =
@@ -66,92 +83,61 @@ fn no_times(file: &Path) -> ReadError {
     ReadError::new(file, "the file has no times", fix)
 }
 
-fn is_separator(c: char) -> bool {
-    c.is_whitespace() || c == ',' || c == ';'
-}
-
-/// A comment, a title, or the names of the hosts. A spreadsheet's `#DIV/0!` is no comment.
-fn is_heading(line: &str) -> bool {
-    let is_numeric = |word: &str| {
-        let word = word.trim_start_matches(['"', '+', '-', '.']);
-        word.starts_with(|c: char| c.is_ascii_digit()) || word.parse::<f64>().is_ok()
-    };
-    line.trim_start().starts_with("# ") || !line.split(is_separator).any(is_numeric)
-}
-
-/// The units that a heading gives: one for all columns, or one for each.
-fn stated_units((line, text): (u64, &str), hosts: usize, file: &Path) -> Result<Option<Vec<Unit>>> {
-    let time = |name: &str| Unit::parse(name, Dimension::Time);
-    let error =
-        |problem: String, fix: String| Err(ReadError::new(file, problem, fix).on_line(line));
-    let is_comment = text.trim_start().starts_with("# ");
-    let mut units = Vec::new();
-    for (open, close) in
-        text.match_indices(['[', '(']).map(|(at, mark)| (at, if mark == "[" { ']' } else { ')' }))
-    {
-        let rest = text[open + 1..].trim_start();
-        let (name, rest) =
-            rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
-        if name.is_empty() || !rest.trim_start().starts_with(close) {
-            continue;
-        }
-        match time(name) {
-            Ok(unit) => units.push(unit),
-            // Round brackets and comments hold remarks as well.
-            Err(_) if close == ')' || is_comment => {}
-            Err(why) => {
-                return error(format!("{} is no usable unit", quoted(name)), why.to_string());
-            }
-        }
-    }
-    if units.is_empty() {
-        // Without brackets, a unit ends the line, as in `Times in ms`, or all names, as in `a_ms`.
-        let words = text.split(is_separator).map(|word| word.trim_matches(['"', '.', ':']));
-        let words: Vec<_> = words.filter(|word| !matches!(*word, "" | "#")).collect();
-        let ending = |word: &str| word.rsplit_once(['_', '/']).map(|(_, name)| name.to_owned());
-        let name = match words[..] {
-            [.., "in", name] => Some(name.to_owned()),
-            [first, ..] if words.iter().all(|word| ending(word) == ending(first)) => ending(first),
-            _ => None,
-        };
-        return Ok(name
-            .filter(|name| !name.is_empty())
-            .and_then(|name| time(&name).ok())
-            .map(|unit| vec![unit]));
-    }
-    let ends_line = text.trim_end_matches(|c| is_separator(c) || c == '"').ends_with([']', ')']);
-    if units.len() == hosts || (units.len() == 1 && (ends_line || is_comment)) {
-        return Ok(Some(units));
-    }
-    if units.iter().all(|&unit| unit == Unit::BASE) {
-        return Ok(None);
-    }
-    let problem = format!("the heading has units for {} of {hosts} hosts", units.len());
-    error(problem, "give one for each column, or one for all at the end of the line".to_owned())
-}
-
 struct Matrix<'a> {
     file: &'a Path,
     hosts: usize,
     /// One for all columns, or one for each.
     units: Vec<Unit>,
+    labels: RowLabels,
     /// A space stands for any white space.
     separator: char,
     decimals: Decimals,
 }
 
 impl<'a> Matrix<'a> {
-    fn new(file: &'a Path, hosts: usize, units: Vec<Unit>, first_line: &str) -> Self {
-        // In `1,5 2,5`, and in any line of a one-host matrix, the commas are decimal.
+    fn new(
+        file: &'a Path,
+        hosts: usize,
+        units: Vec<Unit>,
+        labels: RowLabels,
+        first_line: &str,
+    ) -> Self {
+        // In `1,5 2,5`, and in any line that holds only one time, the commas are decimal.
+        let has_labels = labels != RowLabels::None;
         let is_one_word = |cell: &str| !cell.trim().contains(char::is_whitespace);
+        let mut times = first_line.split(',').skip(usize::from(has_labels && hosts > 1));
+        let has_commas = (hosts > 1 || has_labels) && first_line.contains(',');
         let separator = if first_line.contains(';') {
             ';'
-        } else if hosts > 1 && first_line.contains(',') && first_line.split(',').all(is_one_word) {
+        } else if has_commas && times.all(is_one_word) {
             ','
         } else {
             ' '
         };
-        Self { file, hosts, units, separator, decimals: Decimals::for_separator(separator) }
+        let decimals = Decimals::for_separator(separator);
+        Self { file, hosts, units, labels, separator, decimals }
+    }
+
+    /// A row's label, and the rest of it.
+    fn split_label<'t>(&self, row: &'t str) -> (&'t str, &'t str) {
+        let row = row.trim_start();
+        let end = match self.separator {
+            ' ' => row.trim_end().find('\t').or_else(|| row.find(' ')),
+            separator => row.find(separator),
+        };
+        let (label, rest) = end.map_or((row, ""), |end| (&row[..end], &row[end + 1..]));
+        (label.trim().trim_matches('"'), rest)
+    }
+
+    /// Refuses a time with empty cells beside it, which would pass for a file of one time a line.
+    fn check_filled(&self, (line, row): (u64, &str)) -> Result<()> {
+        let has_empty_cell = row.trim_matches(' ').ends_with([',', ';', '\t']);
+        if self.hosts > 1 && has_empty_cell && self.cells(row).count() == 1 {
+            let problem = format!("the row has one time and empty cells, for {} hosts", self.hosts);
+            let fix = "fill them in, or remove the separators if the file has one time a line";
+            return Err(self.error(line, problem, fix));
+        }
+        Ok(())
     }
 
     fn cells<'t>(&self, line: &'t str) -> impl Iterator<Item = &'t str> + use<'t> {
@@ -192,15 +178,22 @@ impl<'a> Matrix<'a> {
         Ok(Some(tasks))
     }
 
-    /// The times of rows that are all whole, or that all hold one time.
-    fn times<'t>(
+    /// The labels and times of rows that are all whole, or that all hold one time.
+    fn rows<'t>(
         &self,
         rows: impl Iterator<Item = (u64, &'t str)>,
         limits: &Limits,
-    ) -> Result<Vec<f64>> {
-        let mut times = Vec::new();
+    ) -> Result<(Labels, Vec<f64>)> {
+        let (mut labels, mut times) = (Labels::default(), Vec::new());
+        let has_labels = self.labels != RowLabels::None;
         let mut first_width = None;
-        for (line, row) in rows {
+        for (line, mut row) in rows {
+            if has_labels {
+                let label;
+                (label, row) = self.split_label(row);
+                self.check_label(label, line)?;
+                labels.push(label);
+            }
             let before = times.len();
             for cell in self.cells(row) {
                 times.push(self.time(cell, self.units[times.len() % self.units.len()], line)?);
@@ -211,13 +204,25 @@ impl<'a> Matrix<'a> {
                 let problem = format!("the rows above have {first_width} times, but this {width}");
                 return Err(self.error(line, problem, "give every row the same length"));
             }
-            if width != 1 && width != self.hosts {
+            if width != self.hosts && (width != 1 || has_labels) {
                 return Err(self.wrong_width(line, width));
             }
             limits.check_tasks(times.len() / self.hosts, self.file)?;
         }
         self.decimals.finish(self.file)?;
-        Ok(times)
+        Ok((labels, times))
+    }
+
+    fn check_label(&self, label: &str, line: u64) -> Result<()> {
+        if is_total(label) {
+            let fix = "remove it, or rename it if it is a task";
+            return Err(self.error(line, "the row looks like a total".to_owned(), fix));
+        }
+        if label.is_empty() || (self.labels == RowLabels::Words && !is_label(label)) {
+            let problem = "the first row begins with a name, but this does not".to_owned();
+            return Err(self.error(line, problem, "name every row, or none"));
+        }
+        Ok(())
     }
 
     fn time(&self, cell: &str, unit: Unit, line: u64) -> Result<f64> {
@@ -237,6 +242,10 @@ impl<'a> Matrix<'a> {
     fn wrong_width(&self, line: u64, columns: usize) -> ReadError {
         let hosts = self.hosts;
         let problem = format!("the matrix has {columns} columns, but there are {hosts} hosts");
+        if columns == hosts + 1 && self.labels == RowLabels::None {
+            let fix = format!("{MATCH_HOSTS}, or head the first `task` if it numbers the tasks");
+            return self.error(line, problem, &fix);
+        }
         self.error(line, problem, MATCH_HOSTS)
     }
 

@@ -1,0 +1,161 @@
+//! Workloads of recorded run times: logs and workflows.
+
+use std::sync::Arc;
+
+use makespan_model::units::Unit;
+use makespan_model::{Overrun, TaskList};
+use makespan_workload::{Log, ReadOptions, Replay, Rules, WorkflowFile, read_workflow};
+
+use super::parsed::{Recording, Variant};
+use super::workload::{Workloads, need, overrun};
+use crate::diagnostic::Result;
+use crate::field::{At, Context, Field, List, given, items};
+use crate::files::{File, Files};
+use crate::keys::{HostKeys, Kind, LogRequest, SizeUnit, VmKeys, WorkloadKeys};
+use crate::quantities::ReferenceSpeed;
+use crate::tree::Node;
+
+const WORKFLOW_SPEED: f64 = 1e9;
+
+/// The speed that `document` gives to all the hosts or VMs that policies choose among, if it gives
+/// them one.
+pub(crate) fn common_speed(document: &Node, files: &Files) -> Option<f64> {
+    let context = &mut Context::new(files);
+    let mut speeds = Vec::new();
+    if let Some(vms) = document.get("vms") {
+        let vms = List::<VmKeys>::read(vms, context).ok()?.items;
+        speeds.extend(vms.iter().filter(|vm| given(&vm.count) != Some(0)).map(|vm| *vm.speed));
+    }
+    if speeds.is_empty() {
+        let hosts = List::<HostKeys>::read(document.get("hosts")?, context).ok()?.items;
+        let present = hosts.iter().filter(|host| given(&host.count) != Some(0));
+        speeds.extend(present.map(|host| *host.speed));
+    }
+    speeds.first().copied().filter(|first| speeds.iter().all(|speed| speed == first))
+}
+
+impl Workloads<'_> {
+    pub(super) fn log(
+        &self,
+        keys: &mut WorkloadKeys,
+        context: &mut Context,
+    ) -> Result<Arc<TaskList>> {
+        for request in items(&keys.ignore) {
+            At::<LogRequest>::read(&request.node, context)?;
+        }
+        let reference_speed = self.reference_speed(keys, context)?;
+        let (kind, file) = (*keys.kind, File::clone(need(keys, "file", &keys.file)?));
+        let options = self.options(keys, context);
+        let reader = match kind {
+            Kind::Swf => Log::read_swf,
+            Kind::Batsim => Log::read_batsim,
+            _ => Log::read_sacct,
+        };
+        let window = window(keys)?;
+        let read = || file.read(|path| reader(path, &options)).map(Arc::new);
+        let log = file.parsed(context).logs.get_or_make((kind, options.clone()), read)?;
+        replay(&log, (&file, options), keys, Replay { reference_speed, ..window }, context)
+    }
+
+    /// The speed at which a log's times hold; none if they hold on the hosts as they are.
+    fn reference_speed(&self, keys: &mut WorkloadKeys, context: &Context) -> Result<Option<f64>> {
+        match given(&keys.reference_speed) {
+            Some(ReferenceSpeed::Of(speed)) => return Ok(Some(speed)),
+            Some(ReferenceSpeed::Recorded) => return Ok(None),
+            None => {}
+        }
+        let is_common = self.speeds.0 == self.speeds.1;
+        if is_common && !self.is_speed_overridden(context) {
+            return Ok(None);
+        }
+        // The log is of the machines in the file, so an override makes its jobs faster or slower.
+        if let Some(speed) = context.own_speed.filter(|_| is_common) {
+            keys.reference_speed = Some(At::implied(ReferenceSpeed::Of(speed), &keys.node.place));
+            return Ok(Some(speed));
+        }
+        let cause = if is_common { "the file gives no one speed" } else { "the speeds differ" };
+        Err(keys.kind.error(format!("{cause}, so this log needs `reference_speed`")).help(
+            "add the speed at which the recorded times hold, \
+             as in reference_speed = \"1 Gflop/s\", or \"recorded\" to keep them on every host",
+        ))
+    }
+
+    pub(super) fn is_speed_overridden(&self, context: &Context) -> bool {
+        context.own_speed != Some(self.speeds.0) && context.files.rules == Rules::Current
+    }
+
+    pub(super) fn workflow(
+        &self,
+        keys: &mut WorkloadKeys,
+        context: &mut Context,
+    ) -> Result<Arc<TaskList>> {
+        let speed = match given(&keys.reference_speed) {
+            Some(ReferenceSpeed::Of(speed)) => speed,
+            Some(ReferenceSpeed::Recorded) => {
+                let place = keys.node.place_of("reference_speed");
+                let error = place.error(
+                    "`recorded` belongs to kind `swf`, `sacct` or `batsim`, not to `workflow`",
+                );
+                return Err(error.help("give a speed, as in \"1 Gflop/s\""));
+            }
+            None => WORKFLOW_SPEED,
+        };
+        let file = File::clone(need(keys, "file", &keys.file)?);
+        let options =
+            ReadOptions { size_unit: self.size_unit(keys), ..self.options(keys, context) };
+        let read = || {
+            Ok(match file.read(|path| read_workflow(path, speed, &options))? {
+                WorkflowFile::Graph(list) => Recording::Graph(Arc::new(list)),
+                WorkflowFile::Jobs(log) => Recording::Jobs(Arc::new(log)),
+            })
+        };
+        let found = file.parsed(context).workflows.get_or_make((speed, options.clone()), read)?;
+        match found {
+            Recording::Graph(list) => Ok(list),
+            Recording::Jobs(log) => {
+                let reference_speed = self.reference_speed(keys, context)?;
+                let whole = Replay { reference_speed, ..Replay::default() };
+                replay(&log, (&file, options), keys, whole, context)
+            }
+        }
+    }
+
+    fn size_unit(&self, keys: &WorkloadKeys) -> Option<Unit> {
+        let is_priced = |price: makespan_model::Price| price.byte > 0.0;
+        let sizes_matter = self.platform.network.is_some()
+            || self.platform.hosts.iter().any(|group| group.price.is_some_and(is_priced));
+        given(&keys.size_unit).map(SizeUnit::unit).or((!sizes_matter).then_some(Unit::BASE))
+    }
+}
+
+/// The replay of the stretch of a log that the keys choose.
+fn window(keys: &WorkloadKeys) -> Result<Replay> {
+    let window = keys.window.as_ref();
+    let from = window.map_or(0.0, |window| *window.from);
+    let until = window.and_then(|window| window.until.as_ref());
+    if let Some(until) = until.filter(|until| ***until <= from) {
+        return Err(until.error("`until` must be later than `from`"));
+    }
+    Ok(Replay {
+        from,
+        until: until.map(|until| **until),
+        partitions: items(&keys.partitions).iter().map(|name| name.to_string()).collect(),
+        load_scale: *keys.load_scale,
+        estimate_scale: given(&keys.estimate_scale).unwrap_or(1.0),
+        ..Replay::default()
+    })
+}
+
+fn replay(
+    log: &Log,
+    (file, options): (&File, ReadOptions),
+    keys: &mut WorkloadKeys,
+    replay: Replay,
+    context: &mut Context,
+) -> Result<Arc<TaskList>> {
+    let default = if log.allows_overuse() { Overrun::Continue } else { Overrun::Kill };
+    let replay = Replay { overrun: overrun(keys, default), ..replay };
+    let tasks = || log.tasks(&replay).map_err(|error| file.report(&error));
+    let variant = Variant::Replay(*keys.kind, options, replay.clone());
+    file.parsed(context).variants.get_or_make(variant, tasks)
+}

@@ -1,0 +1,190 @@
+//! From the cells of one row to a job.
+
+use super::header::Header;
+use crate::error::{Result, quoted};
+use crate::log::{Job, Record, Request, Requests};
+use crate::{ReadError, Rules, clock};
+
+/// A row with one cell for each column.
+pub(super) struct Row<'a, 't> {
+    header: &'a Header<'a>,
+    cells: &'a [&'t str],
+}
+
+impl<'a, 't> Row<'a, 't> {
+    pub(super) fn new(header: &'a Header<'a>, cells: &'a [&'t str]) -> Self {
+        Self { header, cells }
+    }
+
+    pub(super) fn record(&self) -> Result<Record<'t>> {
+        let header = self.header;
+        if self.cells[header.submit].eq_ignore_ascii_case("Submit") {
+            return Ok(Record::Skipped("repeated_header"));
+        }
+        let submit = self.instant(Some(header.submit))?;
+        if self.is_step() {
+            return Ok(Record::Skipped("job_step"));
+        }
+        self.check_uncut()?;
+        let (start, end) = (self.instant(header.start)?, self.instant(header.end)?);
+        if header.start.is_some() && start.is_none() {
+            return Ok(Record::Skipped("never_started"));
+        }
+        let is_running = match header.end {
+            Some(_) => end.is_none(),
+            None => self.is_one_of(header.state, &["RUNNING", "SUSPENDED"]),
+        };
+        if is_running {
+            return Ok(Record::Skipped("not_finished"));
+        }
+        let run = match header.elapsed {
+            Some(elapsed) => self.duration(elapsed, 1.0)?,
+            None => end.zip(start).map_or(0.0, |(end, start)| end - start) - self.suspended()?,
+        };
+        if run <= 0.0 {
+            return Ok(Record::Skipped("zero_elapsed"));
+        }
+        let Some(submit) = submit else {
+            return Ok(Record::Skipped("no_submit"));
+        };
+        let cores = self.cores()?;
+        if cores == 0 {
+            return Ok(Record::Skipped("no_processors"));
+        }
+        let job = Job {
+            submit,
+            wait: start.map(|start| start - submit),
+            run,
+            estimate: self.estimate()?,
+            cores,
+            requests: self.requests(submit),
+        };
+        Ok(Record::Usable {
+            job,
+            id: self.text(header.id),
+            user: self.text(header.user),
+            partition: self.text(header.partition),
+        })
+    }
+
+    fn is_step(&self) -> bool {
+        let header = self.header;
+        if let Some(id) = header.id {
+            return self.cells[id].contains('.');
+        }
+        // A step has no user and no partition, but it may have a time limit of its own.
+        let mut of_jobs = [header.user, header.partition].into_iter().flatten().peekable();
+        let lacks_owner = of_jobs.peek().is_some() && of_jobs.all(|at| self.cells[at].is_empty());
+        let lacks_limit = header.limit.is_some() && self.text(header.limit).is_empty();
+        lacks_limit || (lacks_owner && header.rules == Rules::Current)
+    }
+
+    /// Refuses a cell that was cut to its column's width, if that hides a step or merges users.
+    fn check_uncut(&self) -> Result<()> {
+        let header = self.header;
+        if !header.layout.is_fixed() {
+            return Ok(());
+        }
+        let mut names = [header.id, header.user].into_iter().flatten();
+        let Some(cut) = names.find(|&column| self.cells[column].ends_with('+')) else {
+            return Ok(());
+        };
+        let (name, text) = (header.names[cut], quoted(self.cells[cut]));
+        Err(header.error(format!("{name} is cut short to {text}, for its column is too narrow")))
+    }
+
+    fn suspended(&self) -> Result<f64> {
+        let column = self.header.suspended.filter(|_| self.header.rules == Rules::Current);
+        let given = column.filter(|&column| !self.cells[column].is_empty());
+        given.map_or(Ok(0.0), |column| self.duration(column, 1.0))
+    }
+
+    fn text(&self, column: Option<usize>) -> &'t str {
+        column.map_or("", |column| self.cells[column])
+    }
+
+    fn is_one_of(&self, column: Option<usize>, words: &[&str]) -> bool {
+        let text = self.text(column);
+        words.iter().any(|word| text.eq_ignore_ascii_case(word))
+    }
+
+    fn instant(&self, column: Option<usize>) -> Result<Option<f64>> {
+        let given = column.filter(|_| !self.is_one_of(column, &["", "Unknown", "None"]));
+        let parse = |column: usize| {
+            let text = self.cells[column];
+            let seconds = match self.header.rules {
+                Rules::Release1 => clock::digits(text).or_else(|| clock::date(text)),
+                Rules::Current => clock::instant(text),
+            };
+            seconds.ok_or_else(|| self.wrong(column, "a time such as 2024-05-17T09:30:00"))
+        };
+        given.map(parse).transpose()
+    }
+
+    /// `raw_unit` is the seconds that the column counts in if its name ends in `Raw`.
+    fn duration(&self, column: usize, raw_unit: f64) -> Result<f64> {
+        let text = self.cells[column];
+        if self.header.names[column].ends_with(['w', 'W', 'R']) {
+            let count = clock::digits(text).ok_or_else(|| self.wrong(column, "a whole number"));
+            return Ok(count? * raw_unit);
+        }
+        clock::duration(text).ok_or_else(|| self.wrong(column, "a duration such as 1-02:30:00"))
+    }
+
+    fn estimate(&self) -> Result<Option<f64>> {
+        let unstated = ["", "Partition_Limit", "Partition+", "UNLIMITED", "INVALID"];
+        let column = self.header.limit;
+        let stated = column.filter(|_| !self.is_one_of(column, &unstated));
+        let limit = stated.map(|column| self.duration(column, 60.0));
+        Ok(limit.transpose()?.filter(|&limit| limit > 0.0))
+    }
+
+    fn cores(&self) -> Result<u32> {
+        if let Some(column) = self.header.cpus {
+            return self.cells[column].parse().map_err(|_| self.wrong(column, "a whole number"));
+        }
+        let mut lists = self.header.tres.iter().copied();
+        let Some(column) = lists.find(|&column| !self.cells[column].is_empty()) else {
+            return Ok(0);
+        };
+        let count = self.cells[column].split(',').find_map(|item| item.strip_prefix("cpu="));
+        let count = count.and_then(|count| count.parse().ok());
+        count.ok_or_else(|| self.wrong(column, "a list such as cpu=4,mem=2G"))
+    }
+
+    fn requests(&self, submit: f64) -> Requests {
+        let header = self.header;
+        // In `gres/gpu:a100=2` the amount comes last, and may be 0.
+        let asks_for = |resource: &str| {
+            let lists = header.resources.iter().map(|&column| self.cells[column]);
+            lists.filter(|list| list.contains(resource)).flat_map(|list| list.split(',')).any(
+                |item| item.contains(resource) && !item.ends_with("=0") && !item.ends_with(":0"),
+            )
+        };
+        let is_given = |column| !self.text(column).is_empty();
+        let memory = self.text(header.memory);
+        let has_memory = memory.contains(|c| matches!(c, '1'..='9')) || asks_for("mem=");
+        let has_licences = is_given(header.licences) || asks_for("license/");
+        let nodes = clock::digits(self.text(header.nodes)).or_else(|| {
+            let mut items = header.tres.iter().flat_map(|&column| self.cells[column].split(','));
+            clock::digits(items.find_map(|item| item.strip_prefix("node="))?)
+        });
+        let eligible = clock::instant(self.text(header.eligible));
+        // Slurm itself can take a second to make a job eligible.
+        let was_held = eligible.is_some_and(|eligible| eligible > submit + 1.0);
+        Requests::default()
+            .with(Request::Gpus, asks_for("gpu"))
+            .with(Request::Memory, has_memory)
+            .with(Request::Nodes, nodes > Some(1.0))
+            .with(Request::Constraints, is_given(header.constraints))
+            .with(Request::Licences, has_licences)
+            .with(Request::Reservations, is_given(header.reservation))
+            .with(Request::Dependencies, was_held)
+    }
+
+    fn wrong(&self, column: usize, wanted: &str) -> ReadError {
+        let (name, text) = (self.header.names[column], quoted(self.cells[column]));
+        let problem = format!("{name} is {text}, which is not {wanted}");
+        self.header.error(problem)
+    }
+}
