@@ -8,7 +8,7 @@ use crate::table::Table;
 const SAME_PROBABILITY: f64 = 1e-7;
 
 /// Smaller probabilities usually come from rounding noise in the costs.
-const NEGLIGIBLE: f64 = 1e-10;
+pub(crate) const NEGLIGIBLE: f64 = 1e-10;
 
 /// An equilibrium or, where `verified` is false, the nearest thing to one that was found.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,15 +64,27 @@ impl Equilibrium {
         if better { other } else { self }
     }
 
-    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
-        let mut pairs = self.mix.iter().flatten().zip(other.mix.iter().flatten());
-        pairs.all(|(a, b)| (a - b).abs() <= SAME_PROBABILITY)
+    /// Among three or more, identical players may have swapped. Two are mirror images instead.
+    pub(crate) fn is_same_as(&self, other: &Self, shape: &Shape) -> bool {
+        if shape.players() <= 2 {
+            return self.mix.iter().zip(&other.mix).all(|(a, b)| is_same_mix(a, b));
+        }
+        self.mix.iter().enumerate().all(|(player, mix)| {
+            let alike = |found: &Self| {
+                shape.peers(player).iter().filter(|&&p| is_same_mix(&found.mix[p], mix)).count()
+            };
+            alike(self) == alike(other)
+        })
     }
 
     /// Whether identical players mix alike.
     pub(crate) fn is_class_symmetric(&self, shape: &Shape) -> bool {
         (0..shape.players()).all(|player| self.mix[player] == self.mix[shape.peers(player)[0]])
     }
+}
+
+pub(crate) fn is_same_mix(a: &[f64], b: &[f64]) -> bool {
+    a.iter().zip(b).all(|(a, b)| (a - b).abs() <= SAME_PROBABILITY)
 }
 
 /// The mix that plays `profile` for certain.

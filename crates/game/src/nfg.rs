@@ -1,5 +1,6 @@
 //! Export to the strategic-form file of Gambit.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use crate::cost::PENALTIES;
@@ -11,7 +12,8 @@ use crate::table::Table;
 /// those first. Payoffs are negated costs. The format has no infinity: an infinite cost becomes the
 /// least finite one plus 10⁹ times the range of the finite ones, and the file's comment says so.
 /// In names, quotes are escaped, a backslash becomes `/`, and anything else outside printable ASCII
-/// becomes `?`, so that no reader can lose its place.
+/// becomes `?`, so that no reader can lose its place. Gambit wants labels to be distinct, not empty
+/// and singly spaced, so spaces are tidied and a number is added where one is needed.
 pub fn write_nfg(
     table: &Table,
     title: &str,
@@ -25,7 +27,7 @@ pub fn write_nfg(
         let message = "every player needs a name, and every strategy a label";
         return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
     }
-    writeln!(out, "NFG 1 R {} {}", quoted(title), list(players))?;
+    writeln!(out, "NFG 1 R {} {}", quoted(&readable(title)), list(players))?;
     let strategies: Vec<_> = strategies.iter().map(|labels| list(labels)).collect();
     writeln!(out, "{{ {} }}", strategies.join("\n  "))?;
     let caveat = if table.is_finite() { "" } else { " The lowest stands for an infinite cost." };
@@ -42,10 +44,22 @@ pub fn write_nfg(
 }
 
 fn list(names: &[String]) -> String {
-    format!("{{ {} }}", Vec::from_iter(names.iter().map(|name| quoted(name))).join(" "))
+    let mut taken = HashSet::from([String::new()]);
+    let label = |(number, name): (usize, &String)| {
+        let mut label = readable(name);
+        while !taken.insert(label.clone()) {
+            label = readable(&format!("{label} #{number}"));
+        }
+        quoted(&label)
+    };
+    format!("{{ {} }}", Vec::from_iter((1..).zip(names).map(label)).join(" "))
 }
 
-fn quoted(name: &str) -> String {
-    let readable = name.replace('\\', "/").replace(|c| !(' '..='~').contains(&c), "?");
-    format!("\"{}\"", readable.replace('"', "\\\""))
+fn readable(name: &str) -> String {
+    let printable = name.replace('\\', "/").replace(|c| !(' '..='~').contains(&c), "?");
+    Vec::from_iter(printable.split_whitespace()).join(" ")
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\\\""))
 }

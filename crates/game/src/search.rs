@@ -10,7 +10,7 @@ use crate::expectation::{Prospect, prospects, situations};
 use crate::pareto::ParetoIndex;
 use crate::response::{Path, PathEnd, walk};
 use crate::shape::{Profile, Shape};
-use crate::solve::solve;
+use crate::solve::symmetric_equilibrium;
 use crate::subgame::Subgame;
 use crate::table::Table;
 
@@ -27,7 +27,7 @@ pub struct Search {
     pub evaluated: BTreeMap<Profile, Vec<f64>>,
     /// The least total among those, which the social optimum may undercut.
     pub cheapest: Option<Outcome>,
-    /// Whether some step was left out because it needed more profiles than the budget allowed.
+    /// Whether some step was left out because the budget or the oracle could not afford it.
     pub exhausted: bool,
 }
 
@@ -45,13 +45,14 @@ pub enum SearchError<E> {
 /// Follows best responses from each of `starts` and, if they cycle, grows a set of strategies
 /// until the equilibrium among those is one of the whole game (the double-oracle method).
 ///
-/// `oracle` gets batches of canonical profiles and returns, for each, one cost per player. It is
-/// never asked about a profile twice, nor about more than `budget` in all.
+/// `oracle` gets batches of canonical profiles and returns, for each, one cost per player, or
+/// `None` if it cannot afford the batch. It is never asked again about a profile that it has
+/// answered, nor about more than `budget` in all.
 pub fn search<E>(
     shape: &Shape,
     starts: &[Profile],
     budget: usize,
-    oracle: impl FnMut(&[Profile]) -> Result<Vec<Vec<f64>>, E>,
+    oracle: impl FnMut(&[Profile]) -> Result<Option<Vec<Vec<f64>>>, E>,
 ) -> Result<Search, SearchError<E>> {
     starts.iter().try_for_each(|start| shape.check(start))?;
     let mut cache = Cache { shape, oracle, budget, costs: BTreeMap::new(), exhausted: false };
@@ -75,7 +76,7 @@ pub fn search<E>(
     }
     let mut distinct: Vec<Equilibrium> = Vec::new();
     for equilibrium in equilibria {
-        if !distinct.iter().any(|known| known.is_same_as(&equilibrium)) {
+        if !distinct.iter().any(|known| known.is_same_as(&equilibrium, shape)) {
             distinct.push(equilibrium);
         }
     }
@@ -97,14 +98,14 @@ struct Cache<'a, F> {
 
 type Budgeted<T, E> = Result<Option<T>, SearchError<E>>;
 
-impl<E, F: FnMut(&[Profile]) -> Result<Vec<Vec<f64>>, E>> Cache<'_, F> {
+impl<E, F: FnMut(&[Profile]) -> Result<Option<Vec<Vec<f64>>>, E>> Cache<'_, F> {
     fn grow_support(&mut self, start: &[usize]) -> Budgeted<Equilibrium, E> {
         let shape = self.shape;
         let kept = shape.classes().iter().map(|class| vec![start[class.members[0]]]).collect();
         let mut subgame = Subgame { kept };
         let mut best: Option<Equilibrium> = None;
         while let Some(table) = self.table(&subgame)? {
-            let mix = subgame.widen(shape, &solve(&table).equilibria[0].mix);
+            let mix = subgame.widen(shape, &symmetric_equilibrium(&table).mix);
             let Some(prospects) = self.prospects(&mix)? else {
                 break;
             };
@@ -166,7 +167,10 @@ impl<E, F: FnMut(&[Profile]) -> Result<Vec<Vec<f64>>, E>> Cache<'_, F> {
         }
         let batch = Vec::from_iter(batch);
         if !batch.is_empty() {
-            let answers = (self.oracle)(&batch).map_err(SearchError::Oracle)?;
+            let Some(answers) = (self.oracle)(&batch).map_err(SearchError::Oracle)? else {
+                self.exhausted = true;
+                return Ok(None);
+            };
             check_count("profiles", batch.len() as u128, answers.len())?;
             for (profile, costs) in batch.into_iter().zip(answers) {
                 let costs = self.shape.accept_costs(&profile, &costs)?;

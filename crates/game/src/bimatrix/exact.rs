@@ -17,6 +17,10 @@ impl Number for IBig {
         (a.0 * b.1).cmp(&(b.0 * a.1))
     }
 
+    fn shares(weights: &[IBig]) -> Option<Vec<f64>> {
+        probabilities(weights)
+    }
+
     fn effort(&self) -> usize {
         // Quadratic in the words, plus allocation.
         3 * (self.bit_len() / 64 + 6).pow(2)

@@ -1,10 +1,11 @@
-//! Mixed equilibria of two players, by the Lemke–Howson method.
+//! Mixed equilibria of two players: all extreme ones, or some by the Lemke–Howson method.
 //!
 //! Exact pivots on a large table handle numbers of thousands of bits. So each path is first
 //! followed in floating point, and only its end is solved and checked in integers. A path whose end
 //! fails that check is followed again, in integers throughout.
 
 mod exact;
+mod extreme;
 mod payoffs;
 mod tableau;
 
@@ -14,6 +15,21 @@ use self::payoffs::Payoffs;
 use self::tableau::{Basis, Tableau, follow_path};
 use crate::table::Table;
 use crate::work::Work;
+
+/// How vertices are worked out.
+#[derive(Clone, Copy)]
+pub(crate) enum Arithmetic {
+    Exact,
+    Rounded,
+}
+
+/// The mixes of every extreme equilibrium, unless the game is too large. The costs must be finite.
+pub(crate) fn extreme(table: &Table, arithmetic: Arithmetic) -> Option<Vec<Vec<Vec<f64>>>> {
+    match arithmetic {
+        Arithmetic::Exact => extreme::equilibria(table, |payoffs| &payoffs.integers),
+        Arithmetic::Rounded => extreme::equilibria(table, |payoffs| &payoffs.rounded),
+    }
+}
 
 /// The mixes at the ends of the paths from every label, as far as the budget goes. The costs must
 /// be finite.

@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 
 use super::tableau::Matrix;
-use crate::cost;
+use crate::cost::{self, TOLERANCE};
 use crate::table::Table;
 
 /// Costs this close, relatively, are a tie that rounding has blurred.
@@ -11,6 +11,8 @@ const NOISE: f64 = 1e-12;
 
 /// Payoffs by own strategy, then the opponent's. Both forms are the costs shifted and scaled.
 pub(super) struct Payoffs {
+    /// The costs, with those that tie made equal.
+    pub(super) costs: Matrix<f64>,
     pub(super) rounded: Matrix<f64>,
     pub(super) integers: Matrix<IBig>,
 }
@@ -21,7 +23,10 @@ impl Payoffs {
         let (own, theirs) = (shape.strategies(player), shape.strategies(1 - player));
         let cell = |a, b| table.cost(&if player == 0 { [a, b] } else { [b, a] }, player);
         let mut costs: Vec<_> = (0..own * theirs).map(|i| cell(i / theirs, i % theirs)).collect();
-        snap(&mut costs);
+        snap(costs.iter_mut(), NOISE);
+        for opposing in 0..theirs {
+            snap(costs.iter_mut().skip(opposing).step_by(theirs), TOLERANCE);
+        }
 
         let (low, width) = cost::range(costs.iter().copied());
         let rounded: Vec<_> = costs.iter().map(|cost| 2.0 - (cost - low) / width).collect();
@@ -29,6 +34,7 @@ impl Payoffs {
         let ceiling = integers.iter().max().cloned().unwrap_or_default() + IBig::ONE;
         let integers: Vec<_> = integers.iter().map(|cost| &ceiling - cost).collect();
         Self {
+            costs: costs.chunks(theirs).map(<[_]>::to_vec).collect(),
             rounded: rounded.chunks(theirs).map(<[_]>::to_vec).collect(),
             integers: integers.chunks(theirs).map(<[_]>::to_vec).collect(),
         }
@@ -37,12 +43,12 @@ impl Payoffs {
 
 /// Lowers each run of nearly equal costs to its least. Rounding to a grid would not do: a tie can
 /// straddle a grid line.
-fn snap(costs: &mut [f64]) {
-    let mut ascending: Vec<_> = costs.iter_mut().collect();
+fn snap<'a>(costs: impl Iterator<Item = &'a mut f64>, tolerance: f64) {
+    let mut ascending: Vec<_> = costs.collect();
     ascending.sort_by(|a, b| a.total_cmp(b));
     let mut anchor = f64::NEG_INFINITY;
     for cost in ascending {
-        if *cost - anchor > NOISE * cost.abs() {
+        if *cost - anchor > tolerance * cost.abs() {
             anchor = *cost;
         }
         *cost = anchor;

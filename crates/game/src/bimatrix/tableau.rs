@@ -5,7 +5,9 @@
 //! has no weight or no slack. A lone side is its own opponent, which gives symmetric equilibria.
 
 use std::cmp::Ordering;
+use std::collections::{HashSet, VecDeque};
 
+use crate::equilibrium::trimmed;
 use crate::work::Work;
 
 pub(super) type Matrix<N> = Vec<Vec<N>>;
@@ -16,6 +18,9 @@ pub(super) trait Number: Clone + From<u8> {
 
     /// Compares two fractions with positive denominators.
     fn compare(a: (&Self, &Self), b: (&Self, &Self)) -> Ordering;
+
+    /// The weights as shares of their sum, if that is positive.
+    fn shares(weights: &[Self]) -> Option<Vec<f64>>;
 
     /// The work of updating one entry of about this size.
     fn effort(&self) -> usize;
@@ -39,6 +44,7 @@ pub(super) struct Basis {
     pub(super) tight: Vec<usize>,
 }
 
+#[derive(Clone)]
 pub(super) struct Tableau<N> {
     /// One row per basic variable: a column per free variable, then the variable's value.
     rows: Matrix<N>,
@@ -75,6 +81,38 @@ pub(super) fn follow_path<N: Number>(
     }
 }
 
+/// The mix at every vertex of a side's polytope but the origin, some of them more than once.
+///
+/// The lexicographic rule eases the constraints until no two bases share a vertex, so pivots lead
+/// from any to any. Only rounding can lead to more than `most` of them, which gives `None`.
+/// There may be at most 128 strategies of both sides.
+pub(super) fn vertices<N: Number>(opposing: &Matrix<N>, most: usize) -> Option<Vec<Vec<f64>>> {
+    let bit = |variable: Variable| match variable {
+        Variable::Weight(strategy) => 1u128 << strategy,
+        Variable::Slack(strategy) => 1u128 << (opposing[0].len() + strategy),
+    };
+    // A basis is named by the variables in which it differs from the origin's.
+    let mut seen = HashSet::from([0]);
+    let mut waiting = VecDeque::from([(0, Tableau::new(opposing))]);
+    let mut mixes = Vec::new();
+    while let Some((name, tableau)) = waiting.pop_front() {
+        mixes.extend(N::shares(&tableau.weights()));
+        for column in 0..tableau.free.len() {
+            let row = tableau.leaving_row(column)?;
+            let neighbour = name ^ bit(tableau.free[column]) ^ bit(tableau.basic[row]);
+            if seen.insert(neighbour) {
+                let mut next = tableau.clone();
+                next.exchange(row, column);
+                waiting.push_back((neighbour, next));
+            }
+        }
+        if seen.len() > most {
+            return None;
+        }
+    }
+    Some(mixes)
+}
+
 impl<N: Number> Tableau<N> {
     fn new(opposing: &Matrix<N>) -> Self {
         Self {
@@ -105,13 +143,22 @@ impl<N: Number> Tableau<N> {
     /// Makes `entering` basic, and returns the variable that it displaces.
     fn enter(&mut self, entering: Variable, work: &mut Work) -> Option<Variable> {
         let column = self.column_of(entering)?;
-        let row = (0..self.rows.len())
-            .filter(|&row| self.rows[row][column].is_positive())
-            .min_by(|&a, &b| self.compare_rows(a, b, column))?;
+        let row = self.leaving_row(column)?;
         work.spend(self.rows.len() * self.rows[row].len() * self.rows[row][column].effort())?;
+        self.exchange(row, column);
+        Some(self.free[column])
+    }
+
+    /// The row of the variable that first falls to zero as that of `column` grows.
+    fn leaving_row(&self, column: usize) -> Option<usize> {
+        (0..self.rows.len())
+            .filter(|&row| self.rows[row][column].is_positive())
+            .min_by(|&a, &b| self.compare_rows(a, b, column))
+    }
+
+    fn exchange(&mut self, row: usize, column: usize) {
         N::pivot(&mut self.rows, &mut self.denominator, row, column);
         std::mem::swap(&mut self.basic[row], &mut self.free[column]);
-        Some(self.free[column])
     }
 
     /// The ratio test. Ties fall as if the k-th constraint were eased by εᵏ, so no path cycles.
@@ -148,6 +195,10 @@ impl Number for f64 {
         } else {
             difference.total_cmp(&0.0)
         }
+    }
+
+    fn shares(weights: &[f64]) -> Option<Vec<f64>> {
+        weights.iter().any(Number::is_positive).then(|| trimmed(weights, BLUR))
     }
 
     fn effort(&self) -> usize {

@@ -1,7 +1,7 @@
 //! Following the curve of logit equilibria by arc length, since λ may turn back along it.
 
-use super::linear::{dot, norm, solve};
 use super::polynomial::Polynomials;
+use crate::linear::{dot, norm, solve};
 use crate::work::Work;
 
 /// Beyond this λ, rounding in the costs swamps the equations.

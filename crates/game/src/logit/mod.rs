@@ -5,7 +5,6 @@
 //! shows which strategies are played; Newton's method on those then gives the last digits.
 
 mod curve;
-mod linear;
 mod polish;
 mod polynomial;
 

@@ -1,8 +1,8 @@
 //! Newton's method on the strategies that a rough equilibrium plays.
 
-use super::linear::{dot, norm, solve};
 use super::polynomial::Polynomials;
 use crate::equilibrium::trimmed;
+use crate::linear::{dot, norm, solve};
 use crate::work::Work;
 
 /// A strategy this much less likely than the likeliest is taken to be unplayed.

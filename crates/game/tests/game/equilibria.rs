@@ -31,7 +31,7 @@ fn assert_solved(table: &Table) {
     pure.sort();
     expected.sort();
     assert_eq!(pure, expected);
-    assert!(!solution.complete || solution.equilibria.len() == 1);
+    assert!(solution.complete || shape.players() > 2 || shape.strategies(0) > 13);
     if Shape::symmetric(shape.players(), shape.strategies(0)).as_ref() == Ok(shape) {
         let first = &solution.equilibria[0].mix;
         assert!(first.iter().all(|mix| *mix == first[0]));
@@ -100,6 +100,36 @@ proptest! {
 }
 
 #[test]
+fn a_coordination_game_has_an_equilibrium_for_every_set_of_strategies() {
+    let costs = |p: &[usize]| vec![if p[0] == p[1] { 1.0 } else { 2.0 }; 2];
+    let solution = solve(&tabulate(Shape::asymmetric(&[7, 7]).unwrap(), costs));
+    assert!(solution.complete && !solution.continuum);
+    assert_eq!(solution.equilibria.len(), (1 << 7) - 1);
+}
+
+#[test]
+fn a_tie_against_a_mix_survives_rounding() {
+    // Against (1/2, 1/2) all three rows cost the same, but for the `blur`. Only the third row keeps
+    // the second player indifferent alone, and that equilibrium is the worst.
+    for blur in [0.0, 1e-15, 1e-10] {
+        let costs = [[0.1, 0.2], [0.3, 0.1], [0.2 + blur, 0.9], [0.3, 0.1], [0.1, 0.2], [0.2, 0.9]];
+        let solution = solve(&table(Shape::asymmetric(&[3, 2]).unwrap(), costs.as_flattened()));
+        let mixes: Vec<_> = solution.equilibria.iter().map(|found| found.mix.concat()).collect();
+        assert!(solution.complete && solution.continuum);
+        assert!(mixes.iter().any(|mix| near(mix, &[0.0, 0.0, 1.0, 0.5, 0.5])), "{blur} {mixes:?}");
+    }
+}
+
+#[test]
+fn completeness_is_not_claimed_without_proof() {
+    let costs = [1.0, 1.0, INFINITY, 2.0, 2.0, 2.0, 1.0, 1.0];
+    assert!(!solve(&table(Shape::asymmetric(&[2, 2]).unwrap(), &costs)).complete);
+    let apart = |p: &[usize]| vec![f64::from(p.iter().any(|&s| s != p[0])); p.len()];
+    assert!(!solve(&tabulate(Shape::symmetric(3, 2).unwrap(), apart)).complete);
+    assert!(!solve(&tabulate(Shape::symmetric(2, 14).unwrap(), apart)).complete);
+}
+
+#[test]
 fn dominance_proves_the_prisoners_dilemma_complete() {
     let solution = solve(&table(Shape::symmetric(2, 2).unwrap(), &[1.0, 1.0, 3.0, 0.0, 2.0, 2.0]));
     assert!(solution.complete);
@@ -156,7 +186,8 @@ fn volunteers_mix_as_the_formula_says() {
         let equilibria = solve(&tabulate(Shape::symmetric(players, 2).unwrap(), costs)).equilibria;
         let abstain = 0.2f64.powf(1.0 / (players - 1) as f64);
         assert!(equilibria[0].verified && near(&equilibria[0].mix[0], &[1.0 - abstain, abstain]));
-        assert_eq!(equilibria.len(), 2, "the other has one volunteer");
+        // Another has one volunteer. Of three players, one may also leave it to the other two.
+        assert_eq!(equilibria.len(), if players == 3 { 3 } else { 2 });
     }
 }
 

@@ -5,10 +5,12 @@
 
 use std::io;
 
-use makespan_game::{Shape, Table, solve, theoretical_table, write_nfg};
+use makespan_game::{
+    Equilibrium, Shape, Table, solve, solve_quickly, theoretical_table, write_nfg,
+};
 
-use crate::games::{INFINITY, table};
-use crate::twins::near;
+use crate::games::{INFINITY, table, tabulate};
+use crate::twins::{assert_honest, near};
 
 /// Each expected equilibrium lists the first player's mix, then the second's, as counts out of
 /// `of`.
@@ -66,7 +68,7 @@ fn players_who_differ_have_their_only_equilibrium_found() {
 }
 
 #[test]
-fn three_players_get_one_of_their_three_equilibria() {
+fn three_players_get_their_three_equilibria() {
     let costs = [
         [1.0, 5.0, 2.0],
         [4.0, 6.0, 1.0],
@@ -78,13 +80,73 @@ fn three_players_get_one_of_their_three_equilibria() {
         [1.0, 3.0, 2.0],
     ];
     let table = table(Shape::asymmetric(&[2, 2, 2]).unwrap(), costs.as_flattened());
-    let first_strategy: Vec<_> = solve(&table).equilibria[0].mix.iter().map(|mix| mix[0]).collect();
+    let first_strategy = |found: &Equilibrium| Vec::from_iter(found.mix.iter().map(|mix| mix[0]));
+    let found: Vec<_> = solve(&table).equilibria.iter().map(first_strategy).collect();
     let known = [
         [1.0, 2.0 / 3.0, 0.625],
         [0.0, 1.0 / 6.0, 1.0 / 3.0],
         [0.9637749118209287, 0.648554122577131, 0.6209460978792941],
     ];
-    assert!(known.iter().any(|known| near(known, &first_strategy)));
+    assert_eq!(found.len(), 3);
+    assert!(known.iter().all(|known| found.iter().any(|found| near(known, found))));
+}
+
+/// The games of `gambit.txt` with so many players, each with the total cost of each equilibrium.
+fn recorded(players: usize) -> impl Iterator<Item = (Table, Vec<f64>)> {
+    let read = |line: &str| {
+        let numbers = |text: &str| text.split_whitespace().map(|it| it.parse().unwrap()).collect();
+        let (kind, rest) = line.split_once(' ').unwrap();
+        let fields: Vec<Vec<f64>> = rest.split('|').map(numbers).collect();
+        let sizes: Vec<usize> = fields[0].iter().map(|&size| size as usize).collect();
+        let mut game = table(Shape::asymmetric(&sizes).unwrap(), &fields[1]);
+        if kind == "identical" {
+            let shape = Shape::symmetric(sizes.len(), sizes[0]).unwrap();
+            game = tabulate(shape, |profile| game.costs(profile).unwrap());
+        }
+        (game, fields[2].clone())
+    };
+    let lines = include_str!("gambit.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.map(read).filter(move |(game, _)| game.shape().players() == players)
+}
+
+/// Expects an equilibrium of its own for each of the `totals`, and returns the others.
+fn unmatched(mut found: Vec<Equilibrium>, totals: &[f64]) -> Vec<Equilibrium> {
+    for total in totals {
+        let agrees = |it: &Equilibrium| (it.costs.iter().sum::<f64>() / total - 1.0).abs() < 1e-6;
+        let index = found.iter().position(agrees);
+        found.remove(index.unwrap_or_else(|| panic!("{total} of {totals:?} is missing")));
+    }
+    found
+}
+
+#[test]
+fn two_players_have_exactly_the_extreme_equilibria_that_gambit_lists() {
+    assert!(recorded(2).count() > 100);
+    for (table, totals) in recorded(2) {
+        let solution = solve(&table);
+        assert!(solution.complete);
+        assert_eq!(unmatched(solution.equilibria, &totals), []);
+        assert_eq!(unmatched(solve_quickly(&table), &totals), []);
+    }
+}
+
+#[test]
+fn three_players_have_all_the_equilibria_that_gambit_lists() {
+    assert!(recorded(3).count() > 40);
+    for (table, totals) in recorded(3) {
+        // Gambit misses some, so the others are held against the definition.
+        for other in unmatched(solve(&table).equilibria, &totals) {
+            assert!(other.verified);
+            assert_honest(&table, &other);
+        }
+    }
+}
+
+#[test]
+fn labels_are_singly_spaced_and_distinct() {
+    let table = table(Shape::asymmetric(&[1; 4]).unwrap(), &[1.0; 4]);
+    let file = nfg(&table, &[" 2  Gflop ", "é", "è", " "]).unwrap();
+    assert!(file.contains(r##"{ "2 Gflop" "?" "? #3" "#4" }"##), "{file}");
 }
 
 #[test]

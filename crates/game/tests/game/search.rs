@@ -17,7 +17,7 @@ fn watched(shape: &Shape, budget: usize, costs: impl Fn(&[usize]) -> Vec<f64>) -
     let mut asked = BTreeSet::new();
     let oracle = |batch: &[Profile]| {
         assert!(!batch.is_empty() && batch.iter().all(|profile| asked.insert(profile.clone())));
-        Ok::<_, Infallible>(batch.iter().map(|profile| costs(profile)).collect())
+        Ok::<_, Infallible>(Some(batch.iter().map(|profile| costs(profile)).collect()))
     };
     let found = search(shape, &[vec![0; shape.players()]], budget, oracle).unwrap();
     assert!(asked.len() <= budget && asked.iter().eq(found.evaluated.keys()));
@@ -79,7 +79,7 @@ fn a_cycle_leads_to_the_mixed_equilibrium_without_filling_the_table() {
 fn failures_reach_the_caller() {
     let shape = Shape::symmetric(2, 2).unwrap();
     let run = |start, answer: Result<Vec<Vec<f64>>, &'static str>| {
-        search(&shape, &[start], 9, |_| answer.clone()).unwrap_err()
+        search(&shape, &[start], 9, |_| answer.clone().map(Some)).unwrap_err()
     };
     assert_eq!(run(vec![0, 0], Err("stalled")), SearchError::Oracle("stalled"));
     assert!(matches!(run(vec![0, 0], Ok(vec![])), SearchError::Game(Error::Count { .. })));

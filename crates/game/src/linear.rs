@@ -1,15 +1,15 @@
 //! Small dense linear systems.
 
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-pub(super) fn norm(vector: &[f64]) -> f64 {
+pub(crate) fn norm(vector: &[f64]) -> f64 {
     dot(vector, vector).sqrt()
 }
 
 /// The solution of a square system and the sign of its determinant; `None` if it is singular.
-pub(super) fn solve(mut rows: Vec<Vec<f64>>, mut values: Vec<f64>) -> Option<(Vec<f64>, f64)> {
+pub(crate) fn solve(mut rows: Vec<Vec<f64>>, mut values: Vec<f64>) -> Option<(Vec<f64>, f64)> {
     let size = rows.len();
     let mut sign = 1.0;
     for step in 0..size {
