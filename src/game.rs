@@ -27,7 +27,14 @@ impl Game {
         self.0.analysis.equilibria.iter().map(Equilibrium)
     }
 
-    /// The worst expected total cost among those equilibria, over the least possible total.
+    /// Whether it is proved that any other equilibrium is a blend of those, so that the best and
+    /// the worst are among them.
+    pub fn equilibria_complete(&self) -> bool {
+        self.0.analysis.complete
+    }
+
+    /// The worst expected total cost among those equilibria, over the least possible total. Unless
+    /// [the list is complete](Self::equilibria_complete), the true price is *at least* this.
     pub fn price_of_anarchy(&self) -> Option<f64> {
         self.0.analysis.prices.map(|prices| prices.anarchy)
     }

@@ -45,6 +45,7 @@ fn a_policy_of_ones_own_gives_timelines_and_games() {
     assert_eq!(finishes, [("second".into(), Some(2.0)), ("first".into(), Some(3.0))]);
     let game = under_newest().game().unwrap();
     assert_eq!(game.costs(&[0, 1]), Some(vec![4.0, 5.0]));
+    assert!(game.equilibria_complete());
     assert_eq!(game.equilibria().next().unwrap().mix(1), [1.0, 0.0]);
 }
 

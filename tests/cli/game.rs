@@ -122,8 +122,8 @@ fn measured_times_give_the_papers_claims_their_verdicts() {
 #[test]
 fn identical_players_cost_combinations_and_share_their_places() {
     let game = Desk::with(SIZES).json("game");
-    // Three strategies alone, and 15 multisets of four, of which 12 are played in 8 orders.
-    assert_eq!(game["simulated_tasks"], 3 + (3 + 12 * 8) * 4);
+    // Three strategies alone, and 15 multisets of four, whose distinct orders are the 3⁴ profiles.
+    assert_eq!(game["simulated_tasks"], 3 + 81 * 4);
     assert_eq!(*cell(&game, &json!([2, 1, 3, 2])), json!([4.0, 1.0, 8.0, 4.0]));
     assert_eq!(pure(&game), json!([[1, 1, 1, 1]]));
 }

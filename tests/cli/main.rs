@@ -7,6 +7,7 @@ mod caveats;
 mod cells;
 mod compare;
 mod docs;
+mod equilibria;
 mod files;
 mod fit;
 mod game;

@@ -11,7 +11,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::shard::Part;
-use crate::trials::seed_of;
 use crate::{Error, Saved};
 
 /// The replications of a random scenario, unless the user says.
@@ -130,9 +129,4 @@ impl<'a> Lab<'a> {
         results.sort_unstable_by_key(|&(place, _)| place);
         results.into_iter().map(|(_, result)| result).collect()
     }
-}
-
-/// `setup` with the seed of one of its replications.
-pub(crate) fn replicate(setup: &Setup, replication: u32) -> Setup {
-    Setup { seed: seed_of(setup.seed, replication), ..setup.clone() }
 }

@@ -25,7 +25,9 @@ pub use calibrate::{ASSUMED_ERROR, BlockTime, Calibration, FEWEST_TO_HOLD_OUT, F
 pub use caveat::{Caveat, CaveatKind};
 pub use compare::{Comparison, Standing, compare, compare_equilibria};
 pub use error::Error;
-pub use game::{Analysis, Cell, Choice, Game, GameOptions, Lone, Theoretical, TimeSource};
+pub use game::{
+    Analysis, Cell, Choice, Game, GameOptions, Lone, PriceBound, Theoretical, TimeSource,
+};
 pub use lab::{Lab, Progress};
 pub use metric::Metric;
 pub use ranking::{Contrast, Estimate, Ranking, Verdict};

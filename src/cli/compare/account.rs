@@ -3,12 +3,12 @@
 use makespan_report::{Account, Table};
 use makespan_study::Comparison;
 
-use super::pairs;
-use crate::cli::game::{describe_mix, describe_profile, payoff_name};
+use super::{equilibria, pairs};
+use crate::cli::game::payoff_name;
 use crate::cli::ranking::{
     conclusion, headings, method, shown, shown_in, telling_metrics, verdict,
 };
-use crate::cli::words::{heading, listed, rounded};
+use crate::cli::words::{heading, listed};
 
 /// With more pairs than this, only the first's and those of neighbours in the ranking are shown.
 const SHOWN_PAIRS: usize = 10;
@@ -18,7 +18,7 @@ pub(super) fn account(comparison: &Comparison) -> Account {
     account.say(headline(comparison));
     account.table(ranked(comparison));
     if comparison.standings.iter().any(|standing| standing.game.is_some()) {
-        account.table(choices(comparison));
+        account.table(equilibria::choices(comparison));
     }
     let (order, mut pairs) = (&comparison.ranking.order, pairs(comparison));
     if pairs.len() > SHOWN_PAIRS {
@@ -29,6 +29,9 @@ pub(super) fn account(comparison: &Comparison) -> Account {
         account.table(paired(comparison, &pairs));
     }
     account.say(method(&comparison.ranking, "policy"));
+    if let Some(doubts) = equilibria::doubts(comparison) {
+        account.say(doubts);
+    }
     let has = |name: &str| comparison.standings.iter().any(|standing| standing.policy == name);
     let extremes: Vec<&str> = ["min-min", "max-min"]
         .into_iter()
@@ -53,20 +56,8 @@ fn headline(comparison: &Comparison) -> String {
         || label.to_owned(),
         |game| format!("the average player's {} ({label})", payoff_name(game.payoff)),
     );
-    let mut text = conclusion(ranking, &what, &name);
-    let cooperation = ranking.metrics.iter().position(|metric| metric.key == "cooperation");
-    if let Some(cooperation) = cooperation.filter(|&index| index != ranking.by) {
-        let (other, _) = ranking.ranked_by(cooperation);
-        text += &if other == ranking.order {
-            " The ranking is the same if the users cooperate.".to_owned()
-        } else {
-            format!(
-                " If the users cooperated, the ranking would be {}.",
-                other.into_iter().map(name).collect::<Vec<_>>().join(", ")
-            )
-        };
-    }
-    text
+    let sentences = [Some(conclusion(ranking, &what, &name)), equilibria::cooperation(comparison)];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// The indices of the metrics that get a column and a panel.
@@ -101,24 +92,6 @@ pub(super) fn paired(comparison: &Comparison, pairs: &[(usize, usize)]) -> Table
             format!("{} − {}", name(first), name(second)),
             shown(contrast.map(|contrast| contrast.difference)),
             verdict(ranking, (first, second), name),
-        ]);
-    }
-    table
-}
-
-/// What the users choose under each policy.
-fn choices(comparison: &Comparison) -> Table {
-    let mut table = Table::new(["policy", "worst equilibrium", "cooperation", "price of anarchy"]);
-    for standing in comparison.ranking.order.iter().map(|&index| &comparison.standings[index]) {
-        let Some(game) = &standing.game else { continue };
-        let analysis = &game.analysis;
-        table.row([
-            standing.policy.clone(),
-            analysis
-                .worst()
-                .map_or_else(|| "none found".to_owned(), |worst| describe_mix(game, worst)),
-            describe_profile(game, &analysis.optimum.profile),
-            rounded(analysis.prices.map_or(f64::NAN, |prices| prices.anarchy), 3),
         ]);
     }
     table

@@ -1,6 +1,7 @@
 //! `compare`: several policies on the same scenario.
 
 mod account;
+mod equilibria;
 mod plots;
 
 use clap::Args;

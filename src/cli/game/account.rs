@@ -5,7 +5,7 @@ use makespan_report::{Account, Table};
 use makespan_study::{Analysis, Cell, Game, Theoretical, TimeSource};
 
 use super::claims::CLAIMS;
-use super::payoff_name;
+use super::{payoff_name, prices};
 use crate::cli::words::{count, counted, heading, listed, number, percent, quantity, rounded};
 
 /// Longer lists are left to the JSON.
@@ -20,7 +20,7 @@ pub(super) fn account(game: &Game, surface: &[Cell], title: &str) -> Account {
     ));
     account.say(alone(game));
     account.say([pure_equilibria(game, analysis), path(game)].join(" "));
-    account.say(price(game));
+    account.say(prices::paragraph(game));
     equilibria(game, &mut account);
     account.say(caveats(game, surface));
     if let Some(theory) = &game.theory {
@@ -73,7 +73,7 @@ pub(in crate::cli) fn describe_mix(game: &Game, equilibrium: &Equilibrium) -> St
 }
 
 /// "1.5 s each", or "1.5 s and 2.9 s".
-fn costs(game: &Game, costs: &[f64]) -> String {
+pub(super) fn costs(game: &Game, costs: &[f64]) -> String {
     let all: Vec<String> = costs.iter().map(|&cost| quantity(cost, game.payoff.unit())).collect();
     if all.len() > 1 && all.iter().all(|cost| *cost == all[0]) {
         format!("{} each", all[0])
@@ -153,37 +153,6 @@ fn path(game: &Game) -> String {
     }
 }
 
-fn price(game: &Game) -> String {
-    let analysis = &game.analysis;
-    let optimum = &analysis.optimum;
-    let among = if game.table.is_some() { "" } else { ", the best profile that the search met," };
-    let together = format!(
-        "Cooperating at {}{among} would give them {}.",
-        describe_profile(game, &optimum.profile),
-        costs(game, &optimum.costs)
-    );
-    let Some(worst) = analysis.worst() else {
-        return format!("No equilibrium was found. {together}");
-    };
-    let which = if analysis.equilibria.len() == 1 {
-        "the equilibrium found"
-    } else {
-        "the worst equilibrium found"
-    };
-    let prices = analysis.prices.map_or_else(String::new, |prices| {
-        format!(
-            " So the price of anarchy is {}, and the price of stability {}.",
-            rounded(prices.anarchy, 3),
-            rounded(prices.stability, 3)
-        )
-    });
-    format!(
-        "In {which} they {} {}. {together}{prices}",
-        if worst.pure { "get" } else { "can expect" },
-        costs(game, &worst.costs)
-    )
-}
-
 fn equilibria(game: &Game, account: &mut Account) {
     let expected = heading(&payoff_name(game.payoff), game.payoff.unit());
     let mut table = Table::new(["equilibrium", &expected, "regret", "Pareto-efficient"]);
@@ -211,7 +180,12 @@ fn caveats(game: &Game, surface: &[Cell]) -> String {
         |applies: bool, sentence: &str| sentences.extend(applies.then(|| sentence.to_owned()));
     let (found, searched) = (analysis.equilibria.len(), game.table.is_none());
     say(found > SHOWN, &format!("--json lists all {found} equilibria found."));
-    say(analysis.complete, "There is no other equilibrium.");
+    say(analysis.complete && !analysis.continuum, "There is no other equilibrium.");
+    say(
+        analysis.complete && analysis.continuum,
+        "Ties make some blends of these equilibria too, none of them better or worse in total. \
+         There is no other.",
+    );
     say(
         !analysis.complete && !searched,
         "Every pure equilibrium was found, but the list of mixed ones may be incomplete.",
@@ -233,8 +207,22 @@ fn caveats(game: &Game, surface: &[Cell]) -> String {
         say(true, &format!("The Pareto front has {}.", counted(front.len() as u64, "profile")));
     }
     let runs = game.replications;
-    say(runs > 1, &format!("Each cell is the mean of {runs} replications on common draws."));
-    say(runs > 1, "Regret is a 95% interval.");
+    say(
+        runs > 1,
+        &format!(
+            "Each cell is the mean of {runs} replications on common draws. All this describes the \
+             table of those means, which other draws would change. Regret is a 95% interval."
+        ),
+    );
+    say(
+        game.sampled_orders,
+        "The users can stand in too many orders to try all, so each replication draws one and \
+         also plays its reverse.",
+    );
+    say(
+        game.random && runs == 1,
+        "This game is random, and one replication cannot tell an equilibrium from chance.",
+    );
     let spoiled = surface.iter().filter(|cell| cell.unfinished > 0).count() as u64;
     let cells = counted(spoiled, "profile");
     say(spoiled > 0, &format!("In {cells} unfinished work costs its owner infinitely much."));

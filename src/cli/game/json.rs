@@ -30,6 +30,8 @@ pub(super) fn json(game: &Game, surface: &[Cell]) -> Value {
             .map(|choices| choices.iter().map(value).collect::<Value>())
             .collect::<Value>(),
         "replications": game.replications,
+        "seeds": game.seeds,
+        "sampled_orders": game.sampled_orders,
         "simulated_tasks": game.simulated_tasks,
         "searched": game.table.is_none(),
         "lone": game.lone.iter().enumerate().map(lone).collect::<Value>(),
@@ -74,9 +76,14 @@ fn solved(
     json!({
         "equilibria": analysis.equilibria.iter().map(equilibrium).collect::<Value>(),
         "equilibria_complete": analysis.complete,
+        "equilibria_continuum": analysis.continuum,
         "near_equilibrium": analysis.near_miss.as_ref().map(equilibrium),
         "price_of_anarchy": analysis.prices.map(|prices| prices.anarchy),
         "price_of_stability": analysis.prices.map(|prices| prices.stability),
+        "price_bounds": {
+            "anarchy": analysis.anarchy_bound().name(),
+            "stability": analysis.stability_bound().name(),
+        },
         "social_optimum": {
             "profile": values(game, &analysis.optimum.profile),
             "finish": analysis.optimum.costs,

@@ -4,6 +4,7 @@ mod account;
 mod claims;
 mod json;
 mod plots;
+mod prices;
 
 use std::path::PathBuf;
 
@@ -25,6 +26,7 @@ use super::{Result, ScenarioFile, times, warn};
 use crate::Error;
 pub(super) use account::{describe_mix, describe_profile};
 pub(super) use json::analysis as analysis_json;
+pub(super) use prices::bounded;
 
 /// A Gambit file lists every profile, so larger games get none.
 const EXPORTED_PROFILES: u128 = 1_000_000;

@@ -318,7 +318,7 @@ fn pareto(game: &Game, surface: &[Cell], title: &str) -> Figure {
             surface.iter().filter(on_front).map(|cell| point(&cell.costs)),
         ))
         .series(Series::new(
-            "equilibria",
+            if analysis.complete { "equilibria" } else { "equilibria found" },
             Style::Points,
             analysis.equilibria.iter().map(|found| point(&found.costs)),
         ))

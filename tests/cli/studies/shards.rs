@@ -24,9 +24,7 @@ fn shards_do_each_run_once_and_merge_to_the_local_result() {
         let local = desk.ok(&format!("{study} --json -v"));
         let shard = |index| desk.ok(&format!("{study} --shard {index}/3 --out part{index} -v"));
         let tasks = [1, 2, 3].map(|index| simulated_tasks(&shard(index).err));
-        // Shards cannot know that a lone user has no ties to draw, and replicate those runs too.
-        let needless = if study.contains("ties=random") { 2 * (36 + 16 + 4 + 1) } else { 0 };
-        assert_eq!(tasks.iter().sum::<u64>(), simulated_tasks(&local.err) + needless, "{study}");
+        assert_eq!(tasks.iter().sum::<u64>(), simulated_tasks(&local.err), "{study}");
         assert!(
             tasks.iter().max() <= Some(&(2 * tasks.iter().min().unwrap())),
             "{study}: {tasks:?}"

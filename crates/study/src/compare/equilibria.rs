@@ -3,7 +3,7 @@
 use makespan_scenario::Scenario;
 
 use super::{Comparison, Standing, variants};
-use crate::ranking::Samples;
+use crate::ranking::{Errors, Samples};
 use crate::{Error, Game, GameOptions, Lab, Metric, Ranking, seeds};
 
 /// Solves the users' game under each policy, and ranks them by what the average player then gets.
@@ -17,12 +17,9 @@ pub fn compare_equilibria(
     let overrides = Vec::from_iter(replications.map(|count| format!("game.replications={count}")));
     let scenario = scenario.with(&overrides)?;
     let unit = scenario.game()?.payoff.unit();
-    let metrics = vec![
-        Metric::new("equilibrium", "worst equilibrium", unit),
-        Metric::new("best_equilibrium", "best equilibrium", unit),
-        Metric::new("cooperation", "cooperation", unit),
-    ];
-    let by = Metric::find(&metrics, by.unwrap_or("equilibrium"))?;
+    let by = by.unwrap_or("equilibrium");
+    // A wrong name is refused before anything is simulated.
+    Metric::find(&metrics(unit, true), by)?;
     let play = |variant: &Scenario| Game::play(lab, variant, GameOptions::default());
     let variants = variants(&scenario, policies)?;
     let games = variants.iter().map(play).filter(|game| !matches!(game, Err(Error::Split)));
@@ -31,28 +28,32 @@ pub fn compare_equilibria(
         return Err(Error::Split);
     }
     let replications = games.iter().map(|game| game.replications).max().unwrap_or(1);
+    let complete = games.iter().all(|game| game.analysis.complete);
+    let redraws = Errors::needed(games.len() * games.len().saturating_sub(1) / 2);
 
     let standing = |(policy, game): (&String, Game)| {
-        let pure = |(player, &chosen): (usize, &usize)| {
-            (0..game.shape.strategies(player))
-                .map(|strategy| f64::from(strategy == chosen))
-                .collect()
-        };
-        let optimum: Vec<Vec<f64>> =
-            game.analysis.optimum.profile.iter().enumerate().map(pure).collect();
-        let mixes = [
-            game.analysis.worst().map(|found| &found.mix),
-            game.analysis.best().map(|found| &found.mix),
-            Some(&optimum),
-        ];
-        let costs = |mix: Option<&Vec<Vec<f64>>>| {
-            let costs = mix.map_or_else(Vec::new, |mix| game.mean_costs(mix));
-            costs.into_iter().cycle().take(replications as usize).collect()
-        };
-        let samples = Samples { values: mixes.map(costs).into(), random: game.replications > 1 };
+        let values = game.averages().map(|average| vec![average]).into();
+        let errors = game.errors(redraws).map_or_else(Vec::new, Vec::from);
+        let samples = Samples { values, random: game.random, errors };
         (samples, Standing { policy: policy.clone(), waits: Vec::new(), game: Some(game) })
     };
     let (samples, standings) = policies.iter().zip(games).map(standing).unzip();
     let seeds = seeds(scenario.setup().seed, replications);
+    let metrics = metrics(unit, complete);
+    let by = Metric::find(&metrics, by)?;
     Ok(Comparison { standings, ranking: Ranking::new(metrics, by, seeds, samples) })
+}
+
+/// Their labels claim the worst and the best only if every list of equilibria is `complete`.
+fn metrics(unit: &'static str, complete: bool) -> Vec<Metric> {
+    let (worst, best) = if complete {
+        ("worst equilibrium", "best equilibrium")
+    } else {
+        ("worst equilibrium found", "best equilibrium found")
+    };
+    vec![
+        Metric::new("equilibrium", worst, unit),
+        Metric::new("best_equilibrium", best, unit),
+        Metric::new("cooperation", "cooperation", unit),
+    ]
 }

@@ -1,11 +1,37 @@
 //! What a game's payoffs imply.
 
 use makespan_game::{
-    Equilibrium, Outcome, Path, Prices, Profile, Search, Table, best_response_path, pareto_front,
-    prices, social_optimum, solve,
+    Equilibrium, Outcome, Path, Prices, Profile, Search, TOLERANCE, Table, best_response_path,
+    pareto_front, prices, social_optimum, solve,
 };
 
+use super::players::Players;
 use crate::Error;
+
+/// How the true price stands to the one that was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PriceBound {
+    /// They are the same.
+    Exact,
+    /// A worse equilibrium may have been missed.
+    AtLeast,
+    /// A better equilibrium may have been missed.
+    AtMost,
+    /// A better equilibrium may have been missed, and so may a cheaper profile.
+    Unknown,
+}
+
+impl PriceBound {
+    /// Its name in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Exact => "exact",
+            Self::AtLeast => "at least",
+            Self::AtMost => "at most",
+            Self::Unknown => "unknown",
+        }
+    }
+}
 
 /// The equilibria of a game, and what they cost.
 #[derive(Clone, Debug)]
@@ -14,8 +40,10 @@ pub struct Analysis {
     pub equilibria: Vec<Equilibrium>,
     /// The best try at one in which identical players mix alike, if it is not quite one.
     pub near_miss: Option<Equilibrium>,
-    /// Whether it is known that there is no other equilibrium.
+    /// Whether it is proved that any other equilibrium is a blend of these.
     pub complete: bool,
+    /// Whether ties are known to make some such blends equilibria.
+    pub continuum: bool,
     /// Whether a search stopped for want of budget.
     pub cut_short: bool,
     /// The profile of least total cost; after a search, of those that were played.
@@ -37,17 +65,37 @@ impl Analysis {
             .collect();
         Ok(Self {
             complete: solution.complete,
+            continuum: solution.continuum,
             front: Some(front),
             ..Self::new(solution.equilibria, social_optimum(table), path)
         })
     }
 
-    pub(super) fn of_search(search: Search) -> Option<Self> {
-        let path = search.paths.into_iter().next()?;
-        Some(Self {
-            cut_short: search.exhausted,
-            ..Self::new(search.equilibria, search.cheapest?, path)
-        })
+    pub(super) fn of_search(search: Search) -> Result<Self, Error> {
+        let (Some(path), Some(cheapest)) = (search.paths.into_iter().next(), search.cheapest)
+        else {
+            return Err(Error::Senseless(
+                "`limits.profiles` allows the search no profile".to_owned(),
+            ));
+        };
+        Ok(Self { cut_short: search.exhausted, ..Self::new(search.equilibria, cheapest, path) })
+    }
+
+    /// The analysis of a game by name, with its players as listed.
+    pub(super) fn listed(mut self, players: &Players) -> Self {
+        for found in self.equilibria.iter_mut().chain(&mut self.near_miss) {
+            found.mix = players.to_listed(&found.mix);
+            found.costs = players.to_listed(&found.costs);
+        }
+        self.optimum.costs = players.to_listed(&self.optimum.costs);
+        let profiles = self.front.iter_mut().flatten().chain(&mut self.path.profiles);
+        for profile in profiles.chain([&mut self.optimum.profile]) {
+            *profile = players.to_listed(profile);
+        }
+        for change in &mut self.path.moves {
+            change.player = players.by_name[change.player];
+        }
+        self
     }
 
     fn new(found: Vec<Equilibrium>, optimum: Outcome, path: Path) -> Self {
@@ -58,6 +106,7 @@ impl Analysis {
             equilibria,
             near_miss: misses.into_iter().next(),
             complete: false,
+            continuum: false,
             cut_short: false,
             optimum,
             prices,
@@ -66,17 +115,34 @@ impl Analysis {
         }
     }
 
-    /// The equilibrium of greatest expected total cost.
+    /// The equilibrium of greatest expected total cost; the first of those that tie.
     pub fn worst(&self) -> Option<&Equilibrium> {
-        self.equilibria.iter().min_by(|a, b| total(b).total_cmp(&total(a)))
+        let most = self.equilibria.iter().map(total).reduce(f64::max)?;
+        let ties = |total: f64| total == most || total + TOLERANCE * total.abs() >= most;
+        self.equilibria.iter().find(|found| ties(total(found)))
     }
 
-    /// The equilibrium of least expected total cost.
-    pub fn best(&self) -> Option<&Equilibrium> {
-        self.equilibria.iter().min_by(|a, b| total(a).total_cmp(&total(b)))
+    /// What is known of the price of anarchy, and of the worst equilibrium's cost.
+    pub fn anarchy_bound(&self) -> PriceBound {
+        if self.complete { PriceBound::Exact } else { PriceBound::AtLeast }
+    }
+
+    /// What is known of the price of stability.
+    pub fn stability_bound(&self) -> PriceBound {
+        if self.complete {
+            PriceBound::Exact
+        } else if self.is_searched() {
+            PriceBound::Unknown
+        } else {
+            PriceBound::AtMost
+        }
+    }
+
+    pub(super) fn is_searched(&self) -> bool {
+        self.front.is_none()
     }
 }
 
-fn total(equilibrium: &Equilibrium) -> f64 {
+pub(super) fn total(equilibrium: &Equilibrium) -> f64 {
     equilibrium.costs.iter().sum()
 }

@@ -1,28 +1,31 @@
 //! The users' game: simulated, solved, and set beside the paper's theory.
+//!
+//! `trials` lists the runs, `arena` does them, and the game is a pure function of their `results`.
 
 mod analysis;
 mod arena;
-mod contest;
+mod orders;
+mod players;
+mod results;
+#[cfg(test)]
+mod tests;
 mod theory;
+mod trials;
 mod uncertainty;
 
-use std::collections::BTreeMap;
-
-use makespan_game::{Profile, SearchError, Shape, Table, search};
+use makespan_game::{Profile, Search, Shape, Table};
 use makespan_model::{Param, Setup, User, Workload};
-use makespan_scenario::{GameSpec, Payoff, Scenario, Strategy};
+use makespan_scenario::{GameSpec, Payoff, Player, Scenario, Strategy};
 
 use crate::error::Guard;
-use crate::{Bounds, Error, Lab, bounds_of};
-pub use analysis::Analysis;
-use arena::{Arena, Sample};
+use crate::{Bounds, Error, Lab, bounds_of, seeds};
+pub use analysis::{Analysis, PriceBound};
+use arena::Arena;
+use results::{Results, mean_costs};
 pub use theory::{Theoretical, TimeSource};
 
 /// With more profiles than this, a surface lists only one order of identical players.
 const LISTED_IN_FULL: u128 = 100_000;
-
-/// A search has no known end, so it gets only this share of `limits.study_tasks`.
-const SEARCH_SHARE: f64 = 0.01;
 
 /// How to study a game.
 #[derive(Clone, Copy, Debug, Default)]
@@ -87,11 +90,17 @@ pub struct Game {
     pub theory: Option<Theoretical>,
     /// How many seeds each cost is the mean of.
     pub replications: u32,
+    /// Those seeds.
+    pub seeds: Vec<u64>,
+    /// Whether another seed could give other costs.
+    pub random: bool,
+    /// Whether some costs are means over drawn orders of the users, and not over all.
+    pub sampled_orders: bool,
     /// How many tasks were simulated.
     pub simulated_tasks: u64,
     /// The players and their numbers of strategies.
     pub shape: Shape,
-    samples: BTreeMap<Profile, Vec<Sample>>,
+    results: Option<Results>,
 }
 
 impl Game {
@@ -101,32 +110,56 @@ impl Game {
         let way_out = "list fewer or coarser `game.strategies`, try --search";
         let guard = Guard { limits: scenario.limits(), study: "game", way_out };
         let mut arena = Arena::new(lab, setup, &spec, guard)?;
-        let budget = search_budget(&arena, guard, options)?;
-        if lab.is_split() {
-            let refusal = "a game that is searched (with --search, or as its table is past the \
-                limits) cannot be split, since each step depends on the last: \
-                run it without --shard or --slurm";
-            return budget.map_or_else(
-                || arena.play_part().and(Err(Error::Split)),
-                |_| Err(Error::Senseless(refusal.to_owned())),
-            );
-        }
-
-        let mut lone: Vec<Lone> = Vec::new();
-        for (player, twin) in arena.twins.clone().into_iter().enumerate() {
-            let known = lone.get(twin).cloned();
-            lone.push(known.map_or_else(|| play_alone(&mut arena, setup, player), Ok)?);
-        }
-        let start: Profile = lone.iter().map(|lone| lone.best).collect();
-        let shape = arena.shape.clone();
-        let (table, analysis) = if let Some(budget) = budget {
-            (None, explore(&mut arena, start, budget)?)
+        let contests = if options.search {
+            None
+        } else if spec.players.len() <= 2 {
+            Some(arena.table_contests()?)
         } else {
-            let table =
-                Table::new(shape.clone(), arena.play(&shape.profiles().collect::<Vec<_>>())?)?;
-            let analysis = Analysis::of_table(&table, &start)?;
-            (Some(table), analysis)
+            arena.table_contests().ok()
         };
+        let search = match contests {
+            Some(contests) => {
+                arena.play(&contests)?;
+                None
+            }
+            None if lab.is_split() => {
+                let refusal = "a game that is searched (with --search, or as its table is past the \
+                    limits) cannot be split, since each step depends on the last: \
+                    run it without --shard or --slurm";
+                return Err(Error::Senseless(refusal.to_owned()));
+            }
+            None => Some(arena.search()?),
+        };
+        let seeds = seeds(setup.seed, arena.results.replications() as u32);
+        Self::of_results(setup, &spec, options, arena.results, seeds, search)
+    }
+
+    /// The game that `results` describe. Unless they come from a `search`, they fill the table.
+    fn of_results(
+        setup: &Setup,
+        spec: &GameSpec,
+        options: GameOptions,
+        results: Results,
+        seeds: Vec<u64>,
+        search: Option<Search>,
+    ) -> Result<Self, Error> {
+        let players = &results.players;
+        let mut lone: Vec<Lone> = Vec::new();
+        for (player, &twin) in players.twins.iter().enumerate() {
+            lone.push(match lone.get(twin) {
+                Some(known) => known.clone(),
+                None => Lone::new(setup, spec, &spec.players[player], results.lone_costs(player)?),
+            });
+        }
+        let (table, analysis) = match search {
+            Some(search) => (None, Analysis::of_search(search)?),
+            None => {
+                let table = results.table(mean_costs)?;
+                let analysis = Analysis::of_table(&table, &results.lone_best()?)?;
+                (Some(players.listed_table(&table)?), analysis)
+            }
+        };
+        let analysis = analysis.listed(players);
         if analysis.optimum.costs.iter().any(|cost| cost.is_infinite()) {
             return Err(Error::Senseless(format!(
                 "under {}, every profile leaves some player's work unfinished, so none is better \
@@ -136,8 +169,9 @@ impl Game {
             )));
         }
         let theory = match &table {
-            Some(table) if is_the_papers(setup, &spec, &arena.twins) => {
-                Some(theory(&lone[0], table, options)?)
+            Some(table) if is_the_papers(setup, spec, &players.twins) => {
+                let theory = theory(&lone[0], table, options)?;
+                Some(Theoretical { analysis: theory.analysis.listed(players), ..theory })
             }
             _ => None,
         };
@@ -162,11 +196,14 @@ impl Game {
             table,
             analysis,
             theory,
-            replications: arena.replications(),
-            simulated_tasks: arena.simulated_tasks,
-            shape,
-            twins: arena.twins,
-            samples: arena.samples,
+            replications: results.replications() as u32,
+            seeds,
+            random: results.is_random(),
+            sampled_orders: results.sampled_orders,
+            simulated_tasks: results.simulated_tasks,
+            shape: players.listed_shape.clone(),
+            twins: players.twins.clone(),
+            results: Some(results),
         })
     }
 
@@ -191,8 +228,11 @@ impl Game {
             shape: theory.table.shape().clone(),
             theory: Some(theory),
             replications: 1,
+            seeds: Vec::new(),
+            random: false,
+            sampled_orders: false,
             simulated_tasks: 0,
-            samples: BTreeMap::new(),
+            results: None,
         })
     }
 
@@ -205,84 +245,32 @@ impl Game {
     /// Every profile if that is feasible, and else those that were played.
     pub fn surface(&self) -> Vec<Cell> {
         let cell = |profile: Profile| {
-            let samples =
-                self.samples.get(&self.canonical(&profile)).map_or(&[][..], Vec::as_slice);
-            let unfinished = samples.iter().map(|sample| sample.unfinished).max().unwrap_or(0);
-            Some(Cell { costs: self.costs(&profile, samples)?, unfinished, profile })
+            let (costs, unfinished) = match &self.results {
+                Some(results) => results.cell(&profile)?,
+                None => (self.table.as_ref()?.costs(&profile).ok()?, 0),
+            };
+            Some(Cell { profile, costs, unfinished })
         };
-        if self.lists_every_profile() {
-            self.shape.full_profiles().filter_map(cell).collect()
-        } else {
-            self.samples.keys().cloned().filter_map(cell).collect()
+        match self.results.as_ref().filter(|_| !self.lists_every_profile()) {
+            Some(results) => {
+                let played = results.profiles.keys().map(|named| results.players.to_listed(named));
+                played.filter_map(cell).collect()
+            }
+            None => self.shape.full_profiles().filter_map(cell).collect(),
         }
     }
+}
 
-    fn costs(&self, profile: &[usize], samples: &[Sample]) -> Option<Vec<f64>> {
-        if let Some(table) = &self.table {
-            return table.costs(profile).ok();
-        }
-        let players = || 0..profile.len();
-        let shared = |player: usize| {
-            let alike = players().filter(|&other| {
-                (self.twins[other], profile[other]) == (self.twins[player], profile[player])
-            });
-            let costs: Vec<f64> = alike
-                .flat_map(|other| samples.iter().map(move |sample| sample.costs[other]))
-                .collect();
-            costs.iter().sum::<f64>() / costs.len() as f64
+impl Lone {
+    fn new(setup: &Setup, spec: &GameSpec, player: &Player, costs: Vec<f64>) -> Self {
+        let bounds = |strategy: &Strategy| {
+            let workload = strategy.workload.clone();
+            let user = User { workload, ..setup.users[player.user].clone() };
+            bounds_of(&Setup { users: vec![user], ..setup.clone() })
+                .filter(|_| spec.payoff == Payoff::Finish)
         };
-        Some(players().map(shared).collect())
+        Self { best: least(&costs), costs, bounds: player.strategies.iter().map(bounds).collect() }
     }
-}
-
-/// How many profiles a search may play, or `None` if the table is to be filled.
-fn search_budget(
-    arena: &Arena<'_>,
-    guard: Guard,
-    options: GameOptions,
-) -> Result<Option<usize>, Error> {
-    let (profiles, players) = (arena.shape.profile_count(), arena.shape.players());
-    let mean = arena.tasks_per_profile(|tasks| (tasks.len() as f64).recip() * tasks.sum::<f64>());
-    let fits = guard
-        .profiles(profiles, "profiles")
-        .and_then(|()| guard.tasks((mean * profiles as f64) as u128));
-    if !options.search && (fits.is_ok() || players <= 2) {
-        return fits.map(|()| None);
-    }
-    let one_round: u128 = (0..players).map(|player| arena.shape.strategies(player) as u128).sum();
-    let most = arena.tasks_per_profile(|tasks| tasks.fold(1.0, f64::max));
-    let guard =
-        Guard { study: "search", way_out: "list fewer or coarser `game.strategies`", ..guard };
-    guard.profiles(one_round, "profiles")?;
-    guard.tasks((mean * one_round as f64) as u128)?;
-    let affordable =
-        ((SEARCH_SHARE * guard.limits.study_tasks as f64 / most) as u64).max(one_round as u64);
-    Ok(Some(guard.limits.profiles.min(affordable) as usize))
-}
-
-fn explore(arena: &mut Arena<'_>, start: Profile, budget: usize) -> Result<Analysis, Error> {
-    let shape = arena.shape.clone();
-    let last = (0..shape.players()).map(|player| shape.strategies(player) - 1).collect();
-    let found = search(&shape, &[start, last], budget, |profiles| arena.play(profiles)).map_err(
-        |error| match error {
-            SearchError::Oracle(error) => error,
-            SearchError::Game(error) => error.into(),
-        },
-    )?;
-    Analysis::of_search(found).ok_or_else(|| {
-        Error::Senseless("`limits.profiles` allows the search no profile".to_owned())
-    })
-}
-
-fn play_alone(arena: &mut Arena<'_>, setup: &Setup, player: usize) -> Result<Lone, Error> {
-    let costs = arena.play_alone(player)?;
-    let own = &arena.spec.players[player];
-    let bounds = |strategy: &Strategy| {
-        let user = User { workload: strategy.workload.clone(), ..setup.users[own.user].clone() };
-        bounds_of(&Setup { users: vec![user], ..setup.clone() })
-            .filter(|_| arena.spec.payoff == Payoff::Finish)
-    };
-    Ok(Lone { best: least(&costs), costs, bounds: own.strategies.iter().map(bounds).collect() })
 }
 
 /// Whether two identical users, and nobody else, choose their blocks under min-min.

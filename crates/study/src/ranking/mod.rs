@@ -1,13 +1,16 @@
 //! From the samples of a study's variants to intervals, differences and ranks.
 
 mod order;
+mod spread;
 #[cfg(test)]
 mod tests;
 
-use makespan_stats::{Interval, Sample};
+use makespan_stats::Sample;
 
 use crate::Metric;
 use crate::trials::Outcome;
+pub(crate) use spread::Errors;
+use spread::Spread;
 
 /// Values tie if they differ by no more than this share of their size.
 const TIE: f64 = 1e-9;
@@ -53,12 +56,14 @@ pub struct Contrast {
 }
 
 /// What was measured of one variant.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Samples {
     /// For each metric, its value in each replication; none at all if it is undefined in any.
     pub(crate) values: Vec<Vec<f64>>,
     /// Whether another seed could give other values. If not, one value stands for all seeds.
     pub(crate) random: bool,
+    /// For each metric, its errors if its one value comes from a whole random game; else none.
+    pub(crate) errors: Vec<Errors>,
 }
 
 impl Samples {
@@ -73,7 +78,7 @@ impl Samples {
             values.unwrap_or_default()
         };
         let random = runs.iter().any(|run| run.used_chance());
-        Self { values: (0..metrics).map(column).collect(), random }
+        Self { values: (0..metrics).map(column).collect(), random, errors: Vec::new() }
     }
 }
 
@@ -135,14 +140,17 @@ impl Ranking {
 
     /// That mean with its interval.
     pub fn estimate(&self, variant: usize, metric: usize) -> Option<Estimate> {
-        let sample = Sample::of(self.values(variant, metric));
-        let sample = self.suited(sample, metric, self.samples[variant].random);
+        let mean = self.mean(variant, metric)?;
+        let spread = match self.samples[variant].errors.get(metric) {
+            Some(errors) => Some(Spread::Redrawn(mean, errors.clone())),
+            None => {
+                let sample = Sample::of(self.values(variant, metric));
+                self.suited(sample, metric, self.samples[variant].random)
+            }
+        };
         // No metric is ever negative.
-        let ends = |interval: Interval| (interval.low.max(0.0), interval.high);
-        Some(Estimate {
-            mean: self.mean(variant, metric)?,
-            interval: sample.map(|sample| ends(sample.interval(1))),
-        })
+        let ends = |(low, high): (f64, f64)| (low.max(0.0), high);
+        Some(Estimate { mean, interval: spread.and_then(|spread| spread.interval(1)).map(ends) })
     }
 
     /// How `first` differs from `second` in a metric, if both have a finite value.
@@ -150,14 +158,13 @@ impl Ranking {
         let verdict = self.verdict(first, second, metric)?;
         // Rounding errors that all lean one way must not pass for a difference.
         let second = if verdict == Verdict::Tie { first } else { second };
-        let sample = self.differences(first, second, metric);
-        let interval = sample.map(|sample| sample.interval(self.pairs()));
+        let spread = self.differences(first, second, metric);
         Some(Contrast {
             difference: Estimate {
                 mean: self.mean(first, metric)? - self.mean(second, metric)?,
-                interval: interval.map(|interval| (interval.low, interval.high)),
+                interval: spread.as_ref().and_then(|spread| spread.interval(self.pairs())),
             },
-            p_value: sample.map(|sample| sample.p_value(self.pairs())),
+            p_value: spread.map(|spread| spread.p_value(self.pairs())),
             verdict,
         })
     }
@@ -170,13 +177,16 @@ impl Ranking {
         }
         let rounding = self.rounding(first, second, metric);
         let mut pairs = self.values(first, metric).iter().zip(self.values(second, metric));
-        if pairs.all(|(a, b)| (a - b).abs() <= rounding) {
+        let errors = self.errors_between(first, second, metric).unwrap_or_default();
+        if pairs.all(|(a, b)| (a - b).abs() <= rounding)
+            && errors.0.iter().all(|error| error.abs() <= rounding)
+        {
             return Some(Verdict::Tie);
         }
         let beyond_chance = !self.either_is_random(first, second)
             || self
                 .differences(first, second, metric)
-                .is_some_and(|sample| sample.is_clear(self.pairs()));
+                .is_some_and(|spread| spread.is_clear(self.pairs()));
         Some(if gap.abs() <= rounding || !beyond_chance {
             Verdict::Unclear
         } else if (gap > 0.0) == self.metrics[metric].more_is_better {
@@ -225,16 +235,29 @@ impl Ranking {
         self.samples[first].random || self.samples[second].random
     }
 
-    fn differences(&self, first: usize, second: usize, metric: usize) -> Option<Sample> {
+    fn differences(&self, first: usize, second: usize, metric: usize) -> Option<Spread> {
+        if let Some(errors) = self.errors_between(first, second, metric) {
+            let gap = self.mean(first, metric)? - self.mean(second, metric)?;
+            return Some(Spread::Redrawn(gap, errors));
+        }
         let sample =
             Sample::of_differences(self.values(first, metric), self.values(second, metric));
         self.suited(sample, metric, self.either_is_random(first, second))
     }
 
+    /// The errors of the difference between two variants, if either was redrawn.
+    fn errors_between(&self, first: usize, second: usize, metric: usize) -> Option<Errors> {
+        let errors = [first, second].map(|variant| self.samples[variant].errors.get(metric));
+        let exact = Errors::default();
+        let [first, second] = errors.map(|errors| errors.unwrap_or(&exact));
+        errors.iter().any(Option::is_some).then(|| first.minus(second))
+    }
+
     /// Where chance plays a part, the loss of a task may be too rare to show in any replication.
-    fn suited(&self, sample: Option<Sample>, metric: usize, random: bool) -> Option<Sample> {
+    fn suited(&self, sample: Option<Sample>, metric: usize, random: bool) -> Option<Spread> {
         let counts_events = random && self.metrics[metric] == Metric::UNFINISHED;
-        sample.map(|sample| if counts_events { sample.counting_events() } else { sample })
+        let suited = |sample: Sample| if counts_events { sample.counting_events() } else { sample };
+        sample.map(suited).map(Spread::Mean)
     }
 
     /// The largest difference between two variants that is still a tie.

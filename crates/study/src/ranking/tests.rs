@@ -8,7 +8,11 @@ const RUNS: usize = 20;
 
 /// Ranks by makespan variants that each have makespans and counts of unfinished tasks.
 fn rank(random: bool, variants: impl IntoIterator<Item = [Vec<f64>; 2]>) -> Ranking {
-    let samples = variants.into_iter().map(|values| Samples { values: values.into(), random });
+    let samples = variants.into_iter().map(|values| Samples {
+        values: values.into(),
+        random,
+        errors: Vec::new(),
+    });
     let seeds = (0..if random { RUNS as u64 } else { 1 }).collect();
     Ranking::new(
         vec![Metric::MAKESPAN, Metric::UNFINISHED],
@@ -37,7 +41,7 @@ fn values_within_a_billionth_tie_in_the_order_given() {
 #[test]
 fn a_wait_that_is_only_rounding_ties_with_none() {
     let metrics = vec![Metric::P95_WAIT, Metric::MEAN_RESPONSE];
-    let samples = |wait| Samples { values: vec![vec![wait], vec![0.3]], random: false };
+    let samples = |wait| Samples { values: vec![vec![wait], vec![0.3]], ..Samples::default() };
     let ranking =
         Ranking::new(metrics, Metric::P95_WAIT, vec![1], [5e-17, 0.0].map(samples).into());
     assert_eq!(ranking.ranks, [1, 1]);

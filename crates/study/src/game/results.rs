@@ -1,0 +1,125 @@
+//! What a game's trials gave. Nothing here simulates, or asks which orders and seeds they had.
+
+use std::collections::BTreeMap;
+
+use makespan_game::{Profile, Table};
+
+use super::least;
+use super::players::Players;
+use crate::Error;
+
+/// What some players got in one trial, on average over its orders.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(super) struct Sample {
+    /// Infinite for a player with unfinished work.
+    pub(super) costs: Vec<f64>,
+    /// The most tasks, of anybody, that one run left unfinished.
+    pub(super) unfinished: u64,
+    pub(super) used_chance: bool,
+}
+
+/// The samples of each contest, one for each replication. A lone sample stands for all.
+#[derive(Clone, Debug)]
+pub(super) struct Results {
+    pub(super) players: Players,
+    /// By the first listed of identical players, and then by strategy.
+    lone: BTreeMap<(usize, usize), Vec<Sample>>,
+    /// By canonical profile, with players and costs by name.
+    pub(super) profiles: BTreeMap<Profile, Vec<Sample>>,
+    pub(super) sampled_orders: bool,
+    pub(super) simulated_tasks: u64,
+}
+
+impl Results {
+    pub(super) fn new(players: Players) -> Self {
+        let (lone, profiles) = Default::default();
+        Self { players, lone, profiles, sampled_orders: false, simulated_tasks: 0 }
+    }
+
+    /// Takes the samples of one listed player or of all, who are given with their strategies.
+    pub(super) fn add(&mut self, chosen: &[(usize, usize)], mut samples: Vec<Sample>) {
+        if let [(player, strategy)] = *chosen {
+            self.lone.insert((self.players.twins[player], strategy), samples.clone());
+        }
+        if chosen.len() == self.players.twins.len() {
+            let listed: Profile = chosen.iter().map(|&(_, strategy)| strategy).collect();
+            let order = self.players.canonical_order(&listed);
+            for sample in &mut samples {
+                sample.costs = order.iter().map(|&player| sample.costs[player]).collect();
+            }
+            self.profiles.insert(self.players.canonical(&listed), samples);
+        }
+    }
+
+    /// The most replications that any contest has.
+    pub(super) fn replications(&self) -> usize {
+        self.all().map(Vec::len).max().unwrap_or(1)
+    }
+
+    /// Whether another seed could give other results.
+    pub(super) fn is_random(&self) -> bool {
+        self.sampled_orders || self.all().flatten().any(|sample| sample.used_chance)
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Vec<Sample>> {
+        self.profiles.values().chain(self.lone.values())
+    }
+
+    /// A listed player's mean cost under each strategy when the other players stay away.
+    pub(super) fn lone_costs(&self, player: usize) -> Result<Vec<f64>, Error> {
+        let cost = |strategy| {
+            let samples = self.lone.get(&(self.players.twins[player], strategy));
+            samples.map(|samples| mean_costs(samples)[0]).ok_or_else(missing)
+        };
+        (0..self.players.listed_shape.strategies(player)).map(cost).collect()
+    }
+
+    /// The profile by name in which each player does what is best alone.
+    pub(super) fn lone_best(&self) -> Result<Profile, Error> {
+        self.players.by_name.iter().map(|&player| Ok(least(&self.lone_costs(player)?))).collect()
+    }
+
+    /// Where a search begins: at what is best alone, and at everybody's last strategy.
+    pub(super) fn search_starts(&self) -> Result<[Profile; 2], Error> {
+        let shape = &self.players.shape;
+        let last = (0..shape.players()).map(|player| shape.strategies(player) - 1);
+        Ok([self.lone_best()?, last.collect()])
+    }
+
+    /// Each player's mean cost in a canonical profile, if it was played.
+    pub(super) fn mean_costs(&self, profile: &[usize]) -> Option<Vec<f64>> {
+        self.profiles.get(profile).map(|samples| mean_costs(samples))
+    }
+
+    /// The table by name, whose `costs` are worked out from each profile's samples.
+    pub(super) fn table(&self, costs: impl Fn(&[Sample]) -> Vec<f64>) -> Result<Table, Error> {
+        let shape = &self.players.shape;
+        let row = |profile| self.profiles.get(&profile).map(|it| costs(it)).ok_or_else(missing);
+        Ok(Table::new(shape.clone(), shape.profiles().map(row).collect::<Result<_, _>>()?)?)
+    }
+
+    /// Each listed player's mean cost in a listed profile, and the most unfinished tasks.
+    pub(super) fn cell(&self, listed: &[usize]) -> Option<(Vec<f64>, u64)> {
+        let samples = self.profiles.get(&self.players.canonical(listed))?;
+        let (order, means) = (self.players.canonical_order(listed), mean_costs(samples));
+        let role = |player: usize| (self.players.twins[player], listed[player]);
+        let shared = |player: usize| {
+            let alike = order.iter().zip(&means).filter(|&(&other, _)| role(other) == role(player));
+            alike.clone().map(|(_, cost)| cost).sum::<f64>() / alike.count() as f64
+        };
+        let unfinished = samples.iter().map(|sample| sample.unfinished).max()?;
+        Some(((0..listed.len()).map(shared).collect(), unfinished))
+    }
+}
+
+pub(super) fn mean_costs(samples: &[Sample]) -> Vec<f64> {
+    let mean = |player| {
+        let costs = samples.iter().map(|sample: &Sample| sample.costs[player]);
+        costs.sum::<f64>() / samples.len() as f64
+    };
+    (0..samples[0].costs.len()).map(mean).collect()
+}
+
+fn missing() -> Error {
+    Error::Senseless("some runs of this game are missing".to_owned())
+}

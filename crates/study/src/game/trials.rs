@@ -1,0 +1,212 @@
+//! The runs that a game needs, listed without doing any.
+//!
+//! A policy may favour whoever comes first in the file. So the users, whether they play or not,
+//! are put in every distinct order, or in drawn ones. None of this looks at the file's own order.
+
+use std::sync::OnceLock;
+
+use makespan_broker::policy_info;
+use makespan_game::Profile;
+use makespan_model::{Setup, User, Workload};
+use makespan_scenario::GameSpec;
+use makespan_workload::{Generator, is_random};
+
+use super::orders;
+use super::players::Players;
+use crate::lab::REPLICATIONS;
+use crate::shard::foresees_chance;
+use crate::{Error, Lab};
+
+/// Up to so many distinct orders are all played: those of five users who all differ.
+const MOST_ORDERS: usize = 120;
+
+/// The same where chance calls for replications anyway, each of which can draw its own.
+const MOST_ORDERS_WITH_CHANCE: usize = 6;
+
+/// Some players with their strategies. With a seed it makes one *trial*: a run in each order.
+#[derive(Clone, Debug, serde::Serialize)]
+pub(super) struct Contest {
+    /// Each player as listed, ascending, with their strategy.
+    pub(super) players: Vec<(usize, usize)>,
+    /// How many orders a trial has.
+    pub(super) orders: usize,
+    /// Whether the seed draws them.
+    #[serde(skip)]
+    pub(super) sampled: bool,
+}
+
+/// What one user does in a run. Users of one role differ only in name.
+struct Role<'a> {
+    workload: &'a Workload,
+    /// Which list of [`Design::namesakes`] those who have this role take their names from.
+    namesakes: usize,
+    /// The works of its tasks, if ties between those are the only way in which order can matter.
+    works: OnceLock<Option<Vec<f64>>>,
+}
+
+/// Turns profiles into contests, and those into runs.
+pub(super) struct Design<'a> {
+    setup: &'a Setup,
+    pub(super) players: Players,
+    roles: Vec<Role<'a>>,
+    /// Sets of identical users, each by name.
+    namesakes: Vec<Vec<&'a User>>,
+    /// For each listed player, the role of their first strategy. The others follow it.
+    first_roles: Vec<usize>,
+    /// The role of each user who does not play, ascending.
+    background: Vec<usize>,
+    /// Whether the policy heeds the order of users only among tasks of equal work.
+    only_ties_matter: bool,
+    /// Whether it is known beforehand that seeds matter.
+    pub(super) random: bool,
+    /// The replications of a contest in which they do.
+    pub(super) replications: u32,
+}
+
+impl<'a> Design<'a> {
+    pub(super) fn new(lab: Lab<'_>, setup: &'a Setup, spec: &'a GameSpec) -> Result<Self, Error> {
+        let players = Players::new(setup, spec)?;
+        let role = |workload, namesakes| Role { workload, namesakes, works: OnceLock::new() };
+        let (mut roles, mut namesakes) = (Vec::new(), Vec::<Vec<&User>>::new());
+        let mut first_roles = vec![0; spec.players.len()];
+        for &player in &players.by_name {
+            if players.peers(player).next() == Some(player) {
+                players.peers(player).for_each(|peer| first_roles[peer] = roles.len());
+                let strategies = spec.players[player].strategies.iter();
+                roles.extend(strategies.map(|strategy| role(&strategy.workload, namesakes.len())));
+                let users = players.peers(player).map(|peer| &setup.users[spec.players[peer].user]);
+                namesakes.push(users.collect());
+            }
+        }
+        let random = roles.iter().any(|role| is_random(role.workload));
+
+        let plays = |user: &usize| spec.players.iter().any(|player| player.user == *user);
+        let others = (0..setup.users.len()).filter(|user| !plays(user));
+        let mut others: Vec<&User> = others.map(|user| &setup.users[user]).collect();
+        others.sort_by_key(|user| &user.name);
+        let mut background = Vec::new();
+        // The members of a group are neighbours by name. To miss other twins only costs runs.
+        for alike in others.chunk_by(|a, b| a.start == b.start && a.workload == b.workload) {
+            background.extend(std::iter::repeat_n(roles.len(), alike.len()));
+            roles.push(role(&alike[0].workload, namesakes.len()));
+            namesakes.push(alike.to_vec());
+        }
+        Ok(Self {
+            setup,
+            players,
+            roles,
+            namesakes,
+            first_roles,
+            background,
+            only_ties_matter: policy_info(lab.policy(setup)?).uses_ties,
+            random: random || foresees_chance(lab, setup)?,
+            replications: spec.replications.unwrap_or(REPLICATIONS),
+        })
+    }
+
+    /// Each strategy of each kind of player, when the other players stay away.
+    pub(super) fn lone_contests(&self) -> Vec<Contest> {
+        let of_player = |player: usize| {
+            let strategies = 0..self.players.listed_shape.strategies(player);
+            strategies.map(move |strategy| self.contest_of(vec![(player, strategy)]))
+        };
+        self.players.leaders().flat_map(of_player).collect()
+    }
+
+    /// The contest of a profile by name.
+    pub(super) fn contest(&self, profile: &Profile) -> Contest {
+        self.contest_of(self.players.to_listed(profile).into_iter().enumerate().collect())
+    }
+
+    fn contest_of(&self, players: Vec<(usize, usize)>) -> Contest {
+        let roles = self.roles_of(&players);
+        let most = if self.random { MOST_ORDERS_WITH_CHANCE } else { MOST_ORDERS };
+        let count = if self.order_matters(&roles) { orders::count(&roles, most) } else { Some(1) };
+        Contest { players, orders: count.unwrap_or(2), sampled: count.is_none() }
+    }
+
+    /// The tasks of one trial of a contest.
+    pub(super) fn tasks(&self, contest: &Contest) -> u64 {
+        let roles = self.roles_of(&contest.players).into_iter();
+        let tasks = roles.map(|role| self.roles[role].workload.task_count());
+        tasks.fold(0, u64::saturating_add).saturating_mul(contest.orders as u64)
+    }
+
+    /// The runs of one trial, each with the user that each player of the contest is in it.
+    pub(super) fn runs(
+        &self,
+        contest: &Contest,
+        seed: u64,
+    ) -> impl Iterator<Item = (Setup, Vec<usize>)> {
+        let roles = self.roles_of(&contest.players);
+        let orders: Vec<Vec<usize>> = if contest.sampled {
+            orders::drawn(roles, seed).into()
+        } else {
+            orders::all(roles).take(contest.orders).collect()
+        };
+        orders.into_iter().map(move |order| {
+            let setup = Setup { seed, users: self.users(&order), ..self.setup.clone() };
+            (setup, self.places(contest, &order))
+        })
+    }
+
+    /// Identical users keep their names in order, so that each strategy meets all their draws.
+    fn users(&self, order: &[usize]) -> Vec<User> {
+        let mut named = vec![0; self.namesakes.len()];
+        let user = |&role: &usize| {
+            let Role { workload, namesakes, .. } = self.roles[role];
+            let User { name, start, .. } = self.namesakes[namesakes][named[namesakes]];
+            named[namesakes] += 1;
+            User { name: name.clone(), start: *start, workload: workload.clone() }
+        };
+        order.iter().map(user).collect()
+    }
+
+    /// Where each player of a contest stands. Those of one role stand by name.
+    fn places(&self, contest: &Contest, order: &[usize]) -> Vec<usize> {
+        let place = |&(player, strategy): &(usize, usize)| {
+            let earlier = self.players.peers(player).take_while(|&peer| peer != player);
+            let alike = earlier.filter(|&peer| contest.players.contains(&(peer, strategy)));
+            let role = self.first_roles[player] + strategy;
+            (0..order.len()).filter(|&place| order[place] == role).nth(alike.count())
+        };
+        contest.players.iter().filter_map(place).collect()
+    }
+
+    /// The role of every user, ascending.
+    fn roles_of(&self, players: &[(usize, usize)]) -> Vec<usize> {
+        let chosen = players.iter().map(|&(player, strategy)| self.first_roles[player] + strategy);
+        let mut roles: Vec<usize> = chosen.collect();
+        roles.sort_unstable();
+        roles.extend(&self.background);
+        roles
+    }
+
+    fn order_matters(&self, roles: &[usize]) -> bool {
+        if !self.only_ties_matter {
+            return true;
+        }
+        let mut works = Vec::new();
+        for alike in roles.chunk_by(|a, b| a == b) {
+            let role = &self.roles[alike[0]];
+            let Some(own) = role.works.get_or_init(|| distinct_works(role.workload)) else {
+                return true;
+            };
+            works.extend_from_slice(own);
+        }
+        works.sort_by(f64::total_cmp);
+        works.windows(2).any(|pair| pair[0] == pair[1])
+    }
+}
+
+fn distinct_works(workload: &Workload) -> Option<Vec<f64>> {
+    // Broadcasts that set out together do so in the order of their users.
+    let is_plain = matches!(workload, Workload::Matmul(matmul) if !matmul.broadcast);
+    let mut works = Vec::new();
+    for batch in Generator::new(workload, 0, "").filter(|_| is_plain)? {
+        if !works.contains(&batch.task.work) {
+            works.push(batch.task.work);
+        }
+    }
+    Some(works)
+}

@@ -1,0 +1,79 @@
+//! What a comparison says only once users adapt.
+
+use makespan_report::Table;
+use makespan_study::{Comparison, Verdict};
+
+use crate::cli::game::{bounded, describe_mix, describe_profile};
+use crate::cli::words::listed;
+
+/// What the users choose under each policy.
+pub(super) fn choices(comparison: &Comparison) -> Table {
+    let worst = comparison.ranking.metrics[0].label;
+    let mut table = Table::new(["policy", worst, "cooperation", "price of anarchy"]);
+    for standing in comparison.ranking.order.iter().map(|&index| &comparison.standings[index]) {
+        let Some(game) = &standing.game else { continue };
+        let analysis = &game.analysis;
+        let anarchy = analysis.prices.map_or(f64::NAN, |prices| prices.anarchy);
+        table.row([
+            standing.policy.clone(),
+            analysis
+                .worst()
+                .map_or_else(|| "none found".to_owned(), |worst| describe_mix(game, worst)),
+            describe_profile(game, &analysis.optimum.profile),
+            bounded(anarchy, 3, analysis.anarchy_bound()),
+        ]);
+    }
+    table
+}
+
+/// How the policies would rank if the users cooperated, unless that is what ranks them.
+pub(super) fn cooperation(comparison: &Comparison) -> Option<String> {
+    let ranking = &comparison.ranking;
+    let metric = ranking.metrics.iter().position(|metric| metric.key == "cooperation");
+    let metric = metric.filter(|&metric| metric != ranking.by)?;
+    let (order, _) = ranking.ranked_by(metric);
+    let has = |verdict| {
+        order.windows(2).any(|pair| ranking.verdict(pair[0], pair[1], metric) == Some(verdict))
+    };
+    let doubt = if has(Verdict::Unclear) {
+        ", though not every step of it is clear"
+    } else if has(Verdict::Tie) {
+        ", with ties"
+    } else {
+        ""
+    };
+    if order == ranking.order {
+        return Some(format!("The ranking is the same if the users cooperate{doubt}."));
+    }
+    let names = order.iter().map(|&index| comparison.standings[index].policy.as_str());
+    let names = Vec::from_iter(names).join(", ");
+    Some(format!("If the users cooperated, the ranking would be {names}{doubt}."))
+}
+
+/// What the figures of equilibria leave open.
+pub(super) fn doubts(comparison: &Comparison) -> Option<String> {
+    let games =
+        || comparison.standings.iter().filter_map(|it| Some((&it.policy, it.game.as_ref()?)));
+    let mut sentences = Vec::new();
+    if games().any(|(_, game)| game.random && game.replications > 1) {
+        sentences.push(
+            "They include the uncertainty of the equilibria themselves: each table was redrawn \
+             from its replications many times, and solved again."
+                .to_owned(),
+        );
+    }
+    let incomplete = games().filter(|(_, game)| !game.analysis.complete);
+    let incomplete: Vec<String> = incomplete.map(|(policy, _)| policy.clone()).collect();
+    if !incomplete.is_empty() {
+        sentences.push(format!(
+            "Under {} equilibria may have been missed, so the worst costs at least what is shown, \
+             and the best at most.",
+            listed(incomplete)
+        ));
+    }
+    if games().any(|(_, game)| game.table.is_none()) {
+        sentences
+            .push("Where a game was searched, cooperation may cost less than is shown.".to_owned());
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
