@@ -101,3 +101,25 @@ fn calibrations_cover_the_parameters_behind_noisy_times() {
         [0, 1, 2].map(|at| (found[at].low..=found[at].high).contains(&truths[at]))
     });
 }
+
+#[test]
+#[ignore = "slow; run in release"]
+fn calibrations_cover_the_parameters_of_unequal_hosts() {
+    let text = r#"
+        hosts = [{ name = "fast", speed = 1e3 }, { name = "slow", count = 2, speed = 370 }]
+        network = { bandwidth = 4e3, latency = 0.05 }
+        users = [{ name = "u", workload = { kind = "matmul", size = 12, block = 12 } }]"#;
+    let (truth, truths) = (scenario(text, 1), [1e3, 4e3, 0.05]);
+    let noise = Law::new(Family::Normal { mean: 1.0, sd: 0.02 }, None, None).unwrap();
+    assert_covered(100, |lab, seed| {
+        let mut stream = Stream::new(seed, "noise");
+        let times = [2, 3, 4, 6, 12].map(|block| {
+            let blocked = truth.with(&[format!("users.u.workload.block={block}")]).unwrap();
+            let time = lab.run(blocked.setup(), None).unwrap().all.makespan().unwrap();
+            (block, time * noise.sample(&mut stream))
+        });
+        let write = |value, unit: &str| format!("{value:e} {unit}");
+        let found = Calibration::new(lab, &truth, &times, write).unwrap().parameters;
+        [0, 1, 2].map(|at| (found[at].low..=found[at].high).contains(&truths[at]))
+    });
+}

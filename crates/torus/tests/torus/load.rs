@@ -79,6 +79,26 @@ fn intervals_cover_the_true_mean_about_95_times_in_100() {
 }
 
 #[test]
+fn intervals_cover_the_mean_of_a_busy_queue_whose_waits_are_correlated() {
+    let config = config(|s| {
+        (s.radix, s.dimensions, s.message_flits, s.broadcast_share) = (3, 1, 1, 0.0);
+        (s.traffic, s.hotspot_share, s.switching.ports) = (Traffic::Hotspot, 1.0, Ports::One);
+        s.cycles = Some(2000);
+    });
+    // Two nodes share the hotspot's ejection channel, and it has its injection channel to itself.
+    // Each is an M/D/1 queue, and a lone message takes 3 cycles.
+    let (rate, wait) = (0.4, |load: f64| load / (2.0 * (1.0 - load)));
+    let truth = 3.0 + (2.0 * wait(2.0 * rate) + wait(rate)) / 3.0;
+    let estimates = Vec::from_iter((0..200).map(|seed| unicasts(&config, rate, seed)));
+    let mean = estimates.iter().map(|estimate| estimate.mean).sum::<f64>() / 200.0;
+    assert_near(mean, truth, 0.02, "the mean of all runs");
+    let intervals = estimates.iter().map(|estimate| estimate.interval.unwrap());
+    let covered = intervals.filter(|it| (it.low..it.high).contains(&truth)).count();
+    // Three standard deviations of the binomial count below 190.
+    assert!(covered >= 181, "{covered}");
+}
+
+#[test]
 fn overload_is_reported_long_before_the_window_ends() {
     for share in [0.0, 1.0] {
         let config = config(|s| (s.broadcast_share, s.cycles) = (share, Some(1_000_000_000)));
