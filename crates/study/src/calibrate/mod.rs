@@ -11,7 +11,7 @@ use crate::error::Guard;
 use crate::{Error, Lab};
 use bench::Bench;
 use linear::Linear;
-use search::{MOST_TRIALS, Search};
+use search::{MOST_GUESSES, Search};
 
 /// With fewer block sizes, half of them cannot settle three parameters.
 pub const FEWEST_TO_HOLD_OUT: usize = 6;
@@ -159,7 +159,7 @@ fn check(bench: &Bench<'_>, scenario: &Scenario, blocks: &[u64]) -> Result<(), E
     let tasks: u128 = bench.tasks(blocks).into_iter().map(u128::from).sum();
     // The two halves that are held out cost as much as the whole.
     Guard { limits: scenario.limits(), study: "calibration", way_out }
-        .tasks(tasks * 2 * MOST_TRIALS as u128)
+        .tasks(tasks * 2 * MOST_GUESSES as u128)
 }
 
 fn fitted(parameter: Parameter, cost: f64, around: &Linear, margin: f64) -> Fitted {

@@ -35,7 +35,7 @@ const RESTARTS: [Restart; 8] = {
 };
 
 /// The most times that all block sizes are simulated.
-pub(super) const MOST_TRIALS: usize = 10 + (1 + 3 * RESTARTS.len()) * STEPS * 4;
+pub(super) const MOST_GUESSES: usize = 10 + (1 + 3 * RESTARTS.len()) * STEPS * 4;
 
 /// Times that differ relatively by less than this are equal.
 const ROUNDING: f64 = 1e-8;
@@ -48,12 +48,12 @@ const PULL: f64 = 1e-9;
 
 /// Some costs, and the share of each measured time that its simulation falls short by.
 #[derive(Clone, Debug)]
-pub(super) struct Trial {
+pub(super) struct Guess {
     pub(super) costs: Costs,
     errors: Vec<f64>,
 }
 
-impl Trial {
+impl Guess {
     /// The sum of the squared relative errors.
     pub(super) fn squares(&self) -> f64 {
         dot(&self.errors, &self.errors)
@@ -69,17 +69,17 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// The best trial, and the linear problem that holds around it.
+    /// The best guess, and the linear problem that holds around it.
     pub(super) fn run(
         bench: &'a Bench<'a>,
         times: &[(u64, f64)],
-    ) -> Result<(Trial, Linear), Error> {
+    ) -> Result<(Guess, Linear), Error> {
         let (blocks, seconds) = times.iter().copied().unzip();
         let search = Self { bench, blocks, seconds, scales: bench.scales(times) };
         let rough = search.linearise(&search.try_out([0.0; 3])?, search.scales)?;
         let mut best = search.try_out(search.solve(&rough))?;
-        let is_foreseen = |trial: &Trial| {
-            let surprises = minus(&trial.errors, 1.0, &rough.errors(&trial.costs));
+        let is_foreseen = |guess: &Guess| {
+            let surprises = minus(&guess.errors, 1.0, &rough.errors(&guess.costs));
             dot(&surprises, &surprises) <= ROUNDING * ROUNDING
         };
         // A cost that came out as 0 has not been put to the test by `best`.
@@ -104,12 +104,12 @@ impl<'a> Search<'a> {
     }
 
     /// Every step is taken, even uphill, since the next piece may lie lower.
-    fn descend(&self, mut costs: Costs, best: &mut Trial) -> Result<(), Error> {
+    fn descend(&self, mut costs: Costs, best: &mut Guess) -> Result<(), Error> {
         for _ in 0..STEPS {
-            let trial = self.try_out(costs)?;
-            let next = self.solve(&self.tangent(&trial)?);
-            if trial.squares() < best.squares() {
-                *best = trial;
+            let guess = self.try_out(costs)?;
+            let next = self.solve(&self.tangent(&guess)?);
+            if guess.squares() < best.squares() {
+                *best = guess;
             }
             if (0..3).all(|i| (next[i] - costs[i]).abs() <= ROUNDING * self.scales[i]) {
                 break;
@@ -119,18 +119,18 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn try_out(&self, costs: Costs) -> Result<Trial, Error> {
+    fn try_out(&self, costs: Costs) -> Result<Guess, Error> {
         let times = self.bench.times(costs, &self.blocks)?;
         let errors = times.iter().zip(&self.seconds).map(|(time, measured)| 1.0 - time / measured);
-        Ok(Trial { costs, errors: errors.collect() })
+        Ok(Guess { costs, errors: errors.collect() })
     }
 
-    fn tangent(&self, at: &Trial) -> Result<Linear, Error> {
+    fn tangent(&self, at: &Guess) -> Result<Linear, Error> {
         self.linearise(at, [0, 1, 2].map(|i| NUDGE * at.costs[i].max(0.01 * self.scales[i])))
     }
 
     /// The problem if times went on changing as they do over these `steps` of each cost.
-    fn linearise(&self, at: &Trial, steps: Costs) -> Result<Linear, Error> {
+    fn linearise(&self, at: &Guess, steps: Costs) -> Result<Linear, Error> {
         let mut linear = Linear { columns: Vec::new(), target: at.errors.clone() };
         for (index, step) in steps.into_iter().enumerate() {
             let mut costs = at.costs;
