@@ -91,6 +91,15 @@ fn varied_seeds_are_averaged_and_never_ranked() {
 }
 
 #[test]
+fn shards_hold_all_replications_of_random_points() {
+    let desk = Desk::with(TWELVE_TASKS);
+    let study = "sweep --vary hosts.h.count=2,3 --vary scheduler.policy=fcfs,random";
+    let runs = |shard| desk.json(&format!("{study} --shard {shard}/2 --out out"))["runs"].as_u64();
+    assert_eq!(runs(1).unwrap() + runs(2).unwrap(), 2 + 2 * 20);
+    assert_eq!(desk.json("merge out"), desk.json(study));
+}
+
+#[test]
 fn ranges_take_steps_factors_and_units() {
     let desk = Desk::with(TWELVE_TASKS);
     for (range, values) in [

@@ -9,6 +9,9 @@ use statrs::function::beta::checked_beta_reg;
 /// The chance of error that intervals and verdicts allow.
 const RISK: f64 = 0.05;
 
+/// The skewness of fewer values is only noise, and is taken as 0.
+const FEWEST_FOR_SKEWNESS: usize = 5;
+
 /// A mean with its 95% confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
@@ -77,7 +80,7 @@ impl Sample {
         let mean = origin + values.iter().map(|value| value - origin).sum::<f64>() / size;
         let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
         let deviation = (squares / (size - 1.0)).sqrt();
-        let skewness = if size > 2.0 && deviation > 0.0 {
+        let skewness = if values.len() >= FEWEST_FOR_SKEWNESS && deviation > 0.0 {
             let scores = values.iter().map(|value| (value - mean) / deviation);
             let cubes: f64 = scores.map(|score| score * score * score).sum();
             cubes * size.sqrt() / ((size - 1.0) * (size - 2.0))

@@ -68,7 +68,7 @@ fn a_paired_difference_agrees_with_scipy() {
 #[test]
 fn intervals_cover_a_known_mean_95_times_in_100() {
     let covers = |values: Vec<f64>| covers(Sample::of(&values), 100.0);
-    assert_mostly_or_more("three normal", |stream| covers(normal(3, stream)));
+    assert_mostly("three normal", |stream| covers(normal(3, stream)));
     assert_mostly("twenty normal", |stream| covers(normal(20, stream)));
     let skewed = Family::Exponential { mean: 100.0 };
     assert_mostly("many skewed", |stream| covers(draws(skewed, 200, stream)));
