@@ -67,7 +67,7 @@ impl Diff {
                 .zip(user.tallies[0].makespan())
                 .map_or(f64::NAN, |(b, a)| b - a)
         };
-        let plot = RowPlot::new(Axis::time("Change in finish time")).reference(0.0);
+        let plot = RowPlot::new(Axis::time("Change in makespan")).reference(0.0);
         let plot =
             extremes(&diff.users).fold(plot, |plot, user| plot.row(&user.user, change(user), None));
         folder.conclude(
@@ -120,8 +120,8 @@ fn account(diff: &makespan_trace::Diff) -> Account {
     describe(difference, ["A", "B"], &mut account);
     let mut table = Table::new([
         "user",
-        "finish A (s)",
-        "finish B (s)",
+        "makespan A (s)",
+        "makespan B (s)",
         "mean wait A (s)",
         "mean wait B (s)",
         "not done A",
@@ -196,7 +196,8 @@ pub(super) fn json(difference: &Difference) -> Value {
 fn user_json(user: &UserChange) -> Value {
     let [a, b] = user.tallies.map(|tally| {
         json!({
-            "finish": tally.makespan(),
+            "finish": tally.last_finish(),
+        "makespan": tally.makespan(),
             "mean_wait": tally.mean_wait(),
             "unfinished": tally.unfinished(),
         })

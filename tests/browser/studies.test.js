@@ -16,6 +16,14 @@ game = { strategies = [120, 240, 400] }
 `;
 const game = report("game", SCENARIO);
 
+test("a caveat is in view when the page opens", () =>
+  withPage(report("game", SCENARIO.replace(/^network.*$/m, "")), async (page) => {
+    const caveats = page.getByRole("note");
+    assert.match(await caveats.innerText(), /transfers take no time/);
+    const box = await caveats.boundingBox();
+    assert.ok(box.y + box.height < page.viewportSize().height);
+  }));
+
 test("pointing at a cell of a heat map tells the value that is written in it", () =>
   withPage(game, async (page) => {
     const map = page.locator(".heat-map").first();

@@ -74,6 +74,18 @@ fn another_policy_is_tried_on_the_same_arrivals_and_compared() {
 }
 
 #[test]
+fn a_users_finish_in_a_diff_is_a_time_as_in_a_run() {
+    let desk = Desk::with(
+        "hosts = [{ speed = '1 Gflop/s' }]\n\
+         users = [{ start = 100, workload = { kind = 'random', count = 1, work = '3 Gflop' } }]",
+    );
+    desk.ok("run --trace t");
+    let user = &desk.json("diff t t")["user_changes"][0]["a"];
+    assert_near(&user["finish"], 103.0, 0.0);
+    assert_near(&user["makespan"], 3.0, 0.0);
+}
+
+#[test]
 fn a_cut_off_trace_fails_and_offers_what_came_before() {
     let (desk, _) = recorded();
     let trace = desk.read("run.jsonl");

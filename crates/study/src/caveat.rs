@@ -122,7 +122,7 @@ impl Caveat {
             let mut message = format!("For {}: {}", name(first), messages.join(" "));
             if !parts.is_empty() {
                 let some = parts.keys().take(MOST_NAMED).map(|&part| name(part));
-                message += &format!(" The like holds for {}.", sample(some, parts.len() as u64));
+                message += &format!(" Likewise for {}.", sample(some, parts.len() as u64));
             }
             caveats.push(Self::new(kind, message));
         }
@@ -174,9 +174,14 @@ fn no_network(setup: &Setup) -> Option<Caveat> {
                 || list.edges.iter().any(|edge| edge.bytes > 0.0)
         }
     };
+    // The users of a group share one list, which is searched once.
+    let share_a_list = |a: &User, b: &User| {
+        a.workload.list().zip(b.workload.list()).is_some_and(|(a, b)| std::ptr::eq(a, b))
+    };
+    let mut groups = setup.users.chunk_by(share_a_list);
     let message = "The tasks have data to move, but there is no `[network]`, \
                    so transfers take no time.";
-    (setup.platform.network.is_none() && setup.users.iter().any(has_data))
+    (setup.platform.network.is_none() && groups.any(|group| has_data(&group[0])))
         .then(|| Caveat::new(CaveatKind::NoNetwork, message))
 }
 

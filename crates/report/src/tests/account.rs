@@ -34,6 +34,17 @@ fn an_account_reads_in_order_with_one_rule_under_a_header() {
 }
 
 #[test]
+fn caveats_stand_together_under_the_conclusion() {
+    let mut account = Account::default();
+    account.say("Done.");
+    account.caveats(["One."]);
+    account.say("Details.");
+    account.caveats(["<b>Two</b>."]);
+    assert_eq!(account.to_string(), "Done.\n\nCaveat: One.\nCaveat: <b>Two</b>.\n\nDetails.\n");
+    assert!(crate::Page::new("", &account).html().contains("Caveat: &lt;b&gt;Two"));
+}
+
+#[test]
 fn names_stay_text_in_markdown() {
     assert_eq!(table().markdown().lines().nth(3), Some(r"| b\|o\*b | 120.25 s |"));
 }
