@@ -23,7 +23,8 @@ pub(crate) fn instant(text: &str) -> Option<f64> {
 /// Whether it is meant as a date, in whatever spelling, and not as a number or a duration.
 pub(crate) fn is_like_date(text: &str) -> bool {
     let day = text.split([' ', 'T']).next().unwrap_or_default();
-    ['-', '/', '.'].into_iter().any(|mark| day.matches(mark).count() == 2)
+    let has_day_and_clock = text.contains(' ') && text.contains(':');
+    has_day_and_clock || ['-', '/', '.'].into_iter().any(|mark| day.matches(mark).count() == 2)
 }
 
 /// The Unix time of `2024-05-17T09:30:00`, which is UTC unless it has an offset.

@@ -27,7 +27,8 @@ const USER: usize = 10;
 const COLUMNS: [Column; 17] = [
     Column::new("id").or(&["task", "task_id", "cloudlet_id", "cloudlet", "job_id"]).optional(),
     Column::new("work").of(Work).one_of()
-        .or(&["length [MI]", "lengths [MI]", "cloudlet_length [MI]", "task_length [MI]"]),
+        .or(&["length [MI]", "lengths [MI]", "cloudlet_length [MI]", "cloudlet_lengths [MI]",
+            "task_length [MI]"]),
     Column::new("submit").of(Time).optional().or(&[
         "submit_time", "submission_time", "submission", "submitted", "subtime", "arrival",
         "arrival_time", "release", "release_time", "submission_delay",
@@ -86,6 +87,9 @@ pub fn read_tasks(path: &Path, directory: &Directory, options: &ReadOptions) -> 
         list.tasks.iter_mut().for_each(|task| task.submit -= first);
         list.notes.offset = Some(first);
     }
+    if options.rules == Rules::Current {
+        refuse_serial_dates(&mut table, &list.tasks)?;
+    }
     let memory = list.tasks.iter().map(|task| task.memory);
     let tiny_memory = is_small_and_bare(&mut table, MEMORY, memory, PLAUSIBLE_MEMORY)?.then(|| {
         let fix =
@@ -134,6 +138,22 @@ fn columns_of_release_1() -> Vec<Column> {
         _ => Column::NONE,
     };
     COLUMNS.into_iter().enumerate().map(known).collect()
+}
+
+/// A spreadsheet that loses a date's format saves it as days since 1900, with a fraction.
+fn refuse_serial_dates(table: &mut Table, tasks: &[Task]) -> Result<()> {
+    const YEARS_2000_TO_2050: std::ops::Range<f64> = 36_526.0..54_789.0;
+    let mut submits = tasks.iter().map(|task| task.submit);
+    if !submits.clone().all(|submit| YEARS_2000_TO_2050.contains(&submit)) {
+        return Ok(());
+    }
+    let Some(row) = submits.position(|submit| submit.fract() != 0.0) else { return Ok(()) };
+    table.return_to(row)?;
+    if !table.is_bare(SUBMIT) {
+        return Ok(());
+    }
+    let fix = "give the unit in the header: `submit [d]` for dates, or `submit [s]`";
+    Err(table.cell_error(SUBMIT, "may be seconds, or a spreadsheet's number for a date", fix))
 }
 
 /// Whether all of a column is below `plausible`, and its first value above 0 has no unit. If so,

@@ -28,9 +28,7 @@ pub(super) enum Reading {
     /// With the platform's names, if any task is pinned.
     Tasks(Option<Arc<[Naming]>>),
     Flows(Arc<[Naming]>),
-    Etc {
-        hosts: usize,
-    },
+    Etc(Arc<[Naming]>),
 }
 
 /// A shared [`WorkflowFile`](makespan_workload::WorkflowFile).

@@ -237,10 +237,10 @@ impl<'a> Workloads<'a> {
 
     fn etc(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
         self.refuse_vms("kind `etc`", keys.kind.place())?;
-        let (file, hosts) = (need(keys, "file", &keys.file)?, self.directory.hosts());
+        let file = need(keys, "file", &keys.file)?;
         let options = self.options(keys, context);
-        let read = || file.read(|path| read_etc(path, hosts, &options));
-        read_once(file, (Reading::Etc { hosts }, options.clone()), read, context)
+        let read = || file.read(|path| read_etc(path, self.directory, &options));
+        read_once(file, (Reading::Etc(Arc::clone(&self.names)), options.clone()), read, context)
     }
 
     fn flows(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {

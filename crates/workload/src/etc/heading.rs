@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use makespan_model::Directory;
 use makespan_model::units::{Dimension, Unit};
 
 use crate::ReadError;
@@ -64,6 +65,20 @@ fn has_corner(line: &str) -> bool {
         return !line.starts_with('\t') && (counts_up || !cells.clone().any(is_numeric));
     }
     CORNERS.contains(&corner.replace([' ', '_'], "").to_lowercase().as_str())
+}
+
+/// The host of each column, if the heading ends in the names of all hosts, in any order.
+pub(super) fn hosts_named(heading: &str, directory: &Directory) -> Option<Vec<usize>> {
+    let has_marks = heading.contains([',', ';', '\t']);
+    let cells = heading.split(|c| is_separator(c) && (c != ' ' || !has_marks));
+    let names = cells.map(|cell| cell.split(['[', '(']).next().unwrap_or(cell));
+    let names = names.map(|name| name.trim_matches([' ', '"'])).filter(|name| !name.is_empty());
+    let hosts = names.rev().take(directory.hosts()).map(|name| Some(directory.find(name)?.index()));
+    let mut hosts: Vec<usize> = hosts.collect::<Option<_>>()?;
+    hosts.reverse();
+    let mut sorted = hosts.clone();
+    sorted.sort_unstable();
+    sorted.into_iter().eq(0..directory.hosts()).then_some(hosts)
 }
 
 fn is_numeric(word: &str) -> bool {

@@ -5,9 +5,9 @@ mod heading;
 use std::path::Path;
 
 use makespan_model::units::Unit;
-use makespan_model::{Labels, Nature, Task, TaskList, Timing};
+use makespan_model::{Directory, Labels, Nature, Task, TaskList, Timing};
 
-use self::heading::{RowLabels, is_heading, is_label, is_separator, stated_units};
+use self::heading::{RowLabels, hosts_named, is_heading, is_label, is_separator, stated_units};
 use crate::error::{Result, quoted};
 use crate::limits::LONGEST_TIME;
 use crate::list::first_repeat;
@@ -21,8 +21,9 @@ const ORDERING_SPEED: f64 = 1e9;
 
 const MATCH_HOSTS: &str = "give the scenario one host for each column of the matrix";
 
-/// Reads a matrix of times that has one column for each of `hosts`.
-pub fn read_etc(path: &Path, hosts: usize, options: &ReadOptions) -> Result<TaskList> {
+/// Reads a matrix of times that has one column for each host.
+pub fn read_etc(path: &Path, directory: &Directory, options: &ReadOptions) -> Result<TaskList> {
+    let hosts = directory.hosts();
     let text = read_lines(path, options)?;
     let mut lines =
         filled_lines(&text).filter(|(_, line)| !line.chars().all(is_separator)).peekable();
@@ -34,14 +35,15 @@ pub fn read_etc(path: &Path, hosts: usize, options: &ReadOptions) -> Result<Task
         units = stated_units(heading, hosts, path)?.unwrap_or(units);
         last_heading = heading.1;
     }
-    if headings > 0 {
+    let is_current = options.rules == Rules::Current;
+    let named = hosts_named(last_heading, directory).filter(|_| is_current);
+    if headings > 0 && named.is_none() {
         let note = "headings (columns go to the hosts in order)";
         list.notes.ignored.push((note.to_owned(), headings));
     }
     let (Some(first), 1..) = (lines.next(), hosts) else {
         return Err(no_times(path));
     };
-    let is_current = options.rules == Rules::Current;
     let labels = if is_current { RowLabels::of(last_heading, first.1) } else { RowLabels::None };
     let matrix = Matrix::new(path, hosts, units, labels, first.1);
     let shape = if labels == RowLabels::None { matrix.shape(first, lines.clone())? } else { None };
@@ -70,6 +72,12 @@ pub fn read_etc(path: &Path, hosts: usize, options: &ReadOptions) -> Result<Task
         let problem = format!("{count} times do not make whole rows for {hosts} hosts");
         return Err(ReadError::new(path, problem, MATCH_HOSTS));
     }
+    if let Some(named) = named {
+        for row in list.times.chunks_mut(hosts) {
+            let by_column = row.to_vec();
+            named.iter().zip(by_column).for_each(|(&host, time)| row[host] = time);
+        }
+    }
     let task = |row: &[f64]| Task {
         nature: Nature { staged: false, timing: Timing::PerHost, ..Nature::PLAIN },
         ..Task::new(row.iter().sum::<f64>() / hosts as f64 * ORDERING_SPEED)
@@ -81,6 +89,11 @@ pub fn read_etc(path: &Path, hosts: usize, options: &ReadOptions) -> Result<Task
 fn no_times(file: &Path) -> ReadError {
     let fix = "give a row for each task, with a time for each host";
     ReadError::new(file, "the file has no times", fix)
+}
+
+/// What stands in quotes at the start of a row, and the rest of the row.
+fn quoted_start(row: &str) -> Option<(&str, &str)> {
+    row.trim_start().strip_prefix('"')?.split_once('"')
 }
 
 struct Matrix<'a> {
@@ -104,6 +117,8 @@ impl<'a> Matrix<'a> {
     ) -> Self {
         // In `1,5 2,5`, and in any line that holds only one time, the commas are decimal.
         let has_labels = labels != RowLabels::None;
+        let first_line =
+            quoted_start(first_line).filter(|_| has_labels).map_or(first_line, |(_, rest)| rest);
         let is_one_word = |cell: &str| !cell.trim().contains(char::is_whitespace);
         let mut times = first_line.split(',').skip(usize::from(has_labels && hosts > 1));
         let has_commas = (hosts > 1 || has_labels) && first_line.contains(',');
@@ -120,6 +135,9 @@ impl<'a> Matrix<'a> {
 
     /// A row's label, and the rest of it.
     fn split_label<'t>(&self, row: &'t str) -> (&'t str, &'t str) {
+        if let Some((label, rest)) = quoted_start(row) {
+            return (label, rest.trim_start().strip_prefix(self.separator).unwrap_or(rest));
+        }
         let row = row.trim_start();
         let end = match self.separator {
             ' ' => row.trim_end().find('\t').or_else(|| row.find(' ')),
@@ -226,6 +244,9 @@ impl<'a> Matrix<'a> {
     }
 
     fn time(&self, cell: &str, unit: Unit, line: u64) -> Result<f64> {
+        if cell.is_empty() {
+            return Err(self.error(line, "a cell is empty".to_owned(), "give every host a time"));
+        }
         let time = self.decimals.parse(cell, line).map_err(|fault| {
             let (problem, fix) = fault.explain(&quoted(cell));
             self.error(line, problem, fix)

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Job, Log, Record, Request, Requests};
 use crate::error::{Result, quoted};
 use crate::number::plain;
+use crate::table::is_total;
 use crate::text::{filled_lines, read_lines};
 use crate::{ReadError, ReadOptions, Rules};
 
@@ -45,6 +46,9 @@ impl Log {
         let mut split_jobs = None;
         for (number, text) in jobs.clone() {
             let record = Line::split(text, path).and_then(|line| {
+                if is_total(line.name(JOB)) && is_current {
+                    return Err(ReadError::new(path, "the line looks like a total", "remove it"));
+                }
                 if !(line.is_part() && is_current) {
                     return line.record(line.number(RUN)?);
                 }
@@ -104,14 +108,30 @@ struct Line<'a> {
 impl<'a> Line<'a> {
     /// Fields after the last standard one are a site's own, and are left alone.
     fn split(line: &'a str, file: &'a Path) -> Result<Self> {
+        let count = match Self::of_words(line.split_ascii_whitespace(), file) {
+            Ok(split) if !line.starts_with('"') => return Ok(split),
+            Ok(_) => FIELDS,
+            Err(count) => count,
+        };
+        // As a spreadsheet saves it.
+        let separator = [';', '\t', ','].into_iter().find(|&mark| line.contains(mark));
+        let cells = line.split(separator.unwrap_or(' ')).map(|cell| cell.trim().trim_matches('"'));
+        Self::of_words(cells.take_while(|cell| !cell.is_empty()), file).map_err(|cells| {
+            let count = if count == 1 { cells.max(1) } else { count };
+            let problem = format!("a job has {FIELDS} fields, but this line has {count}");
+            let fix = "separate them by spaces, with -1 for unknown; begin comments with `;`";
+            ReadError::new(file, problem, fix)
+        })
+    }
+
+    /// The line, or else the number of its words, which are too few.
+    fn of_words(
+        mut words: impl Iterator<Item = &'a str>,
+        file: &'a Path,
+    ) -> std::result::Result<Self, usize> {
         let mut fields = [""; FIELDS];
-        let mut words = line.split_ascii_whitespace();
         for (count, field) in fields.iter_mut().enumerate() {
-            *field = words.next().ok_or_else(|| {
-                let problem = format!("a job has {FIELDS} fields, but this line has {count}");
-                let fix = "separate them by spaces, with -1 for unknown; begin comments with `;`";
-                ReadError::new(file, problem, fix)
-            })?;
+            *field = words.next().ok_or(count)?;
         }
         Ok(Self { fields, file })
     }

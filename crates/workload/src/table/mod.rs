@@ -185,7 +185,7 @@ impl Table {
     #[inline]
     fn check_shape(&self) -> Result<()> {
         // A stray quote would otherwise swallow whole rows.
-        if self.has_quotes && self.row.as_slice().contains('\n') {
+        if self.has_quotes && self.row.as_slice().contains('\n') && !self.breaks_are_in_notes() {
             let fix = "close its quotes, and keep each row on one line";
             return Err(self.error("a quoted cell runs past the end of the line", fix));
         }
@@ -208,6 +208,17 @@ impl Table {
         let noun = if cells == 1 { "cell" } else { "cells" };
         let problem = format!("the row has {cells} {noun}, but {other} has {wanted}");
         Err(self.error(problem, fix))
+    }
+
+    /// Whether the row's line breaks are all in unused cells, and begin nothing like a row.
+    fn breaks_are_in_notes(&self) -> bool {
+        let separator = char::from(self.header.separator);
+        let is_like_row = |line: &str| line.split(separator).count() >= self.header.cells.len();
+        let mut broken = self.row.iter().enumerate().filter(|(_, cell)| cell.contains('\n'));
+        broken.all(|(position, cell)| {
+            self.unused.iter().any(|unused| unused.position == position)
+                && !cell.lines().skip(1).any(is_like_row)
+        })
     }
 
     fn check_end(&self) -> Result<()> {
@@ -237,6 +248,9 @@ pub(crate) fn is_total(label: &str) -> bool {
         "summe",
         "gesamt",
     ];
+    if label.as_bytes().last().is_some_and(u8::is_ascii_digit) {
+        return false;
+    }
     let word = label.trim_end_matches([':', '.', ' ']);
     word.ends_with(|c: char| c.is_ascii_alphabetic())
         && WORDS.iter().any(|total| word.eq_ignore_ascii_case(total))

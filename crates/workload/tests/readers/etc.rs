@@ -3,12 +3,12 @@
 use makespan_model::Timing;
 use makespan_workload::read_etc;
 
-use crate::support::{Read, assert_refused, each, ids, with_file};
+use crate::support::{Read, assert_refused, each, ids, ignored, nodes, with_file};
 
 pub(crate) const MATRIX: &str = "3 2 0\n1.5\n2.5\n3\n5\n10\n0\n";
 
 pub(crate) fn etc(bytes: impl AsRef<[u8]>) -> Read {
-    with_file(bytes, |path, limits| read_etc(path, 2, limits))
+    with_file(bytes, |path, limits| read_etc(path, &nodes(2), limits))
 }
 
 #[test]
@@ -40,6 +40,7 @@ fn every_layout_gives_the_same_times() {
 fn rows_may_begin_with_their_tasks_names() {
     for (text, names) in [
         ("a,1.5,2\nb c,3,4\n", ["a", "b c"]),
+        ("\"a; b, c\",1.5,2\nd,3,4\n", ["a; b, c", "d"]),
         ("a b;1,5;2\nc;3;4\n", ["a b", "c"]),
         ("a b\t1,5\t2\nc\t3\t4\n", ["a b", "c"]),
         ("   x  y\nt1 1,5 2\nt2 3 4\n", ["t1", "t2"]),
@@ -51,6 +52,17 @@ fn rows_may_begin_with_their_tasks_names() {
         assert_eq!(list.times, [1.5, 2.0, 3.0, 4.0], "{text:?}");
         assert_eq!(ids(&list), names);
     }
+}
+
+#[test]
+fn headings_that_name_all_hosts_decide_the_order() {
+    for text in ["node-1,node-0\n2,1.5\n", "job,node-1 [ms],node-0 [s]\na,2000,1.5\n"] {
+        let list = etc(text).unwrap();
+        assert_eq!(list.times, [1.5, 2.0]);
+        assert_eq!(ignored(&list), []);
+    }
+    let list = etc("b,a\n2,1.5\n").unwrap();
+    assert_eq!((ignored(&list).len(), &list.times[..]), (1, &[2.0, 1.5][..]));
 }
 
 #[test]
@@ -70,7 +82,7 @@ fn matrices_of_the_wrong_shape_are_refused() {
         ("1.5 2 3\n", 1, "3 columns"),
         ("1\n2\n3\n", 0, "whole rows"),
         ("1.5 2\n3\n4\n", 2, "same length"),
-        ("1.5,2\n,4\n", 2, "not a finite number"),
+        ("1.5,2\n,4\n", 2, "a cell is empty"),
         ("inf inf\n1 2\n", 1, "not a finite number"),
         ("#DIV/0!,1\n2,3\n", 1, "not a finite number"),
         ("1.5,1\n#N/A,#N/A\n", 2, "not a finite number"),

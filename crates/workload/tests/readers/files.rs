@@ -4,7 +4,7 @@ use std::path::Path;
 
 use makespan_workload::{Limits, Log, ReadOptions, read_etc, read_tasks, read_workflow};
 
-use crate::support::{Read, assert_refused, directory, graph, gzip, with_file};
+use crate::support::{Read, assert_refused, directory, graph, gzip, nodes, with_file};
 use crate::tasks::{TASKS, tasks};
 use crate::{etc, sacct, swf, workflows};
 
@@ -105,7 +105,7 @@ fn every_reader_keeps_to_the_limit_on_tasks() {
         (swf::LOG, |p, l| Log::read_swf(p, l).map(drop)),
         (sacct::DUMP, |p, l| Log::read_sacct(p, l).map(drop)),
         (workflows::DAX, |p, l| read_workflow(p, 1.0, l).map(drop)),
-        (etc::MATRIX, |p, l| read_etc(p, 2, l).map(drop)),
+        (etc::MATRIX, |p, l| read_etc(p, &nodes(2), l).map(drop)),
     ];
     for (text, read) in readers {
         let at_most = |tasks| {

@@ -8,7 +8,7 @@ use makespan_model::TaskList;
 use makespan_workload::{Log, ReadOptions, Replay, read_etc, read_workflow};
 use serde_json::Value;
 
-use crate::support::graph;
+use crate::support::{graph, nodes};
 
 fn reference(folder: &str, file: &str) -> PathBuf {
     let root = std::env::var_os("MAKESPAN_REFERENCE").expect("MAKESPAN_REFERENCE is not set");
@@ -102,7 +102,7 @@ fn etc_matrices_give_the_known_makespans_of_met() {
         ("u_s_hilo.0", 605_363.773),
         ("u_s_lohi.0", 674_689.536),
     ] {
-        let list = read_etc(&reference("etc", file), 16, &ReadOptions::default()).unwrap();
+        let list = read_etc(&reference("etc", file), &nodes(16), &ReadOptions::default()).unwrap();
         assert_eq!(list.tasks.len(), 512);
         let mut busy = [0.0; 16];
         for row in list.times.chunks(16) {

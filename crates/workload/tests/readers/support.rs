@@ -38,10 +38,15 @@ pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
 
 /// The hosts `node-0` to `node-2`, and the VM `guest`.
 pub(crate) fn directory() -> Directory {
+    nodes(3)
+}
+
+/// So many hosts from `node-0` on, and the VM `guest`.
+pub(crate) fn nodes(count: usize) -> Directory {
     let naming = |name: &str, count| Naming { name: name.to_owned(), count };
     let capacity = Capacity { cores: 1, speed: 1e9, memory: 1e9, sharing: Sharing::Space };
     Directory::new(&Platform {
-        hosts: vec![HostGroup::new(naming("node", Some(3)), capacity)],
+        hosts: vec![HostGroup::new(naming("node", Some(count)), capacity)],
         vms: vec![VmGroup { naming: naming("guest", None), capacity }],
         ..Platform::default()
     })

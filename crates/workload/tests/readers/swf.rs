@@ -48,7 +48,12 @@ fn line_ends_tabs_and_headings_change_nothing() {
     let edited = LOG.replace('\n', "\r\n").replace("  ", "\t");
     assert_eq!(swf(format!("Jobs of 2024\n# job submit wait run\n{edited}")), swf(LOG));
     assert_refused(swf(format!("{LOG}job submit wait run\n")), 11, "this line has 4");
-    assert_refused(swf(format!("1,0,0,5\n{LOG}")), 1, "this line has 1");
+    assert_refused(swf(format!("1,0,0,5\n{LOG}")), 1, "this line has 4");
+    assert_refused(swf(format!("{LOG}Total{}", " 1".repeat(17))), 11, "total");
+    let job = "1 0 -1 5 1 -1 -1 -1 -1 -1 1 7 1 -1 1 1 -1 -1";
+    for saved in [job.replace(' ', ","), format!("\"{}\"", job.replace(' ', "\";\""))] {
+        assert_eq!(swf(saved), Ok(swf(job).unwrap()));
+    }
     assert_refused(swf([LOG.as_bytes(), b"; \xc5ke\n"].concat()), 11, "encoding");
 }
 

@@ -75,6 +75,12 @@ fn unknown_text_is_left_out_with_a_note() {
 }
 
 #[test]
+fn a_note_may_have_line_breaks_but_not_swallow_rows() {
+    assert_eq!(ids(&tasks("id,work,note\na,1,\"two\nlines, too\"\nb,2,\n").unwrap()), ["a", "b"]);
+    assert_refused(tasks("id,work,note\na,1,\"open\nb,2,shut\"\n"), 2, "runs past");
+}
+
+#[test]
 fn unknown_numbers_and_dates_are_refused_with_both_lines() {
     let dates = ["2024-05-17T09:30:00Z", "17.05.2024", "May 17, 2024", "17-May-24", "9:30 PM"];
     for cell in ["0", "-1,5", "1e9", "4 GB", "4G", "1h30m", "8 cores", "50%"].iter().chain(&dates) {
@@ -138,6 +144,9 @@ fn dated_submits_count_from_the_first() {
     let list = tasks(text).unwrap();
     assert_eq!(each(&list, |task| (task.submit, task.work)), [(70.0, 3600.0), (0.0, 5.0)]);
     assert_refused(tasks(format!("{text}5,12\n")), 4, "not a date");
+    assert_refused(tasks("work,submit\n5,13 May 2024 10:00:00\n"), 2, "year first");
+    assert_refused(tasks("work,submit\n5,45425\n5,45426.3958\n"), 3, "`submit [d]`");
+    assert!(tasks("work,submit [s]\n5,45425\n5,45426.3958\n").is_ok());
     assert_refused(tasks("work,submit\n5,01/02/2024 10:00:00\n"), 2, "year first");
 }
 

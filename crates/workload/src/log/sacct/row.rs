@@ -109,7 +109,9 @@ impl<'a, 't> Row<'a, 't> {
     }
 
     fn instant(&self, column: Option<usize>) -> Result<Option<f64>> {
-        let given = column.filter(|_| !self.is_one_of(column, &["", "Unknown", "None"]));
+        let is_filled = self.text(column).as_bytes().first().is_some_and(u8::is_ascii_digit);
+        let given =
+            column.filter(|_| is_filled || !self.is_one_of(column, &["", "Unknown", "None"]));
         let parse = |column: usize| {
             let text = self.cells[column];
             let seconds = match self.header.rules {
@@ -166,7 +168,7 @@ impl<'a, 't> Row<'a, 't> {
         let has_memory = memory.contains(|c| matches!(c, '1'..='9')) || asks_for("mem=");
         let has_licences = is_given(header.licences) || asks_for("license/");
         let nodes = clock::digits(self.text(header.nodes)).or_else(|| {
-            let mut items = header.tres.iter().flat_map(|&column| self.cells[column].split(','));
+            let mut items = header.tres.iter().flat_map(|&column| self.cells[column].rsplit(','));
             clock::digits(items.find_map(|item| item.strip_prefix("node="))?)
         });
         let eligible = clock::instant(self.text(header.eligible));
