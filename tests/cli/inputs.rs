@@ -53,6 +53,7 @@ fn every_file_that_does_not_decode_is_refused_with_its_own_fix() {
     desk.write("times.csv", b"Gr\xf6\xdfe\nblock,bytes,seconds\n1,1,5\n2,1,3\n");
     desk.refuses("fit times.csv", &["line 1", "--encoding"]);
     desk.refuses("game --times times.csv", &["line 1", "--encoding"]);
+    desk.refuses("game scenario.toml --encoding latin1", &["--encoding"]);
     let printed = desk.ok("game --times times.csv --encoding windows-1252");
     assert_says(&printed.err, &["the column `bytes` is left out"]);
 

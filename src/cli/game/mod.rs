@@ -39,7 +39,8 @@ Examples:
 
 /// Find what self-interested users will do, and what it costs them
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES, mut_arg("encoding", |option| option.requires("times")))]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("encoding", |option| option.requires("times").conflicts_with("scenario")))]
 pub(super) struct Game {
     #[command(flatten)]
     file: ScenarioFile,

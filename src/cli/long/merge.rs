@@ -1,12 +1,12 @@
 //! `merge`: the results of a study from the runs that its shards saved.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory, FromArgMatches};
 use makespan_scenario::Scenario;
 use makespan_study::{Header, Saved, Shard};
+use makespan_workload::{ReadOptions, read_lines};
 
 use super::request::{Request, arguments, program};
 use super::{Study, named, saved_in, slurm};
@@ -52,8 +52,8 @@ impl Merge {
         let path = directory.unwrap_or(Path::new("")).join(&header.path);
         let text = Some(&path)
             .filter(|path| path.is_file())
-            .and_then(|path| fs::read_to_string(path).ok());
-        if text.is_some_and(|text| text.trim_start_matches('\u{feff}') != header.scenario) {
+            .and_then(|path| read_lines(path, &ReadOptions::default()).ok());
+        if text.is_some_and(|text| text != header.scenario) {
             warn(&format!("{} has changed; these are shards of its earlier text", path.display()));
         }
 
