@@ -64,7 +64,25 @@ pub(crate) fn line_at(text: &[u8], offset: usize) -> u64 {
 
 /// The lines that are not blank, with their numbers from 1.
 pub(crate) fn filled_lines(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
-    (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().is_empty())
+    (1..).zip(text.lines()).filter(|(_, line)| first_mark(line).is_some())
+}
+
+/// The first byte of a line after its white space, without decoding characters in the usual case.
+#[inline]
+pub(crate) fn first_mark(line: &str) -> Option<u8> {
+    match line.as_bytes() {
+        [first @ b'!'..=b'~', ..] => Some(*first),
+        _ => line.trim_start().bytes().next(),
+    }
+}
+
+/// A cell without the space and the quotes around it, which most cells do not have.
+#[inline]
+pub(crate) fn unquoted(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [] | [b'#'..=b'~'] | [b'#'..=b'~', .., b'#'..=b'~'] => cell,
+        _ => cell.trim().trim_matches('"'),
+    }
 }
 
 /// Where `part`, which is a slice of `text`, begins in it.

@@ -13,7 +13,7 @@ use crate::limits::LONGEST_TIME;
 use crate::list::first_repeat;
 use crate::number::Decimals;
 use crate::table::is_total;
-use crate::text::{filled_lines, read_lines};
+use crate::text::{filled_lines, read_lines, unquoted};
 use crate::{Limits, ReadError, ReadOptions, Rules};
 
 /// The speed that turns a task's mean time into work: see `Timing::PerHost`.
@@ -144,7 +144,7 @@ impl<'a> Matrix<'a> {
             separator => row.find(separator),
         };
         let (label, rest) = end.map_or((row, ""), |end| (&row[..end], &row[end + 1..]));
-        (label.trim().trim_matches('"'), rest)
+        (unquoted(label), rest)
     }
 
     /// Refuses a time with empty cells beside it, which would pass for a file of one time a line.
@@ -164,7 +164,7 @@ impl<'a> Matrix<'a> {
         line.trim_end_matches(is_separator)
             .split(splits)
             .filter(move |cell| separator != ' ' || !cell.is_empty())
-            .map(|cell| cell.trim().trim_matches('"'))
+            .map(unquoted)
     }
 
     /// The number of tasks, if `first` gives the shape, as in `512 16 0`, and is no row of times.

@@ -8,7 +8,7 @@ use super::{Job, Log, Record, Request, Requests};
 use crate::error::{Result, quoted};
 use crate::number::plain;
 use crate::table::is_total;
-use crate::text::{filled_lines, read_lines};
+use crate::text::{filled_lines, first_mark, read_lines, unquoted};
 use crate::{ReadError, ReadOptions, Rules};
 
 const FIELDS: usize = 18;
@@ -66,7 +66,7 @@ impl Log {
 }
 
 fn is_comment(line: &str) -> bool {
-    line.trim_start().starts_with(';')
+    first_mark(line) == Some(b';')
 }
 
 /// A title, or the names of the fields: a line of which at most half is numbers.
@@ -115,7 +115,7 @@ impl<'a> Line<'a> {
         };
         // As a spreadsheet saves it.
         let separator = [';', '\t', ','].into_iter().find(|&mark| line.contains(mark));
-        let cells = line.split(separator.unwrap_or(' ')).map(|cell| cell.trim().trim_matches('"'));
+        let cells = line.split(separator.unwrap_or(' ')).map(unquoted);
         Self::of_words(cells.take_while(|cell| !cell.is_empty()), file).map_err(|cells| {
             let count = if count == 1 { cells.max(1) } else { count };
             let problem = format!("a job has {FIELDS} fields, but this line has {count}");

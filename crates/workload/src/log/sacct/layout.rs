@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::offset_in;
+use crate::text::{offset_in, unquoted};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Layout {
@@ -17,10 +17,6 @@ pub(super) enum Layout {
 /// Whether it is the line of dashes that plain `sacct` prints below its header.
 pub(super) fn is_rule(line: &str) -> bool {
     line.trim_start().starts_with("--") && line.bytes().all(|byte| byte == b'-' || byte == b' ')
-}
-
-fn clean(cell: &str) -> &str {
-    cell.trim_ascii().trim_matches('"')
 }
 
 impl Layout {
@@ -42,8 +38,8 @@ impl Layout {
         match self {
             Self::Separated(separator) => match separator.as_bytes() {
                 // Splitting at a character is several times as fast.
-                &[byte] => cells.extend(line.split(char::from(byte)).map(clean)),
-                _ => cells.extend(line.split(separator).map(clean)),
+                &[byte] => cells.extend(line.split(char::from(byte)).map(unquoted)),
+                _ => cells.extend(line.split(separator).map(unquoted)),
             },
             Self::Commas => split_at_commas(line, cells),
             Self::Fixed(columns) => {
@@ -99,7 +95,7 @@ fn split_at_commas<'a>(line: &'a str, cells: &mut Vec<&'a str>) {
                 || (quotes == 0 && cell.len() < LONGEST_LIST && continues_list(cell, next))
         });
         if !goes_on {
-            cells.push(clean(cell));
+            cells.push(unquoted(cell));
             (start, quotes, is_in_brackets) = (end + 1, 0, false);
         }
     }
