@@ -43,7 +43,8 @@ fn judge(desk: &Desk, seed: u64) -> [bool; 3] {
 
 #[test]
 fn the_interval_includes_the_uncertainty_of_the_equilibrium() {
-    assert_eq!(judge(&Desk::with(UNEQUAL_HOSTS), 101), [true, true, false]);
+    // This seed's table has another worst equilibrium than the true one, of 2.58 s.
+    assert_eq!(judge(&Desk::with(UNEQUAL_HOSTS), 201), [true, true, false]);
 }
 
 #[test]
@@ -88,4 +89,17 @@ fn an_incomplete_list_of_equilibria_gives_bounds() {
     }
     assert!(desk.read("out/metrics.svg").contains("Worst equilibrium found"));
     assert_eq!(desk.json(&three)["policies"][0]["game"]["price_bounds"]["anarchy"], "at least");
+}
+
+#[test]
+fn the_limit_counts_the_games_of_all_policies() {
+    let desk = Desk::with(
+        "hosts = [{ speed = 1 }]
+         users = [{ count = 2, workload = { kind = 'random', count = 1, work = 1 } }]
+         game = { vary = 'work', strategies = [1, 2] }",
+    );
+    // Each game has two lone runs of one task, and four runs of two.
+    let arguments = "compare --equilibrium --policies fcfs,sjf,mct --set limits.study_tasks";
+    desk.ok(&format!("{arguments}=30"));
+    desk.refuses(&format!("{arguments}=29"), &["30 simulated tasks", "fewer policies"]);
 }

@@ -161,11 +161,41 @@ fn too_many_orders_are_sampled_with_an_interval_and_counted() {
     // Each waits for half of the others' work, which is 21 in all.
     let expected = Vec::from_iter((1..=6).map(|work| f64::from(21 + work) / 2.0));
     assert_eq!(numbers(&six["surface"][0]["finish"]), expected);
+    assert_eq!(six["surface"][0]["finish_interval"][5], json!({ "low": 13.5, "high": 13.5 }));
     let tasks = 6 + 20 * 2 * 6;
     assert_eq!(six["simulated_tasks"], tasks);
     assert_eq!(desk.json(&format!("game --set limits.study_tasks={tasks}"))["searched"], false);
     let too_few = format!("game --set limits.study_tasks={}", tasks - 1);
     desk.refuses(&too_few, &[&format!("{tasks} simulated tasks")]);
+}
+
+#[test]
+fn the_interval_of_sampled_orders_holds_the_mean_of_all() {
+    // On two hosts, an order and its reverse do not cancel.
+    let head = "hosts = [{ count = 2, speed = 1 }]\ngame.vary = 'work'";
+    let users = Vec::from_iter([1, 2, 3, 5, 8, 13].map(|work| one_task(&format!("u{work}"), work)));
+    let desk = with_users(head, &users);
+    let truth = mean_finish_of_first(&[1.0, 2.0, 3.0, 5.0, 8.0, 13.0], [0.0; 2]);
+    let holds = |seed: &u32| {
+        let game = desk.json(&format!("game --set seed={seed}"));
+        let ends =
+            ["low", "high"].map(|end| game["surface"][0]["finish_interval"][0][end].as_f64());
+        assert!(ends[0] < ends[1]);
+        ends[0] <= Some(truth) && Some(truth) <= ends[1]
+    };
+    assert!((1..=40).filter(holds).count() >= 35);
+}
+
+/// When the first of the `waiting` tasks ends, on average over all their orders, if each goes to
+/// the host that is `free` first.
+fn mean_finish_of_first(waiting: &[f64], free: [f64; 2]) -> f64 {
+    let (start, later) = (free[0].min(free[1]), free[0].max(free[1]));
+    let if_next = |next: usize| {
+        let mut rest = waiting.to_vec();
+        let end = start + rest.remove(next);
+        if next == 0 { end } else { mean_finish_of_first(&rest, [end, later]) }
+    };
+    (0..waiting.len()).map(if_next).sum::<f64>() / waiting.len() as f64
 }
 
 #[test]
@@ -177,4 +207,14 @@ fn a_search_spends_its_share_of_the_limit_on_the_runs_that_it_does() {
     let search = |limit: u64| format!("{arguments} --set limits.study_tasks={limit}");
     assert_eq!(desk.json(&search(100 * tasks)), whole);
     assert_says(&desk.ok(&search(100 * tasks - 1)).out, &["used up its budget"]);
+}
+
+#[test]
+fn rounding_does_not_choose_what_is_best_alone() {
+    // On one host and without a network, every block size takes the same time.
+    let desk = Desk::with(
+        "hosts = [{ speed = 7e3 }]
+         users = [{ workload = { kind = 'matmul', size = 60 } }]",
+    );
+    assert_eq!(desk.json("game")["lone"][0]["best"], 1);
 }

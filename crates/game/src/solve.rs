@@ -18,8 +18,8 @@ pub struct Solution {
     /// Whether it is proved that every extreme equilibrium is listed, and so the best and the
     /// worst. The pure equilibria are always all there.
     pub complete: bool,
-    /// Whether ties are known to make the blends of some listed equilibria into equilibria too.
-    /// If the list is complete and they do not, there is no other equilibrium.
+    /// Of a complete list, whether ties make the blends of some into equilibria too. If they do
+    /// not, there is no other equilibrium.
     pub continuum: bool,
 }
 
@@ -89,7 +89,7 @@ fn solve_in(table: &Table, enumeration: Option<Arithmetic>) -> Solution {
             equilibria.push(candidate);
         }
     }
-    let continuum = has_continuum(&equilibria);
+    let continuum = complete && has_continuum(&equilibria);
     match equilibria.iter().position(|found| found.is_class_symmetric(shape)) {
         Some(index) => equilibria[..=index].rotate_right(1),
         None => equilibria = attempt.into_iter().chain(equilibria).collect(),

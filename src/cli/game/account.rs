@@ -161,7 +161,11 @@ fn equilibria(game: &Game, account: &mut Account) {
             .regret_interval(&found.mix)
             .map(|(low, high)| format!("{} to {}", rounded(low, 2), rounded(high, 2)));
         let costs: Vec<String> = found.costs.iter().map(|&cost| rounded(cost, 4)).collect();
-        let efficient = if found.pareto_efficient { "yes" } else { "no" };
+        let efficient = match (found.pareto_efficient, &game.table) {
+            (false, _) => "no",
+            (true, Some(_)) => "yes",
+            (true, None) => "as far as searched",
+        };
         table.row([
             describe_mix(game, found),
             costs.join(", "),

@@ -10,11 +10,17 @@ use crate::cli::json::merged;
 
 pub(super) fn json(game: &Game, surface: &[Cell]) -> Value {
     let cell = |cell: &Cell| {
-        json!({
+        let mut json = json!({
             "profile": values(game, &cell.profile),
             "finish": cell.costs,
             "unfinished": cell.unfinished,
-        })
+        });
+        if !cell.intervals.is_empty() {
+            let all =
+                cell.intervals.iter().map(|interval| interval.map(|it| ends((it.low, it.high))));
+            json["finish_interval"] = all.collect();
+        }
+        json
     };
     let lone = |(player, lone): (usize, &Lone)| {
         json!({
@@ -59,10 +65,7 @@ fn solved(
             "mix": found.mix,
             "finish": found.costs,
             "regret": found.regret,
-            "regret_interval": interval(found).map(|(low, high)| json!({
-                "low": low,
-                "high": high,
-            })),
+            "regret_interval": interval(found).map(ends),
             "pure": found.pure,
             "profile": found.profile().map(|profile| values(game, &profile)),
             "pareto_efficient": found.pareto_efficient,
@@ -95,6 +98,10 @@ fn solved(
             "cycle_from": cycle_from,
         },
     })
+}
+
+fn ends((low, high): (f64, f64)) -> Value {
+    json!({ "low": low, "high": high })
 }
 
 fn profiles(game: &Game, profiles: &[Profile]) -> Value {

@@ -125,7 +125,7 @@ fn write_files(
         theory_columns,
     ];
     let mut sheet = folder.sheet("surface.csv", header.concat())?;
-    for Cell { profile, costs, unfinished } in surface {
+    for Cell { profile, costs, unfinished, .. } in surface {
         let text = |value: Value| {
             value.as_str().map_or_else(|| value.to_string(), |text| cell(text).into_owned())
         };

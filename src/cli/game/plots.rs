@@ -307,6 +307,7 @@ fn pareto(game: &Game, surface: &[Cell], title: &str) -> Figure {
         )
         .log_if_wide()
     };
+    let optimum = if game.table.is_some() { "social optimum" } else { "cheapest found" };
     let plot = XyPlot::new(axis(0), axis(1))
         .series(
             Series::new("profiles", Style::Points, surface.iter().map(|cell| point(&cell.costs)))
@@ -324,7 +325,7 @@ fn pareto(game: &Game, surface: &[Cell], title: &str) -> Figure {
         ))
         .annotate(
             point(&analysis.optimum.costs),
-            format!("social optimum {}", describe_profile(game, &analysis.optimum.profile)),
+            format!("{optimum} {}", describe_profile(game, &analysis.optimum.profile)),
         );
     Figure::new("What equilibrium costs").subtitle(title).panel(plot.panel())
 }

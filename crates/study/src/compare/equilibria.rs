@@ -3,6 +3,7 @@
 use makespan_scenario::Scenario;
 
 use super::{Comparison, Standing, variants};
+use crate::error::Guard;
 use crate::ranking::{Errors, Samples};
 use crate::{Error, Game, GameOptions, Lab, Metric, Ranking, seeds};
 
@@ -22,6 +23,12 @@ pub fn compare_equilibria(
     Metric::find(&metrics(unit, true), by)?;
     let play = |variant: &Scenario| Game::play(lab, variant, GameOptions::default());
     let variants = variants(&scenario, policies)?;
+    let mut tasks: u128 = 0;
+    for variant in &variants {
+        tasks = tasks.saturating_add(Game::table_tasks(lab, variant)?);
+    }
+    let way_out = "ask for fewer policies, replications or `game.strategies`";
+    Guard { limits: scenario.limits(), study: "comparison", way_out }.tasks(tasks)?;
     let games = variants.iter().map(play).filter(|game| !matches!(game, Err(Error::Split)));
     let games: Vec<Game> = games.collect::<Result<_, _>>()?;
     if lab.is_split() {

@@ -40,8 +40,16 @@ impl<'a> Arena<'a> {
         Ok(Self { lab, setup, payoff: spec.payoff, random: design.random, design, guard, results })
     }
 
-    /// All that a game with a full table needs, unless that is past the limits.
-    pub(super) fn table_contests(&self) -> Result<Vec<Contest>, Error> {
+    /// All that a full table needs. Past the limits a game of two is refused, and one of more gets
+    /// `None`, to be searched.
+    pub(super) fn table_contests(&self) -> Result<Option<Vec<Contest>>, Error> {
+        match self.contests_within_limits() {
+            Err(_) if self.design.players.shape.players() > 2 => Ok(None),
+            contests => contests.map(Some),
+        }
+    }
+
+    fn contests_within_limits(&self) -> Result<Vec<Contest>, Error> {
         let shape = &self.design.players.shape;
         self.guard.profiles(shape.profile_count(), "profiles")?;
         let mut contests = self.design.lone_contests();
@@ -130,7 +138,7 @@ impl<'a> Arena<'a> {
     }
 
     /// How many tasks will have been simulated once `contests` are played too.
-    fn tasks_after(&self, contests: &[Contest]) -> u128 {
+    pub(super) fn tasks_after(&self, contests: &[Contest]) -> u128 {
         let tasks = |contest: &Contest| {
             u128::from(self.design.tasks(contest)) * u128::from(self.replications(contest))
         };

@@ -13,9 +13,10 @@ mod theory;
 mod trials;
 mod uncertainty;
 
-use makespan_game::{Profile, Search, Shape, Table};
+use makespan_game::{Profile, Search, Shape, TOLERANCE, Table};
 use makespan_model::{Param, Setup, User, Workload};
 use makespan_scenario::{GameSpec, Payoff, Player, Scenario, Strategy};
+use makespan_stats::Interval;
 
 use crate::error::Guard;
 use crate::{Bounds, Error, Lab, bounds_of, seeds};
@@ -52,6 +53,8 @@ pub struct Cell {
     pub profile: Profile,
     /// The cost to each player; infinite if work of theirs is unfinished.
     pub costs: Vec<f64>,
+    /// The 95% interval of each finite cost; empty unless the game has replications.
+    pub intervals: Vec<Option<Interval>>,
     /// The most tasks that one of its runs left unfinished.
     pub unfinished: u64,
 }
@@ -107,16 +110,8 @@ impl Game {
     /// Simulates and solves the game of a scenario.
     pub fn play(lab: Lab<'_>, scenario: &Scenario, options: GameOptions) -> Result<Self, Error> {
         let (setup, spec) = (scenario.setup(), scenario.game()?);
-        let way_out = "list fewer or coarser `game.strategies`, try --search";
-        let guard = Guard { limits: scenario.limits(), study: "game", way_out };
-        let mut arena = Arena::new(lab, setup, &spec, guard)?;
-        let contests = if options.search {
-            None
-        } else if spec.players.len() <= 2 {
-            Some(arena.table_contests()?)
-        } else {
-            arena.table_contests().ok()
-        };
+        let mut arena = Arena::new(lab, setup, &spec, guard(scenario))?;
+        let contests = if options.search { None } else { arena.table_contests()? };
         let search = match contests {
             Some(contests) => {
                 arena.play(&contests)?;
@@ -132,6 +127,13 @@ impl Game {
         };
         let seeds = seeds(setup.seed, arena.results.replications() as u32);
         Self::of_results(setup, &spec, options, arena.results, seeds, search)
+    }
+
+    /// How many tasks it takes to fill the table of a scenario's game; 0 if it will be searched.
+    pub(crate) fn table_tasks(lab: Lab<'_>, scenario: &Scenario) -> Result<u128, Error> {
+        let spec = scenario.game()?;
+        let arena = Arena::new(lab, scenario.setup(), &spec, guard(scenario))?;
+        Ok(arena.table_contests()?.map_or(0, |contests| arena.tasks_after(&contests)))
     }
 
     /// The game that `results` describe. Unless they come from a `search`, they fill the table.
@@ -244,19 +246,17 @@ impl Game {
 
     /// Every profile if that is feasible, and else those that were played.
     pub fn surface(&self) -> Vec<Cell> {
-        let cell = |profile: Profile| {
-            let (costs, unfinished) = match &self.results {
-                Some(results) => results.cell(&profile)?,
-                None => (self.table.as_ref()?.costs(&profile).ok()?, 0),
+        let Some(results) = &self.results else {
+            let cell = |profile: Profile| {
+                let costs = self.table.as_ref()?.costs(&profile).ok()?;
+                Some(Cell { profile, costs, intervals: Vec::new(), unfinished: 0 })
             };
-            Some(Cell { profile, costs, unfinished })
+            return self.shape.full_profiles().filter_map(cell).collect();
         };
-        match self.results.as_ref().filter(|_| !self.lists_every_profile()) {
-            Some(results) => {
-                let played = results.profiles.keys().map(|named| results.players.to_listed(named));
-                played.filter_map(cell).collect()
-            }
-            None => self.shape.full_profiles().filter_map(cell).collect(),
+        if self.lists_every_profile() {
+            results.cells(self.shape.full_profiles())
+        } else {
+            results.cells(results.profiles.keys().map(|named| results.players.to_listed(named)))
         }
     }
 }
@@ -271,6 +271,11 @@ impl Lone {
         };
         Self { best: least(&costs), costs, bounds: player.strategies.iter().map(bounds).collect() }
     }
+}
+
+fn guard(scenario: &Scenario) -> Guard {
+    let way_out = "list fewer or coarser `game.strategies`, try --search";
+    Guard { limits: scenario.limits(), study: "game", way_out }
 }
 
 /// Whether two identical users, and nobody else, choose their blocks under min-min.
@@ -289,7 +294,8 @@ fn theory(lone: &Lone, table: &Table, options: GameOptions) -> Result<Theoretica
     }
 }
 
-/// The index of the first least value.
+/// The index of the first value that ties with the least.
 fn least(values: &[f64]) -> usize {
-    (0..values.len()).min_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
+    let least = values.iter().copied().fold(f64::INFINITY, f64::min);
+    values.iter().position(|&value| value <= least + TOLERANCE * least.abs()).unwrap_or(0)
 }

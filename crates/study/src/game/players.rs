@@ -64,11 +64,7 @@ impl Players {
 
     /// One value for each player, from the order by name to the listed one.
     pub(super) fn to_listed<T: Clone>(&self, values: &[T]) -> Vec<T> {
-        let mut listed = values.to_vec();
-        for (value, &player) in values.iter().zip(&self.by_name) {
-            listed[player] = value.clone();
-        }
-        listed
+        placed(values, &self.by_name)
     }
 
     /// The reverse of [`Self::to_listed`].
@@ -110,4 +106,13 @@ impl Players {
     pub(super) fn canonical(&self, listed: &[usize]) -> Profile {
         self.canonical_order(listed).into_iter().map(|player| listed[player]).collect()
     }
+}
+
+/// Each of the `values` at the place that `places` gives it.
+pub(super) fn placed<T: Clone>(values: &[T], places: &[usize]) -> Vec<T> {
+    let mut placed = values.to_vec();
+    for (value, &place) in values.iter().zip(places) {
+        placed[place] = value.clone();
+    }
+    placed
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use makespan_game::{Profile, Table};
+use makespan_stats::mean_interval;
 
-use super::least;
-use super::players::Players;
+use super::players::{Players, placed};
+use super::{Cell, least};
 use crate::Error;
 
 /// What some players got in one trial, on average over its orders.
@@ -98,17 +99,42 @@ impl Results {
         Ok(Table::new(shape.clone(), shape.profiles().map(row).collect::<Result<_, _>>()?)?)
     }
 
-    /// Each listed player's mean cost in a listed profile, and the most unfinished tasks.
-    pub(super) fn cell(&self, listed: &[usize]) -> Option<(Vec<f64>, u64)> {
-        let samples = self.profiles.get(&self.players.canonical(listed))?;
-        let (order, means) = (self.players.canonical_order(listed), mean_costs(samples));
-        let role = |player: usize| (self.players.twins[player], listed[player]);
-        let shared = |player: usize| {
-            let alike = order.iter().zip(&means).filter(|&(&other, _)| role(other) == role(player));
-            alike.clone().map(|(_, cost)| cost).sum::<f64>() / alike.count() as f64
+    /// The cells of those listed profiles that were played.
+    pub(super) fn cells(&self, profiles: impl Iterator<Item = Profile>) -> Vec<Cell> {
+        // Intervals are slow to work out, and a canonical profile can stand for thousands.
+        let replications = self.replications();
+        let canonical: BTreeMap<&Profile, Cell> = (self.profiles.iter())
+            .map(|(profile, samples)| (profile, self.cell(profile, samples, replications)))
+            .collect();
+        let cell = |listed: Profile| {
+            let mut cell = canonical.get(&self.players.canonical(&listed))?.clone();
+            let order = self.players.canonical_order(&listed);
+            cell.costs = placed(&cell.costs, &order);
+            cell.intervals = placed(&cell.intervals, &order);
+            Some(Cell { profile: listed, ..cell })
         };
-        let unfinished = samples.iter().map(|sample| sample.unfinished).max()?;
-        Some(((0..listed.len()).map(shared).collect(), unfinished))
+        profiles.filter_map(cell).collect()
+    }
+
+    /// The cell of a canonical profile, by name. Identical players who choose alike share theirs.
+    fn cell(&self, profile: &Profile, samples: &[Sample], replications: usize) -> Cell {
+        let twins = self.players.to_named(&self.players.twins);
+        let role = |player: usize| (twins[player], profile[player]);
+        let shared = |costs: &[f64], player: usize| {
+            let alike = (0..costs.len()).filter(|&other| role(other) == role(player));
+            alike.clone().map(|other| costs[other]).sum::<f64>() / alike.count() as f64
+        };
+        let interval = |player: usize| {
+            let costs = samples.iter().map(|sample| shared(&sample.costs, player));
+            mean_interval(&Vec::from_iter(costs.cycle().take(replications)))
+        };
+        let (players, means) = (0..profile.len(), mean_costs(samples));
+        Cell {
+            profile: profile.clone(),
+            costs: players.clone().map(|player| shared(&means, player)).collect(),
+            intervals: if replications > 1 { players.map(interval).collect() } else { Vec::new() },
+            unfinished: samples.iter().map(|sample| sample.unfinished).max().unwrap_or(0),
+        }
     }
 }
 

@@ -133,3 +133,18 @@ fn the_regret_of_the_equilibria_that_are_found_is_covered() {
         assert!(covered >= ENOUGH, "{covered} for {:?}", truth.costs);
     }
 }
+
+#[test]
+fn the_costs_of_cells_are_covered() {
+    let mut covered = [0; 8];
+    for seed in 0..STUDIES {
+        let (results, _) = MIXED.study(seed, 20, "");
+        let cells = results.cells(results.players.listed_shape.full_profiles());
+        let costs =
+            cells.iter().flat_map(|it| MIXED.row(&it.profile).into_iter().zip(&it.intervals));
+        for (count, (truth, interval)) in covered.iter_mut().zip(costs) {
+            *count += usize::from(interval.is_some_and(|it| (it.low..=it.high).contains(&truth)));
+        }
+    }
+    assert!(covered.iter().all(|&count| count >= ENOUGH), "{covered:?}");
+}
