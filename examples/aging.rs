@@ -4,7 +4,7 @@
 
 use std::process::ExitCode;
 
-use makespan::{Decision, Job, JobId, Policy, Refused, Scheduler, Simulator};
+use makespan::{Decision, Job, JobId, Parameter, Policy, Refused, Scheduler, Simulator};
 
 struct Aging {
     /// How many seconds of estimate one second of waiting makes up for.
@@ -30,7 +30,8 @@ impl Scheduler for Aging {
 
 fn main() -> ExitCode {
     let aging = Policy::new("aging", "shortest first, but waiting counts too", |params| {
-        Ok(Aging { rate: params.number("rate")?.unwrap_or(0.5), queue: Vec::new() })
+        Ok(Aging { rate: params.number("rate")?.unwrap_or_default(), queue: Vec::new() })
     });
-    Simulator::new().policy(aging.param("rate")).main()
+    let rate = Parameter::number("rate", 0.5, 0.0..).with_help("what a second of waiting is worth");
+    Simulator::new().policy(aging.param(rate)).main()
 }

@@ -48,6 +48,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn of_run(error: makespan_engine::Error) -> Self {
+        Self::of_study(error.into())
+    }
+
     pub(crate) fn of_study(error: makespan_study::Error) -> Self {
         use makespan_study::Error::{Run, Scenario, Unsaved};
         match error {

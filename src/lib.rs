@@ -56,16 +56,20 @@ mod error;
 mod game;
 mod run;
 mod scenario;
+mod simulation;
 mod simulator;
 
 pub use makespan_broker::{
-    Decision, Job, JobId, NodeView, Params, Policy, Refused, RunId, Running, Scheduler,
+    Decision, Job, JobId, JobKind, NodeChoice, NodeId, NodeView, Order, Parameter, Params, Policy,
+    Refused, Resources, RunId, Running, Scheduler, StandingOrder, TaskId, Ties, Trait, UserId,
+    instant_end,
 };
-pub use makespan_model::{NodeId, State, UserId};
+pub use makespan_model::State;
 pub use makespan_study::Bounds;
 
 pub use error::Error;
 pub use game::{Equilibrium, Game};
 pub use run::{Run, Timeline, Totals};
 pub use scenario::Scenario;
+pub use simulation::Simulation;
 pub use simulator::Simulator;

@@ -167,18 +167,18 @@ impl Names {
     }
 }
 
-pub(crate) struct Watcher<F> {
-    names: Names,
+pub(crate) struct Watcher<'a, F> {
+    names: &'a Names,
     watch: F,
 }
 
-impl<F> Watcher<F> {
-    pub(crate) fn new(setup: &Setup, watch: F) -> Self {
-        Self { names: Names::new(setup), watch }
+impl<'a, F> Watcher<'a, F> {
+    pub(crate) fn new(names: &'a Names, watch: F) -> Self {
+        Self { names, watch }
     }
 }
 
-impl<F: FnMut(Timeline<'_>)> Observer for Watcher<F> {
+impl<F: FnMut(Timeline<'_>)> Observer for Watcher<'_, F> {
     fn attempt(&mut self, attempt: &Attempt<'_>) {
         if !attempt.again {
             (self.watch)(self.names.timeline(attempt.timeline));

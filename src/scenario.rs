@@ -1,10 +1,11 @@
 //! A scenario as the library offers it.
 
+use makespan_broker::Needs;
 use makespan_engine::Observer;
 use makespan_study::{GameOptions, Lab, bounds_of};
 
-use crate::run::Watcher;
-use crate::{Bounds, Error, Game, Run, Simulator, Timeline};
+use crate::run::{Names, Watcher};
+use crate::{Bounds, Error, Game, Run, Simulation, Simulator, Timeline};
 
 /// A checked scenario. Clones are cheap, and can run on several threads at once.
 #[derive(Clone, Debug)]
@@ -31,7 +32,17 @@ impl Scenario {
 
     /// Runs it, and shows `watch` each task's timeline as the task ends.
     pub fn run_with(&self, watch: impl FnMut(Timeline<'_>)) -> Result<Run, Error> {
-        self.observed(Some(&mut Watcher::new(self.inner.setup(), watch)))
+        self.observed(Some(&mut Watcher::new(&Names::new(self.inner.setup()), watch)))
+    }
+
+    /// A run in which the caller decides, in place of the scenario's policy.
+    pub fn simulation(&self) -> Result<Simulation, Error> {
+        Simulation::new(self.inner.setup(), Needs::default())
+    }
+
+    /// The same for a caller that [plans ahead](crate::Scheduler::plans_ahead).
+    pub fn simulation_planning_ahead(&self) -> Result<Simulation, Error> {
+        Simulation::new(self.inner.setup(), Needs { plans_ahead: true, ..Needs::default() })
     }
 
     /// The lower bounds on its finish time, if it is a lone user's matrix product.

@@ -24,7 +24,7 @@ impl Default for Simulator {
 impl Simulator {
     /// The simulator with its built-in policies.
     pub fn new() -> Self {
-        Self { policies: Arc::new(makespan_broker::built_in()) }
+        Self { policies: Arc::new(makespan_policies::built_in()) }
     }
 
     /// Adds a policy, in place of any other of its name.

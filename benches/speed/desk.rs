@@ -4,9 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use makespan_broker::{built_in, policy_info};
+use makespan_broker::policy_info;
 use makespan_engine::Summary;
 use makespan_model::Setup;
+use makespan_policies::built_in;
 use makespan_scenario::Scenario;
 use serde_json::Value;
 use tempfile::TempDir;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use makespan_kernel::{Agenda, Stream};
+use makespan_kernel::{EventQueue, Stream};
 use simcore::{Event, EventHandler, Simulation, SimulationContext};
 
 use crate::desk::Desk;
@@ -33,14 +33,16 @@ fn delay(stream: &mut Stream) -> f64 {
 
 /// Gives the clock at the end.
 fn ours(pending: u32) -> Result<Timed<f64>> {
-    let (mut agenda, mut stream) = (Agenda::default(), inputs::stream());
-    (0..pending).for_each(|event| agenda.schedule(delay(&mut stream), event));
+    let (mut events, mut stream) = (EventQueue::new(), inputs::stream());
+    for event in 0..pending {
+        events.schedule(delay(&mut stream), event)?;
+    }
     timing::cpu(|| {
         let mut now = 0.0;
         for _ in 0..EVENTS {
             let event;
-            (now, event) = agenda.pop().ok_or("no event is pending")?;
-            agenda.schedule(now + delay(&mut stream), event);
+            (now, event) = events.pop().ok_or("no event is pending")?;
+            events.schedule(now + delay(&mut stream), event)?;
         }
         Ok(now)
     })

@@ -3,7 +3,7 @@
 use clap::{Args, CommandFactory};
 use makespan_model::Setup;
 use makespan_report::{Account, Table};
-use makespan_scenario::Subject;
+use makespan_scenario::{Setting, Subject};
 use makespan_study::Caveat;
 use serde_json::json;
 
@@ -75,23 +75,28 @@ pub(super) fn setting(setup: &Setup) -> String {
 
 pub(super) fn policies(context: &Context<'_>) -> Result {
     context.refuse("policies", &[Flag::Set, Flag::Out])?;
-    let (mut table, mut list) = (Table::new(["policy", "what it does"]), Vec::new());
+    let mut policies = Table::new(["policy", "what it does"]);
+    let (mut list, mut settings) = (Vec::new(), Vec::<(Setting, Vec<&str>)>::new());
     for policy in context.simulator.policies.iter() {
-        let info = makespan_broker::policy_info(policy);
-        let settings = [(info.uses_ties, "ties"), (info.uses_order, "order")]
-            .into_iter()
-            .filter(|&(used, _)| used);
-        let keys: Vec<String> = settings
-            .map(|(_, key)| key.to_owned())
-            .chain(info.params.iter().map(|name| format!("params.{name}")))
-            .collect();
-        let takes =
-            if keys.is_empty() { String::new() } else { format!("; takes {}", keys.join(", ")) };
-        table.row([policy.name().to_owned(), format!("{}{takes}", policy.summary())]);
-        list.push(json!({ "name": policy.name(), "summary": policy.summary(), "keys": keys }));
+        let own = makespan_scenario::settings(&makespan_broker::policy_info(policy));
+        let (name, summary) = (policy.name(), policy.summary());
+        let keys: Vec<&str> = own.iter().map(|setting| setting.key.as_str()).collect();
+        policies.row([name, summary].map(str::to_owned));
+        list.push(json!({ "name": name, "summary": summary, "keys": keys, "parameters": own }));
+        for setting in own {
+            match settings.iter_mut().find(|(known, _)| *known == setting) {
+                Some((_, users)) => users.push(name),
+                None => settings.push((setting, vec![name])),
+            }
+        }
+    }
+    let mut keys = Table::new(["key of [scheduler]", "for", "values", "default", "meaning"]);
+    for (Setting { key, values, default, help }, users) in settings {
+        keys.row([key, users.join(", "), values, default.unwrap_or_default(), help]);
     }
     let mut account = Account::default();
-    account.table(table);
+    account.table(policies);
+    account.table(keys);
     context.show(&account, &json!({ "policies": list }))
 }
 

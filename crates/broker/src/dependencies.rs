@@ -6,7 +6,7 @@
 use makespan_model::{Edge, NodeId, State, TaskRef};
 
 use crate::graph::{Graph, Vertex, Waiter};
-use crate::{Broker, Job, JobId, Transfer};
+use crate::{Broker, EdgeTransfer, Job, JobId};
 
 impl Broker {
     #[inline]
@@ -28,15 +28,17 @@ impl Broker {
     pub(crate) fn submit_dependent(&mut self, job: &Job) {
         let Some(vertex) = self.vertex(job.name) else { return };
         vertex.submitted = true;
-        if vertex.doomed {
+        if vertex.is_cut_off {
             return self.drop_job(job, State::Failed);
         }
-        let open = vertex.gate == 0;
+        let is_ready = vertex.parents_left == 0;
         if let Some(node) = job.task.on {
-            self.settle(job.name, node, Waiter::Pinned(job.id));
+            self.place(job.name, node, Waiter::Pinned(job.id));
         }
-        if open {
+        if is_ready {
             self.admit_all(vec![job.name]);
+        } else {
+            self.log_wait(job.name, "it needs the results of other tasks");
         }
     }
 
@@ -48,26 +50,26 @@ impl Broker {
             if self.jobs.unstarted(JobId::listed(task)).is_some_and(|job| job.task.on.is_none()) {
                 self.show(JobId::listed(task));
             }
-            if self.plans_ahead {
-                tasks.extend(self.open_gates(task));
+            if self.needs.plans_ahead {
+                tasks.extend(self.count_off(task));
             }
         }
     }
 
     /// Counts a parent off, and gives the children that can now be admitted.
-    fn open_gates(&mut self, parent: TaskRef) -> Vec<TaskRef> {
+    fn count_off(&mut self, parent: TaskRef) -> Vec<TaskRef> {
         let children = self.child_edges(parent).into_iter().map(|edge| sibling(parent, edge.child));
-        let opens = |&child: &TaskRef| {
+        let is_ready = |&child: &TaskRef| {
             self.vertex(child).is_some_and(|vertex| {
-                vertex.gate -= 1;
-                vertex.gate == 0 && vertex.submitted && !vertex.doomed
+                vertex.parents_left -= 1;
+                vertex.parents_left == 0 && vertex.submitted && !vertex.is_cut_off
             })
         };
-        children.filter(opens).collect()
+        children.filter(is_ready).collect()
     }
 
     /// Fixes where a task will run, and sends it the results that exist.
-    pub(crate) fn settle(&mut self, task: TaskRef, node: NodeId, waiter: Waiter) {
+    pub(crate) fn place(&mut self, task: TaskRef, node: NodeId, waiter: Waiter) {
         let Some(edges) = self.graph(task).map(|graph| graph.parents.of(task.index).to_vec())
         else {
             return;
@@ -90,14 +92,15 @@ impl Broker {
         let Some(graph) = self.graph(child) else { return };
         let (from, to) =
             (graph.vertices[edge.parent as usize], graph.vertices[edge.child as usize]);
-        let (true, Some(src), Some(dst), false) = (from.done, from.node, to.node, to.doomed) else {
+        let (true, Some(src), Some(dst), false) = (from.done, from.node, to.node, to.is_cut_off)
+        else {
             return;
         };
         let (src, dst) = (self.cluster.node(src).host(), self.cluster.node(dst).host());
         if src == dst || self.setup.platform.network.is_none() {
             return self.receive(child, to.round);
         }
-        self.outbox.transfers.push(Transfer {
+        self.messages.transfers.push(EdgeTransfer {
             child,
             user: self.jobs.first_user(source),
             src,
@@ -108,7 +111,7 @@ impl Broker {
     }
 
     /// Takes note that a transfer has arrived.
-    pub fn deliver(&mut self, transfer: &Transfer) {
+    pub fn deliver(&mut self, transfer: &EdgeTransfer) {
         self.receive(transfer.child, transfer.round);
     }
 
@@ -119,20 +122,20 @@ impl Broker {
         vertex.missing -= 1;
         let (0, Some(node)) = (vertex.missing, vertex.node) else { return };
         match vertex.waiter {
-            Waiter::Queue => self.stirred.push(node),
+            Waiter::Queue => self.nodes_to_check.push(node),
             Waiter::Pinned(job) => self.pin(job, node),
-            Waiter::Run(run) => self.outbox.supplied.push(run),
+            Waiter::Allocation(id) => self.messages.supplied.push(id),
         }
     }
 
-    /// Whether a task that has been settled still lacks a result.
+    /// Whether a task that has been placed still lacks a result.
     #[inline]
     pub(crate) fn lacks_data(&self, task: TaskRef) -> bool {
         self.graph(task).is_some_and(|graph| graph.vertices[task.index as usize].missing > 0)
     }
 
     /// Forgets where a task ran, so that results still on their way there count for nothing.
-    pub(crate) fn unsettle(&mut self, task: TaskRef) {
+    pub(crate) fn unplace(&mut self, task: TaskRef) {
         if let Some(vertex) = self.vertex(task) {
             vertex.round += 1;
             vertex.node = None;
@@ -144,24 +147,26 @@ impl Broker {
         let Some(vertex) = self.vertex(task) else { return };
         vertex.done = state == State::Done;
         if !vertex.done {
-            self.unsettle(task);
-            return self.doom_descendants(task);
+            self.unplace(task);
+            return self.fail_descendants(task);
         }
         self.child_edges(task).into_iter().for_each(|edge| self.send(task.source, edge));
-        if !self.plans_ahead {
-            let opened = self.open_gates(task);
-            self.admit_all(opened);
+        if !self.needs.plans_ahead {
+            let ready = self.count_off(task);
+            self.admit_all(ready);
         }
     }
 
-    fn doom_descendants(&mut self, task: TaskRef) {
+    fn fail_descendants(&mut self, task: TaskRef) {
         let mut edges = self.child_edges(task);
         while let Some(edge) = edges.pop() {
             let child = sibling(task, edge.child);
-            let Some(vertex) = self.vertex(child).filter(|vertex| !vertex.doomed) else { continue };
-            vertex.doomed = true;
+            let Some(vertex) = self.vertex(child).filter(|vertex| !vertex.is_cut_off) else {
+                continue;
+            };
+            vertex.is_cut_off = true;
             let Vertex { submitted, node, .. } = *vertex;
-            self.stirred.extend(node);
+            self.nodes_to_check.extend(node);
             if let Some(job) = self.jobs.unstarted(JobId::listed(child)).filter(|_| submitted) {
                 self.drop_job(&job, State::Failed);
             }

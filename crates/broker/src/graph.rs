@@ -6,7 +6,7 @@ use crate::{JobId, RunId};
 
 /// A parent's result on its way to a child on another host.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Transfer {
+pub struct EdgeTransfer {
     /// The task that needs it.
     pub child: TaskRef,
     /// Whose task that is.
@@ -24,7 +24,7 @@ pub struct Transfer {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Vertex {
     /// The parents that keep it from being admitted.
-    pub(crate) gate: u32,
+    pub(crate) parents_left: u32,
     /// The results that have not reached its node.
     pub(crate) missing: u32,
     /// How often it has been placed.
@@ -37,7 +37,7 @@ pub(crate) struct Vertex {
     pub(crate) submitted: bool,
     pub(crate) done: bool,
     /// Whether a task that it needs will never be done.
-    pub(crate) doomed: bool,
+    pub(crate) is_cut_off: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,7 +47,8 @@ pub(crate) enum Waiter {
     Queue,
     /// A pinned job, which joins that queue only then.
     Pinned(JobId),
-    Run(RunId),
+    /// A task that holds its cores already.
+    Allocation(RunId),
 }
 
 #[derive(Debug)]
@@ -66,7 +67,8 @@ impl Graph {
         let tasks = list.tasks.len();
         let parents = Adjacency::new(tasks, &list.edges, |edge| edge.child);
         let children = Adjacency::new(tasks, &list.edges, |edge| edge.parent);
-        let vertex = |task| Vertex { gate: parents.of(task).len() as u32, ..Vertex::default() };
+        let vertex =
+            |task| Vertex { parents_left: parents.of(task).len() as u32, ..Vertex::default() };
         Some(Self { vertices: (0..tasks as u64).map(vertex).collect(), parents, children })
     }
 }

@@ -1,31 +1,34 @@
-//! Internal to `makespan`: waiting tasks, the scheduler interface and the policies.
+//! Internal to `makespan`: waiting tasks, allocations and the scheduler interface.
 //!
-//! The [`Broker`] holds what waits and what runs, and carries out what a [`Scheduler`] proposes
-//! through a [`Decision`], if it is allowed. It has no clock: its caller tells it what happened,
-//! asks it to decide, and takes the new runs and transfers from its [`Outbox`].
+//! The [`Broker`] holds what waits and what runs, and carries out what is proposed through a
+//! [`Decision`], if it is allowed. It has no clock. Its caller tells it what happened, opens and
+//! closes a decision, and then takes the new allocations and [`Messages`].
 //!
 //! The library exports the types that a policy sees, with all their public methods. What only the
-//! other crates need of them is a free function.
+//! engine needs of them is a free function.
 
+mod allocations;
 mod broker;
 mod cluster;
 mod decision;
 mod dependencies;
 mod graph;
 mod jobs;
-mod lineup;
-mod policies;
+mod node_queue;
 mod policy;
-mod queues;
 mod refused;
-mod runs;
+mod returns;
+mod standing;
+mod starts;
 
-pub use broker::{Broker, Outbox};
-pub use cluster::{Cluster, Reach};
-pub use decision::{Decision, NodeView};
-pub use graph::Transfer;
-pub use jobs::{Job, JobId};
-pub use policies::built_in;
-pub use policy::{Params, Policy, Scheduler, policy_info, scheduler_of};
+pub use allocations::{Allocation, Allocations, RunId, run_id};
+pub use broker::{Broker, Messages};
+pub use cluster::{NodeChoice, Routes};
+pub use decision::{Decision, NodeView, Running};
+pub use graph::EdgeTransfer;
+pub use jobs::{Job, JobId, JobKind, TaskId};
+pub use makespan_kernel::instant_end;
+pub use makespan_model::{NodeId, Order, Parameter, Resources, Ties, UserId};
+pub use policy::{Needs, Params, Policy, Scheduler, Trait, policy_info, scheduler_of};
 pub use refused::{Refused, is_breach};
-pub use runs::{Part, Run, RunId, Running, Runs, run_id};
+pub use standing::StandingOrder;

@@ -3,9 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use makespan_model::{Param, PolicyInfo, SchedulerSpec, Setup, TaskList, Timing};
+use makespan_model::{
+    Naming, NodeId, Order, Param, Parameter, PolicyInfo, Setup, Sharing, TaskList, TaskRef, Ties,
+    Timing,
+};
+use rustc_hash::FxHashMap;
 
-use crate::{Decision, Refused};
+use crate::{Decision, Refused, TaskId};
 
 /// The state of a policy during one run.
 pub trait Scheduler {
@@ -26,19 +30,62 @@ pub trait Scheduler {
     }
 }
 
+impl<S: Scheduler + ?Sized> Scheduler for Box<S> {
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        (**self).decide(decision)
+    }
+
+    fn plans_ahead(&self) -> bool {
+        (**self).plans_ahead()
+    }
+
+    fn binds_to_hosts(&self) -> bool {
+        (**self).binds_to_hosts()
+    }
+}
+
+/// How the broker has to treat whoever decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    /// As [`Scheduler::plans_ahead`].
+    pub plans_ahead: bool,
+    /// As [`Scheduler::binds_to_hosts`].
+    pub binds_to_hosts: bool,
+}
+
+impl Needs {
+    /// Those of a scheduler.
+    pub fn of(scheduler: &dyn Scheduler) -> Self {
+        Self { plans_ahead: scheduler.plans_ahead(), binds_to_hosts: scheduler.binds_to_hosts() }
+    }
+}
+
+/// What scenarios and studies must know of a policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trait {
+    /// It orders tasks by their size, and equal ones by [`Params::ties`].
+    UsesTies,
+    /// It reads [`Params::order`].
+    UsesOrder,
+    /// It carries out [`Params::plan`], which scenarios must then give.
+    UsesPlan,
+    /// It draws random numbers, so that the shards of a study have to replicate it.
+    Random,
+    /// It starts the smallest task on the fastest free host, as the theory of the matrix game has it.
+    ServesSmallestFirst,
+    /// The literature often means this other policy by its name, which comparisons then say.
+    MistakenFor(&'static str),
+}
+
 type Factory = dyn Fn(&Params<'_>) -> Result<Box<dyn Scheduler>, Refused> + Send + Sync;
 
 /// A policy that scenarios can name: a way to make a [`Scheduler`] for each run.
 #[derive(Clone)]
 pub struct Policy {
-    name: String,
+    info: PolicyInfo,
     summary: String,
-    params: Vec<String>,
     factory: Arc<Factory>,
-    pub(crate) uses_ties: bool,
-    pub(crate) uses_order: bool,
-    /// Whether each decision serves a `Lineup`, and reads no completions.
-    pub(crate) hands_over: bool,
 }
 
 impl Policy {
@@ -48,35 +95,39 @@ impl Policy {
         summary: &str,
         make: impl Fn(&Params<'_>) -> Result<S, Refused> + Send + Sync + 'static,
     ) -> Self {
-        Self::boxed(name, summary, move |params| Ok(Box::new(make(params)?)))
-    }
-
-    pub(crate) fn boxed(
-        name: &str,
-        summary: &str,
-        make: impl Fn(&Params<'_>) -> Result<Box<dyn Scheduler>, Refused> + Send + Sync + 'static,
-    ) -> Self {
         Self {
-            name: name.to_owned(),
+            info: PolicyInfo { name: name.to_owned(), ..PolicyInfo::default() },
             summary: summary.to_owned(),
-            params: Vec::new(),
-            factory: Arc::new(make),
-            uses_ties: false,
-            uses_order: false,
-            hands_over: false,
+            factory: Arc::new(move |params| Ok(Box::new(make(params)?))),
         }
     }
 
-    /// Lets scenarios set `scheduler.params.NAME` for this policy.
+    /// Lets scenarios set a key of `scheduler.params` for this policy: a [`Parameter`] with a type
+    /// and a default, or just a name.
     #[must_use]
-    pub fn param(mut self, name: &str) -> Self {
-        self.params.push(name.to_owned());
+    pub fn param(mut self, parameter: impl Into<Parameter>) -> Self {
+        self.info.params.push(parameter.into());
+        self
+    }
+
+    /// Declares something about it.
+    #[must_use]
+    pub fn with(mut self, fact: Trait) -> Self {
+        let info = &mut self.info;
+        match fact {
+            Trait::UsesTies => info.uses_ties = true,
+            Trait::UsesOrder => info.uses_order = true,
+            Trait::UsesPlan => info.uses_plan = true,
+            Trait::Random => info.is_random = true,
+            Trait::ServesSmallestFirst => info.serves_smallest_first = true,
+            Trait::MistakenFor(other) => info.namesake = Some(other.to_owned()),
+        }
         self
     }
 
     /// Its name.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.info.name
     }
 
     /// Its one-line description.
@@ -85,33 +136,28 @@ impl Policy {
     }
 }
 
-/// What a scenario needs to know of a policy.
+/// What scenarios and studies need to know of a policy.
 pub fn policy_info(policy: &Policy) -> PolicyInfo {
-    PolicyInfo {
-        name: policy.name.clone(),
-        uses_ties: policy.uses_ties,
-        uses_order: policy.uses_order,
-        params: policy.params.clone(),
-    }
+    policy.info.clone()
 }
 
 /// The state of a policy at the start of a run.
 pub fn scheduler_of(policy: &Policy, setup: &Setup) -> Result<Box<dyn Scheduler>, Refused> {
-    (policy.factory)(&Params { spec: &setup.scheduler, setup })
+    (policy.factory)(&Params { setup, declared: &policy.info.params })
 }
 
 impl fmt::Debug for Policy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Policy").field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("Policy").field("name", &self.name()).finish_non_exhaustive()
     }
 }
 
-/// The scenario's `scheduler.params`. Each getter gives `None` if the parameter is not set, and an
-/// error if it is of another type.
+/// What the scenario tells a policy before a run. Each getter of `scheduler.params` gives the
+/// default if the key is not set, `None` if there is no default, and an error for another type.
 #[derive(Clone, Copy, Debug)]
 pub struct Params<'a> {
-    pub(crate) spec: &'a SchedulerSpec,
     setup: &'a Setup,
+    declared: &'a [Parameter],
 }
 
 impl<'a> Params<'a> {
@@ -136,6 +182,42 @@ impl<'a> Params<'a> {
         })
     }
 
+    /// `scheduler.ties`.
+    pub fn ties(&self) -> Ties {
+        self.setup.scheduler.ties
+    }
+
+    /// `scheduler.order`.
+    pub fn order(&self) -> Order {
+        self.setup.scheduler.order
+    }
+
+    /// The rows of `scheduler.plan`, without pinned tasks and flows, which never reach a policy.
+    pub fn plan(&self) -> impl Iterator<Item = (TaskId, NodeId)> {
+        let users = &self.setup.users;
+        let sources: FxHashMap<&str, u32> =
+            users.iter().map(|user| user.name.as_str()).zip(0..).collect();
+        self.setup.scheduler.plan.iter().filter_map(move |step| {
+            let source = *sources.get(&*step.user)?;
+            let list = users[source as usize].workload.list();
+            let task = list.and_then(|list| list.tasks.get(step.index as usize));
+            let is_for_policy =
+                task.is_none_or(|task| task.on.is_none() && task.request().cores() > 0);
+            is_for_policy.then_some((TaskId(TaskRef { source, index: step.index }), step.node))
+        })
+    }
+
+    /// Whether any of the nodes that a policy may use is time-shared.
+    pub fn has_time_sharing(&self) -> bool {
+        let platform = &self.setup.platform;
+        let is_shared = |naming: &Naming, sharing| naming.members() > 0 && sharing == Sharing::Time;
+        if platform.vm_count() > 0 {
+            platform.vms.iter().any(|group| is_shared(&group.naming, group.capacity.sharing))
+        } else {
+            platform.hosts.iter().any(|group| is_shared(&group.naming, group.capacity.sharing))
+        }
+    }
+
     /// Whether some user's tasks are an ETC matrix: independent, and each with a time on each host.
     pub fn has_etc_matrix(&self) -> bool {
         let is_matrix = |list: &TaskList| {
@@ -154,6 +236,8 @@ impl<'a> Params<'a> {
         read: impl Fn(&'a Param) -> Option<T>,
     ) -> Result<Option<T>, Refused> {
         let wrong_type = || Refused::new(format!("needs {wanted} for `scheduler.params.{name}`"));
-        self.spec.params.get(name).map(|param| read(param).ok_or_else(wrong_type)).transpose()
+        let declared = self.declared.iter().find(|parameter| parameter.name() == name);
+        let value = self.setup.scheduler.params.get(name).or_else(|| Param::default_of(declared?));
+        value.map(|param| read(param).ok_or_else(wrong_type)).transpose()
     }
 }

@@ -1,24 +1,40 @@
-//! A user's matrix on its way to every host, and the runs that wait for it.
+//! A user's matrix on its way to every host, and the attempts that wait for it.
 
 use makespan_broker::RunId;
-use makespan_model::{Endpoint, HostId, Platform, Task, TaskRef, Topology, host_id};
+use makespan_model::{Endpoint, HostId, Platform, Topology, host_id};
 use makespan_torus::{NetworkError, broadcast_tree};
 use rustc_hash::FxHashMap;
-
-use crate::engine::Engine;
-use crate::transfers::Cargo;
-use crate::{Error, Passage};
 
 #[derive(Debug, Default)]
 pub(crate) struct Broadcasts {
     /// Who passes a matrix on to whom. It is made for the first broadcast.
     tree: FxHashMap<Endpoint, Vec<HostId>>,
-    /// The hosts that still lack a source's matrix, with its runs that wait there.
+    /// The hosts that still lack a source's matrix, with its attempts that wait there.
     lacking: FxHashMap<(u32, Endpoint), Vec<RunId>>,
 }
 
 impl Broadcasts {
-    /// Makes a run of `source` wait if `host` lacks that source's matrix, and says whether it does.
+    /// Takes note that no host has the matrix of `source` yet.
+    pub(crate) fn begin(&mut self, platform: &Platform, source: u32) -> Result<(), NetworkError> {
+        if self.tree.is_empty() {
+            self.tree = tree(platform)?;
+        }
+        let hosts = (0..platform.host_count()).map(host_id).map(Endpoint::Host);
+        self.lacking.extend(hosts.map(|host| ((source, host), Vec::new())));
+        Ok(())
+    }
+
+    /// The hosts to which `holder` passes a matrix on.
+    pub(crate) fn children(&self, holder: Endpoint) -> Vec<HostId> {
+        self.tree.get(&holder).cloned().unwrap_or_default()
+    }
+
+    /// Takes note that `host` has the matrix of `source`, and gives the attempts that waited there.
+    pub(crate) fn deliver(&mut self, source: u32, host: Endpoint) -> Vec<RunId> {
+        self.lacking.remove(&(source, host)).unwrap_or_default()
+    }
+
+    /// Makes an attempt of `source` wait if `host` lacks that source's matrix, and says whether it does.
     #[inline]
     pub(crate) fn hold(&mut self, source: u32, host: Endpoint, run: RunId) -> bool {
         !self.lacking.is_empty()
@@ -48,32 +64,4 @@ fn tree(platform: &Platform) -> Result<FxHashMap<Endpoint, Vec<HostId>>, Network
             .push(host_id(host));
     }
     Ok(tree)
-}
-
-impl Engine<'_, '_> {
-    /// Sets the matrix of `source` on its way, if it has one. The copies are for its first `task`.
-    #[cold]
-    pub(crate) fn broadcast(&mut self, time: f64, source: u32, task: &Task) -> Result<(), Error> {
-        let Some(bytes) = self.setup.users[source as usize].workload.broadcast() else {
-            return Ok(());
-        };
-        if self.broadcasts.tree.is_empty() {
-            self.broadcasts.tree = tree(&self.setup.platform)?;
-        }
-        let hosts = (0..self.setup.platform.host_count()).map(host_id).map(Endpoint::Host);
-        self.broadcasts.lacking.extend(hosts.map(|host| ((source, host), Vec::new())));
-        let user = self.feeds[source as usize].user_of(task);
-        let (task, broker) = (TaskRef { source, index: 0 }, Endpoint::Broker);
-        self.receive_matrix(time, Passage { task, user, src: broker, dst: broker, bytes })
-    }
-
-    /// The destination of `copy` has all of it: it passes it on, and its runs ask for their input.
-    pub(crate) fn receive_matrix(&mut self, time: f64, copy: Passage) -> Result<(), Error> {
-        for child in self.broadcasts.tree.get(&copy.dst).cloned().unwrap_or_default() {
-            let passage = Passage { src: copy.dst, dst: Endpoint::Host(child), ..copy };
-            self.send(time, passage, Cargo::Matrix(Box::new(passage)))?;
-        }
-        let waiting = self.broadcasts.lacking.remove(&(copy.task.source, copy.dst));
-        waiting.into_iter().flatten().try_for_each(|run| self.begin_stepped(run))
-    }
 }

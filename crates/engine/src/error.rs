@@ -3,7 +3,7 @@
 use makespan_broker::Refused;
 
 /// Why a run could not be finished.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
     /// The policy turned the scenario down, or broke a rule.
     #[error("policy `{policy}` {why}")]
@@ -13,6 +13,9 @@ pub enum Error {
         /// What it said or did.
         why: Refused,
     },
+    /// Some time in the run is negative or not a number.
+    #[error(transparent)]
+    Time(#[from] makespan_kernel::InvalidTime),
     /// A transfer has no way to go.
     #[error("{task} needs a route from `{src}` to `{dst}`: add one to `network.routes`")]
     NoRoute {
@@ -37,4 +40,27 @@ pub enum Error {
         "hosts failed {0} times and the work is still not done: raise `time_to_failure`, or check its unit"
     )]
     TooManyOutages(u64),
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn refused(policy: &str, why: Refused) -> Self {
+        Self::Refused { policy: policy.to_owned(), why }
+    }
+}
+
+/// Errors are rare and results are everywhere, so they are kept small.
+pub(crate) type Result<T = ()> = std::result::Result<T, Box<Error>>;
+
+impl From<makespan_kernel::InvalidTime> for Box<Error> {
+    #[cold]
+    fn from(error: makespan_kernel::InvalidTime) -> Self {
+        Self::new(error.into())
+    }
+}
+
+impl From<makespan_torus::NetworkError> for Box<Error> {
+    fn from(error: makespan_torus::NetworkError) -> Self {
+        Self::new(error.into())
+    }
 }

@@ -6,10 +6,10 @@ use makespan_kernel::instant_end;
 use makespan_model::{Endpoint, Setup, Topology};
 use makespan_torus::{Network, NetworkError, Routing, Switching};
 
-use crate::Error;
+use crate::error::Error;
 
 /// The most lane-cycles simulated one by one between two arrivals: some seconds of work.
-const PATIENCE: u64 = 400_000_000;
+const MOST_EFFORT: u64 = 400_000_000;
 /// What a cancelled transfer leaves behind has drained within so many cycles. A longer pause
 /// counts as this long, so that the count of cycles cannot run out.
 const LONGEST_PAUSE: u64 = 1 << 24;
@@ -26,7 +26,7 @@ pub(crate) struct Flits {
     /// The tokens that arrive when the alarm goes.
     arriving: Vec<u32>,
     /// When [`collect`](Self::collect) must next be called.
-    pub(crate) alarm: Option<f64>,
+    alarm: Option<f64>,
 }
 
 impl Flits {
@@ -41,7 +41,7 @@ impl Flits {
             ..Switching::default()
         };
         let mut torus = Network::new(shape, switching, setup.seed)?;
-        torus.limit_effort(PATIENCE);
+        torus.limit_effort(MOST_EFFORT);
         Ok(Some(Box::new(Self {
             torus,
             flit: wormhole.flit,
@@ -68,6 +68,10 @@ impl Flits {
             self.alarm = Some(self.time_of(born + 1));
         }
         self.torus.send(born, router(src), router(dst), (bytes / self.flit).ceil() as u64, token)
+    }
+
+    pub(crate) fn next_event(&self) -> Option<f64> {
+        self.alarm
     }
 
     pub(crate) fn cancel(&mut self, token: u32) {

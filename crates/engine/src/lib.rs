@@ -1,31 +1,37 @@
 //! Internal to `makespan`: one simulation run.
 //!
-//! [`run`] wires the broker, the hosts and the network to the event queue. It has no globals and
-//! does no I/O: it streams what happens to an [`Observer`], and gives back a [`Summary`].
+//! A [`Simulation`] joins the broker, the hosts, their processors and the network on one event
+//! queue. Its caller advances it to the next decision, acts, and advances it again; [`run`] does so
+//! for a policy. It has no globals and does no I/O: it tells an [`Observer`] what happens, and adds
+//! up a [`Summary`].
 //!
-//! A task that nothing can slow is *foreseen*: its whole timeline is worked out when it starts,
-//! and it costs one event. Any other task is stepped through its phases.
+//! Each module uses only those before it: `error`, `observer`, `clock`, `ledger`, `random_network`,
+//! `flits`, `transfers`, `broadcasts`, `prediction`, `world`, `attempts`, `arrivals`, `outages`,
+//! `explain`, `simulation`.
 
 mod arrivals;
+mod attempts;
 mod broadcasts;
-mod chance;
-mod engine;
+mod clock;
 mod error;
+mod explain;
 mod flits;
 mod ledger;
 mod observer;
 mod outages;
-mod phases;
-mod sharing;
+mod prediction;
+mod random_network;
+mod simulation;
 mod transfers;
+mod world;
 
-use makespan_broker::Policy;
+use makespan_broker::{Needs, Policy, Scheduler};
 use makespan_model::Setup;
 
-use engine::Engine;
 pub use error::Error;
 pub use ledger::{HostUse, Ledger, LinkUse, Summary, Tally};
-pub use observer::{Attempt, Event, Observer, Passage};
+pub use observer::{Attempt, Observer, Reporter};
+pub use simulation::{Shortcuts, Simulation, is_random};
 
 /// Runs `setup` under `policy` to its end, or until nothing more can happen.
 pub fn run(
@@ -33,26 +39,14 @@ pub fn run(
     policy: &Policy,
     observer: Option<&mut dyn Observer>,
 ) -> Result<Summary, Error> {
-    Engine::new(&setup.counted_from_origin(), setup.origin(), policy, observer)?.run()
+    let _span = tracing::debug_span!("run", policy = policy.name(), seed = setup.seed).entered();
+    let mut scheduler = scheduler(setup, policy)?;
+    let mut simulation = Simulation::new(setup, Needs::of(&*scheduler))?;
+    simulation.run(policy.name(), &mut *scheduler, observer)?;
+    Ok(simulation.into_totals())
 }
 
-/// Whether a run depends on its seed, whatever its policy does.
-pub fn is_random(setup: &Setup) -> bool {
-    setup.users.iter().any(|user| makespan_workload::is_random(&user.workload))
-        || setup.platform.hosts.iter().any(|group| group.reliability.is_some())
-        || setup.platform.has_random_network()
-}
-
-/// The plain twin of [`run`]: it foresees nothing, sends every transfer through the network, and
-/// gives every core back before the next task takes it.
-pub fn run_stepwise(
-    setup: &Setup,
-    policy: &Policy,
-    observer: Option<&mut dyn Observer>,
-) -> Result<Summary, Error> {
-    let inner = setup.counted_from_origin();
-    let mut engine = Engine::new(&inner, setup.origin(), policy, observer)?;
-    engine.foresight = phases::Foresight::Nowhere;
-    engine.broker.hands_over = false;
-    engine.run()
+/// The state of `policy` at the start of a run, unless it turns `setup` down.
+pub fn scheduler(setup: &Setup, policy: &Policy) -> Result<Box<dyn Scheduler>, Error> {
+    makespan_broker::scheduler_of(policy, setup).map_err(|why| Error::refused(policy.name(), why))
 }

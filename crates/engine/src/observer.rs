@@ -1,7 +1,6 @@
 //! Watching a run.
 
-use makespan_broker::Part;
-use makespan_model::{Endpoint, HostId, State, Task, TaskRef, Timeline, Timestamp, UserId};
+use makespan_model::{Event, HostId, Part, Task, Timeline, Timestamp};
 
 /// Is told what happens in a run, as it happens, and in the user's times.
 pub trait Observer {
@@ -74,49 +73,61 @@ pub struct Attempt<'a> {
     pub again: bool,
 }
 
-impl Attempt<'_> {
-    /// Shows `observer` this attempt of a run whose clock starts at `origin`.
-    pub fn report(&self, origin: f64, observer: &mut dyn Observer) {
-        let timeline = &self.timeline.in_user_time(origin);
-        let task = &Task { submit: timeline.submit, ..*self.task };
-        observer.attempt(&Attempt { timeline, task, ..*self });
+/// Tells an observer, if there is one, of a run whose times count from its origin.
+pub struct Reporter<'o> {
+    observer: Option<&'o mut dyn Observer>,
+    wants_events: bool,
+    origin: f64,
+}
+
+impl<'o> Reporter<'o> {
+    /// A reporter for a run whose clock starts at the user's time `origin`.
+    pub fn new(observer: Option<&'o mut dyn Observer>, origin: f64) -> Self {
+        let wants_events = observer.as_ref().is_some_and(|observer| observer.wants_events());
+        Self { observer, wants_events, origin }
     }
-}
 
-/// Data on its way that is neither the input nor the output of a task.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Passage {
-    /// The task that it is for, or the flow that it is.
-    pub task: TaskRef,
-    /// Whose task that is.
-    pub user: UserId,
-    /// Where it comes from.
-    pub src: Endpoint,
-    /// Where it goes.
-    pub dst: Endpoint,
-    /// Its size.
-    pub bytes: f64,
-}
+    #[inline]
+    pub(crate) fn is_observed(&self) -> bool {
+        self.observer.is_some()
+    }
 
-/// One thing that happens in a run.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Event<'a> {
-    /// A user submits a task, which asks for what is given.
-    Submit(TaskRef, UserId, &'a Task),
-    /// It takes its cores, and its input sets out.
-    Assign(TaskRef, &'a [Part]),
-    /// It begins to compute.
-    Start(TaskRef),
-    /// It stops computing, having lost so many seconds to time-sharing.
-    End(TaskRef, f64),
-    /// It gives its cores back, and will be tried again or not.
-    Finish(TaskRef, State, bool),
-    /// It will never run, or never finish.
-    Drop(TaskRef, State),
-    /// Data sets out.
-    Send(Passage),
-    /// Data arrives.
-    Arrive(Passage),
-    /// A host goes up, or else down.
-    Host(HostId, bool),
+    #[inline]
+    pub(crate) fn wants_events(&self) -> bool {
+        self.wants_events
+    }
+
+    /// As [`Observer::event`], if events are wanted.
+    #[inline]
+    pub fn event(&mut self, elapsed: f64, event: &Event<'_>) {
+        if self.wants_events
+            && let Some(observer) = &mut self.observer
+        {
+            observer.event(Timestamp { origin: self.origin, elapsed }, event);
+        }
+    }
+
+    /// As [`Observer::attempt`].
+    pub fn attempt(&mut self, attempt: &Attempt<'_>) {
+        if let Some(observer) = &mut self.observer {
+            let timeline = &attempt.timeline.in_user_time(self.origin);
+            let task = &Task { submit: timeline.submit, ..*attempt.task };
+            observer.attempt(&Attempt { timeline, task, ..*attempt });
+        }
+    }
+
+    /// As [`Observer::host`].
+    pub fn host(&mut self, elapsed: f64, host: HostId, up: bool) {
+        if let Some(observer) = &mut self.observer {
+            observer.host(self.origin + elapsed, host, up);
+        }
+    }
+
+    /// Tells of an attempt that has finished, and of that event.
+    #[inline(never)]
+    pub(crate) fn finish(&mut self, attempt: &Attempt<'_>) {
+        let timeline = attempt.timeline;
+        self.event(timeline.finish, &Event::Finish(timeline.task, timeline.state, attempt.again));
+        self.attempt(attempt);
+    }
 }

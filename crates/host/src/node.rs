@@ -1,51 +1,45 @@
-//! A host or VM as tasks see it: cores plus memory.
+//! A host or VM as tasks see it.
 
-use makespan_model::{Capacity, HostId, Sharing};
-use makespan_processor::Cores;
+use makespan_model::{Capacity, HostId, Resources};
+use makespan_processor::Processor;
 
 /// Sizes that add up on paper must fit, whatever rounding does to their sum.
 pub(crate) const SLACK: f64 = 1.0 + 1e-12;
 
-/// A host or VM, and what tasks hold of it.
+/// A place where tasks run, and what they hold of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
-    cores: Cores,
-    memory: f64,
-    memory_held: f64,
+    processor: Processor,
+    capacity: Resources,
+    free: Resources,
     host: HostId,
-    sharing: Sharing,
     up: bool,
 }
 
 impl Node {
-    /// An idle node on `host`.
-    pub fn new(capacity: Capacity, host: HostId) -> Self {
-        Self {
-            cores: Cores::new(capacity.cores, capacity.speed),
-            memory: capacity.memory * SLACK,
-            memory_held: 0.0,
-            host,
-            sharing: capacity.sharing,
-            up: true,
-        }
+    pub(crate) fn new(capacity: &Capacity, host: HostId) -> Self {
+        let resources = capacity.resources();
+        let resources = resources.with_memory(resources.memory() * SLACK);
+        let processor = Processor::new(capacity);
+        Self { processor, capacity: resources, free: resources, host, up: true }
     }
 
     /// Its cores.
     #[inline]
-    pub fn cores(&self) -> &Cores {
-        &self.cores
+    pub fn processor(&self) -> &Processor {
+        &self.processor
     }
 
-    /// Its memory in bytes.
+    /// The most that a task could take if nothing else ran.
     #[inline]
-    pub fn memory(&self) -> f64 {
-        self.memory
+    pub fn capacity(&self) -> Resources {
+        self.capacity
     }
 
-    /// The bytes of memory that no task holds.
+    /// The most that a task could take now. A node that is down has no cores.
     #[inline]
-    pub fn free_memory(&self) -> f64 {
-        self.memory - self.memory_held
+    pub fn free(&self) -> Resources {
+        self.free
     }
 
     /// The host that it is, or is on.
@@ -57,7 +51,7 @@ impl Node {
     /// Whether its tasks share cores in time.
     #[inline]
     pub fn is_time_shared(&self) -> bool {
-        self.sharing == Sharing::Time
+        self.processor.is_time_shared()
     }
 
     /// Whether its host works.
@@ -66,45 +60,31 @@ impl Node {
         self.up
     }
 
-    /// The most cores that a new task could take now.
     #[inline]
-    pub fn free_cores(&self) -> u32 {
-        match (self.up, self.sharing) {
-            (false, _) => 0,
-            (true, Sharing::Space) => self.cores.free(),
-            (true, Sharing::Time) => self.cores.count(),
-        }
+    pub(crate) fn take(&mut self, request: Resources) {
+        self.processor.take(request.cores());
+        self.free -= request;
+        self.count_free_cores();
     }
 
-    /// Whether a task of this size could start now.
     #[inline]
-    pub fn fits(&self, cores: u32, memory: f64) -> bool {
-        cores <= self.free_cores() && memory <= self.free_memory()
-    }
-
-    /// Whether a task of this size could start if nothing else ran.
-    #[inline]
-    pub fn could_fit(&self, cores: u32, memory: f64) -> bool {
-        cores <= self.cores.count() && memory <= self.memory
-    }
-
-    /// Gives a task its cores and memory.
-    #[inline]
-    pub fn take(&mut self, cores: u32, memory: f64) {
-        self.cores.take(cores);
-        self.memory_held += memory;
-    }
-
-    /// Takes a task's cores and memory back.
-    #[inline]
-    pub fn release(&mut self, cores: u32, memory: f64) {
-        self.cores.release(cores);
+    pub(crate) fn release(&mut self, request: Resources) {
+        self.processor.release(request.cores());
+        self.free += request;
         // Starting afresh when idle keeps rounding from piling up.
-        self.memory_held = if self.cores.held() == 0 { 0.0 } else { self.memory_held - memory };
+        if self.processor.held() == 0 {
+            self.free = self.capacity;
+        }
+        self.count_free_cores();
     }
 
-    /// Marks it as working or not.
-    pub fn set_up(&mut self, up: bool) {
+    pub(crate) fn set_up(&mut self, up: bool) {
         self.up = up;
+        self.count_free_cores();
+    }
+
+    #[inline]
+    fn count_free_cores(&mut self) {
+        self.free = self.free.with_cores(if self.up { self.processor.free() } else { 0 });
     }
 }

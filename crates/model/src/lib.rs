@@ -5,10 +5,13 @@
 //! bytes per second, flop per second or watts.
 
 mod clock;
+mod event;
 mod ids;
 mod names;
 mod network;
 mod platform;
+mod policy;
+mod resources;
 mod setup;
 mod task;
 mod timeline;
@@ -16,6 +19,7 @@ pub mod units;
 mod workload;
 
 pub use clock::Timestamp;
+pub use event::{Event, Part, Transfer};
 pub use ids::{Endpoint, HostId, NodeId, UserId, host_id, node_id, user_id};
 pub use names::{Directory, Naming, closest, did_you_mean};
 pub use network::{Chance, CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology, Wormhole};
@@ -23,7 +27,11 @@ pub use platform::{
     Capacity, Failures, HostGroup, Outage, Platform, PowerCurve, Price, Reliability, Sharing,
     VmGroup,
 };
-pub use setup::{Order, Param, Placement, PlanStep, PolicyInfo, SchedulerSpec, Setup, Ties, User};
+pub use policy::{
+    Order, Param, Parameter, ParameterKind, Placement, PlanStep, PolicyInfo, SchedulerSpec, Ties,
+};
+pub use resources::{Resources, shortage};
+pub use setup::{Setup, User};
 pub use task::{Batch, Nature, Overrun, Task, Timing};
 pub use timeline::{State, TaskRef, Timeline};
 pub use workload::{Edge, InputNotes, Labels, Matmul, RandomTasks, Site, TaskList, Workload};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use makespan_stats::Law;
 
-use crate::{Link, Naming, NetworkSpec};
+use crate::{Link, Naming, NetworkSpec, Resources};
 
 /// The machines of a run, and what joins them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -61,6 +61,13 @@ pub struct Capacity {
     pub memory: f64,
     /// How its cores are shared.
     pub sharing: Sharing,
+}
+
+impl Capacity {
+    /// What it has for tasks to hold.
+    pub const fn resources(&self) -> Resources {
+        Resources::NONE.with_cores(self.cores).with_memory(self.memory)
+    }
 }
 
 /// How cores are shared.

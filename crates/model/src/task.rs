@@ -1,6 +1,6 @@
 //! Tasks: matmul blocks, cloudlets, batch jobs, workflow steps and flows alike.
 
-use crate::NodeId;
+use crate::{NodeId, Resources};
 
 /// What a task asks for. It fills one cache line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +30,17 @@ pub struct Task {
 const _: () = assert!(size_of::<Task>() == 64);
 
 impl Task {
+    /// What it holds while it runs.
+    #[inline]
+    pub const fn request(&self) -> Resources {
+        Resources::NONE.with_cores(self.cores).with_memory(self.memory)
+    }
+
+    /// What observers are told of a flow, or of a task that never ran: when it came, and its cores.
+    pub const fn bare(submit: f64, cores: u32) -> Self {
+        Self { submit, cores, ..Self::new(0.0) }
+    }
+
     /// A one-core task of `work` flop, submitted at once, without data.
     pub const fn new(work: f64) -> Self {
         Self {

@@ -1,12 +1,15 @@
 //! Internal to `makespan`: how cores turn work into time.
 //!
-//! [`Cores`] counts who holds what, and gives the time that work takes on cores of its own, which
-//! is all there is to space-sharing. [`TimeShare`] follows tasks that slow each other down.
+//! An [`Execution`] is one task's computing. On cores of its own it runs by the clock of the
+//! simulation. [`TimeSharing`] runs those that slow each other down, each by a clock of its node's,
+//! which counts the service that one task there has had. A [`Processor`] describes a node's cores.
 
-mod cores;
-mod tickets;
-mod time_share;
+mod end_queue;
+mod execution;
+mod processor;
+mod shared_cores;
+mod time_sharing;
 
-pub use cores::Cores;
-pub use tickets::Ticket;
-pub use time_share::TimeShare;
+pub use execution::Execution;
+pub use processor::Processor;
+pub use time_sharing::{SharedTask, TimeSharing};

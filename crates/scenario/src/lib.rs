@@ -18,6 +18,7 @@ mod overrides;
 mod quantities;
 mod scalars;
 mod scenario;
+mod settings;
 mod table;
 mod torus;
 mod tree;
@@ -31,7 +32,10 @@ pub use limits::Limits;
 pub use makespan_model::PolicyInfo;
 pub use makespan_workload::Rules;
 pub use scenario::{Scenario, Subject};
+pub use settings::{Setting, settings};
 pub use torus::TorusStudy;
+
+use makespan_model::ParameterKind;
 
 use field::{Field, Scalar};
 
@@ -49,10 +53,11 @@ pub fn schema(policies: &[PolicyInfo]) -> Value {
     scheduler["policy"]["enum"] = policies.iter().map(|policy| json!(policy.name)).collect();
     let mut params = Map::new();
     for policy in policies {
-        for name in &policy.params {
-            let mut param = scalars::Plain::schema();
-            param["description"] = format!("A parameter of policy `{}`.", policy.name).into();
-            params.entry(name).or_insert(param);
+        for parameter in &policy.params {
+            let mut schema = scalars::Plain::schema();
+            let (name, kind) = (&policy.name, ParameterKind::of(parameter));
+            schema["description"] = format!("A parameter of policy `{name}`: {kind}.").into();
+            params.entry(parameter.name()).or_insert(schema);
         }
     }
     scheduler["params"]["properties"] = params.into();

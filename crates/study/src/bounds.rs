@@ -147,30 +147,30 @@ impl Bounds {
 /// The processors that policies can use, and whether none can slow another.
 fn processors(setup: &Setup, block: &Task) -> (Vec<Processors>, bool) {
     let (platform, network) = (&setup.platform, Network::new(&setup.platform));
-    let layout = makespan_host::place(platform, setup.scheduler.placement);
+    let machines = makespan_host::Machines::new(platform, setup.scheduler.placement);
     let has_vms = platform.vm_count() > 0;
-    let offered = &layout.nodes[if has_vms { platform.host_count() } else { 0 }..];
+    let offered = &machines.nodes()[if has_vms { platform.host_count() } else { 0 }..];
     let (mut groups, mut independent) = (Vec::<Processors>::new(), true);
-    for node in offered.iter().filter(|node| node.cores().count() > 0) {
-        let (host, cores) = (Endpoint::Host(node.host()), node.cores());
+    for node in offered.iter().filter(|node| node.capacity().cores() > 0) {
+        let (host, processor) = (Endpoint::Host(node.host()), node.processor());
         let transfer =
             |src, dst, bytes| network.path(src, dst).map_or(f64::INFINITY, |path| path.time(bytes));
         let (input, output) = (
             transfer(Endpoint::Broker, host, block.input),
             transfer(host, Endpoint::Broker, block.output),
         );
-        let block_time = input + cores.time(block.work) + output;
-        let own_link = network.broker_links_are_dedicated() && cores.count() == 1 && !has_vms;
+        let block_time = input + processor.time(block.work) + output;
+        let own_link = network.broker_links_are_dedicated() && processor.cores() == 1 && !has_vms;
         independent &= !node.is_time_shared()
             && block_time.is_finite()
             && (own_link || network.never_contended());
         match groups.last_mut() {
-            Some(last) if (last.speed, last.block_time) == (cores.speed(), block_time) => {
-                last.count += u64::from(cores.count())
+            Some(last) if (last.speed, last.block_time) == (processor.speed(), block_time) => {
+                last.count += u64::from(processor.cores())
             }
             _ => groups.push(Processors {
-                count: cores.count().into(),
-                speed: cores.speed(),
+                count: processor.cores().into(),
+                speed: processor.speed(),
                 block_time,
             }),
         }

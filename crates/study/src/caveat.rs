@@ -95,8 +95,8 @@ impl Caveat {
     fn of_setup(setup: &Setup) -> Vec<Self> {
         let mut caveats = of_inputs(setup);
         if !setup.platform.vms.is_empty() {
-            let layout = makespan_host::place(&setup.platform, setup.scheduler.placement);
-            caveats.extend(unplaced_vms(setup, &layout.vm_hosts));
+            let machines = makespan_host::Machines::new(&setup.platform, setup.scheduler.placement);
+            caveats.extend(unplaced_vms(setup, &machines.vm_hosts()));
         }
         caveats
     }

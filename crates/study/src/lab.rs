@@ -63,9 +63,9 @@ impl<'a> Lab<'a> {
         found.ok_or_else(|| Error::Senseless(format!("this program has no policy `{name}`")))
     }
 
-    /// Lets the policy turn down its parameters, without running any task.
+    /// Lets the policy turn down the scenario, without running any task.
     pub fn check(&self, setup: &Setup) -> Result<(), Error> {
-        self.run(&Setup { users: Vec::new(), ..setup.clone() }, None).map(drop)
+        Ok(makespan_engine::scheduler(setup, self.policy(setup)?).map(drop)?)
     }
 
     /// One run.

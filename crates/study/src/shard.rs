@@ -156,9 +156,9 @@ impl Part {
 
 /// Whether a run will depend on its seed, as far as can be told without doing it.
 pub(crate) fn foresees_chance(lab: Lab<'_>, setup: &Setup) -> Result<bool, Error> {
-    Ok(makespan_engine::is_random(setup)
-        || setup.scheduler.policy == "random"
-        || (setup.scheduler.ties == Ties::Random && policy_info(lab.policy(setup)?).uses_ties))
+    let policy = policy_info(lab.policy(setup)?);
+    let has_random_ties = policy.uses_ties && setup.scheduler.ties == Ties::Random;
+    Ok(makespan_engine::is_random(setup) || policy.is_random || has_random_ties)
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use serde_json::json;
 
 fn scenario(text: &str, seed: u64) -> Scenario {
     let infos =
-        Vec::from_iter(makespan_broker::built_in().iter().map(makespan_broker::policy_info));
+        Vec::from_iter(makespan_policies::built_in().iter().map(makespan_broker::policy_info));
     Scenario::parse(text, "scenario", Path::new(""), &[format!("seed={seed}")], &infos).unwrap()
 }
 
@@ -28,7 +28,7 @@ fn difference(ranking: &Ranking, metric: usize) -> Option<Estimate> {
 /// time or more, less 2.5 standard deviations of a binomial count.
 #[track_caller]
 fn assert_covered<const N: usize>(studies: u64, study: impl Fn(Lab<'_>, u64) -> [bool; N]) {
-    let policies = makespan_broker::built_in();
+    let policies = makespan_policies::built_in();
     let held = Vec::from_iter((1..=studies).map(|seed| study(Lab::new(&policies, &()), seed)));
     let counts = Vec::from_iter((0..N).map(|at| held.iter().filter(|held| held[at]).count()));
     let least = 0.95 * studies as f64 - 2.5 * (0.95 * 0.05 * studies as f64).sqrt();

@@ -23,7 +23,7 @@ fn the_merge_does_the_replications_that_no_shard_foresaw() {
     let text = r#"
         hosts = [{ name = "slow", speed = 1e9 }, { name = "fast", speed = 2e9 }]
         users = [{ name = "u", workload = { kind = "tasks", tasks = [{ work = 1e9 }] } }]"#;
-    let mut policies = makespan_broker::built_in();
+    let mut policies = makespan_policies::built_in();
     policies.push(Policy::new("coin", "either host", |_| Ok(Coin)));
     let names = ["fcfs", "coin"].map(str::to_owned);
     let infos = names.clone().map(|name| PolicyInfo { name, ..PolicyInfo::default() });

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use makespan_broker::Policy;
-use makespan_engine::{Event, Observer, Summary};
-use makespan_model::Timestamp;
+use makespan_engine::{Observer, Summary};
+use makespan_model::{Event, Timestamp};
 use makespan_scenario::Scenario;
 
 use crate::board::Places;
@@ -29,7 +29,8 @@ impl<W: Write> Recorder<W> {
         policy: &Policy,
     ) -> Result<Self, Error> {
         let (setup, bundle) = (scenario.setup(), scenario.bundle()?);
-        let vm_hosts = makespan_host::place(&setup.platform, setup.scheduler.placement).vm_hosts;
+        let vm_hosts =
+            makespan_host::Machines::new(&setup.platform, setup.scheduler.placement).vm_hosts();
         let names = Names::new(setup, &vm_hosts);
         let mut lines = LineWriter::new(out, compression)?;
         Header::new(&bundle, policy, placement(&names.nodes, &vm_hosts), names.origin)

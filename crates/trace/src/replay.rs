@@ -1,7 +1,7 @@
 //! Feeding the ledger and an observer from a trace, in the order in which the engine does.
 
-use makespan_engine::{Event, Ledger, Observer, Summary};
-use makespan_model::Timestamp;
+use makespan_engine::{Ledger, Observer, Reporter, Summary};
+use makespan_model::Event;
 
 use crate::board::Board;
 use crate::format::{Decoder, LineReader};
@@ -74,39 +74,35 @@ impl<'r> Replay<'r> {
         let (line, text) = self.lines.line();
         let (time, event) = self.decoder.decode(text).map_err(|why| Error::at(line, why))?;
         let course = self.board.apply(time, &event).map_err(|why| Error::at(line, why))?;
-        let timestamp = Timestamp { origin: self.origin, elapsed: time };
+        let mut reporter = Reporter::new(Some(observer), self.origin);
         match (event, course) {
             (Event::Assign(task, parts), _) => self.ledger.assigned(time, task, parts),
             (Event::Start(_), Some(course)) => self.ledger.computing(time, &course.parts, true),
             (Event::End(..), Some(course)) => self.ledger.computing(time, &course.parts, false),
             (Event::Drop(..), Some(course)) => {
                 self.ledger.dropped(&course.timeline, 1);
-                course.attempt(false).report(self.origin, observer);
+                reporter.attempt(&course.attempt(false));
             }
             (Event::Send(_), _) => self.ledger.sent(),
-            (Event::Arrive(passage), _) => self.ledger.arrived(&passage),
+            (Event::Arrive(transfer), _) => self.ledger.arrived(&transfer),
             (Event::Host(host, up), _) => {
                 self.ledger.host(time, host, up);
-                observer.host(timestamp.user(), host, up);
+                reporter.host(time, host, up);
             }
             _ => {}
         }
-        if observer.wants_events() {
-            observer.event(timestamp, &event);
-        }
+        reporter.event(time, &event);
         if let (Event::Finish(_, _, again), Some(course)) = (event, course) {
             self.ledger.attempt(&course.attempt(again));
-            course.attempt(again).report(self.origin, observer);
+            reporter.attempt(&course.attempt(again));
         }
         self.events += 1;
-        self.time = self.time.max(timestamp.user());
+        self.time = self.time.max(self.origin + time);
         Ok(true)
     }
 
     pub(crate) fn close(self) -> Summary {
-        let mut summary = self.ledger.close();
-        summary.used_chance = self.lines.used_chance();
-        summary
+        self.ledger.close(self.lines.used_chance())
     }
 
     pub(crate) fn give_up(self, error: Error) -> Box<Broken> {

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use makespan_broker::Policy;
-use makespan_engine::{Event, Observer, Summary};
-use makespan_model::Timestamp;
+use makespan_engine::{Observer, Summary};
+use makespan_model::{Event, Timestamp};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -95,7 +95,8 @@ impl Trace<'_> {
         let setup = scenario.setup();
         let policy = policies.iter().find(|policy| policy.name() == setup.scheduler.policy);
         let policy = policy.ok_or_else(|| Error::UnknownPolicy(setup.scheduler.policy.clone()))?;
-        let vm_hosts = makespan_host::place(&setup.platform, setup.scheduler.placement).vm_hosts;
+        let vm_hosts =
+            makespan_host::Machines::new(&setup.platform, setup.scheduler.placement).vm_hosts();
         if vm_hosts != self.vm_hosts() {
             let show =
                 |hosts| Some(json!({ "vm_hosts": placement(&names.nodes, hosts) }).to_string());

@@ -139,7 +139,8 @@ impl Replay {
 
         let names = Names::new(scenario.setup());
         let vm_hosts =
-            makespan_host::place(&names.setup.platform, names.setup.scheduler.placement).vm_hosts;
+            makespan_host::Machines::new(&names.setup.platform, names.setup.scheduler.placement)
+                .vm_hosts();
         let observers = (
             Files::new(context.folder()?, &names)?,
             self.views.open(context, &names.setup, &vm_hosts)?,

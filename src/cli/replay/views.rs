@@ -4,9 +4,9 @@ use std::io::{BufWriter, Stdout, stdout};
 use std::path::PathBuf;
 
 use clap::Args;
-use makespan_engine::{Event, Observer};
+use makespan_engine::Observer;
 use makespan_model::units::{self, Dimension};
-use makespan_model::{HostId, Setup, Timestamp};
+use makespan_model::{Event, HostId, Setup, Timestamp};
 use makespan_report::output::{NamedFile, Role};
 use makespan_trace::{EventList, Filter, Perfetto, StateAt, Style};
 

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use makespan_broker::Part;
 use makespan_engine::Attempt;
-use makespan_model::{Setup, State, TaskRef};
+use makespan_model::{Part, Setup, State, TaskRef};
 use rustc_hash::FxHashMap;
 
 use crate::Timeline;

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use makespan_broker::Part;
-use makespan_engine::{Attempt, Event, Observer, Summary};
-use makespan_model::{HostId, State, Timestamp, node_id};
+use makespan_engine::{Attempt, Observer, Summary};
+use makespan_model::{Event, HostId, Part, State, Timestamp, node_id};
 use makespan_report::{Figure, Gantt, Page, Playback, Slice};
 use makespan_scenario::Scenario;
 

@@ -1,18 +1,42 @@
 //! Choosing among the nodes on which a task could start now.
 
-use makespan_model::{NodeId, Task, Timing};
+use makespan_kernel::Stream;
+use makespan_model::{NodeId, Part, Task, Timing, node_id};
+use smallvec::{SmallVec, smallvec};
 
-use super::{Cluster, Demand};
-use crate::Part;
+use super::{Cluster, Work};
 
-/// Which end of the ranking is wanted.
+/// Which of the nodes on which a task could start gets it. The first of equals wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pace {
+#[non_exhaustive]
+pub enum NodeChoice {
+    /// The one on which it would take least time.
+    Fastest,
+    /// The one on which it would take most time.
+    Slowest,
+    /// Any, with equal chances.
+    Random,
+}
+
+/// Which end of the ranking by time is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extreme {
     Fastest,
     Slowest,
 }
 
-impl Pace {
+impl NodeChoice {
+    #[inline]
+    pub(crate) fn extreme(self) -> Option<Extreme> {
+        match self {
+            Self::Fastest => Some(Extreme::Fastest),
+            Self::Slowest => Some(Extreme::Slowest),
+            Self::Random => None,
+        }
+    }
+}
+
+impl Extreme {
     /// Turns a time into a score of which the least wins.
     #[inline]
     pub(super) fn score(self, time: f64) -> f64 {
@@ -29,42 +53,47 @@ impl Pace {
 impl Cluster {
     /// The free node on which the task would take the least or the most time; the first of equals.
     #[inline(always)]
-    pub(crate) fn choose(&self, demand: Demand<'_>, pace: Pace) -> Option<NodeId> {
-        let task = demand.task;
+    pub(crate) fn choose(&self, work: Work<'_>, extreme: Extreme) -> Option<NodeId> {
+        let task = work.task;
         if self.shared.members.is_empty() {
-            if self.free.cores() < task.cores.into() {
+            if self.free.cores() < task.request().cores().into() {
                 return None;
             }
-            if pace == Pace::Fastest && self.speed_decides(task) && !self.spans(task) {
+            if extreme == Extreme::Fastest && self.speed_decides(task) && !self.spans(task) {
                 return self.first_fitting(task, 0);
             }
         }
         // A copy, so that the task can stay in registers on the usual path.
-        self.choose_by_time(Demand { task: &{ *task }, ..demand }, pace)
+        self.choose_by_time(Work { task: &{ *task }, ..work }, extreme)
     }
 
-    fn choose_by_time(&self, demand: Demand<'_>, pace: Pace) -> Option<NodeId> {
-        let task = demand.task;
+    fn choose_by_time(&self, work: Work<'_>, extreme: Extreme) -> Option<NodeId> {
+        let task = work.task;
         if self.spans(task) {
             let mut hosts = self.free_nodes(task);
-            return if pace == Pace::Fastest { hosts.next() } else { hosts.last() };
+            return if extreme == Extreme::Fastest { hosts.next() } else { hosts.last() };
         }
         if task.nature.timing == Timing::PerHost {
-            return self.best(self.free_nodes(task), demand, pace);
+            return self.best(self.free_nodes(task), work, extreme);
         }
-        match (self.choose_space_shared(demand, pace), self.choose_time_shared(demand, pace)) {
-            (Some(space), Some(time)) => self.best([space, time].into_iter(), demand, pace),
+        match (self.choose_space_shared(work, extreme), self.choose_time_shared(work, extreme)) {
+            (Some(space), Some(time)) => self.best([space, time].into_iter(), work, extreme),
             (space, time) => space.or(time),
         }
     }
 
-    fn choose_space_shared(&self, demand: Demand<'_>, pace: Pace) -> Option<NodeId> {
-        let task = demand.task;
+    fn choose_space_shared(&self, work: Work<'_>, extreme: Extreme) -> Option<NodeId> {
+        let task = work.task;
         if self.speed_decides(task) {
-            let from = match pace {
-                Pace::Fastest => 0,
-                Pace::Slowest => {
-                    self.free.span(self.classes.number(self.free.slowest_candidate(task.cores)?)).0
+            let from = match extreme {
+                Extreme::Fastest => 0,
+                Extreme::Slowest => {
+                    self.free
+                        .span(
+                            self.classes
+                                .number(self.free.slowest_candidate(task.request().cores())?),
+                        )
+                        .0
                 }
             };
             let found = self.first_fitting(task, from);
@@ -74,39 +103,40 @@ impl Cluster {
         }
         let next_class =
             |&node: &NodeId| self.first_fitting(task, self.free.span(self.classes.number(node)).1);
-        self.best(std::iter::successors(self.first_fitting(task, 0), next_class), demand, pace)
+        self.best(std::iter::successors(self.first_fitting(task, 0), next_class), work, extreme)
     }
 
-    fn choose_time_shared(&self, demand: Demand<'_>, pace: Pace) -> Option<NodeId> {
-        let task = demand.task;
+    fn choose_time_shared(&self, work: Work<'_>, extreme: Extreme) -> Option<NodeId> {
+        let task = work.task;
         if self.speed_decides(task) && !self.shared.members.is_empty() {
-            let winner = self.shared.winner(&self.nodes, task.cores, pace)?;
+            let winner =
+                self.shared.winner(self.machines.nodes(), task.request().cores(), extreme)?;
             if self.fits(task, winner) {
                 return Some(winner);
             }
         }
         self.best(
             self.shared.members.iter().copied().filter(|&node| self.fits(task, node)),
-            demand,
-            pace,
+            work,
+            extreme,
         )
     }
 
     fn best(
         &self,
         nodes: impl Iterator<Item = NodeId>,
-        demand: Demand<'_>,
-        pace: Pace,
+        work: Work<'_>,
+        extreme: Extreme,
     ) -> Option<NodeId> {
         let scored = nodes.map(|id| {
             let node = self.node(id);
-            let stretch = if node.is_time_shared() {
-                node.cores().stretch_with(demand.task.cores)
+            let slowdown = if node.is_time_shared() {
+                node.processor().slowdown_with(work.task.request().cores())
             } else {
                 1.0
             };
-            let (input, output) = self.reach(id).times(demand.task);
-            (pace.score(input + demand.seconds(node) * stretch + output), id)
+            let (input, output) = self.routes(id).times(work.task);
+            (extreme.score(input + work.seconds(node) * slowdown + output), id)
         });
         scored.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(_, id)| id)
     }
@@ -115,7 +145,7 @@ impl Cluster {
     pub(crate) fn free_nodes(&self, task: &Task) -> impl Iterator<Item = NodeId> {
         let spans = self.spans(task);
         let possible = !spans || self.can_spread(task);
-        let least = if spans { 1 } else { task.cores };
+        let least = if spans { 1 } else { task.request().cores() };
         let shared = if spans { &[][..] } else { &self.shared.members };
         let all = self.free.candidates(least, 0).chain(shared.iter().copied());
         all.take_while(move |_| possible).filter(move |&node| {
@@ -123,45 +153,80 @@ impl Cluster {
         })
     }
 
-    /// Finds cores for a task that spans hosts: those of `first`, then the fastest.
-    pub(crate) fn spread(&self, task: &Task, first: NodeId, parts: &mut Vec<Part>) -> bool {
-        parts.clear();
-        let mut needed = task.cores;
-        if self.node(first).is_time_shared() || self.usable(task, first) == 0 {
-            return false;
+    /// A uniform draw from those. No chance is used while there is no choice.
+    pub(crate) fn random_free<'a>(
+        &self,
+        task: &Task,
+        stream: impl FnOnce() -> &'a mut Stream,
+    ) -> Option<NodeId> {
+        // Where many nodes are free, trying a few is as fair as counting them all, and much faster.
+        const MANY: usize = 32;
+        let mut free = self.free_nodes(task).take(MANY).count();
+        if free <= 1 {
+            return self.free_nodes(task).next();
         }
+        let stream = stream();
+        if free == MANY {
+            for _ in 0..self.offered.len() / MANY {
+                let node =
+                    node_id(self.offered.start + stream.below(self.offered.len() as u64) as usize);
+                if self.fits(task, node) && !self.spans(task) {
+                    return Some(node);
+                }
+            }
+            free = self.free_nodes(task).count();
+        }
+        self.free_nodes(task).nth(stream.below(free as u64) as usize)
+    }
+
+    /// Whether the task could start now on the node, alone or as the first of several.
+    #[inline]
+    pub(crate) fn can_start(&self, task: &Task, node: NodeId) -> bool {
+        if !self.spans(task) {
+            return self.fits(task, node);
+        }
+        !self.node(node).is_time_shared() && self.usable(task, node) > 0 && self.can_spread(task)
+    }
+
+    /// The cores for a task that can start on `first`. One that spans hosts takes those that are
+    /// free there, and then the fastest.
+    pub(crate) fn spread(&self, task: &Task, first: NodeId) -> SmallVec<[Part; 16]> {
+        let mut needed = task.request().cores();
+        if !self.spans(task) {
+            return smallvec![Part { node: first, cores: needed }];
+        }
+        let mut parts = SmallVec::with_capacity((needed as usize).min(self.offered.len()));
         let others = self.free.candidates(1, 0).filter(|&node| node != first);
         for node in std::iter::once(first).chain(others) {
             let cores = self.usable(task, node).min(needed);
             parts.extend((cores > 0).then_some(Part { node, cores }));
             needed -= cores;
             if needed == 0 {
-                return true;
+                break;
             }
         }
-        false
+        parts
     }
 
     fn can_spread(&self, task: &Task) -> bool {
         let mut found = 0;
         let enough = |node| {
             found += u64::from(self.usable(task, node));
-            found >= task.cores.into()
+            found >= task.request().cores().into()
         };
-        self.free.cores() >= task.cores.into()
-            && (task.memory == 0.0 || self.free.candidates(1, 0).any(enough))
+        self.free.cores() >= task.request().cores().into()
+            && (task.request().is_only_cores() || self.free.candidates(1, 0).any(enough))
     }
 
-    /// The free cores of a node for which it also has the task's memory.
+    /// The free cores of a node for which it also has the rest of what the task asks for.
     fn usable(&self, task: &Task, node: NodeId) -> u32 {
-        let node = self.node(node);
-        super::cores_within(task, node.free_cores(), node.free_memory())
+        task.request().cores_within(self.node(node).free())
     }
 
     #[inline(always)]
     fn first_fitting(&self, task: &Task, mut from_rank: usize) -> Option<NodeId> {
         loop {
-            let node = self.free.next_candidate(task.cores, &mut from_rank)?;
+            let node = self.free.next_candidate(task.request().cores(), &mut from_rank)?;
             if self.fits(task, node) {
                 return Some(node);
             }

@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 
 /// The routes between the broker and a node. A missing route has infinite latency.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reach {
+pub struct Routes {
     /// For inputs.
     pub inward: Link,
     /// For outputs.
     pub outward: Link,
 }
 
-impl Reach {
+impl Routes {
     /// The seconds of a task's input and output when nothing else is on the way.
     #[inline]
     pub fn times(&self, task: &Task) -> (f64, f64) {
@@ -29,7 +29,7 @@ impl Reach {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Class {
     pub(super) speed: f64,
-    pub(super) reach: Reach,
+    pub(super) routes: Routes,
 }
 
 #[derive(Debug)]
@@ -46,10 +46,10 @@ impl Classes {
             let host = Endpoint::Host(node.host());
             let inward = network.path(Endpoint::Broker, host).unwrap_or(NO_ROUTE);
             let outward = network.path(host, Endpoint::Broker).unwrap_or(NO_ROUTE);
-            let speed = node.cores().speed();
+            let speed = node.processor().speed();
             let key = [speed, inward.latency, inward.bandwidth, outward.latency, outward.bandwidth];
             *numbers.entry(key.map(f64::to_bits)).or_insert_with(|| {
-                list.push(Class { speed, reach: Reach { inward, outward } });
+                list.push(Class { speed, routes: Routes { inward, outward } });
                 list.len() as u32 - 1
             })
         };
@@ -74,17 +74,17 @@ impl Classes {
 
 /// A task, with its seconds on each host if its list gives them.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Demand<'a> {
+pub(crate) struct Work<'a> {
     pub(crate) task: &'a Task,
     pub(crate) times: &'a [f64],
 }
 
-impl Demand<'_> {
+impl Work<'_> {
     /// The seconds of computing on cores of its own.
     #[inline]
     pub(crate) fn seconds(&self, node: &Node) -> f64 {
         match self.task.nature.timing {
-            Timing::Flop => node.cores().time(self.task.work),
+            Timing::Flop => node.processor().time(self.task.work),
             Timing::Seconds => self.task.work,
             Timing::PerHost => {
                 self.times.get(node.host().index()).copied().unwrap_or(f64::INFINITY)

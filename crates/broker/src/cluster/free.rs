@@ -26,7 +26,8 @@ impl FreeNodes {
             let faster = classes.of(b).speed.total_cmp(&classes.of(a).speed);
             faster.then(classes.number(a).cmp(&classes.number(b)))
         });
-        let widest = ranked.iter().map(|node| nodes[node.index()].free_cores()).max().unwrap_or(0);
+        let widest =
+            ranked.iter().map(|node| nodes[node.index()].free().cores()).max().unwrap_or(0);
         let mut free = Self {
             ranked: Vec::new(),
             rank_of: vec![UNRANKED; nodes.len()],
@@ -38,7 +39,7 @@ impl FreeNodes {
             free.rank_of[node.index()] = rank as u32;
             let span = &mut free.spans[classes.number(node)];
             *span = (span.0.min(rank), rank + 1);
-            free.update(node, 0, nodes[node.index()].free_cores());
+            free.update(node, 0, nodes[node.index()].free().cores());
         }
         Self { ranked, ..free }
     }

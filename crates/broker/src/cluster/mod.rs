@@ -9,33 +9,32 @@ mod sizes;
 
 use std::ops::Range;
 
-use makespan_host::{Layout, Node};
-use makespan_model::{NodeId, Task, Timing, node_id};
+use makespan_host::{Machines, Node};
+use makespan_kernel::InvalidTime;
+use makespan_model::{HostId, NodeId, Resources, Task, Timing, node_id};
 use makespan_network::Network;
 
-pub(crate) use choice::Pace;
+pub(crate) use choice::Extreme;
+pub use choice::NodeChoice;
 use classes::Classes;
-pub(crate) use classes::Demand;
-pub use classes::Reach;
+pub use classes::Routes;
+pub(crate) use classes::Work;
 use free::FreeNodes;
 use shared::SharedNodes;
 use sizes::{Among, Sizes};
 
-use crate::Part;
-
-/// The hosts and VMs, and what tasks hold of them.
+/// The machines, with indices that are kept up to date as tasks come and go.
 #[derive(Debug)]
-pub struct Cluster {
-    nodes: Vec<Node>,
+pub(crate) struct Cluster {
+    machines: Machines,
     /// The nodes that policies may use: the VMs if there are any, else the hosts.
     pub(crate) offered: Range<usize>,
-    pub(crate) hosts: usize,
     classes: Classes,
     free: FreeNodes,
     shared: SharedNodes,
     sizes: Sizes,
     /// Offered nodes of which one is the slowest for any task whose time follows from its class.
-    laggards: Vec<NodeId>,
+    slowest: Vec<NodeId>,
     equal_links: bool,
     widest: u32,
     /// The cores over which a task can spread: those of space-shared hosts, if there are no VMs.
@@ -43,58 +42,60 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub(crate) fn new(layout: Layout, network: &Network) -> Self {
-        let nodes = layout.nodes;
-        let hosts = nodes.len() - layout.vm_hosts.len();
+    pub(crate) fn new(machines: Machines, network: &Network) -> Self {
+        let (nodes, hosts) = (machines.nodes(), machines.hosts().len());
         let offered = if hosts < nodes.len() { hosts..nodes.len() } else { 0..hosts };
-        let classes = Classes::new(&nodes, network);
-        let usable =
-            || offered.clone().map(node_id).filter(|node| nodes[node.index()].cores().count() > 0);
+        let classes = Classes::new(nodes, network);
+        let usable = || {
+            offered.clone().map(node_id).filter(|node| nodes[node.index()].capacity().cores() > 0)
+        };
         let (time, space) = usable().partition(|node| nodes[node.index()].is_time_shared());
-        let free = FreeNodes::new(space, &nodes, &classes);
+        let free = FreeNodes::new(space, nodes, &classes);
 
         let (mut sizes, mut examples) = (Sizes::default(), vec![None; classes.len()]);
         for id in usable() {
             sizes.add(&nodes[id.index()]);
             examples[classes.number(id)] = Some(id);
         }
-        let mut laggards: Vec<NodeId> = examples.into_iter().flatten().collect();
+        let mut slowest: Vec<NodeId> = examples.into_iter().flatten().collect();
         let equal_links =
-            laggards.windows(2).all(|pair| classes.of(pair[0]).reach == classes.of(pair[1]).reach);
+            slowest.windows(2).all(|pair| classes.of(pair[0]).routes == classes.of(pair[1]).routes);
         if equal_links {
-            laggards.sort_by(|&a, &b| classes.of(a).speed.total_cmp(&classes.of(b).speed));
-            laggards.truncate(1);
+            slowest.sort_by(|&a, &b| classes.of(a).speed.total_cmp(&classes.of(b).speed));
+            slowest.truncate(1);
         }
         Self {
             widest: sizes.widest(),
             pool: if offered.start == 0 { free.cores() } else { 0 },
             sizes,
             shared: SharedNodes::new(time),
-            nodes,
             offered,
-            hosts,
             classes,
             free,
-            laggards,
+            slowest,
             equal_links,
+            machines,
         }
     }
 
-    /// The hosts, then the VMs.
-    pub fn nodes(&self) -> &[Node] {
-        &self.nodes
+    #[inline]
+    pub(crate) fn machines(&self) -> &Machines {
+        &self.machines
     }
 
-    /// One host or VM.
     #[inline]
-    pub fn node(&self, node: NodeId) -> &Node {
-        &self.nodes[node.index()]
+    pub(crate) fn hosts(&self) -> usize {
+        self.machines.hosts().len()
     }
 
-    /// The routes between the broker and a node.
     #[inline]
-    pub fn reach(&self, node: NodeId) -> &Reach {
-        &self.classes.of(node).reach
+    pub(crate) fn node(&self, node: NodeId) -> &Node {
+        self.machines.node(node)
+    }
+
+    #[inline]
+    pub(crate) fn routes(&self, node: NodeId) -> &Routes {
+        &self.classes.of(node).routes
     }
 
     /// A number that nodes share if they have one speed and equal routes to the broker.
@@ -120,29 +121,29 @@ impl Cluster {
     }
 
     #[inline]
-    pub(crate) fn offers_time_sharing(&self) -> bool {
+    fn offers_time_sharing(&self) -> bool {
         !self.shared.members.is_empty()
     }
 
     /// Whether the task takes its cores wherever they are free.
     #[inline]
     pub(crate) fn spans(&self, task: &Task) -> bool {
-        task.cores > 1
-            && (task.nature.spans || task.cores > self.widest)
-            && u64::from(task.cores) <= self.pool
+        task.request().cores() > 1
+            && (task.nature.spans || task.request().cores() > self.widest)
+            && u64::from(task.request().cores()) <= self.pool
             && task.on.is_none()
     }
 
     #[inline]
     pub(crate) fn fits(&self, task: &Task, node: NodeId) -> bool {
-        self.node(node).fits(task.cores, task.memory)
+        task.request().fits(self.node(node).free())
     }
 
     /// Whether the task could start if nothing else ran.
     #[inline]
     pub(crate) fn could_run(&self, task: &Task) -> bool {
         match task.on {
-            Some(node) => self.node(node).could_fit(task.cores, task.memory),
+            Some(node) => task.request().fits(self.node(node).capacity()),
             None => self.could_hold(task, Among::All),
         }
     }
@@ -155,78 +156,75 @@ impl Cluster {
     #[inline]
     fn could_hold(&self, task: &Task, among: Among) -> bool {
         if self.spans(task) {
-            self.sizes.hold_together(task, among)
+            self.sizes.hold_together(task.request(), among)
         } else {
-            self.sizes.hold(task, among)
+            self.sizes.hold(task.request(), among)
         }
     }
 
     /// The seconds from assignment to finish on a node, with nothing else in the way.
     #[inline]
-    pub(crate) fn time_on(&self, demand: Demand<'_>, node: NodeId) -> f64 {
-        let (input, output) = self.reach(node).times(demand.task);
-        input + demand.seconds(self.node(node)) + output
+    pub(crate) fn time_on(&self, work: Work<'_>, node: NodeId) -> f64 {
+        let (input, output) = self.routes(node).times(work.task);
+        input + work.seconds(self.node(node)) + output
     }
 
     /// The most that `time_on` gives for an offered node that can be reached.
-    pub(crate) fn longest_time(&self, demand: Demand<'_>) -> f64 {
+    pub(crate) fn longest_time(&self, work: Work<'_>) -> f64 {
         let longer = |longest: f64, node| {
-            Some(self.time_on(demand, node))
+            Some(self.time_on(work, node))
                 .filter(|time| time.is_finite())
                 .map_or(longest, |time| longest.max(time))
         };
-        match demand.task.nature.timing {
+        match work.task.nature.timing {
             Timing::PerHost => self.offered.clone().map(node_id).fold(0.0, longer),
-            _ => self.laggards.iter().copied().fold(0.0, longer),
+            _ => self.slowest.iter().copied().fold(0.0, longer),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn take(&mut self, task: &Task, part: Part) {
-        self.change(part.node, |node| node.take(part.cores, memory_of(task, part)));
+    pub(crate) fn take(&mut self, node: NodeId, request: Resources) {
+        let free_before = self.node(node).free().cores();
+        self.machines.take(node, request);
+        self.update_index(node, free_before);
     }
 
     #[inline(always)]
-    pub(crate) fn release(&mut self, task: &Task, part: Part) {
-        self.change(part.node, |node| node.release(part.cores, memory_of(task, part)));
+    pub(crate) fn release(&mut self, node: NodeId, request: Resources) {
+        let free_before = self.node(node).free().cores();
+        self.machines.release(node, request);
+        self.update_index(node, free_before);
     }
 
-    pub(crate) fn set_up(&mut self, node: NodeId, up: bool) {
-        let was_up = self.node(node).is_up();
-        self.change(node, |node| node.set_up(up));
-        if self.offered.contains(&node.index()) && was_up != up {
-            self.sizes.count_working(&self.nodes[node.index()]);
+    pub(crate) fn next_outage_event(&mut self) -> Option<f64> {
+        self.machines.next_event()
+    }
+
+    pub(crate) fn advance_outages(
+        &mut self,
+        changes: &mut Vec<(HostId, bool)>,
+    ) -> Result<(), InvalidTime> {
+        let known = changes.len();
+        self.machines.advance(changes)?;
+        for &(host, is_up) in &changes[known..] {
+            for id in Vec::from_iter(self.machines.nodes_on(host)) {
+                let node = *self.node(id);
+                self.update_index(id, if is_up { 0 } else { node.processor().free() });
+                if self.offered.contains(&id.index()) {
+                    self.sizes.count_working(&node);
+                }
+            }
         }
+        Ok(())
     }
 
     #[inline(always)]
-    fn change(&mut self, id: NodeId, change: impl FnOnce(&mut Node)) {
-        let node = &mut self.nodes[id.index()];
-        let free_before = node.free_cores();
-        change(node);
+    fn update_index(&mut self, id: NodeId, free_cores_before: u32) {
+        let node = self.machines.node(id);
         if node.is_time_shared() {
             self.shared.update(id, node);
         } else {
-            self.free.update(id, free_before, node.free_cores());
+            self.free.update(id, free_cores_before, node.free().cores());
         }
-    }
-}
-
-/// A task that spans hosts spreads its memory as it does its cores.
-#[inline]
-pub(crate) fn memory_of(task: &Task, part: Part) -> f64 {
-    if part.cores == task.cores {
-        task.memory
-    } else {
-        task.memory / f64::from(task.cores) * f64::from(part.cores)
-    }
-}
-
-/// How many of `cores` a task that spans hosts can use within `memory`.
-pub(crate) fn cores_within(task: &Task, cores: u32, memory: f64) -> u32 {
-    if task.memory == 0.0 {
-        cores
-    } else {
-        cores.min((memory / task.memory * f64::from(task.cores)) as u32)
     }
 }

@@ -6,7 +6,7 @@ use makespan_host::Node;
 use makespan_kernel::Tournament;
 use makespan_model::NodeId;
 
-use super::choice::Pace;
+use super::choice::Extreme;
 
 #[derive(Debug)]
 pub(super) struct SharedNodes {
@@ -21,19 +21,19 @@ impl SharedNodes {
         Self { members, rankings: RefCell::default() }
     }
 
-    /// Among the working nodes with enough cores, the one that would serve a new task at `pace`.
-    pub(super) fn winner(&self, nodes: &[Node], cores: u32, pace: Pace) -> Option<NodeId> {
+    /// Among the working nodes with enough cores, the one that would serve a new task fastest or slowest.
+    pub(super) fn winner(&self, nodes: &[Node], cores: u32, extreme: Extreme) -> Option<NodeId> {
         let mut all = self.rankings.borrow_mut();
-        let found = all.iter().position(|held| (held.cores, held.pace) == (cores, pace));
+        let found = all.iter().position(|known| (known.cores, known.extreme) == (cores, extreme));
         let index = found.unwrap_or_else(|| {
-            let mut new = Ranking { cores, pace, seats: Tournament::new(self.members.len()) };
-            for (seat, node) in self.members.iter().enumerate() {
-                new.update(seat, &nodes[node.index()]);
+            let mut new = Ranking { cores, extreme, tree: Tournament::new(self.members.len()) };
+            for (slot, node) in self.members.iter().enumerate() {
+                new.update(slot, &nodes[node.index()]);
             }
             all.push(new);
             all.len() - 1
         });
-        all[index].seats.winner().map(|(_, seat)| self.members[seat])
+        all[index].tree.winner().map(|(_, slot)| self.members[slot])
     }
 
     pub(super) fn update(&mut self, id: NodeId, node: &Node) {
@@ -41,13 +41,13 @@ impl SharedNodes {
         let Some(&first) = self.members.first().filter(|_| !all.is_empty()) else { return };
         // The members are usually consecutive, which saves the search.
         let guess = id.index().wrapping_sub(first.index());
-        let seat = if self.members.get(guess) == Some(&id) {
+        let slot = if self.members.get(guess) == Some(&id) {
             Ok(guess)
         } else {
             self.members.binary_search(&id)
         };
-        if let Ok(seat) = seat {
-            all.iter_mut().for_each(|ranking| ranking.update(seat, node));
+        if let Ok(slot) = slot {
+            all.iter_mut().for_each(|ranking| ranking.update(slot, node));
         }
     }
 }
@@ -56,16 +56,17 @@ impl SharedNodes {
 #[derive(Debug)]
 struct Ranking {
     cores: u32,
-    pace: Pace,
-    seats: Tournament,
+    extreme: Extreme,
+    tree: Tournament,
 }
 
 impl Ranking {
-    fn update(&mut self, seat: usize, node: &Node) {
-        let seconds_per_flop = node.cores().stretch_with(self.cores) / node.cores().speed();
+    fn update(&mut self, slot: usize, node: &Node) {
+        let seconds_per_flop =
+            node.processor().slowdown_with(self.cores) / node.processor().speed();
         // The fewer seconds, the higher the speed.
-        let rank = !self.pace.rank(seconds_per_flop);
-        let fits = self.cores <= node.free_cores() && seconds_per_flop.is_finite();
-        self.seats.set(seat, fits.then_some(rank));
+        let rank = !self.extreme.rank(seconds_per_flop);
+        let fits = self.cores <= node.free().cores() && seconds_per_flop.is_finite();
+        self.tree.set(slot, fits.then_some(rank));
     }
 }

@@ -1,10 +1,8 @@
 //! The sizes of the nodes on offer, which say whether a task can run at all.
 
 use makespan_host::Node;
-use makespan_model::Task;
+use makespan_model::Resources;
 use rustc_hash::FxHashMap;
-
-use super::cores_within;
 
 /// Which nodes count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,17 +11,26 @@ pub(super) enum Among {
     Working,
 }
 
+/// The nodes of one size.
 #[derive(Debug)]
 struct Size {
-    example: Node,
+    capacity: Resources,
+    is_time_shared: bool,
     all: u64,
     working: u64,
+}
+
+impl Size {
+    #[inline]
+    fn count(&self, among: Among) -> u64 {
+        if among == Among::All { self.all } else { self.working }
+    }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Sizes {
     list: Vec<Size>,
-    places: FxHashMap<(u32, u64, bool), usize>,
+    places: FxHashMap<(Resources, bool), usize>,
     working_cores: u64,
 }
 
@@ -38,8 +45,8 @@ impl Sizes {
         let change = if node.is_up() { 1 } else { -1 };
         let size = self.size_of(node);
         size.working = size.working.saturating_add_signed(change);
-        self.working_cores =
-            self.working_cores.saturating_add_signed(change * i64::from(node.cores().count()));
+        let cores = change * i64::from(node.capacity().cores());
+        self.working_cores = self.working_cores.saturating_add_signed(cores);
     }
 
     pub(super) fn working_cores(&self) -> u64 {
@@ -47,35 +54,27 @@ impl Sizes {
     }
 
     pub(super) fn widest(&self) -> u32 {
-        self.list.iter().map(|size| size.example.cores().count()).max().unwrap_or(0)
+        self.list.iter().map(|size| size.capacity.cores()).max().unwrap_or(0)
     }
 
-    /// Whether one idle node can hold the task.
+    /// Whether one idle node can hold a task.
     #[inline]
-    pub(super) fn hold(&self, task: &Task, among: Among) -> bool {
-        self.counted(among)
-            .any(|(node, count)| count > 0 && node.could_fit(task.cores, task.memory))
+    pub(super) fn hold(&self, request: Resources, among: Among) -> bool {
+        self.list.iter().any(|size| size.count(among) > 0 && request.fits(size.capacity))
     }
 
-    /// Whether the idle space-shared nodes can hold the task between them.
-    pub(super) fn hold_together(&self, task: &Task, among: Among) -> bool {
-        let space_shared = self.counted(among).filter(|(node, _)| !node.is_time_shared());
-        let cores = |(node, count): (&Node, u64)| {
-            count * u64::from(cores_within(task, node.cores().count(), node.memory()))
-        };
-        space_shared.map(cores).sum::<u64>() >= task.cores.into()
-    }
-
-    #[inline]
-    fn counted(&self, among: Among) -> impl Iterator<Item = (&Node, u64)> {
-        let count = move |size: &Size| if among == Among::All { size.all } else { size.working };
-        self.list.iter().map(move |size| (&size.example, count(size)))
+    /// Whether the idle space-shared nodes can hold a task between them.
+    pub(super) fn hold_together(&self, request: Resources, among: Among) -> bool {
+        let space_shared = self.list.iter().filter(|size| !size.is_time_shared);
+        let cores =
+            |size: &Size| size.count(among) * u64::from(request.cores_within(size.capacity));
+        space_shared.map(cores).sum::<u64>() >= request.cores().into()
     }
 
     fn size_of(&mut self, node: &Node) -> &mut Size {
-        let key = (node.cores().count(), node.memory().to_bits(), node.is_time_shared());
-        let place = *self.places.entry(key).or_insert_with(|| {
-            self.list.push(Size { example: *node, all: 0, working: 0 });
+        let (capacity, is_time_shared) = (node.capacity(), node.is_time_shared());
+        let place = *self.places.entry((capacity, is_time_shared)).or_insert_with(|| {
+            self.list.push(Size { capacity, is_time_shared, all: 0, working: 0 });
             self.list.len() - 1
         });
         &mut self.list[place]

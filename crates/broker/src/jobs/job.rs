@@ -1,24 +1,40 @@
 //! A waiting task as a policy sees it.
 
-use makespan_model::{State, Task, TaskRef, Timeline, UserId};
+use makespan_model::{NodeId, Resources, State, Task, TaskRef, Timeline, Timing, UserId};
 
 /// Names a [`Job`]. Within one user's file, ids are ordered as the lines are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JobId {
-    pub(super) shelf: u32,
+    pub(super) store: u32,
     pub(super) slot: u32,
 }
 
 impl JobId {
     #[inline]
     pub(crate) fn listed(task: TaskRef) -> Self {
-        Self { shelf: task.source, slot: task.index as u32 }
+        Self { store: task.source, slot: task.index as u32 }
     }
 
     #[inline]
     pub(super) fn plus(self, steps: u32) -> Self {
         Self { slot: self.slot.wrapping_add(steps), ..self }
     }
+}
+
+/// Names a task through all its attempts. Ids are ordered by user, and then as the lines are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskId(pub(crate) TaskRef);
+
+/// What jobs share if they differ in nothing but their work, so that the one with less takes no
+/// longer on any node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct JobKind {
+    request: Resources,
+    /// The bits of its input and output, if it has any transfers.
+    data: Option<[u64; 2]>,
+    is_in_seconds: bool,
+    /// A task with a time on each host is like no other.
+    with_own_times: Option<TaskRef>,
 }
 
 /// One waiting task, or several identical ones, such as the blocks of a matrix product.
@@ -58,6 +74,12 @@ impl Job {
         self.arrival + self.count.saturating_sub(1)
     }
 
+    /// The task that starts next.
+    #[inline]
+    pub fn task(&self) -> TaskId {
+        TaskId(self.name)
+    }
+
     /// Who submitted it.
     #[inline]
     pub fn user(&self) -> UserId {
@@ -70,24 +92,53 @@ impl Job {
         self.task.submit
     }
 
+    /// What each task holds while it runs.
+    #[inline]
+    pub fn request(&self) -> Resources {
+        self.task.request()
+    }
+
     /// The cores that each task takes.
     #[inline]
     pub fn cores(&self) -> u32 {
-        self.task.cores
+        self.request().cores()
     }
 
     /// The bytes of memory that each task takes.
     #[inline]
     pub fn memory(&self) -> f64 {
-        self.task.memory
+        self.request().memory()
     }
 
     /// The flop per core of each task. Where the input gives times, they count at 1 Gflop/s.
     #[inline]
     pub fn work(&self) -> f64 {
         match self.task.nature.timing {
-            makespan_model::Timing::Seconds => self.task.work * 1e9,
+            Timing::Seconds => self.task.work * 1e9,
             _ => self.task.work,
+        }
+    }
+
+    /// Whether its input gives a time on each host, in place of work.
+    #[inline]
+    pub fn has_times_per_host(&self) -> bool {
+        self.task.nature.timing == Timing::PerHost
+    }
+
+    /// The node that it is pinned to. Such a job never arrives, but may be the parent of one.
+    #[inline]
+    pub fn pinned_to(&self) -> Option<NodeId> {
+        self.task.on
+    }
+
+    /// Its kind, by which similar jobs can be grouped.
+    pub fn kind(&self) -> JobKind {
+        let Task { input, output, nature, .. } = self.task;
+        JobKind {
+            request: self.request(),
+            data: nature.staged.then(|| [input, output].map(f64::to_bits)),
+            is_in_seconds: nature.timing == Timing::Seconds,
+            with_own_times: self.has_times_per_host().then_some(self.name),
         }
     }
 

@@ -1,28 +1,28 @@
 //! The tasks that have not started, stored so that a waiting task costs as little as possible.
 //!
-//! Each source has a shelf. Listed tasks stay in their list, and drawn ones keep only what was
-//! drawn. Runs of identical tasks and further attempts lie on one more shelf, the loose one.
+//! Each source has a store. Listed tasks stay in their list, and drawn ones keep only what was
+//! drawn. Batches of identical tasks and further attempts are whole jobs, in one extra store.
 
+mod fifo;
 mod job;
-mod line;
 mod ring;
 
 use std::sync::Arc;
 
 use makespan_model::{Batch, Setup, Task, TaskList, TaskRef, Timing, UserId, Workload, user_id};
 
-pub use job::{Job, JobId};
-pub(crate) use line::Line;
+pub(crate) use fifo::Fifo;
+pub use job::{Job, JobId, JobKind, TaskId};
 use ring::Ring;
 
-const LOOSE: u32 = u32::MAX;
+const EXTRA: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {
     /// Not yet shown to the policy.
     Hidden,
     Waiting,
-    /// Promised to a node.
+    /// In the queue of a node.
     Queued,
     Gone,
 }
@@ -54,15 +54,16 @@ impl Stamp {
 struct Source {
     start: f64,
     first_user: usize,
-    shelf: Shelf,
+    store: Store,
 }
 
 #[derive(Debug)]
-enum Shelf {
+enum Store {
     Listed(Arc<TaskList>, Vec<Stamp>),
     /// What the tasks have in common, and the rest of each.
     Drawn(Task, Ring<Drawn>),
-    Unused,
+    /// Its tasks come in batches, which go to the extra store.
+    Batches,
 }
 
 #[derive(Debug)]
@@ -76,8 +77,8 @@ struct Drawn {
 }
 
 #[derive(Debug)]
-struct Loose {
-    /// Its count is that of the tasks that are not promised to a node.
+struct Extra {
+    /// Its count is that of the tasks that are not queued on a node.
     job: Job,
     unstarted: u64,
 }
@@ -85,25 +86,25 @@ struct Loose {
 #[derive(Debug)]
 pub(crate) struct Jobs {
     sources: Vec<Source>,
-    loose: Ring<Loose>,
+    extra: Ring<Extra>,
     arrived: u64,
 }
 
 impl Jobs {
     pub(crate) fn new(setup: &Setup) -> Self {
         let source = |(user, first_user): (&makespan_model::User, usize)| {
-            let shelf = match &user.workload {
+            let store = match &user.workload {
                 Workload::Listed(list) => {
-                    Shelf::Listed(Arc::clone(list), vec![Stamp::HIDDEN; list.tasks.len()])
+                    Store::Listed(Arc::clone(list), vec![Stamp::HIDDEN; list.tasks.len()])
                 }
-                Workload::Random(_) => Shelf::Drawn(Task::new(0.0), Ring::new()),
-                Workload::Matmul(_) => Shelf::Unused,
+                Workload::Random(_) => Store::Drawn(Task::new(0.0), Ring::new()),
+                Workload::Matmul(_) => Store::Batches,
             };
-            Source { start: user.start, first_user, shelf }
+            Source { start: user.start, first_user, store }
         };
         Self {
             sources: setup.users.iter().zip(setup.first_users()).map(source).collect(),
-            loose: Ring::new(),
+            extra: Ring::new(),
             arrived: 0,
         }
     }
@@ -116,20 +117,20 @@ impl Jobs {
     #[inline]
     pub(crate) fn add_batch(&mut self, source: u32, batch: &Batch) -> JobId {
         let owner = &mut self.sources[source as usize];
-        if let (Shelf::Drawn(common, ring), 1) = (&mut owner.shelf, batch.count) {
+        if let (Store::Drawn(common, ring), 1) = (&mut owner.store, batch.count) {
             *common = batch.task;
             let Task { submit, work, input, output, estimate, .. } = batch.task;
             let slot =
                 ring.push(Drawn { submit, work, input, output, estimate, stamp: Stamp::HIDDEN });
-            return JobId { shelf: source, slot };
+            return JobId { store: source, slot };
         }
-        let id = JobId { shelf: source, slot: 0 };
+        let id = JobId { store: source, slot: 0 };
         let job = Job { count: batch.count, ..owner.job(id, batch.first, &batch.task, 0) };
-        self.add_loose(job)
+        self.add_extra(job)
     }
 
-    pub(crate) fn add_loose(&mut self, job: Job) -> JobId {
-        JobId { shelf: LOOSE, slot: self.loose.push(Loose { job, unstarted: job.count }) }
+    pub(crate) fn add_extra(&mut self, job: Job) -> JobId {
+        JobId { store: EXTRA, slot: self.extra.push(Extra { job, unstarted: job.count }) }
     }
 
     /// Makes a job of its own of the first task of one from which none has been queued.
@@ -137,21 +138,21 @@ impl Jobs {
         if job.count == 1 {
             return *job;
         }
-        self.take(job.id, 1);
+        self.remove_waiting(job.id, 1);
         let single = Job { count: 1, ..*job };
-        Job { id: self.add_loose(single), ..single }
+        Job { id: self.add_extra(single), ..single }
     }
 
     /// A job that the policy may start or queue.
     #[inline(always)]
     pub(crate) fn waiting(&self, id: JobId) -> Option<Job> {
-        self.find(id, |status| status == Status::Waiting, |loose| loose.job.count > 0)
+        self.find(id, |status| status == Status::Waiting, |extra| extra.job.count > 0)
     }
 
     /// A job with a task that has not started, whoever may start it.
     #[inline(always)]
     pub(crate) fn unstarted(&self, id: JobId) -> Option<Job> {
-        self.find(id, |status| status != Status::Gone, |loose| loose.unstarted > 0)
+        self.find(id, |status| status != Status::Gone, |extra| extra.unstarted > 0)
     }
 
     #[inline(always)]
@@ -159,25 +160,25 @@ impl Jobs {
         &self,
         id: JobId,
         wanted: impl Fn(Status) -> bool,
-        wanted_loose: impl Fn(&Loose) -> bool,
+        wanted_extra: impl Fn(&Extra) -> bool,
     ) -> Option<Job> {
-        let Some(source) = self.sources.get(id.shelf as usize) else {
-            let (_, loose) = self.loose.get(id.slot)?;
-            return wanted_loose(loose).then_some(Job { id, ..loose.job });
+        let Some(source) = self.sources.get(id.store as usize) else {
+            let (_, extra) = self.extra.get(id.slot)?;
+            return wanted_extra(extra).then_some(Job { id, ..extra.job });
         };
-        match &source.shelf {
-            Shelf::Listed(list, stamps) => {
+        match &source.store {
+            Store::Listed(list, stamps) => {
                 let (task, stamp) = (list.tasks.get(id.slot as usize)?, stamps[id.slot as usize]);
                 wanted(stamp.status())
                     .then(|| source.job(id, id.slot.into(), task, stamp.arrival()))
             }
-            Shelf::Drawn(common, ring) => {
+            Store::Drawn(common, ring) => {
                 let (index, &Drawn { submit, work, input, output, estimate, stamp }) =
                     ring.get(id.slot)?;
                 let task = Task { submit, work, input, output, estimate, ..*common };
                 wanted(stamp.status()).then(|| source.job(id, index, &task, stamp.arrival()))
             }
-            Shelf::Unused => None,
+            Store::Batches => None,
         }
     }
 
@@ -185,10 +186,10 @@ impl Jobs {
     #[inline]
     pub(crate) fn show(&mut self, id: JobId) {
         let arrival = self.arrived;
-        self.arrived += match self.loose_mut(id) {
-            Some(loose) => {
-                loose.job.arrival = arrival;
-                loose.job.count
+        self.arrived += match self.extra_mut(id) {
+            Some(extra) => {
+                extra.job.arrival = arrival;
+                extra.job.count
             }
             None => {
                 self.change_stamp(id, |_| Stamp::new(Status::Waiting, arrival));
@@ -200,7 +201,7 @@ impl Jobs {
     /// The same for `count` listed tasks from `first` on.
     #[inline]
     pub(crate) fn show_listed(&mut self, first: JobId, count: usize) {
-        if let Shelf::Listed(_, stamps) = &mut self.sources[first.shelf as usize].shelf {
+        if let Store::Listed(_, stamps) = &mut self.sources[first.store as usize].store {
             for (stamp, arrival) in
                 stamps[first.slot as usize..][..count].iter_mut().zip(self.arrived..)
             {
@@ -210,50 +211,50 @@ impl Jobs {
         }
     }
 
-    /// Puts `count` tasks that were promised back into the policy's hands.
-    pub(crate) fn give_back(&mut self, id: JobId, count: u64) {
-        match self.loose_mut(id) {
-            Some(loose) => loose.job.count += count,
+    /// Puts `count` tasks that were queued back into the policy's hands.
+    pub(crate) fn unqueue(&mut self, id: JobId, count: u64) {
+        match self.extra_mut(id) {
+            Some(extra) => extra.job.count += count,
             None => self.set_status(id, Status::Waiting),
         }
     }
 
     /// Takes `count` of a job's tasks out of the policy's hands.
     #[inline]
-    pub(crate) fn promise(&mut self, id: JobId, count: u64) {
-        match self.loose_mut(id) {
-            Some(loose) => loose.job.count -= count,
+    pub(crate) fn queue(&mut self, id: JobId, count: u64) {
+        match self.extra_mut(id) {
+            Some(extra) => extra.job.count -= count,
             None => self.set_status(id, Status::Queued),
         }
     }
 
-    /// Removes `count` tasks that were promised.
+    /// Removes `count` tasks that were queued.
     #[inline]
-    pub(crate) fn remove(&mut self, id: JobId, count: u64) {
+    pub(crate) fn remove_queued(&mut self, id: JobId, count: u64) {
         self.withdraw(id, count, 0);
     }
 
     /// Removes `count` tasks that were in the policy's hands.
     #[inline(always)]
-    pub(crate) fn take(&mut self, id: JobId, count: u64) {
+    pub(crate) fn remove_waiting(&mut self, id: JobId, count: u64) {
         self.withdraw(id, count, count);
     }
 
     #[inline(always)]
-    fn withdraw(&mut self, id: JobId, count: u64, unpromised: u64) {
-        let Some(loose) = self.loose_mut(id) else { return self.set_status(id, Status::Gone) };
-        loose.job.count -= unpromised;
-        loose.job.name.index += count;
-        loose.job.arrival += count;
-        loose.unstarted -= count;
-        if loose.unstarted == 0 {
-            self.loose.forget_while(|loose| loose.unstarted == 0);
+    fn withdraw(&mut self, id: JobId, count: u64, waiting: u64) {
+        let Some(extra) = self.extra_mut(id) else { return self.set_status(id, Status::Gone) };
+        extra.job.count -= waiting;
+        extra.job.name.index += count;
+        extra.job.arrival += count;
+        extra.unstarted -= count;
+        if extra.unstarted == 0 {
+            self.extra.forget_while(|extra| extra.unstarted == 0);
         }
     }
 
     #[inline]
-    fn loose_mut(&mut self, id: JobId) -> Option<&mut Loose> {
-        if id.shelf == LOOSE { self.loose.get_mut(id.slot) } else { None }
+    fn extra_mut(&mut self, id: JobId) -> Option<&mut Extra> {
+        if id.store == EXTRA { self.extra.get_mut(id.slot) } else { None }
     }
 
     #[inline(always)]
@@ -263,11 +264,11 @@ impl Jobs {
 
     #[inline(always)]
     fn change_stamp(&mut self, id: JobId, change: impl Fn(Stamp) -> Stamp) {
-        match self.sources.get_mut(id.shelf as usize).map(|source| &mut source.shelf) {
-            Some(Shelf::Listed(_, stamps)) => {
+        match self.sources.get_mut(id.store as usize).map(|source| &mut source.store) {
+            Some(Store::Listed(_, stamps)) => {
                 stamps[id.slot as usize] = change(stamps[id.slot as usize]);
             }
-            Some(Shelf::Drawn(_, ring)) => {
+            Some(Store::Drawn(_, ring)) => {
                 let Some(drawn) = ring.get_mut(id.slot) else { return };
                 drawn.stamp = change(drawn.stamp);
                 if drawn.stamp.status() == Status::Gone {
@@ -284,8 +285,8 @@ impl Jobs {
         if job.task.nature.timing != Timing::PerHost {
             return &[];
         }
-        match self.sources.get(job.name.source as usize).map(|source| &source.shelf) {
-            Some(Shelf::Listed(list, _)) => {
+        match self.sources.get(job.name.source as usize).map(|source| &source.store) {
+            Some(Store::Listed(list, _)) => {
                 let first = job.name.index as usize * hosts;
                 list.times.get(first..first + hosts).unwrap_or_default()
             }
@@ -293,22 +294,33 @@ impl Jobs {
         }
     }
 
+    /// Every job that the policy may start or queue.
+    pub(crate) fn all_waiting(&self) -> impl Iterator<Item = Job> {
+        self.ids().filter_map(|id| self.waiting(id))
+    }
+
     /// Every job with tasks that have not started, each with the count of those. Flows are none.
     pub(crate) fn all_unstarted(&self) -> impl Iterator<Item = Job> {
-        let shelved = (0..).zip(&self.sources).flat_map(|(shelf, source)| {
-            let slots: Box<dyn Iterator<Item = u32>> = match &source.shelf {
-                Shelf::Listed(_, status) => Box::new(0..status.len() as u32),
-                Shelf::Drawn(_, ring) => Box::new(ring.slots()),
-                Shelf::Unused => Box::new(0..0),
-            };
-            slots.map(move |slot| JobId { shelf, slot })
-        });
-        let loose = self.loose.slots().filter_map(|slot| self.loose.get(slot));
-        let loose = loose.map(|(_, loose)| Job { count: loose.unstarted, ..loose.job });
-        shelved
+        let with_all_tasks = |job: Job| match self.extra.get(job.id.slot) {
+            Some((_, extra)) if job.id.store == EXTRA => Job { count: extra.unstarted, ..job },
+            _ => job,
+        };
+        self.ids()
             .filter_map(|id| self.unstarted(id))
-            .chain(loose)
-            .filter(|job| job.count > 0 && job.task.cores > 0)
+            .map(with_all_tasks)
+            .filter(|job| job.cores() > 0)
+    }
+
+    fn ids(&self) -> impl Iterator<Item = JobId> {
+        let of_sources = (0..).zip(&self.sources).flat_map(|(store, source)| {
+            let slots: Box<dyn Iterator<Item = u32>> = match &source.store {
+                Store::Listed(_, stamps) => Box::new(0..stamps.len() as u32),
+                Store::Drawn(_, ring) => Box::new(ring.slots()),
+                Store::Batches => Box::new(0..0),
+            };
+            slots.map(move |slot| JobId { store, slot })
+        });
+        of_sources.chain(self.extra.slots().map(|slot| JobId { store: EXTRA, slot }))
     }
 }
 
@@ -318,7 +330,7 @@ impl Source {
         Job {
             id,
             task: Task { submit: self.start + task.submit, ..*task },
-            name: TaskRef { source: id.shelf, index },
+            name: TaskRef { source: id.store, index },
             user: user_id(self.first_user + task.member as usize),
             attempt: 0,
             losses: 0,

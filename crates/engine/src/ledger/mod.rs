@@ -1,31 +1,27 @@
 //! Adding up a run. A replay feeds the same ledger from a trace, and so gets the same totals.
 
-mod billing;
-mod energy;
-mod machines;
 mod summary;
 
 use std::sync::Arc;
 
-use makespan_broker::Part;
-use makespan_model::{Endpoint, HostId, Platform, Price, State, TaskRef, Timeline, UserId};
+use makespan_host::{Billing, Energy, Layout};
+use makespan_model::{
+    Endpoint, HostId, Part, Platform, State, TaskRef, Timeline, Transfer, UserId,
+};
 use makespan_network::Traffic;
 
-use crate::{Attempt, Passage};
-use billing::SharedCores;
-use energy::Energy;
-use machines::Machines;
+use crate::observer::Attempt;
 pub use summary::{HostUse, LinkUse, Summary, Tally};
 
 /// How many rejected tasks, and how many stuck ones, a summary names.
 const NAMED: u64 = 8;
 
 /// The totals of a run so far.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Ledger {
-    machines: Machines,
+    layout: Layout,
     energy: Option<Energy>,
-    shared_cores: Option<SharedCores>,
+    billing: Option<Billing>,
     summary: Summary,
 }
 
@@ -37,17 +33,17 @@ impl Ledger {
         users: usize,
         origin: f64,
     ) -> Self {
-        let machines = Machines::new(platform, &vm_hosts);
-        let priced = platform.hosts.iter().any(|group| group.price.is_some());
+        let layout = Layout::new(platform, &vm_hosts);
+        let (energy, billing) = (Energy::new(&layout), Billing::new(&layout));
         let mut nothing = Tally::default();
         nothing.origin = origin;
-        nothing.cost = priced.then_some(0.0);
+        nothing.cost = billing.as_ref().map(|_| 0.0);
         let summary = Summary {
             all: nothing,
             users: vec![nothing; users],
-            hosts: vec![HostUse::default(); machines.hosts],
+            hosts: vec![HostUse::default(); platform.host_count()],
             host_energy: Vec::new(),
-            host_cost: vec![0.0; if priced { machines.hosts } else { 0 }],
+            host_cost: Vec::new(),
             vm_hosts,
             cores: platform
                 .hosts
@@ -60,28 +56,34 @@ impl Ledger {
             used_chance: false,
             traffic: Traffic::new(platform),
         };
-        let shared_cores = SharedCores::new(&machines);
-        Self { energy: Energy::new(&machines), shared_cores, machines, summary }
+        Self { layout, energy, billing, summary }
     }
 
-    /// Whether it has to be told of each [`computing`](Self::computing).
-    pub(crate) fn meters_power(&self) -> bool {
-        self.energy.is_some()
+    /// Whether anything comes of being told that a task is [`assigned`](Self::assigned).
+    #[inline]
+    pub(crate) fn follows_assignments(&self) -> bool {
+        self.billing.is_some()
+    }
+
+    /// Whether anything comes of being told of [`computing`](Self::computing).
+    #[inline]
+    pub(crate) fn follows_load(&self) -> bool {
+        self.energy.as_ref().is_some_and(Energy::follows_load)
     }
 
     /// A task takes its cores.
     #[inline]
     pub fn assigned(&mut self, time: f64, task: TaskRef, parts: &[Part]) {
-        if let Some(shared) = &mut self.shared_cores {
-            parts.iter().for_each(|&part| shared.take(&self.machines, time, task, part));
+        if let Some(billing) = &mut self.billing {
+            parts.iter().for_each(|&part| billing.take(&self.layout, time, task, part));
         }
     }
 
-    /// A task begins to compute, or else stops.
+    /// A task begins to compute, or else stops. `time` may lie ahead as in [`Energy::computing`].
     #[inline]
     pub fn computing(&mut self, time: f64, parts: &[Part], begins: bool) {
-        if let Some(energy) = &mut self.energy {
-            parts.iter().for_each(|&part| energy.shift(&self.machines, time, part, begins));
+        if let Some(energy) = self.energy.as_mut().filter(|energy| energy.follows_load()) {
+            parts.iter().for_each(|&part| energy.computing(&self.layout, time, part, begins));
         }
     }
 
@@ -96,26 +98,21 @@ impl Ledger {
             if task.nature.staged && timeline.state == State::Done { task.output } else { 0.0 };
         let (mut busy, mut data) = (0.0, (input, output));
         for part in parts.iter().filter(|part| part.cores > 0) {
-            let (host, worth) = self.machines.host_of(part.node);
-            let part_busy = seconds * f64::from(part.cores) * worth;
+            let (host, relative_speed) = self.layout.host_of(part.node);
+            let part_busy = seconds * f64::from(part.cores) * relative_speed;
             let (input, output) = std::mem::take(&mut data);
             let used = &mut self.summary.hosts[host.index()];
             used.attempts += 1;
             used.busy += part_busy;
             used.input += input;
             used.output += output;
-            used.last_finish = summary::larger(used.last_finish, timeline.finish);
             busy += part_busy;
             if let Some(energy) = &mut self.energy {
-                energy.attribute(host, timeline.user, part_busy);
+                energy.finished(&self.layout, timeline.finish, host, timeline.user, part_busy);
             }
-            if !self.summary.host_cost.is_empty() {
-                let unpaid = self.shared_cores.as_mut().map_or(0.0, |shared| {
-                    shared.release(&self.machines, timeline.finish, timeline.task, *part)
-                });
-                let paid = (timeline.finish - timeline.assign - unpaid).max(0.0);
-                let core_hours = f64::from(part.cores) * paid / 3600.0;
-                self.charge(host, timeline.user, core_hours, input + output);
+            if let Some(billing) = &mut self.billing {
+                let cost = billing.release(&self.layout, &{ *timeline }, *part, input + output);
+                self.charge(timeline.user, cost);
             }
         }
         self.summary.users[timeline.user.index()].record(timeline, busy, again);
@@ -145,14 +142,18 @@ impl Ledger {
     }
 
     /// Data has arrived.
-    pub fn arrived(&mut self, passage: &Passage) {
+    pub fn arrived(&mut self, transfer: &Transfer) {
         self.summary.events += 1;
-        self.summary.traffic.add(passage.src, passage.dst, passage.bytes);
-        for end in [passage.src, passage.dst] {
-            if let (Endpoint::Host(host), false) =
-                (end, self.summary.host_cost.is_empty() || passage.src == passage.dst)
+        self.summary.traffic.add(transfer.src, transfer.dst, transfer.bytes);
+        if transfer.src == transfer.dst {
+            return;
+        }
+        for end in [transfer.src, transfer.dst] {
+            if let Endpoint::Host(host) = end
+                && let Some(billing) = &mut self.billing
             {
-                self.charge(host, passage.user, 0.0, passage.bytes);
+                let cost = billing.charge(&self.layout, host, 0.0, transfer.bytes);
+                self.charge(transfer.user, cost);
             }
         }
     }
@@ -166,20 +167,24 @@ impl Ledger {
         }
     }
 
-    fn charge(&mut self, host: HostId, user: UserId, core_hours: f64, bytes: f64) {
-        let Price { core_hour, byte } = self.machines.group(host).price.unwrap_or_default();
-        let cost = core_hour * core_hours + byte * bytes;
-        self.summary.host_cost[host.index()] += cost;
+    #[inline]
+    fn charge(&mut self, user: UserId, cost: f64) {
         *self.summary.users[user.index()].cost.get_or_insert(0.0) += cost;
     }
 
-    /// The totals.
-    pub fn close(self) -> Summary {
-        let mut summary = self.summary;
+    /// The totals of a run that `used_chance` or not.
+    pub fn close(self, used_chance: bool) -> Summary {
+        let mut summary = Summary { used_chance, ..self.summary };
         if let Some(energy) = self.energy {
             let span = Tally::sum(&summary.users).span.unwrap_or_default();
-            summary.host_energy =
-                energy.close(&self.machines, &summary.hosts, &mut summary.users, span);
+            summary.host_energy = energy.by_host(&self.layout, span);
+            let shares = energy.by_user(&summary.host_energy, summary.users.len());
+            for (user, share) in summary.users.iter_mut().zip(shares) {
+                user.energy = Some(share);
+            }
+        }
+        if let Some(billing) = self.billing {
+            summary.host_cost = billing.costs().to_vec();
         }
         summary.all = Tally::sum(&summary.users);
         summary

@@ -92,8 +92,6 @@ pub struct HostUse {
     pub attempts: u64,
     /// Core-seconds of computing.
     pub busy: f64,
-    /// When its last task finished.
-    pub(super) last_finish: f64,
     pub(super) input: f64,
     pub(super) output: f64,
 }
@@ -260,6 +258,6 @@ impl Tally {
 
 /// `f64::max` without its care for NaN, which costs several instructions.
 #[inline]
-pub(super) fn larger(a: f64, b: f64) -> f64 {
+fn larger(a: f64, b: f64) -> f64 {
     if b > a { b } else { a }
 }

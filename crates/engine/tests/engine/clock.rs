@@ -1,7 +1,7 @@
 //! A run counts from its first submit, however late that is.
 
-use makespan_broker::built_in;
 use makespan_engine::Summary;
+use makespan_policies::built_in;
 
 use crate::random_scenarios::scenario;
 use crate::support::{assert_all_close, run, setup, summarise, try_run, with_tasks};

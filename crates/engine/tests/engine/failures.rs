@@ -138,7 +138,8 @@ fn work_that_outlasts_every_number_is_stuck() {
         ];
         setup.users[0].workload =
             Workload::Listed(TaskList { tasks, ..TaskList::default() }.into());
-        for policy in makespan_broker::built_in().iter().filter(|policy| policy.name() != "plan") {
+        for policy in makespan_policies::built_in().iter().filter(|policy| policy.name() != "plan")
+        {
             if !(makespan_broker::policy_info(policy).uses_order && host.contains("time")) {
                 let states = run_under(&setup, policy.name()).states();
                 assert_eq!(states, [Done, Stuck, Stuck, Stuck], "{}, {host}", policy.name());
@@ -159,7 +160,7 @@ fn a_lost_task_keeps_its_place_in_the_order() {
     ];
     for workload in workloads {
         let setup = setup(&format!("{rest}\nusers = [{{ workload = {{ {workload} }} }}]"));
-        let policies = makespan_broker::built_in();
+        let policies = makespan_policies::built_in();
         for name in policies.iter().map(|policy| policy.name()) {
             if !["random", "plan"].contains(&name) {
                 assert_eq!(

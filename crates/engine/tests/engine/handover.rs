@@ -1,34 +1,35 @@
 //! Cores that pass straight from task to task, against giving each back and choosing anew.
 
-use makespan_broker::{Decision, Policy, Refused, Scheduler, built_in, scheduler_of};
-use makespan_model::{Setup, Ties};
+use std::sync::Arc;
+
+use makespan_model::{PowerCurve, Setup, Ties};
 
 use crate::random_scenarios::{Dice, scenario};
-use crate::support::{join, setup, try_run};
+use crate::support::{Recorder, assert_all_close, join, policy, run_counting, setup};
 
-const HANDING_OVER: [&str; 5] = ["fcfs", "min-min", "min-max", "max-min", "max-max"];
+const HANDING_OVER: [&str; 7] = ["fcfs", "sjf", "ljf", "min-min", "min-max", "max-min", "max-max"];
 
-/// A built-in scheduler under a policy of our own, to which no core is handed over.
-struct Plain(Box<dyn Scheduler>);
-
-impl Scheduler for Plain {
-    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
-        self.0.decide(decision)
+/// Gives the number of handovers.
+fn check(setup: &Setup, text: &str) -> u64 {
+    // On a bent curve, predicted tasks tell the meters of their load ahead of time.
+    let mut setup = setup.clone();
+    for group in &mut Arc::make_mut(&mut setup.platform).hosts {
+        group.power = Some(PowerCurve { watts: vec![10.0, 40.0, 50.0], off_when_done: false });
     }
-}
-
-fn check(setup: &Setup, text: &str) {
+    let mut handovers = 0;
     for name in HANDING_OVER {
-        let policy = built_in().into_iter().find(|policy| policy.name() == name).unwrap();
-        let (inner, spec) = (policy.clone(), setup.clone());
-        let plain = Policy::new(name, "", move |_| scheduler_of(&inner, &spec).map(Plain));
-        // Debug text tells all numbers apart, and takes NaN to equal NaN.
-        let [fast, plain] = [&policy, &plain].map(|policy| {
-            let outcome = try_run(setup, policy).unwrap();
-            format!("{:?} {:?}", outcome.summary, outcome.each(|timeline| *timeline))
-        });
-        assert!(fast == plain, "{name} under {:?} on\n{text}", setup.scheduler.ties);
+        let [(fast, taken), (plain, none)] = [true, false]
+            .map(|fast| run_counting(fast, &setup, &policy(name), Recorder::default()));
+        let what = format!("{name} under {:?} on\n{text}", setup.scheduler.ties);
+        let [fast_places, plain_places] =
+            [&fast, &plain].map(|outcome| outcome.each(|timeline| (timeline.node, timeline.state)));
+        assert_eq!((fast_places, none.handovers), (plain_places, 0), "{what}");
+        assert_all_close(&fast.assigns(), &plain.assigns(), 1e-12, &what);
+        assert_all_close(&fast.finishes(), &plain.finishes(), 1e-12, &what);
+        assert_all_close(&fast.summary.host_energy, &plain.summary.host_energy, 1e-12, &what);
+        handovers += taken.handovers;
     }
+    handovers
 }
 
 /// Far more tasks than cores, most of them alike, so that several often end at once.
@@ -62,19 +63,23 @@ fn full_cluster(dice: &mut Dice) -> String {
 
 #[test]
 fn handing_over_changes_nothing_in_a_full_cluster() {
+    let mut handovers = 0;
     for seed in 0..200 {
         let mut dice = Dice::new(seed);
         let text = full_cluster(&mut dice);
         let mut setup = setup(&text);
         setup.scheduler.ties = dice.pick(&[Ties::Interleave, Ties::Fifo, Ties::Random]);
-        check(&setup, &text);
+        handovers += check(&setup, &text);
     }
+    assert!(handovers > 20_000, "only {handovers} cores were handed over");
 }
 
 #[test]
 fn handing_over_changes_nothing_in_random_scenarios() {
+    let mut handovers = 0;
     for seed in 0..300 {
         let (setup, text) = scenario(seed);
-        check(&setup, &text);
+        handovers += check(&setup, &text);
     }
+    assert!(handovers > 200, "only {handovers} cores were handed over");
 }

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use makespan_broker::{Policy, built_in};
-use makespan_engine::{Error, run, run_stepwise};
+use makespan_broker::Policy;
+use makespan_engine::{Error, Shortcuts};
 use makespan_host::Node;
 use makespan_model::{HostId, Setup, State, TaskRef, Timeline, Timing, host_id};
+use makespan_policies::built_in;
 
 use crate::random_scenarios::scenario;
-use crate::support::{Outcome, Record, Recorder, assert_all_close, assert_close, assert_within};
+use crate::support::{
+    Outcome, Record, Recorder, assert_all_close, assert_close, assert_within, run_counting,
+};
 
 struct Case<'a> {
     setup: &'a Setup,
@@ -63,7 +66,8 @@ impl Case<'_> {
             }
             if state == State::Done && task.cores > 0 {
                 assert_eq!(parts.iter().map(|part| part.cores).sum::<u32>(), task.cores, "{what}");
-                let speeds = parts.iter().map(|part| self.nodes[part.node.index()].cores().speed());
+                let speeds =
+                    parts.iter().map(|part| self.nodes[part.node.index()].processor().speed());
                 let speed = match task.nature.timing {
                     Timing::Flop => speeds.fold(f64::INFINITY, f64::min),
                     _ => 1.0,
@@ -94,8 +98,8 @@ impl Case<'_> {
                         memory += other.task.memory * held / f64::from(other.task.cores);
                     }
                 }
-                assert!(node.is_time_shared() || cores <= node.cores().count().into(), "{what}");
-                assert!(memory <= node.memory(), "{what}");
+                assert!(node.is_time_shared() || cores <= node.capacity().cores().into(), "{what}");
+                assert!(memory <= node.capacity().memory(), "{what}");
                 let clear = |&(from, until): &(f64, f64)| {
                     timeline.finish <= from + 1e-9 || until <= timeline.assign
                 };
@@ -129,8 +133,8 @@ impl Case<'_> {
         let (mut demand, mut seconds) = (0.0, 0.0);
         for pair in steps.windows(2) {
             demand += pair[0].1;
-            seconds +=
-                (pair[1].0 - pair[0].0) * f64::min(demand, self.nodes[node].cores().count().into());
+            seconds += (pair[1].0 - pair[0].0)
+                * f64::min(demand, self.nodes[node].capacity().cores().into());
         }
         seconds
     }
@@ -145,7 +149,7 @@ impl Case<'_> {
             let on_host =
                 (0..self.nodes.len()).filter(|&node| self.nodes[node].host().index() == index);
             let flop: f64 = on_host
-                .map(|node| self.core_seconds(node) * self.nodes[node].cores().speed())
+                .map(|node| self.core_seconds(node) * self.nodes[node].processor().speed())
                 .sum();
             let busy = flop / host.capacity.speed;
             assert_within(summary.hosts[index].busy, busy, 1e-8, what);
@@ -165,8 +169,10 @@ impl Case<'_> {
         assert_close(summary.users.iter().filter_map(|user| user.cost).sum(), cost, 1e-12, what);
     }
 
-    fn stepping_changes_nothing(&self, policy: &Policy) {
-        let plain = Outcome::new(run_stepwise, self.setup, policy, Recorder::default()).unwrap();
+    /// Gives how many attempts the fast run predicted.
+    fn stepping_changes_nothing(&self, policy: &Policy) -> u64 {
+        let (plain, shortcuts) = run_counting(false, self.setup, policy, Recorder::default());
+        assert_eq!(shortcuts, Shortcuts::default());
         assert_eq!(plain.seen.attempts.len(), self.attempts().len(), "{}", self.what);
         for (fast, plain) in self.attempts().iter().zip(&plain.seen.attempts) {
             let facts = |record: &Record| (record.timeline.state, record.parts.clone());
@@ -175,11 +181,18 @@ impl Case<'_> {
             assert_all_close(&times(fast), &times(plain), 1e-9, self.what);
         }
         assert_eq!(plain.summary.events, self.outcome.summary.events, "{}", self.what);
+        assert_all_close(
+            &plain.summary.host_energy,
+            &self.outcome.summary.host_energy,
+            1e-9,
+            self.what,
+        );
+        run_counting(true, self.setup, policy, Recorder::default()).1.predicted
     }
 
     fn watching_changes_nothing(&self, policy: &Policy) {
         let watcher = Recorder { events: Some(Vec::new()), ..Recorder::default() };
-        let watched = Outcome::new(run, self.setup, policy, watcher).unwrap();
+        let watched = Outcome::new(self.setup, policy, watcher).unwrap();
         // Debug text tells all numbers apart, and takes NaN to equal NaN.
         let text = |outcome: &Outcome| {
             format!("{:?} {:?}", outcome.summary, outcome.each(|timeline| *timeline))
@@ -192,13 +205,15 @@ impl Case<'_> {
 }
 
 fn check(seeds: Range<u64>) {
-    let (mut ran, mut refused) = (0, 0);
+    let (mut ran, mut refused, mut predicted) = (0, 0, 0);
     for seed in seeds {
         let (setup, text) = scenario(seed);
-        let nodes = makespan_host::place(&setup.platform, setup.scheduler.placement).nodes;
+        let nodes = makespan_host::Machines::new(&setup.platform, setup.scheduler.placement)
+            .nodes()
+            .to_vec();
         for policy in built_in() {
             let what = format!("{} on\n{text}", policy.name());
-            let outcome = match Outcome::new(run, &setup, &policy, Recorder::default()) {
+            let outcome = match Outcome::new(&setup, &policy, Recorder::default()) {
                 Ok(outcome) => outcome,
                 Err(error) => {
                     let Error::Refused { why, .. } = &error else { panic!("{what}: {error}") };
@@ -215,12 +230,13 @@ fn check(seeds: Range<u64>) {
             case.nothing_is_overbooked();
             case.children_follow_their_parents();
             case.energy_and_cost_add_up();
-            case.stepping_changes_nothing(&policy);
+            predicted += case.stepping_changes_nothing(&policy);
             case.watching_changes_nothing(&policy);
             ran += 1;
         }
     }
     assert!(ran > 3 * refused, "only {ran} runs beside {refused} refusals");
+    assert!(predicted > 3 * ran, "only {predicted} attempts were predicted in {ran} runs");
 }
 
 #[test]

@@ -183,14 +183,15 @@ pub(crate) fn log(dice: &mut Dice, jobs: usize, widest: usize) -> String {
 
 /// Every task on some node that it fits, if there is one, with parents before their children.
 fn plan(setup: &Setup, dice: &mut Dice) -> Vec<PlanStep> {
-    let nodes = makespan_host::place(&setup.platform, setup.scheduler.placement).nodes;
+    let nodes =
+        makespan_host::Machines::new(&setup.platform, setup.scheduler.placement).nodes().to_vec();
     let first = if setup.platform.vm_count() > 0 { setup.platform.host_count() } else { 0 };
     let mut steps = Vec::new();
     for user in &setup.users {
         for index in 0..user.workload.task_count() {
             let task =
                 user.workload.list().map_or(Task::new(0.0), |list| list.tasks[index as usize]);
-            let fits = |&node: &usize| nodes[node].could_fit(task.cores, task.memory);
+            let fits = |&node: &usize| task.request().fits(nodes[node].capacity());
             let fitting: Vec<_> = (first..nodes.len()).filter(fits).collect();
             let node = node_id(if fitting.is_empty() { first } else { dice.pick(&fitting) });
             steps.push(PlanStep { user: user.name.as_str().into(), index, node });

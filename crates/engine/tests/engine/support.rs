@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use makespan_broker::{Decision, Part, Policy, Refused, Scheduler, built_in, policy_info};
-use makespan_engine::{Attempt, Error, Event, Observer, Summary};
-use makespan_model::{HostId, Setup, State, Task, Timeline, Timestamp};
+use makespan_broker::{Decision, Needs, Policy, Refused, Scheduler, policy_info};
+use makespan_engine::{Attempt, Error, Observer, Shortcuts, Simulation, Summary};
+use makespan_model::{Event, HostId, Part, Setup, State, Task, Timeline, Timestamp};
+use makespan_policies::built_in;
 use makespan_scenario::Scenario;
 
 /// The setup of a scenario whose data files are given as names and contents.
@@ -87,7 +88,20 @@ impl Observer for Recorder {
     }
 }
 
-pub(crate) type Runner = fn(&Setup, &Policy, Option<&mut dyn Observer>) -> Result<Summary, Error>;
+/// Runs to the end with or without the fast paths, and says how often it took them.
+pub(crate) fn run_counting(
+    takes_shortcuts: bool,
+    setup: &Setup,
+    policy: &Policy,
+    mut seen: Recorder,
+) -> (Outcome, Shortcuts) {
+    let mut scheduler = makespan_engine::scheduler(setup, policy).unwrap();
+    let new = if takes_shortcuts { Simulation::new } else { Simulation::without_shortcuts };
+    let mut simulation = new(setup, Needs::of(&*scheduler)).unwrap();
+    simulation.run(policy.name(), &mut *scheduler, Some(&mut seen)).unwrap();
+    seen.attempts.sort_by_key(|record| record.timeline.task);
+    (Outcome { summary: simulation.totals(), seen }, simulation.shortcuts())
+}
 
 #[derive(Debug)]
 pub(crate) struct Outcome {
@@ -97,13 +111,8 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    pub(crate) fn new(
-        runner: Runner,
-        setup: &Setup,
-        policy: &Policy,
-        mut seen: Recorder,
-    ) -> Result<Self, Error> {
-        let summary = runner(setup, policy, Some(&mut seen))?;
+    pub(crate) fn new(setup: &Setup, policy: &Policy, mut seen: Recorder) -> Result<Self, Error> {
+        let summary = makespan_engine::run(setup, policy, Some(&mut seen))?;
         seen.attempts.sort_by_key(|record| record.timeline.task);
         Ok(Self { summary, seen })
     }
@@ -136,7 +145,7 @@ impl Outcome {
 }
 
 pub(crate) fn try_run(setup: &Setup, policy: &Policy) -> Result<Outcome, Error> {
-    Outcome::new(makespan_engine::run, setup, policy, Recorder::default())
+    Outcome::new(setup, policy, Recorder::default())
 }
 
 #[track_caller]

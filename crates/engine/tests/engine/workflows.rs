@@ -1,8 +1,8 @@
 //! Dependencies, the planners, and plans from a file.
 
-use makespan_broker::built_in;
 use makespan_model::Setup;
 use makespan_model::State::{Done, Failed, Killed, Rejected};
+use makespan_policies::built_in;
 
 use crate::support::{join, policy, run, run_under, setup, setup_with, try_run, with_tasks};
 

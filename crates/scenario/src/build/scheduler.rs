@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use makespan_model::{Param, SchedulerSpec};
+use makespan_model::{Param, Parameter, ParameterKind, SchedulerSpec};
 
 use crate::PolicyInfo;
 use crate::diagnostic::{Place, Result, alternatives};
-use crate::field::{At, Context};
+use crate::field::{At, Context, OpenTable};
 use crate::keys::SchedulerKeys;
 use crate::scalars::{Word, canonical};
-
-const PLAN: &str = "plan";
+use crate::tree::{Entry, Node, Value};
 
 /// Everything but the plan's rows. Keys that the policy does not use are taken out of `keys`.
 pub(super) fn build(
@@ -44,11 +43,13 @@ pub(super) fn build(
         placement.map(|placement| placement.error("`placement` has no effect without [[vms]]")),
     ];
     doubts.into_iter().flatten().for_each(|doubt| context.warn(doubt));
-    if name == PLAN {
+    if policy.uses_plan {
         SchedulerKeys::LAYOUT.need(&chosen, "plan", &keys.plan)?;
     } else if let Some(plan) = keys.plan.take().filter(|plan| is_current(plan.place())) {
-        let error = plan.error(format!("`plan` belongs to policy `{PLAN}`, not to `{name}`"));
-        return Err(error.help(format!("set policy = \"{PLAN}\"")));
+        let planners = policies.iter().filter(|policy| policy.uses_plan);
+        let planner = planners.map(|policy| policy.name.as_str()).next().unwrap_or_default();
+        let error = plan.error(format!("`plan` belongs to policy `{planner}`, not to `{name}`"));
+        return Err(error.help(format!("set policy = \"{planner}\"")));
     }
     keys.policy = At::implied(name.clone(), &chosen);
     Ok(SchedulerSpec {
@@ -68,25 +69,39 @@ fn setting<W: Word + Default>(key: &mut Option<At<W>>, has_effect: bool, place: 
     **key.get_or_insert_with(|| At::implied(W::default(), place))
 }
 
+/// The policy's parameters, checked. Their defaults are written out in `keys`.
 fn params(
     keys: &mut SchedulerKeys,
     policy: &PolicyInfo,
     is_current: impl Fn(&Place) -> bool,
 ) -> Result<BTreeMap<String, Param>> {
-    let Some(params) = &mut keys.params else {
-        return Ok(BTreeMap::new());
-    };
-    params
-        .0
-        .retain(|(entry, value)| policy.params.contains(&entry.key) || is_current(value.place()));
-    let known = || policy.params.iter().map(String::as_str);
-    let checked = params.0.iter().map(|(entry, value)| {
+    let place = keys.policy.place().clone();
+    let params = &mut keys.params.get_or_insert(OpenTable(Vec::new())).0;
+    let declared = |key: &str| policy.params.iter().find(|parameter| parameter.name() == key);
+    params.retain(|(entry, value)| declared(&entry.key).is_some() || is_current(value.place()));
+    for (entry, value) in params.iter() {
         let (name, key) = (&policy.name, &entry.key);
-        if !policy.params.contains(key) {
+        let Some(parameter) = declared(key) else {
             let error = entry.place.error(format!("policy `{name}` has no parameter `{key}`"));
-            return Err(error.help("it takes none").suggest(key, known()));
+            return Err(error
+                .help("it takes none")
+                .suggest(key, policy.params.iter().map(Parameter::name)));
+        };
+        let kind = ParameterKind::of(parameter);
+        if !kind.allows(value) {
+            let error = value.error(format!("policy `{name}` cannot take {} for `{key}`", **value));
+            return Err(error.help(format!("give {kind}")));
         }
-        Ok((key.clone(), Param::clone(value)))
-    });
-    checked.collect()
+    }
+    for parameter in &policy.params {
+        let key = parameter.name();
+        if let Some(default) = Param::default_of(parameter)
+            && params.iter().all(|(entry, _)| entry.key != key)
+        {
+            let node = Node::new(&place, Value::empty_table());
+            let entry = Entry { key: key.to_owned(), place: place.clone(), node };
+            params.push((entry, At::implied(default.clone(), &place)));
+        }
+    }
+    Ok(params.iter().map(|(entry, value)| (entry.key.clone(), Param::clone(value))).collect())
 }

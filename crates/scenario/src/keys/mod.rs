@@ -52,6 +52,7 @@ table! { "a scenario" ScenarioKeys {
 words!("tie rule" Ties { "interleave" => Interleave, "fifo" => Fifo, "random" => Random });
 words!("order" Order {
     "arrival" => Arrival, "shortest-first" => ShortestFirst, "fair-share" => FairShare,
+    "fcfs" => Arrival, "sjf" => ShortestFirst,
 });
 words!("placement" Placement {
     "first-fit" => FirstFit, "best-fit" => BestFit, "worst-fit" => WorstFit,

@@ -18,10 +18,10 @@ workload = { kind = "matmul", size = 12, block = 4 }
 
 pub(crate) fn policies() -> Vec<PolicyInfo> {
     let named = |name: &str| PolicyInfo { name: name.to_owned(), ..PolicyInfo::default() };
-    let params = ["depth", "greedy", "mode"].map(String::from).into();
+    let params = ["depth", "greedy", "mode"].map(Into::into).into();
     vec![
         named("fcfs"),
-        named("plan"),
+        PolicyInfo { uses_plan: true, ..named("plan") },
         PolicyInfo { uses_ties: true, ..named("min-min") },
         PolicyInfo { uses_order: true, params, ..named("easy") },
     ]

@@ -31,7 +31,7 @@ impl<'a> Arena<'a> {
         spec: &'a GameSpec,
         guard: Guard,
     ) -> Result<Self, Error> {
-        if setup.scheduler.policy == "plan" {
+        if makespan_broker::policy_info(lab.policy(setup)?).uses_plan {
             let why = "a plan places fixed tasks, so it leaves the players nothing to choose";
             return Err(Error::Senseless(format!("{why}: use another `scheduler.policy`")));
         }

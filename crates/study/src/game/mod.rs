@@ -14,7 +14,7 @@ mod trials;
 mod uncertainty;
 
 use makespan_game::{Profile, Search, Shape, TOLERANCE, Table};
-use makespan_model::{Param, Setup, User, Workload};
+use makespan_model::{Param, PolicyInfo, Setup, User, Workload};
 use makespan_scenario::{GameSpec, Payoff, Player, Scenario, Strategy};
 use makespan_stats::Interval;
 
@@ -126,7 +126,8 @@ impl Game {
             None => Some(arena.search()?),
         };
         let seeds = seeds(setup.seed, arena.results.replications() as u32);
-        Self::of_results(setup, &spec, options, arena.results, seeds, search)
+        let policy = makespan_broker::policy_info(lab.policy(setup)?);
+        Self::of_results(&policy, setup, &spec, options, arena.results, seeds, search)
     }
 
     /// How many tasks it takes to fill the table of a scenario's game; 0 if it will be searched.
@@ -138,6 +139,7 @@ impl Game {
 
     /// The game that `results` describe. Unless they come from a `search`, they fill the table.
     fn of_results(
+        policy: &PolicyInfo,
         setup: &Setup,
         spec: &GameSpec,
         options: GameOptions,
@@ -171,7 +173,7 @@ impl Game {
             )));
         }
         let theory = match &table {
-            Some(table) if is_the_papers(setup, spec, &players.twins) => {
+            Some(table) if is_the_papers(policy, setup, spec, &players.twins) => {
                 let theory = theory(&lone[0], table, options)?;
                 Some(Theoretical { analysis: theory.analysis.listed(players), ..theory })
             }
@@ -278,10 +280,12 @@ fn guard(scenario: &Scenario) -> Guard {
     Guard { limits: scenario.limits(), study: "game", way_out }
 }
 
-/// Whether two identical users, and nobody else, choose their blocks under min-min.
-fn is_the_papers(setup: &Setup, spec: &GameSpec, twins: &[usize]) -> bool {
+/// Whether two identical users, and nobody else, choose their blocks under a policy that
+/// serves the smallest first.
+fn is_the_papers(policy: &PolicyInfo, setup: &Setup, spec: &GameSpec, twins: &[usize]) -> bool {
     (twins, setup.users.len(), spec.payoff) == (&[0, 0], 2, Payoff::Finish)
-        && (spec.vary.as_str(), setup.scheduler.policy.as_str()) == ("block", "min-min")
+        && spec.vary == "block"
+        && policy.serves_smallest_first
         && matches!(setup.users[0].workload, Workload::Matmul(_))
 }
 

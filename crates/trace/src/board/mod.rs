@@ -7,9 +7,8 @@ mod transit;
 use std::collections::BTreeMap;
 
 use backlog::{Backlog, Request};
-use makespan_broker::Part;
-use makespan_engine::{Attempt, Event};
-use makespan_model::{HostId, State, Task, TaskRef, Timeline};
+use makespan_engine::Attempt;
+use makespan_model::{Event, HostId, Part, State, Task, TaskRef, Timeline};
 pub(crate) use places::Places;
 use rustc_hash::FxHashMap;
 pub(crate) use transit::Transit;
@@ -43,7 +42,7 @@ impl Course {
 
     /// The engine tells of flows and dropped tasks without their demands or cores.
     fn strip(&mut self, submit: f64) {
-        self.task = Task { submit, cores: self.task.cores, ..Task::new(0.0) };
+        self.task = Task::bare(submit, self.task.cores);
         self.parts.clear();
     }
 }
@@ -111,10 +110,10 @@ impl Board {
                 course.strip(course.timeline.submit);
                 return Ok(Some(&**self.ended.insert(course)));
             }
-            Event::Send(passage) => self.transit.send(time, &passage),
-            Event::Arrive(passage) => {
-                self.transit.arrive(&passage).ok_or("that data was never sent")?;
-                let course = self.running.get_mut(&passage.task);
+            Event::Send(transfer) => self.transit.send(time, &transfer),
+            Event::Arrive(transfer) => {
+                self.transit.arrive(&transfer).ok_or("that data was never sent")?;
+                let course = self.running.get_mut(&transfer.task);
                 if let Some(course) = course.filter(|course| course.timeline.start.is_nan()) {
                     course.since = time;
                 }

@@ -1,8 +1,6 @@
 //! Where the task of an event is: all that the writers of lines have to remember.
 
-use makespan_broker::Part;
-use makespan_engine::Event;
-use makespan_model::TaskRef;
+use makespan_model::{Event, Part, TaskRef};
 use rustc_hash::FxHashMap;
 
 use super::Parts;

@@ -2,36 +2,35 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use makespan_engine::Passage;
-use makespan_model::{Endpoint, TaskRef};
+use makespan_model::{Endpoint, TaskRef, Transfer};
 
 type Key = (TaskRef, Endpoint, Endpoint, u64);
 
-/// Equal passages take the same route at the same rate, so they arrive in the order they left.
+/// Equal transfers take the same route at the same rate, so they arrive in the order they left.
 #[derive(Debug, Default)]
-pub(crate) struct Transit(BTreeMap<Key, VecDeque<(f64, Passage)>>);
+pub(crate) struct Transit(BTreeMap<Key, VecDeque<(f64, Transfer)>>);
 
-fn key(passage: &Passage) -> Key {
-    (passage.task, passage.src, passage.dst, passage.bytes.to_bits())
+fn key(transfer: &Transfer) -> Key {
+    (transfer.task, transfer.src, transfer.dst, transfer.bytes.to_bits())
 }
 
 impl Transit {
-    pub(crate) fn send(&mut self, time: f64, passage: &Passage) {
-        self.0.entry(key(passage)).or_default().push_back((time, *passage));
+    pub(crate) fn send(&mut self, time: f64, transfer: &Transfer) {
+        self.0.entry(key(transfer)).or_default().push_back((time, *transfer));
     }
 
     /// Gives the time at which it set out, if it did.
-    pub(crate) fn arrive(&mut self, passage: &Passage) -> Option<f64> {
-        let equals = self.0.get_mut(&key(passage))?;
+    pub(crate) fn arrive(&mut self, transfer: &Transfer) -> Option<f64> {
+        let equals = self.0.get_mut(&key(transfer))?;
         let (sent, _) = equals.pop_front()?;
         if equals.is_empty() {
-            self.0.remove(&key(passage));
+            self.0.remove(&key(transfer));
         }
         Some(sent)
     }
 
     /// Each with the time at which it set out.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &(f64, Passage)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &(f64, Transfer)> {
         self.0.values().flatten()
     }
 }

@@ -1,10 +1,8 @@
 //! From a line to its event.
 
-use makespan_broker::Part;
-use makespan_engine::{Event, Passage};
 use makespan_model::{
-    Endpoint, HostId, Nature, NodeId, Overrun, State, Task, TaskRef, Timing, UserId, host_id,
-    user_id,
+    Endpoint, Event, HostId, Nature, NodeId, Overrun, Part, State, Task, TaskRef, Timing, Transfer,
+    UserId, host_id, user_id,
 };
 use rustc_hash::FxHashMap;
 
@@ -64,8 +62,8 @@ impl Decoder {
             Kind::Drop => Event::Drop(name, state(line)?),
             kind => {
                 let (src, dst) = (self.endpoint(&line.src)?, self.endpoint(&line.dst)?);
-                let passage = Passage { task: name, user, src, dst, bytes: line.bytes.0 };
-                if kind == Kind::Send { Event::Send(passage) } else { Event::Arrive(passage) }
+                let transfer = Transfer { task: name, user, src, dst, bytes: line.bytes.0 };
+                if kind == Kind::Send { Event::Send(transfer) } else { Event::Arrive(transfer) }
             }
         };
         Ok((time, event))

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use makespan_broker::Part;
-use makespan_engine::{Event, Passage};
-use makespan_model::{Endpoint, NodeId, Overrun, State, Task, TaskRef, Timestamp, Timing};
+use makespan_model::{
+    Endpoint, Event, NodeId, Overrun, Part, State, Task, TaskRef, Timestamp, Timing, Transfer,
+};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -106,8 +106,8 @@ impl Encoder {
                 self.subject(out, r#""drop""#, name, parts);
                 outcome(out, state, false);
             }
-            Event::Send(passage) => self.passage(out, r#""send""#, passage),
-            Event::Arrive(passage) => self.passage(out, r#""arrive""#, passage),
+            Event::Send(transfer) => self.transfer(out, r#""send""#, transfer),
+            Event::Arrive(transfer) => self.transfer(out, r#""arrive""#, transfer),
             Event::Host(host, up) => {
                 put(out, if up { r#""up""# } else { r#""down""# });
                 self.node(out, r#","host":"#, host.node());
@@ -192,15 +192,15 @@ impl Encoder {
         }
     }
 
-    fn passage(&mut self, out: &mut Vec<u8>, kind: &str, passage: Passage) {
-        self.subject(out, kind, passage.task, &[]);
-        for (key, end) in [(r#","src":"#, passage.src), (r#","dst":"#, passage.dst)] {
+    fn transfer(&mut self, out: &mut Vec<u8>, kind: &str, transfer: Transfer) {
+        self.subject(out, kind, transfer.task, &[]);
+        for (key, end) in [(r#","src":"#, transfer.src), (r#","dst":"#, transfer.dst)] {
             match end {
                 Endpoint::Host(host) => self.node(out, key, host.node()),
                 Endpoint::Broker => [key, r#""broker""#].iter().for_each(|text| put(out, text)),
             }
         }
-        amount(out, "bytes", passage.bytes);
+        amount(out, "bytes", transfer.bytes);
     }
 }
 

@@ -42,6 +42,8 @@ struct PolicyEntry {
     params: Vec<String>,
     uses_ties: bool,
     uses_order: bool,
+    /// Release 1 does not say, since only its policy `plan` did.
+    uses_plan: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -114,7 +116,8 @@ impl Header {
         vm_hosts: Vec<Option<String>>,
         origin: f64,
     ) -> Self {
-        let PolicyInfo { name, params, uses_ties, uses_order } = policy_info(policy);
+        let PolicyInfo { name, params, uses_ties, uses_order, uses_plan, .. } = policy_info(policy);
+        let params = params.iter().map(|parameter| parameter.name().to_owned()).collect();
         let entry = |file: &BundledFile| FileEntry {
             name: file.name.clone(),
             round: file.round,
@@ -124,7 +127,7 @@ impl Header {
             format: FORMAT.to_owned(),
             version: VERSION,
             makespan: env!("CARGO_PKG_VERSION").to_owned(),
-            policy: PolicyEntry { name, params, uses_ties, uses_order },
+            policy: PolicyEntry { name, params, uses_ties, uses_order, uses_plan: Some(uses_plan) },
             scenario: ScenarioEntry {
                 name: bundle.label.clone(),
                 text: bundle.text.clone(),
@@ -138,9 +141,15 @@ impl Header {
     }
 
     pub(crate) fn policy(&self) -> PolicyInfo {
-        let PolicyEntry { name, params, uses_ties, uses_order } = &self.policy;
-        let (name, params) = (name.clone(), params.clone());
-        PolicyInfo { name, params, uses_ties: *uses_ties, uses_order: *uses_order }
+        let policy = &self.policy;
+        PolicyInfo {
+            name: policy.name.clone(),
+            params: policy.params.iter().map(Into::into).collect(),
+            uses_ties: policy.uses_ties,
+            uses_order: policy.uses_order,
+            uses_plan: policy.uses_plan.unwrap_or(policy.name == "plan"),
+            ..PolicyInfo::default()
+        }
     }
 
     pub(crate) fn write(

@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use makespan_broker::Part;
-use makespan_engine::{Event, Observer, Passage};
-use makespan_model::{HostId, Setup, Timestamp};
+use makespan_engine::Observer;
+use makespan_model::{Event, HostId, Part, Setup, Timestamp, Transfer};
 
 use super::Output;
 use super::filter::Selection;
@@ -87,9 +86,9 @@ impl<W: Write> Observer for EventList<W> {
 }
 
 fn sentence(names: &Names, event: &Event, parts: &[Part]) -> String {
-    let route = |passage: Passage| {
-        let [src, dst] = [passage.src, passage.dst].map(|end| names.nodes.endpoint(end));
-        format!(": {} B from {src} to {dst}", passage.bytes)
+    let route = |transfer: Transfer| {
+        let [src, dst] = [transfer.src, transfer.dst].map(|end| names.nodes.endpoint(end));
+        format!(": {} B from {src} to {dst}", transfer.bytes)
     };
     let (kind, task, detail) = match *event {
         Event::Submit(task, ..) => ("submit", task, String::new()),
@@ -101,8 +100,8 @@ fn sentence(names: &Names, event: &Event, parts: &[Part]) -> String {
         }
         Event::Finish(task, state, false) => ("finish", task, format!(": {}", state.name())),
         Event::Drop(task, state) => ("drop", task, format!(": {}", state.name())),
-        Event::Send(passage) => ("send", passage.task, route(passage)),
-        Event::Arrive(passage) => ("arrive", passage.task, route(passage)),
+        Event::Send(transfer) => ("send", transfer.task, route(transfer)),
+        Event::Arrive(transfer) => ("arrive", transfer.task, route(transfer)),
         Event::Host(host, up) => {
             return format!(
                 "{:6}  {}",

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use makespan_broker::Part;
-use makespan_engine::{Event, Passage};
-use makespan_model::{Endpoint, HostId, NodeId, TaskRef, UserId, closest, node_id, user_id};
+use makespan_model::{
+    Endpoint, Event, HostId, NodeId, Part, TaskRef, Transfer, UserId, closest, node_id, user_id,
+};
 use rustc_hash::FxHashSet;
 
 use super::instant_end;
@@ -95,12 +95,12 @@ impl Selection {
             || self.nodes.iter().flat_map(vms).any(|vm| names.host_of(node_id(vm)) == Some(host))
     }
 
-    pub(super) fn has_passage(&self, names: &Names, passage: &Passage) -> bool {
+    pub(super) fn has_transfer(&self, names: &Names, transfer: &Transfer) -> bool {
         let is_chosen = |end| match end {
             Endpoint::Host(host) => self.has_host(names, host),
             Endpoint::Broker => self.nodes.is_empty(),
         };
-        self.has_task(names, passage.task) && (is_chosen(passage.src) || is_chosen(passage.dst))
+        self.has_task(names, transfer.task) && (is_chosen(transfer.src) || is_chosen(transfer.dst))
     }
 
     /// An outage is no user's and no task's.
@@ -121,7 +121,7 @@ impl Selection {
                 self.has_task(names, name)
                     && self.has_any(names, parts.iter().map(|part| part.node))
             }
-            Event::Send(passage) | Event::Arrive(passage) => self.has_passage(names, &passage),
+            Event::Send(transfer) | Event::Arrive(transfer) => self.has_transfer(names, &transfer),
             Event::Host(host, _) => self.has_outage(names, host),
         }
     }

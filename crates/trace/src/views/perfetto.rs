@@ -6,8 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use makespan_engine::{Attempt, Event, Observer, Passage};
-use makespan_model::{Endpoint, HostId, NodeId, Setup, Sharing, Timeline, Timestamp};
+use makespan_engine::{Attempt, Observer};
+use makespan_model::{
+    Endpoint, Event, HostId, NodeId, Setup, Sharing, Timeline, Timestamp, Transfer,
+};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -170,15 +172,15 @@ impl<W: Write> Perfetto<W> {
         }
     }
 
-    fn transfer(&mut self, passage: &Passage, from: f64, until: f64) {
+    fn transfer(&mut self, transfer: &Transfer, from: f64, until: f64) {
         let names = &self.names;
-        if !self.selection.has_times(from, until) || !self.selection.has_passage(names, passage) {
+        if !self.selection.has_times(from, until) || !self.selection.has_transfer(names, transfer) {
             return;
         }
-        let (user, task) = (names.user(passage.task), names.task(passage.task));
-        let src = names.nodes.endpoint(passage.src);
-        let args = json!({ "user": user, "task": task, "src": src, "bytes": passage.bytes });
-        let pid = match passage.dst {
+        let (user, task) = (names.user(transfer.task), names.task(transfer.task));
+        let src = names.nodes.endpoint(transfer.src);
+        let args = json!({ "user": user, "task": task, "src": src, "bytes": transfer.bytes });
+        let pid = match transfer.dst {
             Endpoint::Broker => BROKER,
             Endpoint::Host(host) => self.process(host.node()),
         };
@@ -241,10 +243,10 @@ impl<W: Write> Observer for Perfetto<W> {
         let time = time.user();
         self.latest = self.latest.max(time);
         match event {
-            Event::Send(passage) => self.transit.send(time, passage),
-            Event::Arrive(passage) => {
-                if let Some(sent) = self.transit.arrive(passage) {
-                    self.transfer(passage, sent, time);
+            Event::Send(transfer) => self.transit.send(time, transfer),
+            Event::Arrive(transfer) => {
+                if let Some(sent) = self.transit.arrive(transfer) {
+                    self.transfer(transfer, sent, time);
                 }
             }
             _ => {}

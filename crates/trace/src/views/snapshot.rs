@@ -1,7 +1,7 @@
 //! The cluster at one moment.
 
-use makespan_engine::{Event, Observer, Passage};
-use makespan_model::{Endpoint, HostId, Setup, Timestamp};
+use makespan_engine::Observer;
+use makespan_model::{Endpoint, Event, HostId, Setup, Timestamp, Transfer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -200,7 +200,7 @@ impl StateAt {
 
     fn in_flight(&self) -> Vec<InFlight> {
         let Self { names, selection, board, .. } = self;
-        let awaiting = board.transit.iter().map(|(_, passage)| passage.task);
+        let awaiting = board.transit.iter().map(|(_, transfer)| transfer.task);
         let awaiting =
             FxHashSet::from_iter(awaiting.filter(|task| !self.matrices.contains_key(&task.source)));
         // Inputs and outputs have no events of their own. An input sets out after parents' results.
@@ -218,18 +218,18 @@ impl StateAt {
                 .task
                 .nature
                 .staged
-                .then_some((self.began(course)?, Passage { task, user, src, dst, bytes }))
+                .then_some((self.began(course)?, Transfer { task, user, src, dst, bytes }))
         };
         let all = board.transit.iter().copied().chain(board.courses().filter_map(own_transfer));
         let mut all =
-            Vec::from_iter(all.filter(|(_, passage)| selection.has_passage(names, passage)));
+            Vec::from_iter(all.filter(|(_, transfer)| selection.has_transfer(names, transfer)));
         all.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.task.cmp(&b.1.task)));
-        let in_flight = |(since, passage): (f64, Passage)| InFlight {
-            user: names.user(passage.task).to_owned(),
-            task: names.task(passage.task).into_owned(),
-            src: names.nodes.endpoint(passage.src),
-            dst: names.nodes.endpoint(passage.dst),
-            bytes: passage.bytes,
+        let in_flight = |(since, transfer): (f64, Transfer)| InFlight {
+            user: names.user(transfer.task).to_owned(),
+            task: names.task(transfer.task).into_owned(),
+            src: names.nodes.endpoint(transfer.src),
+            dst: names.nodes.endpoint(transfer.dst),
+            bytes: transfer.bytes,
             since,
         };
         all.into_iter().map(in_flight).collect()

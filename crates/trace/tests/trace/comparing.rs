@@ -1,6 +1,6 @@
 //! Verifying a trace, and comparing two.
 
-use makespan_broker::built_in;
+use makespan_policies::built_in;
 use makespan_trace::{Difference, Error, TaskChange, Verdict, diff};
 
 use crate::support::*;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use makespan_broker::built_in;
+use makespan_policies::built_in;
 use makespan_trace::{Compression, Error, EventList, Filter, Perfetto, StateAt, Style, diff};
 
 use crate::support::*;

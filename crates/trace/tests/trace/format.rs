@@ -136,6 +136,6 @@ fn the_name_chooses_the_compression() {
 #[test]
 fn a_trace_whose_clock_started_before_its_first_submit_verifies() {
     let trace = open(include_bytes!("../data/v1-late-start.jsonl.zst")).unwrap();
-    let verdict = trace.verify(&makespan_broker::built_in());
+    let verdict = trace.verify(&makespan_policies::built_in());
     assert!(matches!(verdict, Ok(makespan_trace::Verdict::Same(_))), "{verdict:?}");
 }

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use makespan_broker::{Decision, Policy, Refused, Scheduler, built_in};
+use makespan_broker::{Decision, Policy, Refused, Scheduler};
 use makespan_model::Directory;
+use makespan_policies::built_in;
 use makespan_scenario::Scenario;
 use makespan_trace::{Compression, Error, Recorder, Verdict};
 

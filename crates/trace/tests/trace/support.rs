@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use makespan_broker::{Policy, built_in, policy_info};
-use makespan_engine::{Attempt, Event, Observer, Summary};
-use makespan_model::{Directory, HostId, Timestamp};
+use makespan_broker::{Policy, policy_info};
+use makespan_engine::{Attempt, Observer, Summary};
+use makespan_model::{Directory, Event, HostId, Timestamp};
+use makespan_policies::built_in;
 use makespan_scenario::{PolicyInfo, Scenario};
 use makespan_trace::{Compression, Error, Limits, Recorder, Trace};
 use serde_json::Value;

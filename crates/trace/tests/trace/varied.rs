@@ -1,7 +1,7 @@
 //! Seeded scenarios that use every feature.
 
-use makespan_broker::built_in;
 use makespan_kernel::Stream;
+use makespan_policies::built_in;
 use makespan_trace::Compression;
 
 use crate::support::{Recorded, record_with};

@@ -1,0 +1,115 @@
+//! What a policy may do. Each action is checked first, so one that is refused changes nothing.
+
+use makespan_model::{NodeId, shortage};
+
+use crate::graph::Waiter;
+use crate::{Decision, Job, Refused, RunId};
+
+/// Actions. If one is refused, a [`Scheduler`](crate::Scheduler)'s run ends with that error after
+/// its decision. A simulation that is stepped by its caller goes on as if it had not been tried.
+impl Decision<'_> {
+    /// Starts one task of the job now. One that spans hosts takes the free cores of `node`, and
+    /// then those of the fastest hosts.
+    ///
+    /// # Errors
+    /// If no task of the job waits, it does not fit, or a task that it needs is not done.
+    #[inline(always)]
+    pub fn start(&mut self, job: &Job, node: NodeId) -> Result<RunId, Refused> {
+        let job = self.check(job, node, "started")?;
+        if self.broker.needs.plans_ahead && self.broker.is_blocked(job.name) {
+            return Err(self.refuse(&job, node, "started", "a task that it needs is not done"));
+        }
+        if !self.broker.cluster.can_start(&job.task, node) {
+            return Err(self.refuse_to_overbook(&job, node));
+        }
+        Ok(self.broker.start(&job, node))
+    }
+
+    /// Queues one task of the job on a node, behind those queued there before. It starts once they
+    /// have, it fits, and its parents' results have come.
+    ///
+    /// # Errors
+    /// If no task of the job waits or it can never fit.
+    pub fn enqueue(&mut self, job: &Job, node: NodeId) -> Result<(), Refused> {
+        let job = self.check(job, node, "queued")?;
+        if !self.could_fit(&job, node) {
+            return Err(self.refuse(&job, node, "queued", "it can never fit there"));
+        }
+        tracing::debug!("{} joins the queue of `{}`", self.describe(&job), self.node_name(node));
+        let broker = &mut *self.broker;
+        broker.jobs.queue(job.id, 1);
+        broker.queues.entry(node).or_default().plan_last(job.id);
+        broker.place(job.name, node, Waiter::Queue);
+        if broker.cluster.fits(&job.task, node) {
+            broker.nodes_to_check.push(node);
+            broker.dispatch();
+        }
+        Ok(())
+    }
+
+    /// Asks for a decision at `time` even if nothing happens then, in place of an earlier request.
+    ///
+    /// # Errors
+    /// If `time` is not later than now.
+    pub fn wake_at(&mut self, time: f64) -> Result<(), Refused> {
+        if time > self.now() {
+            self.broker.messages.wake = Some(time);
+            return Ok(());
+        }
+        let (now, time) = (self.origin() + self.now(), self.origin() + time);
+        Err(self.record(format!("asked at {now} s to be woken at {time} s, which is not later")))
+    }
+
+    /// Makes a job of its own of the next task of a job from which none is queued, so that
+    /// identical tasks can be started out of their order. Gives `None` if no task waits.
+    pub fn split_off(&mut self, job: &Job) -> Option<Job> {
+        let job = self.job(job.id)?;
+        let single = self.broker.jobs.split_first(&job);
+        self.broker.shown.get_mut().iter_mut().for_each(|shown| shown.push(single.id));
+        Some(single)
+    }
+
+    /// A uniform draw between 0 and 1, from a stream that only the policy uses.
+    pub fn random(&mut self) -> f64 {
+        self.broker.stream.get().uniform()
+    }
+
+    /// The job as it is now, if it waits and the node is on offer.
+    #[inline(always)]
+    fn check(&mut self, job: &Job, node: NodeId, verb: &str) -> Result<Job, Refused> {
+        match self.job(job.id) {
+            Some(job) if self.offers(node) => Ok(job),
+            Some(_) => Err(self.refuse(job, node, verb, "that is not one of the nodes on offer")),
+            None => Err(self.refuse(job, node, verb, "that task was not waiting")),
+        }
+    }
+
+    #[cold]
+    fn refuse_to_overbook(&mut self, job: &Job, node: NodeId) -> Refused {
+        let state = self.node(node);
+        let why = match shortage(job.request(), state.free()) {
+            _ if !state.is_up() => "that host is down".to_owned(),
+            Some(shortage) => format!("that overbooks its {shortage}"),
+            None => "a task that spans hosts cannot use one that is time-shared".to_owned(),
+        };
+        self.refuse(job, node, "started", &why)
+    }
+
+    #[cold]
+    fn refuse(&mut self, job: &Job, node: NodeId, verb: &str, why: &str) -> Refused {
+        let place = if node.index() < self.broker.machines().nodes().len() {
+            format!("`{}`", self.node_name(node))
+        } else {
+            format!("node {}", node.index())
+        };
+        let (task, time) =
+            (self.describe(&self.job(job.id).unwrap_or(*job)), self.origin() + self.now());
+        self.record(format!("{verb} {task} on {place} at {time} s, but {why}"))
+    }
+
+    fn record(&mut self, what: String) -> Refused {
+        let refused = Refused::breach(what);
+        self.broker.breach.get_or_insert_with(|| refused.clone());
+        refused
+    }
+}

@@ -1,0 +1,218 @@
+//! A standing order: jobs that the broker starts by itself, in a given order, as room comes.
+//!
+//! While the cluster is full, a task that ends is followed on its core by the next in that order.
+//! The core is then *handed over*: it is never given back, searched for and taken again.
+
+mod queue;
+mod random;
+
+use makespan_model::{NodeId, Part, Resources, TaskRef, Ties};
+
+use crate::cluster::Extreme;
+use crate::{Broker, Decision, Job, NodeChoice, RunId};
+use queue::ReadyQueue;
+
+/// How the broker starts the jobs that a policy [leaves to it](Decision::delegate_arrivals).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StandingOrder {
+    nodes: NodeChoice,
+    ties: Ties,
+}
+
+impl StandingOrder {
+    /// Each task goes to the free node that `nodes` picks, and `ties` orders those of equal priority.
+    pub const fn new(nodes: NodeChoice, ties: Ties) -> Self {
+        Self { nodes, ties }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Standing {
+    /// None until the policy gives an order.
+    nodes: Option<NodeChoice>,
+    /// Boxed, so that it is cheap to take out while the policy ranks jobs.
+    queue: Option<Box<ReadyQueue>>,
+    may_hand_over: bool,
+    /// The tasks that have finished, and whose one core still counts as held.
+    vacancies: Vec<Vacancy>,
+    handovers: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Vacancy {
+    id: RunId,
+    node: NodeId,
+    speed: f64,
+    request: Resources,
+}
+
+impl Standing {
+    pub(crate) fn new(may_hand_over: bool) -> Self {
+        Self { nodes: None, queue: None, may_hand_over, vacancies: Vec::new(), handovers: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn is_given(&self) -> bool {
+        self.nodes.is_some()
+    }
+
+    /// The end of the ranking from which cores are handed over, if they are.
+    #[inline]
+    fn handover(&self) -> Option<Extreme> {
+        self.nodes?.extreme().filter(|_| self.may_hand_over)
+    }
+}
+
+impl Decision<'_> {
+    /// Leaves this instant's arrivals to the broker. After each decision it starts the jobs that it
+    /// has been left, the least `priority` first, until one does not fit. That is several times
+    /// faster than starting them one by one.
+    ///
+    /// From then on, a policy is asked only when jobs arrive, hosts go up or down or it is woken.
+    /// It is not shown the tasks that end in between.
+    #[inline]
+    pub fn delegate_arrivals(
+        &mut self,
+        order: StandingOrder,
+        mut priority: impl FnMut(&Decision<'_>, &Job) -> f64,
+    ) {
+        let standing = &mut self.broker.standing;
+        standing.nodes = Some(order.nodes);
+        let mut queue = standing.queue.take().unwrap_or_default();
+        queue.ties = order.ties;
+        self.arrivals().for_each(|job| queue.add(&job, priority(self, &job)));
+        self.broker.standing.queue = Some(queue);
+    }
+}
+
+impl Broker {
+    /// Makes it give every core back before the next task takes it. That changes no result.
+    pub fn forbid_handovers(&mut self) {
+        self.standing.may_hand_over = false;
+    }
+
+    /// How many cores have passed straight from one task to the next.
+    pub fn handovers(&self) -> u64 {
+        self.standing.handovers
+    }
+
+    /// Keeps the core of a task that is done for the next in order, if no other core is free.
+    #[inline(always)]
+    pub(crate) fn keep_for_handover(&mut self, id: RunId) -> bool {
+        let (allocation, cluster) = (&self.allocations[id], &self.cluster);
+        let (node, request) = (allocation.first.node, allocation.task.request());
+        let is_kept = self.standing.handover().is_some()
+            && !cluster.has_room()
+            && request.cores() == 1
+            && self.queues.is_empty()
+            && cluster.offered.contains(&node.index());
+        if is_kept {
+            let speed = cluster.node(node).processor().speed();
+            self.standing.vacancies.push(Vacancy { id, node, speed, request });
+        }
+        is_kept
+    }
+
+    /// Gives back the vacancies from `first` on. Those before it have been filled.
+    #[inline]
+    pub(crate) fn call_off_handovers(&mut self, first: usize) {
+        if first < self.standing.vacancies.len() {
+            self.release_vacancies(first);
+        }
+        self.standing.vacancies.clear();
+    }
+
+    #[inline(never)]
+    fn release_vacancies(&mut self, first: usize) {
+        for place in first..self.standing.vacancies.len() {
+            self.release(self.standing.vacancies[place].id);
+        }
+    }
+
+    /// Starts tasks until one does not fit.
+    #[inline(always)]
+    pub(crate) fn serve_standing_order(&mut self) {
+        let Some(choice) = self.standing.nodes else { return };
+        let Some(mut queue) = self.standing.queue.take() else { return };
+        if !self.standing.vacancies.is_empty() {
+            self.hand_over(&mut queue);
+        }
+        if self.cluster.has_room() {
+            self.fill_room(&mut queue, choice);
+        }
+        self.standing.queue = Some(queue);
+    }
+
+    #[inline(never)]
+    fn fill_room(&mut self, queue: &mut ReadyQueue, choice: NodeChoice) {
+        while self.cluster.has_room()
+            && let Some(job) = queue.head(&self.jobs, &mut self.stream)
+            && let Some(node) = self.choose(&job, choice)
+        {
+            if self.needs.plans_ahead && self.is_blocked(job.name) {
+                return;
+            }
+            self.start(&job, node);
+            queue.advance(&job, 1);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn choose(&mut self, job: &Job, choice: NodeChoice) -> Option<NodeId> {
+        match choice.extreme() {
+            Some(extreme) => self.cluster.choose(self.work(job), extreme),
+            None => self.cluster.random_free(&{ job.task }, || self.stream.get()),
+        }
+    }
+
+    /// Fills vacancies for as long as the choice is certain, and gives the others back.
+    #[inline(always)]
+    fn hand_over(&mut self, queue: &mut ReadyQueue) {
+        let count = self.standing.vacancies.len();
+        if count > 1
+            && let Some(extreme) = self.standing.handover()
+        {
+            let rank = |vacancy: &Vacancy| (extreme.rank(vacancy.speed), vacancy.node);
+            self.standing.vacancies.sort_unstable_by_key(rank);
+        }
+        let mut filled = 0;
+        while filled < count
+            && let Some(job) = queue.head(&self.jobs, &mut self.stream)
+        {
+            let tasks = self.fill_vacancies(filled, &job, queue.streak(&job));
+            if tasks == 0 {
+                break;
+            }
+            queue.advance(&job, tasks);
+            filled += tasks as usize;
+        }
+        self.standing.handovers += filled as u64;
+        self.call_off_handovers(filled);
+    }
+
+    /// Starts up to `most` tasks of a job in the vacancies from `first` on, as far as a search for
+    /// a free node would be sure to find those. Gives their number.
+    #[inline(always)]
+    fn fill_vacancies(&mut self, first: usize, job: &Job, most: u64) -> u64 {
+        let is_last = first + 1 == self.standing.vacancies.len();
+        if !is_last && !self.cluster.speed_decides(&job.task) {
+            return 0;
+        }
+        let mut tasks = 0;
+        while tasks < most
+            && let Some(&vacancy) = self.standing.vacancies.get(first + tasks as usize)
+            && vacancy.request == job.request()
+        {
+            let name = TaskRef { index: job.name.index + tasks, ..job.name };
+            let next = Job { name, arrival: job.arrival + tasks, ..*job };
+            self.allocations[vacancy.id] =
+                self.new_allocation(&next, Part { node: vacancy.node, cores: 1 });
+            self.started.push(vacancy.id);
+            tasks += 1;
+        }
+        if tasks > 0 {
+            self.jobs.remove_waiting(job.id, tasks);
+        }
+        tasks
+    }
+}

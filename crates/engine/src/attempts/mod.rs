@@ -1,0 +1,448 @@
+//! The course of each attempt at a task: input, computing, output.
+//!
+//! An attempt that nothing can slow is *predicted*: all its times are worked out when it begins,
+//! and it costs one event. Any other is stepped through its phases. Either can be interrupted.
+
+mod progress;
+
+use std::hint::black_box;
+
+use makespan_broker::{Allocation, RunId, run_id};
+use makespan_kernel::{Timer, instant_end};
+use makespan_model::{Endpoint, Event, Overrun, State, Timeline};
+use makespan_processor::{Execution, SharedTask, TimeSharing};
+
+use crate::clock::Scheduled;
+use crate::error::Result;
+use crate::observer::Reporter;
+use crate::prediction::Predictable;
+use crate::transfers::Payload;
+use crate::world::World;
+use progress::{Phase, Progress};
+
+/// How many time-shared attempts are brought into the cache together.
+const FETCHED_TOGETHER: usize = 16;
+
+/// The attempts that hold cores.
+#[derive(Debug)]
+pub(crate) struct Attempts {
+    /// By id.
+    progress: Vec<Progress>,
+    /// By id, for telling an observer of the start and the end of a predicted attempt.
+    reports: Vec<[Timer; 2]>,
+    predictable: Predictable,
+    predicted: u64,
+    time_sharing: TimeSharing,
+    time_sharing_timer: Timer,
+    /// The tokens of the time-shared attempts that have just ended, and of some that soon will.
+    ended: Vec<u32>,
+    upcoming: Vec<u32>,
+    /// Those whose deadline is in this instant.
+    overdue: Vec<RunId>,
+    /// Those that have finished in this instant.
+    finished: Vec<RunId>,
+}
+
+impl Attempts {
+    pub(crate) fn new(world: &World, predictable: Predictable) -> Self {
+        let last_shared =
+            world.broker.machines().nodes().iter().rposition(|node| node.is_time_shared());
+        Self {
+            progress: Vec::new(),
+            reports: Vec::new(),
+            predictable,
+            predicted: 0,
+            time_sharing: TimeSharing::new(last_shared.map_or(0, |last| last + 1)),
+            time_sharing_timer: Timer::default(),
+            ended: Vec::new(),
+            upcoming: Vec::new(),
+            overdue: Vec::new(),
+            finished: Vec::new(),
+        }
+    }
+
+    /// How many have been predicted.
+    pub(crate) fn predicted(&self) -> u64 {
+        self.predicted
+    }
+
+    /// The timeline of an attempt, with the times that are predicted.
+    #[inline(always)]
+    pub(crate) fn timeline(&self, world: &World, id: RunId) -> Timeline {
+        let Progress { start, end, finish, delay, state, .. } = self.progress[id.index()];
+        Timeline { start, end, finish, delay, ..world.broker.allocations()[id].timeline(state) }
+    }
+
+    /// Puts those that have finished in this instant in the order in which they took their cores.
+    #[inline(always)]
+    pub(crate) fn sort_finished(&mut self, world: &World) {
+        if self.finished.len() > 1 {
+            self.finished.sort_unstable_by_key(|&id| world.broker.allocations()[id].order);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn finished(&self) -> &[RunId] {
+        &self.finished
+    }
+
+    #[inline(always)]
+    pub(crate) fn clear_finished(&mut self) {
+        self.finished.clear();
+    }
+
+    /// Begins an attempt that has just been given its cores.
+    #[inline(always)]
+    pub(crate) fn launch(
+        &mut self,
+        world: &mut World,
+        reporter: &mut Reporter<'_>,
+        id: RunId,
+    ) -> Result {
+        let (allocations, now) = (world.broker.allocations(), world.clock.now());
+        let allocation = &allocations[id];
+        if reporter.wants_events() || world.ledger.follows_assignments() {
+            world.ledger.assigned(now, allocation.name, allocations.parts(id));
+            reporter.event(now, &Event::Assign(allocation.name, allocations.parts(id)));
+        }
+        let progress = Progress::new(allocation.seconds);
+        match self.progress.get_mut(id.index()) {
+            Some(slot) => *slot = progress,
+            None => self.progress.resize(id.index() + 1, progress),
+        }
+        if allocation.awaits_data {
+            // Its estimate runs from now, however long its parents' results take.
+            let timer = &mut self.progress[id.index()].deadline;
+            return world.clock.set(timer, deadline(allocation), Scheduled::Deadline(id));
+        }
+        self.begin(world, reporter, id)
+    }
+
+    /// Begins one whose parents' results have come, unless it has ended in this very instant.
+    pub(crate) fn supply(
+        &mut self,
+        world: &mut World,
+        reporter: &mut Reporter<'_>,
+        id: RunId,
+    ) -> Result {
+        let progress = &mut self.progress[id.index()];
+        if progress.phase == Phase::Finished {
+            return Ok(());
+        }
+        progress.deadline.cancel(&mut world.clock.events);
+        self.begin(world, reporter, id)
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, world: &mut World, reporter: &mut Reporter<'_>, id: RunId) -> Result {
+        let (allocation, now) = (&world.broker.allocations()[id], world.clock.now());
+        let is_shared = world.broker.machines().node(allocation.first.node).is_time_shared();
+        let times =
+            if is_shared { None } else { self.predictable.times(allocation, &world.broker) };
+        let Some((input, output)) = times else { return self.begin_stepped(world, reporter, id) };
+
+        self.predicted += 1;
+        let progress = &mut self.progress[id.index()];
+        progress.phase = Phase::Predicted;
+        progress.start = now + input;
+        progress.execution = Execution::new(allocation.seconds);
+        progress.execution.resume(progress.start);
+        progress.end = progress.execution.end();
+        progress.finish = progress.end + output;
+        if let Some(deadline) = deadline(allocation)
+            && progress.finish > instant_end(deadline)
+        {
+            progress.cut_short(deadline.max(now), instant_end(deadline), State::Killed);
+        }
+        if reporter.wants_events() || world.ledger.follows_load() {
+            self.announce(world, reporter, id)?;
+        }
+        let progress = &mut self.progress[id.index()];
+        world.clock.set(&mut progress.next, Some(progress.finish), Scheduled::Finish(id))
+    }
+
+    /// Tells the ledger when a predicted attempt will compute, and prepares to tell the observer.
+    #[inline(never)]
+    fn announce(&mut self, world: &mut World, reporter: &Reporter<'_>, id: RunId) -> Result {
+        let Progress { start, end, .. } = self.progress[id.index()];
+        if start.is_nan() {
+            return Ok(());
+        }
+        let parts = world.broker.allocations().parts(id);
+        world.ledger.computing(start, parts, true);
+        world.ledger.computing(end, parts, false);
+        if reporter.wants_events() {
+            self.reports.resize(self.progress.len(), Default::default());
+            let [at_start, at_end] = &mut self.reports[id.index()];
+            world.clock.set(at_start, Some(start), Scheduled::ReportStart(id))?;
+            world.clock.set(at_end, Some(end), Scheduled::ReportEnd(id))?;
+        }
+        Ok(())
+    }
+
+    /// Tells the observer that a predicted attempt begins to compute, or else stops.
+    pub(crate) fn report(
+        &mut self,
+        world: &World,
+        reporter: &mut Reporter<'_>,
+        time: f64,
+        id: RunId,
+        begins: bool,
+    ) {
+        self.reports[id.index()][usize::from(!begins)].expire();
+        let name = world.broker.allocations()[id].name;
+        reporter.event(time, &if begins { Event::Start(name) } else { Event::End(name, 0.0) });
+    }
+
+    /// Asks for the input of an attempt that is not predicted, unless its host lacks a matrix.
+    #[inline(never)]
+    pub(crate) fn begin_stepped(
+        &mut self,
+        world: &mut World,
+        reporter: &mut Reporter<'_>,
+        id: RunId,
+    ) -> Result {
+        let (allocation, now, host) =
+            (&world.broker.allocations()[id], world.clock.now(), world.host_of(id));
+        let known = self.known_transfers(world, allocation);
+        let progress = &mut self.progress[id.index()];
+        if world.broadcasts.hold(allocation.name.source, host, id) {
+            progress.phase = Phase::AwaitingMatrix;
+            return Ok(());
+        }
+        progress.phase = Phase::Waiting;
+        let deadline = deadline(allocation).map(|deadline| deadline.max(now));
+        world.clock.set(&mut progress.deadline, deadline, Scheduled::Deadline(id))?;
+        match known {
+            Some((0.0, _)) => self.start(world, reporter, now, id),
+            Some((input, _)) => {
+                world.clock.set(&mut progress.next, Some(now + input), Scheduled::Start(id))
+            }
+            None => {
+                let (name, bytes) = (allocation.name, allocation.task.input);
+                let token = world.start_transfer(
+                    now,
+                    name,
+                    (Endpoint::Broker, host),
+                    bytes,
+                    Payload::Input(id),
+                )?;
+                progress.phase = Phase::Transferring(token);
+                Ok(())
+            }
+        }
+    }
+
+    /// The seconds of a stepped attempt's input and output, unless they go through the network.
+    fn known_transfers(&self, world: &World, allocation: &Allocation) -> Option<(f64, f64)> {
+        let known = self.predictable.times(allocation, &world.broker);
+        known.or((!allocation.task.nature.staged).then_some((0.0, 0.0)))
+    }
+
+    /// A stepped attempt has its input, and begins to compute.
+    pub(crate) fn start(
+        &mut self,
+        world: &mut World,
+        reporter: &mut Reporter<'_>,
+        time: f64,
+        id: RunId,
+    ) -> Result {
+        let (allocation, progress) =
+            (&world.broker.allocations()[id], &mut self.progress[id.index()]);
+        progress.next.expire();
+        progress.start = time;
+        world.ledger.computing(time, world.broker.allocations().parts(id), true);
+        reporter.event(time, &Event::Start(allocation.name));
+        let processor = world.broker.machines().node(allocation.first.node).processor();
+        if !processor.is_time_shared() {
+            progress.phase = Phase::Waiting;
+            progress.execution.resume(time);
+            return world.clock.set(
+                &mut progress.next,
+                Some(progress.execution.end()),
+                Scheduled::End(id),
+            );
+        }
+        progress.phase = Phase::TimeSharing;
+        let task = shared_task(id, allocation);
+        if self.time_sharing.start(time, task, processor, &mut progress.execution) {
+            self.set_time_sharing_timer(world)?;
+        }
+        Ok(())
+    }
+
+    fn set_time_sharing_timer(&mut self, world: &mut World) -> Result {
+        world.clock.set(
+            &mut self.time_sharing_timer,
+            self.time_sharing.next_event(),
+            Scheduled::TimeSharing,
+        )
+    }
+
+    /// The timer of the time-shared nodes has come.
+    pub(crate) fn advance_time_sharing(
+        &mut self,
+        world: &mut World,
+        reporter: &mut Reporter<'_>,
+        time: f64,
+    ) -> Result {
+        self.time_sharing_timer.expire();
+        let mut ended = std::mem::take(&mut self.ended);
+        self.upcoming.extend(self.time_sharing.advance(time, &mut ended));
+        for id in ended.drain(..).map(|token| run_id(token as usize)) {
+            let progress = &mut self.progress[id.index()];
+            progress.delay =
+                (time - progress.start - world.broker.allocations()[id].seconds).max(0.0);
+            self.end(world, reporter, time, id)?;
+        }
+        self.ended = ended;
+        // Of a million attempts each is a miss of the cache, and misses overlap only if they come
+        // together. So those that end soon are read now.
+        if self.upcoming.len() >= FETCHED_TOGETHER {
+            for id in self.upcoming.drain(..).map(|token| run_id(token as usize)) {
+                let progress = &self.progress[id.index()];
+                black_box((progress.start, progress.execution, progress.state));
+                black_box(world.broker.allocations().get(id).map(|allocation| {
+                    (
+                        allocation.task.submit,
+                        allocation.task.nature,
+                        allocation.seconds,
+                        allocation.awaits_data,
+                    )
+                }));
+            }
+        }
+        self.set_time_sharing_timer(world)
+    }
+
+    /// A stepped attempt has done its work, and sends its output.
+    pub(crate) fn end(
+        &mut self,
+        world: &mut World,
+        reporter: &mut Reporter<'_>,
+        time: f64,
+        id: RunId,
+    ) -> Result {
+        let allocation = &world.broker.allocations()[id];
+        let known = self.known_transfers(world, allocation);
+        let progress = &mut self.progress[id.index()];
+        progress.next.expire();
+        (progress.end, progress.phase) = (time, Phase::Waiting);
+        world.ledger.computing(time, world.broker.allocations().parts(id), false);
+        reporter.event(time, &Event::End(allocation.name, progress.delay));
+        match known {
+            Some((_, 0.0)) => self.finish(world, time, id),
+            Some((_, output)) => {
+                world.clock.set(&mut progress.next, Some(time + output), Scheduled::Finish(id))?
+            }
+            None => {
+                let (name, bytes, host) =
+                    (allocation.name, allocation.task.output, world.host_of(id));
+                let token = world.start_transfer(
+                    time,
+                    name,
+                    (host, Endpoint::Broker),
+                    bytes,
+                    Payload::Output(id),
+                )?;
+                progress.phase = Phase::Transferring(token);
+            }
+        }
+        Ok(())
+    }
+
+    /// An attempt has delivered its output.
+    #[inline(always)]
+    pub(crate) fn finish(&mut self, world: &mut World, time: f64, id: RunId) {
+        let progress = &mut self.progress[id.index()];
+        progress.next.expire();
+        progress.deadline.cancel(&mut world.clock.events);
+        (progress.finish, progress.phase) = (time, Phase::Finished);
+        self.finished.push(id);
+        world.clock.call_decision(time);
+    }
+
+    /// An attempt has used up its estimate. It escapes if it finishes in this instant.
+    pub(crate) fn reach_deadline(&mut self, world: &mut World, time: f64, id: RunId) {
+        self.progress[id.index()].deadline.expire();
+        self.overdue.push(id);
+        world.clock.call_decision(time);
+    }
+
+    #[inline(always)]
+    pub(crate) fn kill_overdue(
+        &mut self,
+        world: &mut World,
+        reporter: &mut Reporter<'_>,
+    ) -> Result {
+        if self.overdue.is_empty() {
+            return Ok(());
+        }
+        let mut overdue = std::mem::take(&mut self.overdue).into_iter();
+        overdue.try_for_each(|id| self.interrupt(world, reporter, id, State::Killed))
+    }
+
+    /// Ends an attempt at the close of this instant, unless it has finished.
+    #[inline(never)]
+    pub(crate) fn interrupt(
+        &mut self,
+        world: &mut World,
+        reporter: &mut Reporter<'_>,
+        id: RunId,
+        state: State,
+    ) -> Result {
+        let (now, limit, host) =
+            (world.clock.now(), world.clock.events.instant_end(), world.host_of(id));
+        let (allocation, parts) =
+            (&world.broker.allocations()[id], world.broker.allocations().parts(id));
+        let progress = &mut self.progress[id.index()];
+        let (has_started, has_ended, phase) =
+            (progress.start <= limit, progress.end <= limit, progress.phase);
+        match phase {
+            Phase::Finished => return Ok(()),
+            Phase::AwaitingMatrix => world.broadcasts.forget(allocation.name.source, host, id),
+            Phase::Transferring(token) => world.transfers.cancel(&mut world.clock, token),
+            Phase::TimeSharing => {
+                self.time_sharing.stop(now, shared_task(id, allocation), &mut progress.execution);
+                let served = allocation.seconds - progress.execution.remaining(now);
+                progress.delay = (now - progress.start - served).max(0.0);
+            }
+            Phase::Waiting | Phase::Predicted => progress.execution.stop(now),
+        }
+        // The ledger was told of the computing that is now called off.
+        if phase == Phase::Predicted && progress.end > limit {
+            world.ledger.computing(progress.end, parts, true);
+            if !has_started {
+                world.ledger.computing(progress.start, parts, false);
+            }
+        }
+        progress.cut_short(now, limit, state);
+        progress.phase = Phase::Finished;
+        let reports = self.reports.get_mut(id.index()).into_iter().flatten();
+        for timer in reports.chain([&mut progress.next, &mut progress.deadline]) {
+            timer.cancel(&mut world.clock.events);
+        }
+        if has_started && !has_ended {
+            world.ledger.computing(progress.finish, parts, false);
+            reporter.event(progress.finish, &Event::End(allocation.name, progress.delay));
+        }
+        self.finished.push(id);
+        if phase == Phase::TimeSharing { self.set_time_sharing_timer(world) } else { Ok(()) }
+    }
+}
+
+/// When an attempt is killed, if it is ever.
+#[inline]
+fn deadline(allocation: &Allocation) -> Option<f64> {
+    let task = &allocation.task;
+    (task.nature.overrun != Overrun::Continue && task.estimate > 0.0)
+        .then_some(allocation.assign + task.estimate)
+}
+
+fn shared_task(id: RunId, allocation: &Allocation) -> SharedTask {
+    SharedTask {
+        token: id.index() as u32,
+        node: allocation.first.node,
+        cores: allocation.first.cores,
+    }
+}

@@ -1,0 +1,447 @@
+//! The run loop: all events of an instant, then one decision.
+
+use makespan_broker::{Broker, Decision, Messages, Needs, Scheduler};
+use makespan_host::Machines;
+use makespan_kernel::Timer;
+use makespan_model::{Setup, State, Timeline};
+
+use crate::arrivals::Arrivals;
+use crate::attempts::Attempts;
+use crate::broadcasts::Broadcasts;
+use crate::clock::{Clock, Scheduled};
+use crate::error::{Error, Result};
+use crate::explain::Explainer;
+use crate::ledger::{Ledger, Summary};
+use crate::observer::{Attempt, Observer, Reporter};
+use crate::outages::Outages;
+use crate::prediction::Predictable;
+use crate::transfers::{Payload, Transfers};
+use crate::world::World;
+
+/// After so many decisions with nothing running or still to come, and no task ending, a run is stuck.
+const MOST_IDLE_DECISIONS: u32 = 1_000_000;
+
+/// Whether a run depends on its seed, whatever its policy does.
+pub fn is_random(setup: &Setup) -> bool {
+    setup.users.iter().any(|user| makespan_workload::is_random(&user.workload))
+        || setup.platform.hosts.iter().any(|group| group.reliability.is_some())
+        || setup.platform.has_random_network()
+}
+
+/// How often a run has taken its fast paths.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Shortcuts {
+    /// The attempts whose times were all worked out when they began.
+    pub predicted: u64,
+    /// The cores that passed straight from one task to the next.
+    pub handovers: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Running,
+    /// A decision is open.
+    Deciding,
+    Over,
+}
+
+/// One run. It owns all that it needs but the policy: its caller takes the decisions.
+#[derive(Debug)]
+pub struct Simulation {
+    world: World,
+    attempts: Attempts,
+    arrivals: Arrivals,
+    outages: Outages,
+    explainer: Option<Explainer>,
+    status: Status,
+    /// The user's time at which its clock starts.
+    origin: f64,
+    wake: Timer,
+    is_woken: bool,
+    /// The tokens of the transfers that have just arrived.
+    delivered: Vec<u32>,
+    /// The tasks that have not ended, submitted or not.
+    tasks_left: u64,
+    /// The attempts that hold cores.
+    running: usize,
+    /// The decisions with nothing under way since a task last ended.
+    idle_decisions: u32,
+    tasks_left_when_idle: u64,
+}
+
+impl Simulation {
+    /// A run of `setup` before its first event, for a caller with those `needs`.
+    pub fn new(setup: &Setup, needs: Needs) -> std::result::Result<Self, Error> {
+        Self::build(setup, needs, true).map_err(|error| *error)
+    }
+
+    /// The plain twin of [`new`](Self::new). It predicts nothing, sends every transfer through the
+    /// network, and gives every core back before the next task takes it.
+    pub fn without_shortcuts(setup: &Setup, needs: Needs) -> std::result::Result<Self, Error> {
+        Self::build(setup, needs, false).map_err(|error| *error)
+    }
+
+    fn build(setup: &Setup, needs: Needs, takes_shortcuts: bool) -> Result<Self> {
+        let (origin, setup) = (setup.origin(), setup.counted_from_origin());
+        let mut machines = Machines::new(&setup.platform, setup.scheduler.placement);
+        machines.start_failures(setup.seed)?;
+        let users = setup.first_users()[setup.users.len()];
+        let ledger = Ledger::new(&setup.platform, machines.vm_hosts(), users, origin);
+        let (transfers, tasks_left) = (Transfers::new(&setup)?, setup.task_count());
+        let mut predictable = Predictable::new(&setup, transfers.network());
+        let mut broker = Broker::new(setup, origin, machines, needs);
+        if !takes_shortcuts {
+            predictable = Predictable::Nowhere;
+            broker.forbid_handovers();
+        }
+        let (clock, broadcasts) = (Clock::default(), Broadcasts::default());
+        let mut world = World { clock, broker, transfers, broadcasts, ledger };
+        Outages::schedule_next(&mut world)?;
+        Ok(Self {
+            attempts: Attempts::new(&world, predictable),
+            arrivals: Arrivals::new(&mut world)?,
+            world,
+            outages: Outages::default(),
+            explainer: Explainer::if_enabled(),
+            status: Status::Running,
+            origin,
+            wake: Timer::default(),
+            is_woken: false,
+            delivered: Vec::new(),
+            tasks_left,
+            running: 0,
+            idle_decisions: 0,
+            tasks_left_when_idle: 0,
+        })
+    }
+
+    /// Carries out the decision that is open, and goes on to the next. Says whether there is one:
+    /// otherwise the run is over, as it is after an error. An observer has to see every step.
+    pub fn advance(
+        &mut self,
+        observer: Option<&mut dyn Observer>,
+    ) -> std::result::Result<bool, Error> {
+        self.advance_reporting(&mut Reporter::new(observer, self.origin))
+    }
+
+    /// The decision that is open.
+    pub fn decision(&mut self) -> Option<Decision<'_>> {
+        (self.status == Status::Deciding).then(|| self.world.broker.decision())
+    }
+
+    /// Leaves the open decision and all later ones to the `scheduler` of the policy called `name`.
+    pub fn run(
+        &mut self,
+        name: &str,
+        scheduler: &mut dyn Scheduler,
+        observer: Option<&mut dyn Observer>,
+    ) -> std::result::Result<(), Error> {
+        let reporter = &mut Reporter::new(observer, self.origin);
+        self.world.broker.take_breach();
+        let mut is_open = self.status == Status::Deciding || self.advance_reporting(reporter)?;
+        while is_open {
+            let answer = scheduler.decide(&mut self.world.broker.decision());
+            // A breach counts even if the policy ignored the answer.
+            if let Some(why) = self.world.broker.take_breach().or(answer.err()) {
+                return Err(Error::refused(name, why));
+            }
+            is_open = self.advance_reporting(reporter)?;
+        }
+        Ok(())
+    }
+
+    /// The totals of the attempts that have ended.
+    pub fn totals(&self) -> Summary {
+        self.world.ledger.clone().close(self.used_chance())
+    }
+
+    /// The same, without a copy.
+    pub fn into_totals(self) -> Summary {
+        let used_chance = self.used_chance();
+        self.world.ledger.close(used_chance)
+    }
+
+    /// How often it has taken its fast paths.
+    pub fn shortcuts(&self) -> Shortcuts {
+        Shortcuts { predicted: self.attempts.predicted(), handovers: self.world.broker.handovers() }
+    }
+
+    fn used_chance(&self) -> bool {
+        is_random(self.world.broker.setup()) || self.world.broker.used_chance()
+    }
+
+    #[inline]
+    fn advance_reporting(
+        &mut self,
+        reporter: &mut Reporter<'_>,
+    ) -> std::result::Result<bool, Error> {
+        if self.status == Status::Over {
+            return Ok(false);
+        }
+        let outcome = self.reach_decision(reporter);
+        self.status = if matches!(outcome, Ok(true)) { Status::Deciding } else { Status::Over };
+        outcome.map_err(|error| *error)
+    }
+
+    #[inline(never)]
+    fn reach_decision(&mut self, reporter: &mut Reporter<'_>) -> Result<bool> {
+        let mut is_open = self.status == Status::Deciding;
+        loop {
+            if is_open {
+                self.carry_out_decision(reporter)?;
+                if self.running == 0 && self.is_stuck() {
+                    break;
+                }
+            }
+            if !self.handle_events(reporter)? {
+                break;
+            }
+            self.end_instant(reporter)?;
+            self.world.clock.open_decision();
+            if self
+                .world
+                .broker
+                .open_decision(self.world.clock.now(), std::mem::take(&mut self.is_woken))
+            {
+                return Ok(true);
+            }
+            is_open = true;
+        }
+        if self.tasks_left > 0 {
+            self.drop_stuck(reporter);
+        }
+        Ok(false)
+    }
+
+    /// Handles events up to the end of an instant that calls for a decision, if one comes.
+    #[inline(always)]
+    fn handle_events(&mut self, reporter: &mut Reporter<'_>) -> Result<bool> {
+        while self.tasks_left > 0
+            && let Some((time, event)) = self.world.clock.events.pop()
+        {
+            self.handle(reporter, time, event)?;
+            // Only an event that calls for a decision opens an instant, or predicting could move one.
+            // A report must not even change the order of events, or watching could move a result.
+            let is_report = matches!(event, Scheduled::ReportStart(_) | Scheduled::ReportEnd(_));
+            if !self.world.clock.is_decision_due() && !is_report {
+                self.handle_same_time(reporter)?;
+            }
+            if self.world.clock.is_decision_due() {
+                self.handle_same_instant(reporter)?;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline(never)]
+    fn handle_same_time(&mut self, reporter: &mut Reporter<'_>) -> Result {
+        loop {
+            while let Some((time, event)) = self.world.clock.events.pop_same_time() {
+                self.handle(reporter, time, event)?;
+            }
+            if !self.world.transfers.update_timer(&mut self.world.clock)? {
+                return Ok(());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn handle_same_instant(&mut self, reporter: &mut Reporter<'_>) -> Result {
+        loop {
+            while let Some((time, event)) = self.world.clock.events.pop_same_instant() {
+                self.handle(reporter, time, event)?;
+            }
+            if !self.world.transfers.update_timer(&mut self.world.clock)? {
+                return Ok(());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn handle(&mut self, reporter: &mut Reporter<'_>, time: f64, event: Scheduled) -> Result {
+        // Most events are finishes, which must not pay for a call.
+        if let Scheduled::Finish(id) = event {
+            self.attempts.finish(&mut self.world, time, id);
+            return Ok(());
+        }
+        self.handle_any(reporter, time, event)
+    }
+
+    #[inline(never)]
+    fn handle_any(&mut self, reporter: &mut Reporter<'_>, time: f64, event: Scheduled) -> Result {
+        let Self { world, attempts, .. } = self;
+        match event {
+            Scheduled::Start(id) => attempts.start(world, reporter, time, id)?,
+            Scheduled::End(id) => attempts.end(world, reporter, time, id)?,
+            Scheduled::Finish(id) => attempts.finish(world, time, id),
+            Scheduled::Deadline(id) => attempts.reach_deadline(world, time, id),
+            Scheduled::ReportStart(id) => attempts.report(world, reporter, time, id, true),
+            Scheduled::ReportEnd(id) => attempts.report(world, reporter, time, id, false),
+            Scheduled::TimeSharing => attempts.advance_time_sharing(world, reporter, time)?,
+            Scheduled::Network => self.advance_network(reporter, time)?,
+            Scheduled::Transfer(token) => {
+                if world.transfers.advance_one(time, token)? {
+                    self.deliver(reporter, time, token)?;
+                }
+            }
+            Scheduled::Arrival(source) => {
+                self.arrivals.note_due(source);
+                world.clock.call_decision(time);
+            }
+            Scheduled::Outage => {
+                self.outages.note_due();
+                world.clock.call_decision(time);
+            }
+            Scheduled::Wake => {
+                self.wake.expire();
+                self.is_woken = true;
+                world.clock.call_decision(time);
+            }
+        }
+        Ok(())
+    }
+
+    fn advance_network(&mut self, reporter: &mut Reporter<'_>, time: f64) -> Result {
+        let Some(time) = self.world.transfers.advance(time, &mut self.delivered) else {
+            return Ok(());
+        };
+        for place in 0..self.delivered.len() {
+            self.deliver(reporter, time, self.delivered[place])?;
+        }
+        self.delivered.clear();
+        self.world.transfers.look_ahead(&mut self.world.clock, time)
+    }
+
+    fn deliver(&mut self, reporter: &mut Reporter<'_>, time: f64, token: u32) -> Result {
+        let Self { world, attempts, .. } = self;
+        match world.transfers.take(token) {
+            Payload::Input(id) => attempts.start(world, reporter, time, id)?,
+            Payload::Output(id) => attempts.finish(world, time, id),
+            Payload::Edge(edge) => {
+                world.receive(reporter, time, edge.0);
+                world.broker.deliver(&edge.1);
+            }
+            Payload::Flow(flow) => {
+                world.receive(reporter, time, flow.0);
+                world.finish_flow(reporter, time, flow.1);
+                self.tasks_left -= 1;
+            }
+            Payload::Matrix(copy) => {
+                world.receive(reporter, time, *copy);
+                world.pass_matrix_on(reporter, time, *copy)?;
+                for id in world.broadcasts.deliver(copy.task.source, copy.dst) {
+                    attempts.begin_stepped(world, reporter, id)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// All that comes between the events of an instant and its decision. A task that has finished
+    /// in it escapes its deadline and its host's failure.
+    #[inline(always)]
+    fn end_instant(&mut self, reporter: &mut Reporter<'_>) -> Result {
+        let Self { world, attempts, outages, .. } = self;
+        if outages.are_due() {
+            let changes = outages.advance(world)?;
+            attempts.kill_overdue(world, reporter)?;
+            outages.apply(world, reporter, attempts, &changes)?;
+        } else {
+            attempts.kill_overdue(world, reporter)?;
+        }
+        attempts.sort_finished(world);
+        for &id in attempts.finished() {
+            outages.leave(&world.broker, id);
+            let timeline = &attempts.timeline(world, id);
+            let again = world.broker.finish(id, timeline.state);
+            let allocations = world.broker.allocations();
+            let attempt = Attempt {
+                timeline,
+                task: &allocations[id].task,
+                parts: allocations.parts(id),
+                again,
+            };
+            world.ledger.attempt(&attempt);
+            if reporter.is_observed() {
+                // A copy, so that the timeline can stay in registers on the usual path.
+                reporter.finish(&Attempt { timeline: &{ *timeline }, ..attempt });
+            }
+            self.tasks_left -= u64::from(!again);
+        }
+        self.running -= attempts.finished().len();
+        attempts.clear_finished();
+        if self.arrivals.are_due() {
+            self.arrivals.submit(world, reporter)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn carry_out_decision(&mut self, reporter: &mut Reporter<'_>) -> Result {
+        let world = &mut self.world;
+        world.broker.close_decision();
+        if let Some(explainer) = &mut self.explainer {
+            explainer.explain(&mut world.broker);
+        }
+        let started = world.broker.started().len();
+        self.running += started;
+        for place in 0..started {
+            let id = world.broker.started()[place];
+            self.outages.enter(&world.broker, id);
+            self.attempts.launch(world, reporter, id)?;
+        }
+        if let Some(messages) = world.broker.take_messages() {
+            self.act_on(reporter, messages)?;
+        }
+        self.world.transfers.update_timer(&mut self.world.clock).map(drop)
+    }
+
+    #[inline(never)]
+    fn act_on(&mut self, reporter: &mut Reporter<'_>, messages: Messages) -> Result {
+        let world = &mut self.world;
+        if let Some(time) = messages.wake {
+            world.clock.set(&mut self.wake, time.is_finite().then_some(time), Scheduled::Wake)?;
+        }
+        for (first, count) in messages.dropped {
+            self.tasks_left -= count;
+            world.drop_tasks(reporter, first, count);
+        }
+        messages.transfers.into_iter().try_for_each(|edge| world.send_edge(reporter, edge))?;
+        messages.supplied.into_iter().try_for_each(|id| self.attempts.supply(world, reporter, id))
+    }
+
+    /// With nothing running, whether nothing is left to wait for. Failures alone are no progress.
+    #[inline(never)]
+    fn is_stuck(&mut self) -> bool {
+        if !self.world.transfers.is_idle() || self.arrivals.has_more() {
+            return false;
+        }
+        if self.tasks_left != self.tasks_left_when_idle {
+            (self.tasks_left_when_idle, self.idle_decisions) = (self.tasks_left, 0);
+        }
+        self.idle_decisions += 1;
+        let may_go_on = self.wake.is_set() || self.world.broker.machines().awaits_repair();
+        !may_go_on || self.idle_decisions > MOST_IDLE_DECISIONS
+    }
+
+    #[cold]
+    fn drop_stuck(&mut self, reporter: &mut Reporter<'_>) {
+        let world = &mut self.world;
+        // What is still under way would end at a time that no number can hold.
+        let running =
+            world.broker.allocations().running().map(|id| self.attempts.timeline(world, id));
+        let happened = |time: f64| if time.is_finite() { time } else { f64::NAN };
+        let stuck = |old: Timeline| Timeline {
+            start: happened(old.start),
+            end: happened(old.end),
+            finish: f64::NAN,
+            state: State::Stuck,
+            ..old
+        };
+        let endless = running.chain(world.transfers.flows()).map(|timeline| (stuck(timeline), 1));
+        for (first, count) in Vec::from_iter(endless.chain(world.broker.unstarted())) {
+            world.drop_tasks(reporter, first, count);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The energy of each host, and each user's share of it.
+
+use std::collections::BTreeMap;
+
+use makespan_model::{HostGroup, HostId, Part, PowerCurve, Sharing, UserId, host_id};
+use rustc_hash::FxHashMap;
+
+use crate::Layout;
+use crate::power::{FULL_LOAD, Meter};
+
+/// A time is past once a task has finished this much later, relatively: more than an instant.
+const SURELY_PAST: f64 = 1.0 - 1e-11;
+
+/// What the hosts have drawn.
+///
+/// Most hosts draw a fixed amount for each core-second of computing, so totals are enough. Only a
+/// host whose load can lie on a bend of its curve has its load followed through time.
+#[derive(Clone, Debug)]
+pub struct Energy {
+    hosts: Vec<Usage>,
+    /// For each host; none at all if no load is followed.
+    meters: Vec<Meter>,
+    /// For each node, the cores that its computing tasks ask for, if it is time-shared.
+    demand: Vec<u64>,
+    /// Core-seconds of computing, without those that `Usage::latest` still holds.
+    busy_by_user: FxHashMap<(HostId, UserId), f64>,
+    /// For each host that has been down, from when until when.
+    outages: BTreeMap<HostId, Vec<(f64, f64)>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Usage {
+    /// Core-seconds of computing.
+    busy: f64,
+    last_finish: f64,
+    /// The user of the latest attempts, and their core-seconds. Often the next has the same user.
+    latest: Option<(UserId, f64)>,
+}
+
+impl Energy {
+    /// Empty accounts, if any host has a power curve.
+    pub fn new(layout: &Layout) -> Option<Self> {
+        let groups = &layout.platform().hosts;
+        let follows_load = groups.iter().any(|group| bent_curve(layout, group).is_some());
+        groups.iter().any(|group| group.power.is_some()).then(|| Self {
+            hosts: vec![Usage::default(); layout.hosts()],
+            meters: vec![Meter::default(); if follows_load { layout.hosts() } else { 0 }],
+            demand: vec![0; if follows_load { layout.nodes() } else { 0 }],
+            busy_by_user: FxHashMap::default(),
+            outages: BTreeMap::new(),
+        })
+    }
+
+    /// Whether it has to be told of each [`computing`](Self::computing).
+    pub fn follows_load(&self) -> bool {
+        !self.meters.is_empty()
+    }
+
+    /// A task begins to compute, or else stops. Unless its node is time-shared, `time` may lie
+    /// ahead, and the opposite call for the same time takes it back.
+    #[inline]
+    pub fn computing(&mut self, layout: &Layout, time: f64, part: Part, begins: bool) {
+        let (host, relative_speed) = layout.host_of(part.node);
+        let group = layout.group(host);
+        if bent_curve(layout, group).is_none() {
+            return;
+        }
+        let mut cores = if begins { i64::from(part.cores) } else { -i64::from(part.cores) };
+        let node = layout.capacity(part.node);
+        if node.sharing == Sharing::Time {
+            let demand = &mut self.demand[part.node.index()];
+            let in_use = |demand: u64| demand.min(node.cores.into()) as i64;
+            let before = in_use(*demand);
+            *demand = demand.saturating_add_signed(cores);
+            cores = in_use(*demand) - before;
+        }
+        let per_core = FULL_LOAD * relative_speed / f64::from(group.capacity.cores);
+        self.meters[host.index()].change_load(time, cores.wrapping_mul(per_core as i64));
+    }
+
+    /// An attempt has finished, having computed for `busy` core-seconds of `host`.
+    #[inline]
+    pub fn finished(&mut self, layout: &Layout, time: f64, host: HostId, user: UserId, busy: f64) {
+        let usage = &mut self.hosts[host.index()];
+        usage.busy += busy;
+        usage.last_finish = usage.last_finish.max(time);
+        match &mut usage.latest {
+            Some((same, sum)) if *same == user => *sum += busy,
+            latest => {
+                if let Some((other, sum)) = latest.replace((user, busy)) {
+                    *self.busy_by_user.entry((host, other)).or_default() += sum;
+                }
+            }
+        }
+        if let Some(meter) = self.meters.get_mut(host.index())
+            && let Some(curve) = &layout.group(host).power
+        {
+            meter.count_until((time * SURELY_PAST).next_down(), curve);
+        }
+    }
+
+    /// A host has gone up, or else down.
+    pub fn host(&mut self, time: f64, host: HostId, up: bool) {
+        let outages = self.outages.entry(host).or_default();
+        match outages.last_mut() {
+            Some(last) if up => last.1 = time,
+            _ => outages.push((time, f64::INFINITY)),
+        }
+    }
+
+    /// The joules of each host from `first` to `last`, which must cover all computing.
+    pub fn by_host(&self, layout: &Layout, (first, last): (f64, f64)) -> Vec<f64> {
+        let joules = |(index, group): (usize, &HostGroup)| {
+            let Some(curve) = &group.power else { return 0.0 };
+            let (usage, idle, full) =
+                (&self.hosts[index], curve.watts[0], curve.watts[curve.watts.len() - 1]);
+            let until = if curve.off_when_done { usage.last_finish.max(first) } else { last };
+            let within = |time: f64| time.min(until).max(first);
+            let outages = self.outages.get(&host_id(index)).into_iter().flatten();
+            let down: f64 = outages.map(|&(from, to)| within(to) - within(from)).sum();
+            let above_idle = match bent_curve(layout, group) {
+                Some(curve) => self.meters[index].joules_above_idle(last, curve),
+                None => (full - idle) * usage.busy / f64::from(group.capacity.cores),
+            };
+            above_idle + idle * (until - first - down)
+        };
+        layout.platform().each_host().enumerate().map(joules).collect()
+    }
+
+    /// Shares out the joules of the hosts among so many `users`. They share a host's as they
+    /// shared its computing, and those of unused hosts in proportion to the rest.
+    pub fn by_user(&self, by_host: &[f64], users: usize) -> Vec<f64> {
+        let latest = self.hosts.iter().enumerate().filter_map(|(index, usage)| {
+            usage.latest.map(|(user, busy)| ((host_id(index), user), busy))
+        });
+        let mut uses: Vec<_> =
+            self.busy_by_user.iter().map(|(&key, &busy)| (key, busy)).chain(latest).collect();
+        uses.sort_by_key(|&(key, _)| key);
+        let mut shares = vec![0.0; users];
+        for ((host, user), busy) in uses.into_iter().filter(|&(_, busy)| busy > 0.0) {
+            shares[user.index()] += by_host[host.index()] * busy / self.hosts[host.index()].busy;
+        }
+        let (total, shared): (f64, f64) = (by_host.iter().sum(), shares.iter().sum());
+        let part = |share: f64| if shared > 0.0 { share / shared } else { 1.0 / users as f64 };
+        shares.into_iter().map(|share| total * part(share)).collect()
+    }
+}
+
+/// The group's curve, unless it is a straight line or its hosts are only ever idle or full.
+#[inline]
+fn bent_curve<'a>(layout: &Layout, group: &'a HostGroup) -> Option<&'a PowerCurve> {
+    let is_all_or_nothing = group.capacity.cores == 1 && layout.nodes() == layout.hosts();
+    group.power.as_ref().filter(|curve| curve.watts.len() > 2 && !is_all_or_nothing)
+}

@@ -1,0 +1,114 @@
+//! One physical host, and one VM.
+
+use makespan_model::{Capacity, HostId, NodeId, Resources, Sharing};
+
+use crate::node::SLACK;
+
+/// A physical machine: the VMs that it carries, and the outages that keep it down.
+#[derive(Clone, Debug, Default)]
+pub struct Host {
+    /// Boxed, since a million hosts may have none.
+    guests: Option<Box<Guests>>,
+    /// How many outages cover it now.
+    outages: u32,
+    /// Whether one of those has no end.
+    is_gone: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Guests {
+    vms: Vec<NodeId>,
+    resources: Resources,
+    /// Flop per second, over all their cores.
+    rate: f64,
+}
+
+/// A virtual machine.
+#[derive(Clone, Copy, Debug)]
+pub struct Vm {
+    pub(crate) capacity: Capacity,
+    pub(crate) host: Option<HostId>,
+}
+
+impl Vm {
+    /// Its host, if it fits anywhere.
+    pub fn host(&self) -> Option<HostId> {
+        self.host
+    }
+
+    /// What it takes of its host. Memory that is not stated counts as none.
+    fn request(&self) -> Resources {
+        let resources = self.capacity.resources();
+        if resources.memory().is_finite() { resources } else { resources.with_memory(0.0) }
+    }
+}
+
+impl Host {
+    /// The VMs on it.
+    pub fn vms(&self) -> &[NodeId] {
+        self.guests.as_ref().map_or(&[], |guests| &guests.vms)
+    }
+
+    /// Whether it works.
+    pub fn is_up(&self) -> bool {
+        self.outages == 0
+    }
+
+    /// Whether it is down, and will come up again.
+    pub fn awaits_repair(&self) -> bool {
+        !self.is_up() && !self.is_gone
+    }
+
+    pub(crate) fn begin_outage(&mut self, is_for_good: bool) {
+        self.outages += 1;
+        self.is_gone |= is_for_good;
+    }
+
+    pub(crate) fn end_outage(&mut self) {
+        self.outages -= 1;
+    }
+
+    /// Whether a host of capacity `own` can give the VM its full speed beside those that it has.
+    pub(crate) fn has_room(&self, own: &Capacity, vm: &Vm) -> bool {
+        let mut room = own.resources().with_memory(own.memory * SLACK);
+        room -= self.taken().0;
+        if own.sharing == Sharing::Time {
+            room = room.with_cores(own.cores);
+        }
+        vm.request().fits(room)
+            && vm.capacity.speed <= own.speed * SLACK
+            && self.taken().1 + rate(&vm.capacity) <= rate(own) * SLACK
+    }
+
+    /// The flop per second that its VMs leave.
+    pub(crate) fn free_rate(&self, own: &Capacity) -> f64 {
+        rate(own) - self.taken().1
+    }
+
+    pub(crate) fn admit(&mut self, id: NodeId, vm: &Vm) {
+        let guests = self.guests.get_or_insert_default();
+        guests.vms.push(id);
+        guests.resources += vm.request();
+        guests.rate += rate(&vm.capacity);
+    }
+
+    /// What its VMs leave for tasks that are pinned to the host itself, in whole cores.
+    pub(crate) fn left(&self, own: &Capacity) -> Capacity {
+        let (taken, taken_rate) = self.taken();
+        let cores = match own.sharing {
+            Sharing::Space => own.cores - taken.cores(),
+            Sharing::Time => ((rate(own) * SLACK - taken_rate) / own.speed) as u32,
+        };
+        Capacity { cores, memory: (own.memory - taken.memory()).max(0.0), ..*own }
+    }
+
+    fn taken(&self) -> (Resources, f64) {
+        self.guests
+            .as_ref()
+            .map_or((Resources::NONE, 0.0), |guests| (guests.resources, guests.rate))
+    }
+}
+
+fn rate(capacity: &Capacity) -> f64 {
+    f64::from(capacity.cores) * capacity.speed
+}

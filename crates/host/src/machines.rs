@@ -1,0 +1,164 @@
+//! All hosts and VMs of a run.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use makespan_kernel::InvalidTime;
+use makespan_model::{
+    Capacity, HostGroup, HostId, NodeId, Placement, Platform, Resources, host_id, node_id,
+};
+use ordered_float::OrderedFloat;
+
+use crate::failures::{Failures, Step};
+use crate::{Host, Node, Vm};
+
+/// The hosts and VMs of a run.
+#[derive(Debug)]
+pub struct Machines {
+    platform: Arc<Platform>,
+    hosts: Vec<Host>,
+    vms: Vec<Vm>,
+    /// What VMs leave of each host, and then each VM. A VM that fits nowhere has no cores.
+    nodes: Vec<Node>,
+    failures: Option<Failures>,
+    /// How many hosts are down and will be repaired.
+    under_repair: usize,
+}
+
+impl Machines {
+    /// Idle machines. The VMs are placed in file order, each in the first datacenter that has room,
+    /// and there by `rule`. Nothing is oversubscribed, so a VM always gets its full speed.
+    pub fn new(platform: &Arc<Platform>, rule: Placement) -> Self {
+        let mut hosts = vec![Host::default(); platform.host_count()];
+        let vms = place(platform, rule, &mut hosts);
+        let own = platform.each_host().zip(&hosts).enumerate();
+        let own = own
+            .map(|(index, (group, host))| Node::new(&host.left(&group.capacity), host_id(index)));
+        let guests = vms.iter().map(|vm| match vm.host {
+            Some(host) => Node::new(&vm.capacity, host),
+            None => Node::new(&Capacity { cores: 0, ..vm.capacity }, host_id(0)),
+        });
+        let mut nodes = Vec::with_capacity(hosts.len() + vms.len());
+        nodes.extend(own.chain(guests));
+        Self { platform: Arc::clone(platform), hosts, vms, nodes, failures: None, under_repair: 0 }
+    }
+
+    /// The physical hosts.
+    pub fn hosts(&self) -> &[Host] {
+        &self.hosts
+    }
+
+    /// The host of each VM, if it fits anywhere.
+    pub fn vm_hosts(&self) -> Vec<Option<HostId>> {
+        self.vms.iter().map(Vm::host).collect()
+    }
+
+    /// The hosts and then the VMs, as places for tasks.
+    #[inline]
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// One of those.
+    #[inline]
+    pub fn node(&self, node: NodeId) -> &Node {
+        &self.nodes[node.index()]
+    }
+
+    /// A host's own node, and those of its VMs.
+    pub fn nodes_on(&self, host: HostId) -> impl Iterator<Item = NodeId> {
+        std::iter::once(host.node()).chain(self.hosts[host.index()].vms().iter().copied())
+    }
+
+    /// Gives a task what it asks for, which must fit.
+    #[inline]
+    pub fn take(&mut self, node: NodeId, request: Resources) {
+        self.nodes[node.index()].take(request);
+    }
+
+    /// Takes back what a task held.
+    #[inline]
+    pub fn release(&mut self, node: NodeId, request: Resources) {
+        self.nodes[node.index()].release(request);
+    }
+
+    /// Lets hosts fail as the platform says, from time 0 on. Outages do not depend on what runs.
+    ///
+    /// # Errors
+    /// If a listed outage or a draw of a law is negative or NaN.
+    pub fn start_failures(&mut self, seed: u64) -> Result<(), InvalidTime> {
+        self.failures = Failures::new(&self.platform, seed)?;
+        Ok(())
+    }
+
+    /// When an outage next begins or ends.
+    pub fn next_event(&mut self) -> Option<f64> {
+        self.failures.as_mut()?.next_event()
+    }
+
+    /// Begins or ends the outage that [`next_event`](Self::next_event) gave, and appends each
+    /// host that goes up or down with it, and whether it is up.
+    ///
+    /// # Errors
+    /// If the draw of a law is negative or NaN.
+    pub fn advance(&mut self, changes: &mut Vec<(HostId, bool)>) -> Result<(), InvalidTime> {
+        let Some(failures) = &mut self.failures else { return Ok(()) };
+        let Some((hosts, step)) = failures.advance(&self.platform)? else { return Ok(()) };
+        for index in hosts {
+            let host = &mut self.hosts[index];
+            let was_up = host.is_up();
+            self.under_repair -= usize::from(host.awaits_repair());
+            match step {
+                Step::Begins { is_for_good } => host.begin_outage(is_for_good),
+                Step::Ends => host.end_outage(),
+            }
+            self.under_repair += usize::from(host.awaits_repair());
+            if host.is_up() != was_up {
+                for node in host.vms().iter().chain([&node_id(index)]) {
+                    self.nodes[node.index()].set_up(host.is_up());
+                }
+                changes.push((host_id(index), host.is_up()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether some host that is down will come up again.
+    pub fn awaits_repair(&self) -> bool {
+        self.under_repair > 0
+    }
+}
+
+/// Ties go to the first host.
+fn place(platform: &Platform, rule: Placement, hosts: &mut [Host]) -> Vec<Vm> {
+    let mut vms = Vec::with_capacity(platform.vm_count());
+    for group in &platform.vms {
+        let vm = Vm { capacity: group.capacity, host: None };
+        let groups: Vec<&HostGroup> = platform.each_host().collect();
+        let offer = |index: usize, host: &Host| {
+            let HostGroup { capacity, datacenter, .. } = groups[index];
+            let score = match rule {
+                Placement::FirstFit => 0.0,
+                Placement::BestFit => host.free_rate(capacity),
+                Placement::WorstFit => -host.free_rate(capacity),
+            };
+            host.has_room(capacity, &vm).then_some(Reverse((
+                datacenter,
+                OrderedFloat(score),
+                index,
+            )))
+        };
+        let mut offers: BinaryHeap<_> =
+            hosts.iter().enumerate().filter_map(|(index, host)| offer(index, host)).collect();
+        for _ in 0..group.naming.members() {
+            let chosen = offers.pop().map(|Reverse((.., index))| index);
+            if let Some(index) = chosen {
+                hosts[index].admit(node_id(groups.len() + vms.len()), &vm);
+                offers.extend(offer(index, &hosts[index]));
+            }
+            vms.push(Vm { host: chosen.map(host_id), ..vm });
+        }
+    }
+    vms
+}

@@ -1,0 +1,135 @@
+//! A sorted queue that the policy serves itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use makespan_broker::{Decision, Job, JobId, NodeChoice, NodeId, Refused, RunId, Scheduler};
+use ordered_float::OrderedFloat;
+
+use super::Priority;
+
+/// A value to sort by, and then the number of the arrival.
+type Key = (OrderedFloat<f64>, u64);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Waiting {
+    pub(super) job: JobId,
+    pub(super) cores: u32,
+    pub(super) estimate: f64,
+    queue: u32,
+    key: Key,
+}
+
+/// One user's jobs under fair share, and everybody's otherwise.
+#[derive(Debug, Default)]
+struct UserQueue {
+    jobs: BTreeMap<Key, Waiting>,
+    /// Core-seconds: what finished tasks held, and what running ones are estimated to.
+    usage: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct Backlog {
+    priority: Priority,
+    pub(super) nodes: NodeChoice,
+    queues: Vec<UserQueue>,
+    /// The queues that have jobs, by usage and then by their first job.
+    order: BTreeSet<(OrderedFloat<f64>, Key, u32)>,
+    /// What each run added to its user's usage.
+    charges: Vec<f64>,
+}
+
+impl Backlog {
+    pub(super) fn new(priority: Priority, nodes: NodeChoice) -> Self {
+        Self { priority, nodes, queues: Vec::new(), order: BTreeSet::new(), charges: Vec::new() }
+    }
+
+    /// Takes in the instant's arrivals and completions.
+    pub(super) fn update(&mut self, decision: &Decision<'_>) {
+        for job in decision.arrivals() {
+            let estimate = decision.estimate(&job);
+            let value = self.priority.of(decision, &job);
+            let queue =
+                if self.priority == Priority::FairShare { job.user().index() as u32 } else { 0 };
+            let key = (OrderedFloat(value), job.arrival());
+            let waiting = Waiting { job: job.id(), cores: job.cores(), estimate, queue, key };
+            self.change(queue, |queue| _ = queue.jobs.insert(key, waiting));
+        }
+        if self.priority != Priority::FairShare {
+            return;
+        }
+        for run in decision.completions() {
+            let charged = self.charges.get_mut(run.id().index()).map_or(0.0, std::mem::take);
+            let used = f64::from(run.cores()) * (decision.now() - run.assign());
+            self.change(run.user().index() as u32, |queue| queue.usage += used - charged);
+        }
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = Waiting> {
+        let only = self.queues.first().filter(|_| self.priority != Priority::FairShare);
+        let ranked = self.order.iter().map(|&(.., queue)| &self.queues[queue as usize]);
+        only.into_iter().chain(ranked).flat_map(|queue| queue.jobs.values().copied())
+    }
+
+    /// Starts tasks from the head while they fit, and gives the job that does not.
+    pub(super) fn start_heads(
+        &mut self,
+        decision: &mut Decision<'_>,
+        mut started: impl FnMut(&Decision<'_>, RunId),
+    ) -> Result<Option<Job>, Refused> {
+        loop {
+            let Some(head) = self.iter().next() else { return Ok(None) };
+            let Some(job) = decision.job(head.job) else {
+                self.change(head.queue, |queue| _ = queue.jobs.remove(&head.key));
+                continue;
+            };
+            let Some(node) = decision.choose(&job, self.nodes) else { return Ok(Some(job)) };
+            let run = self.start(decision, head, &job, node)?;
+            started(decision, run);
+        }
+    }
+
+    /// Starts one task of `job`, which is `waiting` as it is now.
+    pub(super) fn start(
+        &mut self,
+        decision: &mut Decision<'_>,
+        waiting: Waiting,
+        job: &Job,
+        node: NodeId,
+    ) -> Result<RunId, Refused> {
+        let run = decision.start(job, node)?;
+        let charge = f64::from(waiting.cores) * waiting.estimate;
+        self.charges.resize(self.charges.len().max(run.index() + 1), 0.0);
+        self.charges[run.index()] = charge;
+        self.change(waiting.queue, |queue| {
+            queue.usage += charge;
+            if job.count() == 1 {
+                queue.jobs.remove(&waiting.key);
+            }
+        });
+        Ok(run)
+    }
+
+    fn change(&mut self, number: u32, change: impl FnOnce(&mut UserQueue)) {
+        self.queues.resize_with(self.queues.len().max(number as usize + 1), UserQueue::default);
+        let queue = &mut self.queues[number as usize];
+        if self.priority != Priority::FairShare {
+            return change(queue);
+        }
+        let place = |queue: &UserQueue| {
+            Some((OrderedFloat(queue.usage), *queue.jobs.keys().next()?, number))
+        };
+        if let Some(old) = place(queue) {
+            self.order.remove(&old);
+        }
+        change(queue);
+        self.order.extend(place(queue));
+    }
+}
+
+/// On its own, nobody passes its head.
+impl Scheduler for Backlog {
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        self.update(decision);
+        self.start_heads(decision, |_, _| {}).map(drop)
+    }
+}

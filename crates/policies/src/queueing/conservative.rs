@@ -1,0 +1,181 @@
+//! Conservative backfilling in order of arrival: every task holds a reservation, which only ever
+//! moves forward.
+
+use makespan_broker::{
+    Decision, Job, JobId, NodeChoice, Refused, Resources, Scheduler, instant_end,
+};
+
+use super::holders::Holders;
+use crate::arrival_queue::ArrivalQueue;
+use crate::profile::Profile;
+
+#[derive(Clone, Copy, Debug)]
+struct Reservation {
+    job: JobId,
+    cores: u32,
+    length: f64,
+    /// Infinite while the task waits for a repair.
+    start: f64,
+    /// Says when `start` was last set, which orders the starts of one instant.
+    stamp: u64,
+}
+
+#[derive(Debug)]
+pub(super) struct Conservative {
+    nodes: NodeChoice,
+    holders: Holders,
+    /// Among tasks of one size none can pass another, so they need no plan.
+    unplanned: ArrivalQueue,
+    /// What each of those asks for.
+    size: Resources,
+    /// In order of arrival. While there are any, nothing is unplanned.
+    plan: Vec<Reservation>,
+    profile: Profile,
+    stamps: u64,
+    /// Whether no reservation can move forward.
+    is_compact: bool,
+    /// Whether things have not gone as planned.
+    is_outdated: bool,
+}
+
+impl Scheduler for Conservative {
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        self.is_outdated |= self.holders.adopt(decision) | decision.hosts_changed();
+        if self.plan.is_empty() && self.stays_one_size(decision) {
+            self.holders.remove_completions(decision);
+            self.unplanned.add_arrivals(decision);
+            while let Some(job) = self.unplanned.head(decision)
+                && let Some(node) = decision.choose(&job, self.nodes)
+            {
+                let run = decision.start(&job, node)?;
+                self.holders.add(decision, run);
+            }
+            return Ok(());
+        }
+        if self.is_outdated {
+            self.holders.remove_completions(decision);
+        }
+        if self.is_outdated || self.plan.is_empty() {
+            self.replan(decision);
+        }
+        let now = decision.now();
+        self.profile.forget_before(now);
+        decision.arrivals().for_each(|job| self.reserve(decision, &job));
+        if decision.returned().next().is_some() {
+            // Lost tasks keep their places, so all are planned again in order of arrival.
+            self.plan.sort_by_key(|old| decision.job(old.job).map(|job| job.arrival()));
+            self.plan.iter_mut().for_each(|old| old.start = now);
+            self.replan(decision);
+        }
+        for run in decision.completions() {
+            if let Some(end) = self.holders.remove(run.id()) {
+                self.profile.give_back(now, end, run.cores());
+                self.is_compact &= end <= now;
+                self.compress(now);
+            }
+        }
+        self.start_due(decision)
+    }
+}
+
+impl Conservative {
+    pub(super) fn new(nodes: NodeChoice) -> Self {
+        Self {
+            nodes,
+            holders: Holders::default(),
+            unplanned: ArrivalQueue::default(),
+            size: Resources::NONE,
+            plan: Vec::new(),
+            profile: Profile::default(),
+            stamps: 0,
+            is_compact: false,
+            is_outdated: false,
+        }
+    }
+
+    fn stays_one_size(&mut self, decision: &Decision<'_>) -> bool {
+        let mut sizes = decision.arrivals().map(|job| job.request());
+        if self.unplanned.head(decision).is_none() {
+            self.size = sizes.next().unwrap_or_default();
+        }
+        sizes.all(|size| size == self.size)
+    }
+
+    /// Makes all reservations afresh, in the order of the old ones.
+    fn replan(&mut self, decision: &Decision<'_>) {
+        self.profile = self.holders.profile(decision);
+        let mut order: Vec<usize> = (0..self.plan.len()).collect();
+        order.sort_by(|&a, &b| self.plan[a].start.total_cmp(&self.plan[b].start));
+        for index in order {
+            if let Some(job) = decision.job(self.plan[index].job) {
+                self.plan[index] = self.place(decision, &job);
+            }
+        }
+        for job in self.unplanned.drain(decision) {
+            self.reserve(decision, &job);
+        }
+        (self.is_compact, self.is_outdated) = (true, false);
+    }
+
+    fn reserve(&mut self, decision: &Decision<'_>, job: &Job) {
+        for _ in 0..job.count() {
+            let reservation = self.place(decision, job);
+            self.plan.push(reservation);
+        }
+    }
+
+    fn place(&mut self, decision: &Decision<'_>, job: &Job) -> Reservation {
+        let (cores, length) = (job.cores(), decision.estimate(job));
+        let start = if decision.awaits_repair(job) {
+            f64::INFINITY
+        } else {
+            self.profile.earliest(decision.now(), cores, length)
+        };
+        self.profile.take(start, start + length, cores);
+        self.stamps += 1;
+        Reservation { job: job.id(), cores, length, start, stamp: self.stamps }
+    }
+
+    /// Moves each reservation to its earliest place, the others staying where they are.
+    fn compress(&mut self, now: f64) {
+        if std::mem::replace(&mut self.is_compact, true) {
+            return;
+        }
+        for old in self.plan.iter_mut().filter(|old| old.start > now && old.start.is_finite()) {
+            let start = self.profile.earliest_before(now, old.cores, old.length, old.start);
+            if start < old.start {
+                let (end, old_end) = (start + old.length, old.start + old.length);
+                self.profile.take(start, end.min(old.start), old.cores);
+                self.profile.give_back(end.max(old.start), old_end, old.cores);
+                self.stamps += 1;
+                (old.start, old.stamp, self.is_compact) = (start, self.stamps, false);
+            }
+        }
+    }
+
+    fn start_due(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        let limit = instant_end(decision.now()).min(f64::MAX);
+        let mut due: Vec<usize> =
+            (0..self.plan.len()).filter(|&index| self.plan[index].start <= limit).collect();
+        due.sort_by_key(|&index| self.plan[index].stamp);
+        for &index in &due {
+            let Reservation { job, cores, length, start, .. } = self.plan[index];
+            if let Some(job) = decision.job(job) {
+                let Some(node) = decision.choose(&job, self.nodes) else {
+                    self.is_outdated = true;
+                    continue;
+                };
+                self.holders.add_until(decision.start(&job, node)?, cores, start + length);
+            }
+            self.plan[index].cores = 0;
+        }
+        if !due.is_empty() {
+            self.plan.retain(|reservation| reservation.cores > 0);
+        }
+        // What keeps a due task from starting lasts until a completion, and waking sooner would
+        // only put the whole plan off again and again.
+        let starts =
+            self.plan.iter().filter(|_| !self.is_outdated).map(|reservation| reservation.start);
+        decision.wake_at(starts.fold(f64::INFINITY, f64::min))
+    }
+}

@@ -1,0 +1,119 @@
+//! Policies that keep one queue. Each is an order, a way to backfill and a choice of node.
+
+mod backlog;
+mod conservative;
+mod easy;
+mod holders;
+mod replanning;
+
+use makespan_broker::{
+    Decision, Job, NodeChoice, Order, Params, Refused, Scheduler, StandingOrder, Ties,
+};
+
+use backlog::Backlog;
+use conservative::Conservative;
+use easy::Easy;
+use replanning::Replanning;
+
+/// Who is at the head of the queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Priority {
+    Arrival,
+    /// By estimate.
+    Shortest,
+    Longest,
+    /// By work per core.
+    LeastWork,
+    MostWork,
+    /// The earliest task of the user who has used least.
+    FairShare,
+}
+
+impl Priority {
+    /// The value by which a job is sorted, the least first. Fair share sorts users, not jobs.
+    #[inline(always)]
+    fn of(self, decision: &Decision<'_>, job: &Job) -> f64 {
+        match self {
+            Self::Arrival | Self::FairShare => 0.0,
+            Self::Shortest => decision.estimate(job),
+            Self::Longest => -decision.estimate(job),
+            Self::LeastWork => job.work(),
+            Self::MostWork => -job.work(),
+        }
+    }
+}
+
+impl From<Order> for Priority {
+    fn from(order: Order) -> Self {
+        match order {
+            Order::Arrival => Self::Arrival,
+            Order::ShortestFirst => Self::Shortest,
+            Order::FairShare => Self::FairShare,
+        }
+    }
+}
+
+/// Who may pass a head that does not fit. Estimates decide whether that delays a reservation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Backfilling {
+    /// Nobody.
+    None,
+    /// Whoever does not delay the head.
+    Easy,
+    /// Whoever delays nobody.
+    Conservative,
+}
+
+/// The parts of a policy.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Queueing {
+    pub(crate) priority: Priority,
+    /// Backfilling and fair share always take the earliest of equals.
+    pub(crate) ties: Ties,
+    pub(crate) backfilling: Backfilling,
+    pub(crate) nodes: NodeChoice,
+}
+
+impl Queueing {
+    /// A queue whose head nobody passes, and goes to the fastest free node.
+    pub(crate) fn by(priority: Priority) -> Self {
+        Self {
+            priority,
+            ties: Ties::Fifo,
+            backfilling: Backfilling::None,
+            nodes: NodeChoice::Fastest,
+        }
+    }
+
+    pub(crate) fn scheduler(self, params: &Params<'_>) -> Result<Box<dyn Scheduler>, Refused> {
+        let Self { priority, ties, backfilling, nodes } = self;
+        if backfilling != Backfilling::None && params.has_time_sharing() {
+            return Err(Refused::new(
+                "reserves whole cores, so it needs `sharing = \"space\"` wherever it places tasks",
+            ));
+        }
+        let backlog = Backlog::new(priority, nodes);
+        Ok(match (backfilling, priority) {
+            (Backfilling::None, Priority::FairShare) => Box::new(backlog),
+            (Backfilling::None, _) => {
+                Box::new(Delegating { priority, order: StandingOrder::new(nodes, ties) })
+            }
+            (Backfilling::Easy, _) => Box::new(Easy::new(backlog)),
+            (Backfilling::Conservative, Priority::Arrival) => Box::new(Conservative::new(nodes)),
+            (Backfilling::Conservative, _) => Box::new(Replanning::new(backlog)),
+        })
+    }
+}
+
+/// A queue whose order never changes can be left to the broker.
+struct Delegating {
+    priority: Priority,
+    order: StandingOrder,
+}
+
+impl Scheduler for Delegating {
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        decision.delegate_arrivals(self.order, |decision, job| self.priority.of(decision, job));
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! The computing of one task.
+
+/// Work that is done at a rate, and can be stopped and resumed. Its work is in seconds at rate 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Execution {
+    /// What was left at `since`.
+    work: f64,
+    rate: f64,
+    /// When it last began to run at this rate; infinite while it is stopped.
+    since: f64,
+}
+
+impl Execution {
+    /// An execution at rate 1 that has not begun.
+    #[inline]
+    pub fn new(work: f64) -> Self {
+        Self { work, rate: 1.0, since: f64::INFINITY }
+    }
+
+    /// Lets one that is stopped run from `time` on, which may lie ahead.
+    #[inline]
+    pub fn resume(&mut self, time: f64) {
+        self.since = self.since.min(time);
+    }
+
+    /// Stops it, keeping what it has done by `now`.
+    pub fn stop(&mut self, now: f64) {
+        (self.work, self.since) = (self.remaining(now), f64::INFINITY);
+    }
+
+    /// Changes its rate from `now` on.
+    pub fn set_rate(&mut self, now: f64, rate: f64) {
+        *self = Self { work: self.remaining(now), rate, since: self.since.max(now) };
+    }
+
+    /// The work that is left at `now`.
+    pub fn remaining(&self, now: f64) -> f64 {
+        if now <= self.since {
+            return self.work;
+        }
+        (self.work - (now - self.since) * self.rate).max(0.0)
+    }
+
+    /// When it is done if nothing changes; infinite while it is stopped.
+    #[inline]
+    pub fn end(&self) -> f64 {
+        // Without work it is done at once, even at rate 0.
+        if self.work == 0.0 { self.since } else { self.since + self.work / self.rate }
+    }
+}
