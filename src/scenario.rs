@@ -2,7 +2,7 @@
 
 use makespan_broker::Needs;
 use makespan_engine::Observer;
-use makespan_study::{GameOptions, Lab, bounds_of};
+use makespan_study::{GameOptions, Runner, bounds_of};
 
 use crate::run::{Names, Watcher};
 use crate::{Bounds, Error, Game, Run, Simulation, Simulator, Timeline};
@@ -52,17 +52,17 @@ impl Scenario {
 
     /// Simulates and solves its users' game, on all cores.
     pub fn game(&self) -> Result<Game, Error> {
-        makespan_study::Game::play(self.lab(), &self.inner, GameOptions::default())
+        makespan_study::Game::play(self.runner(), &self.inner, GameOptions::default())
             .map(Game)
             .map_err(Error::of_study)
     }
 
     fn observed(&self, observer: Option<&mut dyn Observer>) -> Result<Run, Error> {
-        let summary = self.lab().run(self.inner.setup(), observer).map_err(Error::of_study)?;
+        let summary = self.runner().run(self.inner.setup(), observer).map_err(Error::of_study)?;
         Ok(Run { summary, users: self.inner.setup().user_names() })
     }
 
-    fn lab(&self) -> Lab<'_> {
-        Lab::new(&self.simulator.policies, &())
+    fn runner(&self) -> Runner<'_> {
+        Runner::new(&self.simulator.policies, &())
     }
 }

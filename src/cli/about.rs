@@ -29,7 +29,7 @@ impl Check {
             Subject::Torus(study) => return torus::check(context, &self.file, &study),
         };
         let setup = scenario.setup();
-        context.study(|lab| lab.check(setup))?;
+        context.study(|runner| runner.check(setup))?;
         let (platform, users) = (&setup.platform, setup.user_names().len());
         let mut account = Account::default();
         account.say(format!(

@@ -6,7 +6,7 @@ use std::path::Path;
 use makespan_report::Account;
 use makespan_report::output::Inputs;
 use makespan_scenario::{Scenario, Subject, Warning};
-use makespan_study::Lab;
+use makespan_study::Runner;
 use serde_json::Value;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -123,9 +123,9 @@ impl<'a> Context<'a> {
     /// Does a study under a progress bar.
     pub(super) fn study<T>(
         &self,
-        study: impl FnOnce(Lab<'_>) -> std::result::Result<T, makespan_study::Error>,
+        study: impl FnOnce(Runner<'_>) -> std::result::Result<T, makespan_study::Error>,
     ) -> Result<T> {
-        study(Lab::new(&self.simulator.policies, &Bar::new())).map_err(Error::of_study)
+        study(Runner::new(&self.simulator.policies, &Bar::new())).map_err(Error::of_study)
     }
 
     /// Prints the results in the form that was asked for.

@@ -14,7 +14,7 @@ pub enum Error {
     Game(#[from] makespan_game::Error),
     /// The study is past a key of `[limits]`.
     #[error(
-        "this {study} needs at least {count} {what}, but the limit is {most}: {way_out}, \
+        "this {study} needs at least {count} {what}, but the limit is {most}: {remedy}, \
          or raise it with --set limits.{key}=N"
     )]
     TooLarge {
@@ -29,7 +29,7 @@ pub enum Error {
         /// The key of the limit.
         key: &'static str,
         /// How to make it smaller.
-        way_out: &'static str,
+        remedy: &'static str,
     },
     /// Finished runs could not be written.
     #[error(
@@ -45,20 +45,20 @@ pub enum Error {
     /// Only a part of the runs was asked for, so there is no result.
     #[error("the other runs belong to other shards")]
     Split,
-    /// What was asked makes no sense.
+    /// What was asked cannot be done.
     #[error("{0}")]
-    Senseless(String),
+    Invalid(String),
 }
 
 /// Refuses studies that are past the limits.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Guard {
+pub(crate) struct SizeCheck {
     pub(crate) limits: makespan_scenario::Limits,
     pub(crate) study: &'static str,
-    pub(crate) way_out: &'static str,
+    pub(crate) remedy: &'static str,
 }
 
-impl Guard {
+impl SizeCheck {
     pub(crate) fn tasks(self, count: u128) -> Result<(), Error> {
         self.check(count, "simulated tasks", self.limits.study_tasks, "study_tasks")
     }
@@ -74,9 +74,9 @@ impl Guard {
         most: u64,
         key: &'static str,
     ) -> Result<(), Error> {
-        let Self { study, way_out, .. } = self;
+        let Self { study, remedy, .. } = self;
         if count > most.into() {
-            Err(Error::TooLarge { study, count, what, most, key, way_out })
+            Err(Error::TooLarge { study, count, what, most, key, remedy })
         } else {
             Ok(())
         }

@@ -1,6 +1,6 @@
 //! Internal to `makespan`: studies of many runs.
 //!
-//! A [`Lab`] runs them on all cores, with results that do not depend on how many there are. On it
+//! A [`Runner`] runs them on all cores, with results that do not depend on how many there are. On it
 //! stand games, comparisons, sweeps and calibrations. All alternatives run with the same [`seeds`],
 //! so they meet the same random draws.
 
@@ -10,9 +10,9 @@ mod caveat;
 mod compare;
 mod error;
 mod game;
-mod lab;
 mod metric;
 mod ranking;
+mod runner;
 mod saved;
 mod shard;
 mod sweep;
@@ -28,9 +28,9 @@ pub use error::Error;
 pub use game::{
     Analysis, Cell, Choice, Game, GameOptions, Lone, PriceBound, Theoretical, TimeSource,
 };
-pub use lab::{Lab, Progress};
 pub use metric::Metric;
 pub use ranking::{Contrast, Estimate, Ranking, Verdict};
+pub use runner::{Progress, Runner};
 pub use saved::{Header, Saved};
 pub use shard::{Plan, Shard};
 pub use sweep::{Grid, Point, Setting, Sweep, SweepResults, Variation};

@@ -68,7 +68,7 @@ impl Metric {
             let keys: Vec<&str> = metrics.iter().map(|metric| metric.key).collect();
             let advice = did_you_mean(key, keys.iter().copied())
                 .unwrap_or_else(|| format!("use one of {}", keys.join(", ")));
-            Error::Senseless(format!("there is no metric `{key}`: {advice}"))
+            Error::Invalid(format!("there is no metric `{key}`: {advice}"))
         })
     }
 
@@ -119,7 +119,7 @@ impl Features {
             "cost" if !self.price => "price",
             _ => return Ok(metric),
         };
-        Err(Error::Senseless(format!(
+        Err(Error::Invalid(format!(
             "this scenario has no {} to rank by: it needs hosts with a `{missing}`",
             metric.label
         )))

@@ -14,7 +14,7 @@ use std::sync::{Mutex, PoisonError};
 use makespan_broker::policy_info;
 use makespan_model::{Setup, Ties};
 
-use crate::{Error, Lab, Saved};
+use crate::{Error, Runner, Saved};
 
 /// Setting up a run takes about as long as simulating so many tasks.
 const SETUP_TASKS: u64 = 100;
@@ -63,11 +63,11 @@ pub struct Plan(Vec<Planned>);
 impl Plan {
     /// Lists the runs of `study`, and does none.
     pub fn survey<T>(
-        lab: Lab<'_>,
-        study: impl FnOnce(Lab<'_>) -> Result<T, Error>,
+        runner: Runner<'_>,
+        study: impl FnOnce(Runner<'_>) -> Result<T, Error>,
     ) -> Result<Self, Error> {
         let part = Part::default();
-        part.of(lab, study)?;
+        part.of(runner, study)?;
         Ok(Self(part.met.into_inner().unwrap_or_else(PoisonError::into_inner)))
     }
 
@@ -75,13 +75,13 @@ impl Plan {
     pub fn run<T>(
         &self,
         shard: Shard,
-        lab: Lab<'_>,
-        study: impl FnOnce(Lab<'_>) -> Result<T, Error>,
+        runner: Runner<'_>,
+        study: impl FnOnce(Runner<'_>) -> Result<T, Error>,
     ) -> Result<usize, Error> {
         let own = self.deal(shard.count).into_iter().map(|owner| owner == shard.index).collect();
         let part = Part { own, ..Part::default() };
-        part.of(lab, study)?;
-        lab.saved.map_or(Ok(()), Saved::sync)?;
+        part.of(runner, study)?;
+        runner.saved.map_or(Ok(()), Saved::sync)?;
         Ok(part.own.iter().filter(|&&own| own).count())
     }
 
@@ -133,10 +133,10 @@ pub(crate) struct Part {
 impl Part {
     fn of<T>(
         &self,
-        lab: Lab<'_>,
-        study: impl FnOnce(Lab<'_>) -> Result<T, Error>,
+        runner: Runner<'_>,
+        study: impl FnOnce(Runner<'_>) -> Result<T, Error>,
     ) -> Result<(), Error> {
-        match study(Lab { part: Some(self), ..lab }) {
+        match study(Runner { part: Some(self), ..runner }) {
             Ok(_) | Err(Error::Split) => Ok(()),
             Err(error) => Err(error),
         }
@@ -155,8 +155,8 @@ impl Part {
 }
 
 /// Whether a run will depend on its seed, as far as can be told without doing it.
-pub(crate) fn foresees_chance(lab: Lab<'_>, setup: &Setup) -> Result<bool, Error> {
-    let policy = policy_info(lab.policy(setup)?);
+pub(crate) fn foresees_chance(runner: Runner<'_>, setup: &Setup) -> Result<bool, Error> {
+    let policy = policy_info(runner.policy(setup)?);
     let has_random_ties = policy.uses_ties && setup.scheduler.ties == Ties::Random;
     Ok(makespan_engine::is_random(setup) || policy.is_random || has_random_ties)
 }

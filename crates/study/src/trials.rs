@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::Guard;
+use crate::error::SizeCheck;
 use crate::shard::foresees_chance;
-use crate::{Error, Lab};
+use crate::{Error, Runner};
 
 /// A drawn seed has at most 15 digits, all of which a double and a spreadsheet keep.
 const SEED_BITS: u32 = 49;
@@ -64,15 +64,15 @@ impl Variant {
 
 /// The runs and tasks of a study so far.
 pub(crate) struct Budget {
-    guard: Guard,
+    size_check: SizeCheck,
     replications: u32,
     runs: u128,
     tasks: u128,
 }
 
 impl Budget {
-    pub(crate) fn new(guard: Guard, replications: u32) -> Self {
-        Self { guard, replications, runs: 0, tasks: 0 }
+    pub(crate) fn new(size_check: SizeCheck, replications: u32) -> Self {
+        Self { size_check, replications, runs: 0, tasks: 0 }
     }
 
     /// Counts the trials of a variant, and refuses them if that passes a limit.
@@ -80,25 +80,25 @@ impl Budget {
         let runs = u128::from(variant.runs(self.replications));
         self.runs += runs;
         self.tasks += runs * u128::from(variant.tasks);
-        self.guard.profiles(self.runs, "runs")?;
-        self.guard.tasks(self.tasks)
+        self.size_check.profiles(self.runs, "runs")?;
+        self.size_check.tasks(self.tasks)
     }
 }
 
 /// The variants of a study, and how often those with chance are run.
 #[derive(Debug)]
-pub(crate) struct Design {
+pub(crate) struct Experiment {
     pub(crate) variants: Vec<Variant>,
     pub(crate) replications: u32,
-    pub(crate) guard: Guard,
+    pub(crate) size_check: SizeCheck,
 }
 
-impl Design {
+impl Experiment {
     /// Runs each variant once and, where chance matters, with each further seed. `scenario_of` gives
     /// a variant's scenario, and `measure` does a trial.
     pub(crate) fn run<T: Outcome>(
         &self,
-        lab: Lab<'_>,
+        runner: Runner<'_>,
         scenario_of: impl Fn(usize) -> Result<Scenario, Error> + Sync,
         measure: impl Fn(Trial) -> Result<T, Error> + Sync,
     ) -> Result<Vec<(Trial, T)>, Error> {
@@ -106,16 +106,16 @@ impl Design {
             let tasks =
                 Vec::from_iter(trials.iter().map(|trial| self.variants[trial.variant].tasks));
             let outcomes =
-                lab.each(&tasks, |index| trials[index], |index| measure(trials[index]))?;
+                runner.each(&tasks, |index| trials[index], |index| measure(trials[index]))?;
             Ok(trials.into_iter().zip(outcomes).collect())
         };
 
         let mut foreseen = self.variants.clone();
-        if lab.is_split() {
+        if runner.is_split() {
             // A shard sees no outcomes, so it must guess which policies use chance.
             foreseen.par_iter_mut().enumerate().try_for_each(|(index, variant)| {
                 variant.random =
-                    variant.random || foresees_chance(lab, scenario_of(index)?.setup())?;
+                    variant.random || foresees_chance(runner, scenario_of(index)?.setup())?;
                 Ok::<_, Error>(())
             })?;
         }
@@ -137,7 +137,7 @@ impl Design {
     }
 
     fn trials(&self, variants: &[Variant]) -> Result<Vec<Trial>, Error> {
-        let mut budget = Budget::new(self.guard, self.replications);
+        let mut budget = Budget::new(self.size_check, self.replications);
         variants.iter().try_for_each(|&variant| budget.add(variant))?;
         let of_variant = |(index, variant): (usize, &Variant)| {
             let seeds = seeds(variant.seed, variant.runs(self.replications));

@@ -6,7 +6,7 @@ use makespan_engine::Summary;
 use makespan_kernel::Stream;
 use makespan_scenario::Scenario;
 use makespan_stats::{Family, Law};
-use makespan_study::{Calibration, Estimate, Lab, Metric, Ranking, Sweep, compare};
+use makespan_study::{Calibration, Estimate, Metric, Ranking, Runner, Sweep, compare};
 use serde_json::json;
 
 fn scenario(text: &str, seed: u64) -> Scenario {
@@ -27,9 +27,9 @@ fn difference(ranking: &Ranking, metric: usize) -> Option<Estimate> {
 /// Does a study with each of the seeds from 1, and expects each of its intervals to hold 95% of the
 /// time or more, less 2.5 standard deviations of a binomial count.
 #[track_caller]
-fn assert_covered<const N: usize>(studies: u64, study: impl Fn(Lab<'_>, u64) -> [bool; N]) {
+fn assert_covered<const N: usize>(studies: u64, study: impl Fn(Runner<'_>, u64) -> [bool; N]) {
     let policies = makespan_policies::built_in();
-    let held = Vec::from_iter((1..=studies).map(|seed| study(Lab::new(&policies, &()), seed)));
+    let held = Vec::from_iter((1..=studies).map(|seed| study(Runner::new(&policies, &()), seed)));
     let counts = Vec::from_iter((0..N).map(|at| held.iter().filter(|held| held[at]).count()));
     let least = 0.95 * studies as f64 - 2.5 * (0.95 * 0.05 * studies as f64).sqrt();
     println!("{counts:?} of {studies}");
@@ -43,8 +43,8 @@ fn comparisons_cover_skewed_means_and_differences() {
         [[users]]
         workload = { kind = "random", count = 2, work = { law = "exponential", mean = 2 } }"#;
     let policies = ["fcfs", "sjf"].map(str::to_owned);
-    assert_covered(400, |lab, seed| {
-        let comparison = compare(lab, &scenario(text, seed), &policies, None, Some("mean_wait"));
+    assert_covered(400, |runner, seed| {
+        let comparison = compare(runner, &scenario(text, seed), &policies, None, Some("mean_wait"));
         let ranking = comparison.unwrap().ranking;
         // One of two tasks waits: for 2 s on average, or for the shorter of them, which takes 1 s.
         [
@@ -66,9 +66,9 @@ fn sweeps_cover_skewed_means_and_rare_unfinished_tasks() {
         [[users]]
         workload = { kind = "random", count = 1, work = { law = "exponential", mean = 1 } }"#;
     let describe = |_: &Scenario, run: &Summary| json!({ "makespan": run.all.makespan(), "unfinished": run.all.unfinished() });
-    assert_covered(200, |lab, seed| {
+    assert_covered(200, |runner, seed| {
         let sweep = Sweep::new(&scenario(text, seed), &["hosts.h.speed=1,4".into()], None, None);
-        let ranking = sweep.unwrap().run(lab, describe).unwrap().ranking;
+        let ranking = sweep.unwrap().run(runner, describe).unwrap().ranking;
         let unfinished = ranking.index_of(Metric::UNFINISHED).unwrap();
         // The task's end races the failure, and the run lasts until the first of them.
         let [slow, fast] = [1.0, 4.0].map(|speed| 1.0 / (speed + 1.0 / 19.0));
@@ -89,7 +89,7 @@ fn calibrations_cover_the_parameters_behind_noisy_times() {
         users = [{ workload = { kind = "matmul", size = 12, block = 12 } }]"#;
     let truths @ [speed, bandwidth, latency] = [1e3, 4e3, 0.05];
     let noise = Law::new(Family::Normal { mean: 1.0, sd: 0.02 }, None, None).unwrap();
-    assert_covered(100, |lab, seed| {
+    assert_covered(100, |runner, seed| {
         let mut stream = Stream::new(seed, "noise");
         let times = [2, 3, 4, 6, 12].map(|block| {
             let n = block as f64;
@@ -97,7 +97,7 @@ fn calibrations_cover_the_parameters_behind_noisy_times() {
             (block, (12.0 / n).powi(2) * one * noise.sample(&mut stream))
         });
         let write = |value, unit: &str| format!("{value:e} {unit}");
-        let found = Calibration::new(lab, &scenario(text, 1), &times, write).unwrap().parameters;
+        let found = Calibration::new(runner, &scenario(text, 1), &times, write).unwrap().parameters;
         [0, 1, 2].map(|at| (found[at].low..=found[at].high).contains(&truths[at]))
     });
 }
@@ -111,15 +111,15 @@ fn calibrations_cover_the_parameters_of_unequal_hosts() {
         users = [{ name = "u", workload = { kind = "matmul", size = 12, block = 12 } }]"#;
     let (truth, truths) = (scenario(text, 1), [1e3, 4e3, 0.05]);
     let noise = Law::new(Family::Normal { mean: 1.0, sd: 0.02 }, None, None).unwrap();
-    assert_covered(100, |lab, seed| {
+    assert_covered(100, |runner, seed| {
         let mut stream = Stream::new(seed, "noise");
         let times = [2, 3, 4, 6, 12].map(|block| {
             let blocked = truth.with(&[format!("users.u.workload.block={block}")]).unwrap();
-            let time = lab.run(blocked.setup(), None).unwrap().all.makespan().unwrap();
+            let time = runner.run(blocked.setup(), None).unwrap().all.makespan().unwrap();
             (block, time * noise.sample(&mut stream))
         });
         let write = |value, unit: &str| format!("{value:e} {unit}");
-        let found = Calibration::new(lab, &truth, &times, write).unwrap().parameters;
+        let found = Calibration::new(runner, &truth, &times, write).unwrap().parameters;
         [0, 1, 2].map(|at| (found[at].low..=found[at].high).contains(&truths[at]))
     });
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use makespan_broker::{Decision, Policy, Refused, Scheduler};
 use makespan_scenario::{PolicyInfo, Scenario};
-use makespan_study::{Header, Lab, Plan, Saved, Shard, compare};
+use makespan_study::{Header, Plan, Runner, Saved, Shard, compare};
 
 /// Starts the one task on either of two hosts.
 struct Coin;
@@ -28,18 +28,18 @@ fn the_merge_does_the_replications_that_no_shard_foresaw() {
     let names = ["fcfs", "coin"].map(str::to_owned);
     let infos = names.clone().map(|name| PolicyInfo { name, ..PolicyInfo::default() });
     let scenario = Scenario::parse(text, "scenario", Path::new(""), &[], &infos).unwrap();
-    let study = |lab: Lab<'_>| compare(lab, &scenario, &names, Some(12), None);
+    let study = |runner: Runner<'_>| compare(runner, &scenario, &names, Some(12), None);
 
-    let (lab, folder) = (Lab::new(&policies, &()), tempfile::tempdir().unwrap());
+    let (runner, folder) = (Runner::new(&policies, &()), tempfile::tempdir().unwrap());
     let open = || {
         Saved::open(&Header::default(), &[folder.path().to_owned()], Some(folder.path())).unwrap()
     };
-    let plan = Plan::survey(lab, study).unwrap();
+    let plan = Plan::survey(runner, study).unwrap();
     for index in [1, 2] {
-        assert_eq!(plan.run(Shard { index, count: 2 }, lab.saving(&open()), study).unwrap(), 1);
+        assert_eq!(plan.run(Shard { index, count: 2 }, runner.saving(&open()), study).unwrap(), 1);
     }
     let saved = open();
-    let (merged, local) = (study(lab.saving(&saved)).unwrap(), study(lab).unwrap());
+    let (merged, local) = (study(runner.saving(&saved)).unwrap(), study(runner).unwrap());
     assert_eq!((saved.found(), saved.simulated()), (2, 11));
     assert_eq!(format!("{merged:?}"), format!("{local:?}"));
     let makespan = merged.ranking.estimate(1, 0).unwrap().mean;

@@ -43,7 +43,7 @@ impl Calibrate {
         context.inputs.add(&self.times);
         let (times, folder) = (times::read(&self.times, &self.encoding)?, context.folder()?);
         let write = |value, unit: &str| prefixed_to(7, value, unit);
-        let found = context.study(|lab| Calibration::new(lab, &scenario, &times, write))?;
+        let found = context.study(|runner| Calibration::new(runner, &scenario, &times, write))?;
         let (mut account, mut json) = (account::account(&found), json(&found));
         qualify(&account::caveats(&found), &mut account, &mut json);
         if folder.is_none() {

@@ -55,8 +55,8 @@ impl Compare {
         let policies: Vec<String> =
             self.policies.iter().map(|policy| policy.trim().to_owned()).collect();
         let study = if self.equilibrium { compare_equilibria } else { compare };
-        let comparison = context.long_study(&scenario, &self.split, |lab| {
-            study(lab, &scenario, &policies, self.replications, self.by.as_deref())
+        let comparison = context.long_study(&scenario, &self.split, |runner| {
+            study(runner, &scenario, &policies, self.replications, self.by.as_deref())
         })?;
         let Some(comparison) = comparison else { return Ok(()) };
 

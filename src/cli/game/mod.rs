@@ -78,8 +78,8 @@ impl Game {
         let scenario = context.load_showing(&self.file, Warning::applies_to_games)?;
         let folder = context.folder()?;
         let options = GameOptions { search: self.search, simulated_times: self.simulated_times };
-        let game = context.long_study(&scenario, &self.split, |lab| {
-            makespan_study::Game::play(lab, &scenario, options)
+        let game = context.long_study(&scenario, &self.split, |runner| {
+            makespan_study::Game::play(runner, &scenario, options)
         })?;
         let Some(game) = game else { return Ok(()) };
         folder.iter().try_for_each(|folder| folder.scenario(&scenario))?;

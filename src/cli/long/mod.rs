@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use makespan_report::Account;
 use makespan_scenario::Scenario;
-use makespan_study::{Header, Lab, Plan, Saved, Shard};
+use makespan_study::{Header, Plan, Runner, Saved, Shard};
 use serde_json::json;
 
 use super::context::Context;
@@ -23,8 +23,8 @@ pub(super) use merge::Merge;
 pub(super) use request::Request;
 
 /// A study, which may be asked for its runs before it is asked for its result.
-trait Study<T>: Fn(Lab<'_>) -> Outcome<T> {}
-impl<T, F: Fn(Lab<'_>) -> Outcome<T>> Study<T> for F {}
+trait Study<T>: Fn(Runner<'_>) -> Outcome<T> {}
+impl<T, F: Fn(Runner<'_>) -> Outcome<T>> Study<T> for F {}
 type Outcome<T> = std::result::Result<T, makespan_study::Error>;
 
 #[derive(Debug, Args)]
@@ -56,7 +56,7 @@ impl Context<'_> {
         &self,
         scenario: &Scenario,
         split: &Split,
-        study: impl Fn(Lab<'_>) -> Outcome<T>,
+        study: impl Fn(Runner<'_>) -> Outcome<T>,
     ) -> Result<Option<T>> {
         if let Some(shards) = &self.request.merging {
             return shards.merge(self, scenario, study).map(Some);
@@ -98,7 +98,7 @@ impl Context<'_> {
     }
 
     fn whole_study<T>(&self, header: Header, saved: &Saved, study: impl Study<T>) -> Result<T> {
-        let result = self.study(|lab| study(lab.saving(saved)))?;
+        let result = self.study(|runner| study(runner.saving(saved)))?;
         _ = self.request.finished.set(header);
         Ok(result)
     }
@@ -108,7 +108,7 @@ impl Context<'_> {
     }
 
     fn survey<T>(&self, saved: &Saved, study: impl Study<T>) -> Result<Plan> {
-        self.study(|lab| Plan::survey(lab.saving(saved), study))
+        self.study(|runner| Plan::survey(runner.saving(saved), study))
     }
 
     fn run_shard<T>(
@@ -133,7 +133,7 @@ impl Context<'_> {
         }
         // Even if no run ends, `merge` can then name this shard.
         saved.sync().map_err(Error::of_study)?;
-        let runs = self.study(|lab| plan.run(shard, lab.saving(&saved), study))?;
+        let runs = self.study(|runner| plan.run(shard, runner.saving(&saved), study))?;
         let mut account = Account::default();
         account.say(format!(
             "Shard {shard} is saved, with {} of {}. Once all are, `merge` gives the results.",

@@ -51,7 +51,7 @@ impl Run {
         let names = Names::new(scenario.setup());
         let files = Files::new(context.folder()?, &names)?;
         let (summary, files) = match (files, &self.trace) {
-            (None, None) => (context.study(|lab| lab.run(scenario.setup(), None))?, None),
+            (None, None) => (context.study(|runner| runner.run(scenario.setup(), None))?, None),
             (files, trace) => record(context, &scenario, trace.as_deref(), files)?,
         };
         let findings = Findings::new(&scenario, &names, &summary);
@@ -68,7 +68,7 @@ pub(super) fn record<O: Observer>(
     trace: Option<&Path>,
     observer: O,
 ) -> Result<(Summary, O)> {
-    let policy = context.study(|lab| lab.policy(scenario.setup()).cloned())?;
+    let policy = context.study(|runner| runner.policy(scenario.setup()).cloned())?;
     let recorder = |path| {
         Recorder::new(
             begin_file(path, Role::Trace, &context.inputs)?,
@@ -79,7 +79,7 @@ pub(super) fn record<O: Observer>(
         .map_err(Error::bad_input)
     };
     let mut observers = (trace.map(recorder).transpose()?, observer);
-    let summary = context.study(|lab| lab.run(scenario.setup(), Some(&mut observers)))?;
+    let summary = context.study(|runner| runner.run(scenario.setup(), Some(&mut observers)))?;
     if let Some(recorder) = observers.0 {
         finish_file(recorder.finish(&summary))?;
     }

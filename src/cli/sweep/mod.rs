@@ -50,7 +50,7 @@ impl Sweep {
         let sweep = sweep.map_err(Error::of_study)?;
         let folder = context.folder()?;
         let results =
-            context.long_study(&scenario, &self.split, |lab| sweep.run(lab, run::json))?;
+            context.long_study(&scenario, &self.split, |runner| sweep.run(runner, run::json))?;
         let Some(results) = results else { return Ok(()) };
         let (mut account, mut json) = (account::account(&results), json(&results));
         qualify(&results.caveats(), &mut account, &mut json);

@@ -4,7 +4,7 @@ use makespan_model::{Matmul, Setup, Topology, User, Workload};
 use makespan_scenario::Scenario;
 
 use super::Parameter;
-use crate::{Error, Lab};
+use crate::{Error, Runner};
 
 /// Seconds per flop, per byte and per message, in which times are linear or nearly so.
 pub(super) type Costs = [f64; 3];
@@ -14,7 +14,7 @@ const RATES: (f64, f64) = (1e-9, 1e24);
 const LONGEST_LATENCY: f64 = 1e15;
 
 pub(super) struct Bench<'a> {
-    lab: Lab<'a>,
+    runner: Runner<'a>,
     scenario: &'a Scenario,
     pub(super) user: &'a User,
     pub(super) matmul: Matmul,
@@ -23,9 +23,9 @@ pub(super) struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    pub(super) fn new(lab: Lab<'a>, scenario: &'a Scenario) -> Result<Self, Error> {
+    pub(super) fn new(runner: Runner<'a>, scenario: &'a Scenario) -> Result<Self, Error> {
         let Setup { platform, users, .. } = scenario.setup();
-        let refusal = |why: &str| Error::Senseless(format!("calibration needs {why}"));
+        let refusal = |why: &str| Error::Invalid(format!("calibration needs {why}"));
         let (user, matmul) = users
             .iter()
             .find_map(|user| match user.workload {
@@ -46,7 +46,7 @@ impl<'a> Bench<'a> {
             None => (0.0, 0.0),
         };
         let given = [host.capacity.speed.recip(), per_byte, latency];
-        Ok(Self { lab, scenario, user, matmul, given })
+        Ok(Self { runner, scenario, user, matmul, given })
     }
 
     /// The scenario with these costs. Hosts keep the ratios of their speeds.
@@ -75,12 +75,12 @@ impl<'a> Bench<'a> {
     }
 
     pub(super) fn times_in(&self, scenario: &Scenario, blocks: &[u64]) -> Result<Vec<f64>, Error> {
-        self.lab.in_parallel((0..blocks.len()).collect(), &self.tasks(blocks), |index| {
+        self.runner.in_parallel((0..blocks.len()).collect(), &self.tasks(blocks), |index| {
             let workload = self.workload(blocks[index]);
             let users = vec![User { name: self.user.name.clone(), start: 0.0, workload }];
-            let all = self.lab.run(&Setup { users, ..scenario.setup().clone() }, None)?.all;
+            let all = self.runner.run(&Setup { users, ..scenario.setup().clone() }, None)?.all;
             all.makespan().filter(|_| all.unfinished() == 0).ok_or_else(|| {
-                Error::Senseless(format!(
+                Error::Invalid(format!(
                     "with blocks of {} the product does not finish: calibrate without failures",
                     blocks[index]
                 ))

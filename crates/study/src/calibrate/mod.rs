@@ -7,8 +7,8 @@ mod search;
 use makespan_scenario::Scenario;
 use makespan_stats::critical_value;
 
-use crate::error::Guard;
-use crate::{Error, Lab};
+use crate::error::SizeCheck;
+use crate::{Error, Runner};
 use bench::Bench;
 use linear::Linear;
 use search::{MOST_GUESSES, Search};
@@ -101,12 +101,12 @@ impl Calibration {
     /// Fits a scenario to `times`: at least one pair of block and seconds, ascending and above 0.
     /// `write` spells a value and its base unit for the calibrated scenario.
     pub fn new(
-        lab: Lab<'_>,
+        runner: Runner<'_>,
         scenario: &Scenario,
         times: &[(u64, f64)],
         write: fn(f64, &str) -> String,
     ) -> Result<Self, Error> {
-        let bench = Bench::new(lab, scenario)?;
+        let bench = Bench::new(runner, scenario)?;
         let blocks: Vec<u64> = times.iter().map(|&(block, _)| block).collect();
         check(&bench, scenario, &blocks)?;
         let (best, around) = Search::run(&bench, times)?;
@@ -150,15 +150,15 @@ impl Calibration {
 fn check(bench: &Bench<'_>, scenario: &Scenario, blocks: &[u64]) -> Result<(), Error> {
     let (user, size) = (&bench.user.name, bench.matmul.size);
     if let Some(block) = blocks.iter().find(|&&block| block > size) {
-        return Err(Error::Senseless(format!(
+        return Err(Error::Invalid(format!(
             "blocks of {block} were measured, but the matrices of `{user}` have size {size}: \
              give the scenario the measured size"
         )));
     }
-    let way_out = "leave out the smallest blocks";
+    let remedy = "leave out the smallest blocks";
     let tasks: u128 = bench.tasks(blocks).into_iter().map(u128::from).sum();
     // The two halves that are held out cost as much as the whole.
-    Guard { limits: scenario.limits(), study: "calibration", way_out }
+    SizeCheck { limits: scenario.limits(), study: "calibration", remedy }
         .tasks(tasks * 2 * MOST_GUESSES as u128)
 }
 

@@ -3,13 +3,13 @@
 use makespan_scenario::Scenario;
 
 use super::{Comparison, Standing, variants};
-use crate::error::Guard;
+use crate::error::SizeCheck;
 use crate::ranking::{Errors, Samples};
-use crate::{Error, Game, GameOptions, Lab, Metric, Ranking, seeds};
+use crate::{Error, Game, GameOptions, Metric, Ranking, Runner, seeds};
 
 /// Solves the users' game under each policy, and ranks them by what the average player then gets.
 pub fn compare_equilibria(
-    lab: Lab<'_>,
+    runner: Runner<'_>,
     scenario: &Scenario,
     policies: &[String],
     replications: Option<u32>,
@@ -21,17 +21,17 @@ pub fn compare_equilibria(
     let by = by.unwrap_or("equilibrium");
     // A wrong name is refused before anything is simulated.
     Metric::find(&metrics(unit, true), by)?;
-    let play = |variant: &Scenario| Game::play(lab, variant, GameOptions::default());
+    let play = |variant: &Scenario| Game::play(runner, variant, GameOptions::default());
     let variants = variants(&scenario, policies)?;
     let mut tasks: u128 = 0;
     for variant in &variants {
-        tasks = tasks.saturating_add(Game::table_tasks(lab, variant)?);
+        tasks = tasks.saturating_add(Game::table_tasks(runner, variant)?);
     }
-    let way_out = "ask for fewer policies, replications or `game.strategies`";
-    Guard { limits: scenario.limits(), study: "comparison", way_out }.tasks(tasks)?;
+    let remedy = "ask for fewer policies, replications or `game.strategies`";
+    SizeCheck { limits: scenario.limits(), study: "comparison", remedy }.tasks(tasks)?;
     let games = variants.iter().map(play).filter(|game| !matches!(game, Err(Error::Split)));
     let games: Vec<Game> = games.collect::<Result<_, _>>()?;
-    if lab.is_split() {
+    if runner.is_split() {
         return Err(Error::Split);
     }
     let replications = games.iter().map(|game| game.replications).max().unwrap_or(1);

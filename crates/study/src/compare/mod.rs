@@ -5,13 +5,13 @@ mod equilibria;
 use makespan_model::Setup;
 use makespan_scenario::Scenario;
 
-use crate::error::Guard;
-use crate::lab::REPLICATIONS;
+use crate::error::SizeCheck;
 use crate::metric::Features;
 use crate::ranking::Samples;
-use crate::trials::{Design, Outcome, Paired, Trial, Variant};
+use crate::runner::REPLICATIONS;
+use crate::trials::{Experiment, Outcome, Paired, Trial, Variant};
 use crate::waits::Waits;
-use crate::{Caveat, CaveatKind, Error, Game, Lab, Metric, Ranking, WAIT_QUANTILES};
+use crate::{Caveat, CaveatKind, Error, Game, Metric, Ranking, Runner, WAIT_QUANTILES};
 pub use equilibria::compare_equilibria;
 
 /// Several policies on the same scenario.
@@ -52,7 +52,7 @@ impl Outcome for Measured {
 
 /// Runs the scenario under each policy, and ranks them by the metric with the key `by`.
 pub fn compare(
-    lab: Lab<'_>,
+    runner: Runner<'_>,
     scenario: &Scenario,
     policies: &[String],
     replications: Option<u32>,
@@ -60,19 +60,19 @@ pub fn compare(
 ) -> Result<Comparison, Error> {
     let by = Features::of(scenario.setup()).metric(by)?;
     let variants = variants(scenario, policies)?;
-    let design = Design {
+    let experiment = Experiment {
         variants: variants.iter().map(|variant| Variant::of(variant.setup())).collect(),
         replications: replications.unwrap_or(REPLICATIONS).max(1),
-        guard: Guard {
+        size_check: SizeCheck {
             limits: scenario.limits(),
             study: "comparison",
-            way_out: "ask for fewer policies or replications",
+            remedy: "ask for fewer policies or replications",
         },
     };
     let run = |Trial { variant, seed }| {
-        measure(lab, &Setup { seed, ..variants[variant].setup().clone() })
+        measure(runner, &Setup { seed, ..variants[variant].setup().clone() })
     };
-    let trials = design.run(lab, |variant| Ok(variants[variant].clone()), run)?;
+    let trials = experiment.run(runner, |variant| Ok(variants[variant].clone()), run)?;
     Ok(Comparison::of_trials(policies, by, &trials))
 }
 
@@ -118,7 +118,7 @@ fn variants(scenario: &Scenario, policies: &[String]) -> Result<Vec<Scenario>, E
     if let Some((_, twice)) =
         policies.iter().enumerate().find(|&(index, policy)| policies[..index].contains(policy))
     {
-        return Err(Error::Senseless(format!("--policies names `{twice}` twice")));
+        return Err(Error::Invalid(format!("--policies names `{twice}` twice")));
     }
     policies
         .iter()
@@ -126,9 +126,9 @@ fn variants(scenario: &Scenario, policies: &[String]) -> Result<Vec<Scenario>, E
         .collect()
 }
 
-fn measure(lab: Lab<'_>, setup: &Setup) -> Result<Measured, Error> {
+fn measure(runner: Runner<'_>, setup: &Setup) -> Result<Measured, Error> {
     let mut waits = Waits::default();
-    let summary = lab.run(setup, Some(&mut waits))?;
+    let summary = runner.run(setup, Some(&mut waits))?;
     let waits = waits.quantiles();
     let values = Metric::OF_A_RUN.iter().map(|(_, read)| read(&summary, &waits)).collect();
     Ok(Measured { values, waits, used_chance: summary.used_chance })

@@ -74,7 +74,7 @@ impl Analysis {
     pub(super) fn of_search(search: Search) -> Result<Self, Error> {
         let (Some(path), Some(cheapest)) = (search.paths.into_iter().next(), search.cheapest)
         else {
-            return Err(Error::Senseless(
+            return Err(Error::Invalid(
                 "`limits.profiles` allows the search no profile".to_owned(),
             ));
         };

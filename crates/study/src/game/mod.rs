@@ -1,12 +1,12 @@
 //! The users' game: simulated, solved, and set beside the paper's theory.
 //!
-//! `trials` lists the runs, `arena` does them, and the game is a pure function of their `results`.
+//! `trials` lists the runs, `sampler` does them, and the game is a pure function of their `results`.
 
 mod analysis;
-mod arena;
 mod orders;
 mod players;
 mod results;
+mod sampler;
 #[cfg(test)]
 mod tests;
 mod theory;
@@ -18,11 +18,11 @@ use makespan_model::{Param, PolicyInfo, Setup, User, Workload};
 use makespan_scenario::{GameSpec, Payoff, Player, Scenario, Strategy};
 use makespan_stats::Interval;
 
-use crate::error::Guard;
-use crate::{Bounds, Error, Lab, bounds_of, seeds};
+use crate::error::SizeCheck;
+use crate::{Bounds, Error, Runner, bounds_of, seeds};
 pub use analysis::{Analysis, PriceBound};
-use arena::Arena;
 use results::{Results, mean_costs};
+use sampler::Sampler;
 pub use theory::{Theoretical, TimeSource};
 
 /// With more profiles than this, a surface lists only one order of identical players.
@@ -108,33 +108,37 @@ pub struct Game {
 
 impl Game {
     /// Simulates and solves the game of a scenario.
-    pub fn play(lab: Lab<'_>, scenario: &Scenario, options: GameOptions) -> Result<Self, Error> {
+    pub fn play(
+        runner: Runner<'_>,
+        scenario: &Scenario,
+        options: GameOptions,
+    ) -> Result<Self, Error> {
         let (setup, spec) = (scenario.setup(), scenario.game()?);
-        let mut arena = Arena::new(lab, setup, &spec, guard(scenario))?;
-        let contests = if options.search { None } else { arena.table_contests()? };
-        let search = match contests {
-            Some(contests) => {
-                arena.play(&contests)?;
+        let mut sampler = Sampler::new(runner, setup, &spec, size_check(scenario))?;
+        let matchups = if options.search { None } else { sampler.table_matchups()? };
+        let search = match matchups {
+            Some(matchups) => {
+                sampler.play(&matchups)?;
                 None
             }
-            None if lab.is_split() => {
+            None if runner.is_split() => {
                 let refusal = "a game that is searched (with --search, or as its table is past the \
                     limits) cannot be split, since each step depends on the last: \
                     run it without --shard or --slurm";
-                return Err(Error::Senseless(refusal.to_owned()));
+                return Err(Error::Invalid(refusal.to_owned()));
             }
-            None => Some(arena.search()?),
+            None => Some(sampler.search()?),
         };
-        let seeds = seeds(setup.seed, arena.results.replications() as u32);
-        let policy = makespan_broker::policy_info(lab.policy(setup)?);
-        Self::of_results(&policy, setup, &spec, options, arena.results, seeds, search)
+        let seeds = seeds(setup.seed, sampler.results.replications() as u32);
+        let policy = makespan_broker::policy_info(runner.policy(setup)?);
+        Self::of_results(&policy, setup, &spec, options, sampler.results, seeds, search)
     }
 
     /// How many tasks it takes to fill the table of a scenario's game; 0 if it will be searched.
-    pub(crate) fn table_tasks(lab: Lab<'_>, scenario: &Scenario) -> Result<u128, Error> {
+    pub(crate) fn table_tasks(runner: Runner<'_>, scenario: &Scenario) -> Result<u128, Error> {
         let spec = scenario.game()?;
-        let arena = Arena::new(lab, scenario.setup(), &spec, guard(scenario))?;
-        Ok(arena.table_contests()?.map_or(0, |contests| arena.tasks_after(&contests)))
+        let sampler = Sampler::new(runner, scenario.setup(), &spec, size_check(scenario))?;
+        Ok(sampler.table_matchups()?.map_or(0, |matchups| sampler.tasks_after(&matchups)))
     }
 
     /// The game that `results` describe. Unless they come from a `search`, they fill the table.
@@ -165,7 +169,7 @@ impl Game {
         };
         let analysis = analysis.listed(players);
         if analysis.optimum.costs.iter().any(|cost| cost.is_infinite()) {
-            return Err(Error::Senseless(format!(
+            return Err(Error::Invalid(format!(
                 "under {}, every profile leaves some player's work unfinished, so none is better \
                  than another: `makespan run` says what becomes of it; if tasks are killed at \
                  their estimates, set their `overrun` to \"resubmit\" or \"continue\"",
@@ -275,9 +279,9 @@ impl Lone {
     }
 }
 
-fn guard(scenario: &Scenario) -> Guard {
-    let way_out = "list fewer or coarser `game.strategies`, try --search";
-    Guard { limits: scenario.limits(), study: "game", way_out }
+fn size_check(scenario: &Scenario) -> SizeCheck {
+    let remedy = "list fewer or coarser `game.strategies`, try --search";
+    SizeCheck { limits: scenario.limits(), study: "game", remedy }
 }
 
 /// Whether two identical users, and nobody else, choose their blocks under a policy that

@@ -19,7 +19,7 @@ pub(super) struct Sample {
     pub(super) used_chance: bool,
 }
 
-/// The samples of each contest, one for each replication. A lone sample stands for all.
+/// The samples of each matchup, one for each replication. A lone sample stands for all.
 #[derive(Clone, Debug)]
 pub(super) struct Results {
     pub(super) players: Players,
@@ -52,7 +52,7 @@ impl Results {
         }
     }
 
-    /// The most replications that any contest has.
+    /// The most replications that any matchup has.
     pub(super) fn replications(&self) -> usize {
         self.all().map(Vec::len).max().unwrap_or(1)
     }
@@ -147,5 +147,5 @@ pub(super) fn mean_costs(samples: &[Sample]) -> Vec<f64> {
 }
 
 fn missing() -> Error {
-    Error::Senseless("some runs of this game are missing".to_owned())
+    Error::Invalid("some runs of this game are missing".to_owned())
 }

@@ -13,9 +13,9 @@ use makespan_workload::{Generator, is_random};
 
 use super::orders;
 use super::players::Players;
-use crate::lab::REPLICATIONS;
+use crate::runner::REPLICATIONS;
 use crate::shard::foresees_chance;
-use crate::{Error, Lab};
+use crate::{Error, Runner};
 
 /// Up to so many distinct orders are all played: those of five users who all differ.
 const MOST_ORDERS: usize = 120;
@@ -25,7 +25,7 @@ const MOST_ORDERS_WITH_CHANCE: usize = 6;
 
 /// Some players with their strategies. With a seed it makes one *trial*: a run in each order.
 #[derive(Clone, Debug, serde::Serialize)]
-pub(super) struct Contest {
+pub(super) struct Matchup {
     /// Each player as listed, ascending, with their strategy.
     pub(super) players: Vec<(usize, usize)>,
     /// How many orders a trial has.
@@ -38,14 +38,14 @@ pub(super) struct Contest {
 /// What one user does in a run. Users of one role differ only in name.
 struct Role<'a> {
     workload: &'a Workload,
-    /// Which list of [`Design::namesakes`] those who have this role take their names from.
+    /// Which list of [`RunBuilder::namesakes`] those who have this role take their names from.
     namesakes: usize,
     /// The works of its tasks, if ties between those are the only way in which order can matter.
     works: OnceLock<Option<Vec<f64>>>,
 }
 
-/// Turns profiles into contests, and those into runs.
-pub(super) struct Design<'a> {
+/// Turns profiles into matchups, and those into runs.
+pub(super) struct RunBuilder<'a> {
     setup: &'a Setup,
     pub(super) players: Players,
     roles: Vec<Role<'a>>,
@@ -59,12 +59,16 @@ pub(super) struct Design<'a> {
     only_ties_matter: bool,
     /// Whether it is known beforehand that seeds matter.
     pub(super) random: bool,
-    /// The replications of a contest in which they do.
+    /// The replications of a matchup in which they do.
     pub(super) replications: u32,
 }
 
-impl<'a> Design<'a> {
-    pub(super) fn new(lab: Lab<'_>, setup: &'a Setup, spec: &'a GameSpec) -> Result<Self, Error> {
+impl<'a> RunBuilder<'a> {
+    pub(super) fn new(
+        runner: Runner<'_>,
+        setup: &'a Setup,
+        spec: &'a GameSpec,
+    ) -> Result<Self, Error> {
         let players = Players::new(setup, spec)?;
         let role = |workload, namesakes| Role { workload, namesakes, works: OnceLock::new() };
         let (mut roles, mut namesakes) = (Vec::new(), Vec::<Vec<&User>>::new());
@@ -98,55 +102,55 @@ impl<'a> Design<'a> {
             namesakes,
             first_roles,
             background,
-            only_ties_matter: policy_info(lab.policy(setup)?).uses_ties,
-            random: random || foresees_chance(lab, setup)?,
+            only_ties_matter: policy_info(runner.policy(setup)?).uses_ties,
+            random: random || foresees_chance(runner, setup)?,
             replications: spec.replications.unwrap_or(REPLICATIONS),
         })
     }
 
     /// Each strategy of each kind of player, when the other players stay away.
-    pub(super) fn lone_contests(&self) -> Vec<Contest> {
+    pub(super) fn lone_matchups(&self) -> Vec<Matchup> {
         let of_player = |player: usize| {
             let strategies = 0..self.players.listed_shape.strategies(player);
-            strategies.map(move |strategy| self.contest_of(vec![(player, strategy)]))
+            strategies.map(move |strategy| self.matchup_of(vec![(player, strategy)]))
         };
         self.players.leaders().flat_map(of_player).collect()
     }
 
-    /// The contest of a profile by name.
-    pub(super) fn contest(&self, profile: &Profile) -> Contest {
-        self.contest_of(self.players.to_listed(profile).into_iter().enumerate().collect())
+    /// The matchup of a profile by name.
+    pub(super) fn matchup(&self, profile: &Profile) -> Matchup {
+        self.matchup_of(self.players.to_listed(profile).into_iter().enumerate().collect())
     }
 
-    fn contest_of(&self, players: Vec<(usize, usize)>) -> Contest {
+    fn matchup_of(&self, players: Vec<(usize, usize)>) -> Matchup {
         let roles = self.roles_of(&players);
         let most = if self.random { MOST_ORDERS_WITH_CHANCE } else { MOST_ORDERS };
         let count = if self.order_matters(&roles) { orders::count(&roles, most) } else { Some(1) };
-        Contest { players, orders: count.unwrap_or(2), sampled: count.is_none() }
+        Matchup { players, orders: count.unwrap_or(2), sampled: count.is_none() }
     }
 
-    /// The tasks of one trial of a contest.
-    pub(super) fn tasks(&self, contest: &Contest) -> u64 {
-        let roles = self.roles_of(&contest.players).into_iter();
+    /// The tasks of one trial of a matchup.
+    pub(super) fn tasks(&self, matchup: &Matchup) -> u64 {
+        let roles = self.roles_of(&matchup.players).into_iter();
         let tasks = roles.map(|role| self.roles[role].workload.task_count());
-        tasks.fold(0, u64::saturating_add).saturating_mul(contest.orders as u64)
+        tasks.fold(0, u64::saturating_add).saturating_mul(matchup.orders as u64)
     }
 
-    /// The runs of one trial, each with the user that each player of the contest is in it.
+    /// The runs of one trial, each with the user that each player of the matchup is in it.
     pub(super) fn runs(
         &self,
-        contest: &Contest,
+        matchup: &Matchup,
         seed: u64,
     ) -> impl Iterator<Item = (Setup, Vec<usize>)> {
-        let roles = self.roles_of(&contest.players);
-        let orders: Vec<Vec<usize>> = if contest.sampled {
+        let roles = self.roles_of(&matchup.players);
+        let orders: Vec<Vec<usize>> = if matchup.sampled {
             orders::drawn(roles, seed).into()
         } else {
-            orders::all(roles).take(contest.orders).collect()
+            orders::all(roles).take(matchup.orders).collect()
         };
         orders.into_iter().map(move |order| {
             let setup = Setup { seed, users: self.users(&order), ..self.setup.clone() };
-            (setup, self.places(contest, &order))
+            (setup, self.places(matchup, &order))
         })
     }
 
@@ -162,15 +166,15 @@ impl<'a> Design<'a> {
         order.iter().map(user).collect()
     }
 
-    /// Where each player of a contest stands. Those of one role stand by name.
-    fn places(&self, contest: &Contest, order: &[usize]) -> Vec<usize> {
+    /// Where each player of a matchup stands. Those of one role stand by name.
+    fn places(&self, matchup: &Matchup, order: &[usize]) -> Vec<usize> {
         let place = |&(player, strategy): &(usize, usize)| {
             let earlier = self.players.peers(player).take_while(|&peer| peer != player);
-            let alike = earlier.filter(|&peer| contest.players.contains(&(peer, strategy)));
+            let alike = earlier.filter(|&peer| matchup.players.contains(&(peer, strategy)));
             let role = self.first_roles[player] + strategy;
             (0..order.len()).filter(|&place| order[place] == role).nth(alike.count())
         };
-        contest.players.iter().filter_map(place).collect()
+        matchup.players.iter().filter_map(place).collect()
     }
 
     /// The role of every user, ascending.

@@ -65,7 +65,7 @@ impl Reader {
                 let header = reader.record()?.and_then(|bytes| rmp_serde::from_slice(&bytes).ok());
                 Ok(header.map(|header| (header, reader)))
             }
-            Some(newer) if newer > FORMAT => Err(Error::Senseless(format!(
+            Some(newer) if newer > FORMAT => Err(Error::Invalid(format!(
                 "{} has format {newer}, but this version reads only format {FORMAT}: \
                  upgrade makespan",
                 path.display()
@@ -99,5 +99,5 @@ impl Reader {
 }
 
 pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
-    Error::Senseless(format!("cannot read {}: {error}", path.display()))
+    Error::Invalid(format!("cannot read {}: {error}", path.display()))
 }

@@ -3,7 +3,7 @@
 use makespan_model::units::{self, Dimension, Unit};
 
 use crate::Error;
-use crate::error::Guard;
+use crate::error::SizeCheck;
 
 const DIMENSIONS: [Dimension; 6] = {
     use Dimension::{Bandwidth, Data, Power, Speed, Time, Work};
@@ -51,8 +51,8 @@ pub struct Variation {
 
 impl Variation {
     /// Reads `key=a,b,c`. An item may be a range: `1..8`, `0..1:0.25`, `1..1024:x2` or `1..5ms`.
-    fn parse(argument: &str, guard: Guard) -> Result<Self, Error> {
-        let wrong = |why: &str| Error::Senseless(format!("--vary {argument}: {why}"));
+    fn parse(argument: &str, size_check: SizeCheck) -> Result<Self, Error> {
+        let wrong = |why: &str| Error::Invalid(format!("--vary {argument}: {why}"));
         let (key, list) =
             argument.split_once('=').ok_or_else(|| wrong("write it as key=a,b,c or key=1..8"))?;
         let mut settings = Vec::new();
@@ -63,7 +63,7 @@ impl Variation {
                 return Err(wrong("a value is empty"));
             } else if is_range {
                 let range = Range::parse(item).map_err(wrong)?;
-                guard.profiles(range.count(), "points")?;
+                size_check.profiles(range.count(), "points")?;
                 settings.extend(range.values().map(|text| Setting::new(&text)));
             } else {
                 settings.push(Setting::new(item));
@@ -180,12 +180,12 @@ pub struct Grid {
 
 impl Grid {
     /// Reads each `key=a,b,c`.
-    pub(super) fn parse(arguments: &[String], guard: Guard) -> Result<Self, Error> {
+    pub(super) fn parse(arguments: &[String], size_check: SizeCheck) -> Result<Self, Error> {
         let mut variations: Vec<Variation> = Vec::new();
         for argument in arguments {
-            let variation = Variation::parse(argument, guard)?;
+            let variation = Variation::parse(argument, size_check)?;
             if variations.iter().any(|earlier| earlier.key == variation.key) {
-                return Err(Error::Senseless(format!(
+                return Err(Error::Invalid(format!(
                     "--vary names `{}` twice: list all its values once",
                     variation.key
                 )));
@@ -193,7 +193,7 @@ impl Grid {
             variations.push(variation);
         }
         let sizes = variations.iter().map(|variation| variation.settings.len() as u128);
-        guard.profiles(sizes.fold(1, u128::saturating_mul), "points")?;
+        size_check.profiles(sizes.fold(1, u128::saturating_mul), "points")?;
         Ok(Self { variations })
     }
 

@@ -8,12 +8,12 @@ use makespan_scenario::Scenario;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::error::Guard;
-use crate::lab::REPLICATIONS;
+use crate::error::SizeCheck;
 use crate::metric::{Features, p95};
-use crate::trials::{Budget, Design, Outcome, Trial, Variant};
+use crate::runner::REPLICATIONS;
+use crate::trials::{Budget, Experiment, Outcome, Trial, Variant};
 use crate::waits::Waits;
-use crate::{Error, Lab, Metric};
+use crate::{Error, Metric, Runner};
 pub use grid::{Grid, Setting, Variation};
 pub use results::{Point, SweepResults};
 
@@ -26,18 +26,18 @@ pub struct Sweep {
     scenario: Scenario,
     grid: Grid,
     by: Metric,
-    design: Design,
+    experiment: Experiment,
 }
 
 /// What is kept of one run.
 #[derive(Debug, serde::Serialize, serde::Deserialize)]
-struct Described {
+struct PointRun {
     /// The JSON of the run, which has each metric under its key.
     json: Value,
     used_chance: bool,
 }
 
-impl Outcome for Described {
+impl Outcome for PointRun {
     fn used_chance(&self) -> bool {
         self.used_chance
     }
@@ -51,9 +51,9 @@ impl Sweep {
         replications: Option<u32>,
         by: Option<&str>,
     ) -> Result<Self, Error> {
-        let way_out = "ask for fewer values or --replications";
-        let guard = Guard { limits: scenario.limits(), study: "sweep", way_out };
-        let grid = Grid::parse(arguments, guard)?;
+        let remedy = "ask for fewer values or --replications";
+        let size_check = SizeCheck { limits: scenario.limits(), study: "sweep", remedy };
+        let grid = Grid::parse(arguments, size_check)?;
         // Whoever lists the seeds has chosen the replications.
         let default = if grid.varies_seed() { 1 } else { REPLICATIONS };
         let replications = replications.unwrap_or(default).max(1);
@@ -68,21 +68,21 @@ impl Sweep {
         });
         let (mut variants, mut features) = (Vec::new(), Features::default());
         // Checking many points takes long, so it ends with the first that passes a limit.
-        let mut budget = Budget::new(guard, replications);
+        let mut budget = Budget::new(size_check, replications);
         for point in checked {
             let (variant, own_features) = point?;
             budget.add(variant)?;
             variants.push(variant);
             features = features.or(own_features);
         }
-        let design = Design { variants, replications, guard };
-        Ok(Self { scenario: scenario.clone(), grid, by: features.metric(by)?, design })
+        let experiment = Experiment { variants, replications, size_check };
+        Ok(Self { scenario: scenario.clone(), grid, by: features.metric(by)?, experiment })
     }
 
     /// Runs and ranks the points. `describe` gives the JSON of a run.
     pub fn run(
         &self,
-        lab: Lab<'_>,
+        runner: Runner<'_>,
         describe: impl Fn(&Scenario, &Summary) -> Value + Sync,
     ) -> Result<SweepResults, Error> {
         let measure = |trial: Trial| {
@@ -90,16 +90,16 @@ impl Sweep {
             overrides.push(format!("seed={}", trial.seed));
             let scenario = self.scenario.with(&overrides)?;
             let mut waits = (self.by == Metric::P95_WAIT).then(Waits::default);
-            let summary =
-                lab.run(scenario.setup(), waits.as_mut().map(|waits| waits as &mut dyn Observer))?;
+            let summary = runner
+                .run(scenario.setup(), waits.as_mut().map(|waits| waits as &mut dyn Observer))?;
             let mut json = describe(&scenario, &summary);
             if let Some(waits) = waits {
                 json[Metric::P95_WAIT.key] = p95(&waits.quantiles()).into();
             }
-            Ok(Described { json, used_chance: summary.used_chance })
+            Ok(PointRun { json, used_chance: summary.used_chance })
         };
         let scenario_of = |point| Ok(self.scenario.with(&self.grid.overrides(point))?);
-        let trials = self.design.run(lab, scenario_of, measure)?;
+        let trials = self.experiment.run(runner, scenario_of, measure)?;
         Ok(SweepResults::of_trials(self.grid.clone(), self.by, &trials))
     }
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Described, Grid};
+use super::{Grid, PointRun};
 use crate::ranking::Samples;
 use crate::trials::{Paired, Trial};
 use crate::{Caveat, CaveatKind, Metric, Ranking};
@@ -32,7 +32,7 @@ pub struct Point {
 
 impl SweepResults {
     /// What these trials of the grid's points show, whichever seeds they had.
-    pub(super) fn of_trials(grid: Grid, by: Metric, trials: &[(Trial, Described)]) -> Self {
+    pub(super) fn of_trials(grid: Grid, by: Metric, trials: &[(Trial, PointRun)]) -> Self {
         let mut runs = vec![Vec::new(); grid.size()];
         for (trial, run) in trials {
             runs[trial.variant].push(&run.json);
@@ -50,7 +50,7 @@ impl SweepResults {
         let Paired { seeds, outcomes } = Paired::new(variants.size(), of_variants);
         let mut metrics = Metric::of_a_run();
         metrics.retain(|&metric| metric != Metric::P95_WAIT || metric == by);
-        let read = |run: &Described, metric: usize| run.json[metrics[metric].key].as_f64();
+        let read = |run: &PointRun, metric: usize| run.json[metrics[metric].key].as_f64();
         let samples = outcomes.iter().map(|runs| Samples::of_runs(runs, metrics.len(), read));
         let samples = samples.collect();
         Self { grid, points, variants, ranking: Ranking::new(metrics, by, seeds, samples) }

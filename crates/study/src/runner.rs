@@ -32,7 +32,7 @@ impl Progress for () {
 
 /// What studies run with.
 #[derive(Clone, Copy)]
-pub struct Lab<'a> {
+pub struct Runner<'a> {
     pub(crate) policies: &'a [Policy],
     pub(crate) progress: &'a dyn Progress,
     pub(crate) saved: Option<&'a Saved>,
@@ -40,13 +40,13 @@ pub struct Lab<'a> {
     pub(crate) part: Option<&'a Part>,
 }
 
-impl<'a> Lab<'a> {
-    /// A lab in which scenarios can name `policies`.
+impl<'a> Runner<'a> {
+    /// A runner in which scenarios can name `policies`.
     pub fn new(policies: &'a [Policy], progress: &'a dyn Progress) -> Self {
         Self { policies, progress, saved: None, part: None }
     }
 
-    /// This lab, reusing the runs of `saved` and adding to them.
+    /// This runner, reusing the runs of `saved` and adding to them.
     pub fn saving(self, saved: &'a Saved) -> Self {
         Self { saved: Some(saved), ..self }
     }
@@ -60,7 +60,7 @@ impl<'a> Lab<'a> {
     pub fn policy(&self, setup: &Setup) -> Result<&Policy, Error> {
         let name = &setup.scheduler.policy;
         let found = self.policies.iter().find(|policy| policy.name() == name);
-        found.ok_or_else(|| Error::Senseless(format!("this program has no policy `{name}`")))
+        found.ok_or_else(|| Error::Invalid(format!("this program has no policy `{name}`")))
     }
 
     /// Lets the policy turn down the scenario, without running any task.
