@@ -41,6 +41,12 @@ impl Error {
         Self(Box::new(Cause::Scenario(error)))
     }
 
+    /// For a data file that is read without a scenario.
+    pub(crate) fn of_data(error: makespan_workload::ReadError) -> Self {
+        Self::bad_input(error.without_scenario())
+    }
+
+    #[cfg(feature = "report")]
     pub(crate) fn of_output(error: makespan_report::output::WriteError) -> Self {
         match error {
             makespan_report::output::WriteError::Failed(_) => Self::failed(error),

@@ -51,9 +51,12 @@
 //! }
 //! ```
 
+#[cfg(feature = "cli")]
 mod cli;
 mod error;
 mod game;
+#[allow(unused_macros)]
+mod result;
 mod run;
 mod scenario;
 mod simulation;
@@ -65,10 +68,12 @@ pub use makespan_broker::{
     instant_end,
 };
 pub use makespan_model::State;
-pub use makespan_study::Bounds;
+pub use makespan_study::{Bounds, Caveat, CaveatKind};
 
 pub use error::Error;
 pub use game::{Equilibrium, Game};
+#[cfg(feature = "report")]
+pub use result::SavedFiles;
 pub use run::{Run, Timeline, Totals};
 pub use scenario::Scenario;
 pub use simulation::Simulation;

@@ -1,16 +1,15 @@
 //! The commands that describe and do not simulate.
 
 use clap::{Args, CommandFactory};
-use makespan_model::Setup;
-use makespan_report::{Account, Table};
+use makespan_report::output::write_json;
+use makespan_report::words::{counted, setting};
+use makespan_report::{Document, Table};
 use makespan_scenario::{Setting, Subject};
 use makespan_study::Caveat;
 use serde_json::json;
 
 use super::caveats::qualify;
 use super::context::{Context, Flag, print};
-use super::json::write_json;
-use super::words::counted;
 use super::{Arguments, Result, ScenarioFile, run, torus};
 
 /// Check a scenario and its data files without running it
@@ -31,7 +30,7 @@ impl Check {
         let setup = scenario.setup();
         context.study(|runner| runner.check(setup))?;
         let (platform, users) = (&setup.platform, setup.user_names().len());
-        let mut account = Account::default();
+        let mut account = Document::default();
         account.say(format!(
             "{} is in order: {} of {} {}.",
             self.file.scenario.display(),
@@ -51,26 +50,6 @@ impl Check {
         qualify(&Caveat::of_scenario(&scenario), &mut account, &mut json);
         context.show(&account, &json)
     }
-}
-
-/// "on 7 hosts".
-pub(super) fn machines(setup: &Setup) -> String {
-    let hosts = counted(setup.platform.host_count() as u64, "host");
-    let groups = setup.platform.hosts.iter();
-    let cores: u64 =
-        groups.map(|group| group.naming.members() as u64 * u64::from(group.capacity.cores)).sum();
-    match setup.platform.vm_count() as u64 {
-        0 if cores > setup.platform.host_count() as u64 => {
-            format!("on {} of {hosts}", counted(cores, "core"))
-        }
-        0 => format!("on {hosts}"),
-        vms => format!("on {} in {hosts}", counted(vms, "VM")),
-    }
-}
-
-/// "on 7 hosts under min-min".
-pub(super) fn setting(setup: &Setup) -> String {
-    format!("{} under {}", machines(setup), setup.scheduler.policy)
 }
 
 pub(super) fn policies(context: &Context<'_>) -> Result {
@@ -94,7 +73,7 @@ pub(super) fn policies(context: &Context<'_>) -> Result {
     for (Setting { key, values, default, help }, users) in settings {
         keys.row([key, users.join(", "), values, default.unwrap_or_default(), help]);
     }
-    let mut account = Account::default();
+    let mut account = Document::default();
     account.table(policies);
     account.table(keys);
     context.show(&account, &json!({ "policies": list }))

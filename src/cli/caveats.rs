@@ -1,6 +1,6 @@
 //! Caveats, put beside a result in each of its forms.
 
-use makespan_report::Account;
+use makespan_report::Document;
 use makespan_study::{Caveat, CaveatKind};
 use serde_json::{Value, json};
 
@@ -8,7 +8,7 @@ use super::warn;
 
 /// Adds `caveats` to those that a result has: in its account, which is shown on the terminal and
 /// the page, and under the key `caveats` of its JSON.
-pub(super) fn qualify(caveats: &[Caveat], account: &mut Account, json: &mut Value) {
+pub(super) fn qualify(caveats: &[Caveat], account: &mut Document, json: &mut Value) {
     account.caveats(caveats);
     json["caveats"] = json!([&caveats_in(json), caveats].concat());
 }

@@ -3,9 +3,11 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use makespan_report::Account;
 use makespan_report::output::Inputs;
+use makespan_report::output::write_json;
+use makespan_report::{Document, Report};
 use makespan_scenario::{Scenario, Subject, Warning};
+use makespan_study::CaveatKind;
 use makespan_study::Runner;
 use serde_json::Value;
 use tracing::level_filters::LevelFilter;
@@ -14,10 +16,9 @@ use tracing_subscriber::prelude::*;
 
 use super::caveats::warn_of_caveats;
 use super::folder::Folder;
-use super::json::write_json;
 use super::long::Request;
 use super::progress::Bar;
-use super::{Result, ScenarioFile, Shared, init, tell};
+use super::{Result, ScenarioFile, Shared, init, tell, warn};
 use crate::{Error, Simulator};
 
 /// A shared option that not every command can use.
@@ -128,8 +129,23 @@ impl<'a> Context<'a> {
         study(Runner::new(&self.simulator.policies, &Bar::new())).map_err(Error::of_study)
     }
 
+    /// Prints a result in the form that was asked for, and saves it if there is a folder.
+    #[allow(dead_code)]
+    pub(super) fn report(&self, result: &impl Report, folder: Option<Folder>) -> Result {
+        if self.shared.json {
+            // A scenario's warnings were shown as it was read.
+            for caveat in result.caveats().iter().filter(|c| c.kind != CaveatKind::Scenario) {
+                warn(&caveat.message.replace(char::is_control, "\u{fffd}"));
+            }
+            print(|out| write_json(out, result))?;
+        } else {
+            print(|out| write!(out, "{}", result.document()))?;
+        }
+        folder.map_or(Ok(()), |folder| folder.save(result).map(drop))
+    }
+
     /// Prints the results in the form that was asked for.
-    pub(super) fn show(&self, account: &Account, json: &Value) -> Result {
+    pub(super) fn show(&self, account: &Document, json: &Value) -> Result {
         if self.shared.json {
             warn_of_caveats(json);
             print(|out| write_json(out, json))

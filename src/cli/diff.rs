@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 use makespan_engine::{Summary, Tally};
-use makespan_report::{Account, Axis, Figure, Page, RowPlot, Table};
+use makespan_report::words::{count, counted, optional};
+use makespan_report::{Axis, Document, Figure, Page, RowPlot, Table};
+use makespan_study::json::merged;
 use makespan_study::{Caveat, CaveatKind};
 use makespan_trace::{Difference, Outcome, TaskChange, UserChange};
 use serde_json::{Value, json};
 
 use super::caveats::caveats_in;
 use super::context::{Context, Flag};
-use super::json::merged;
 use super::replay::{open, unreadable};
-use super::words::{count, counted, optional};
 use super::{Result, run};
 
 /// How many users, and how many tasks that gained and that lost, are shown.
@@ -102,8 +102,8 @@ fn extremes(users: &[UserChange]) -> impl Iterator<Item = &UserChange> {
         .map(|(_, user)| user)
 }
 
-fn account(diff: &makespan_trace::Diff) -> Account {
-    let mut account = Account::default();
+fn account(diff: &makespan_trace::Diff) -> Document {
+    let mut account = Document::default();
     let Some(difference) = &diff.first_difference else {
         account.say(format!(
             "The two runs have the same {}.",
@@ -169,7 +169,7 @@ fn account(diff: &makespan_trace::Diff) -> Account {
     account
 }
 
-pub(super) fn describe(difference: &Difference, names: [&str; 2], account: &mut Account) {
+pub(super) fn describe(difference: &Difference, names: [&str; 2], account: &mut Document) {
     account.say(format!(
         "They part after {}, at line {} of {}:",
         counted(difference.common_events, "common event"),

@@ -3,40 +3,35 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use makespan_report::output::{self, Inputs, NamedFile, Placed, Role, Written};
+use makespan_report::output::{self, Inputs, NamedFile, Role, Written};
 pub(super) use makespan_report::output::{cell, finite};
-use makespan_report::{Figure, Page};
+use makespan_report::words::sample;
+use makespan_report::{Figure, Page, Report};
 use makespan_scenario::Scenario;
 use serde_json::Value;
 
-use super::init::DEFAULT_FILE;
 use super::signals::discard_drafts_on_signals;
-use super::words::sample;
 use super::{Result, tell, warn};
 use crate::Error;
 
-const RESOLVED: &str = "# The scenario of these results, with its overrides and defaults.\n";
 /// The most files of earlier commands that are named.
 const MOST_NAMED: usize = 12;
 
 /// The folder named by `--out`.
 pub(super) struct Folder {
     inner: output::Folder,
-    inputs: Inputs,
 }
 
 impl Folder {
     pub(super) fn create(path: &Path, inputs: Inputs) -> Result<Self> {
         discard_drafts_on_signals();
-        let inner = output::Folder::create(path, inputs.clone()).map_err(Error::of_output)?;
-        Ok(Self { inner, inputs })
+        let inner = output::Folder::create(path, inputs).map_err(Error::of_output)?;
+        Ok(Self { inner })
     }
 
     /// Writes a file for later commands to read, and gives its path.
     pub(super) fn data(&self, name: &str, text: &str) -> Result<PathBuf> {
-        let placed = self.inner.data(name, text).map_err(Error::of_output)?;
-        warn_if_renamed(&placed);
-        Ok(placed.path)
+        Ok(self.inner.data(name, text).map_err(Error::of_output)?.path)
     }
 
     pub(super) fn write(
@@ -45,10 +40,6 @@ impl Folder {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result {
         self.inner.write(name, write).map_err(Error::of_output)
-    }
-
-    pub(super) fn text(&self, name: &str, text: &str) -> Result {
-        self.inner.text(name, text).map_err(Error::of_output)
     }
 
     pub(super) fn json(&self, name: &str, json: &Value) -> Result {
@@ -64,15 +55,11 @@ impl Folder {
     }
 
     pub(super) fn scenario(&self, scenario: &Scenario) -> Result {
-        self.keep_inputs(scenario);
-        for (name, bytes) in scenario.unpacked_files() {
-            self.write(name, |out| out.write_all(bytes))?;
-        }
-        self.resolved(&scenario.resolved_toml())
+        self.inner.scenario(scenario).map_err(Error::of_output)
     }
 
     pub(super) fn resolved(&self, toml: &str) -> Result {
-        self.text(DEFAULT_FILE, &format!("{RESOLVED}{toml}"))
+        self.inner.resolved(toml).map_err(Error::of_output)
     }
 
     pub(super) fn plots(&self, figures: &[(&str, Figure)]) -> Result {
@@ -81,25 +68,31 @@ impl Folder {
 
     /// Adds the JSON, the plots and the page, and puts all in the place of the earlier results.
     pub(super) fn conclude(&self, json: &Value, page: Page, figures: &[(&str, Figure)]) -> Result {
-        let written = self.inner.conclude(json, page, figures).map_err(Error::of_output)?;
-        written.results.iter().for_each(warn_if_renamed);
-        let page = written.results.iter().find(|file| file.wanted.ends_with("report.html"));
-        let page = page.and_then(|page| page.path.file_name()).unwrap_or_default().display();
-        tell(&format!("Wrote the results to {}; start with {page}.", self.inner.path().display()));
-        tell_of_earlier(&written);
+        let page = self.inner.illustrate(page, figures).map_err(Error::of_output)?;
+        self.announce(&self.inner.finish(json, &page).map_err(Error::of_output)?);
         Ok(())
+    }
+
+    /// Writes a result's files in the place of the earlier results.
+    pub(super) fn save(&self, result: &impl Report) -> Result<Written> {
+        let written = result.save(&self.inner).map_err(Error::of_output)?;
+        self.announce(&written);
+        Ok(written)
+    }
+
+    fn announce(&self, written: &Written) {
+        written.warnings().iter().for_each(|warning| warn(warning));
+        let page = written.path_of("report.html").and_then(Path::file_name);
+        let (folder, page) = (self.inner.path().display(), page.unwrap_or_default().display());
+        tell(&format!("Wrote the results to {folder}; start with {page}."));
+        tell_of_earlier(written);
     }
 
     /// Removes earlier results, lest they be taken for those of a study that has none yet.
     pub(super) fn clear(&self, scenario: &Scenario) -> Result {
-        self.keep_inputs(scenario);
+        self.inner.keep_inputs(scenario);
         tell_of_earlier(&self.inner.clear().map_err(Error::of_output)?);
         Ok(())
-    }
-
-    /// A study's variants may have read more files than its scenario.
-    fn keep_inputs(&self, scenario: &Scenario) {
-        scenario.named_files().iter().flatten().for_each(|file| self.inputs.add(file));
     }
 }
 
@@ -140,13 +133,6 @@ pub(super) fn begin_file(path: &Path, role: Role, inputs: &Inputs) -> Result<Nam
 /// Gives a single file its name, unless writing it has failed. The result is its path.
 pub(super) fn finish_file(written: io::Result<NamedFile>) -> Result<PathBuf> {
     let placed = written.map_err(Error::failed)?.finish().map_err(Error::of_output)?;
-    warn_if_renamed(&placed);
+    placed.warning().inspect(|warning| warn(warning));
     Ok(placed.path)
-}
-
-fn warn_if_renamed(Placed { wanted, path, why }: &Placed) {
-    if let Some(why) = why {
-        let (wanted, path) = (wanted.display(), path.display());
-        warn(&format!("{wanted} {why}, so it is kept, and the new file is {path}"));
-    }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use makespan_model::did_you_mean;
 use makespan_report::output::write_new;
-use makespan_report::{Account, Table};
+use makespan_report::{Document, Table};
 use serde_json::json;
 
 use super::Result;
@@ -82,7 +82,7 @@ impl Init {
         }
         let text = text.replace(&format!("scenarios/{name}.toml"), &file);
         write_new(&path, &text).map_err(Error::of_output)?;
-        let mut account = Account::default();
+        let mut account = Document::default();
         account.say(format!("Wrote {}. {}", path.display(), description(&text)));
         for command in text.lines().filter_map(|line| line.strip_prefix("#   makespan ")) {
             account.figure(
@@ -99,7 +99,7 @@ fn list(context: &Context<'_>) -> Result {
     STARTERS
         .iter()
         .for_each(|(name, text)| table.row([name, description(text)].map(str::to_owned)));
-    let mut account = Account::default();
+    let mut account = Document::default();
     account.table(table);
     let list: Vec<_> = STARTERS
         .iter()

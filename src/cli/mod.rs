@@ -10,7 +10,6 @@ mod fit;
 mod folder;
 mod game;
 mod init;
-mod json;
 mod long;
 mod measure;
 mod progress;
@@ -21,7 +20,6 @@ mod signals;
 mod sweep;
 mod times;
 mod torus;
-mod words;
 
 use std::io::Write;
 use std::num::NonZeroU16;

@@ -1,7 +1,8 @@
-//! Internal to `makespan`: plots and a report page, drawn from plain data.
+//! Internal to `makespan`: the results of studies as text, plots, files and a page.
 //!
+//! Each result is a [`Report`], in a module of [`results`]. The rest draws from plain data.
 //! Build a plot, turn it into a [`Panel`], and arrange panels in a [`Figure`], which gives SVG text
-//! or PNG bytes. A [`Page`] puts an [`Account`], figures and interactive views in one HTML file.
+//! or PNG bytes. A [`Page`] puts a [`Document`], figures and interactive views in one HTML file.
 //!
 //! Only [`output`] touches files, and the same input gives the same bytes. Any input gives a
 //! valid picture: what cannot be drawn is shown as missing or counted in the subtitle.
@@ -17,8 +18,8 @@
 //! assert!(svg.contains("Finish time (s)"));
 //! ```
 
-mod account;
 mod axis;
+mod document;
 mod draw;
 mod figure;
 mod gantt;
@@ -28,13 +29,15 @@ mod pack;
 mod page;
 mod playback;
 mod png;
+pub mod results;
 mod rows;
 #[cfg(test)]
 mod tests;
+pub mod words;
 mod xy;
 
-pub use account::{Account, Table};
 pub use axis::{Axis, Categories};
+pub use document::{Document, Table};
 pub use draw::Shape;
 pub use figure::{Figure, Panel};
 pub use gantt::{Gantt, Slice};
@@ -42,5 +45,6 @@ pub use grid::{GridPlot, Marks};
 pub use page::Page;
 pub use playback::Playback;
 pub use png::PngError;
+pub use results::Report;
 pub use rows::RowPlot;
 pub use xy::{Series, Style, XyPlot};

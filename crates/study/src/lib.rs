@@ -4,12 +4,14 @@
 //! stand games, comparisons, sweeps and calibrations. All alternatives run with the same [`seeds`],
 //! so they meet the same random draws.
 
+mod block_times;
 mod bounds;
 mod calibrate;
 mod caveat;
 mod compare;
 mod error;
 mod game;
+pub mod json;
 mod metric;
 mod ranking;
 mod runner;
@@ -20,6 +22,7 @@ mod trials;
 mod waits;
 pub mod words;
 
+pub use block_times::{BlockTimes, read_block_times};
 pub use bounds::{Bounds, bounds_of};
 pub use calibrate::{ASSUMED_ERROR, BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use caveat::{Caveat, CaveatKind};

@@ -1,17 +1,16 @@
 //! A calibration in words.
 
-use makespan_report::{Account, Table};
+use makespan_report::words::{capitalised, counted, listed, percent, prefixed};
+use makespan_report::{Document, Table};
 use makespan_study::{
     ASSUMED_ERROR, Calibration, Caveat, CaveatKind, FEWEST_TO_HOLD_OUT, Fitted, Parameter,
 };
 
-use crate::cli::words::{capitalised, counted, listed, percent, prefixed};
-
 /// Past this median error, the scenario does not describe the experiment.
 const POOR_FIT: f64 = 0.15;
 
-pub(super) fn account(found: &Calibration) -> Account {
-    let mut account = Account::default();
+pub(super) fn account(found: &Calibration) -> Document {
+    let mut account = Document::default();
     account.say(format!(
         "{} come closest to the times of {}, for `{}` alone with matrices of size {}.",
         estimates(found),

@@ -5,15 +5,15 @@ mod account;
 use std::path::PathBuf;
 
 use clap::Args;
+use makespan_report::words::prefixed_to;
+use makespan_report::words::setting;
 use makespan_report::{Axis, Figure, Page, Series, Style, XyPlot};
 use makespan_scenario::Warning;
 use makespan_study::{BlockTime, Calibration, Fitted};
 use serde_json::{Value, json};
 
-use super::about::setting;
 use super::caveats::qualify;
 use super::context::Context;
-use super::words::prefixed_to;
 use super::{Result, ScenarioFile, tell, times};
 
 const CALIBRATED: &str = "calibrated.toml";

@@ -1,6 +1,7 @@
 //! A comparison in words.
 
-use makespan_report::{Account, Table};
+use makespan_report::words::{heading, listed};
+use makespan_report::{Document, Table};
 use makespan_study::Comparison;
 
 use super::{equilibria, pairs};
@@ -8,13 +9,12 @@ use crate::cli::game::payoff_name;
 use crate::cli::ranking::{
     conclusion, headings, method, shown, shown_in, telling_metrics, verdict,
 };
-use crate::cli::words::{heading, listed};
 
 /// With more pairs than this, only the first's and those of neighbours in the ranking are shown.
 const SHOWN_PAIRS: usize = 10;
 
-pub(super) fn account(comparison: &Comparison) -> Account {
-    let mut account = Account::default();
+pub(super) fn account(comparison: &Comparison) -> Document {
+    let mut account = Document::default();
     account.say(headline(comparison));
     account.table(ranked(comparison));
     if comparison.standings.iter().any(|standing| standing.game.is_some()) {

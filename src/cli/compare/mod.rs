@@ -6,18 +6,18 @@ mod plots;
 
 use clap::Args;
 use makespan_report::Page;
+use makespan_report::words::counted;
+use makespan_report::words::machines;
+use makespan_study::json::merged;
 use makespan_study::{Caveat, Comparison, Contrast, Standing, compare, compare_equilibria};
 use serde_json::{Value, json};
 
-use super::about::machines;
 use super::caveats::qualify;
 use super::context::Context;
 use super::folder::{Folder, cell};
 use super::game::analysis_json;
-use super::json::merged;
 use super::long::Split;
 use super::ranking::{contrast_json, list_seeds, numbers, ranking_json, variant_json};
-use super::words::counted;
 use super::{Result, ScenarioFile};
 
 const EXAMPLES: &str = "\

@@ -1,11 +1,11 @@
 //! The pictures of a comparison.
 
+use makespan_report::words::{axis, capitalised};
 use makespan_report::{Axis, Figure, RowPlot, Series, Style, XyPlot};
 use makespan_study::{Comparison, WAIT_QUANTILES};
 
 use super::account::shown_metrics;
 use super::pairs;
-use crate::cli::words::{axis, capitalised};
 
 pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str, Figure)> {
     let figures = [

@@ -1,12 +1,12 @@
 //! Fits in words and tables.
 
 use makespan_fit::{Fits, LawFit, MeanTimes, ModelKind, SizeFit, Warning};
-use makespan_report::{Account, Table};
+use makespan_report::words::{capitalised, count, counted, percent, prefixed, rounded};
+use makespan_report::{Document, Table};
 use makespan_stats::{Line, MessageModel};
 use makespan_study::{Caveat, CaveatKind};
 
 use super::{MOST_IN_DETAIL, spread};
-use crate::cli::words::{capitalised, count, counted, percent, prefixed, rounded};
 
 /// A longer table is left to the JSON.
 const SHOWN_ROWS: usize = 40;
@@ -18,8 +18,8 @@ fn time(seconds: f64) -> String {
     prefixed(seconds, "s")
 }
 
-pub(super) fn of_fits(fits: &Fits, model: &MessageModel, wanted: Option<ModelKind>) -> Account {
-    let mut account = Account::default();
+pub(super) fn of_fits(fits: &Fits, model: &MessageModel, wanted: Option<ModelKind>) -> Document {
+    let mut account = Document::default();
     let (sizes, times) = (fits.sizes.len(), fits.sizes.iter().map(|size| size.observed.n as u64));
     let holding = fits.sizes.iter().filter(|size| size.recommended().kind == ModelKind::Law);
     let verdict = match (holding.count(), sizes) {
@@ -103,7 +103,7 @@ pub(super) fn caveats(fits: &Fits, wanted: Option<ModelKind>) -> Vec<Caveat> {
     caveats
 }
 
-fn describe(size: &SizeFit, account: &mut Account) {
+fn describe(size: &SizeFit, account: &mut Document) {
     let first = |statistic: fn(&LawFit) -> f64| size.laws.by(statistic)[0].law.kind();
     let recommended = match size.recommended().kind {
         ModelKind::Law => "that law",
@@ -168,8 +168,8 @@ fn models(size: &SizeFit) -> Table {
     table
 }
 
-pub(super) fn of_means(means: &MeanTimes) -> Account {
-    let mut account = Account::default();
+pub(super) fn of_means(means: &MeanTimes) -> Document {
+    let mut account = Document::default();
     account.say(format!(
         "{} That line is off by up to {}, so the model keeps the time of each size. {} gives only \
          means, to which no law can be fitted; `makespan measure messages` times each message.",

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use makespan_fit::{Fits, Measurements, ModelKind, SizeFit, model_text, read_times};
 use makespan_model::units::{Dimension, Unit};
-use makespan_report::{Account, Figure, Page};
+use makespan_report::{Document, Figure, Page};
 use makespan_stats::MessageModel;
 use makespan_study::Caveat;
 use serde_json::Value;
@@ -59,7 +59,7 @@ enum Model {
 
 struct Results {
     model: MessageModel,
-    account: Account,
+    account: Document,
     json: Value,
     caveats: Vec<Caveat>,
     figures: Vec<(String, Figure)>,

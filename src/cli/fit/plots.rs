@@ -1,11 +1,11 @@
 //! The pictures of fits.
 
 use makespan_fit::{Fits, MeanTimes, ModelKind, Observed, Plots, SizeFit};
+use makespan_report::words::{count, counted};
 use makespan_report::{Axis, Figure, Panel, Series, Style, XyPlot};
 use makespan_stats::{Line, MessageModel, TimeLaw};
 
 use super::{MOST_IN_DETAIL, spread};
-use crate::cli::words::{count, counted};
 
 /// Densities are cut off at so many times the highest bin, which a pole would flatten.
 const HEADROOM: f64 = 1.5;

@@ -1,18 +1,18 @@
 //! A solved game in words.
 
 use makespan_game::{Equilibrium, PathEnd, Proposition};
-use makespan_report::{Account, Table};
+use makespan_report::words::{count, counted, heading, listed, number, percent, quantity, rounded};
+use makespan_report::{Document, Table};
 use makespan_study::{Analysis, Cell, Game, Theoretical, TimeSource};
 
 use super::claims::CLAIMS;
 use super::{payoff_name, prices};
-use crate::cli::words::{count, counted, heading, listed, number, percent, quantity, rounded};
 
 /// Longer lists are left to the JSON.
 const SHOWN: usize = 6;
 
-pub(super) fn account(game: &Game, surface: &[Cell], title: &str) -> Account {
-    let (mut account, analysis) = (Account::default(), &game.analysis);
+pub(super) fn account(game: &Game, surface: &[Cell], title: &str) -> Document {
+    let (mut account, analysis) = (Document::default(), &game.analysis);
     account.say(format!(
         "{title}. Each chooses `{}`, and wants their own {} small.",
         game.vary,
@@ -153,7 +153,7 @@ fn path(game: &Game) -> String {
     }
 }
 
-fn equilibria(game: &Game, account: &mut Account) {
+fn equilibria(game: &Game, account: &mut Document) {
     let expected = heading(&payoff_name(game.payoff), game.payoff.unit());
     let mut table = Table::new(["equilibrium", &expected, "regret", "Pareto-efficient"]);
     for found in game.analysis.equilibria.iter().take(SHOWN) {
@@ -235,7 +235,7 @@ fn caveats(game: &Game, surface: &[Cell]) -> String {
     sentences.join(" ")
 }
 
-fn theory_section(game: &Game, theory: &Theoretical, account: &mut Account) {
+fn theory_section(game: &Game, theory: &Theoretical, account: &mut Document) {
     let label = |strategy: usize| &game.strategies[0][strategy].label;
     let source = match theory.source {
         TimeSource::Discrete => "discrete bound",

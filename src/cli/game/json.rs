@@ -1,12 +1,12 @@
 //! A solved game as JSON.
 
 use makespan_game::{Deviation, Equilibrium, PathEnd, Profile, Proposition};
+use makespan_study::json::merged;
 use makespan_study::{Analysis, Cell, Game, Lone, Theoretical};
 use serde_json::{Value, json};
 
 use super::claims::CLAIMS;
 use super::{value, values};
-use crate::cli::json::merged;
 
 pub(super) fn json(game: &Game, surface: &[Cell]) -> Value {
     let cell = |cell: &Cell| {

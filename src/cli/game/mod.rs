@@ -8,20 +8,20 @@ mod prices;
 
 use std::path::PathBuf;
 
-use super::json::json_number;
 use clap::Args;
 use makespan_model::Param;
-use makespan_report::{Account, Page};
+use makespan_report::words::counted;
+use makespan_report::words::setting;
+use makespan_report::{Document, Page};
 use makespan_scenario::{Payoff, Warning};
+use makespan_study::json::json_number;
 use makespan_study::{Caveat, Cell, Choice, GameOptions};
 use serde_json::{Value, json};
 
-use super::about::setting;
 use super::caveats::qualify;
 use super::context::{Context, Flag};
 use super::folder::{Folder, cell, finite};
 use super::long::Split;
-use super::words::counted;
 use super::{Result, ScenarioFile, times, warn};
 use crate::Error;
 pub(super) use account::{describe_mix, describe_profile};
@@ -111,7 +111,7 @@ fn write_files(
     folder: &Folder,
     game: &makespan_study::Game,
     surface: &[Cell],
-    (title, account, json): (&str, &Account, &Value),
+    (title, account, json): (&str, &Document, &Value),
 ) -> Result {
     let columns = |what: &str| {
         game.players.iter().map(|player| format!("{player}_{what}")).collect::<Vec<_>>()

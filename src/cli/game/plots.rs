@@ -2,11 +2,11 @@
 
 use makespan_game::{Profile, Table, best_responses, local_minima};
 use makespan_model::Param;
+use makespan_report::words::{axis, capitalised};
 use makespan_report::{Axis, Categories, Figure, GridPlot, Marks, Series, Shape, Style, XyPlot};
 use makespan_study::{Analysis, Bounds, Cell, Choice, Game, Theoretical};
 
 use super::{describe_profile, payoff_name};
-use crate::cli::words::{axis, capitalised};
 
 /// The surfaces, each with its heading. Of more than two players, a slice of the first one's.
 pub(super) fn grids(game: &Game) -> Vec<(String, GridPlot)> {

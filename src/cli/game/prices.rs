@@ -1,10 +1,10 @@
 //! What selfishness costs, in words that claim no more than is proved.
 
 use makespan_game::TOLERANCE;
+use makespan_report::words::rounded;
 use makespan_study::{Game, PriceBound};
 
 use super::account::{costs, describe_profile};
-use crate::cli::words::rounded;
 
 /// "1.84", "at least 1.83" or "at most 1.84". A bound is rounded outwards, so that it stays true.
 pub(in crate::cli) fn bounded(value: f64, digits: usize, bound: PriceBound) -> String {

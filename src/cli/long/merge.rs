@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory, FromArgMatches};
+use makespan_report::words::counted;
 use makespan_scenario::Scenario;
 use makespan_study::{Header, Saved, Shard};
 use makespan_workload::{ReadOptions, read_lines};
@@ -12,7 +13,6 @@ use super::request::{Request, arguments, program};
 use super::{Study, named, saved_in, slurm};
 use crate::Error;
 use crate::cli::context::{Context, Flag};
-use crate::cli::words::counted;
 use crate::cli::{Arguments, Command, Result, Shared, tell, warn};
 
 /// The commands of more missing shards than this differ only in their numbers.

@@ -10,13 +10,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use makespan_report::Account;
+use makespan_report::Document;
+use makespan_report::words::{count, counted};
 use makespan_scenario::Scenario;
 use makespan_study::{Header, Plan, Runner, Saved, Shard};
 use serde_json::json;
 
 use super::context::Context;
-use super::words::{count, counted};
 use super::{Result, tell, warn};
 use crate::Error;
 pub(super) use merge::Merge;
@@ -134,7 +134,7 @@ impl Context<'_> {
         // Even if no run ends, `merge` can then name this shard.
         saved.sync().map_err(Error::of_study)?;
         let runs = self.study(|runner| plan.run(shard, runner.saving(&saved), study))?;
-        let mut account = Account::default();
+        let mut account = Document::default();
         account.say(format!(
             "Shard {shard} is saved, with {} of {}. Once all are, `merge` gives the results.",
             count(runs as u64),

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use makespan_report::Account;
+use makespan_report::Document;
 use makespan_report::output::{Inputs, Role};
+use makespan_report::words::{counted, listed};
 use makespan_scenario::Scenario;
 use makespan_study::{Header, Saved};
 use serde_json::json;
@@ -18,7 +19,6 @@ use super::{Split, Study, named, ranges, resume, saved_in};
 use crate::Error;
 use crate::cli::context::Context;
 use crate::cli::folder::{begin_file, finish_file};
-use crate::cli::words::{counted, listed};
 use crate::cli::{Result, tell, warn};
 
 /// The highest index of an array under Slurm's default `MaxArraySize` of 1001.
@@ -63,7 +63,7 @@ pub(super) fn submit<T>(
     record.and_then(|record| record.sync()).map_err(Error::of_study)?;
 
     let array = (!missing.is_empty()).then(|| jobs.array(&missing, count)).transpose()?;
-    let mut account = Account::default();
+    let mut account = Document::default();
     let runs = counted(plan.runs() as u64, "run");
     let submitted = match &array {
         Some(job) => {

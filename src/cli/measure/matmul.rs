@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 
 use clap::Args;
 use makespan_measure::{BlockTimes, MatmulPlan, MatmulTimes, measure_matmul};
-use makespan_report::{Account, Page, Table};
+use makespan_report::words::{counted, prefixed};
+use makespan_report::{Document, Page, Table};
 use serde_json::{Value, json};
 
 use super::{Peers, folder};
 use crate::cli::context::Context;
-use crate::cli::words::{counted, prefixed};
 use crate::cli::{Result, tell};
 
 const TIMES_FILE: &str = "times.csv";
@@ -111,8 +111,8 @@ strategies = {blocks:?}
     )
 }
 
-fn account(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Account {
-    let mut account = Account::default();
+fn account(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Document {
+    let mut account = Document::default();
     account.say(format!(
         "Multiplied matrices of size {} on {}, {} with each block size. Every product passed its \
          check.",

@@ -2,7 +2,8 @@
 
 use clap::Args;
 use makespan_measure::{ClockSync, MessagePlan, MessageTimes, SizeTimes, measure_messages};
-use makespan_report::{Account, Page, Table};
+use makespan_report::words::{count, counted, prefixed, rounded};
+use makespan_report::{Document, Page, Table};
 use makespan_study::{Caveat, CaveatKind};
 use serde_json::{Value, json};
 
@@ -10,7 +11,6 @@ use super::{Peers, bytes, folder};
 use crate::Error;
 use crate::cli::caveats::qualify;
 use crate::cli::context::Context;
-use crate::cli::words::{count, counted, prefixed, rounded};
 use crate::cli::{Result, tell};
 
 const FILE: &str = "messages.csv";
@@ -105,9 +105,9 @@ fn extent(size: &SizeTimes) -> [f64; 3] {
     [times().fold(f64::NAN, f64::min), mean, times().fold(f64::NAN, f64::max)]
 }
 
-fn account(times: &MessageTimes, transport: &str) -> Account {
+fn account(times: &MessageTimes, transport: &str) -> Document {
     let worst = |of: fn(&ClockSync) -> f64| times.clocks.iter().map(of).fold(0.0, f64::max);
-    let mut account = Account::default();
+    let mut account = Document::default();
     account.say(format!(
         "Timed one-way messages over {transport} on {}. The clocks' drift of up to {} ppm is \
          corrected. Had the two directions been unequal, times could be off by up to {}.",

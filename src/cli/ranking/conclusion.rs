@@ -1,8 +1,7 @@
 //! The headline of a ranking, which claims no more than its paired differences show.
 
+use makespan_report::words::{optional, sample};
 use makespan_study::{Ranking, Verdict};
-
-use crate::cli::words::{optional, sample};
 
 /// The most variants that one list names.
 const MOST_NAMED: usize = 4;

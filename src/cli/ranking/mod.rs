@@ -2,12 +2,12 @@
 
 mod conclusion;
 
-use makespan_report::Account;
+use makespan_report::Document;
+use makespan_report::words::{heading, listed, number, rounded, with_margins};
 use makespan_study::{Contrast, Estimate, Metric, Ranking, Verdict};
 use serde_json::{Map, Value, json};
 
 use super::folder::finite;
-use super::words::{heading, listed, number, rounded, with_margins};
 pub(super) use conclusion::conclusion;
 
 /// The indices of the metrics worth a column: the one that ranks, the mean response, and those of
@@ -93,7 +93,7 @@ pub(super) fn method(ranking: &Ranking, noun: &str) -> String {
 }
 
 /// Adds the seeds, which are too long for the terminal, to the account of a page.
-pub(super) fn list_seeds(ranking: &Ranking, account: &mut Account) {
+pub(super) fn list_seeds(ranking: &Ranking, account: &mut Document) {
     if ranking.is_random() {
         let seeds = listed(ranking.seeds.iter().map(u64::to_string));
         account.say(format!("Seeds, each of which `--set seed=` repeats: {seeds}."));

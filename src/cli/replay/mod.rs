@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use makespan_engine::Summary;
-use makespan_report::Account;
+use makespan_report::Document;
+use makespan_report::words::{count, counted, duration};
 use makespan_study::{Caveat, CaveatKind};
 use makespan_trace::{Limits, Trace, Verdict};
 use serde_json::json;
@@ -17,7 +18,6 @@ use super::caveats::qualify;
 use super::context::Context;
 use super::diff::different_work;
 use super::run::{Files, Findings, record};
-use super::words::{count, counted, duration};
 use super::{Result, tell};
 use crate::Error;
 use crate::run::Names;
@@ -115,7 +115,7 @@ impl Replay {
                 _ => unreadable(&self.file, &error),
             })?;
         let Verdict::Differs(difference) = verdict else { return Ok(()) };
-        let mut account = Account::default();
+        let mut account = Document::default();
         super::diff::describe(&difference, ["the trace", "the new run"], &mut account);
         context.show(
             &account,

@@ -1,16 +1,15 @@
 //! One moment of a run, in words and as JSON.
 
-use makespan_report::{Account, Table};
+use makespan_report::words::{count, counted, duration, listed, number};
+use makespan_report::{Document, Table};
 use makespan_trace::{InFlight, Running, Snapshot, Waiting};
 use serde_json::{Value, json};
-
-use crate::cli::words::{count, counted, duration, listed, number};
 
 /// Longer tables are left to the JSON.
 const ROWS: usize = 40;
 
-pub(super) fn account(state: &Snapshot) -> Account {
-    let mut account = Account::default();
+pub(super) fn account(state: &Snapshot) -> Document {
+    let mut account = Document::default();
     account.say(format!(
         "At {}: {} running, {} waiting, {} in flight, {} down.",
         duration(Some(state.time)),
@@ -81,7 +80,7 @@ pub(super) fn account(state: &Snapshot) -> Account {
 }
 
 fn section<T>(
-    account: &mut Account,
+    account: &mut Document,
     heading: &str,
     header: &[&str],
     items: &[T],

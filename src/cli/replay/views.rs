@@ -8,6 +8,7 @@ use makespan_engine::Observer;
 use makespan_model::units::{self, Dimension};
 use makespan_model::{Event, HostId, Setup, Timestamp};
 use makespan_report::output::{NamedFile, Role};
+use makespan_study::json::merged;
 use makespan_trace::{EventList, Filter, Perfetto, StateAt, Style};
 
 use super::snapshot;
@@ -16,7 +17,6 @@ use crate::cli::Result;
 use crate::cli::caveats::{caveats_in, warn_of_caveats};
 use crate::cli::context::{Context, printed};
 use crate::cli::folder::{begin_file, finish_file};
-use crate::cli::json::merged;
 use crate::cli::run::Findings;
 
 #[derive(Debug, Args)]

@@ -4,19 +4,21 @@ use std::cmp::Reverse;
 
 use makespan_engine::{Summary, Tally};
 use makespan_model::{Setup, node_id};
-use makespan_report::{Account, Table};
+use makespan_report::words::setting;
+use makespan_report::words::{
+    count, counted, duration, listed, number, optional, percent, quantity,
+};
+use makespan_report::{Document, Table};
 use serde_json::Value;
 
-use crate::cli::about::setting;
-use crate::cli::words::{count, counted, duration, listed, number, optional, percent, quantity};
 use crate::run::Names;
 
 /// Longer tables are left to the files.
 const ROWS: usize = 12;
 
-pub(super) fn account(names: &Names, summary: &Summary, json: &Value) -> Account {
+pub(super) fn account(names: &Names, summary: &Summary, json: &Value) -> Document {
     let (setup, all) = (&names.setup, &summary.all);
-    let mut account = Account::default();
+    let mut account = Document::default();
     let tasks = counted(all.tasks(), "task");
     account.say(match (all.makespan(), all.unfinished()) {
         (None, _) => format!("None of {tasks} ran {}.", setting(setup)),
@@ -77,7 +79,7 @@ fn unfinished(all: &Tally) -> String {
     )
 }
 
-fn key_figures(setup: &Setup, summary: &Summary, json: &Value, account: &mut Account) {
+fn key_figures(setup: &Setup, summary: &Summary, json: &Value, account: &mut Document) {
     let all = &summary.all;
     account.figure("makespan", duration(all.makespan()));
     if all.last_finish() != all.makespan() {
@@ -117,7 +119,7 @@ fn key_figures(setup: &Setup, summary: &Summary, json: &Value, account: &mut Acc
 }
 
 /// Says where the clock of each log begins.
-pub(in crate::cli) fn describe_clocks(setup: &Setup, account: &mut Account) {
+pub(in crate::cli) fn describe_clocks(setup: &Setup, account: &mut Document) {
     for user in &setup.users {
         let offset = user.workload.list().and_then(|list| list.notes.offset);
         if let Some(offset) = offset.filter(|&offset| offset != 0.0) {
@@ -127,7 +129,7 @@ pub(in crate::cli) fn describe_clocks(setup: &Setup, account: &mut Account) {
     }
 }
 
-fn users(names: &Names, summary: &Summary, account: &mut Account) {
+fn users(names: &Names, summary: &Summary, account: &mut Document) {
     let mut shown: Vec<usize> = (0..names.users.len()).collect();
     if shown.len() > ROWS {
         account.say(format!("The {ROWS} of {} users with most tasks:", count(shown.len() as u64)));
@@ -152,7 +154,7 @@ fn users(names: &Names, summary: &Summary, account: &mut Account) {
     account.table(table);
 }
 
-fn hosts(json: &Value, account: &mut Account) {
+fn hosts(json: &Value, account: &mut Document) {
     let Some(groups) = json["hosts"].as_array().filter(|groups| (2..=ROWS).contains(&groups.len()))
     else {
         return;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use makespan_engine::{Attempt, Observer, Summary};
 use makespan_model::{Event, HostId, Part, State, Timestamp, node_id};
+use makespan_report::words::setting;
+use makespan_report::words::{counted, duration};
 use makespan_report::{Figure, Gantt, Page, Playback, Slice};
 use makespan_scenario::Scenario;
 
@@ -11,9 +13,7 @@ use super::Findings;
 use super::batsim::JobsFile;
 use super::colours::users_by_colour;
 use crate::cli::Result;
-use crate::cli::about::setting;
 use crate::cli::folder::{Folder, Sheet, cell};
-use crate::cli::words::{counted, duration};
 use crate::run::Names;
 
 pub(in crate::cli) struct Files<'a> {

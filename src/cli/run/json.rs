@@ -3,10 +3,9 @@
 use makespan_engine::{Summary, Tally};
 use makespan_model::{Directory, HostGroup, HostId, InputNotes, Setup, User, node_id};
 use makespan_scenario::Scenario;
+use makespan_study::json::merged;
 use makespan_study::{Caveat, bounds_of};
 use serde_json::{Map, Value, json};
-
-use crate::cli::json::merged;
 
 pub(in crate::cli) fn json(scenario: &Scenario, summary: &Summary) -> Value {
     let setup = scenario.setup();

@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use makespan_engine::{Observer, Summary};
 use makespan_model::State;
-use makespan_report::Account;
+use makespan_report::Document;
 use makespan_report::output::Role;
+use makespan_report::words::{counted, sample};
 use makespan_scenario::Scenario;
 use makespan_trace::{Compression, Recorder};
 use serde_json::Value;
@@ -20,7 +21,6 @@ use serde_json::Value;
 use super::caveats::caveats_in;
 use super::context::Context;
 use super::folder::{begin_file, finish_file};
-use super::words::{counted, sample};
 use super::{Result, ScenarioFile};
 use crate::Error;
 use crate::run::Names;
@@ -90,7 +90,7 @@ pub(super) fn record<O: Observer>(
 pub(super) struct Findings<'a> {
     names: &'a Names,
     summary: &'a Summary,
-    pub(super) account: Account,
+    pub(super) account: Document,
     pub(super) json: Value,
 }
 

@@ -1,12 +1,12 @@
 //! A sweep in words.
 
-use makespan_report::{Account, Table};
+use makespan_report::words::heading;
+use makespan_report::{Document, Table};
 use makespan_study::{Estimate, Grid, SweepResults};
 
 use crate::cli::ranking::{
     conclusion, headings, method, shown, shown_in, telling_metrics, verdict,
 };
-use crate::cli::words::heading;
 
 /// A longer table is left to the files and the JSON.
 const SHOWN_ROWS: usize = 100;
@@ -51,10 +51,10 @@ impl<'a> View<'a> {
     }
 }
 
-pub(super) fn account(results: &SweepResults) -> Account {
+pub(super) fn account(results: &SweepResults) -> Document {
     let (ranking, view) = (&results.ranking, View::new(results));
     let metric = ranking.metrics[ranking.by];
-    let mut account = Account::default();
+    let mut account = Document::default();
     if view.of_seeds {
         let (what, mean) = (heading(metric.label, metric.unit), ranking.estimate(0, ranking.by));
         account.say(format!("Averaged over the seeds, the {what} is {}.", shown(mean)));

@@ -5,16 +5,16 @@ mod plots;
 
 use clap::Args;
 use makespan_report::Page;
+use makespan_report::words::listed;
+use makespan_study::json::{json_number, merged};
 use makespan_study::{Grid, Point, Setting, SweepResults};
 use serde_json::{Map, Value, json};
 
 use super::caveats::qualify;
 use super::context::Context;
 use super::folder::{Folder, cell};
-use super::json::{json_number, merged};
 use super::long::Split;
 use super::ranking::{contrast_json, list_seeds, numbers, ranking_json, variant_json};
-use super::words::listed;
 use super::{Result, ScenarioFile, run};
 use crate::Error;
 

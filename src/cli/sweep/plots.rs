@@ -1,10 +1,10 @@
 //! The picture of a sweep.
 
+use makespan_report::words::{axis, capitalised, listed};
 use makespan_report::{Categories, Figure, GridPlot, Panel, Series, Style, XyPlot};
 use makespan_study::{SweepResults, Variation};
 
 use super::account::View;
-use crate::cli::words::{axis, capitalised, listed};
 
 /// With more values of the second key than this, a heat map is clearer than lines.
 const MOST_LINES: usize = 6;

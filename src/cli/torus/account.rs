@@ -1,17 +1,17 @@
 //! A latency curve in words and a table.
 
-use makespan_report::{Account, Table};
+use makespan_report::words::{capitalised, count, counted, number, percent, rounded, with_margins};
+use makespan_report::{Document, Table};
 use makespan_study::{Caveat, CaveatKind};
 use makespan_torus::{Config, Curve, Point};
 
 use super::results::Kind;
 use super::{load, name};
-use crate::cli::words::{capitalised, count, counted, number, percent, rounded, with_margins};
 
 const NONE: &str = "–";
 
-pub(super) fn of(config: &Config, curve: &Curve) -> Account {
-    let mut account = Account::default();
+pub(super) fn of(config: &Config, curve: &Curve) -> Document {
+    let mut account = Document::default();
     let simulated = curve.points.iter().any(|point| point.simulated.is_some());
     let source = match (curve.model_saturation, curve.refuted_saturation()) {
         (_, Some(rate)) => format!("simulation, below the model's {}", rounded(rate, 3)),

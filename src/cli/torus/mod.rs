@@ -5,7 +5,8 @@ mod plot;
 mod results;
 
 use clap::Args;
-use makespan_report::{Account, Page};
+use makespan_report::words::{count, number, percent};
+use makespan_report::{Document, Page};
 use makespan_scenario::{Subject, TorusStudy};
 use makespan_study::{Caveat, CaveatKind};
 use makespan_torus::{Config, Curve, Model, Progress, latency_curve, model_curve};
@@ -14,7 +15,6 @@ use serde_json::json;
 use super::caveats::qualify;
 use super::context::Context;
 use super::progress::Bar;
-use super::words::{count, number, percent};
 use super::{Result, ScenarioFile};
 use crate::Error;
 
@@ -100,7 +100,7 @@ fn simulate(study: &TorusStudy) -> Curve {
 /// What `check` says of a study.
 pub(super) fn check(context: &Context<'_>, file: &ScenarioFile, study: &TorusStudy) -> Result {
     check_cost(study)?;
-    let (config, mut account) = (&study.config, Account::default());
+    let (config, mut account) = (&study.config, Document::default());
     let path = file.scenario.display();
     account.say(format!("{path} is in order: {} with {}.", name(config), load(config)));
     if let Err(why) = Model::new(config) {

@@ -1,11 +1,11 @@
 //! The picture of a latency curve.
 
+use makespan_report::words::{capitalised, counted, rounded};
 use makespan_report::{Axis, Figure, Panel, Series, Style, XyPlot};
 use makespan_torus::{Config, Curve, Model};
 
 use super::load;
 use super::results::Kind;
-use crate::cli::words::{capitalised, counted, rounded};
 
 /// The straight pieces in the model's line.
 const PIECES: u32 = 50;

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use makespan_scenario::Scenario;
 use rayon::prelude::*;
-use serde_json::Value;
+use serde::Serialize;
 
 use super::draft::{Draft, Finished, remove_abandoned};
 use super::manifest::{Manifest, Role, name_of};
@@ -14,15 +15,19 @@ use super::place::{Placed, place};
 use super::{Inputs, Result, Sheet, WriteError, cell, lock, release_one};
 use crate::{Figure, Page};
 
+const RESOLVED: &str = "# The scenario of these results, with its overrides and defaults.\n";
+
 /// The folder that gets a command's results.
 ///
-/// They stay drafts until [`conclude`](Self::conclude) puts them all in the place of the earlier
+/// They stay drafts until [`finish`](Self::finish) puts them all in the place of the earlier
 /// results. So a command that fails or is broken off leaves those as they were.
 #[derive(Debug)]
 pub struct Folder {
     path: PathBuf,
     inputs: Inputs,
     results: Arc<Mutex<Vec<Finished>>>,
+    data: Mutex<Vec<Placed>>,
+    omissions: Mutex<Vec<String>>,
 }
 
 /// What was done to a folder, as far as the user should hear of it.
@@ -30,11 +35,32 @@ pub struct Folder {
 pub struct Written {
     /// Each result.
     pub results: Vec<Placed>,
+    /// Each file for later commands to read.
+    pub data: Vec<Placed>,
+    /// For each usual file that was left out, a sentence that says why.
+    pub omissions: Vec<String>,
     /// The names of the files of earlier commands that are still there: traces, data, and results
     /// that were changed.
     pub kept: Vec<String>,
     /// The folder to which results from before there were manifests were moved, if there were any.
     pub moved_to: Option<PathBuf>,
+}
+
+impl Written {
+    /// The data files, and then the results.
+    pub fn files(&self) -> impl Iterator<Item = &Placed> {
+        self.data.iter().chain(&self.results)
+    }
+
+    /// Where the file that was to be called `name` is.
+    pub fn path_of(&self, name: &str) -> Option<&Path> {
+        self.files().find(|file| file.wanted.ends_with(name)).map(|file| file.path.as_path())
+    }
+
+    /// What was left out, and what had to take another name.
+    pub fn warnings(&self) -> Vec<String> {
+        self.omissions.iter().cloned().chain(self.files().filter_map(Placed::warning)).collect()
+    }
 }
 
 impl Folder {
@@ -44,7 +70,13 @@ impl Folder {
         Manifest::open(path)?;
         remove_abandoned(path);
         Draft::new(&path.join("summary.json"))?;
-        Ok(Self { path: path.to_owned(), inputs, results: Arc::default() })
+        Ok(Self {
+            path: path.to_owned(),
+            inputs,
+            results: Arc::default(),
+            data: Mutex::default(),
+            omissions: Mutex::default(),
+        })
     }
 
     /// Where it is.
@@ -59,6 +91,7 @@ impl Folder {
         let mut places =
             place(vec![draft], Role::Data, &mut manifest, &self.inputs, |_, _| Ok(()))?;
         self.inputs.reserve(&places[0].path);
+        lock(&self.data).push(places[0].clone());
         Ok(places.remove(0))
     }
 
@@ -79,7 +112,7 @@ impl Folder {
     }
 
     /// Adds a JSON file.
-    pub fn json(&self, name: &str, json: &Value) -> Result {
+    pub fn json(&self, name: &str, json: &(impl Serialize + ?Sized)) -> Result {
         self.write(name, |out| write_json(out, json))
     }
 
@@ -94,9 +127,35 @@ impl Folder {
         Ok(sheet)
     }
 
+    /// Adds `scenario.toml`, with the data files that it needs from a trace.
+    pub fn scenario(&self, scenario: &Scenario) -> Result {
+        self.keep_inputs(scenario);
+        for (name, bytes) in scenario.unpacked_files() {
+            self.write(name, |out| out.write_all(bytes))?;
+        }
+        self.resolved(&scenario.resolved_toml())
+    }
+
+    /// Adds `scenario.toml`, from text that has the overrides and defaults.
+    pub fn resolved(&self, toml: &str) -> Result {
+        self.text("scenario.toml", &format!("{RESOLVED}{toml}"))
+    }
+
+    /// Keeps the files that a scenario and its variants have read from being replaced.
+    pub fn keep_inputs(&self, scenario: &Scenario) {
+        let named = scenario.named_files().unwrap_or_default();
+        scenario.input_files().iter().chain(&named).for_each(|file| self.inputs.add(file));
+    }
+
+    /// Notes that a usual file is left out, in a sentence that says why.
+    pub fn omit(&self, why: impl Into<String>) {
+        lock(&self.omissions).push(why.into());
+    }
+
     /// Adds each figure as SVG and PNG.
-    pub fn plots(&self, figures: &[(&str, Figure)]) -> Result {
+    pub fn plots(&self, figures: &[(impl AsRef<str> + Sync, Figure)]) -> Result {
         figures.par_iter().try_for_each(|(name, figure)| {
+            let name = name.as_ref();
             self.text(&format!("{name}.svg"), &figure.svg())?;
             self.write(&format!("{name}.png"), |out| {
                 out.write_all(&figure.png().map_err(io::Error::other)?)
@@ -104,17 +163,20 @@ impl Folder {
         })
     }
 
-    /// Adds what every command has: its JSON, its plots, and the page with them. Then all results
-    /// take their names, and the unchanged results of earlier commands are removed.
-    pub fn conclude(
+    /// As [`plots`](Self::plots), and adds the figures to `page` too.
+    pub fn illustrate(
         &self,
-        json: &Value,
         page: Page,
-        figures: &[(&str, Figure)],
-    ) -> Result<Written> {
-        self.json("summary.json", json)?;
+        figures: &[(impl AsRef<str> + Sync, Figure)],
+    ) -> Result<Page> {
         self.plots(figures)?;
-        let page = figures.iter().fold(page, |page, (_, figure)| page.figure(figure));
+        Ok(figures.iter().fold(page, |page, (_, figure)| page.figure(figure)))
+    }
+
+    /// Adds what every command has: its JSON and its page. Then all results take their names, and
+    /// the unchanged results of earlier commands are removed.
+    pub fn finish(&self, json: &(impl Serialize + ?Sized), page: &Page) -> Result<Written> {
+        self.json("summary.json", json)?;
         self.text("report.html", &page.html())?;
 
         let mut drafts = std::mem::take(&mut *lock(&self.results));
@@ -134,7 +196,8 @@ impl Folder {
             kept = self.remove_earlier(manifest, new)?;
             Ok(())
         })?;
-        Ok(Written { results, kept, moved_to })
+        let (data, omissions) = (lock(&self.data).clone(), lock(&self.omissions).clone());
+        Ok(Written { results, data, omissions, kept, moved_to })
     }
 
     /// Removes the results that are not among the `new`, and names the files that had to stay.
@@ -165,7 +228,7 @@ impl Folder {
 }
 
 /// Writes JSON as all results have it: indented, and with a last line end.
-pub fn write_json(out: &mut dyn Write, json: &Value) -> io::Result<()> {
+pub fn write_json(out: &mut dyn Write, json: &(impl Serialize + ?Sized)) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, json)?;
     writeln!(out)
 }

@@ -17,6 +17,14 @@ pub struct Placed {
     pub why: Option<&'static str>,
 }
 
+impl Placed {
+    /// Why the file has another name than was wanted, if it has.
+    pub fn warning(&self) -> Option<String> {
+        let (wanted, path) = (self.wanted.display(), self.path.display());
+        Some(format!("{wanted} {}, so it is kept, and the new file is {path}", self.why?))
+    }
+}
+
 /// What is needed for a draft to have a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Step {

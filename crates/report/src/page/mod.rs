@@ -4,13 +4,13 @@ mod assets;
 mod prose;
 
 use crate::playback::Names;
-use crate::{Account, Figure, GridPlot, Playback};
+use crate::{Document, Figure, GridPlot, Playback};
 use prose::element;
 
 /// With the script and the style, a page stays under 20 MB.
 const MOST_BYTES: usize = 19_000_000;
 
-/// A report: an account, and then pictures in the order in which they are added. One that would
+/// A report: a document, and then pictures in the order in which they are added. One that would
 /// take the file past 20 MB is left out, with a remark.
 #[derive(Clone, Debug)]
 pub struct Page {
@@ -19,9 +19,9 @@ pub struct Page {
 }
 
 impl Page {
-    /// A page that begins with the account.
-    pub fn new(title: &str, account: &Account) -> Self {
-        Self { title: title.to_owned(), body: prose::html(account) }
+    /// A page that begins with the document.
+    pub fn new(title: &str, document: &Document) -> Self {
+        Self { title: title.to_owned(), body: prose::html(document) }
     }
 
     /// Adds a still picture.

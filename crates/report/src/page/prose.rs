@@ -1,9 +1,9 @@
-//! An account in HTML.
+//! A document in HTML.
 
-use crate::account::Block;
 use crate::axis::number;
+use crate::document::Block;
 use crate::draw::text::escape;
-use crate::{Account, Table};
+use crate::{Document, Table};
 
 /// Longer tables would swell the page, and nobody reads them there.
 const MOST_CELLS: usize = 20_000;
@@ -13,8 +13,8 @@ pub(super) fn element(tag: &str, text: &str) -> String {
     format!("<{tag}>{}</{tag}>", escape(text))
 }
 
-pub(super) fn html(account: &Account) -> String {
-    account.blocks.iter().map(|block| block_html(block) + "\n").collect()
+pub(super) fn html(document: &Document) -> String {
+    document.blocks.iter().map(|block| block_html(block) + "\n").collect()
 }
 
 fn block_html(block: &Block) -> String {

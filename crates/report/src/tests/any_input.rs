@@ -7,7 +7,7 @@ use proptest::sample::select;
 use super::picture::Picture;
 use super::seeded;
 use crate::{
-    Account, Axis, Categories, Figure, Gantt, GridPlot, Marks, Page, Panel, Playback, RowPlot,
+    Axis, Categories, Document, Figure, Gantt, GridPlot, Marks, Page, Panel, Playback, RowPlot,
     Series, Shape, Slice, Style, XyPlot,
 };
 
@@ -151,7 +151,7 @@ proptest! {
                 playback.waited(end, assign);
             }
         }
-        let page = Page::new(&name, &Account::default());
+        let page = Page::new(&name, &Document::default());
         let named = |_| name.clone();
         let html = page.playback(&playback, named, |lane| lane as u32, named).html();
         let json = html.split(r#"json">"#).nth(1).unwrap().split("</script>").next().unwrap();

@@ -1,7 +1,7 @@
 //! Tests of whole figures, which read the pictures back as a reader would.
 
-mod account;
 mod any_input;
+mod document;
 mod gantt;
 mod grid;
 mod layout;

@@ -2,18 +2,18 @@
 
 use super::samples;
 use crate::{
-    Account, Axis, Categories, Figure, GridPlot, Marks, Page, Playback, Shape, Slice, Table,
+    Axis, Categories, Document, Figure, GridPlot, Marks, Page, Playback, Shape, Slice, Table,
 };
 
 /// A page with `name` in every place that takes a name.
 fn page_naming(name: &str) -> String {
-    let mut account = Account::default();
-    account.heading(name);
-    account.say(name);
-    account.figure(name, name);
+    let mut document = Document::default();
+    document.heading(name);
+    document.say(name);
+    document.figure(name, name);
     let mut table = Table::new([name]);
     table.row([name.to_owned()]);
-    account.table(table);
+    document.table(table);
     let mut playback = Playback::new(1);
     let slice = Slice {
         lane: 0,
@@ -30,7 +30,7 @@ fn page_naming(name: &str) -> String {
     let grid = GridPlot::new(categories(), categories(), Axis::new(name), |x, y| (x + y) as f64)
         .marks(Marks::new(name, Shape::Star, [(0, 0)]))
         .path(name, [(0, 0), (1, 1)]);
-    Page::new(name, &account)
+    Page::new(name, &document)
         .figure(&Figure::new(name))
         .playback(&playback, |_| name.to_owned(), |_| 1, |_| name.to_owned())
         .grid(name, &grid)
@@ -51,10 +51,10 @@ fn the_same_input_gives_the_same_bytes() {
 
 #[test]
 fn figures_follow_the_account_as_they_are() {
-    let mut account = Account::default();
-    account.say("The conclusion.");
+    let mut document = Document::default();
+    document.say("The conclusion.");
     let [figure, ..] = samples::all();
-    let html = Page::new("", &account).figure(&figure).html();
+    let html = Page::new("", &document).figure(&figure).html();
     assert!(html.find("<p>The conclusion.</p>").unwrap() < html.find(&figure.svg()).unwrap());
 }
 
@@ -62,9 +62,9 @@ fn figures_follow_the_account_as_they_are() {
 fn a_huge_table_is_cut_and_says_so() {
     let mut table = Table::new(["user", "finish"]);
     (0..50_000).for_each(|index| table.row([format!("user-{index}"), "1 s".to_owned()]));
-    let mut account = Account::default();
-    account.table(table);
-    let html = Page::new("", &account).html();
+    let mut document = Document::default();
+    document.table(table);
+    let html = Page::new("", &document).html();
     assert_eq!(html.matches("<tr>").count(), 10_001);
     assert!(html.contains("the first 10,000 of 50,000 rows"));
 }
@@ -72,9 +72,9 @@ fn a_huge_table_is_cut_and_says_so() {
 #[test]
 fn a_picture_that_would_swell_the_page_is_left_out() {
     let [figure, ..] = samples::all();
-    let mut account = Account::default();
-    account.say("x".repeat(18_999_000));
-    let html = Page::new("", &account).figure(&figure).html();
+    let mut document = Document::default();
+    document.say("x".repeat(18_999_000));
+    let html = Page::new("", &document).figure(&figure).html();
     assert!(html.len() < 20_000_000 && !html.contains("<figure>"));
     assert!(html.contains("too large for this page"));
 }

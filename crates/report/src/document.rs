@@ -10,7 +10,7 @@ const NARROWEST_WRAPPED: usize = 32;
 
 /// Sentences, key figures and tables, the conclusion first.
 #[derive(Clone, Debug, Default)]
-pub struct Account {
+pub struct Document {
     pub(crate) blocks: Vec<Block>,
 }
 
@@ -24,7 +24,7 @@ pub(crate) enum Block {
     Table(Table),
 }
 
-impl Account {
+impl Document {
     /// Begins a section.
     pub fn heading(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Heading(text.into()));
@@ -69,8 +69,8 @@ impl Account {
     }
 }
 
-/// The account as it is shown on a terminal.
-impl fmt::Display for Account {
+/// The document as it is shown on a terminal.
+impl fmt::Display for Document {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, block) in self.blocks.iter().enumerate() {
             if index > 0 {

@@ -1,10 +1,12 @@
 //! Numbers and lists as they are shown to people.
 
-use makespan_report::Axis;
-pub(super) use makespan_study::words::{capitalised, count, counted, listed, sample};
+use makespan_model::Setup;
+pub use makespan_study::words::{capitalised, count, counted, listed, sample};
+
+use crate::Axis;
 
 /// With at most so many significant digits after the whole part, and no trailing zeros.
-pub(super) fn rounded(value: f64, digits: usize) -> String {
+pub fn rounded(value: f64, digits: usize) -> String {
     if !value.is_finite() {
         return if value.is_nan() { "–" } else { "∞" }.to_owned();
     }
@@ -16,17 +18,18 @@ pub(super) fn rounded(value: f64, digits: usize) -> String {
     }
 }
 
-pub(super) fn number(value: f64) -> String {
+/// With at most six significant digits.
+pub fn number(value: f64) -> String {
     rounded(value, 6)
 }
 
 /// A mean with the distances down and up to the ends of its interval.
-pub(super) fn with_margins(mean: String, [down, up]: [String; 2]) -> String {
+pub fn with_margins(mean: String, [down, up]: [String; 2]) -> String {
     if down == up { format!("{mean} ± {up}") } else { format!("{mean} −{down}/+{up}") }
 }
 
 /// A number with its unit, which may be empty.
-pub(super) fn quantity(value: f64, unit: &str) -> String {
+pub fn quantity(value: f64, unit: &str) -> String {
     if unit.is_empty() || !value.is_finite() {
         number(value)
     } else {
@@ -35,11 +38,12 @@ pub(super) fn quantity(value: f64, unit: &str) -> String {
 }
 
 /// Four digits, and the unit with the prefix that suits them, as in `12.5 µs` or `1.25 GB/s`.
-pub(super) fn prefixed(value: f64, unit: &str) -> String {
+pub fn prefixed(value: f64, unit: &str) -> String {
     prefixed_to(4, value, unit)
 }
 
-pub(super) fn prefixed_to(digits: usize, value: f64, unit: &str) -> String {
+/// As [`prefixed`], with so many digits.
+pub fn prefixed_to(digits: usize, value: f64, unit: &str) -> String {
     let prefixes: &[_] = match unit {
         "s" => &[(1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n")],
         _ => &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")],
@@ -50,12 +54,13 @@ pub(super) fn prefixed_to(digits: usize, value: f64, unit: &str) -> String {
     if value.is_finite() { format!("{number} {prefix}{unit}") } else { number }
 }
 
-pub(super) fn optional(value: Option<f64>, unit: &str) -> String {
+/// A quantity, or a dash if there is none.
+pub fn optional(value: Option<f64>, unit: &str) -> String {
     quantity(value.unwrap_or(f64::NAN), unit)
 }
 
 /// Seconds, and hours or days as well if they are many.
-pub(super) fn duration(seconds: Option<f64>) -> String {
+pub fn duration(seconds: Option<f64>) -> String {
     let long = [(172_800.0, 86_400.0, "d"), (7200.0, 3600.0, "h")]
         .into_iter()
         .find(|&(from, ..)| seconds >= Some(from));
@@ -67,20 +72,41 @@ pub(super) fn duration(seconds: Option<f64>) -> String {
     }
 }
 
-pub(super) fn percent(share: Option<f64>) -> String {
+/// A share as a percentage with three digits, or a dash if there is none.
+pub fn percent(share: Option<f64>) -> String {
     share.map_or_else(|| number(f64::NAN), |share| format!("{}%", rounded(100.0 * share, 3)))
 }
 
 /// The header of a column of values in `unit`.
-pub(super) fn heading(label: &str, unit: &str) -> String {
+pub fn heading(label: &str, unit: &str) -> String {
     if unit.is_empty() { label.to_owned() } else { format!("{label} ({unit})") }
 }
 
 /// An axis of values in `unit`.
-pub(super) fn axis(label: &str, unit: &str) -> Axis {
+pub fn axis(label: &str, unit: &str) -> Axis {
     match unit {
         "" => Axis::new(label),
         "s" => Axis::time(label),
         _ => Axis::in_unit(label, unit),
     }
+}
+
+/// "on 7 hosts".
+pub fn machines(setup: &Setup) -> String {
+    let hosts = counted(setup.platform.host_count() as u64, "host");
+    let groups = setup.platform.hosts.iter();
+    let cores: u64 =
+        groups.map(|group| group.naming.members() as u64 * u64::from(group.capacity.cores)).sum();
+    match setup.platform.vm_count() as u64 {
+        0 if cores > setup.platform.host_count() as u64 => {
+            format!("on {} of {hosts}", counted(cores, "core"))
+        }
+        0 => format!("on {hosts}"),
+        vms => format!("on {} in {hosts}", counted(vms, "VM")),
+    }
+}
+
+/// "on 7 hosts under min-min".
+pub fn setting(setup: &Setup) -> String {
+    format!("{} under {}", machines(setup), setup.scheduler.policy)
 }

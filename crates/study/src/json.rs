@@ -1,10 +1,9 @@
-//! What the JSON of all commands shares.
+//! What the JSON of all results shares.
 
-pub(super) use makespan_report::output::write_json;
 use serde_json::Value;
 
 /// The keys of two objects, in order.
-pub(super) fn merged(mut first: Value, second: Value) -> Value {
+pub fn merged(mut first: Value, second: Value) -> Value {
     if let (Some(first), Value::Object(second)) = (first.as_object_mut(), second) {
         first.extend(second);
     }
@@ -12,6 +11,6 @@ pub(super) fn merged(mut first: Value, second: Value) -> Value {
 }
 
 /// A number for JSON, without a fraction if it has none.
-pub(super) fn json_number(value: f64) -> Value {
+pub fn json_number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 1e15 { (value as i64).into() } else { value.into() }
 }
