@@ -1,7 +1,7 @@
 //! The results of one run, as the library offers them.
 
-use makespan_engine::{Attempt, Observer, Summary, Tally};
-use makespan_model::{Directory, Setup};
+use makespan_engine::{Attempt, Observer, Summary};
+use makespan_model::{Directory, Setup, Tally};
 
 use crate::State;
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use makespan_engine::{Summary, Tally};
+use makespan_engine::Summary;
+use makespan_model::Tally;
 use makespan_report::words::{count, counted, optional};
 use makespan_report::{Axis, Document, Figure, Page, RowPlot, Table};
 use makespan_study::json::merged;

@@ -7,6 +7,7 @@
 mod clock;
 mod event;
 mod ids;
+mod metrics;
 mod names;
 mod network;
 mod platform;
@@ -21,6 +22,7 @@ mod workload;
 pub use clock::Timestamp;
 pub use event::{Event, Part, Transfer};
 pub use ids::{Endpoint, HostId, NodeId, UserId, host_id, node_id, user_id};
+pub use metrics::{HostKey, METRICS, Metric, Tally, Totals, Waits};
 pub use names::{Directory, Naming, closest, did_you_mean};
 pub use network::{Chance, CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology, Wormhole};
 pub use platform::{

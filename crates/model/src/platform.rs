@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use makespan_stats::Law;
 
-use crate::{Link, Naming, NetworkSpec, Resources};
+use crate::{HostKey, Link, Naming, NetworkSpec, Resources};
 
 /// The machines of a run, and what joins them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,6 +28,14 @@ impl Platform {
     /// The number of VMs.
     pub fn vm_count(&self) -> usize {
         self.vms.iter().map(|group| group.naming.members()).sum()
+    }
+
+    /// Whether some host has this key.
+    pub fn has(&self, key: HostKey) -> bool {
+        self.hosts.iter().any(|group| match key {
+            HostKey::Power => group.power.is_some(),
+            HostKey::Price => group.price.is_some(),
+        })
     }
 
     /// Whether the times of transfers are drawn, or the ways of their flits.

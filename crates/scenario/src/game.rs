@@ -1,6 +1,8 @@
 //! The game that a scenario's users play.
 
-use makespan_model::{Param, Workload};
+use makespan_model::{METRICS, Metric, Param, Workload};
+
+use crate::scalars::Word;
 
 /// Who plays, what each may choose, and what they want.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,35 +37,48 @@ pub struct Strategy {
     pub workload: Workload,
 }
 
-/// A per-user metric that players want small.
+/// A metric that each user has, and that players want small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Payoff {
-    /// The last finish, counted from the user's first submit.
-    Finish,
-    /// The mean wait.
-    MeanWait,
-    /// The mean response time.
-    MeanResponse,
-    /// The mean bounded slowdown.
-    MeanBoundedSlowdown,
-    /// The cost.
-    Cost,
-    /// The energy.
-    Energy,
-}
+pub struct Payoff(Metric);
 
 impl Payoff {
+    /// The last finish, counted from the user's first submit.
+    pub const FINISH: Self = Self(Metric::MAKESPAN);
+
+    /// The metric.
+    pub fn metric(self) -> Metric {
+        self.0
+    }
+
     /// Its unit, which is empty for a pure number.
     pub fn unit(self) -> &'static str {
-        match self {
-            Self::Finish | Self::MeanWait | Self::MeanResponse => "s",
-            Self::Energy => "J",
-            Self::MeanBoundedSlowdown | Self::Cost => "",
-        }
+        self.0.unit
     }
 
     /// Its name in a scenario.
     pub fn name(self) -> &'static str {
-        crate::scalars::Word::word(self)
+        self.word()
     }
+}
+
+/// Each payoff after its name, at the front of a list that has room for all metrics, and their number.
+const PAYOFFS: ([(&str, Payoff); METRICS.len() + 1], usize) = {
+    let mut payoffs = [("finish", Payoff::FINISH); METRICS.len() + 1];
+    let (mut index, mut count) = (0, 1);
+    while index < METRICS.len() {
+        let metric = METRICS[index];
+        // Unfinished work costs infinitely much under every payoff.
+        let is_unfinished = matches!(metric.key.as_bytes(), b"unfinished");
+        if metric.is_per_user && !metric.more_is_better && !is_unfinished {
+            payoffs[count] = (metric.key, Payoff(metric));
+            count += 1;
+        }
+        index += 1;
+    }
+    (payoffs, count)
+};
+
+impl Word for Payoff {
+    const WHAT: &str = "payoff";
+    const ALL: &[(&str, Self)] = PAYOFFS.0.split_at(PAYOFFS.1).0;
 }

@@ -19,7 +19,6 @@ mod saved;
 mod shard;
 mod sweep;
 mod trials;
-mod waits;
 pub mod words;
 
 pub use block_times::{BlockTimes, read_block_times};
@@ -31,11 +30,11 @@ pub use error::Error;
 pub use game::{
     Analysis, Cell, Choice, Game, GameOptions, Lone, PriceBound, Theoretical, TimeSource,
 };
-pub use metric::Metric;
+pub use makespan_model::Metric;
+pub use metric::WAIT_QUANTILES;
 pub use ranking::{Contrast, Estimate, Ranking, Verdict};
 pub use runner::{Progress, Runner};
 pub use saved::{Header, Saved};
 pub use shard::{Plan, Shard};
 pub use sweep::{Grid, Point, Setting, Sweep, SweepResults, Variation};
 pub use trials::seeds;
-pub use waits::WAIT_QUANTILES;

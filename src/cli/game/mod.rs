@@ -184,7 +184,7 @@ fn values(game: &makespan_study::Game, profile: &[usize]) -> Vec<Value> {
 
 /// What people call a payoff.
 pub(super) fn payoff_name(payoff: Payoff) -> String {
-    if payoff == Payoff::Finish {
+    if payoff == Payoff::FINISH {
         "finish time".to_owned()
     } else {
         payoff.name().replace('_', " ")

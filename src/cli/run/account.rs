@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use makespan_engine::{Summary, Tally};
-use makespan_model::{Setup, node_id};
+use makespan_engine::Summary;
+use makespan_model::{Setup, Tally, node_id};
 use makespan_report::words::setting;
 use makespan_report::words::{
     count, counted, duration, listed, number, optional, percent, quantity,

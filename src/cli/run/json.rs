@@ -1,7 +1,7 @@
 //! The results of a run as JSON.
 
-use makespan_engine::{Summary, Tally};
-use makespan_model::{Directory, HostGroup, HostId, InputNotes, Setup, User, node_id};
+use makespan_engine::Summary;
+use makespan_model::{Directory, HostGroup, HostId, InputNotes, Setup, Tally, User, node_id};
 use makespan_scenario::Scenario;
 use makespan_study::json::merged;
 use makespan_study::{Caveat, bounds_of};
@@ -27,6 +27,7 @@ pub(in crate::cli) fn json(scenario: &Scenario, summary: &Summary) -> Value {
         "events": summary.events,
         "utilisation": summary.utilisation(),
         "fairness": summary.fairness(),
+        "p95_wait": summary.totals().wait_percentile(95),
         "outages": summary.outages,
     });
     let details = json!({

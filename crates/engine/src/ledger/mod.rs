@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use makespan_host::{Billing, Energy, Layout};
 use makespan_model::{
-    Endpoint, HostId, Part, Platform, State, TaskRef, Timeline, Transfer, UserId,
+    Endpoint, HostId, Part, Platform, State, Tally, TaskRef, Timeline, Transfer, UserId, Waits,
 };
 use makespan_network::Traffic;
 
 use crate::observer::Attempt;
-pub use summary::{HostUse, LinkUse, Summary, Tally};
+pub use summary::{HostUse, LinkUse, Summary};
 
 /// How many rejected tasks, and how many stuck ones, a summary names.
 const NAMED: u64 = 8;
@@ -35,12 +35,12 @@ impl Ledger {
     ) -> Self {
         let layout = Layout::new(platform, &vm_hosts);
         let (energy, billing) = (Energy::new(&layout), Billing::new(&layout));
-        let mut nothing = Tally::default();
-        nothing.origin = origin;
+        let mut nothing = Tally::new(origin);
         nothing.cost = billing.as_ref().map(|_| 0.0);
         let summary = Summary {
             all: nothing,
             users: vec![nothing; users],
+            waits: vec![Waits::default(); users],
             hosts: vec![HostUse::default(); platform.host_count()],
             host_energy: Vec::new(),
             host_cost: Vec::new(),
@@ -115,7 +115,10 @@ impl Ledger {
                 self.charge(timeline.user, cost);
             }
         }
-        self.summary.users[timeline.user.index()].record(timeline, busy, again);
+        let user = timeline.user.index();
+        if let Some(wait) = self.summary.users[user].record(timeline, busy, again) {
+            self.summary.waits[user].add(wait);
+        }
         self.summary.events += 2 + 2 * u64::from(computed) + u64::from(!again);
     }
 
@@ -176,7 +179,7 @@ impl Ledger {
     pub fn close(self, used_chance: bool) -> Summary {
         let mut summary = Summary { used_chance, ..self.summary };
         if let Some(energy) = self.energy {
-            let span = Tally::sum(&summary.users).span.unwrap_or_default();
+            let span = Tally::sum(&summary.users).span().unwrap_or_default();
             summary.host_energy = energy.by_host(&self.layout, span);
             let shares = energy.by_user(&summary.host_energy, summary.users.len());
             for (user, share) in summary.users.iter_mut().zip(shares) {

@@ -1,6 +1,6 @@
 //! The metrics of a summary, on cases that can be worked by hand.
 
-use makespan_model::Directory;
+use makespan_model::{Directory, METRICS, Metric};
 
 use crate::support::{assert_all_close, assert_close, run, run_under, setup, with_tasks};
 
@@ -124,4 +124,22 @@ fn the_cores_of_a_host_share_its_link() {
     let rest = "hosts = [{ cores = 2, speed = 1 }]\nnetwork = { bandwidth = 1, latency = 0.5 }";
     let outcome = run(&with_tasks(rest, "{ work = 1, input = 2 }, { work = 1, input = 4 }"));
     assert_eq!(outcome.finishes(), [0.5 + 4.0 + 1.0 + 0.5, 0.5 + 6.0 + 1.0 + 0.5]);
+}
+
+#[test]
+fn the_manual_has_the_table_of_metrics() {
+    let row = |metric: &Metric| format!("| `{}` | {} |\n", metric.key, metric.definition);
+    let table: String = METRICS.iter().map(row).collect();
+    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/simulation.md");
+    let manual = std::fs::read_to_string(manual).unwrap();
+    assert!(manual.contains(&format!("| --- |\n{table}\n")), "the manual should have\n{table}");
+}
+
+#[test]
+fn each_user_has_a_95th_percentile_of_waits() {
+    let user = "{ workload = { kind = 'random', count = 40, work = 1 } }";
+    let summary = run(&format!("hosts = [{{ speed = 1 }}]\nusers = [{user}, {user}]")).summary;
+    let found = [0..1, 1..2, 0..2].map(|users| Metric::P95_WAIT.of(&summary.totals_of(users)));
+    // The waits are 0 to 39 s and 40 to 79 s, of which the 38th and the 76th count.
+    assert_eq!(found, [37.0, 77.0, 75.0].map(Some));
 }

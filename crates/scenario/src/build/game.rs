@@ -11,7 +11,7 @@ use crate::files::File;
 use crate::keys::{GameKeys, ScenarioKeys};
 use crate::limits::Tally;
 use crate::tree::{Node, Value};
-use crate::{GameSpec, Payoff, Player, Strategy};
+use crate::{GameSpec, Player, Strategy};
 
 /// The most strategies of all players together. No game of nearly this size can be solved.
 const MOST_STRATEGIES: usize = 1_000_000;
@@ -83,11 +83,11 @@ pub(super) fn build(
 
 fn check_payoff(scenario: &ScenarioKeys, keys: &GameKeys) -> Result<()> {
     let mut hosts = scenario.hosts.items.iter();
-    let lacking = match *keys.payoff {
-        Payoff::Cost if hosts.all(|host| host.price.is_none()) => "price",
-        Payoff::Energy if hosts.all(|host| host.power.is_none()) => "power",
-        _ => return Ok(()),
-    };
+    let Some(needed) = keys.payoff.metric().needs else { return Ok(()) };
+    let lacking = needed.name();
+    if hosts.any(|host| host.node.get(lacking).is_some()) {
+        return Ok(());
+    }
     let error = keys.payoff.error("this payoff is zero whatever the players do");
     Err(error.help(format!("give the hosts a `{lacking}`")))
 }

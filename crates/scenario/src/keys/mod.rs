@@ -88,11 +88,6 @@ table! { "a user" UserKeys {
     workload: WorkloadKeys,
 }}
 
-words!("payoff" Payoff {
-    "finish" => Finish, "mean_wait" => MeanWait, "mean_response" => MeanResponse,
-    "mean_bounded_slowdown" => MeanBoundedSlowdown, "cost" => Cost, "energy" => Energy,
-});
-
 table! { "[game]" GameKeys {
     /// The key of their workloads that players choose, dotted if nested, as in `work.mean`.
     vary: At<Name> = "block",

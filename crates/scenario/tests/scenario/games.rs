@@ -19,7 +19,7 @@ fn by_default_everyone_chooses_among_the_divisors() {
     let game = small(&["users.alice.count=2", "users.alice.workload.size=16"]).game().unwrap();
     assert_eq!(
         (game.vary.as_str(), game.payoff, game.replications),
-        ("block", Payoff::Finish, None)
+        ("block", Payoff::FINISH, None)
     );
     assert_eq!(Vec::from_iter(game.players.iter().map(|player| player.user)), [0, 1]);
     let expected = numbers([("1", 1.0), ("2", 2.0), ("4", 4.0), ("8", 8.0), ("16", 16.0)]);

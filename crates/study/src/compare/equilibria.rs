@@ -20,7 +20,7 @@ pub fn compare_equilibria(
     let unit = scenario.game()?.payoff.unit();
     let by = by.unwrap_or("equilibrium");
     // A wrong name is refused before anything is simulated.
-    Metric::find(&metrics(unit, true), by)?;
+    crate::metric::find_metric(&metrics(unit, true), by)?;
     let play = |variant: &Scenario| Game::play(runner, variant, GameOptions::default());
     let variants = variants(&scenario, policies)?;
     let mut tasks: u128 = 0;
@@ -47,7 +47,7 @@ pub fn compare_equilibria(
     let (samples, standings) = policies.iter().zip(games).map(standing).unzip();
     let seeds = seeds(scenario.setup().seed, replications);
     let metrics = metrics(unit, complete);
-    let by = Metric::find(&metrics, by)?;
+    let by = crate::metric::find_metric(&metrics, by)?;
     Ok(Comparison { standings, ranking: Ranking::new(metrics, by, seeds, samples) })
 }
 

@@ -10,7 +10,6 @@ use crate::metric::Features;
 use crate::ranking::Samples;
 use crate::runner::REPLICATIONS;
 use crate::trials::{Experiment, Outcome, Paired, Trial, Variant};
-use crate::waits::Waits;
 use crate::{Caveat, CaveatKind, Error, Game, Metric, Ranking, Runner, WAIT_QUANTILES};
 pub use equilibria::compare_equilibria;
 
@@ -37,7 +36,7 @@ pub struct Standing {
 /// The figures of one run.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 struct Measured {
-    /// In the order of [`Metric::OF_A_RUN`].
+    /// In the order of the table of metrics.
     values: Vec<Option<f64>>,
     /// The quantiles of the waits.
     waits: Vec<f64>,
@@ -81,7 +80,7 @@ impl Comparison {
     fn of_trials(policies: &[String], by: Metric, trials: &[(Trial, Measured)]) -> Self {
         let trials = trials.iter().map(|(trial, run)| (*trial, run));
         let Paired { seeds, outcomes } = Paired::new(policies.len(), trials);
-        let metrics = Metric::of_a_run();
+        let metrics = makespan_model::METRICS.to_vec();
         let samples = |runs: &Vec<&Measured>| {
             Samples::of_runs(runs, metrics.len(), |run, metric| *run.values.get(metric)?)
         };
@@ -127,10 +126,10 @@ fn variants(scenario: &Scenario, policies: &[String]) -> Result<Vec<Scenario>, E
 }
 
 fn measure(runner: Runner<'_>, setup: &Setup) -> Result<Measured, Error> {
-    let mut waits = Waits::default();
-    let summary = runner.run(setup, Some(&mut waits))?;
-    let waits = waits.quantiles();
-    let values = Metric::OF_A_RUN.iter().map(|(_, read)| read(&summary, &waits)).collect();
+    let summary = runner.run(setup, None)?;
+    let totals = summary.totals();
+    let values = makespan_model::METRICS.iter().map(|metric| metric.of(&totals)).collect();
+    let waits = totals.wait_quantiles(WAIT_QUANTILES);
     Ok(Measured { values, waits, used_chance: summary.used_chance })
 }
 

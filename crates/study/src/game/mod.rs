@@ -227,7 +227,7 @@ impl Game {
         Ok(Self {
             players: vec!["user-0".to_owned(), "user-1".to_owned()],
             vary: "block".to_owned(),
-            payoff: Payoff::Finish,
+            payoff: Payoff::FINISH,
             strategies: vec![times.iter().map(choice).collect(); 2],
             twins: vec![0, 0],
             lone: vec![Lone { best: least(&costs), costs, bounds: Vec::new() }; 2],
@@ -273,7 +273,7 @@ impl Lone {
             let workload = strategy.workload.clone();
             let user = User { workload, ..setup.users[player.user].clone() };
             bounds_of(&Setup { users: vec![user], ..setup.clone() })
-                .filter(|_| spec.payoff == Payoff::Finish)
+                .filter(|_| spec.payoff == Payoff::FINISH)
         };
         Self { best: least(&costs), costs, bounds: player.strategies.iter().map(bounds).collect() }
     }
@@ -287,7 +287,7 @@ fn size_check(scenario: &Scenario) -> SizeCheck {
 /// Whether two identical users, and nobody else, choose their blocks under a policy that
 /// serves the smallest first.
 fn is_the_papers(policy: &PolicyInfo, setup: &Setup, spec: &GameSpec, twins: &[usize]) -> bool {
-    (twins, setup.users.len(), spec.payoff) == (&[0, 0], 2, Payoff::Finish)
+    (twins, setup.users.len(), spec.payoff) == (&[0, 0], 2, Payoff::FINISH)
         && spec.vary == "block"
         && policy.serves_smallest_first
         && matches!(setup.users[0].workload, Workload::Matmul(_))

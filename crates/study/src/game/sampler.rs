@@ -1,8 +1,7 @@
 //! Running a game's trials, within the limits.
 
-use makespan_engine::Tally;
 use makespan_game::{Profile, Search, SearchError, search};
-use makespan_model::Setup;
+use makespan_model::{Setup, Totals};
 use makespan_scenario::{GameSpec, Payoff};
 
 use super::results::{Results, Sample};
@@ -161,8 +160,8 @@ impl<'a> Sampler<'a> {
             let summary = self.runner.run(&setup, None)?;
             let firsts = setup.first_users();
             for (cost, entry) in sample.costs.iter_mut().zip(entries) {
-                let tally = Tally::sum(&summary.users[firsts[entry]..firsts[entry + 1]]);
-                *cost += payoff(self.payoff, &tally, &setup.users[entry].name)?;
+                let totals = summary.totals_of(firsts[entry]..firsts[entry + 1]);
+                *cost += payoff(self.payoff, &totals, &setup.users[entry].name)?;
             }
             sample.unfinished = sample.unfinished.max(summary.all.unfinished());
             sample.used_chance |= summary.used_chance;
@@ -172,19 +171,15 @@ impl<'a> Sampler<'a> {
     }
 }
 
-fn payoff(payoff: Payoff, tally: &Tally, user: &str) -> Result<f64, Error> {
-    if tally.unfinished() > 0 {
+fn payoff(payoff: Payoff, totals: &Totals<'_>, user: &str) -> Result<f64, Error> {
+    if totals.tally.unfinished() > 0 {
         return Ok(f64::INFINITY);
     }
-    let (value, need) = match payoff {
-        Payoff::Finish => (tally.makespan(), "a task"),
-        Payoff::MeanWait => (tally.mean_wait(), "a task"),
-        Payoff::MeanResponse => (tally.mean_response(), "a task"),
-        Payoff::MeanBoundedSlowdown => (tally.mean_bounded_slowdown(), "a task"),
-        Payoff::Cost => (tally.cost, "hosts with a `price`"),
-        Payoff::Energy => (tally.energy, "hosts with a `power`"),
-    };
-    value.ok_or_else(|| {
+    let metric = payoff.metric();
+    metric.of(totals).ok_or_else(|| {
+        let need = metric
+            .needs
+            .map_or("a task".to_owned(), |key| format!("hosts with a `{}`", key.name()));
         Error::Invalid(format!("`{user}` has no payoff `{}`: it needs {need}", payoff.name()))
     })
 }

@@ -264,7 +264,7 @@ impl Ranking {
     fn rounding(&self, first: usize, second: usize, metric: usize) -> f64 {
         // A wait of 0 can come out as the rounding error of the times around it.
         let response =
-            self.index_of(Metric::MEAN_RESPONSE).filter(|_| self.metrics[metric].is_wait());
+            self.index_of(Metric::MEAN_RESPONSE).filter(|_| self.metrics[metric].is_wait);
         let metrics = [metric].into_iter().chain(response);
         let sizes = metrics.flat_map(|metric| [first, second].map(|of| self.mean(of, metric)));
         TIE * sizes.flatten().filter(|size| size.is_finite()).fold(0.0, f64::max)

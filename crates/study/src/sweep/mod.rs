@@ -3,16 +3,15 @@
 mod grid;
 mod results;
 
-use makespan_engine::{Observer, Summary};
+use makespan_engine::Summary;
 use makespan_scenario::Scenario;
 use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::error::SizeCheck;
-use crate::metric::{Features, p95};
+use crate::metric::Features;
 use crate::runner::REPLICATIONS;
 use crate::trials::{Budget, Experiment, Outcome, Trial, Variant};
-use crate::waits::Waits;
 use crate::{Error, Metric, Runner};
 pub use grid::{Grid, Setting, Variation};
 pub use results::{Point, SweepResults};
@@ -89,13 +88,8 @@ impl Sweep {
             let mut overrides = self.grid.overrides(trial.variant);
             overrides.push(format!("seed={}", trial.seed));
             let scenario = self.scenario.with(&overrides)?;
-            let mut waits = (self.by == Metric::P95_WAIT).then(Waits::default);
-            let summary = runner
-                .run(scenario.setup(), waits.as_mut().map(|waits| waits as &mut dyn Observer))?;
-            let mut json = describe(&scenario, &summary);
-            if let Some(waits) = waits {
-                json[Metric::P95_WAIT.key] = p95(&waits.quantiles()).into();
-            }
+            let summary = runner.run(scenario.setup(), None)?;
+            let json = describe(&scenario, &summary);
             Ok(PointRun { json, used_chance: summary.used_chance })
         };
         let scenario_of = |point| Ok(self.scenario.with(&self.grid.overrides(point))?);

@@ -48,8 +48,7 @@ impl SweepResults {
             (Trial { variant: points[trial.variant].variant, seed: trial.seed }, run)
         });
         let Paired { seeds, outcomes } = Paired::new(variants.size(), of_variants);
-        let mut metrics = Metric::of_a_run();
-        metrics.retain(|&metric| metric != Metric::P95_WAIT || metric == by);
+        let metrics = makespan_model::METRICS.to_vec();
         let read = |run: &PointRun, metric: usize| run.json[metrics[metric].key].as_f64();
         let samples = outcomes.iter().map(|runs| Samples::of_runs(runs, metrics.len(), read));
         let samples = samples.collect();

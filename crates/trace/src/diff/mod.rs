@@ -4,8 +4,8 @@ mod tasks;
 
 use std::collections::HashMap;
 
-use makespan_engine::{Attempt, Observer, Summary, Tally};
-use makespan_model::Timeline;
+use makespan_engine::{Attempt, Observer, Summary};
+use makespan_model::{Tally, Timeline};
 use tasks::Pairing;
 pub use tasks::{Outcome, TaskChange};
 

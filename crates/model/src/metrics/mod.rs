@@ -1,0 +1,183 @@
+//! The one table of metrics. Runs, comparisons, sweeps, payoffs, JSON and the manual all take
+//! theirs from it, so a new metric is one new row.
+
+mod tally;
+mod waits;
+
+pub use tally::Tally;
+pub use waits::Waits;
+
+/// What metrics are read from: the sums over the tasks of some users of a run, or of all.
+#[derive(Clone, Copy, Debug)]
+pub struct Totals<'a> {
+    /// The sums over all those users.
+    pub tally: Tally,
+    users: &'a [Tally],
+    waits: &'a [Waits],
+    /// The cores of all hosts, times the makespan of the whole run.
+    core_seconds: f64,
+}
+
+impl<'a> Totals<'a> {
+    /// Those of `users` with their `waits`, in a run whose hosts had so many `core_seconds`.
+    pub fn new(users: &'a [Tally], waits: &'a [Waits], core_seconds: f64) -> Self {
+        Self { tally: Tally::sum(users), users, waits, core_seconds }
+    }
+
+    /// The share of the hosts' core-seconds that went into computing.
+    pub fn utilisation(&self) -> Option<f64> {
+        (self.core_seconds > 0.0).then(|| self.tally.busy / self.core_seconds)
+    }
+
+    /// Jain's index of how well the users are served: 1 if all are served alike.
+    pub fn fairness(&self) -> Option<f64> {
+        let services = || self.users.iter().filter_map(Tally::service);
+        let (sum, squares): (f64, f64) = (services().sum(), services().map(|x| x * x).sum());
+        (squares > 0.0).then(|| sum * sum / (services().count() as f64 * squares))
+    }
+
+    /// The least wait that `percent` of the tasks do not exceed.
+    pub fn wait_percentile(&self, percent: u64) -> Option<f64> {
+        waits::quantiles(self.waits, std::iter::once(percent), 100).pop()
+    }
+
+    /// The waits at so many even `steps` from the least to the greatest, both included.
+    pub fn wait_quantiles(&self, steps: usize) -> Vec<f64> {
+        waits::quantiles(self.waits, 0..=steps as u64, steps as u64)
+    }
+}
+
+/// A figure to report and to rank by.
+#[derive(Clone, Copy, Debug)]
+pub struct Metric {
+    /// Its key in results and options.
+    pub key: &'static str,
+    /// Its name for people.
+    pub label: &'static str,
+    /// Its unit, which is empty for a pure number.
+    pub unit: &'static str,
+    /// How it is worked out, as the manual says it.
+    pub definition: &'static str,
+    /// Whether more is better.
+    pub more_is_better: bool,
+    /// Whether each user has a value of their own.
+    pub is_per_user: bool,
+    /// Whether it is a time between a submit and a start.
+    pub is_wait: bool,
+    /// The key that some host must have for there to be a value.
+    pub needs: Option<HostKey>,
+    read: fn(&Totals<'_>) -> Option<f64>,
+}
+
+/// A key of hosts that a metric needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostKey {
+    /// `power`.
+    Power,
+    /// `price`.
+    Price,
+}
+
+impl HostKey {
+    /// Its name in a scenario.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Power => "power",
+            Self::Price => "price",
+        }
+    }
+}
+
+/// The metrics of a run, in the order in which they are shown.
+#[rustfmt::skip]
+pub const METRICS: &[Metric] = &[
+    Metric::MAKESPAN,
+    Metric::new("mean_wait", "mean wait", "s").wait()
+        .defined("the mean of `assign` − `submit`", |totals| totals.tally.mean_wait()),
+    Metric::P95_WAIT,
+    Metric::new("max_wait", "longest wait", "s").wait()
+        .defined("the longest wait", |totals| totals.tally.max_wait()),
+    Metric::MEAN_RESPONSE,
+    Metric::new("mean_bounded_slowdown", "bounded slowdown", "")
+        .defined("the mean of max(1, response / max(run, 10 s))", |totals| totals.tally.mean_bounded_slowdown()),
+    Metric::new("utilisation", "utilisation", "").better_when_more().of_the_run()
+        .defined("busy / (the cores of all hosts × makespan)", |totals| totals.utilisation()),
+    Metric::new("fairness", "fairness", "").better_when_more().of_the_run()
+        .defined("Jain's index (Σx)² / (n Σx²) of the n users' service x", |totals| totals.fairness()),
+    Metric::new("energy", "energy", "J").needing(HostKey::Power)
+        .defined("the joules that the hosts drew", |totals| totals.tally.energy),
+    Metric::new("cost", "cost", "").needing(HostKey::Price)
+        .defined("what was paid for cores and bytes", |totals| totals.tally.cost),
+    Metric::UNFINISHED,
+];
+
+/// The rows that studies refer to.
+impl Metric {
+    /// From the first submit to the last finish.
+    pub const MAKESPAN: Self = Self::new("makespan", "makespan", "s")
+        .defined("the last `finish` − the first `submit` of a task that ran", |totals| {
+            totals.tally.makespan()
+        });
+    /// The wait that 95% of the tasks do not exceed.
+    pub const P95_WAIT: Self = Self::new("p95_wait", "95% wait", "s")
+        .wait()
+        .defined("the least wait that 95% of the tasks do not exceed", |totals| {
+            totals.wait_percentile(95)
+        });
+    /// The mean time from submit to finish.
+    pub const MEAN_RESPONSE: Self = Self::new("mean_response", "mean response", "s")
+        .defined("the mean of `finish` − `submit`", |totals| totals.tally.mean_response());
+    /// The tasks that are not done.
+    pub const UNFINISHED: Self = Self::new("unfinished", "unfinished", "")
+        .defined("the tasks that are not done", |totals| Some(totals.tally.unfinished() as f64));
+}
+
+impl Metric {
+    /// A figure that is better when less, and that no run has until it is defined.
+    pub const fn new(key: &'static str, label: &'static str, unit: &'static str) -> Self {
+        Self {
+            key,
+            label,
+            unit,
+            definition: "",
+            more_is_better: false,
+            is_per_user: true,
+            is_wait: false,
+            needs: None,
+            read: |_| None,
+        }
+    }
+
+    /// Its value, unless that is undefined.
+    pub fn of(&self, totals: &Totals<'_>) -> Option<f64> {
+        (self.read)(totals)
+    }
+
+    const fn defined(self, definition: &'static str, read: fn(&Totals<'_>) -> Option<f64>) -> Self {
+        Self { definition, read, ..self }
+    }
+
+    const fn better_when_more(self) -> Self {
+        Self { more_is_better: true, ..self }
+    }
+
+    const fn of_the_run(self) -> Self {
+        Self { is_per_user: false, ..self }
+    }
+
+    const fn wait(self) -> Self {
+        Self { is_wait: true, ..self }
+    }
+
+    const fn needing(self, key: HostKey) -> Self {
+        Self { needs: Some(key), ..self }
+    }
+}
+
+impl PartialEq for Metric {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Eq for Metric {}
