@@ -100,7 +100,7 @@ impl Allocations {
     #[inline]
     pub fn parts(&self, id: RunId) -> &[Part] {
         let allocation = &self[id];
-        if allocation.first.cores == allocation.task.request().cores() {
+        if allocation.first.cores == allocation.task.request.cores() {
             std::slice::from_ref(&allocation.first)
         } else {
             &self.parts[id.index()]

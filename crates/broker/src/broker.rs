@@ -242,7 +242,7 @@ impl Broker {
     #[inline(always)]
     pub(crate) fn release(&mut self, id: RunId) {
         self.allocations[id].holds_cores = false;
-        let request = self.allocations[id].task.request();
+        let request = self.allocations[id].task.request;
         for &part in self.allocations.parts(id) {
             self.cluster.release(part.node, request.share(part.cores));
             if !self.queues.is_empty() {

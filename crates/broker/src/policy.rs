@@ -202,7 +202,7 @@ impl<'a> Params<'a> {
             let list = users[source as usize].workload.list();
             let task = list.and_then(|list| list.tasks.get(step.index as usize));
             let is_for_policy =
-                task.is_none_or(|task| task.on.is_none() && task.request().cores() > 0);
+                task.is_none_or(|task| task.on.is_none() && task.request.cores() > 0);
             is_for_policy.then_some((TaskId(TaskRef { source, index: step.index }), step.node))
         })
     }

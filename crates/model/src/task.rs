@@ -2,7 +2,7 @@
 
 use crate::{NodeId, Resources};
 
-/// What a task asks for. It fills one cache line.
+/// What a task asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Task {
     /// When it is submitted, counted from its user's start.
@@ -13,12 +13,10 @@ pub struct Task {
     pub input: f64,
     /// Bytes sent back afterwards.
     pub output: f64,
-    /// Bytes of memory held while it has cores.
-    pub memory: f64,
     /// The seconds that its user says it takes; 0 if they do not say.
     pub estimate: f64,
-    /// The cores it takes at once; 0 for a flow.
-    pub cores: u32,
+    /// What it holds while it runs; nothing for a flow.
+    pub request: Resources,
     /// Which of a log's users submits it; 0 elsewhere.
     pub member: u32,
     /// The host or VM that it is pinned to.
@@ -27,18 +25,10 @@ pub struct Task {
     pub nature: Nature,
 }
 
-const _: () = assert!(size_of::<Task>() == 64);
-
 impl Task {
-    /// What it holds while it runs.
-    #[inline]
-    pub const fn request(&self) -> Resources {
-        Resources::NONE.with_cores(self.cores).with_memory(self.memory)
-    }
-
     /// What observers are told of a flow, or of a task that never ran: when it came, and its cores.
     pub const fn bare(submit: f64, cores: u32) -> Self {
-        Self { submit, cores, ..Self::new(0.0) }
+        Self { submit, request: Resources::NONE.with_cores(cores), ..Self::new(0.0) }
     }
 
     /// A one-core task of `work` flop, submitted at once, without data.
@@ -48,9 +38,8 @@ impl Task {
             work,
             input: 0.0,
             output: 0.0,
-            memory: 0.0,
             estimate: 0.0,
-            cores: 1,
+            request: Resources::NONE.with_cores(1),
             member: 0,
             on: None,
             nature: Nature::PLAIN,

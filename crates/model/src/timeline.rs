@@ -77,7 +77,7 @@ impl Timeline {
             task,
             user,
             node: None,
-            cores: spec.cores,
+            cores: spec.request.cores(),
             attempt: 0,
             submit: spec.submit,
             assign: f64::NAN,

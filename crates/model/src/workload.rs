@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use makespan_stats::Law;
 
-use crate::{Endpoint, Link, Task};
+use crate::{Endpoint, Link, Resources, Task};
 
 /// A user's tasks.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,10 +82,8 @@ pub struct RandomTasks {
     pub output: Law,
     /// Seconds between one submit and the next. The first task comes at the user's start.
     pub interarrival: Law,
-    /// Cores per task.
-    pub cores: u32,
-    /// Bytes of memory per task.
-    pub memory: f64,
+    /// What each task holds while it runs.
+    pub request: Resources,
     /// With a factor, each task's estimate is its longest time at `sites` times that factor.
     pub estimate_scale: Option<f64>,
     /// Sites of which one is the slowest for any task; none without `estimate_scale`.

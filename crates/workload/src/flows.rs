@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use makespan_model::units::Dimension::{Data, Time};
-use makespan_model::{Directory, Endpoint, Nature, Task, TaskList, host_id};
+use makespan_model::{Directory, Endpoint, Nature, Resources, Task, TaskList, host_id};
 
 use crate::error::Result;
 use crate::list::read_list;
@@ -34,7 +34,7 @@ pub fn read_flows(path: &Path, directory: &Directory, options: &ReadOptions) -> 
         Ok(Task {
             submit: row.optional_number(START)?.unwrap_or(0.0),
             input: row.number(BYTES)?,
-            cores: 0,
+            request: Resources::NONE,
             nature: Nature { staged: false, ..Nature::PLAIN },
             ..Task::new(0.0)
         })

@@ -127,8 +127,7 @@ impl Draws {
             submit: self.submit,
             input: tasks.input.sample(&mut self.input),
             output: tasks.output.sample(&mut self.output),
-            memory: tasks.memory,
-            cores: tasks.cores,
+            request: tasks.request,
             nature: Nature { overrun: tasks.overrun, ..Nature::PLAIN },
             ..Task::new(work)
         };

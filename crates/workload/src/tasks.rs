@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use makespan_model::units::Dimension::{Data, Time, Work};
-use makespan_model::{Directory, Nature, NodeId, Task, TaskList, Timing};
+use makespan_model::{Directory, Nature, NodeId, Resources, Task, TaskList, Timing};
 
 use crate::error::Result;
 use crate::list::read_list;
@@ -90,7 +90,7 @@ pub fn read_tasks(path: &Path, directory: &Directory, options: &ReadOptions) -> 
     if options.rules == Rules::Current {
         refuse_serial_dates(&mut table, &list.tasks)?;
     }
-    let memory = list.tasks.iter().map(|task| task.memory);
+    let memory = list.tasks.iter().map(|task| task.request.memory());
     let tiny_memory = is_small_and_bare(&mut table, MEMORY, memory, PLAUSIBLE_MEMORY)?.then(|| {
         let fix =
             "give the unit in the header, as in `memory [MB]`, or `memory [B]` if that is meant";
@@ -186,8 +186,9 @@ impl Rows<'_> {
         let (work, timing) = work(row)?;
         Ok(Task {
             submit: self.submit(row)?,
-            cores: cores(row)?,
-            memory: row.optional_number(MEMORY)?.unwrap_or(0.0),
+            request: Resources::NONE
+                .with_cores(cores(row)?)
+                .with_memory(row.optional_number(MEMORY)?.unwrap_or(0.0)),
             input: row.optional_number(INPUT)?.unwrap_or(0.0),
             output: row.optional_number(OUTPUT)?.unwrap_or(0.0),
             estimate: row.optional_number(ESTIMATE)?.unwrap_or(0.0),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use makespan_model::{Batch, Link, Matmul, Overrun, RandomTasks, Site, Task, Workload};
+use makespan_model::{Batch, Link, Matmul, Overrun, RandomTasks, Resources, Site, Task, Workload};
 use makespan_stats::{Family, Law};
 use makespan_workload::{Generator, is_random};
 
@@ -13,8 +13,7 @@ fn random(change: impl FnOnce(&mut RandomTasks)) -> Workload {
         input: Law::constant(10.0),
         output: Law::constant(20.0),
         interarrival: Law::constant(0.0),
-        cores: 2,
-        memory: 30.0,
+        request: Resources::NONE.with_cores(2).with_memory(30.0),
         estimate_scale: None,
         sites: vec![Site { speed: 2e9, inward: Link::INSTANT, outward: Link::INSTANT }],
         overrun: Overrun::Continue,
@@ -59,8 +58,13 @@ fn blocks_cover_the_product_exactly_once() {
 #[test]
 fn identical_tasks_are_one_batch() {
     let workload = random(|tasks| (tasks.count, tasks.estimate_scale) = (1 << 40, Some(1.5)));
-    let task =
-        Task { input: 10.0, output: 20.0, memory: 30.0, cores: 2, estimate: 4.5, ..Task::new(6e9) };
+    let task = Task {
+        input: 10.0,
+        output: 20.0,
+        request: Resources::NONE.with_cores(2).with_memory(30.0),
+        estimate: 4.5,
+        ..Task::new(6e9)
+    };
     assert_eq!(batches(&workload), [Batch { task, first: 0, count: 1 << 40 }]);
     assert!(!is_random(&workload));
     assert_eq!(batches(&random(|tasks| tasks.count = 0)), []);

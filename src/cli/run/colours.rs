@@ -28,14 +28,15 @@ fn loads(setup: &Setup) -> Vec<(f64, f64)> {
         match &user.workload {
             Workload::Matmul(matmul) => own[0].0 = 2.0 * (matmul.size as f64).powi(3),
             Workload::Random(tasks) => {
-                own[0].0 = tasks.count as f64 * f64::from(tasks.cores) * tasks.work.mean();
+                own[0].0 =
+                    tasks.count as f64 * f64::from(tasks.request.cores()) * tasks.work.mean();
             }
             Workload::Listed(list) => {
                 for task in &list.tasks {
                     let (flop, bytes) = &mut own[task.member as usize];
                     let rate = if task.nature.timing == Timing::Seconds { speed } else { 1.0 };
-                    *flop += f64::from(task.cores) * task.work * rate;
-                    *bytes += if task.cores == 0 { task.input } else { 0.0 };
+                    *flop += f64::from(task.request.cores()) * task.work * rate;
+                    *bytes += if task.request.cores() == 0 { task.input } else { 0.0 };
                 }
             }
         }

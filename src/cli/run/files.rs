@@ -55,8 +55,9 @@ impl<'a> Files<'a> {
             .filter_map(|user| user.workload.list())
             .flat_map(|list| &list.tasks);
         let only_vms = cores.len() > hosts
-            && !listed
-                .any(|task| task.cores == 0 || task.on.is_some_and(|node| node.index() < hosts));
+            && !listed.any(|task| {
+                task.request.cores() == 0 || task.on.is_some_and(|node| node.index() < hosts)
+            });
         let first_lane = if only_vms { hosts } else { 0 };
         let users = users_by_colour(&names.setup);
         let mut groups = Vec::from_iter(0..users.len());

@@ -56,7 +56,7 @@ impl Cluster {
     pub(crate) fn choose(&self, work: Work<'_>, extreme: Extreme) -> Option<NodeId> {
         let task = work.task;
         if self.shared.members.is_empty() {
-            if self.free.cores() < task.request().cores().into() {
+            if self.free.cores() < task.request.cores().into() {
                 return None;
             }
             if extreme == Extreme::Fastest && self.speed_decides(task) && !self.spans(task) {
@@ -90,8 +90,7 @@ impl Cluster {
                 Extreme::Slowest => {
                     self.free
                         .span(
-                            self.classes
-                                .number(self.free.slowest_candidate(task.request().cores())?),
+                            self.classes.number(self.free.slowest_candidate(task.request.cores())?),
                         )
                         .0
                 }
@@ -110,7 +109,7 @@ impl Cluster {
         let task = work.task;
         if self.speed_decides(task) && !self.shared.members.is_empty() {
             let winner =
-                self.shared.winner(self.machines.nodes(), task.request().cores(), extreme)?;
+                self.shared.winner(self.machines.nodes(), task.request.cores(), extreme)?;
             if self.fits(task, winner) {
                 return Some(winner);
             }
@@ -131,7 +130,7 @@ impl Cluster {
         let scored = nodes.map(|id| {
             let node = self.node(id);
             let slowdown = if node.is_time_shared() {
-                node.processor().slowdown_with(work.task.request().cores())
+                node.processor().slowdown_with(work.task.request.cores())
             } else {
                 1.0
             };
@@ -145,7 +144,7 @@ impl Cluster {
     pub(crate) fn free_nodes(&self, task: &Task) -> impl Iterator<Item = NodeId> {
         let spans = self.spans(task);
         let possible = !spans || self.can_spread(task);
-        let least = if spans { 1 } else { task.request().cores() };
+        let least = if spans { 1 } else { task.request.cores() };
         let shared = if spans { &[][..] } else { &self.shared.members };
         let all = self.free.candidates(least, 0).chain(shared.iter().copied());
         all.take_while(move |_| possible).filter(move |&node| {
@@ -191,7 +190,7 @@ impl Cluster {
     /// The cores for a task that can start on `first`. One that spans hosts takes those that are
     /// free there, and then the fastest.
     pub(crate) fn spread(&self, task: &Task, first: NodeId) -> SmallVec<[Part; 16]> {
-        let mut needed = task.request().cores();
+        let mut needed = task.request.cores();
         if !self.spans(task) {
             return smallvec![Part { node: first, cores: needed }];
         }
@@ -212,21 +211,21 @@ impl Cluster {
         let mut found = 0;
         let enough = |node| {
             found += u64::from(self.usable(task, node));
-            found >= task.request().cores().into()
+            found >= task.request.cores().into()
         };
-        self.free.cores() >= task.request().cores().into()
-            && (task.request().is_only_cores() || self.free.candidates(1, 0).any(enough))
+        self.free.cores() >= task.request.cores().into()
+            && (task.request.is_only_cores() || self.free.candidates(1, 0).any(enough))
     }
 
     /// The free cores of a node for which it also has the rest of what the task asks for.
     fn usable(&self, task: &Task, node: NodeId) -> u32 {
-        task.request().cores_within(self.node(node).free())
+        task.request.cores_within(self.node(node).free())
     }
 
     #[inline(always)]
     fn first_fitting(&self, task: &Task, mut from_rank: usize) -> Option<NodeId> {
         loop {
-            let node = self.free.next_candidate(task.request().cores(), &mut from_rank)?;
+            let node = self.free.next_candidate(task.request.cores(), &mut from_rank)?;
             if self.fits(task, node) {
                 return Some(node);
             }

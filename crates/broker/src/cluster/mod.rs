@@ -128,22 +128,22 @@ impl Cluster {
     /// Whether the task takes its cores wherever they are free.
     #[inline]
     pub(crate) fn spans(&self, task: &Task) -> bool {
-        task.request().cores() > 1
-            && (task.nature.spans || task.request().cores() > self.widest)
-            && u64::from(task.request().cores()) <= self.pool
+        task.request.cores() > 1
+            && (task.nature.spans || task.request.cores() > self.widest)
+            && u64::from(task.request.cores()) <= self.pool
             && task.on.is_none()
     }
 
     #[inline]
     pub(crate) fn fits(&self, task: &Task, node: NodeId) -> bool {
-        task.request().fits(self.node(node).free())
+        task.request.fits(self.node(node).free())
     }
 
     /// Whether the task could start if nothing else ran.
     #[inline]
     pub(crate) fn could_run(&self, task: &Task) -> bool {
         match task.on {
-            Some(node) => task.request().fits(self.node(node).capacity()),
+            Some(node) => task.request.fits(self.node(node).capacity()),
             None => self.could_hold(task, Among::All),
         }
     }
@@ -156,9 +156,9 @@ impl Cluster {
     #[inline]
     fn could_hold(&self, task: &Task, among: Among) -> bool {
         if self.spans(task) {
-            self.sizes.hold_together(task.request(), among)
+            self.sizes.hold_together(task.request, among)
         } else {
-            self.sizes.hold(task.request(), among)
+            self.sizes.hold(task.request, among)
         }
     }
 

@@ -110,7 +110,7 @@ impl Decision<'_> {
     pub fn holdings(&self, id: RunId) -> impl Iterator<Item = (NodeId, Resources)> {
         let allocations = &self.broker.allocations;
         allocations.get(id).into_iter().flat_map(move |allocation| {
-            let request = allocation.task.request();
+            let request = allocation.task.request;
             allocations.parts(id).iter().map(move |part| (part.node, request.share(part.cores)))
         })
     }

@@ -88,7 +88,7 @@ impl Running {
             id,
             user: allocation.user,
             node,
-            request: task.request(),
+            request: task.request,
             assign: allocation.assign,
             duration,
             estimate: if task.estimate > 0.0 { task.estimate } else { duration },

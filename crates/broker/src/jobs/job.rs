@@ -95,7 +95,7 @@ impl Job {
     /// What each task holds while it runs.
     #[inline]
     pub fn request(&self) -> Resources {
-        self.task.request()
+        self.task.request
     }
 
     /// The cores that each task takes.

@@ -100,7 +100,7 @@ impl Broker {
     #[inline(always)]
     pub(crate) fn keep_for_handover(&mut self, id: RunId) -> bool {
         let (allocation, cluster) = (&self.allocations[id], &self.cluster);
-        let (node, request) = (allocation.first.node, allocation.task.request());
+        let (node, request) = (allocation.first.node, allocation.task.request);
         let is_kept = self.standing.handover().is_some()
             && !cluster.has_room()
             && request.cores() == 1

@@ -64,8 +64,12 @@ impl Case<'_> {
             if state == State::Killed {
                 assert_close(finish, assign + task.estimate, 1e-9, what);
             }
-            if state == State::Done && task.cores > 0 {
-                assert_eq!(parts.iter().map(|part| part.cores).sum::<u32>(), task.cores, "{what}");
+            if state == State::Done && task.request.cores() > 0 {
+                assert_eq!(
+                    parts.iter().map(|part| part.cores).sum::<u32>(),
+                    task.request.cores(),
+                    "{what}"
+                );
                 let speeds =
                     parts.iter().map(|part| self.nodes[part.node.index()].processor().speed());
                 let speed = match task.nature.timing {
@@ -95,7 +99,8 @@ impl Case<'_> {
                 for (other, held) in self.holders(index) {
                     if (other.timeline.assign..other.timeline.finish).contains(&timeline.assign) {
                         cores += held;
-                        memory += other.task.memory * held / f64::from(other.task.cores);
+                        memory += other.task.request.memory() * held
+                            / f64::from(other.task.request.cores());
                     }
                 }
                 assert!(node.is_time_shared() || cores <= node.capacity().cores().into(), "{what}");

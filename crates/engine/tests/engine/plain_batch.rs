@@ -36,7 +36,7 @@ pub(crate) fn starts(setup: &Setup, policy: &str) -> Vec<f64> {
         submit: task.submit as i64,
         run: task.work.min(task.estimate) as i64,
         estimate: task.estimate as i64,
-        cores: task.cores.into(),
+        cores: task.request.cores().into(),
     });
     let jobs: Vec<_> = jobs.filter(|job| job.cores <= cores).collect();
     let mut pool = Pool {

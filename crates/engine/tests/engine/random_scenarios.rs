@@ -191,7 +191,7 @@ fn plan(setup: &Setup, dice: &mut Dice) -> Vec<PlanStep> {
         for index in 0..user.workload.task_count() {
             let task =
                 user.workload.list().map_or(Task::new(0.0), |list| list.tasks[index as usize]);
-            let fits = |&node: &usize| task.request().fits(nodes[node].capacity());
+            let fits = |&node: &usize| task.request.fits(nodes[node].capacity());
             let fitting: Vec<_> = (first..nodes.len()).filter(fits).collect();
             let node = node_id(if fitting.is_empty() { first } else { dice.pick(&fitting) });
             steps.push(PlanStep { user: user.name.as_str().into(), index, node });

@@ -250,10 +250,11 @@ fn fits_beside(head: &Record, holders: &[&Record]) -> bool {
         for part in parts {
             let (cores, memory) = &mut free[part.node.index()];
             *cores -= f64::from(part.cores);
-            *memory -= task.memory / f64::from(task.cores) * f64::from(part.cores);
+            *memory -=
+                task.request.memory() / f64::from(task.request.cores()) * f64::from(part.cores);
         }
     }
-    let (needed, memory) = (f64::from(head.task.cores), head.task.memory);
+    let (needed, memory) = (f64::from(head.task.request.cores()), head.task.request.memory());
     if needed <= 4.0 {
         return free.iter().any(|free| free.0 >= needed && free.1 >= memory);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use makespan_model::{Directory, Edge, Labels, Nature, NodeId, Task, TaskList, Timing};
+use makespan_model::{Directory, Edge, Labels, Nature, NodeId, Resources, Task, TaskList, Timing};
 use makespan_workload::{Names, check_acyclic};
 
 use super::routes::endpoint;
@@ -96,9 +96,8 @@ fn task(keys: &TaskKeys, directory: &Directory) -> Result<Task> {
         submit: *keys.submit,
         input: *keys.input,
         output: *keys.output,
-        memory: *keys.memory,
         estimate: given(&keys.estimate).unwrap_or(0.0),
-        cores: *keys.cores as u32,
+        request: Resources::NONE.with_cores(*keys.cores as u32).with_memory(*keys.memory),
         on: keys.on.as_ref().map(|name| pin(name, directory)).transpose()?,
         nature: Nature { timing, ..Nature::PLAIN },
         ..Task::new(work)
@@ -161,7 +160,7 @@ pub(super) fn flows(keys: &List<FlowKeys>, directory: &Directory) -> Result<Task
         list.tasks.push(Task {
             submit: *flow.start,
             input: *flow.bytes,
-            cores: 0,
+            request: Resources::NONE,
             nature: Nature { staged: false, ..Nature::PLAIN },
             ..Task::new(0.0)
         });

@@ -161,7 +161,7 @@ impl<'a> Ledger<'a> {
     fn first_unplanned(&self) -> Option<String> {
         let bypasses_policy = |index: u64| {
             let task = self.workload.list().map(|list| list.tasks[index as usize]);
-            task.is_some_and(|task| task.on.is_some() || task.cores == 0)
+            task.is_some_and(|task| task.on.is_some() || task.request.cores() == 0)
         };
         let mut indices = 0..self.workload.task_count();
         let index =

@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use makespan_model::{
-    Directory, Matmul, Naming, Overrun, Platform, RandomTasks, TaskList, Timing, Workload,
+    Directory, Matmul, Naming, Overrun, Platform, RandomTasks, Resources, TaskList, Timing,
+    Workload,
 };
 use makespan_workload::{
     Limits, PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, ReadOptions, Rules, read_etc, read_flows, read_tasks,
@@ -154,8 +155,7 @@ impl<'a> Workloads<'a> {
             input: law::build(&keys.input)?,
             output: law::build(&keys.output)?,
             interarrival: law::build(&keys.interarrival)?,
-            cores: *keys.cores as u32,
-            memory: *keys.memory,
+            request: Resources::NONE.with_cores(*keys.cores as u32).with_memory(*keys.memory),
             estimate_scale,
             sites: estimate_scale.map_or_else(Vec::new, |_| self.sites().slowest.clone()),
             overrun,

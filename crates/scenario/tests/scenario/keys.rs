@@ -1,7 +1,7 @@
 //! Each key reaches the setup.
 
 use makespan_model::*;
-use makespan_model::{host_id, node_id};
+use makespan_model::{Resources, host_id, node_id};
 use makespan_scenario::Limits;
 use makespan_stats::{Family, Law};
 
@@ -125,8 +125,7 @@ fn groups_of_random_users() {
         input: law(Family::Lognormal { mu: 3.0, sigma: 0.5 }),
         output: Law::constant(1000.0),
         interarrival: law(Family::Exponential { mean: 2.0 }),
-        cores: 2,
-        memory: 1e6,
+        request: Resources::NONE.with_cores(2).with_memory(1e6),
         estimate_scale: Some(1.5),
         sites: [
             Link { bandwidth: 1.25e8, latency: 5e-4 },
@@ -176,8 +175,7 @@ fn inline_tasks() {
     let list = list(&scenario, 0);
     let first = Task {
         submit: 3.0,
-        cores: 2,
-        memory: 1e9,
+        request: Resources::NONE.with_cores(2).with_memory(1e9),
         input: 10.0,
         output: 20.0,
         estimate: 60.0,
@@ -212,8 +210,8 @@ fn flows_on_a_custom_network() {
     let scenario = parse(LISTED, &[]).unwrap();
     let [a, b] = [0, 1].map(|host| Endpoint::Host(host_id(host)));
     let flows = list(&scenario, 1);
-    let Task { cores, input, submit, .. } = flows.tasks[0];
-    assert_eq!((cores, input, submit), (0, 2e6, 1.0));
+    let Task { request, input, submit, .. } = flows.tasks[0];
+    assert_eq!((request.cores(), input, submit), (0, 2e6, 1.0));
     assert_eq!((&flows.ends[..], flows.ids.get(0)), (&[(a, b)][..], Some("up")));
     let network = scenario.setup().platform.network.clone().unwrap();
     let Topology::Custom { links, routes } = network.topology else { panic!("not custom") };

@@ -42,7 +42,7 @@ impl Course {
 
     /// The engine tells of flows and dropped tasks without their demands or cores.
     fn strip(&mut self, submit: f64) {
-        self.task = Task::bare(submit, self.task.cores);
+        self.task = Task::bare(submit, self.task.request.cores());
         self.parts.clear();
     }
 }
@@ -149,7 +149,7 @@ impl Board {
             let task = Task { estimate, ..course.task };
             self.waiting.push(name, Request { task, user, attempt: attempt.saturating_add(1) });
         }
-        if course.task.cores == 0 {
+        if course.task.request.cores() == 0 {
             course.strip(0.0);
         }
         Ok(course)

@@ -1,8 +1,8 @@
 //! From a line to its event.
 
 use makespan_model::{
-    Endpoint, Event, HostId, Nature, NodeId, Overrun, Part, State, Task, TaskRef, Timing, Transfer,
-    UserId, host_id, user_id,
+    Endpoint, Event, HostId, Nature, NodeId, Overrun, Part, Resources, State, Task, TaskRef,
+    Timing, Transfer, UserId, host_id, user_id,
 };
 use rustc_hash::FxHashMap;
 
@@ -100,9 +100,8 @@ impl Decoder {
             work: line.work.0,
             input: line.input.0,
             output: line.output.0,
-            memory: line.memory.0,
             estimate: line.estimate.0,
-            cores: line.cores.unwrap_or(1),
+            request: Resources::NONE.with_cores(line.cores.unwrap_or(1)).with_memory(line.memory.0),
             member: self.names.entry(user).1,
             on: if line.on.is_empty() { None } else { Some(self.node(&line.on)?) },
             nature: Nature {

@@ -163,10 +163,10 @@ impl Encoder {
         amount(out, "work", task.work);
         amount(out, "input", task.input);
         amount(out, "output", task.output);
-        amount(out, "memory", task.memory);
+        amount(out, "memory", task.request.memory());
         amount(out, "estimate", task.estimate);
-        if task.cores != 1 {
-            field(out, "cores", &task.cores);
+        if task.request.cores() != 1 {
+            field(out, "cores", &task.request.cores());
         }
         if task.submit.to_bits() != time.to_bits() {
             field(out, "after_start", &task.submit);

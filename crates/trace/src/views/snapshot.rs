@@ -158,7 +158,7 @@ impl StateAt {
     fn running(&self) -> Vec<Running> {
         let Self { names, selection, board, .. } = self;
         let is_shown = |course: &&Course| {
-            course.task.cores > 0
+            course.task.request.cores() > 0
                 && selection.has_task(names, course.timeline.task)
                 && selection.has_any(names, course.parts.iter().map(|part| part.node))
         };
@@ -192,7 +192,7 @@ impl StateAt {
             first: names.task(first).into_owned(),
             last: names.task(last).into_owned(),
             count: last.index - first.index + 1,
-            cores: task.cores,
+            cores: task.request.cores(),
             submit: task.submit,
         });
         waiting.collect()

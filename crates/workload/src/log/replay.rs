@@ -1,6 +1,6 @@
 //! From the jobs of a log to the tasks of one replay.
 
-use makespan_model::{InputNotes, Nature, Overrun, Task, TaskList, Timing, closest};
+use makespan_model::{InputNotes, Nature, Overrun, Resources, Task, TaskList, Timing, closest};
 
 use super::{Entry, Job, Log, Request};
 use crate::error::{Result, quoted};
@@ -56,7 +56,7 @@ impl Replay {
                 Overrun::Continue => stated.max(job.run),
                 Overrun::Kill | Overrun::Resubmit => stated,
             },
-            cores: job.cores,
+            request: Resources::NONE.with_cores(job.cores),
             member,
             nature: Nature {
                 staged: false,

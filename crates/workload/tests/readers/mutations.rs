@@ -61,9 +61,9 @@ fn assert_usable(list: &TaskList) {
     let is_amount = |value: &f64| value.is_finite() && value.is_sign_positive();
     assert!(count > 0);
     for t in &list.tasks {
-        let amounts = [t.submit, t.work, t.input, t.output, t.memory, t.estimate];
+        let amounts = [t.submit, t.work, t.input, t.output, t.request.memory(), t.estimate];
         assert!(amounts.iter().all(is_amount), "{t:?}");
-        assert_eq!(t.cores == 0, !list.ends.is_empty());
+        assert_eq!(t.request.cores() == 0, !list.ends.is_empty());
         assert!((t.member as usize) < list.members.len().max(1));
     }
     assert!([0, count].contains(&list.ids.iter().count()));

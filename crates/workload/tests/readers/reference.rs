@@ -38,7 +38,8 @@ fn swf_logs_give_the_known_jobs() {
         let fcfs = &case["results"]["fcfs"];
         let span = number(&fcfs["last_end_s"]) - number(&case["first_submit_s"]);
         let jobs = list.tasks.iter();
-        let used: f64 = jobs.map(|job| job.work.min(job.estimate) * f64::from(job.cores)).sum();
+        let used: f64 =
+            jobs.map(|job| job.work.min(job.estimate) * f64::from(job.request.cores())).sum();
         let utilisation = used / span / number(&case["processors"]);
         assert!((utilisation - number(&fcfs["utilisation"])).abs() < 1e-6, "{name}");
     }
@@ -58,7 +59,7 @@ fn sacct_dumps_give_the_known_jobs() {
         let list = log.tasks(&Replay::default()).unwrap();
         assert_eq!(reasons.map(|reason| skipped(&list, reason)), dropped);
         assert_eq!(list.tasks.len(), jobs);
-        let used = list.tasks.iter().map(|job| job.work * f64::from(job.cores));
+        let used = list.tasks.iter().map(|job| job.work * f64::from(job.request.cores()));
         assert_eq!(used.sum::<f64>(), cpu_seconds);
         assert!((list.notes.recorded_mean_wait.unwrap() - mean_wait).abs() < 0.005);
     }

@@ -42,7 +42,7 @@ fn adjacent_lists_between_commas_are_told_apart() {
     let text = "JobID,ReqTRES,AllocTRES,NodeList,Submit,ElapsedRaw\n\
                 1,cpu=3,mem=2G,node=2,cpu=4,mem=2G,node=2,n[1,3-4],0,5\n";
     let list = sacct(text).unwrap();
-    assert_eq!(each(&list, |job| (job.cores, job.work)), [(4, 5.0)]);
+    assert_eq!(each(&list, |job| (job.request.cores(), job.work)), [(4, 5.0)]);
     assert_eq!(ignored(&list), [("memory", 1), ("several nodes", 1)]);
 }
 
@@ -62,7 +62,7 @@ fn finished_jobs_become_tasks() {
     assert_eq!(each(&list, |job| job.submit), [0.0, 86_460.0, 60.0]);
     assert_eq!(each(&list, |job| job.work), [90_001.0, 60.0, 5.0]);
     assert_eq!(each(&list, |job| job.estimate), [172_800.0, 60.0, 5.0]);
-    assert_eq!(each(&list, |job| (job.cores, job.member)), [(8, 0), (1, 1), (2, 0)]);
+    assert_eq!(each(&list, |job| (job.request.cores(), job.member)), [(8, 0), (1, 1), (2, 0)]);
     assert_eq!(list.members, ["ann", "bo"]);
     let skipped = [("job_step", 1), ("never_started", 2), ("not_finished", 1), ("zero_elapsed", 1)];
     assert_eq!(list.notes.skipped, skipped);

@@ -27,7 +27,7 @@ fn jobs_keep_their_order_and_count_from_the_first_usable_submit() {
     assert_eq!(ids(&list), ["2", "5", "6"]);
     assert_eq!(each(&list, |job| job.submit), [0.0, 300.0, 100.0]);
     assert_eq!(each(&list, |job| job.work), [30.0, 90.0, 7.5]);
-    assert_eq!(each(&list, |job| job.cores), [4, 2, 1]);
+    assert_eq!(each(&list, |job| job.request.cores()), [4, 2, 1]);
     assert_eq!(each(&list, |job| job.estimate), [60.0, 80.0, 7.5]);
     assert_eq!(each(&list, |job| job.member), [0, 1, 0]);
     assert_eq!(list.members, ["7", "9"]);

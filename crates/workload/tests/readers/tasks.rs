@@ -1,6 +1,6 @@
 //! CSV files of tasks and of flows.
 
-use makespan_model::{Endpoint, Task, Timing, host_id, node_id};
+use makespan_model::{Endpoint, Resources, Task, Timing, host_id, node_id};
 use makespan_workload::{ReadOptions, TaskFile, read_flows, read_tasks};
 
 use crate::support::{Read, assert_refused, directory, each, ids, ignored, with_file};
@@ -31,8 +31,7 @@ fn every_column_reaches_its_field_and_empty_cells_take_defaults() {
     let list = tasks(TASKS).unwrap();
     let full = Task {
         submit: 1.5,
-        cores: 4,
-        memory: 2_147_483_648.0,
+        request: Resources::NONE.with_cores(4).with_memory(2_147_483_648.0),
         input: 1000.0,
         output: 200.0,
         estimate: 180.0,
@@ -110,7 +109,11 @@ fn requests_that_cannot_be_honoured_need_ignore() {
 
 #[test]
 fn common_names_need_no_keys() {
-    let expected = Task { submit: 4.0, cores: 2, memory: 512e6, ..Task::new(3e9) };
+    let expected = Task {
+        submit: 4.0,
+        request: Resources::NONE.with_cores(2).with_memory(512e6),
+        ..Task::new(3e9)
+    };
     for header in ["cloudletLength,Arrival Time,PEs,RAM", "length,submit_time_s,cpus,mem (MB)"] {
         assert_eq!(tasks(format!("{header}\n3000,4,2,512\n")).unwrap().tasks, [expected]);
     }
@@ -184,7 +187,7 @@ fn flows_have_ends_and_no_cores() {
     let list = flows(FLOWS).unwrap();
     let host = |index| Endpoint::Host(host_id(index));
     assert_eq!(list.ends, [(Endpoint::Broker, host(1)), (host(2), host(0))]);
-    let fields = each(&list, |f| (f.input, f.submit, f.cores, f.nature.staged));
+    let fields = each(&list, |f| (f.input, f.submit, f.request.cores(), f.nature.staged));
     assert_eq!(fields, [(1.5e6, 2.0, 0, false), (3e6, 0.0, 0, false)]);
     assert_refused(flows("src,dst,bytes\nguest,broker,1\n"), 2, "is a VM");
     assert_refused(flows("src,dst,bytes\nbroker,nod-1,1\n"), 2, "is no host");

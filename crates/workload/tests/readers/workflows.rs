@@ -54,7 +54,7 @@ fn every_format_gives_the_same_tasks_and_edges() {
         let list = workflow(text).unwrap();
         assert_eq!(ids(&list), ["c", "a", "b"]);
         assert_eq!(each(&list, |task| task.work), [0.0, 3e9, 4e9]);
-        assert_eq!(each(&list, |task| (task.cores, task.nature.staged)), [(1, false); 3]);
+        assert_eq!(each(&list, |task| (task.request.cores(), task.nature.staged)), [(1, false); 3]);
         let edges = list.edges.iter().map(|e| (e.parent, e.child, e.bytes));
         assert_eq!(Vec::from_iter(edges), [(1, 0, 120.0), (2, 0, 0.0), (1, 2, 3.0)]);
         assert_eq!(ignored(&list), [("several cores", 1)]);
