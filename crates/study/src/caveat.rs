@@ -48,6 +48,12 @@ pub enum CaveatKind {
     ModelMismatch,
     /// The measurements are too few, or too doubtful, to settle an estimate.
     WeakData,
+    /// A game may have equilibria, or cheaper profiles, that were not found.
+    IncompleteEquilibria,
+    /// A game's equilibria and prices are those of its table of means.
+    RandomGame,
+    /// A game's costs are means over drawn orders of the users, and not over all.
+    SampledOrders,
 }
 
 impl fmt::Display for Caveat {

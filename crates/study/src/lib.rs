@@ -12,6 +12,7 @@ mod compare;
 mod error;
 mod game;
 pub mod json;
+mod json_values;
 mod metric;
 mod ranking;
 mod runner;
@@ -25,14 +26,14 @@ pub use block_times::{BlockTimes, read_block_times};
 pub use bounds::{Bounds, bounds_of};
 pub use calibrate::{ASSUMED_ERROR, BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use caveat::{Caveat, CaveatKind};
-pub use compare::{Comparison, Standing, compare, compare_equilibria};
+pub use compare::{Comparison, Difference, Standing, compare, compare_equilibria};
 pub use error::Error;
 pub use game::{
-    Analysis, Cell, Choice, Game, GameOptions, Lone, PriceBound, Theoretical, TimeSource,
+    Analysis, CLAIMS, Cell, Choice, Claim, Game, GameOptions, Lone, Theoretical, TimeSource,
 };
 pub use makespan_model::Metric;
 pub use metric::WAIT_QUANTILES;
-pub use ranking::{Contrast, Estimate, Ranking, Verdict};
+pub use ranking::{BoundKind, Contrast, Estimate, MeanAndEnds, Ranking, Verdict};
 pub use runner::{Progress, Runner};
 pub use saved::{Header, Saved};
 pub use shard::{Plan, Shard};

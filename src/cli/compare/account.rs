@@ -4,7 +4,7 @@ use makespan_report::words::{heading, listed};
 use makespan_report::{Document, Table};
 use makespan_study::Comparison;
 
-use super::{equilibria, pairs};
+use super::equilibria;
 use crate::cli::game::payoff_name;
 use crate::cli::ranking::{
     conclusion, headings, method, shown, shown_in, telling_metrics, verdict,
@@ -20,7 +20,7 @@ pub(super) fn account(comparison: &Comparison) -> Document {
     if comparison.standings.iter().any(|standing| standing.game.is_some()) {
         account.table(equilibria::choices(comparison));
     }
-    let (order, mut pairs) = (&comparison.ranking.order, pairs(comparison));
+    let (order, mut pairs) = (&comparison.ranking.order, comparison.ranking.pairs_in_order());
     if pairs.len() > SHOWN_PAIRS {
         let are_neighbours = |first, second| order.windows(2).any(|pair| pair == [first, second]);
         pairs.retain(|&(first, second)| first == order[0] || are_neighbours(first, second));
@@ -29,23 +29,34 @@ pub(super) fn account(comparison: &Comparison) -> Document {
         account.table(paired(comparison, &pairs));
     }
     account.say(method(&comparison.ranking, "policy"));
-    if let Some(doubts) = equilibria::doubts(comparison) {
-        account.say(doubts);
+    let mut games = comparison.standings.iter().filter_map(|standing| standing.game.as_ref());
+    if games.any(|game| game.random && game.replications > 1) {
+        account.say(
+            "They include the uncertainty of the equilibria themselves: each table was redrawn \
+             from its replications many times, and solved again.",
+        );
     }
-    let has = |name: &str| comparison.standings.iter().any(|standing| standing.policy == name);
-    let extremes: Vec<&str> = ["min-min", "max-min"]
-        .into_iter()
-        .filter(|name| has(name) && !has(&format!("ect-{name}")))
-        .collect();
-    if !extremes.is_empty() {
-        let named = |prefix: &str| listed(extremes.iter().map(|name| format!("`{prefix}{name}`")));
-        account.say(format!(
-            "By {} the literature often means the completion-time rule, which is {} here.",
-            named(""),
-            named("ect-")
-        ));
+    if let Some(sentence) = namesakes(comparison) {
+        account.say(sentence);
     }
+    account.caveats(comparison.caveats());
     account
+}
+
+/// Points to the policies that these may be mistaken for, unless they are compared too.
+fn namesakes(comparison: &Comparison) -> Option<String> {
+    let is_compared = |name: &str| comparison.standings.iter().any(|it| it.policy == name);
+    let (mut names, mut namesakes) = (Vec::new(), Vec::new());
+    for standing in &comparison.standings {
+        if let Some(namesake) = standing.namesake.as_ref().filter(|name| !is_compared(name)) {
+            names.push(format!("`{}`", standing.policy));
+            namesakes.push(format!("`{namesake}`"));
+        }
+    }
+    (!names.is_empty()).then(|| {
+        let (names, namesakes) = (listed(names), listed(namesakes));
+        format!("By {names} the literature often means what is called {namesakes} here.")
+    })
 }
 
 fn headline(comparison: &Comparison) -> String {

@@ -1,7 +1,6 @@
 //! What a comparison says only once users adapt.
 
 use makespan_report::Table;
-use makespan_report::words::listed;
 use makespan_study::{Comparison, Verdict};
 
 use crate::cli::game::{bounded, describe_mix, describe_profile};
@@ -35,7 +34,7 @@ pub(super) fn cooperation(comparison: &Comparison) -> Option<String> {
     let has = |verdict| {
         order.windows(2).any(|pair| ranking.verdict(pair[0], pair[1], metric) == Some(verdict))
     };
-    let doubt = if has(Verdict::Unclear) {
+    let doubt = if has(Verdict::Unclear) || has(Verdict::Unproven) {
         ", though not every step of it is clear"
     } else if has(Verdict::Tie) {
         ", with ties"
@@ -48,32 +47,4 @@ pub(super) fn cooperation(comparison: &Comparison) -> Option<String> {
     let names = order.iter().map(|&index| comparison.standings[index].policy.as_str());
     let names = Vec::from_iter(names).join(", ");
     Some(format!("If the users cooperated, the ranking would be {names}{doubt}."))
-}
-
-/// What the figures of equilibria leave open.
-pub(super) fn doubts(comparison: &Comparison) -> Option<String> {
-    let games =
-        || comparison.standings.iter().filter_map(|it| Some((&it.policy, it.game.as_ref()?)));
-    let mut sentences = Vec::new();
-    if games().any(|(_, game)| game.random && game.replications > 1) {
-        sentences.push(
-            "They include the uncertainty of the equilibria themselves: each table was redrawn \
-             from its replications many times, and solved again."
-                .to_owned(),
-        );
-    }
-    let incomplete = games().filter(|(_, game)| !game.analysis.complete);
-    let incomplete: Vec<String> = incomplete.map(|(policy, _)| policy.clone()).collect();
-    if !incomplete.is_empty() {
-        sentences.push(format!(
-            "Under {} equilibria may have been missed, so the worst costs at least what is shown, \
-             and the best at most.",
-            listed(incomplete)
-        ));
-    }
-    if games().any(|(_, game)| game.table.is_none()) {
-        sentences
-            .push("Where a game was searched, cooperation may cost less than is shown.".to_owned());
-    }
-    (!sentences.is_empty()).then(|| sentences.join(" "))
 }

@@ -8,16 +8,13 @@ use clap::Args;
 use makespan_report::Page;
 use makespan_report::words::counted;
 use makespan_report::words::machines;
-use makespan_study::json::merged;
-use makespan_study::{Caveat, Comparison, Contrast, Standing, compare, compare_equilibria};
-use serde_json::{Value, json};
+use makespan_study::{Comparison, Difference, compare, compare_equilibria};
+use serde_json::json;
 
-use super::caveats::qualify;
 use super::context::Context;
 use super::folder::{Folder, cell};
-use super::game::analysis_json;
 use super::long::Split;
-use super::ranking::{contrast_json, list_seeds, numbers, ranking_json, variant_json};
+use super::ranking::{list_seeds, numbers};
 use super::{Result, ScenarioFile};
 
 const EXAMPLES: &str = "\
@@ -67,14 +64,7 @@ impl Compare {
             counted(setup.task_count(), "task")
         };
         let title = format!("{subject} {}, by policy", machines(setup));
-        let (mut account, mut json) = (account::account(&comparison), json(&comparison));
-        let mut caveats = if self.equilibrium {
-            Caveat::of_game(&scenario)
-        } else {
-            Caveat::of_scenario(&scenario)
-        };
-        caveats.extend(comparison.caveats());
-        qualify(&caveats, &mut account, &mut json);
+        let (mut account, json) = (account::account(&comparison), json!(comparison));
         context.show(&account, &json)?;
         let Some(folder) = folder else { return Ok(()) };
         folder.scenario(&scenario)?;
@@ -82,55 +72,6 @@ impl Compare {
         list_seeds(&comparison.ranking, &mut account);
         folder.conclude(&json, Page::new(&title, &account), &plots::figures(&comparison, &title))
     }
-}
-
-/// Each pair of standings, with the better one first.
-fn pairs(comparison: &Comparison) -> Vec<(usize, usize)> {
-    let ranking = &comparison.ranking.order;
-    let behind = |place: usize| {
-        ranking[place + 1..].iter().map(|&second| (ranking[place], second)).collect::<Vec<_>>()
-    };
-    (0..ranking.len()).flat_map(behind).collect()
-}
-
-fn json(comparison: &Comparison) -> Value {
-    let ranking = &comparison.ranking;
-    let policy = |(index, standing): (usize, &Standing)| {
-        let mut json = merged(json!({ "policy": standing.policy }), variant_json(ranking, index));
-        if let Some(game) = &standing.game {
-            json["game"] = analysis_json(game);
-        }
-        json
-    };
-    let difference = |(first, second, metric, contrast): Difference<'_>| {
-        let names = json!({ "first": first, "second": second, "metric": metric });
-        merged(names, contrast_json(contrast))
-    };
-    let best = ranking.best().into_iter().map(|index| comparison.standings[index].policy.as_str());
-    let results = json!({
-        "best": best.collect::<Value>(),
-        "policies": comparison.standings.iter().enumerate().map(policy).collect::<Value>(),
-        "differences": differences(comparison).map(difference).collect::<Value>(),
-    });
-    merged(ranking_json(ranking), results)
-}
-
-/// Two policies, a metric, and how the first differs from the second in it.
-type Difference<'a> = (&'a str, &'a str, &'a str, Contrast);
-
-fn differences(comparison: &Comparison) -> impl Iterator<Item = Difference<'_>> {
-    let name = |index: usize| comparison.standings[index].policy.as_str();
-    pairs(comparison).into_iter().flat_map(move |(first, second)| {
-        let metrics = comparison.ranking.metrics.iter().enumerate();
-        metrics.filter_map(move |(index, metric)| {
-            Some((
-                name(first),
-                name(second),
-                metric.key,
-                comparison.ranking.contrast(first, second, index)?,
-            ))
-        })
-    })
 }
 
 fn write_tables(folder: &Folder, comparison: &Comparison) -> Result {
@@ -152,7 +93,7 @@ fn write_tables(folder: &Folder, comparison: &Comparison) -> Result {
         "differences.csv",
         ["first", "second", "metric", "mean", "low", "high", "p_value", "clear"],
     )?;
-    for (first, second, metric, contrast) in differences(comparison) {
+    for Difference { first, second, metric, contrast } in comparison.differences() {
         sheet.row((
             cell(first),
             cell(second),
@@ -167,6 +108,6 @@ fn write_tables(folder: &Folder, comparison: &Comparison) -> Result {
         out.write_all(account::ranked(comparison).markdown().as_bytes())
     })?;
     folder.write("differences.md", |out| {
-        out.write_all(account::paired(comparison, &pairs(comparison)).markdown().as_bytes())
+        out.write_all(account::paired(comparison, &ranking.pairs_in_order()).markdown().as_bytes())
     })
 }

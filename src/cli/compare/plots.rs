@@ -5,7 +5,6 @@ use makespan_report::{Axis, Figure, RowPlot, Series, Style, XyPlot};
 use makespan_study::{Comparison, WAIT_QUANTILES};
 
 use super::account::shown_metrics;
-use super::pairs;
 
 pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str, Figure)> {
     let figures = [
@@ -57,7 +56,7 @@ fn differences(comparison: &Comparison, title: &str) -> Figure {
     let metric = ranking.metrics[ranking.by];
     let mut plot =
         RowPlot::new(axis(&format!("Difference in {}", metric.label), metric.unit)).reference(0.0);
-    for (first, second) in pairs(comparison) {
+    for (first, second) in ranking.pairs_in_order() {
         if let Some(contrast) = ranking.contrast(first, second, ranking.by) {
             let name = format!(
                 "{} − {}",

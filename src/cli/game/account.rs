@@ -3,15 +3,14 @@
 use makespan_game::{Equilibrium, PathEnd, Proposition};
 use makespan_report::words::{count, counted, heading, listed, number, percent, quantity, rounded};
 use makespan_report::{Document, Table};
-use makespan_study::{Analysis, Cell, Game, Theoretical, TimeSource};
+use makespan_study::{Analysis, CLAIMS, Game, Theoretical, TimeSource};
 
-use super::claims::CLAIMS;
 use super::{payoff_name, prices};
 
 /// Longer lists are left to the JSON.
 const SHOWN: usize = 6;
 
-pub(super) fn account(game: &Game, surface: &[Cell], title: &str) -> Document {
+pub(super) fn account(game: &Game, title: &str) -> Document {
     let (mut account, analysis) = (Document::default(), &game.analysis);
     account.say(format!(
         "{title}. Each chooses `{}`, and wants their own {} small.",
@@ -22,10 +21,11 @@ pub(super) fn account(game: &Game, surface: &[Cell], title: &str) -> Document {
     account.say([pure_equilibria(game, analysis), path(game)].join(" "));
     account.say(prices::paragraph(game));
     equilibria(game, &mut account);
-    account.say(caveats(game, surface));
+    account.say(remarks(game));
     if let Some(theory) = &game.theory {
         theory_section(game, theory, &mut account);
     }
+    account.caveats(game.caveats());
     account
 }
 
@@ -178,60 +178,42 @@ fn equilibria(game: &Game, account: &mut Document) {
     }
 }
 
-fn caveats(game: &Game, surface: &[Cell]) -> String {
-    let (analysis, mut sentences) = (&game.analysis, Vec::new());
-    let mut say =
-        |applies: bool, sentence: &str| sentences.extend(applies.then(|| sentence.to_owned()));
-    let (found, searched) = (analysis.equilibria.len(), game.table.is_none());
-    say(found > SHOWN, &format!("--json lists all {found} equilibria found."));
-    say(analysis.complete && !analysis.continuum, "There is no other equilibrium.");
-    say(
-        analysis.complete && analysis.continuum,
-        "Ties make some blends of these equilibria too, none of them better or worse in total. \
-         There is no other.",
-    );
-    say(
-        !analysis.complete && !searched,
-        "Every pure equilibrium was found, but the list of mixed ones may be incomplete.",
-    );
-    let played = counted(surface.len() as u64, "profile");
-    say(searched, &format!("Only {played} were simulated, so the list may be incomplete."));
-    say(
-        analysis.cut_short,
-        "The search used up its budget: raise `limits.study_tasks` and `limits.profiles` to go on, \
-         or list fewer strategies.",
-    );
+/// What else is known of the equilibria, and what it took to find them.
+fn remarks(game: &Game) -> String {
+    let (analysis, mut sentences) = (&game.analysis, Vec::<String>::new());
+    let found = analysis.equilibria.len();
+    if found > SHOWN {
+        sentences.push(format!("--json lists all {found} equilibria found."));
+    }
+    if analysis.complete && analysis.continuum {
+        let blends = "Ties make some blends of these equilibria too, none of them better or worse \
+                      in total. There is no other.";
+        sentences.push(blends.to_owned());
+    } else if analysis.complete {
+        sentences.push("There is no other equilibrium.".to_owned());
+    }
     let has_twins = game.twins.iter().enumerate().any(|(player, &twin)| player != twin);
-    say(found > 0 && game.players.len() > 2 && has_twins, "Identical players can trade places.");
+    if found > 0 && game.players.len() > 2 && has_twins {
+        sentences.push("Identical players can trade places.".to_owned());
+    }
     if let Some(near) = &analysis.near_miss {
         let (regret, mix) = (number(near.regret), describe_mix(game, near));
-        say(true, &format!("The nearest miss, {mix}, has a regret of {regret}."));
+        sentences.push(format!("The nearest miss, {mix}, has a regret of {regret}."));
     }
     if let Some(front) = &analysis.front {
-        say(true, &format!("The Pareto front has {}.", counted(front.len() as u64, "profile")));
+        sentences.push(format!("The Pareto front has {}.", counted(front.len() as u64, "profile")));
     }
-    let runs = game.replications;
-    say(
-        runs > 1,
-        &format!(
-            "Each cell is the mean of {runs} replications on common draws. All this describes the \
-             table of those means, which other draws would change. Regret is a 95% interval."
-        ),
-    );
-    say(
-        game.sampled_orders,
-        "The users can stand in too many orders to try all, so each replication draws one and \
-         also plays its reverse.",
-    );
-    say(
-        game.random && runs == 1,
-        "This game is random, and one replication cannot tell an equilibrium from chance.",
-    );
-    let spoiled = surface.iter().filter(|cell| cell.unfinished > 0).count() as u64;
-    let cells = counted(spoiled, "profile");
-    say(spoiled > 0, &format!("In {cells} unfinished work costs its owner infinitely much."));
-    let tasks = game.simulated_tasks;
-    say(tasks > 0, &format!("{} tasks were simulated.", count(tasks)));
+    if game.replications > 1 {
+        sentences.push("Regret is a 95% interval.".to_owned());
+    }
+    let unfinished = game.surface().iter().filter(|cell| cell.unfinished > 0).count();
+    if unfinished > 0 {
+        let profiles = counted(unfinished as u64, "profile");
+        sentences.push(format!("In {profiles} unfinished work costs its owner infinitely much."));
+    }
+    if game.simulated_tasks > 0 {
+        sentences.push(format!("{} tasks were simulated.", count(game.simulated_tasks)));
+    }
     sentences.join(" ")
 }
 

@@ -1,31 +1,25 @@
 //! `game`: what self-interested users will do.
 
 mod account;
-mod claims;
-mod json;
 mod plots;
 mod prices;
 
 use std::path::PathBuf;
 
 use clap::Args;
-use makespan_model::Param;
 use makespan_report::words::counted;
 use makespan_report::words::setting;
 use makespan_report::{Document, Page};
 use makespan_scenario::{Payoff, Warning};
-use makespan_study::json::json_number;
-use makespan_study::{Caveat, Cell, Choice, GameOptions};
+use makespan_study::{Cell, Choice, GameOptions};
 use serde_json::{Value, json};
 
-use super::caveats::qualify;
 use super::context::{Context, Flag};
 use super::folder::{Folder, cell, finite};
 use super::long::Split;
 use super::{Result, ScenarioFile, times, warn};
 use crate::Error;
 pub(super) use account::{describe_mix, describe_profile};
-pub(super) use json::analysis as analysis_json;
 pub(super) use prices::bounded;
 
 /// A Gambit file lists every profile, so larger games get none.
@@ -71,7 +65,6 @@ impl Game {
                 context,
                 &game,
                 "Two users, by the paper's theory from measured times",
-                &[],
                 context.folder()?,
             );
         }
@@ -88,7 +81,7 @@ impl Game {
             counted(game.players.len() as u64, "player"),
             setting(scenario.setup())
         );
-        present(context, &game, &title, &Caveat::of_game(&scenario), folder)
+        present(context, &game, &title, folder)
     }
 }
 
@@ -96,15 +89,12 @@ fn present(
     context: &Context<'_>,
     game: &makespan_study::Game,
     title: &str,
-    caveats: &[Caveat],
     folder: Option<Folder>,
 ) -> Result {
     let surface = game.surface();
-    let (mut account, mut json) =
-        (account::account(game, &surface, title), json::json(game, &surface));
-    qualify(caveats, &mut account, &mut json);
+    let (account, json) = (account::account(game, title), json!(game));
     context.show(&account, &json)?;
-    folder.map_or(Ok(()), |folder| write_files(&folder, game, &surface, (title, &account, &json)))
+    folder.map_or(Ok(()), |folder| write_files(&folder, game, surface, (title, &account, &json)))
 }
 
 fn write_files(
@@ -129,21 +119,15 @@ fn write_files(
         let text = |value: Value| {
             value.as_str().map_or_else(|| value.to_string(), |text| cell(text).into_owned())
         };
-        let strategies: Vec<String> = values(game, profile).into_iter().map(text).collect();
+        let strategies: Vec<String> =
+            game.choices(profile).into_iter().map(|it| text(json!(it))).collect();
         let theory =
             theoretical.and_then(|theory| theory.table.costs(profile).ok()).unwrap_or_default();
         let cells = |costs: &[f64]| costs.iter().copied().map(finite).collect::<Vec<_>>();
         sheet.row((strategies, cells(costs), unfinished, cells(&theory)));
     }
     sheet.finish()?;
-    folder.json(
-        "surface.json",
-        &json!({
-            "players": json["players"],
-            "strategies": json["strategies"],
-            "surface": json["surface"],
-        }),
-    )?;
+    folder.json("surface.json", &json!(game.surface_json()))?;
     match game.table.as_ref().filter(|_| game.shape.full_profile_count() <= EXPORTED_PROFILES) {
         Some(table) => {
             let labels =
@@ -164,22 +148,6 @@ fn write_files(
     });
     folder.plots(&plots::surfaces(&grids, title))?;
     folder.conclude(json, page, &plots::figures(game, surface, title))
-}
-
-fn value(choice: &Choice) -> Value {
-    match &choice.value {
-        Param::Number(number) => json_number(*number),
-        Param::Text(text) => text.as_str().into(),
-        Param::Flag(flag) => (*flag).into(),
-    }
-}
-
-fn values(game: &makespan_study::Game, profile: &[usize]) -> Vec<Value> {
-    profile
-        .iter()
-        .zip(&game.strategies)
-        .map(|(&strategy, choices)| value(&choices[strategy]))
-        .collect()
 }
 
 /// What people call a payoff.

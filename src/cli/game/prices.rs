@@ -2,12 +2,12 @@
 
 use makespan_game::TOLERANCE;
 use makespan_report::words::rounded;
-use makespan_study::{Game, PriceBound};
+use makespan_study::{BoundKind, Game};
 
 use super::account::{costs, describe_profile};
 
 /// "1.84", "at least 1.83" or "at most 1.84". A bound is rounded outwards, so that it stays true.
-pub(in crate::cli) fn bounded(value: f64, digits: usize, bound: PriceBound) -> String {
+pub(in crate::cli) fn bounded(value: f64, digits: usize, bound: BoundKind) -> String {
     if !value.is_normal() {
         return rounded(value, digits);
     }
@@ -15,11 +15,11 @@ pub(in crate::cli) fn bounded(value: f64, digits: usize, bound: PriceBound) -> S
     let scale = 10f64.powi(decimals);
     let (scaled, noise) = (value * scale, TOLERANCE * value.abs() * scale);
     match bound {
-        PriceBound::Exact | PriceBound::Unknown => rounded(value, digits),
-        PriceBound::AtLeast => {
+        BoundKind::Exact | BoundKind::Unknown => rounded(value, digits),
+        BoundKind::AtLeast => {
             format!("at least {}", rounded((scaled + noise).floor() / scale, digits))
         }
-        PriceBound::AtMost => {
+        BoundKind::AtMost => {
             format!("at most {}", rounded((scaled - noise).ceil() / scale, digits))
         }
     }
@@ -41,9 +41,9 @@ pub(super) fn paragraph(game: &Game) -> String {
     let found = if analysis.complete { "" } else { " found" };
     let prices = analysis.prices.map_or_else(String::new, |prices| {
         let stability = match analysis.stability_bound() {
-            PriceBound::Unknown => format!(
+            BoundKind::Unknown => format!(
                 "{} unless a cheaper profile exists",
-                bounded(prices.stability, 3, PriceBound::AtMost)
+                bounded(prices.stability, 3, BoundKind::AtMost)
             ),
             bound => bounded(prices.stability, 3, bound),
         };
@@ -63,10 +63,10 @@ mod tests {
 
     #[test]
     fn rounding_never_makes_a_bound_false() {
-        assert_eq!(bounded(1.8369, 3, PriceBound::Exact), "1.84");
-        assert_eq!(bounded(1.8369, 3, PriceBound::AtLeast), "at least 1.83");
-        assert_eq!(bounded(1.8021, 3, PriceBound::AtMost), "at most 1.81");
-        assert_eq!(bounded(1.0 + 1e-15, 3, PriceBound::AtMost), "at most 1");
-        assert_eq!(bounded(12345.6, 3, PriceBound::AtLeast), "at least 12345");
+        assert_eq!(bounded(1.8369, 3, BoundKind::Exact), "1.84");
+        assert_eq!(bounded(1.8369, 3, BoundKind::AtLeast), "at least 1.83");
+        assert_eq!(bounded(1.8021, 3, BoundKind::AtMost), "at most 1.81");
+        assert_eq!(bounded(1.0 + 1e-15, 3, BoundKind::AtMost), "at most 1");
+        assert_eq!(bounded(12345.6, 3, BoundKind::AtLeast), "at least 12345");
     }
 }

@@ -1,7 +1,9 @@
 //! The headline of a ranking, which claims no more than its paired differences show.
 
 use makespan_report::words::{optional, sample};
-use makespan_study::{Ranking, Verdict};
+use makespan_study::{BoundKind, Ranking, Verdict};
+
+use crate::cli::game::bounded;
 
 /// The most variants that one list names.
 const MOST_NAMED: usize = 4;
@@ -35,7 +37,11 @@ struct Words<'a> {
 impl Words<'_> {
     fn value(&self, variant: usize) -> String {
         let Ranking { metrics, by, .. } = self.ranking;
-        optional(self.ranking.mean(variant, *by), metrics[*by].unit)
+        let (mean, unit) = (self.ranking.mean(variant, *by), metrics[*by].unit);
+        match (mean.filter(|mean| mean.is_finite()), self.ranking.bound(variant, *by)) {
+            (None, _) | (_, BoundKind::Exact) => optional(mean, unit),
+            (Some(mean), bound) => format!("{} {unit}", bounded(mean, 6, bound)).trim_end().into(),
+        }
     }
 
     fn with_value(&self, variant: usize) -> String {
@@ -66,13 +72,17 @@ impl Words<'_> {
 
     fn leaders(&self, best: &[usize]) -> String {
         let first = best[0];
-        let ties = |&variant: &usize| {
-            self.ranking.verdict(variant, first, self.ranking.by) == Some(Verdict::Tie)
+        let with = |verdict: Verdict| {
+            let has =
+                |&it: &usize| self.ranking.verdict(it, first, self.ranking.by) == Some(verdict);
+            Vec::from_iter(best.iter().copied().filter(has))
         };
-        let (tied, unclear): (Vec<usize>, Vec<usize>) = best.iter().copied().partition(ties);
+        let [tied, unclear, unproven] =
+            [Verdict::Tie, Verdict::Unclear, Verdict::Unproven].map(with);
         let (names, value) = (some(&tied, self.name), self.value(first));
         let rivals = some(&unclear, &|variant| self.with_value(variant));
-        match (tied.len(), unclear.len()) {
+        let lead = match (tied.len(), unclear.len()) {
+            (1, 0) if !unproven.is_empty() => format!("{names} leads with {value}"),
             (1, 0) => format!("{names} is best with {value}"),
             (_, 0) => format!("{names} tie with {value}"),
             (1, 1) => {
@@ -83,7 +93,12 @@ impl Words<'_> {
                 format!("{names} leads with {value}, but with no clear difference to {rivals}")
             }
             _ => format!("{names} tie with {value}, with no clear difference to {rivals}"),
+        };
+        if unproven.is_empty() {
+            return lead;
         }
+        let behind = some(&unproven, &|variant| self.with_value(variant));
+        format!("{lead}. Some figures are only bounds, so {behind} may in truth be better")
     }
 
     /// The second place, where the first is settled and the third is clearly behind it.

@@ -4,8 +4,7 @@ mod conclusion;
 
 use makespan_report::Document;
 use makespan_report::words::{heading, listed, number, rounded, with_margins};
-use makespan_study::{Contrast, Estimate, Metric, Ranking, Verdict};
-use serde_json::{Map, Value, json};
+use makespan_study::{Estimate, Metric, Ranking, Verdict};
 
 use super::folder::finite;
 pub(super) use conclusion::conclusion;
@@ -68,6 +67,7 @@ pub(super) fn verdict(
         (None, _) => "cannot be compared".to_owned(),
         (Some(Verdict::Tie), _) => "tie".to_owned(),
         (Some(Verdict::Unclear), _) => "no clear difference".to_owned(),
+        (Some(Verdict::Unproven), _) => "not proved: a figure is only a bound".to_owned(),
         (Some(Verdict::Better), _) => format!("{} is better", name(first)),
         (Some(Verdict::Worse), None) => format!("{} is better", name(second)),
         (Some(Verdict::Worse), Some(other)) => {
@@ -108,35 +108,4 @@ pub(super) fn numbers(estimate: Option<Estimate>) -> [Option<f64>; 3] {
         interval.map(|ends| ends.0),
         interval.map(|ends| ends.1),
     ]
-}
-
-/// The keys with which the JSON of a ranking begins.
-pub(super) fn ranking_json(ranking: &Ranking) -> Value {
-    json!({
-        "ranked_by": ranking.metrics[ranking.by].key,
-        "replications": ranking.seeds.len(),
-        "seeds": ranking.seeds,
-    })
-}
-
-/// A variant's rank and metrics.
-pub(super) fn variant_json(ranking: &Ranking, variant: usize) -> Value {
-    let metric = |(index, metric): (usize, &Metric)| {
-        let [mean, low, high] = numbers(ranking.estimate(variant, index));
-        (metric.key.to_owned(), json!({ "mean": mean, "low": low, "high": high }))
-    };
-    let metrics: Map<_, _> = ranking.metrics.iter().enumerate().map(metric).collect();
-    json!({ "rank": ranking.ranks[variant], "metrics": metrics })
-}
-
-pub(super) fn contrast_json(contrast: Contrast) -> Value {
-    let [mean, low, high] = numbers(Some(contrast.difference));
-    json!({
-        "mean": mean,
-        "low": low,
-        "high": high,
-        "p_value": contrast.p_value,
-        "clear": contrast.verdict.is_clear(),
-        "tie": contrast.verdict == Verdict::Tie,
-    })
 }

@@ -70,6 +70,7 @@ pub(super) fn account(results: &SweepResults) -> Document {
     } else if ranking.is_random() {
         account.say(method(ranking, "point"));
     }
+    account.caveats(results.caveats());
     account
 }
 

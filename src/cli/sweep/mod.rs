@@ -6,15 +6,13 @@ mod plots;
 use clap::Args;
 use makespan_report::Page;
 use makespan_report::words::listed;
-use makespan_study::json::{json_number, merged};
-use makespan_study::{Grid, Point, Setting, SweepResults};
+use makespan_study::{Point, SweepResults};
 use serde_json::{Map, Value, json};
 
-use super::caveats::qualify;
 use super::context::Context;
 use super::folder::{Folder, cell};
 use super::long::Split;
-use super::ranking::{contrast_json, list_seeds, numbers, ranking_json, variant_json};
+use super::ranking::{list_seeds, numbers};
 use super::{Result, ScenarioFile, run};
 use crate::Error;
 
@@ -52,8 +50,7 @@ impl Sweep {
         let results =
             context.long_study(&scenario, &self.split, |runner| sweep.run(runner, run::json))?;
         let Some(results) = results else { return Ok(()) };
-        let (mut account, mut json) = (account::account(&results), json(&results));
-        qualify(&results.caveats(), &mut account, &mut json);
+        let (mut account, json) = (account::account(&results), json!(results));
         context.show(&account, &json)?;
 
         let Some(folder) = folder else { return Ok(()) };
@@ -66,36 +63,6 @@ impl Sweep {
         let figure = plots::figure(&results, &title);
         folder.conclude(&json, Page::new(&title, &account), &[("sweep", figure)])
     }
-}
-
-fn json(results: &SweepResults) -> Value {
-    let ranking = &results.ranking;
-    let standing = |variant: usize| {
-        let mut json = variant_json(ranking, variant);
-        let contrast = ranking.contrast(variant, ranking.order[0], ranking.by);
-        json["difference"] = contrast.map(contrast_json).into();
-        json
-    };
-    let standings: Vec<Value> = (0..results.variants.size()).map(standing).collect();
-    let point = |(index, point): (usize, &Point)| {
-        let run = merged(json!({ "values": values(&results.grid, index) }), point.run.clone());
-        merged(run, standings[point.variant].clone())
-    };
-    let best = ranking.best().into_iter().map(|variant| values(&results.variants, variant));
-    let mut json = ranking_json(ranking);
-    json["best"] = best.collect();
-    json["points"] = results.points.iter().enumerate().map(point).collect();
-    json
-}
-
-/// Each key with its value in one combination.
-fn values(grid: &Grid, index: usize) -> Value {
-    let values = grid.settings(index).into_iter().map(value);
-    Value::Object(grid.keys().map(str::to_owned).zip(values).collect())
-}
-
-fn value(setting: &Setting) -> Value {
-    setting.number.map_or_else(|| setting.text.as_str().into(), |(number, _)| json_number(number))
 }
 
 fn write_sheet(folder: &Folder, results: &SweepResults) -> Result {
@@ -116,7 +83,7 @@ fn write_sheet(folder: &Folder, results: &SweepResults) -> Result {
         other => other.to_string(),
     };
     for (index, point) in points.iter().enumerate() {
-        let mut row: Vec<Value> = grid.settings(index).into_iter().map(value).collect();
+        let mut row: Vec<Value> = grid.settings(index).into_iter().map(|it| json!(it)).collect();
         row.extend(columns.iter().map(|&key| point.run[key].clone()));
         row.push(ranking.ranks[point.variant].into());
         row.extend(numbers(ranking.estimate(point.variant, ranking.by)).map(Value::from));

@@ -5,7 +5,7 @@ use makespan_scenario::Scenario;
 use super::{Comparison, Standing, variants};
 use crate::error::SizeCheck;
 use crate::ranking::{Errors, Samples};
-use crate::{Error, Game, GameOptions, Metric, Ranking, Runner, seeds};
+use crate::{BoundKind, Error, Game, GameOptions, Metric, Ranking, Runner, seeds};
 
 /// Solves the users' game under each policy, and ranks them by what the average player then gets.
 pub fn compare_equilibria(
@@ -16,7 +16,7 @@ pub fn compare_equilibria(
     by: Option<&str>,
 ) -> Result<Comparison, Error> {
     let overrides = Vec::from_iter(replications.map(|count| format!("game.replications={count}")));
-    let scenario = scenario.with(&overrides)?;
+    let (given, scenario) = (scenario, scenario.with(&overrides)?);
     let unit = scenario.game()?.payoff.unit();
     let by = by.unwrap_or("equilibrium");
     // A wrong name is refused before anything is simulated.
@@ -41,14 +41,25 @@ pub fn compare_equilibria(
     let standing = |(policy, game): (&String, Game)| {
         let values = game.averages().map(|average| vec![average]).into();
         let errors = game.errors(redraws).map_or_else(Vec::new, Vec::from);
-        let samples = Samples { values, random: game.random, errors };
-        (samples, Standing { policy: policy.clone(), waits: Vec::new(), game: Some(game) })
+        let samples = Samples { values, random: game.random, errors, bounds: bounds(&game) };
+        (samples, Standing { game: Some(game), ..Standing::new(runner, policy) })
     };
     let (samples, standings) = policies.iter().zip(games).map(standing).unzip();
     let seeds = seeds(scenario.setup().seed, replications);
     let metrics = metrics(unit, complete);
     let by = crate::metric::find_metric(&metrics, by)?;
-    Ok(Comparison { standings, ranking: Ranking::new(metrics, by, seeds, samples) })
+    let ranking = Ranking::new(metrics, by, seeds, samples);
+    Ok(Comparison { scenario: given.clone(), standings, ranking })
+}
+
+/// How the true value of each of the [`metrics`] stands to that of the equilibria found.
+fn bounds(game: &Game) -> Vec<BoundKind> {
+    let unless = |is_exact: bool, bound| if is_exact { BoundKind::Exact } else { bound };
+    vec![
+        unless(game.analysis.complete, BoundKind::AtLeast),
+        unless(game.analysis.complete, BoundKind::AtMost),
+        unless(game.table.is_some(), BoundKind::AtMost),
+    ]
 }
 
 /// Their labels claim the worst and the best only if every list of equilibria is `complete`.

@@ -1,6 +1,8 @@
 //! Comparing policies on the same random draws.
 
+mod caveats;
 mod equilibria;
+mod json;
 
 use makespan_model::Setup;
 use makespan_scenario::Scenario;
@@ -10,12 +12,15 @@ use crate::metric::Features;
 use crate::ranking::Samples;
 use crate::runner::REPLICATIONS;
 use crate::trials::{Experiment, Outcome, Paired, Trial, Variant};
-use crate::{Caveat, CaveatKind, Error, Game, Metric, Ranking, Runner, WAIT_QUANTILES};
+use crate::{Error, Game, Metric, Ranking, Runner, WAIT_QUANTILES};
 pub use equilibria::compare_equilibria;
+pub use json::Difference;
 
 /// Several policies on the same scenario.
 #[derive(Clone, Debug)]
 pub struct Comparison {
+    /// The scenario, as it was given.
+    pub scenario: Scenario,
     /// The policies, in the order in which they were asked for.
     pub standings: Vec<Standing>,
     /// Their figures and ranks, under the same indices.
@@ -27,6 +32,8 @@ pub struct Comparison {
 pub struct Standing {
     /// Its name.
     pub policy: String,
+    /// Another policy, which the literature often means by this one's name.
+    pub namesake: Option<String>,
     /// The quantiles of its waits, averaged over the replications.
     pub waits: Vec<f64>,
     /// The users' game under it, if that was solved.
@@ -72,12 +79,18 @@ pub fn compare(
         measure(runner, &Setup { seed, ..variants[variant].setup().clone() })
     };
     let trials = experiment.run(runner, |variant| Ok(variants[variant].clone()), run)?;
-    Ok(Comparison::of_trials(policies, by, &trials))
+    Ok(Comparison::of_trials(runner, scenario, policies, by, &trials))
 }
 
 impl Comparison {
     /// What these trials show, whichever seeds they had.
-    fn of_trials(policies: &[String], by: Metric, trials: &[(Trial, Measured)]) -> Self {
+    fn of_trials(
+        runner: Runner<'_>,
+        scenario: &Scenario,
+        policies: &[String],
+        by: Metric,
+        trials: &[(Trial, Measured)],
+    ) -> Self {
         let trials = trials.iter().map(|(trial, run)| (*trial, run));
         let Paired { seeds, outcomes } = Paired::new(policies.len(), trials);
         let metrics = makespan_model::METRICS.to_vec();
@@ -86,34 +99,29 @@ impl Comparison {
         };
         let samples = outcomes.iter().map(samples).collect();
         let standing = |(policy, runs): (&String, &Vec<&Measured>)| Standing {
-            policy: policy.clone(),
             waits: mean_quantiles(runs),
-            game: None,
+            ..Standing::new(runner, policy)
         };
         Self {
+            scenario: scenario.clone(),
             standings: policies.iter().zip(&outcomes).map(standing).collect(),
             ranking: Ranking::new(metrics, by, seeds, samples),
         }
     }
+}
 
-    /// What the runs left undone, and so qualifies their figures.
-    pub fn caveats(&self) -> Vec<Caveat> {
-        let mut caveats = Vec::new();
-        if (0..self.standings.len()).any(|policy| self.ranking.unfinished(policy) > 0.0) {
-            let message = "Some tasks are unfinished. The means leave out those that were rejected, \
-                           failed or got stuck, and count those that were killed as ending there.";
-            caveats.push(Caveat::new(CaveatKind::UnfinishedTasks, message));
-        }
-        if self.ranking.work_differs() {
-            let message = "The policies did not get the same tasks done, \
-                           so their other figures are over different work.";
-            caveats.push(Caveat::new(CaveatKind::DifferentWork, message));
-        }
-        caveats
+impl Standing {
+    fn new(runner: Runner<'_>, name: &str) -> Self {
+        let policy = runner.policies.iter().find(|policy| policy.name() == name);
+        let namesake = policy.and_then(|policy| makespan_broker::policy_info(policy).namesake);
+        Self { policy: name.to_owned(), namesake, waits: Vec::new(), game: None }
     }
 }
 
 fn variants(scenario: &Scenario, policies: &[String]) -> Result<Vec<Scenario>, Error> {
+    if policies.is_empty() {
+        return Err(Error::Invalid("a comparison needs at least one policy".to_owned()));
+    }
     if let Some((_, twice)) =
         policies.iter().enumerate().find(|&(index, policy)| policies[..index].contains(policy))
     {

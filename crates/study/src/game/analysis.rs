@@ -6,32 +6,7 @@ use makespan_game::{
 };
 
 use super::players::Players;
-use crate::Error;
-
-/// How the true price stands to the one that was found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PriceBound {
-    /// They are the same.
-    Exact,
-    /// A worse equilibrium may have been missed.
-    AtLeast,
-    /// A better equilibrium may have been missed.
-    AtMost,
-    /// A better equilibrium may have been missed, and so may a cheaper profile.
-    Unknown,
-}
-
-impl PriceBound {
-    /// Its name in results.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Exact => "exact",
-            Self::AtLeast => "at least",
-            Self::AtMost => "at most",
-            Self::Unknown => "unknown",
-        }
-    }
-}
+use crate::{BoundKind, Error};
 
 /// The equilibria of a game, and what they cost.
 #[derive(Clone, Debug)]
@@ -123,18 +98,18 @@ impl Analysis {
     }
 
     /// What is known of the price of anarchy, and of the worst equilibrium's cost.
-    pub fn anarchy_bound(&self) -> PriceBound {
-        if self.complete { PriceBound::Exact } else { PriceBound::AtLeast }
+    pub fn anarchy_bound(&self) -> BoundKind {
+        if self.complete { BoundKind::Exact } else { BoundKind::AtLeast }
     }
 
     /// What is known of the price of stability.
-    pub fn stability_bound(&self) -> PriceBound {
+    pub fn stability_bound(&self) -> BoundKind {
         if self.complete {
-            PriceBound::Exact
+            BoundKind::Exact
         } else if self.is_searched() {
-            PriceBound::Unknown
+            BoundKind::Unknown
         } else {
-            PriceBound::AtMost
+            BoundKind::AtMost
         }
     }
 

@@ -3,6 +3,9 @@
 //! `trials` lists the runs, `sampler` does them, and the game is a pure function of their `results`.
 
 mod analysis;
+mod caveats;
+mod claims;
+mod json;
 mod orders;
 mod players;
 mod results;
@@ -13,6 +16,8 @@ mod theory;
 mod trials;
 mod uncertainty;
 
+use std::sync::OnceLock;
+
 use makespan_game::{Profile, Search, Shape, TOLERANCE, Table};
 use makespan_model::{Param, PolicyInfo, Setup, User, Workload};
 use makespan_scenario::{GameSpec, Payoff, Player, Scenario, Strategy};
@@ -20,7 +25,9 @@ use makespan_stats::Interval;
 
 use crate::error::SizeCheck;
 use crate::{Bounds, Error, Runner, bounds_of, seeds};
-pub use analysis::{Analysis, PriceBound};
+pub use analysis::Analysis;
+pub use claims::{CLAIMS, Claim};
+pub(crate) use json::AnalysisJson;
 use results::{Results, mean_costs};
 use sampler::Sampler;
 pub use theory::{Theoretical, TimeSource};
@@ -73,6 +80,8 @@ pub struct Lone {
 /// A solved game.
 #[derive(Clone, Debug)]
 pub struct Game {
+    /// The scenario, unless the game was built from measured times.
+    pub scenario: Option<Scenario>,
     /// The players' names.
     pub players: Vec<String>,
     /// The workload key that they choose.
@@ -104,6 +113,7 @@ pub struct Game {
     /// The players and their numbers of strategies.
     pub shape: Shape,
     results: Option<Results>,
+    surface: OnceLock<Vec<Cell>>,
 }
 
 impl Game {
@@ -131,7 +141,7 @@ impl Game {
         };
         let seeds = seeds(setup.seed, sampler.results.replications() as u32);
         let policy = makespan_broker::policy_info(runner.policy(setup)?);
-        Self::of_results(&policy, setup, &spec, options, sampler.results, seeds, search)
+        Self::of_results(&policy, scenario, &spec, options, sampler.results, seeds, search)
     }
 
     /// How many tasks it takes to fill the table of a scenario's game; 0 if it will be searched.
@@ -144,14 +154,14 @@ impl Game {
     /// The game that `results` describe. Unless they come from a `search`, they fill the table.
     fn of_results(
         policy: &PolicyInfo,
-        setup: &Setup,
+        scenario: &Scenario,
         spec: &GameSpec,
         options: GameOptions,
         results: Results,
         seeds: Vec<u64>,
         search: Option<Search>,
     ) -> Result<Self, Error> {
-        let players = &results.players;
+        let (setup, players) = (scenario.setup(), &results.players);
         let mut lone: Vec<Lone> = Vec::new();
         for (player, &twin) in players.twins.iter().enumerate() {
             lone.push(match lone.get(twin) {
@@ -188,6 +198,7 @@ impl Game {
             label: strategy.label.clone(),
         };
         Ok(Self {
+            scenario: Some(scenario.clone()),
             players: spec
                 .players
                 .iter()
@@ -212,6 +223,7 @@ impl Game {
             shape: players.listed_shape.clone(),
             twins: players.twins.clone(),
             results: Some(results),
+            surface: OnceLock::new(),
         })
     }
 
@@ -225,6 +237,7 @@ impl Game {
             label: block.to_string(),
         };
         Ok(Self {
+            scenario: None,
             players: vec!["user-0".to_owned(), "user-1".to_owned()],
             vary: "block".to_owned(),
             payoff: Payoff::FINISH,
@@ -241,6 +254,7 @@ impl Game {
             sampled_orders: false,
             simulated_tasks: 0,
             results: None,
+            surface: OnceLock::new(),
         })
     }
 
@@ -251,7 +265,11 @@ impl Game {
     }
 
     /// Every profile if that is feasible, and else those that were played.
-    pub fn surface(&self) -> Vec<Cell> {
+    pub fn surface(&self) -> &[Cell] {
+        self.surface.get_or_init(|| self.cells())
+    }
+
+    fn cells(&self) -> Vec<Cell> {
         let Some(results) = &self.results else {
             let cell = |profile: Profile| {
                 let costs = self.table.as_ref()?.costs(&profile).ok()?;

@@ -1,5 +1,7 @@
 //! From the samples of a study's variants to intervals, differences and ranks.
 
+mod bound;
+mod json;
 mod order;
 mod spread;
 #[cfg(test)]
@@ -9,6 +11,9 @@ use makespan_stats::Sample;
 
 use crate::Metric;
 use crate::trials::Outcome;
+pub use bound::BoundKind;
+pub use json::MeanAndEnds;
+pub(crate) use json::{RankingJson, VariantJson};
 pub(crate) use spread::Errors;
 use spread::Spread;
 
@@ -35,6 +40,8 @@ pub enum Verdict {
     Tie,
     /// Chance could explain the difference.
     Unclear,
+    /// The figures differ, but one is only a bound, so the true values may lie either way.
+    Unproven,
 }
 
 impl Verdict {
@@ -64,6 +71,8 @@ pub(crate) struct Samples {
     pub(crate) random: bool,
     /// For each metric, its errors if its one value comes from a whole random game; else none.
     pub(crate) errors: Vec<Errors>,
+    /// For each metric, how its true value stands to these; none if all are exact.
+    pub(crate) bounds: Vec<BoundKind>,
 }
 
 impl Samples {
@@ -78,7 +87,7 @@ impl Samples {
             values.unwrap_or_default()
         };
         let random = runs.iter().any(|run| run.used_chance());
-        Self { values: (0..metrics).map(column).collect(), random, errors: Vec::new() }
+        Self { values: (0..metrics).map(column).collect(), random, ..Self::default() }
     }
 }
 
@@ -138,7 +147,12 @@ impl Ranking {
         Some(mean(self.values(variant, metric))).filter(|mean| !mean.is_nan())
     }
 
-    /// That mean with its interval.
+    /// How the true value stands to that mean.
+    pub fn bound(&self, variant: usize, metric: usize) -> BoundKind {
+        self.samples[variant].bounds.get(metric).copied().unwrap_or_default()
+    }
+
+    /// A variant's mean of a metric, with its interval.
     pub fn estimate(&self, variant: usize, metric: usize) -> Option<Estimate> {
         let mean = self.mean(variant, metric)?;
         let spread = match self.samples[variant].errors.get(metric) {
@@ -187,8 +201,11 @@ impl Ranking {
             || self
                 .differences(first, second, metric)
                 .is_some_and(|spread| spread.is_clear(self.pairs()));
+        let (lower, higher) = if gap < 0.0 { (first, second) } else { (second, first) };
         Some(if gap.abs() <= rounding || !beyond_chance {
             Verdict::Unclear
+        } else if !self.bound(lower, metric).stays_below(self.bound(higher, metric)) {
+            Verdict::Unproven
         } else if (gap > 0.0) == self.metrics[metric].more_is_better {
             Verdict::Better
         } else {
@@ -209,6 +226,15 @@ impl Ranking {
             self.outdone_by(variant).is_none() && verdict.is_some_and(|it| !it.is_clear())
         };
         self.order.iter().copied().filter(is_level).collect()
+    }
+
+    /// Each pair of variants, with the one that ranks higher first.
+    pub fn pairs_in_order(&self) -> Vec<(usize, usize)> {
+        let mut pairs = Vec::new();
+        for (place, &first) in self.order.iter().enumerate() {
+            pairs.extend(self.order[place + 1..].iter().map(|&second| (first, second)));
+        }
+        pairs
     }
 
     /// Whether some variants left more tasks unfinished than others in any replication.

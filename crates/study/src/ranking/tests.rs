@@ -11,7 +11,7 @@ fn rank(random: bool, variants: impl IntoIterator<Item = [Vec<f64>; 2]>) -> Rank
     let samples = variants.into_iter().map(|values| Samples {
         values: values.into(),
         random,
-        errors: Vec::new(),
+        ..Samples::default()
     });
     let seeds = (0..if random { RUNS as u64 } else { 1 }).collect();
     Ranking::new(
@@ -45,6 +45,29 @@ fn a_wait_that_is_only_rounding_ties_with_none() {
     let ranking =
         Ranking::new(metrics, Metric::P95_WAIT, vec![1], [5e-17, 0.0].map(samples).into());
     assert_eq!(ranking.ranks, [1, 1]);
+}
+
+#[test]
+fn a_bound_proves_a_difference_only_if_it_points_away_from_the_other_figure() {
+    use BoundKind::{AtLeast, AtMost, Exact};
+    for (of_lower, of_higher, verdict) in [
+        (Exact, AtLeast, Verdict::Better),
+        (AtMost, Exact, Verdict::Better),
+        (AtLeast, Exact, Verdict::Unproven),
+        (AtLeast, AtLeast, Verdict::Unproven),
+        (Exact, AtMost, Verdict::Unproven),
+    ] {
+        let samples = [(1.0, of_lower), (2.0, of_higher)].map(|(value, bound)| Samples {
+            values: vec![vec![value]],
+            bounds: vec![bound],
+            ..Samples::default()
+        });
+        let metric = Metric::MAKESPAN;
+        let ranking = Ranking::new(vec![metric], metric, vec![1], samples.into());
+        assert_eq!(ranking.verdict(0, 1, 0), Some(verdict));
+        assert_eq!(ranking.verdict(1, 0, 0).unwrap().is_clear(), verdict.is_clear());
+        assert_eq!(ranking.best().len(), if verdict.is_clear() { 1 } else { 2 });
+    }
 }
 
 #[test]

@@ -181,6 +181,9 @@ pub struct Grid {
 impl Grid {
     /// Reads each `key=a,b,c`.
     pub(super) fn parse(arguments: &[String], size_check: SizeCheck) -> Result<Self, Error> {
+        if arguments.is_empty() {
+            return Err(Error::Invalid("a sweep needs at least one key to vary".to_owned()));
+        }
         let mut variations: Vec<Variation> = Vec::new();
         for argument in arguments {
             let variation = Variation::parse(argument, size_check)?;

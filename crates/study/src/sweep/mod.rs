@@ -1,6 +1,7 @@
 //! Running a scenario at every combination of some keys' values.
 
 mod grid;
+mod json;
 mod results;
 
 use makespan_engine::Summary;
@@ -94,6 +95,6 @@ impl Sweep {
         };
         let scenario_of = |point| Ok(self.scenario.with(&self.grid.overrides(point))?);
         let trials = self.experiment.run(runner, scenario_of, measure)?;
-        Ok(SweepResults::of_trials(self.grid.clone(), self.by, &trials))
+        Ok(SweepResults::of_trials(&self.scenario, self.grid.clone(), self.by, &trials))
     }
 }

@@ -1,5 +1,6 @@
 //! From the runs of a sweep to its means and ranks.
 
+use makespan_scenario::Scenario;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -11,6 +12,8 @@ use crate::{Caveat, CaveatKind, Metric, Ranking};
 /// What a sweep found.
 #[derive(Clone, Debug)]
 pub struct SweepResults {
+    /// The scenario, as it was given.
+    pub scenario: Scenario,
     /// All keys that were varied.
     pub grid: Grid,
     /// One for each combination of `grid`.
@@ -32,7 +35,12 @@ pub struct Point {
 
 impl SweepResults {
     /// What these trials of the grid's points show, whichever seeds they had.
-    pub(super) fn of_trials(grid: Grid, by: Metric, trials: &[(Trial, PointRun)]) -> Self {
+    pub(super) fn of_trials(
+        scenario: &Scenario,
+        grid: Grid,
+        by: Metric,
+        trials: &[(Trial, PointRun)],
+    ) -> Self {
         let mut runs = vec![Vec::new(); grid.size()];
         for (trial, run) in trials {
             runs[trial.variant].push(&run.json);
@@ -52,7 +60,8 @@ impl SweepResults {
         let read = |run: &PointRun, metric: usize| run.json[metrics[metric].key].as_f64();
         let samples = outcomes.iter().map(|runs| Samples::of_runs(runs, metrics.len(), read));
         let samples = samples.collect();
-        Self { grid, points, variants, ranking: Ranking::new(metrics, by, seeds, samples) }
+        let ranking = Ranking::new(metrics, by, seeds, samples);
+        Self { scenario: scenario.clone(), grid, points, variants, ranking }
     }
 
     /// What qualifies the figures of some points or of all.

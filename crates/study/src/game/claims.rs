@@ -2,16 +2,23 @@
 
 use makespan_game::{Proposition, Theory};
 
-pub(super) struct Claim {
-    pub(super) key: &'static str,
-    pub(super) name: &'static str,
-    pub(super) premise: &'static str,
-    pub(super) claim: &'static str,
+/// A claim that some profile is an equilibrium.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    /// Its key in the JSON.
+    pub key: &'static str,
+    /// Its name for people.
+    pub name: &'static str,
+    /// What it assumes.
+    pub premise: &'static str,
+    /// What it says.
+    pub claim: &'static str,
     /// Finds it among the checked claims, unless it has no meaning there.
-    pub(super) of: fn(&Theory) -> Option<&Proposition>,
+    pub of: fn(&Theory) -> Option<&Proposition>,
 }
 
-pub(super) const CLAIMS: [Claim; 4] = [
+/// The paper's two propositions, and their corrected forms.
+pub const CLAIMS: [Claim; 4] = [
     Claim {
         key: "proposition_5",
         name: "Proposition 5",
