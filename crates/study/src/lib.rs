@@ -15,6 +15,7 @@ pub mod json;
 mod json_values;
 mod metric;
 mod ranking;
+mod run;
 mod runner;
 mod saved;
 mod shard;
@@ -34,6 +35,10 @@ pub use game::{
 pub use makespan_model::Metric;
 pub use metric::WAIT_QUANTILES;
 pub use ranking::{BoundKind, Contrast, Estimate, MeanAndEnds, Ranking, Verdict};
+pub use run::{
+    Bottleneck, Figures, HostGroupResult, InputSummary, LowerBounds, RunResult, UserResult,
+    VmPlacement,
+};
 pub use runner::{Progress, Runner};
 pub use saved::{Header, Saved};
 pub use shard::{Plan, Shard};

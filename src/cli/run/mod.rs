@@ -4,7 +4,6 @@ mod account;
 mod batsim;
 mod colours;
 mod files;
-mod json;
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +25,6 @@ use crate::Error;
 use crate::run::Names;
 pub(super) use account::describe_clocks;
 pub(super) use files::Files;
-pub(super) use json::json;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,6 +57,11 @@ impl Run {
         files.map_or(Ok(()), |files| files.finish(&scenario, &findings))?;
         findings.verdict()
     }
+}
+
+/// The JSON of a run.
+pub(super) fn json(scenario: &Scenario, summary: &Summary) -> Value {
+    serde_json::json!(makespan_study::RunResult::new(scenario, summary))
 }
 
 /// Runs a scenario before an observer, and writes its trace if there is a path for that.

@@ -1,0 +1,107 @@
+//! The numbers of a run or of one user, by key: the table of metrics, and some counts.
+
+use std::borrow::Cow;
+
+use makespan_engine::Summary;
+use makespan_model::{METRICS, Metric, Totals};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Number, Value};
+
+/// These keys come first, so that a new metric moves no column of a CSV file.
+#[rustfmt::skip]
+const OF_A_RUN: &[&str] = &["makespan", "last_finish", "events", "utilisation", "fairness", "outages"];
+#[rustfmt::skip]
+const OF_TASKS: &[&str] = &[
+    "tasks", "done", "unfinished", "killed", "failed", "rejected", "stuck", "retries",
+    "mean_wait", "max_wait", "mean_response", "mean_bounded_slowdown",
+    "core_seconds", "wasted_core_seconds", "energy", "cost",
+];
+
+type Figure = (Cow<'static, str>, Option<Number>);
+
+/// The numbers of a run or of one user, in the order of the JSON. An undefined one is `None`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Figures(Vec<Figure>);
+
+impl Figures {
+    pub(super) fn of_run(summary: &Summary) -> Self {
+        let own = vec![
+            amount("last_finish", summary.all.last_finish()),
+            count("events", summary.events),
+            count("outages", summary.outages),
+        ];
+        Self::new(own, &summary.totals(), METRICS.iter(), OF_A_RUN)
+    }
+
+    pub(super) fn of_user(totals: &Totals<'_>) -> Self {
+        let own = vec![amount("finish", totals.tally.last_finish())];
+        Self::new(own, totals, METRICS.iter().filter(|metric| metric.is_per_user), &["finish"])
+    }
+
+    fn new<'a>(
+        mut figures: Vec<Figure>,
+        totals: &Totals<'_>,
+        metrics: impl Iterator<Item = &'a Metric>,
+        first_keys: &[&str],
+    ) -> Self {
+        let tally = &totals.tally;
+        figures.extend([
+            count("tasks", tally.tasks()),
+            count("done", tally.done),
+            count("unfinished", tally.unfinished()),
+            count("killed", tally.killed),
+            count("failed", tally.failed),
+            count("rejected", tally.rejected),
+            count("stuck", tally.stuck),
+            count("retries", tally.retries),
+            amount("core_seconds", Some(tally.busy)),
+            amount("wasted_core_seconds", Some(tally.wasted)),
+        ]);
+        for metric in metrics {
+            // A metric that is one of the counts stays a whole number.
+            if figures.iter().all(|(key, _)| key != metric.key) {
+                figures.push(amount(metric.key, metric.of(totals)));
+            }
+        }
+        figures.sort_by_cached_key(|(key, _)| {
+            first_keys.iter().chain(OF_TASKS).position(|known| known == key).unwrap_or(usize::MAX)
+        });
+        Self(figures)
+    }
+
+    /// The number under `key`, unless it is undefined or there is none.
+    pub fn get(&self, key: &str) -> Option<f64> {
+        self.0.iter().find(|(known, _)| known == key)?.1.as_ref()?.as_f64()
+    }
+
+    /// Each key with its number, which is whole if it is a count.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Option<&Number>)> {
+        self.0.iter().map(|(key, number)| (key.as_ref(), number.as_ref()))
+    }
+}
+
+fn count(key: &'static str, count: u64) -> Figure {
+    (key.into(), Some(count.into()))
+}
+
+fn amount(key: &'static str, amount: Option<f64>) -> Figure {
+    (key.into(), amount.and_then(Number::from_f64))
+}
+
+impl Serialize for Figures {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+/// Takes the numbers and nulls of an object, whichever release wrote it, and skips the rest.
+impl<'de> Deserialize<'de> for Figures {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let figure = |(key, value): (String, Value)| match value {
+            Value::Number(number) => Some((key.into(), Some(number))),
+            Value::Null => Some((key.into(), None)),
+            _ => None,
+        };
+        Ok(Self(Map::deserialize(deserializer)?.into_iter().filter_map(figure).collect()))
+    }
+}
