@@ -1,10 +1,8 @@
 //! Containers addressed by small typed indices.
 
 mod heap;
-mod slab;
 
 pub(crate) use heap::{Heap, Positions, Queue};
-pub(crate) use slab::Slab;
 
 /// A typed index.
 pub(crate) trait Id: Copy {
@@ -33,6 +31,28 @@ macro_rules! id {
     };
 }
 pub(crate) use id;
+
+/// Lets the slab of one kind of item be indexed by that kind's id.
+macro_rules! slab_index {
+    ($id:ty => $item:ty) => {
+        impl std::ops::Index<$id> for slab::Slab<$item> {
+            type Output = $item;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self[$crate::collections::Id::index(id)]
+            }
+        }
+
+        impl std::ops::IndexMut<$id> for slab::Slab<$item> {
+            #[inline]
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self[$crate::collections::Id::index(id)]
+            }
+        }
+    };
+}
+pub(crate) use slab_index;
 
 /// The entry for `id` of a table that grows on demand, so that what is unused takes no room.
 #[inline]

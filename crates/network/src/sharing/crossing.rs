@@ -7,9 +7,10 @@
 
 use super::resource::ResourceId;
 use super::{HopId, Sharing};
-use crate::collections::{id, push_sparingly};
+use crate::collections::{Id, id, push_sparingly, slab_index};
 
 id!(pub(super) CrossingId);
+slab_index!(CrossingId => Crossing);
 
 /// The members of `home` that cross another resource.
 #[derive(Clone, Copy, Debug)]
@@ -88,14 +89,9 @@ impl Sharing {
     }
 
     fn open_crossing(&mut self, home: ResourceId, crossed: ResourceId) -> CrossingId {
-        let id = self.crossings.insert(Crossing {
-            home,
-            crossed,
-            flows: 0,
-            first_hop: None,
-            booked: 0.0,
-            watched_at: None,
-        });
+        let crossing =
+            Crossing { home, crossed, flows: 0, first_hop: None, booked: 0.0, watched_at: None };
+        let id = CrossingId::new(self.crossings.insert(crossing));
         self.crossing_ids.insert((home, crossed), id);
         match self.resources[crossed].link {
             Some(_) => self.watch(id),
@@ -112,7 +108,7 @@ impl Sharing {
         resource.guests.remove(id, &mut self.guest_positions);
         resource.trusted.take_if(|trusted| *trusted == id);
         self.crossing_ids.remove(&(home, crossed));
-        self.crossings.vacate(id);
+        self.crossings.remove(id.index());
     }
 
     /// Changes a crossing, and keeps its link's account in step.

@@ -57,7 +57,7 @@ impl Sharing {
             && resource.guests.is_empty()
         {
             self.occupancy[link.index()] = Occupancy::Idle;
-            self.resources.vacate(id);
+            self.resources.remove(id.index());
         } else if !self.is_due_early(id)
             && let Some(plan) = self.plan(id)
         {
@@ -74,7 +74,7 @@ impl Sharing {
 
     /// Finds what a resource needs, if anything, and lets its members rise if there is room.
     fn plan(&mut self, id: ResourceId) -> Option<Plan> {
-        if self.resources[id].settled_in == self.sweeps {
+        if self.resources.get(id.index())?.settled_in == self.sweeps {
             return None;
         }
         let share = self.fair_share(id)?;

@@ -20,8 +20,9 @@ mod sum;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
+use slab::Slab;
 
-use crate::collections::{Id, Positions, Queue, Slab, entry, id};
+use crate::collections::{Id, Positions, Queue, entry, id, slab_index};
 use crate::link::LinkId;
 use crossing::{Crossing, CrossingId};
 use resource::{Resource, ResourceId};
@@ -31,6 +32,8 @@ id! {
     pub FlowId
 }
 id!(HopId);
+slab_index!(FlowId => Flow);
+slab_index!(HopId => Hop);
 
 #[derive(Clone, Debug)]
 struct Flow {
@@ -67,10 +70,10 @@ enum Occupancy {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sharing {
     now: f64,
-    flows: Slab<FlowId, Flow>,
-    hops: Slab<HopId, Hop>,
-    resources: Slab<ResourceId, Resource>,
-    crossings: Slab<CrossingId, Crossing>,
+    flows: Slab<Flow>,
+    hops: Slab<Hop>,
+    resources: Slab<Resource>,
+    crossings: Slab<Crossing>,
 
     /// By link.
     occupancy: Vec<Occupancy>,
@@ -121,24 +124,19 @@ impl Sharing {
         bytes: f64,
         token: u32,
     ) -> FlowId {
-        let flow = self.flows.next_id();
+        let flow = FlowId::new(self.flows.vacant_key());
         let limit = limit.is_finite().then(|| {
-            let new = || self.resources.insert(Resource::limit(limit));
+            let new = || ResourceId::new(self.resources.insert(Resource::limit(limit)));
             *self.limits.entry(limit.to_bits()).or_insert_with(new)
         });
         let links = route.iter().rev().map(|&link| (Some(link), None));
         let mut first_hop = None;
         for (link, resource) in links.chain(limit.map(|limit| (None, Some(limit)))) {
-            first_hop = Some(self.hops.insert(Hop {
-                flow,
-                link,
-                resource,
-                onward: first_hop,
-                previous: None,
-                next: None,
-            }));
+            let hop = Hop { flow, link, resource, onward: first_hop, previous: None, next: None };
+            first_hop = Some(HopId::new(self.hops.insert(hop)));
         }
-        self.flows.insert(Flow { bytes, token, first_hop, home: None })
+        self.flows.insert(Flow { bytes, token, first_hop, home: None });
+        flow
     }
 
     /// Sets a flow moving, or returns `false` if its bytes take no time.
@@ -182,9 +180,9 @@ impl Sharing {
     pub(crate) fn forget(&mut self, flow: FlowId) {
         let mut cursor = self.flows[flow].first_hop;
         while let Some((id, _)) = self.step(&mut cursor) {
-            self.hops.vacate(id);
+            self.hops.remove(id.index());
         }
-        self.flows.vacate(flow);
+        self.flows.remove(flow.index());
     }
 
     pub(crate) fn next_finish(&mut self) -> Option<f64> {
@@ -208,8 +206,13 @@ impl Sharing {
         }
         self.sweep();
         while let Some(id) = self.untimed.pop() {
-            self.resources[id].untimed = false;
-            self.retime(id);
+            if let Some(resource) = self.resources.get_mut(id.index()) {
+                resource.untimed = false;
+                self.retime(id);
+            } else {
+                // The sweep found the link idle, and dropped its resource.
+                self.finishes.remove(id);
+            }
         }
     }
 
@@ -247,9 +250,9 @@ impl Sharing {
             Occupancy::Alone(rival) => {
                 let capacity = Some(capacity(link)).filter(|capacity| capacity.is_finite())?;
                 let rival_home = self.flows[self.hops[rival].flow].home?;
-                let id = self.resources.recycle();
+                let id = ResourceId::new(self.resources.insert(Resource::link(link, capacity)));
                 *occupancy = Occupancy::Shared(id);
-                self.resources[id].reopen(link, capacity);
+
                 self.hops[rival].resource = Some(id);
                 self.add_guest(rival, rival_home, id);
                 Some(id)

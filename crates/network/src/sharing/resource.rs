@@ -4,10 +4,11 @@ use super::FlowId;
 use super::clock::Clock;
 use super::crossing::CrossingId;
 use super::sum::Sum;
-use crate::collections::{Heap, id};
+use crate::collections::{Heap, id, slab_index};
 use crate::link::LinkId;
 
 id!(pub(super) ResourceId);
+slab_index!(ResourceId => Resource);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Resource {
@@ -45,12 +46,10 @@ impl Resource {
         limit
     }
 
-    /// Makes a resource without flows stand for another link.
-    pub(super) fn reopen(&mut self, link: LinkId, capacity: f64) {
-        self.link = Some(link);
-        self.capacity = capacity;
-        self.spare = Sum::default();
-        self.spare.add(capacity);
+    pub(super) fn link(link: LinkId, capacity: f64) -> Self {
+        let mut spare = Sum::default();
+        spare.add(capacity);
+        Self { link: Some(link), capacity, spare, ..Self::default() }
     }
 
     /// The most that it lets a member move at, as far as is known.

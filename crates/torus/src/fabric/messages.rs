@@ -90,27 +90,29 @@ impl Fabric {
 
     /// Stops a message at its senders. What has left them drains away unreported.
     pub(crate) fn cancel(&mut self, message: u32) {
-        self.messages[message].cancelled = true;
+        self.messages[message as usize].cancelled = true;
         for place in 0..self.wires.held().len() {
             let number = self.wires.held()[place];
             let lane = self.wires.lane(number);
-            if lane.is_first() && lane.sent < lane.flits && self.worms[lane.worm].message == message
+            if lane.is_first()
+                && lane.sent < lane.flits
+                && self.worms[lane.worm as usize].message == message
             {
                 self.wires.cut_short(number);
             }
         }
         // A header that is blocked at the source must give up its slot.
-        self.wake(self.messages[message].envelope.source);
+        self.wake(self.messages[message as usize].envelope.source);
         self.periods.disturb(self.now);
     }
 
     fn open(&mut self, envelope: Envelope, orientation: Orientation) -> u32 {
-        self.messages.insert(Message { envelope, cancelled: false, orientation, worms: 0 })
+        self.messages.insert(Message { envelope, cancelled: false, orientation, worms: 0 }) as u32
     }
 
     fn pass_on(&mut self, message: u32, cycle: u64, router: u32, received: Option<Arm>) {
         let mut arms = std::mem::take(&mut self.scratch.arms);
-        self.messages[message].orientation.copies(&self.shape, received, &mut arms);
+        self.messages[message as usize].orientation.copies(&self.shape, received, &mut arms);
         for arm in arms.drain(..) {
             let receiver = arm.receiver(&self.shape, router);
             self.create_worm(message, cycle + self.switching.startup, router, receiver, Some(arm));
@@ -135,14 +137,14 @@ impl Fabric {
             behind: NONE,
             queue: self.shape.channel(from, port),
             arm,
-        });
-        self.messages[message].worms += 1;
+        }) as u32;
+        self.messages[message as usize].worms += 1;
         self.unborn.push(Reverse((born, self.worms_created, worm)));
     }
 
     /// Puts a newborn worm at the back of its queue.
     pub(super) fn enqueue(&mut self, worm: u32) {
-        let Worm { route, queue: channel, .. } = self.worms[worm];
+        let Worm { route, queue: channel, .. } = self.worms[worm as usize];
         if route.at == route.destination && self.switching.ports == Ports::All {
             return self.deliver(worm, self.now);
         }
@@ -150,7 +152,7 @@ impl Fabric {
         if queue.front == NONE {
             queue.front = worm;
         } else {
-            self.worms[queue.back].behind = worm;
+            self.worms[queue.back as usize].behind = worm;
         }
         queue.back = worm;
         self.admit(channel, self.now);
@@ -171,8 +173,8 @@ impl Fabric {
                 return;
             }
             let worm = queue.front;
-            queue.front = self.worms[worm].behind;
-            if self.messages[self.worms[worm].message].cancelled {
+            queue.front = self.worms[worm as usize].behind;
+            if self.messages[self.worms[worm as usize].message as usize].cancelled {
                 self.retire(worm);
             } else {
                 queue.slots_taken += 1;
@@ -182,25 +184,26 @@ impl Fabric {
     }
 
     pub(super) fn deliver(&mut self, worm: u32, cycle: u64) {
-        let Worm { message, route, arm, .. } = self.worms[worm];
+        let Worm { message, route, arm, .. } = self.worms[worm as usize];
         let Message { envelope: Envelope { token, born, .. }, cancelled, .. } =
-            self.messages[message];
+            self.messages[message as usize];
         if !cancelled {
             if arm.is_some() {
                 self.pass_on(message, cycle, route.destination, arm);
             }
-            let (router, last) = (route.destination as usize, self.messages[message].worms == 1);
+            let (router, last) =
+                (route.destination as usize, self.messages[message as usize].worms == 1);
             self.deliveries.push_back(Delivery { token, router, born, cycle, last });
         }
         self.retire(worm);
     }
 
     pub(super) fn retire(&mut self, worm: u32) {
-        let message = self.worms[worm].message;
-        self.worms.remove(worm);
-        self.messages[message].worms -= 1;
-        if self.messages[message].worms == 0 {
-            self.messages.remove(message);
+        let message = self.worms[worm as usize].message;
+        self.worms.remove(worm as usize);
+        self.messages[message as usize].worms -= 1;
+        if self.messages[message as usize].worms == 0 {
+            self.messages.remove(message as usize);
         }
     }
 }

@@ -4,7 +4,7 @@ mod delay;
 mod messages;
 mod period;
 mod route;
-mod slab;
+
 mod wires;
 
 use std::cmp::Reverse;
@@ -12,12 +12,13 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::mem::{replace, swap, take};
 
 use makespan_kernel::Stream;
+use slab::Slab;
 
 pub use self::messages::Delivery;
 pub(crate) use self::messages::Envelope;
 use self::messages::{Message, Queue, Worm};
 use self::period::PeriodFinder;
-use self::slab::Slab;
+
 use self::wires::{Feed, Wires};
 use crate::shape::Shape;
 use crate::switching::Switching;
@@ -190,10 +191,10 @@ impl Fabric {
 
     fn try_for_lane(&mut self, number: u32) {
         let Self { shape, switching, wires, stream, .. } = self;
-        let worm = &mut self.worms[number];
+        let worm = &mut self.worms[number as usize];
         let (at_source, queue) = (worm.head == NONE, worm.queue);
         let feed = if at_source {
-            let message = &self.messages[worm.message];
+            let message = &self.messages[worm.message as usize];
             if message.cancelled {
                 self.retire(number);
                 return self.leave_slot(queue);
@@ -230,8 +231,8 @@ impl Fabric {
         if self.is_link(number) {
             self.finished_hops = self.finished_hops.saturating_add(lane.flits);
         }
-        if lane.is_first() && !self.shape.is_link(self.worms[lane.worm].queue) {
-            self.leave_slot(self.worms[lane.worm].queue);
+        if lane.is_first() && !self.shape.is_link(self.worms[lane.worm as usize].queue) {
+            self.leave_slot(self.worms[lane.worm as usize].queue);
         }
         if lane.is_last() {
             self.free(number);
@@ -248,13 +249,13 @@ impl Fabric {
     fn wake(&mut self, router: u32) {
         let mut worm = replace(&mut self.blocked[router as usize], NONE);
         while worm != NONE {
-            self.contend(worm, self.worms[worm].waiting_since);
-            worm = self.worms[worm].behind;
+            self.contend(worm, self.worms[worm as usize].waiting_since);
+            worm = self.worms[worm as usize].behind;
         }
     }
 
     fn contend(&mut self, number: u32, waiting_since: u64) {
-        let worm = &mut self.worms[number];
+        let worm = &mut self.worms[number as usize];
         worm.waiting_since = waiting_since;
         self.contenders.push((waiting_since, worm.serial, number));
     }
