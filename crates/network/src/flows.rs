@@ -2,16 +2,16 @@
 
 use makespan_model::Link;
 
-use crate::collections::Queue;
+use crate::collections::IndexedHeap;
 use crate::link::LinkId;
-use crate::sharing::{FlowId, Sharing};
+use crate::sharing::{FlowId, MaxMinSolver, Shortcuts};
 
 /// The flows under way. Each `capacity` argument tells what the rates on a link may add up to.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flows {
     /// The flows that move no bytes yet, by the end of their latency.
-    waiting: Queue<FlowId>,
-    sharing: Sharing,
+    waiting: IndexedHeap<FlowId>,
+    sharing: MaxMinSolver,
 }
 
 impl Flows {
@@ -37,6 +37,10 @@ impl Flows {
         if self.waiting.remove(flow).is_some() || self.sharing.stop(flow) {
             self.sharing.forget(flow);
         }
+    }
+
+    pub(crate) fn shortcuts(&self) -> Shortcuts {
+        self.sharing.shortcuts
     }
 
     pub(crate) fn next_event(&mut self) -> Option<f64> {

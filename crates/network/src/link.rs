@@ -9,7 +9,7 @@ id! {
     pub LinkId
 }
 
-/// What a link is like.
+/// A link's bandwidth and latency, and whether its flows compete for that bandwidth.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LinkSpec {
     pub(crate) link: Link,

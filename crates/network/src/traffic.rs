@@ -4,12 +4,12 @@ use makespan_model::{Directory, Endpoint, Platform};
 
 use crate::collections::{Id, entry};
 use crate::link::LinkId;
-use crate::topology::Layout;
+use crate::topology::RoutingTable;
 
 /// Bytes per link. It needs only the routes, so it also counts transfers that were never flows.
 #[derive(Clone, Debug)]
 pub struct Traffic {
-    layout: Layout,
+    routing: RoutingTable,
     /// By link. It grows on demand, so that an unused network takes no room.
     bytes: Vec<f64>,
 }
@@ -34,7 +34,7 @@ impl Traffic {
         let has_flits = platform.network.as_ref().is_some_and(|spec| spec.wormhole.is_some());
         let unlinked = Platform::default();
         Self {
-            layout: Layout::new(if has_flits { &unlinked } else { platform }),
+            routing: RoutingTable::new(if has_flits { &unlinked } else { platform }),
             bytes: Vec::new(),
         }
     }
@@ -42,20 +42,20 @@ impl Traffic {
     /// Counts `bytes` on each link of a route.
     #[inline]
     pub fn add(&mut self, src: Endpoint, dst: Endpoint, bytes: f64) {
-        self.layout.walk(src, dst, |link| *entry(&mut self.bytes, link) += bytes);
+        self.routing.walk(src, dst, |link| *entry(&mut self.bytes, link) += bytes);
     }
 
     /// The links that have carried bytes, in a fixed order.
     pub fn loads(&self) -> impl Iterator<Item = LinkLoad> {
         let links = (0..).map(LinkId::new).zip(self.bytes.iter().copied());
         links.filter(|&(_, bytes)| bytes > 0.0).map(|(link, bytes)| {
-            let spec = self.layout.spec(link);
+            let spec = self.routing.spec(link);
             LinkLoad { link, bytes, bandwidth: spec.link.bandwidth, shared: spec.shared }
         })
     }
 
     /// A readable name for one of the links, such as `xeon-3 -> hub` or `uplink out`.
     pub fn link_name(&self, link: LinkId, names: &Directory) -> String {
-        self.layout.name(link, names)
+        self.routing.name(link, names)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Many small heaps share one table of positions, which a general priority queue cannot do.
 
-use super::{Id, entry, push_sparingly};
+use super::{Id, entry, push_compactly};
 
 /// Where each item is, in whichever heap holds it.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +50,7 @@ impl<I: Id> Heap<I> {
         let hole = match positions.get(item) {
             Some(position) => self.sink(position, key, positions),
             None => {
-                push_sparingly(&mut self.0, (key, item));
+                push_compactly(&mut self.0, (key, item));
                 self.0.len() - 1
             }
         };
@@ -103,18 +103,18 @@ impl<I: Id> Heap<I> {
 
 /// A heap with positions of its own.
 #[derive(Clone, Debug)]
-pub(crate) struct Queue<I> {
+pub(crate) struct IndexedHeap<I> {
     heap: Heap<I>,
     positions: Positions,
 }
 
-impl<I> Default for Queue<I> {
+impl<I> Default for IndexedHeap<I> {
     fn default() -> Self {
         Self { heap: Heap::default(), positions: Positions::default() }
     }
 }
 
-impl<I: Id> Queue<I> {
+impl<I: Id> IndexedHeap<I> {
     pub(crate) fn peek(&self) -> Option<(f64, I)> {
         self.heap.peek()
     }

@@ -2,7 +2,7 @@
 
 mod heap;
 
-pub(crate) use heap::{Heap, Positions, Queue};
+pub(crate) use heap::{Heap, IndexedHeap, Positions};
 
 /// A typed index.
 pub(crate) trait Id: Copy {
@@ -63,9 +63,9 @@ pub(crate) fn entry<T: Clone + Default>(table: &mut Vec<T>, id: impl Id) -> &mut
     &mut table[id.index()]
 }
 
-/// Pushes without the room for four that a `Vec` starts with: there may be millions of tiny lists.
+/// Pushes, growing from a capacity of one and not four: there may be millions of tiny lists.
 #[inline]
-pub(crate) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
+pub(crate) fn push_compactly<T>(list: &mut Vec<T>, item: T) {
     if list.len() == list.capacity() {
         list.reserve_exact(list.len().max(1));
     }

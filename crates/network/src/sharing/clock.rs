@@ -1,14 +1,16 @@
-//! Virtual time: the bytes that a flow would have moved had it always been a member.
+//! Virtual time, as in fair queueing: the bytes that a flow would have moved at a resource's rate.
+//!
+//! A flow finishes at a fixed reading of this clock, however often the rate changes.
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Clock {
+pub(super) struct VirtualClock {
     rate: f64,
     /// The reading at the time `since`.
     bytes: f64,
     since: f64,
 }
 
-impl Clock {
+impl VirtualClock {
     pub(super) fn rate(self) -> f64 {
         self.rate
     }

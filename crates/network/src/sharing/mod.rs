@@ -1,15 +1,16 @@
-//! Exact max-min fair sharing, kept up to date at a cost that follows what changes.
+//! Exact max-min fair sharing, updated incrementally: the cost follows what changes.
 //!
-//! Every moving flow is a *member* of one resource, its bottleneck, and a *guest* of the others
-//! that it crosses. All members of a resource move at one rate, so one clock measures their
-//! progress, and a change of rate touches none of them. Rates are max-min fair when no link is
-//! overloaded, and every link with members is full and has no guest faster than they are.
+//! A *resource* is something that can hold flows back. It is either a link that several flows use,
+//! or a *limit*: the least bandwidth of a route, which binds each flow alone. A limit stands for
+//! fatpipes and for links with a single flow, so those need no state.
 //!
-//! A resource is either a link that flows have met on, or a *limit*: the least bandwidth of a
-//! route, which binds each flow alone. A limit stands for fatpipes and for links with a single
-//! flow, so those need no state.
+//! Every moving flow has one *bottleneck* resource, and is *cross traffic* on its other resources.
+//! The *members* of a resource are the flows whose bottleneck it is. They all move at one rate, so
+//! one virtual clock measures their progress, and a change of rate touches none of them. Rates are
+//! max-min fair when no link is overloaded, and every link with members is full and has no cross
+//! traffic faster than they are.
 //!
-//! `crossing` keeps track of the guests, and `filling` restores fairness after a change.
+//! `crossing` keeps track of the cross traffic, and `filling` restores fairness after a change.
 
 mod clock;
 mod crossing;
@@ -22,7 +23,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
-use crate::collections::{Id, Positions, Queue, entry, id, slab_index};
+use crate::collections::{Id, IndexedHeap, Positions, entry, id, slab_index};
 use crate::link::LinkId;
 use crossing::{Crossing, CrossingId};
 use resource::{Resource, ResourceId};
@@ -39,10 +40,10 @@ slab_index!(HopId => Hop);
 struct Flow {
     bytes: f64,
     token: u32,
-    /// Its limit, unless that is infinite, and then its links.
+    /// The head of its list of hops: first its limit, unless that is infinite, then its links.
     first_hop: Option<HopId>,
     /// Its bottleneck, while it moves.
-    home: Option<ResourceId>,
+    bottleneck: Option<ResourceId>,
 }
 
 /// One flow on one link, or under its limit.
@@ -52,13 +53,13 @@ struct Hop {
     link: Option<LinkId>,
     resource: Option<ResourceId>,
     /// The same flow's next hop.
-    onward: Option<HopId>,
+    next_on_route: Option<HopId>,
     /// The neighbours in the list of a crossing.
     previous: Option<HopId>,
     next: Option<HopId>,
 }
 
-/// Who moves bytes on a link.
+/// Which flows use a link. It becomes a resource only once a second flow comes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Occupancy {
     #[default]
@@ -67,38 +68,53 @@ enum Occupancy {
     Shared(ResourceId),
 }
 
+/// How often the solver has taken each of its shortcuts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Shortcuts {
+    /// A flow found a link idle, so the link needed no state.
+    pub idle_links: u64,
+    /// A link with a single crossing was left out of a sweep.
+    pub sole_crossings: u64,
+    /// A resource was already queued early enough, so its share was not worked out again.
+    pub already_queued: u64,
+    /// A resource turned out as fair as before, so the change went no further.
+    pub still_fair: u64,
+}
+
+/// The rates and finish times of all flows.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Sharing {
+pub(crate) struct MaxMinSolver {
     now: f64,
     flows: Slab<Flow>,
     hops: Slab<Hop>,
     resources: Slab<Resource>,
     crossings: Slab<Crossing>,
 
-    /// By link.
+    /// Indexed by link.
     occupancy: Vec<Occupancy>,
-    /// By the bits of the bandwidth.
+    /// The limit resource for each bandwidth, keyed by its bits.
     limits: FxHashMap<u64, ResourceId>,
-    /// By home, then the resource crossed.
+    /// Keyed by the bottleneck and the resource crossed.
     crossing_ids: FxHashMap<(ResourceId, ResourceId), CrossingId>,
     member_positions: Positions,
-    guest_positions: Positions,
+    cross_traffic_positions: Positions,
     ceiling_positions: Positions,
 
     /// The resources with members, by the time at which the first of them finishes.
-    finishes: Queue<ResourceId>,
+    finishes: IndexedHeap<ResourceId>,
     /// The resources whose entry in `finishes` is out of date.
-    untimed: Vec<ResourceId>,
+    stale_finish: Vec<ResourceId>,
     /// The resources whose fair shares may have changed.
     stale: VecDeque<ResourceId>,
     /// The resources that the current sweep must visit, by rate.
-    agenda: Queue<ResourceId>,
+    sweep_queue: IndexedHeap<ResourceId>,
     sweeps: u64,
-    /// The guests that the last call of `fair_share` found too fast.
+    /// The crossings that the last call of `fair_share` found too fast.
     too_fast: Vec<CrossingId>,
+    pub(crate) shortcuts: Shortcuts,
 }
 
-impl Sharing {
+impl MaxMinSolver {
     pub(crate) fn now(&self) -> f64 {
         self.now
     }
@@ -132,31 +148,33 @@ impl Sharing {
         let links = route.iter().rev().map(|&link| (Some(link), None));
         let mut first_hop = None;
         for (link, resource) in links.chain(limit.map(|limit| (None, Some(limit)))) {
-            let hop = Hop { flow, link, resource, onward: first_hop, previous: None, next: None };
+            let hop =
+                Hop { flow, link, resource, next_on_route: first_hop, previous: None, next: None };
             first_hop = Some(HopId::new(self.hops.insert(hop)));
         }
-        self.flows.insert(Flow { bytes, token, first_hop, home: None });
+        self.flows.insert(Flow { bytes, token, first_hop, bottleneck: None });
         flow
     }
 
     /// Sets a flow moving, or returns `false` if its bytes take no time.
     pub(crate) fn begin(&mut self, flow: FlowId, capacity: impl Fn(LinkId) -> f64) -> bool {
-        let (bytes, mut cursor) = (self.flows[flow].bytes, self.flows[flow].first_hop);
-        let limit = self.step(&mut cursor).and_then(|(_, hop)| hop.resource);
-        let Some(mut home) = limit.filter(|_| bytes > 0.0) else {
+        let bytes = self.flows[flow].bytes;
+        let mut cursor = self.flows[flow].first_hop;
+        let limit = self.next_hop(&mut cursor).and_then(|(_, hop)| hop.resource);
+        let Some(mut bottleneck) = limit.filter(|_| bytes > 0.0) else {
             return false;
         };
-        while let Some((id, hop)) = self.step(&mut cursor) {
+        while let Some((id, hop)) = self.next_hop(&mut cursor) {
             let shared = hop.link.and_then(|link| self.occupy(link, id, &capacity));
             self.hops[id].resource = shared;
-            // Any home would do, but the slowest bottleneck on the way seldom needs correcting.
+            // The sweep corrects a wrong guess, but the slowest resource is usually right.
             if let Some(shared) = shared
-                && self.resources[shared].rate_bound() < self.resources[home].clock.rate()
+                && self.resources[shared].rate_bound() < self.resources[bottleneck].clock.rate()
             {
-                home = shared;
+                bottleneck = shared;
             }
         }
-        self.join(flow, home, bytes);
+        self.join(flow, bottleneck, bytes);
         true
     }
 
@@ -166,7 +184,7 @@ impl Sharing {
             return false;
         }
         let mut cursor = self.flows[flow].first_hop;
-        while let Some((id, hop)) = self.step(&mut cursor) {
+        while let Some((id, hop)) = self.next_hop(&mut cursor) {
             if let Some(link) = hop.link
                 && self.occupancy[link.index()] == Occupancy::Alone(id)
             {
@@ -179,7 +197,7 @@ impl Sharing {
     /// Drops a flow that is not moving.
     pub(crate) fn forget(&mut self, flow: FlowId) {
         let mut cursor = self.flows[flow].first_hop;
-        while let Some((id, _)) = self.step(&mut cursor) {
+        while let Some((id, _)) = self.next_hop(&mut cursor) {
             self.hops.remove(id.index());
         }
         self.flows.remove(flow.index());
@@ -192,10 +210,10 @@ impl Sharing {
 
     /// Stops and returns a flow that is done by now, at the rates last solved for.
     pub(crate) fn pop_finished(&mut self) -> Option<FlowId> {
-        let (_, home) = self.finishes.peek().filter(|&(time, _)| time <= self.now)?;
-        let (_, flow) = self.resources[home].members.peek()?;
+        let (_, bottleneck) = self.finishes.peek().filter(|&(time, _)| time <= self.now)?;
+        let (_, flow) = self.resources[bottleneck].members.peek()?;
         self.stop(flow);
-        self.retime(home);
+        self.update_finish(bottleneck);
         Some(flow)
     }
 
@@ -205,10 +223,10 @@ impl Sharing {
             return;
         }
         self.sweep();
-        while let Some(id) = self.untimed.pop() {
+        while let Some(id) = self.stale_finish.pop() {
             if let Some(resource) = self.resources.get_mut(id.index()) {
-                resource.untimed = false;
-                self.retime(id);
+                resource.stale_finish = false;
+                self.update_finish(id);
             } else {
                 // The sweep found the link idle, and dropped its resource.
                 self.finishes.remove(id);
@@ -216,20 +234,20 @@ impl Sharing {
         }
     }
 
-    fn retime(&mut self, id: ResourceId) {
+    fn update_finish(&mut self, id: ResourceId) {
         let resource = &self.resources[id];
-        if let Some((goal, _)) = resource.members.peek() {
+        if let Some((finish_reading, _)) = resource.members.peek() {
             // Neither rounding nor an overflow to NaN may put a finish anywhere but ahead.
-            self.finishes.set(id, resource.clock.time_of(goal).max(self.now));
+            self.finishes.set(id, resource.clock.time_of(finish_reading).max(self.now));
         } else {
             self.finishes.remove(id);
         }
     }
 
     /// Walks along a flow's hops without keeping them borrowed.
-    fn step(&self, cursor: &mut Option<HopId>) -> Option<(HopId, Hop)> {
+    fn next_hop(&self, cursor: &mut Option<HopId>) -> Option<(HopId, Hop)> {
         let id = (*cursor)?;
-        *cursor = self.hops[id].onward;
+        *cursor = self.hops[id].next_on_route;
         Some((id, self.hops[id]))
     }
 
@@ -245,63 +263,68 @@ impl Sharing {
             Occupancy::Shared(id) => Some(id),
             Occupancy::Idle => {
                 *occupancy = Occupancy::Alone(hop);
+                self.shortcuts.idle_links += 1;
                 None
             }
             Occupancy::Alone(rival) => {
-                let capacity = Some(capacity(link)).filter(|capacity| capacity.is_finite())?;
-                let rival_home = self.flows[self.hops[rival].flow].home?;
+                let capacity = capacity(link);
+                if !capacity.is_finite() {
+                    return None;
+                }
+                let rival_bottleneck = self.flows[self.hops[rival].flow].bottleneck?;
                 let id = ResourceId::new(self.resources.insert(Resource::link(link, capacity)));
                 *occupancy = Occupancy::Shared(id);
 
                 self.hops[rival].resource = Some(id);
-                self.add_guest(rival, rival_home, id);
+                self.add_cross_traffic(rival, rival_bottleneck, id);
                 Some(id)
             }
         }
     }
 
-    /// Makes a flow with `left` bytes to go a member of `home`, and a guest of its other resources.
-    fn join(&mut self, flow: FlowId, home: ResourceId, left: f64) {
-        let resource = &mut self.resources[home];
+    /// Makes a flow with `left` bytes to go a member of `bottleneck`, and cross traffic elsewhere.
+    fn join(&mut self, flow: FlowId, bottleneck: ResourceId, left: f64) {
+        let resource = &mut self.resources[bottleneck];
         if resource.members.is_empty() {
             resource.clock.restart(self.now);
         }
-        let goal = resource.clock.reading(self.now) + left;
-        resource.members.set(flow, goal, &mut self.member_positions);
-        self.flows[flow].home = Some(home);
-        self.mark_changed(home);
-        self.each_crossed(flow, home, Self::add_guest);
+        let finish_reading = resource.clock.reading(self.now) + left;
+        resource.members.set(flow, finish_reading, &mut self.member_positions);
+        self.flows[flow].bottleneck = Some(bottleneck);
+        self.mark_changed(bottleneck);
+        self.each_crossed(flow, bottleneck, Self::add_cross_traffic);
     }
 
     /// Undoes `join`, and returns the bytes left.
     fn leave(&mut self, flow: FlowId) -> Option<f64> {
-        let home = self.flows[flow].home.take()?;
-        let resource = &mut self.resources[home];
-        let goal = resource.members.remove(flow, &mut self.member_positions)?;
-        let left = (goal - resource.clock.reading(self.now)).max(0.0);
-        self.mark_changed(home);
-        self.each_crossed(flow, home, Self::remove_guest);
+        let bottleneck = self.flows[flow].bottleneck.take()?;
+        let resource = &mut self.resources[bottleneck];
+        let finish_reading = resource.members.remove(flow, &mut self.member_positions)?;
+        let left = (finish_reading - resource.clock.reading(self.now)).max(0.0);
+        self.mark_changed(bottleneck);
+        self.each_crossed(flow, bottleneck, Self::remove_cross_traffic);
         Some(left)
     }
 
+    /// Calls `visit` with each hop of a flow on a resource other than its bottleneck.
     fn each_crossed(
         &mut self,
         flow: FlowId,
-        home: ResourceId,
+        bottleneck: ResourceId,
         visit: impl Fn(&mut Self, HopId, ResourceId, ResourceId),
     ) {
         let mut cursor = self.flows[flow].first_hop;
-        while let Some((id, hop)) = self.step(&mut cursor) {
-            if let Some(crossed) = hop.resource.filter(|&resource| resource != home) {
-                visit(self, id, home, crossed);
+        while let Some((id, hop)) = self.next_hop(&mut cursor) {
+            if let Some(crossed) = hop.resource.filter(|&resource| resource != bottleneck) {
+                visit(self, id, bottleneck, crossed);
             }
         }
     }
 
     /// Notes a change to a resource's members or to their rate.
     fn mark_changed(&mut self, id: ResourceId) {
-        if !std::mem::replace(&mut self.resources[id].untimed, true) {
-            self.untimed.push(id);
+        if !std::mem::replace(&mut self.resources[id].stale_finish, true) {
+            self.stale_finish.push(id);
         }
         self.mark_stale(id);
     }

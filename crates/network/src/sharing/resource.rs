@@ -1,9 +1,9 @@
 //! Something that can hold flows back: a contended link, or a limit on each flow alone.
 
 use super::FlowId;
-use super::clock::Clock;
+use super::clock::VirtualClock;
 use super::crossing::CrossingId;
-use super::sum::Sum;
+use super::sum::CompensatedSum;
 use crate::collections::{Heap, id, slab_index};
 use crate::link::LinkId;
 
@@ -18,25 +18,27 @@ pub(super) struct Resource {
 
     /// The flows whose bottleneck it is, by the reading of `clock` at which they finish.
     pub(super) members: Heap<FlowId>,
-    pub(super) clock: Clock,
+    pub(super) clock: VirtualClock,
     /// The crossings by its members that must hear of every change of rate.
     pub(super) watched: Vec<CrossingId>,
     /// Their other crossings, by the greatest rate that each allows.
     pub(super) ceilings: Heap<CrossingId>,
 
-    /// The crossings of this link, by minus the booked rate. A limit does not list its own.
-    pub(super) guests: Heap<CrossingId>,
-    /// The capacity less the guests' finite bookings.
-    pub(super) spare: Sum,
-    /// The guest that was given a ceiling, when it was alone on this link.
-    pub(super) trusted: Option<CrossingId>,
+    /// The crossings of this link, fastest first. A limit does not list its own.
+    pub(super) cross_traffic: Heap<CrossingId>,
+    /// The capacity less the load of the cross traffic.
+    pub(super) spare: CompensatedSum,
+    /// The crossing that was given a ceiling because it had this link to itself.
+    pub(super) sole_crossing: Option<CrossingId>,
 
     /// Whether its members speed up, to a rate that the current sweep has yet to find.
     pub(super) rising: bool,
     /// The last sweep that fixed its rate.
     pub(super) settled_in: u64,
+    /// Whether it is in the solver's list `stale`.
     pub(super) stale: bool,
-    pub(super) untimed: bool,
+    /// Whether it is in the solver's list `stale_finish`.
+    pub(super) stale_finish: bool,
 }
 
 impl Resource {
@@ -47,7 +49,7 @@ impl Resource {
     }
 
     pub(super) fn link(link: LinkId, capacity: f64) -> Self {
-        let mut spare = Sum::default();
+        let mut spare = CompensatedSum::default();
         spare.add(capacity);
         Self { link: Some(link), capacity, spare, ..Self::default() }
     }

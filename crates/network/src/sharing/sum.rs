@@ -2,12 +2,12 @@
 
 /// Keeps its rounding errors, so that taking a term away leaves no trace of it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sum {
+pub(super) struct CompensatedSum {
     rounded: f64,
     error: f64,
 }
 
-impl Sum {
+impl CompensatedSum {
     pub(super) fn add(&mut self, term: f64) {
         let sum = self.rounded + term;
         let taken = sum - self.rounded;
@@ -22,11 +22,11 @@ impl Sum {
 
 #[cfg(test)]
 mod tests {
-    use super::Sum;
+    use super::CompensatedSum;
 
     #[test]
     fn a_huge_term_taken_away_leaves_the_small_ones() {
-        let mut sum = Sum::default();
+        let mut sum = CompensatedSum::default();
         for term in [0.25, 1e30, 0.5, -1e30] {
             sum.add(term);
         }

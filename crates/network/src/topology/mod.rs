@@ -1,7 +1,7 @@
 //! Which links there are, and which of them a transfer crosses.
 //!
-//! Each topology numbers its own links from 0, densely enough to index a table. [`Layout`] puts the
-//! two directions of the broker's uplink before them.
+//! Each topology numbers its own links from 0, densely enough to index a table. [`RoutingTable`]
+//! puts the two directions of the broker's uplink before them.
 
 mod custom;
 mod fat_tree;
@@ -23,14 +23,14 @@ const UPLINKS: usize = 2;
 
 /// The links and routes of a platform.
 #[derive(Clone, Debug)]
-pub(crate) struct Layout {
-    shape: Shape,
+pub(crate) struct RoutingTable {
+    shape: TopologyKind,
     uplink: Option<LinkSpec>,
     hosts: usize,
 }
 
 #[derive(Clone, Debug)]
-enum Shape {
+enum TopologyKind {
     Full(Link),
     Star(Star),
     FatTree(FatTree),
@@ -38,20 +38,20 @@ enum Shape {
     Custom(Custom),
 }
 
-impl Layout {
+impl RoutingTable {
     pub(crate) fn new(platform: &Platform) -> Self {
         let hosts = platform.host_count();
         let Some(spec) = &platform.network else {
-            return Self { shape: Shape::Full(Link::INSTANT), uplink: None, hosts };
+            return Self { shape: TopologyKind::Full(Link::INSTANT), uplink: None, hosts };
         };
         let shape = match &spec.topology {
-            Topology::Full => Shape::Full(spec.link),
-            Topology::Star => Shape::Star(Star::new(&platform.hosts, spec.link)),
+            Topology::Full => TopologyKind::Full(spec.link),
+            Topology::Star => TopologyKind::Star(Star::new(&platform.hosts, spec.link)),
             &Topology::FatTree { ports, fabric_bandwidth } => {
-                Shape::FatTree(FatTree::new(ports, spec.link, fabric_bandwidth))
+                TopologyKind::FatTree(FatTree::new(ports, spec.link, fabric_bandwidth))
             }
-            Topology::Torus { shape } => Shape::Torus(Torus::new(shape, spec.link)),
-            Topology::Custom { links, routes } => Shape::Custom(Custom::new(links, routes)),
+            Topology::Torus { shape } => TopologyKind::Torus(Torus::new(shape, spec.link)),
+            Topology::Custom { links, routes } => TopologyKind::Custom(Custom::new(links, routes)),
         };
         let uplink =
             spec.uplink.map(|bandwidth| LinkSpec::shared(Link { bandwidth, latency: 0.0 }));
@@ -80,11 +80,11 @@ impl Layout {
         }
         let cross_own = |index, spec| cross(UPLINKS + index, spec);
         match &self.shape {
-            Shape::Full(link) => return Some(*link),
-            Shape::Star(star) => star.walk(src, dst, cross_own),
-            Shape::FatTree(tree) => tree.walk(src, dst, cross_own),
-            Shape::Torus(torus) => torus.walk(src, dst, cross_own),
-            Shape::Custom(custom) => custom.walk(src, dst, cross_own)?,
+            TopologyKind::Full(link) => return Some(*link),
+            TopologyKind::Star(star) => star.walk(src, dst, cross_own),
+            TopologyKind::FatTree(tree) => tree.walk(src, dst, cross_own),
+            TopologyKind::Torus(torus) => torus.walk(src, dst, cross_own),
+            TopologyKind::Custom(custom) => custom.walk(src, dst, cross_own)?,
         }
         if let (Endpoint::Broker, Some(uplink)) = (dst, self.uplink) {
             cross(UPLINK_IN, uplink);
@@ -94,7 +94,7 @@ impl Layout {
 
     /// How many links of a route have a latency: all but the uplink.
     pub(crate) fn hops(&self, src: Endpoint, dst: Endpoint) -> usize {
-        let mut hops = usize::from(src != dst && matches!(self.shape, Shape::Full(_)));
+        let mut hops = usize::from(src != dst && matches!(self.shape, TopologyKind::Full(_)));
         self.walk(src, dst, |link| hops += usize::from(link.index() >= UPLINKS));
         hops
     }
@@ -104,11 +104,11 @@ impl Layout {
             return self.uplink.unwrap_or(LinkSpec::shared(Link::INSTANT));
         };
         match &self.shape {
-            &Shape::Full(link) => LinkSpec { link, shared: false },
-            Shape::Star(star) => star.spec(index),
-            Shape::FatTree(tree) => tree.spec(index),
-            Shape::Torus(torus) => torus.spec(),
-            Shape::Custom(custom) => custom.spec(index),
+            &TopologyKind::Full(link) => LinkSpec { link, shared: false },
+            TopologyKind::Star(star) => star.spec(index),
+            TopologyKind::FatTree(tree) => tree.spec(index),
+            TopologyKind::Torus(torus) => torus.spec(),
+            TopologyKind::Custom(custom) => custom.spec(index),
         }
     }
 
@@ -119,11 +119,11 @@ impl Layout {
             index => index - UPLINKS,
         };
         let (from, to) = match &self.shape {
-            Shape::Full(_) => return "direct link".to_owned(),
-            Shape::Star(_) => Star::ends(index, names),
-            Shape::FatTree(tree) => tree.ends(index, names),
-            Shape::Torus(torus) => torus.ends(index, names),
-            Shape::Custom(custom) => return custom.name(index).to_owned(),
+            TopologyKind::Full(_) => return "direct link".to_owned(),
+            TopologyKind::Star(_) => Star::ends(index, names),
+            TopologyKind::FatTree(tree) => tree.ends(index, names),
+            TopologyKind::Torus(torus) => torus.ends(index, names),
+            TopologyKind::Custom(custom) => return custom.name(index).to_owned(),
         };
         format!("{from} -> {to}")
     }
@@ -133,28 +133,28 @@ impl Layout {
             return Link::INSTANT;
         }
         match &self.shape {
-            Shape::Full(link) => *link,
-            Shape::Star(star) => star.mean_host_path(self.hosts),
-            Shape::FatTree(tree) => tree.mean_host_path(self.hosts),
-            Shape::Torus(torus) => torus.mean_host_path(self.hosts),
-            Shape::Custom(custom) => custom.mean_host_path(),
+            TopologyKind::Full(link) => *link,
+            TopologyKind::Star(star) => star.mean_host_path(self.hosts),
+            TopologyKind::FatTree(tree) => tree.mean_host_path(self.hosts),
+            TopologyKind::Torus(torus) => torus.mean_host_path(self.hosts),
+            TopologyKind::Custom(custom) => custom.mean_host_path(),
         }
     }
 
     pub(crate) fn never_contended(&self) -> bool {
         self.broker_is_unlimited()
             && match &self.shape {
-                Shape::Full(_) => true,
-                Shape::Star(star) => star.never_contended(),
-                Shape::FatTree(tree) => tree.never_contended(),
-                Shape::Torus(torus) => torus.spec().capacity().is_infinite(),
-                Shape::Custom(custom) => custom.never_contended(),
+                TopologyKind::Full(_) => true,
+                TopologyKind::Star(star) => star.never_contended(),
+                TopologyKind::FatTree(tree) => tree.never_contended(),
+                TopologyKind::Torus(torus) => torus.spec().capacity().is_infinite(),
+                TopologyKind::Custom(custom) => custom.never_contended(),
             }
     }
 
     pub(crate) fn broker_links_are_dedicated(&self) -> bool {
         match self.shape {
-            Shape::Star(_) | Shape::FatTree(_) => self.broker_is_unlimited(),
+            TopologyKind::Star(_) | TopologyKind::FatTree(_) => self.broker_is_unlimited(),
             _ => self.never_contended(),
         }
     }

@@ -9,24 +9,30 @@ use crate::link::LinkSpec;
 
 #[derive(Clone, Debug)]
 pub(super) struct Star {
-    /// Runs of consecutive hosts with equal cables.
-    runs: Vec<(Range<usize>, Link)>,
+    ranges: Vec<HostRange>,
+}
+
+/// Consecutive hosts with equal cables.
+#[derive(Clone, Debug)]
+struct HostRange {
+    hosts: Range<usize>,
+    cable: Link,
 }
 
 impl Star {
     pub(super) fn new(groups: &[HostGroup], default: Link) -> Self {
-        let mut runs: Vec<(Range<usize>, Link)> = Vec::new();
+        let mut ranges: Vec<HostRange> = Vec::new();
         let mut first = 0;
         for group in groups.iter().filter(|group| group.naming.members() > 0) {
             let end = first + group.naming.members();
             let cable = group.link.unwrap_or(default);
-            match runs.last_mut() {
-                Some((hosts, last)) if *last == cable => hosts.end = end,
-                _ => runs.push((first..end, cable)),
+            match ranges.last_mut() {
+                Some(last) if last.cable == cable => last.hosts.end = end,
+                _ => ranges.push(HostRange { hosts: first..end, cable }),
             }
             first = end;
         }
-        Self { runs }
+        Self { ranges }
     }
 
     #[inline]
@@ -49,8 +55,8 @@ impl Star {
     #[inline]
     pub(super) fn spec(&self, index: usize) -> LinkSpec {
         let host = index / 2;
-        let run = self.runs.partition_point(|(hosts, _)| hosts.end <= host);
-        LinkSpec::shared(self.runs[run].1)
+        let range = self.ranges.partition_point(|range| range.hosts.end <= host);
+        LinkSpec::shared(self.ranges[range].cable)
     }
 
     pub(super) fn ends(index: usize, names: &Directory) -> (String, String) {
@@ -62,18 +68,18 @@ impl Star {
     }
 
     pub(super) fn never_contended(&self) -> bool {
-        self.runs.iter().all(|run| run.1.bandwidth.is_infinite())
+        self.ranges.iter().all(|range| range.cable.bandwidth.is_infinite())
     }
 
     pub(super) fn mean_host_path(&self, hosts: usize) -> Link {
-        let mut fastest_first = self.runs.clone();
-        fastest_first.sort_by(|a, b| b.1.bandwidth.total_cmp(&a.1.bandwidth));
+        let mut fastest_first = self.ranges.clone();
+        fastest_first.sort_by(|a, b| b.cable.bandwidth.total_cmp(&a.cable.bandwidth));
         let (mut seen, mut latency, mut seconds_per_byte) = (0, 0.0, 0.0);
-        for (run, cable) in fastest_first {
+        for HostRange { hosts: range, cable } in fastest_first {
             // A pair goes at the pace of whichever of its hosts comes later in this order.
-            seconds_per_byte += (pairs(seen + run.len()) - pairs(seen)) / cable.bandwidth;
-            latency += run.len() as f64 * cable.latency;
-            seen += run.len();
+            seconds_per_byte += (pairs(seen + range.len()) - pairs(seen)) / cable.bandwidth;
+            latency += range.len() as f64 * cable.latency;
+            seen += range.len();
         }
         Link { bandwidth: pairs(hosts) / seconds_per_byte, latency: 2.0 * latency / hosts as f64 }
     }

@@ -125,13 +125,20 @@ fn case(seed: u64, values: Values, sizes: Range<usize>) -> (Platform, Vec<Transf
 }
 
 fn matches_plain_filling(values: Values, seeds: Range<u64>, sizes: Range<usize>) {
+    let mut shortcuts = Vec::new();
     for seed in seeds {
         let (platform, transfers) = case(seed, values, sizes.clone());
         let ends = plain::run(&platform, &transfers);
         let mut network = Network::new(&platform);
         let what = format!("{values:?}, seed {seed}");
         assert_close(&run(&mut network, &transfers), &ends, 1e-10, &what);
+        shortcuts.push(network.shortcuts());
     }
+    // The agreement says nothing of a shortcut that no case takes.
+    assert!(shortcuts.iter().any(|taken| taken.idle_links > 0));
+    assert!(shortcuts.iter().any(|taken| taken.sole_crossings > 0));
+    assert!(shortcuts.iter().any(|taken| taken.already_queued > 0));
+    assert!(shortcuts.iter().any(|taken| taken.still_fair > 0));
 }
 
 #[test]
