@@ -1,6 +1,6 @@
 //! The settings of a latency study, and their checks.
 
-use crate::error::{ConfigError, check_range, check_room, refuse};
+use crate::error::{ConfigError, check_free_memory, check_range, refuse};
 use crate::fabric::{Fabric, MAX_BYTES};
 use crate::shape::{MAX_ROUTERS, Shape};
 use crate::switching::{Ports, Switching};
@@ -12,9 +12,9 @@ const MAX_RATES: usize = 1000;
 const MIN_CYCLES: u64 = 100;
 /// Routers times cycles in one point: hours of work under load.
 const MAX_ROUTER_CYCLES: u64 = 100_000_000_000;
-/// The default window in messages' lengths, summed over routers: 100,000 cycles on 8×8 with 32
-/// flits.
-const DEFAULT_EXPOSURE: u64 = 200_000;
+/// The default window is this many times `message_flits`, divided by the number of routers:
+/// 100,000 cycles on 8×8 with 32 flits.
+const DEFAULT_WINDOW_SCALE: u64 = 200_000;
 
 /// Where unicasts go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -133,7 +133,7 @@ impl Config {
     }
 
     pub(crate) fn default_cycles(&self) -> u64 {
-        let exposure = DEFAULT_EXPOSURE * self.settings.message_flits;
+        let exposure = DEFAULT_WINDOW_SCALE * self.settings.message_flits;
         (exposure / u64::from(self.shape.routers())).max(2 * self.warm_up_for(0)).max(MIN_CYCLES)
     }
 
@@ -142,6 +142,7 @@ impl Config {
         (cycles / 10).max(10 * farthest).max(2 * self.longest_lone_latency())
     }
 
+    /// The latency of a unicast that is alone in the network.
     pub(crate) fn lone_unicast(&self, hops: u64) -> u64 {
         self.settings.switching.lone_latency(hops, self.settings.message_flits)
     }
@@ -178,16 +179,16 @@ impl Config {
 
     fn check_memory(&self) -> Result<(), ConfigError> {
         if self.bytes() <= MAX_BYTES {
-            return check_room("radix", self.bytes());
+            return check_free_memory("radix", self.bytes());
         }
-        let plainer = |change: fn(&mut Switching)| {
+        let fits_with = |change: fn(&mut Switching)| {
             let mut config = self.clone();
             change(&mut config.settings.switching);
             config.bytes() <= MAX_BYTES
         };
-        let key = if plainer(|switching| switching.startup = 0) {
+        let key = if fits_with(|switching| switching.startup = 0) {
             "startup"
-        } else if plainer(|switching| switching.buffer = 1) {
+        } else if fits_with(|switching| switching.buffer = 1) {
             "buffer"
         } else {
             "radix"

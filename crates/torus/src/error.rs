@@ -50,6 +50,6 @@ pub(crate) fn check_range<T: PartialOrd + Debug>(
     refuse(key, format!("must be from {:?} to {:?}, not {value:?}", range.start(), range.end()))
 }
 
-pub(crate) fn check_room(key: &'static str, bytes: u64) -> Result<(), ConfigError> {
+pub(crate) fn check_free_memory(key: &'static str, bytes: u64) -> Result<(), ConfigError> {
     makespan_kernel::check_memory(bytes).or_else(|lack| refuse(key, lack.to_string()))
 }

@@ -3,6 +3,10 @@
 //! One simulator has two drivers. [`latency_curve`] loads it with random traffic and sets the
 //! analytical [`Model`] beside the results; a [`Network`] carries the messages that its caller
 //! sends. Time is counted in cycles, and routers are numbered with the first dimension fastest.
+//!
+//! The terms are those of wormhole switching. A message is a *worm* of *flits*, led by its header
+//! and ended by its tail. Each channel is divided into *lanes* (virtual channels), and a worm holds
+//! one lane on each channel that it spans. A *credit* tells the sender that a buffer has room.
 
 mod config;
 mod curve;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::error::{ConfigError, NetworkError, check_room, refuse};
-use crate::fabric::{Delivery, Envelope, Fabric, LAST_CYCLE, MAX_BYTES};
+use crate::error::{ConfigError, NetworkError, check_free_memory, refuse};
+use crate::fabric::{Delivery, Fabric, LAST_CYCLE, MAX_BYTES, MessageSpec};
 use crate::shape::Shape;
 use crate::switching::Switching;
 use crate::tree::Orientation;
@@ -43,7 +43,7 @@ impl Network {
     /// Refuses what [`new`](Self::new) does or has no memory for, without building anything.
     pub fn check(sides: &[usize], switching: &Switching) -> Result<(), ConfigError> {
         let shape = Self::shape(sides, switching)?;
-        check_room("shape", Fabric::bytes(&shape, switching, 0, 0))
+        check_free_memory("shape", Fabric::bytes(&shape, switching, 0, 0))
     }
 
     fn shape(sides: &[usize], switching: &Switching) -> Result<Shape, ConfigError> {
@@ -59,8 +59,8 @@ impl Network {
         Ok(shape)
     }
 
-    /// Makes [`advance`](Self::advance) give up if it has to follow so many lanes through a cycle
-    /// each, in all, between one delivery and the next. Skipped periods do not count.
+    /// Limits the computing that [`advance`](Self::advance) spends between two deliveries. The
+    /// unit is one held lane simulated for one cycle, and skipped periods do not count.
     pub fn limit_effort(&mut self, lane_cycles: u64) {
         self.fabric.effort_limit = lane_cycles;
     }
@@ -80,9 +80,9 @@ impl Network {
         flits: u64,
         token: u32,
     ) -> Result<(), NetworkError> {
-        let envelope = self.envelope(cycle, source, flits, token)?;
+        let spec = self.spec(cycle, source, flits, token)?;
         let destination = self.fabric.shape().checked_router(destination)?;
-        self.handles.insert(token, self.fabric.unicast(envelope, destination));
+        self.handles.insert(token, self.fabric.unicast(spec, destination));
         Ok(())
     }
 
@@ -96,9 +96,9 @@ impl Network {
         flits: u64,
         token: u32,
     ) -> Result<(), NetworkError> {
-        let envelope = self.envelope(cycle, source, flits, token)?;
+        let spec = self.spec(cycle, source, flits, token)?;
         if self.fabric.shape().routers() > 1 {
-            self.handles.insert(token, self.fabric.broadcast(envelope, Orientation::default()));
+            self.handles.insert(token, self.fabric.broadcast(spec, Orientation::default()));
         }
         Ok(())
     }
@@ -145,18 +145,23 @@ impl Network {
         self.fabric.now()
     }
 
+    /// The cycles that were skipped as repeats of a period, and not simulated one by one.
+    pub fn skipped_cycles(&self) -> u64 {
+        self.fabric.skipped_cycles()
+    }
+
     /// How often a flit has crossed a channel between routers, skipped periods included.
     pub fn flit_hops(&self) -> u64 {
         self.fabric.flit_hops()
     }
 
-    fn envelope(
+    fn spec(
         &self,
         cycle: u64,
         source: usize,
         flits: u64,
         token: u32,
-    ) -> Result<Envelope, NetworkError> {
+    ) -> Result<MessageSpec, NetworkError> {
         let source = self.fabric.shape().checked_router(source)?;
         let (born, flits) = (cycle.max(self.now()), flits.max(1));
         if self.handles.contains_key(&token) {
@@ -164,7 +169,7 @@ impl Network {
         } else if born.saturating_add(flits) > LAST_CYCLE {
             Err(NetworkError::TooLate)
         } else {
-            Ok(Envelope { born, source, flits, token })
+            Ok(MessageSpec { born, source, flits, token })
         }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) struct Orientation {
     downward: u32,
 }
 
-/// A copy's way along one ring.
+/// A branch of the tree: it goes one way round one ring, with a copy for each hop.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Arm {
     pub(crate) dimension: u8,

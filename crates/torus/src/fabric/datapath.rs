@@ -1,8 +1,8 @@
 //! Flits and credits moving over lanes (virtual channels). This is the hot loop.
 //!
 //! Flits are never stored: a worm is a chain of lanes, each of which counts what has passed. Only
-//! channels with a flit to send are visited. Under load it is a toss-up whether a lane can send, so
-//! the loops write first and count afterwards in place of branching.
+//! channels with a flit to send are visited. Under load a branch on whether a lane can send is
+//! unpredictable, so the loops always write, and count only what was meant.
 
 use std::hint::select_unpredictable;
 
@@ -27,7 +27,7 @@ pub(super) struct Lane {
     previous: u32,
     next: u32,
     /// The flits that reached the buffer before the header had a next lane.
-    stranded: u32,
+    unrouted: u32,
     place_in_held: u32,
 }
 
@@ -47,12 +47,12 @@ impl Lane {
 
 /// Where a newly taken lane gets its flits.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Feed {
+pub(super) enum Upstream {
     Source { flits: u64 },
     Lane(u32),
 }
 
-/// The masks have a bit for each lane.
+/// One physical channel. The masks have a bit for each of its lanes.
 #[derive(Clone, Copy, Debug, Default)]
 struct Channel {
     held: u16,
@@ -60,8 +60,9 @@ struct Channel {
     last_served: u8,
 }
 
+/// The state of all channels and their lanes.
 #[derive(Clone, Debug)]
-pub(super) struct Wires {
+pub(super) struct Datapath {
     lanes: Vec<Lane>,
     channels: Vec<Channel>,
     /// A lane's number is its channel's, shifted by this, plus its place in the channel.
@@ -77,7 +78,7 @@ pub(super) struct Wires {
     clock: u64,
 }
 
-impl Wires {
+impl Datapath {
     pub(super) fn new(channels: usize, switching: Switching) -> Self {
         let shift = switching.virtual_channels.next_power_of_two().ilog2();
         Self {
@@ -147,16 +148,16 @@ impl Wires {
         channel: u32,
         place: u32,
         worm: u32,
-        feed: Feed,
+        fed_by: Upstream,
         last: bool,
     ) -> u32 {
         let number = channel << self.shift | place;
-        let (previous, supplied, flits) = match feed {
-            Feed::Source { flits } => (NONE, flits, flits),
-            Feed::Lane(previous) => {
+        let (previous, supplied, flits) = match fed_by {
+            Upstream::Source { flits } => (NONE, flits, flits),
+            Upstream::Lane(previous) => {
                 let upstream = &mut self.lanes[previous as usize];
                 upstream.next = number;
-                (previous, upstream.stranded.into(), upstream.flits)
+                (previous, upstream.unrouted.into(), upstream.flits)
             }
         };
         let (next, allowed) = if last { (SINK, u64::MAX) } else { (NONE, self.switching.buffer) };
@@ -174,7 +175,7 @@ impl Wires {
         self.held.push(number);
         self.channels[channel as usize].held |= 1 << place;
         let Self { lanes, channels, active, active_count, shift, .. } = self;
-        Turns { channels, active, active_count, shift: *shift }
+        Arbiter { channels, active, active_count, shift: *shift }
             .offer(number, &lanes[number as usize]);
         number
     }
@@ -212,27 +213,28 @@ impl Wires {
     /// lanes that have got their last credit.
     #[inline(never)]
     pub(super) fn receive(&mut self, headers: &mut Vec<u32>, drained: &mut Vec<u32>) {
-        let (lanes, buffer, mut count) =
-            (&mut self.lanes[..], self.switching.buffer, self.active_count);
+        let lanes = &mut self.lanes[..];
+        let buffer = self.switching.buffer;
+        let mut count = self.active_count;
         let (channels, active) = (&mut self.channels[..], &mut self.active[..]);
-        let mut turns = Turns { channels, active, active_count: &mut count, shift: self.shift };
+        let mut arbiter = Arbiter { channels, active, active_count: &mut count, shift: self.shift };
         for &crossed in self.flits.arrivals(self.clock) {
             let next = lanes[crossed as usize].next;
             if let Some(lane) = lanes.get_mut(next as usize) {
                 lane.supplied += 1;
-                turns.offer(next, lane);
+                arbiter.offer(next, lane);
             } else {
                 let lane = &mut lanes[crossed as usize];
-                if lane.stranded == 0 {
+                if lane.unrouted == 0 {
                     headers.push(lane.worm);
                 }
-                lane.stranded += 1;
+                lane.unrouted += 1;
             }
         }
         for &number in self.credits.arrivals(self.clock) {
             let lane = &mut lanes[number as usize];
             lane.allowed += 1;
-            turns.offer(number, lane);
+            arbiter.offer(number, lane);
             if lane.allowed == lane.flits + buffer {
                 drained.push(number);
             }
@@ -250,6 +252,7 @@ impl Wires {
         for index in 0..active.len() {
             let channel_number = active[index];
             let channel = &mut channels[channel_number as usize];
+            // Round robin: the first lane after the one served last, or else the first of all.
             let later = channel.can_send & (!1 << channel.last_served);
             let place = select_unpredictable(later == 0, channel.can_send, later).trailing_zeros();
             channel.last_served = place as u8;
@@ -275,15 +278,15 @@ impl Wires {
     }
 }
 
-/// The part of the wires that says who sends next, borrowed apart from the lanes.
-struct Turns<'a> {
+/// The state that decides which lanes send next, borrowed apart from the lanes themselves.
+struct Arbiter<'a> {
     channels: &'a mut [Channel],
     active: &'a mut [u32],
     active_count: &'a mut usize,
     shift: u32,
 }
 
-impl Turns<'_> {
+impl Arbiter<'_> {
     /// Enters a lane for its channel's next turn, if it has both a flit and a credit.
     #[inline]
     fn offer(&mut self, number: u32, lane: &Lane) {

@@ -1,4 +1,5 @@
-//! Flits or credits on their way. All take equally long, so each cycle's batch stays together.
+//! *Signals*, which are flits or credits, on their way along channels. All take equally long, so
+//! those sent in one cycle arrive together.
 
 use std::collections::VecDeque;
 
@@ -32,7 +33,7 @@ impl DelayLine {
         &mut self.lanes[self.end..self.end + size]
     }
 
-    /// Sends the first `size` signals written to the room.
+    /// Sends the first `size` signals written to the space that `room` gave.
     #[inline]
     pub(super) fn send(&mut self, size: usize, due: u64) {
         if size > 0 {

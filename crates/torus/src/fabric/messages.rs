@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use super::route::Route;
-use super::{Fabric, NONE};
+use super::{Fabric, NONE, Turn};
 use crate::shape::Port;
 use crate::switching::Ports;
 use crate::tree::{Arm, Orientation};
@@ -26,7 +26,7 @@ pub struct Delivery {
 
 /// What the sender decides about a message.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Envelope {
+pub(crate) struct MessageSpec {
     /// Not before the current cycle.
     pub(crate) born: u64,
     pub(crate) source: u32,
@@ -38,7 +38,7 @@ pub(crate) struct Envelope {
 /// A unicast, which is one worm, or a broadcast, which is one for each edge of its tree.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Message {
-    pub(super) envelope: Envelope,
+    pub(super) spec: MessageSpec,
     pub(super) cancelled: bool,
     orientation: Orientation,
     worms: u32,
@@ -61,56 +61,58 @@ pub(super) struct Worm {
     arm: Option<Arm>,
 }
 
-/// Worms waiting to compete for their first lane, which only those with a slot may do.
+/// The worms that wait at their source. Only those that hold one of its few slots may try for
+/// their first lane.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Queue {
+pub(super) struct SourceQueue {
     front: u32,
     back: u32,
     slots_taken: u8,
 }
 
-impl Queue {
+impl SourceQueue {
     pub(super) const EMPTY: Self = Self { front: NONE, back: NONE, slots_taken: 0 };
 }
 
 impl Fabric {
     /// Returns a handle for `cancel`, valid until the last delivery.
-    pub(crate) fn unicast(&mut self, envelope: Envelope, destination: u32) -> u32 {
-        let message = self.open(envelope, Orientation::default());
-        self.create_worm(message, envelope.born, envelope.source, destination, None);
+    pub(crate) fn unicast(&mut self, spec: MessageSpec, destination: u32) -> u32 {
+        let message = self.open(spec, Orientation::default());
+        self.create_worm(message, spec.born, spec.source, destination, None);
         message
     }
 
     /// As `unicast`. There must be a router besides the source.
-    pub(crate) fn broadcast(&mut self, envelope: Envelope, orientation: Orientation) -> u32 {
-        let message = self.open(envelope, orientation);
-        self.pass_on(message, envelope.born, envelope.source, None);
+    pub(crate) fn broadcast(&mut self, spec: MessageSpec, orientation: Orientation) -> u32 {
+        let message = self.open(spec, orientation);
+        self.forward_broadcast(message, spec.born, spec.source, None);
         message
     }
 
     /// Stops a message at its senders. What has left them drains away unreported.
     pub(crate) fn cancel(&mut self, message: u32) {
         self.messages[message as usize].cancelled = true;
-        for place in 0..self.wires.held().len() {
-            let number = self.wires.held()[place];
-            let lane = self.wires.lane(number);
+        for place in 0..self.datapath.held().len() {
+            let number = self.datapath.held()[place];
+            let lane = self.datapath.lane(number);
             if lane.is_first()
                 && lane.sent < lane.flits
                 && self.worms[lane.worm as usize].message == message
             {
-                self.wires.cut_short(number);
+                self.datapath.cut_short(number);
             }
         }
         // A header that is blocked at the source must give up its slot.
-        self.wake(self.messages[message as usize].envelope.source);
-        self.periods.disturb(self.now);
+        self.wake(self.messages[message as usize].spec.source);
+        self.periods.reset(self.now);
     }
 
-    fn open(&mut self, envelope: Envelope, orientation: Orientation) -> u32 {
-        self.messages.insert(Message { envelope, cancelled: false, orientation, worms: 0 }) as u32
+    fn open(&mut self, spec: MessageSpec, orientation: Orientation) -> u32 {
+        self.messages.insert(Message { spec, cancelled: false, orientation, worms: 0 }) as u32
     }
 
-    fn pass_on(&mut self, message: u32, cycle: u64, router: u32, received: Option<Arm>) {
+    /// Creates the copies of a broadcast that `router` sends, once it has `received` its own.
+    fn forward_broadcast(&mut self, message: u32, cycle: u64, router: u32, received: Option<Arm>) {
         let mut arms = std::mem::take(&mut self.scratch.arms);
         self.messages[message as usize].orientation.copies(&self.shape, received, &mut arms);
         for arm in arms.drain(..) {
@@ -139,7 +141,7 @@ impl Fabric {
             arm,
         }) as u32;
         self.messages[message as usize].worms += 1;
-        self.unborn.push(Reverse((born, self.worms_created, worm)));
+        self.future_worms.push(Reverse(Turn { cycle: born, serial: self.worms_created, worm }));
     }
 
     /// Puts a newborn worm at the back of its queue.
@@ -164,6 +166,7 @@ impl Fabric {
         self.admit(channel, self.now + 1);
     }
 
+    /// Gives the free slots of a channel's queue to the worms at its front.
     fn admit(&mut self, channel: u32, cycle: u64) {
         let parallel = self.switching.ports == Ports::All && !self.shape.is_link(channel);
         let slots = if parallel { self.switching.virtual_channels as u8 } else { 1 };
@@ -185,14 +188,14 @@ impl Fabric {
 
     pub(super) fn deliver(&mut self, worm: u32, cycle: u64) {
         let Worm { message, route, arm, .. } = self.worms[worm as usize];
-        let Message { envelope: Envelope { token, born, .. }, cancelled, .. } =
+        let Message { spec: MessageSpec { token, born, .. }, cancelled, .. } =
             self.messages[message as usize];
         if !cancelled {
             if arm.is_some() {
-                self.pass_on(message, cycle, route.destination, arm);
+                self.forward_broadcast(message, cycle, route.destination, arm);
             }
-            let (router, last) =
-                (route.destination as usize, self.messages[message as usize].worms == 1);
+            let router = route.destination as usize;
+            let last = self.messages[message as usize].worms == 1;
             self.deliveries.push_back(Delivery { token, router, born, cycle, last });
         }
         self.retire(worm);

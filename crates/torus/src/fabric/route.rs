@@ -2,7 +2,7 @@
 
 use makespan_kernel::Stream;
 
-use super::wires::Wires;
+use super::datapath::Datapath;
 use crate::shape::{Port, Shape};
 use crate::switching::{ESCAPE_CHANNELS, Ports, Routing, Switching};
 
@@ -12,8 +12,18 @@ pub(super) struct Route {
     origin: u32,
     pub(super) at: u32,
     pub(super) destination: u32,
+    /// The dimensions in which it has hops left.
     unfinished: u32,
+    /// The dimensions in which it goes towards lower coordinates.
     downward: u32,
+}
+
+/// The lanes of one channel that a header could take.
+#[derive(Clone, Copy)]
+struct FreeLanes {
+    port: Port,
+    channel: u32,
+    mask: u32,
 }
 
 /// A free lane that a header has chosen.
@@ -45,13 +55,13 @@ impl Route {
         &self,
         shape: &Shape,
         switching: &Switching,
-        wires: &Wires,
+        datapath: &Datapath,
         at_source: bool,
         stream: &mut Stream,
     ) -> Option<Choice> {
         let free = |port, lanes: u32| {
             let channel = shape.channel(self.at, port);
-            (port, channel, lanes & !wires.held_mask(channel))
+            FreeLanes { port, channel, mask: lanes & !datapath.held_mask(channel) }
         };
         let all = (1 << switching.virtual_channels) - 1;
         if at_source && switching.ports == Ports::One {
@@ -106,16 +116,13 @@ impl Route {
     }
 }
 
-/// One lane, uniformly, from (port, channel, mask of free lanes).
-fn pick(
-    offers: impl Iterator<Item = (Port, u32, u32)> + Clone,
-    stream: &mut Stream,
-) -> Option<Choice> {
-    let count: u32 = offers.clone().map(|(_, _, free)| free.count_ones()).sum();
+/// One of the free lanes, each with the same chance.
+fn pick(offers: impl Iterator<Item = FreeLanes> + Clone, stream: &mut Stream) -> Option<Choice> {
+    let count: u32 = offers.clone().map(|free| free.mask.count_ones()).sum();
     let index = if count > 1 { stream.below(count.into()) } else { 0 };
     offers
-        .flat_map(|(port, channel, free)| {
-            bits(free).map(move |place| Choice { port, channel, place })
+        .flat_map(|FreeLanes { port, channel, mask }| {
+            bits(mask).map(move |place| Choice { port, channel, place })
         })
         .nth(index as usize)
 }

@@ -3,7 +3,7 @@
 use makespan_kernel::Stream;
 
 use crate::config::{Config, Traffic};
-use crate::fabric::{Envelope, Fabric};
+use crate::fabric::{Fabric, MessageSpec};
 use crate::tree::Orientation;
 
 /// The tokens that tell deliveries apart.
@@ -41,13 +41,13 @@ impl<'a> Arrivals<'a> {
         let source = self.stream.below(shape.routers().into()) as u32;
         if self.stream.uniform() < settings.broadcast_share {
             let orientation = Orientation::draw(shape, &mut self.stream);
-            fabric.broadcast(Envelope { born, source, flits, token: BROADCAST }, orientation);
+            fabric.broadcast(MessageSpec { born, source, flits, token: BROADCAST }, orientation);
             return true;
         }
         let destination = self.destination(source);
         let sends = destination != source || settings.self_traffic;
         if sends {
-            fabric.unicast(Envelope { born, source, flits, token: UNICAST }, destination);
+            fabric.unicast(MessageSpec { born, source, flits, token: UNICAST }, destination);
         }
         sends
     }

@@ -5,7 +5,7 @@ mod batches;
 mod run;
 
 pub use self::batches::Estimate;
-use self::run::Run;
+use self::run::LoadPoint;
 use crate::config::Config;
 use crate::error::ConfigError;
 
@@ -39,7 +39,7 @@ pub fn simulate(config: &Config, rate: f64, seed: u64) -> Result<Simulated, Conf
 }
 
 pub(crate) fn simulate_checked(config: &Config, rate: f64, seed: u64) -> Simulated {
-    Run::new(config, rate, config.cycles(), seed).finish()
+    LoadPoint::new(config, rate, config.cycles(), seed).finish()
 }
 
 /// The highest rate that the simulated network keeps up with, by bisection to 2%.
@@ -60,7 +60,7 @@ pub(crate) fn bisect(
     // This ends even while `stable` is 0, since a rate that brings no message is stable.
     while saturated - stable > SEARCH_PRECISION * saturated {
         let rate = stable.midpoint(saturated);
-        match Run::new(config, rate, cycles, seed).finish().latencies {
+        match LoadPoint::new(config, rate, cycles, seed).finish().latencies {
             Some(_) => stable = rate,
             None => saturated = rate,
         }

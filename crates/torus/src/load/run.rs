@@ -19,7 +19,7 @@ const CLEAR_DEVIATIONS: f64 = 6.0;
 
 struct Saturated;
 
-pub(super) struct Run<'a> {
+pub(super) struct LoadPoint<'a> {
     config: &'a Config,
     fabric: Fabric,
     arrivals: Arrivals<'a>,
@@ -33,7 +33,7 @@ pub(super) struct Run<'a> {
     broadcasts: Batches,
 }
 
-impl<'a> Run<'a> {
+impl<'a> LoadPoint<'a> {
     pub(super) fn new(config: &'a Config, rate: f64, cycles: u64, seed: u64) -> Self {
         let warm_up = config.warm_up_for(cycles);
         Self {
@@ -79,10 +79,10 @@ impl<'a> Run<'a> {
 
     /// Traffic goes on meanwhile, or the last measured messages would find an emptier network.
     fn drain(&mut self) -> Result<(), Saturated> {
-        let patience = self.window.start + DRAIN_LATENCIES * self.config.longest_lone_latency();
+        let drain_limit = self.window.start + DRAIN_LATENCIES * self.config.longest_lone_latency();
         let stride = self.config.lone_unicast(1);
         while self.measured < self.born_in_window {
-            if self.fabric.now() > self.window.end + patience {
+            if self.fabric.now() > self.window.end + drain_limit {
                 return Err(Saturated);
             }
             self.run_to(self.fabric.now() + stride)?;

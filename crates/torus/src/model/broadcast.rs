@@ -3,17 +3,17 @@
 use std::f64::consts::{SQRT_2, TAU};
 
 use super::Model;
-use super::contention::{Channel, dot};
+use super::contention::{ChannelState, dot};
 
-/// A random time.
+/// The mean and variance of a random time.
 #[derive(Clone, Copy, Debug, Default)]
 struct Moments {
     mean: f64,
     variance: f64,
 }
 
-/// Lb.
-pub(super) fn latency(model: &Model, channel: &Channel) -> f64 {
+/// Lb: the mean latency of a broadcast.
+pub(super) fn latency(model: &Model, channel: &ChannelState) -> f64 {
     let copy = copy_time(channel);
     // The delays that other worms cause are taken as Poisson in number, and uniform up to a length.
     let variance = (2.0 * model.flits / 3.0 * (copy - model.flits)).max(0.0);
@@ -29,8 +29,8 @@ pub(super) fn latency(model: &Model, channel: &Channel) -> f64 {
 }
 
 /// Tc: the mean time of a copy, while other holders of its channel come and go.
-fn copy_time(channel: &Channel) -> f64 {
-    let Channel { held, release, copy_speed, waits } = channel;
+fn copy_time(channel: &ChannelState) -> f64 {
+    let ChannelState { held, release, copy_speed, waits } = channel;
     let lanes = release.len();
     // The equations are tridiagonal. Going up gives x_v = constant + factor * x_(v+1).
     let mut rows = Vec::with_capacity(lanes);

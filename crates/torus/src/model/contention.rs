@@ -1,7 +1,8 @@
 //! The model's fixed point: how worms share a channel, how long they hold it, and who is blocked.
 //!
-//! Symbols in comments are those of the manual. Lists over a count of holders (v), movers (m) or
-//! unfinished dimensions (f) start at 1, unless they say otherwise.
+//! Symbols in comments are those of the manual. A *holder* is a worm that has a lane of the
+//! channel, and a *mover* is a holder that is not blocked further on. Lists over a count of holders
+//! (v), movers (m) or unfinished dimensions (f) start at 1, unless they say otherwise.
 
 use super::Model;
 use super::occupancy::Occupancy;
@@ -12,41 +13,41 @@ const TOLERANCE: f64 = 1e-9;
 /// The traffic on one channel, and the unknowns that it settles to.
 pub(super) struct Contention<'a> {
     model: &'a Model,
-    /// λu.
+    /// λu: the unicasts per cycle on a channel.
     unicast_rate: f64,
-    /// λr.
+    /// λr: the copies of broadcasts per cycle on a channel.
     copy_rate: f64,
-    /// u.
+    /// u: the unicasts' share of those worms.
     unicast_share: f64,
     /// 1 - q: the chance that another worm on a channel is a new competitor.
-    pub(super) fresh: f64,
-    /// P^a, from 0.
+    pub(super) new_competitor_share: f64,
+    /// P^a: the chance that so many adaptive lanes are held, from 0.
     adaptive_held: Vec<f64>,
-    /// F_m.
+    /// F_m: the chance that a worm shares a channel among at most m movers.
     movers_at_most: Vec<f64>,
-    /// w.
+    /// w: the mean wait of a header at a hop after its first.
     pub(super) hop_wait: f64,
-    /// θ.
+    /// θ: the share of holders that are movers.
     moving_share: f64,
-    /// g_m.
+    /// g_m: the share of a channel's bandwidth that one of m movers can get.
     bandwidth: Vec<f64>,
 }
 
 /// What one iteration finds out about a channel.
-pub(super) struct Channel {
-    /// P_v, from 0.
+pub(super) struct ChannelState {
+    /// P_v: the chance that v lanes are held, from 0.
     pub(super) held: Vec<f64>,
-    /// μ_v.
+    /// μ_v: the rate at which each of v holders leaves.
     pub(super) release: Vec<f64>,
     /// e_v: the rate at which a copy is sent.
     pub(super) copy_speed: Vec<f64>,
-    /// W_f.
+    /// W_f: the mean wait of a header with f unfinished dimensions.
     pub(super) waits: Vec<f64>,
 }
 
 impl<'a> Contention<'a> {
     /// The fixed point at a positive `rate`, or none if the model is saturated.
-    pub(super) fn solve(model: &'a Model, rate: f64) -> Option<(Self, Channel)> {
+    pub(super) fn solve(model: &'a Model, rate: f64) -> Option<(Self, ChannelState)> {
         let unicasts = (1.0 - model.broadcast_share) * model.geometry.mean_distance;
         let copies = model.broadcast_share * (model.routers - 1.0);
         let unicast_share = unicasts / (unicasts + copies);
@@ -57,7 +58,7 @@ impl<'a> Contention<'a> {
             unicast_rate: unicasts * per_channel,
             copy_rate: copies * per_channel,
             unicast_share,
-            fresh: 1.0 - unicast_share * model.geometry.same_input,
+            new_competitor_share: 1.0 - unicast_share * model.geometry.same_input,
             adaptive_held: (0..lanes).map(|held| f64::from(held == 0)).collect(),
             movers_at_most: vec![1.0; lanes],
             hop_wait: 0.0,
@@ -78,7 +79,7 @@ impl<'a> Contention<'a> {
         dot(self.busiest_of(channels), &self.bandwidth)
     }
 
-    fn iterate(&mut self) -> Option<(Channel, f64)> {
+    fn iterate(&mut self) -> Option<(ChannelState, f64)> {
         let (geometry, lanes) = (&self.model.geometry, self.bandwidth.len());
         let elsewhere = self.busiest_elsewhere();
         self.share_bandwidth(&elsewhere);
@@ -99,16 +100,16 @@ impl<'a> Contention<'a> {
 
         let wait = |(others, others_full): (usize, f64)| {
             let holders = ((others + 1) * self.model.adaptive_lanes + 1) as f64;
-            let queueing = 1.0 - queue_load * self.fresh * lanes as f64 / holders;
+            let queueing = 1.0 - queue_load * self.new_competitor_share * lanes as f64 / holders;
             others_full * occupancy.lanes[lanes] * longest_hold / ((holders + 1.0) * queueing)
         };
         let waits: Vec<f64> = (0..self.model.dimensions).zip(others_full()).map(wait).collect();
-        let hop_wait = self.fresh * dot(waits.iter().copied(), &geometry.later_hops);
+        let hop_wait = self.new_competitor_share * dot(waits.iter().copied(), &geometry.later_hops);
 
         let change = move_halfway(std::slice::from_mut(&mut self.hop_wait), &[hop_wait])
             + move_halfway(&mut self.movers_at_most, &movers_at_most)
             + move_halfway(&mut self.adaptive_held, &occupancy.adaptive);
-        Some((Channel { held: occupancy.lanes, release, copy_speed, waits }, change))
+        Some((ChannelState { held: occupancy.lanes, release, copy_speed, waits }, change))
     }
 
     /// G_m - G_(m-1): the chance that the busiest of `channels` has m movers.
@@ -125,7 +126,7 @@ impl<'a> Contention<'a> {
         let mut chances = vec![0.0; self.bandwidth.len()];
         for (hops, share) in geometry.by_distance() {
             for (total, chance) in
-                chances.iter_mut().zip(self.busiest_of((hops - 1.0) * self.fresh))
+                chances.iter_mut().zip(self.busiest_of((hops - 1.0) * self.new_competitor_share))
             {
                 *total += chance * hops * share / geometry.mean_distance;
             }
@@ -148,7 +149,7 @@ impl<'a> Contention<'a> {
         self.bandwidth = (0..self.bandwidth.len()).map(left_over).collect();
     }
 
-    /// T_v and e_v.
+    /// T_v, the mean time for which a lane is held, and e_v.
     fn holding_times(&self, elsewhere: &[f64]) -> (Vec<f64>, Vec<f64>) {
         let flits = self.model.flits;
         let speeds: Vec<f64> =

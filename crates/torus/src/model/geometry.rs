@@ -1,17 +1,18 @@
 //! What uniform traffic looks like on a k-ary n-cube, by following all destinations at once.
 
-/// Lists by "freedom" are indexed by the number of unfinished dimensions, minus 1.
+/// The paths of uniform traffic. Lists of hops are indexed by the header's number of unfinished
+/// dimensions, minus 1.
 #[derive(Clone, Debug)]
 pub(super) struct Geometry {
     /// p_H: the share of destinations at each distance, from 0.
     pub(super) distances: Vec<f64>,
     /// d: the mean distance.
     pub(super) mean_distance: f64,
-    /// φ: the share of all hops, by freedom.
+    /// φ: the share of all hops.
     pub(super) all_hops: Vec<f64>,
-    /// φ1: the share of first hops, by freedom.
+    /// φ1: the share of first hops.
     pub(super) first_hops: Vec<f64>,
-    /// φT: the share of later hops, by freedom.
+    /// φT: the share of later hops.
     pub(super) later_hops: Vec<f64>,
     /// h: the mean number of hops ahead of a held channel.
     pub(super) hops_ahead: f64,
@@ -33,17 +34,17 @@ impl Geometry {
         for state in (1..arriving.len()).rev() {
             let offsets = strides.iter().map(|&stride| (stride, state / stride % base));
             let unfinished = offsets.filter(|&(_, offset)| offset > 0);
-            let freedom = unfinished.clone().count();
+            let open_dimensions = unfinished.clone().count();
             let two_ways = unfinished.clone().filter(|&(_, offset)| 2 * offset != radix).count();
             let starting = f64::from(1 << two_ways) / others;
             distances[unfinished.clone().map(|(_, offset)| offset).sum::<usize>()] += starting;
-            first_hops[freedom - 1] += starting;
-            later_hops[freedom - 1] += arriving[state];
-            let each_way = (starting + arriving[state]) / freedom as f64;
+            first_hops[open_dimensions - 1] += starting;
+            later_hops[open_dimensions - 1] += arriving[state];
+            let each_way = (starting + arriving[state]) / open_dimensions as f64;
             for (stride, offset) in unfinished {
                 arriving[state - stride] += each_way;
                 if offset > 1 {
-                    straight_on += each_way / freedom as f64;
+                    straight_on += each_way / open_dimensions as f64;
                 }
             }
         }

@@ -5,7 +5,7 @@ mod contention;
 mod geometry;
 mod occupancy;
 
-use self::contention::{Channel, Contention, dot};
+use self::contention::{ChannelState, Contention, dot};
 use self::geometry::Geometry;
 use crate::config::{Config, Settings, Traffic};
 use crate::load::Latencies;
@@ -107,20 +107,25 @@ impl Model {
         let (mut stable, mut saturated) = (0.0_f64, self.capacity);
         while saturated - stable > SATURATION_PRECISION * saturated {
             let rate = stable.midpoint(saturated);
-            *(if self.latencies(rate).is_some() { &mut stable } else { &mut saturated }) = rate;
+            if self.latencies(rate).is_some() {
+                stable = rate;
+            } else {
+                saturated = rate;
+            }
         }
         stable
     }
 
-    /// Lu, or none if the sources cannot keep up.
+    /// Lu: the mean latency of a unicast, or none if the sources cannot keep up.
     fn unicast_latency(
         &self,
         rate: f64,
         contention: &Contention,
-        channel: &Channel,
+        channel: &ChannelState,
     ) -> Option<f64> {
         let transfer = |(hops, share): (f64, f64)| {
-            share * self.flits / contention.speed_over(1.0 + (hops - 1.0) * contention.fresh)
+            share * self.flits
+                / contention.speed_over(1.0 + (hops - 1.0) * contention.new_competitor_share)
         };
         let later_hops = self.geometry.mean_distance - 1.0;
         let service = dot(channel.waits.iter().copied(), &self.geometry.first_hops)
@@ -129,7 +134,10 @@ impl Model {
 
         let slots = self.adaptive_lanes + ESCAPE_CHANNELS;
         let load = (1.0 - self.broadcast_share) * rate * service;
-        let spare = Some(slots as f64 - load).filter(|&spare| spare > 0.0)?;
+        let spare = slots as f64 - load;
+        if spare.is_nan() || spare <= 0.0 {
+            return None;
+        }
         let variation = (service - self.flits) / service;
         let queueing =
             erlang_c(slots, load) * service / spare * (1.0 + variation * variation) / 2.0;

@@ -8,7 +8,9 @@ use makespan_torus::{Delivery, Ports, Routing, Switching};
 use crate::cases::{Case, Message, distance, drain};
 use crate::plain::Plain;
 
-fn assert_same_as_plain(seeds: Range<u64>, count: usize, flits: u64, cycles: u64) {
+/// Returns the number of cases in which periods were skipped.
+fn assert_same_as_plain(seeds: Range<u64>, count: usize, flits: u64, cycles: u64) -> usize {
+    let mut skipping = 0;
     for seed in seeds {
         let case = Case::random(seed, count, flits, cycles);
         let mut plain = Plain::run(&case);
@@ -24,7 +26,9 @@ fn assert_same_as_plain(seeds: Range<u64>, count: usize, flits: u64, cycles: u64
         plain.deliveries.sort();
         assert_eq!(deliveries, plain.deliveries, "seed {seed}");
         assert_eq!(network.flit_hops(), plain.flit_hops, "seed {seed}");
+        skipping += usize::from(network.skipped_cycles() > 0);
     }
+    skipping
 }
 
 #[test]
@@ -34,14 +38,15 @@ fn crowds_of_short_messages_move_as_in_the_plain_simulator() {
 
 #[test]
 fn skipping_through_long_messages_changes_nothing() {
-    assert_same_as_plain(100..120, 16, 500, 1000);
+    let skipping = assert_same_as_plain(100..120, 16, 500, 1000);
+    assert!(skipping >= 15, "only {skipping} of 20 cases skipped a period");
 }
 
 #[test]
 #[ignore = "slow; run in release"]
 fn many_more_cases_move_as_in_the_plain_simulator() {
     assert_same_as_plain(1000..1250, 200, 20, 100);
-    assert_same_as_plain(2000..2100, 30, 1500, 3000);
+    assert!(assert_same_as_plain(2000..2100, 30, 1500, 3000) >= 75);
 }
 
 /// Each message has reached exactly those it was meant for, once each, and says so last.
