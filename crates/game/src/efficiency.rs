@@ -1,4 +1,4 @@
-//! What selfishness costs, against cooperation.
+//! The social optimum, and the prices of anarchy and of stability.
 
 use crate::cost::improves;
 use crate::equilibrium::Equilibrium;

@@ -1,6 +1,6 @@
 //! A mix of strategies, with what it costs and how far it is from being stable.
 
-use crate::expectation::{Prospect, prospects};
+use crate::expectation::{ExpectedCosts, expected_costs};
 use crate::shape::{Profile, Shape};
 use crate::table::Table;
 
@@ -35,12 +35,12 @@ impl Equilibrium {
         self.mix.iter().map(|mix| played(mix).filter(|_| self.pure)).collect()
     }
 
-    /// Efficiency is left for the Pareto index to mark.
-    pub(crate) fn new(mix: Vec<Vec<f64>>, prospects: &[Prospect]) -> Self {
+    /// `pareto_efficient` is false until `ParetoIndex::mark` sets it.
+    pub(crate) fn new(mix: Vec<Vec<f64>>, expected_costs: &[ExpectedCosts]) -> Self {
         Self {
-            costs: prospects.iter().map(|prospect| prospect.cost).collect(),
-            regret: prospects.iter().map(Prospect::regret).fold(0.0, f64::max),
-            verified: prospects.iter().all(Prospect::is_content),
+            costs: expected_costs.iter().map(|expected| expected.cost).collect(),
+            regret: expected_costs.iter().map(ExpectedCosts::regret).fold(0.0, f64::max),
+            verified: expected_costs.iter().all(ExpectedCosts::is_best_response),
             pure: mix.iter().all(|mix| mix.iter().filter(|&&p| p > 0.0).count() == 1),
             pareto_efficient: false,
             mix,
@@ -48,8 +48,9 @@ impl Equilibrium {
     }
 
     pub(crate) fn in_table(table: &Table, mix: Vec<Vec<f64>>) -> Self {
-        let prospects = prospects(table.shape(), &mix, |profile, p| table.cost(profile, p));
-        Self::new(mix, &prospects)
+        let expected_costs =
+            expected_costs(table.shape(), &mix, |profile, p| table.cost(profile, p));
+        Self::new(mix, &expected_costs)
     }
 
     /// Like `in_table`, but without negligible probabilities unless the equilibrium needs them.
@@ -60,11 +61,16 @@ impl Equilibrium {
 
     /// Whichever is nearer to an equilibrium; `self` if neither is.
     pub(crate) fn or_better(self, other: Self) -> Self {
-        let better = (!other.verified, other.regret) < (!self.verified, self.regret);
+        let better = if other.verified == self.verified {
+            other.regret < self.regret
+        } else {
+            other.verified
+        };
         if better { other } else { self }
     }
 
-    /// Among three or more, identical players may have swapped. Two are mirror images instead.
+    /// Whether both have the same mixes. Among three or more players, identical ones may have
+    /// swapped theirs. Between two, such a swap counts as another equilibrium.
     pub(crate) fn is_same_as(&self, other: &Self, shape: &Shape) -> bool {
         if shape.players() <= 2 {
             return self.mix.iter().zip(&other.mix).all(|(a, b)| is_same_mix(a, b));
@@ -88,7 +94,7 @@ pub(crate) fn is_same_mix(a: &[f64], b: &[f64]) -> bool {
 }
 
 /// The mix that plays `profile` for certain.
-pub(crate) fn certain(shape: &Shape, profile: &[usize]) -> Vec<Vec<f64>> {
+pub(crate) fn pure_mix(shape: &Shape, profile: &[usize]) -> Vec<Vec<f64>> {
     let mix = |p| (0..shape.strategies(p)).map(|s| f64::from(s == profile[p])).collect();
     (0..shape.players()).map(mix).collect()
 }

@@ -23,16 +23,16 @@ pub fn deviation_gains(
             return Err(Error::Mix(player));
         }
     }
-    let prospects = prospects(shape, mix, |profile, player| {
+    let expected_costs = expected_costs(shape, mix, |profile, player| {
         let mut canonical = profile.to_vec();
         let player = shape.canonicalise(&mut canonical, player);
         shape.shared_cost(&canonical, player, |peer| cost(&canonical, peer))
     });
-    let gains = |prospect: &Prospect| {
-        prospect.options.iter().copied().try_for_each(cost::check)?;
-        Ok(prospect.options.iter().map(|&option| gain(option, prospect.cost)).collect())
+    let gains = |expected: &ExpectedCosts| {
+        expected.options.iter().copied().try_for_each(cost::check)?;
+        Ok(expected.options.iter().map(|&option| gain(option, expected.cost)).collect())
     };
-    prospects.iter().map(gains).collect()
+    expected_costs.iter().map(gains).collect()
 }
 
 fn is_distribution(mix: &[f64]) -> bool {
@@ -41,7 +41,7 @@ fn is_distribution(mix: &[f64]) -> bool {
 
 /// What one player can expect while the others keep to their mixes.
 #[derive(Clone)]
-pub(crate) struct Prospect {
+pub(crate) struct ExpectedCosts {
     /// The expected cost of the player's own mix.
     pub(crate) cost: f64,
     /// The expected cost of each pure strategy.
@@ -50,40 +50,41 @@ pub(crate) struct Prospect {
     magnitude: f64,
 }
 
-impl Prospect {
+impl ExpectedCosts {
     pub(crate) fn regret(&self) -> f64 {
         gain(cost::least(&self.options), self.cost).max(0.0)
     }
 
-    pub(crate) fn is_content(&self) -> bool {
+    /// Whether no pure strategy beats the player's mix by more than the tolerance.
+    pub(crate) fn is_best_response(&self) -> bool {
         !cost::improves(cost::least(&self.options), self.cost)
             || (self.cost.is_finite() && self.regret() <= TOLERANCE * self.magnitude)
     }
 }
 
-/// Every player's prospect, from a `cost` that answers for any profile.
-pub(crate) fn prospects(
+/// Every player's expected costs, from a `cost` that answers for any profile.
+pub(crate) fn expected_costs(
     shape: &Shape,
     mix: &[Vec<f64>],
     cost: impl Fn(&[usize], usize) -> f64,
-) -> Vec<Prospect> {
-    let mut prospects: Vec<Prospect> = Vec::new();
+) -> Vec<ExpectedCosts> {
+    let mut expected_costs: Vec<ExpectedCosts> = Vec::new();
     for player in 0..shape.players() {
-        let twin = shape.peers(player).iter().find(|&&p| p < player && mix[p] == mix[player]);
-        prospects.push(match twin {
-            Some(&twin) => prospects[twin].clone(),
-            None => prospect(shape, mix, player, &cost),
+        let same_as = shape.peers(player).iter().find(|&&p| p < player && mix[p] == mix[player]);
+        expected_costs.push(match same_as {
+            Some(&same_as) => expected_costs[same_as].clone(),
+            None => expected_costs_of(shape, mix, player, &cost),
         });
     }
-    prospects
+    expected_costs
 }
 
-fn prospect(
+fn expected_costs_of(
     shape: &Shape,
     mix: &[Vec<f64>],
     player: usize,
     cost: impl Fn(&[usize], usize) -> f64,
-) -> Prospect {
+) -> ExpectedCosts {
     let mut options = vec![0.0; shape.strategies(player)];
     let mut magnitude = 0.0;
     for (mut profile, chance) in situations(shape, mix, player) {
@@ -95,7 +96,7 @@ fn prospect(
         }
     }
     let cost = mix[player].iter().zip(&options).map(|(&p, &option)| weigh(p, option)).sum();
-    Prospect { cost, options, magnitude }
+    ExpectedCosts { cost, options, magnitude }
 }
 
 /// The choices of the others that `player` may meet, merged up to swaps, with their chances.

@@ -2,9 +2,9 @@
 //!
 //! Payoffs are *costs*: smaller is better, and `+∞` marks a player whose work never ends. Players
 //! and strategies are indices. A [`Shape`] says which players are interchangeable, so that a
-//! [`Table`] stores combinations and not powers. [`solve`] takes a full table; [`search`] asks for
-//! only the profiles that it needs. Costs within [`TOLERANCE`] of each other are equal, and every
-//! budget is counted in work, so the same table always gives the same answer.
+//! [`Table`] stores each combination of choices once. [`solve`] takes a full table; [`search`] asks
+//! for only the profiles that it needs. Costs within [`TOLERANCE`] of each other are equal, and
+//! every budget is counted in work, so the same table always gives the same answer.
 //!
 //! ```
 //! use makespan_game::{Shape, Table, solve};

@@ -1,4 +1,4 @@
-//! Best responses: where they rest, and where they lead.
+//! Best responses, pure equilibria and best-response dynamics.
 
 use std::collections::BTreeMap;
 
@@ -84,9 +84,11 @@ pub(crate) fn walk<E>(
     let mut profile = start.to_vec();
     let (mut profiles, mut moves) = (vec![profile.clone()], Vec::new());
     let mut visited = BTreeMap::new();
-    let (mut player, mut content) = (0, 0);
+    let mut player = 0;
+    // How many players in a row are known to be on a best response.
+    let mut stable_players = 0;
     let end = loop {
-        if content == start.len() {
+        if stable_players == start.len() {
             break PathEnd::Equilibrium;
         }
         if moves.len() == MAX_MOVES {
@@ -102,9 +104,9 @@ pub(crate) fn walk<E>(
             profile[player] = deviation.to;
             profiles.push(profile.clone());
             moves.push(deviation);
-            content = 0;
+            stable_players = 0;
         }
-        content += 1;
+        stable_players += 1;
         player = (player + 1) % start.len();
     };
     Ok(Path { profiles, moves, end })

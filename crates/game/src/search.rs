@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::cost::first_least;
 use crate::efficiency::{Outcome, least_total};
-use crate::equilibrium::{Equilibrium, certain};
+use crate::equilibrium::{Equilibrium, pure_mix};
 use crate::error::{Error, check_count};
-use crate::expectation::{Prospect, prospects, situations};
+use crate::expectation::{ExpectedCosts, expected_costs, situations};
 use crate::pareto::ParetoIndex;
 use crate::response::{Path, PathEnd, walk};
 use crate::shape::{Profile, Shape};
@@ -57,21 +57,23 @@ pub fn search<E>(
     starts.iter().try_for_each(|start| shape.check(start))?;
     let mut cache = Cache { shape, oracle, budget, costs: BTreeMap::new(), exhausted: false };
     let (mut paths, mut equilibria) = (Vec::new(), Vec::new());
-    let mut restless = None;
+    let mut unsettled_profile = None;
     for start in starts {
         let path = walk(start, |profile, player| cache.options(profile, player))?;
         let mut last = path.profiles[path.moves.len()].clone();
         shape.canonicalise(&mut last, 0);
         if path.end == PathEnd::Equilibrium {
-            let mix = certain(shape, &last);
-            let prospects = cache.prospects(&mix)?;
-            equilibria.extend(prospects.map(|prospects| Equilibrium::new(mix, &prospects)));
+            let mix = pure_mix(shape, &last);
+            let expected_costs = cache.expected_costs(&mix)?;
+            equilibria.extend(
+                expected_costs.map(|expected_costs| Equilibrium::new(mix, &expected_costs)),
+            );
         } else {
-            restless.get_or_insert(last);
+            unsettled_profile.get_or_insert(last);
         }
         paths.push(path);
     }
-    if let Some(profile) = restless {
+    if let Some(profile) = unsettled_profile {
         equilibria.extend(cache.grow_support(&profile)?);
     }
     let mut distinct: Vec<Equilibrium> = Vec::new();
@@ -87,7 +89,7 @@ pub fn search<E>(
     Ok(Search { equilibria: distinct, paths, evaluated, cheapest, exhausted })
 }
 
-/// The oracle behind a memory and a budget. Its methods give `None` when the budget is too small.
+/// The oracle, with its answers so far and its budget. Methods give `None` when that is too small.
 struct Cache<'a, F> {
     shape: &'a Shape,
     oracle: F,
@@ -99,6 +101,7 @@ struct Cache<'a, F> {
 type Budgeted<T, E> = Result<Option<T>, SearchError<E>>;
 
 impl<E, F: FnMut(&[Profile]) -> Result<Option<Vec<Vec<f64>>>, E>> Cache<'_, F> {
+    /// The double-oracle method: solves a subgame, adds each class's best response, and repeats.
     fn grow_support(&mut self, start: &[usize]) -> Budgeted<Equilibrium, E> {
         let shape = self.shape;
         let kept = shape.classes().iter().map(|class| vec![start[class.members[0]]]).collect();
@@ -106,17 +109,19 @@ impl<E, F: FnMut(&[Profile]) -> Result<Option<Vec<Vec<f64>>>, E>> Cache<'_, F> {
         let mut best: Option<Equilibrium> = None;
         while let Some(table) = self.table(&subgame)? {
             let mix = subgame.widen(shape, &symmetric_equilibrium(&table).mix);
-            let Some(prospects) = self.prospects(&mix)? else {
+            let Some(expected_costs) = self.expected_costs(&mix)? else {
                 break;
             };
-            best = best
-                .into_iter()
-                .chain([Equilibrium::new(mix, &prospects)])
-                .reduce(Equilibrium::or_better);
+            let found = Equilibrium::new(mix, &expected_costs);
+            best = Some(match best {
+                Some(best) => best.or_better(found),
+                None => found,
+            });
             for (kept, class) in subgame.kept.iter_mut().zip(shape.classes()) {
-                let prospect = &prospects[class.members[0]];
-                let response = first_least(&prospect.options);
-                if let (false, Err(place)) = (prospect.is_content(), kept.binary_search(&response))
+                let expected = &expected_costs[class.members[0]];
+                let response = first_least(&expected.options);
+                if !expected.is_best_response()
+                    && let Err(place) = kept.binary_search(&response)
                 {
                     kept.insert(place, response);
                 }
@@ -142,14 +147,15 @@ impl<E, F: FnMut(&[Profile]) -> Result<Option<Vec<Vec<f64>>>, E>> Cache<'_, F> {
         Ok(fetched.map(|()| changed.map(|profile| self.cost(&profile, player)).collect()))
     }
 
-    fn prospects(&mut self, mix: &[Vec<f64>]) -> Budgeted<Vec<Prospect>, E> {
+    fn expected_costs(&mut self, mix: &[Vec<f64>]) -> Budgeted<Vec<ExpectedCosts>, E> {
         let shape = self.shape;
         let needed = (0..shape.players()).flat_map(|player| {
             let situations = situations(shape, mix, player).into_keys();
             situations.flat_map(move |profile| deviations(shape, profile, player))
         });
         let fetched = self.fetch(needed)?;
-        Ok(fetched.map(|()| prospects(shape, mix, |profile, player| self.cost(profile, player))))
+        Ok(fetched
+            .map(|()| expected_costs(shape, mix, |profile, player| self.cost(profile, player))))
     }
 
     /// Asks about the unknown ones among `profiles`: all in one batch, or none.

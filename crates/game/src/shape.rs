@@ -180,8 +180,9 @@ impl Shape {
     fn successor(&self, profile: &[usize]) -> Option<Profile> {
         let mut next = profile.to_vec();
         for class in &self.classes {
-            for (seat, &player) in class.members.iter().enumerate() {
-                let limit = class.members.get(seat + 1).map_or(class.strategies - 1, |&p| next[p]);
+            for (position, &player) in class.members.iter().enumerate() {
+                let limit =
+                    class.members.get(position + 1).map_or(class.strategies - 1, |&p| next[p]);
                 if next[player] < limit {
                     next[player] += 1;
                     return Some(next);

@@ -2,7 +2,7 @@
 
 use crate::bimatrix::Arithmetic;
 use crate::cost::PENALTIES;
-use crate::equilibrium::{Equilibrium, certain, is_same_mix};
+use crate::equilibrium::{Equilibrium, is_same_mix, pure_mix};
 use crate::pareto::ParetoIndex;
 use crate::response::pure_equilibria;
 use crate::subgame::Subgame;
@@ -58,7 +58,7 @@ fn solve_in(table: &Table, enumeration: Option<Arithmetic>) -> Solution {
     let mut equilibria: Vec<_> = pure_equilibria(table)
         .iter()
         .flat_map(|profile| shape.with_mirror(profile))
-        .map(|profile| Equilibrium::in_table(table, certain(shape, &profile)))
+        .map(|profile| Equilibrium::in_table(table, pure_mix(shape, &profile)))
         .collect();
 
     let mut candidates = Vec::new();

@@ -8,7 +8,7 @@ use crate::cost::improves;
 use crate::linear::solve;
 use crate::shape::{Shape, multisets};
 use crate::table::Table;
-use crate::work::Work;
+use crate::work::WorkBudget;
 
 /// Supports are kept so small that there are at most this many. It admits all those of 5×5×5.
 const MOST_SUPPORTS: u128 = 40_000;
@@ -17,8 +17,8 @@ const STARTS_PER_UNKNOWN: usize = 6;
 const ITERATIONS: usize = 20;
 const CONVERGED: f64 = 1e-11;
 
-/// A probability this far from zero has left for a root that is no mix.
-const ASTRAY: f64 = 3.0;
+/// Newton's method is stopped once a probability is this far from zero.
+const DIVERGED: f64 = 3.0;
 
 /// The strategies that each player plays.
 type Support<'a> = [&'a [usize]; 3];
@@ -39,7 +39,7 @@ pub(crate) fn candidates(table: &Table) -> Vec<Vec<Vec<f64>>> {
     // The smallest are the cheapest and the likeliest, should the budget run out.
     supports.sort_by_key(unknowns);
 
-    let (mut found, mut work) = (Vec::new(), Work::new(WORK));
+    let (mut found, mut work) = (Vec::new(), WorkBudget::new(WORK));
     for support in supports {
         if work.is_spent() {
             break;
@@ -129,7 +129,7 @@ impl<'a> Equations<'a> {
     }
 
     /// The distinct roots that are mixes with the whole support.
-    fn roots(&self, work: &mut Work) -> Vec<Vec<f64>> {
+    fn roots(&self, work: &mut WorkBudget) -> Vec<Vec<f64>> {
         // If one player does not mix, the equations are linear.
         let is_linear = self.support.iter().any(|played| played.len() == 1);
         let starts = if is_linear { 1 } else { STARTS_PER_UNKNOWN * unknowns(&self.support) };
@@ -144,7 +144,8 @@ impl<'a> Equations<'a> {
         roots
     }
 
-    /// The `index`-th of a sequence of mixes that is spread evenly, and begins with blind choice.
+    /// The `index`-th of a sequence of mixes that is spread evenly, and begins with the uniform
+    /// one.
     fn start(&self, index: usize) -> Vec<f64> {
         let weight = |axis: usize| {
             let stride = libm::exp((axis + 1) as f64 / 3.0);
@@ -159,13 +160,13 @@ impl<'a> Equations<'a> {
         point
     }
 
-    fn newton(&self, mut point: Vec<f64>, work: &mut Work) -> Option<Vec<f64>> {
+    fn newton(&self, mut point: Vec<f64>, work: &mut WorkBudget) -> Option<Vec<f64>> {
         for _ in 0..ITERATIONS {
             work.spend(point.len().pow(3))?;
             let (slopes, residuals) = self.linearised(&point);
             let (step, _) = solve(slopes, residuals)?;
             point.iter_mut().zip(&step).for_each(|(share, change)| *share -= change);
-            if point.iter().any(|share| share.abs() > ASTRAY) {
+            if point.iter().any(|share| share.abs() > DIVERGED) {
                 return None;
             }
             if step.iter().all(|change| change.abs() < CONVERGED) {

@@ -43,8 +43,8 @@ impl Table {
         let mut offsets = vec![Vec::new(); shape.players()];
         let mut stride = 1;
         for class in shape.classes() {
-            for (seat, &player) in class.members.iter().enumerate() {
-                let offset = |strategy| stride * multisets(strategy, seat + 1) as usize;
+            for (position, &player) in class.members.iter().enumerate() {
+                let offset = |strategy| stride * multisets(strategy, position + 1) as usize;
                 offsets[player] = (0..class.strategies).map(offset).collect();
             }
             stride *= multisets(class.strategies, class.members.len()) as usize;

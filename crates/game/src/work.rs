@@ -1,9 +1,9 @@
 //! A budget counted in operations, so that giving up does not depend on the machine.
 
 /// Roughly the number of machine multiplications that a method may still spend.
-pub(crate) struct Work(u64);
+pub(crate) struct WorkBudget(u64);
 
-impl Work {
+impl WorkBudget {
     pub(crate) fn new(operations: u64) -> Self {
         Self(operations)
     }
@@ -12,6 +12,11 @@ impl Work {
     pub(crate) fn spend(&mut self, operations: usize) -> Option<()> {
         self.0 = self.0.saturating_sub(operations as u64);
         (!self.is_spent()).then_some(())
+    }
+
+    #[cfg(test)]
+    pub(crate) fn left(&self) -> u64 {
+        self.0
     }
 
     pub(crate) fn is_spent(&self) -> bool {
@@ -34,7 +39,7 @@ mod tests {
 
     #[test]
     fn a_loan_is_capped_and_only_what_it_uses_is_charged() {
-        let mut work = Work::new(100);
+        let mut work = WorkBudget::new(100);
         assert_eq!(work.lend(30, |loan| loan.spend(10)), Some(()));
         assert_eq!(work.lend(30, |loan| loan.spend(50)), None);
         assert_eq!(work.0, 100 - 10 - 30);

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use dashu_int::IBig;
 use dashu_int::ops::BitTest;
 
-use super::tableau::{Basis, Matrix, Number, follow_path, opponent};
-use crate::work::Work;
+use super::tableau::{Basis, Label, Matrix, Number, follow_path, opponent};
+use crate::work::WorkBudget;
 
 impl Number for IBig {
     fn is_positive(&self) -> bool {
@@ -43,8 +43,8 @@ impl Number for IBig {
 /// The mix of each side at the end of the path from `label`, unless the work runs out.
 pub(super) fn path_end(
     payoffs: &[&Matrix<IBig>],
-    label: (usize, usize),
-    work: &mut Work,
+    label: Label,
+    work: &mut WorkBudget,
 ) -> Option<Vec<Vec<f64>>> {
     let tableaux = follow_path(payoffs, label, work)?;
     tableaux.iter().map(|tableau| probabilities(&tableau.weights())).collect()
@@ -54,7 +54,7 @@ pub(super) fn path_end(
 pub(super) fn vertex(
     payoffs: &[&Matrix<IBig>],
     bases: &[Basis],
-    work: &mut Work,
+    work: &mut WorkBudget,
 ) -> Option<Vec<Vec<f64>>> {
     let mix = |(side, basis): (usize, &Basis)| {
         let opposing = payoffs[opponent(side, payoffs.len())];
@@ -76,7 +76,7 @@ pub(super) fn vertex(
 
 /// Solves a square system, whose last column is the right-hand side, by fraction-free elimination.
 /// Gives the numerators over a positive denominator.
-fn bareiss(mut rows: Matrix<IBig>, work: &mut Work) -> Option<(Vec<IBig>, IBig)> {
+fn bareiss(mut rows: Matrix<IBig>, work: &mut WorkBudget) -> Option<(Vec<IBig>, IBig)> {
     let size = rows.len();
     let mut previous = IBig::ONE;
     for step in 0..size {
@@ -128,8 +128,8 @@ mod tests {
     fn assert_every_label_leads_to_an_equilibrium(games: &[usize]) {
         let sides = games.len();
         let integers: Vec<_> = games.iter().map(|&bits| matrix(bits)).collect();
-        for label in (0..3 * sides).map(|label| (label / 3, label % 3)) {
-            let mix = path_end(&Vec::from_iter(&integers), label, &mut Work::new(1_000_000));
+        for label in (0..3 * sides).map(|index| Label { side: index / 3, strategy: index % 3 }) {
+            let mix = path_end(&Vec::from_iter(&integers), label, &mut WorkBudget::new(1_000_000));
             let mix = mix.expect("the path must not cycle");
             for (side, &bits) in games.iter().enumerate() {
                 let mean = |mix: &[f64], values: &[f64]| -> f64 {
@@ -157,7 +157,7 @@ mod tests {
         let check = |payoffs: [[u8; 2]; 2], played: &[usize]| {
             let payoffs = payoffs.map(|row| row.map(IBig::from).to_vec()).to_vec();
             let basis = Basis { support: played.to_vec(), tight: played.to_vec() };
-            vertex(&[&payoffs], &[basis], &mut Work::new(1_000_000))
+            vertex(&[&payoffs], &[basis], &mut WorkBudget::new(1_000_000))
         };
         assert_eq!(check([[1, 4], [2, 1]], &[0, 1]), Some(vec![vec![0.75, 0.25]]));
         assert_eq!(check([[1, 4], [2, 1]], &[0]), None, "the other strategy earns more");

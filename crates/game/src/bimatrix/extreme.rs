@@ -44,7 +44,8 @@ impl Labels {
         }
     }
 
-    fn answers(self, other: Self) -> bool {
+    /// Whether all that this mix plays is a best response to the `other`.
+    fn is_best_against(self, other: Self) -> bool {
         self.support & !other.responses == 0
     }
 }
@@ -79,7 +80,7 @@ pub(super) fn equilibria<N: Number>(
     let mut found = Vec::new();
     for (own, own_mix) in &first {
         for (other, other_mix) in &second {
-            if own.answers(*other) && other.answers(*own) {
+            if own.is_best_against(*other) && other.is_best_against(*own) {
                 found.push(vec![own_mix.clone(), other_mix.clone()]);
             }
         }

@@ -12,9 +12,9 @@ mod tableau;
 use std::collections::BTreeSet;
 
 use self::payoffs::Payoffs;
-use self::tableau::{Basis, Tableau, follow_path};
+use self::tableau::{Basis, Label, Tableau, follow_path};
 use crate::table::Table;
-use crate::work::Work;
+use crate::work::WorkBudget;
 
 /// How vertices are worked out.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub(crate) fn extreme(table: &Table, arithmetic: Arithmetic) -> Option<Vec<Vec<V
 pub(crate) fn equilibria(table: &Table) -> Vec<Vec<Vec<f64>>> {
     let shape = table.shape();
     let first = Payoffs::new(table, 0);
-    let labels = |side| (0..shape.strategies(side)).map(move |strategy| (side, strategy));
+    let labels = |side| (0..shape.strategies(side)).map(move |strategy| Label { side, strategy });
     let mut budget = Budget::new(shape.strategies(0) * shape.strategies(1));
     if !shape.is_symmetric_pair() {
         let sides = [&first, &Payoffs::new(table, 1)];
@@ -55,16 +55,16 @@ pub(crate) fn equilibria(table: &Table) -> Vec<Vec<Vec<f64>>> {
 
 /// The work left for all labels together, in each arithmetic.
 struct Budget {
-    rounded: Work,
-    exact: Work,
+    rounded: WorkBudget,
+    exact: WorkBudget,
 }
 
 impl Budget {
     /// The exact share grows with the table, between limits.
     fn new(cells: usize) -> Self {
         Self {
-            rounded: Work::new(20_000_000_000),
-            exact: Work::new((cells as u64).clamp(1_000, 20_000) * 250_000),
+            rounded: WorkBudget::new(20_000_000_000),
+            exact: WorkBudget::new((cells as u64).clamp(1_000, 20_000) * 250_000),
         }
     }
 }
@@ -72,7 +72,7 @@ impl Budget {
 /// A mix per side for each end reached. If one is `needed`, the first may exceed the budget.
 fn path_ends(
     sides: &[&Payoffs],
-    labels: impl Iterator<Item = (usize, usize)>,
+    labels: impl Iterator<Item = Label>,
     budget: &mut Budget,
     needed: bool,
 ) -> Vec<Vec<Vec<f64>>> {
@@ -80,10 +80,10 @@ fn path_ends(
     let integers: Vec<_> = sides.iter().map(|side| &side.integers).collect();
     let (rows, columns) = (rounded[0].len(), rounded[0][0].len());
     // Rounding can send a path round in circles.
-    let patience = 50 * (rows + columns) as u64 * (rows * (columns + 1)) as u64;
+    let path_limit = 50 * (rows + columns) as u64 * (rows * (columns + 1)) as u64;
 
     let mut ends = Vec::new();
-    let mut unlimited = Work::new(u64::MAX);
+    let mut unlimited = WorkBudget::new(u64::MAX);
     let (mut tried, mut confirmed) = (BTreeSet::new(), BTreeSet::new());
     let mut failed = Vec::new();
     for label in labels {
@@ -91,7 +91,7 @@ fn path_ends(
         if work.is_spent() || budget.rounded.is_spent() {
             break;
         }
-        let guess = budget.rounded.lend(patience, |work| follow_path(&rounded, label, work));
+        let guess = budget.rounded.lend(path_limit, |work| follow_path(&rounded, label, work));
         let Some(tableaux) = guess else {
             failed.push(label);
             continue;
@@ -111,4 +111,45 @@ fn path_ends(
         ends.extend(exact::path_end(&integers, label, work));
     }
     ends
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Shape;
+
+    /// A game without ties, in which the end of each path is one well-defined vertex.
+    fn scattered_game(size: usize) -> Table {
+        let cost = |index: usize| 2.0 + libm::sin((index * index) as f64);
+        let costs = (0..size * size).map(|cell| vec![cost(2 * cell), cost(2 * cell + 1)]);
+        Table::new(Shape::asymmetric(&[size, size]).unwrap(), costs.collect()).unwrap()
+    }
+
+    #[test]
+    fn floating_point_paths_end_where_integer_ones_do_for_far_less_exact_work() {
+        const WORK: u64 = 1 << 40;
+        for size in [8, 12, 16] {
+            let table = scattered_game(size);
+            let sides = [&Payoffs::new(&table, 0), &Payoffs::new(&table, 1)];
+            let labels =
+                (0..2 * size).map(|index| Label { side: index / size, strategy: index % size });
+
+            let mut plain_work = WorkBudget::new(WORK);
+            let mut expected = Vec::new();
+            for label in labels.clone() {
+                let integers = sides.map(|side| &side.integers);
+                let end = exact::path_end(&integers, label, &mut plain_work).unwrap();
+                if !expected.contains(&end) {
+                    expected.push(end);
+                }
+            }
+
+            let mut budget =
+                Budget { rounded: WorkBudget::new(WORK), exact: WorkBudget::new(WORK) };
+            assert_eq!(path_ends(&sides, labels, &mut budget, false), expected);
+            // Paths that were followed again in integers would cost as much as the plain ones.
+            let (spent, plain) = (WORK - budget.exact.left(), WORK - plain_work.left());
+            assert!(10 * spent < plain, "size {size}: {spent} against {plain}");
+        }
+    }
 }

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use std::collections::{HashSet, VecDeque};
 
 use crate::equilibrium::trimmed;
-use crate::work::Work;
+use crate::work::WorkBudget;
 
 pub(super) type Matrix<N> = Vec<Vec<N>>;
 
@@ -53,26 +53,36 @@ pub(super) struct Tableau<N> {
     free: Vec<Variable>,
 }
 
+/// A strategy of one side. A Lemke–Howson path starts by dropping one label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Label {
+    pub(super) side: usize,
+    pub(super) strategy: usize,
+}
+
 /// The opponent of `side` when there are `sides`, one or two.
 pub(super) fn opponent(side: usize, sides: usize) -> usize {
     (side + 1) % sides
 }
 
-/// Pivots from the origin, dropping the label of a `(side, strategy)`, until it is picked up again.
+/// Pivots from the origin, dropping `label`, until it is picked up again.
 pub(super) fn follow_path<N: Number>(
     payoffs: &[&Matrix<N>],
-    label: (usize, usize),
-    work: &mut Work,
+    label: Label,
+    work: &mut WorkBudget,
 ) -> Option<Vec<Tableau<N>>> {
     let sides = payoffs.len();
     let mut tableaux: Vec<_> =
         (0..sides).map(|s| Tableau::new(payoffs[opponent(s, sides)])).collect();
-    let (mut side, mut entering) = (label.0, Variable::Weight(label.1));
+    let mut side = label.side;
+    let mut entering = Variable::Weight(label.strategy);
     loop {
         let next = opponent(side, sides);
         let (found, complement) = match tableaux[side].enter(entering, work)? {
-            Variable::Weight(strategy) => ((side, strategy), Variable::Slack(strategy)),
-            Variable::Slack(strategy) => ((next, strategy), Variable::Weight(strategy)),
+            Variable::Weight(strategy) => (Label { side, strategy }, Variable::Slack(strategy)),
+            Variable::Slack(strategy) => {
+                (Label { side: next, strategy }, Variable::Weight(strategy))
+            }
         };
         if found == label {
             return Some(tableaux);
@@ -141,7 +151,7 @@ impl<N: Number> Tableau<N> {
     }
 
     /// Makes `entering` basic, and returns the variable that it displaces.
-    fn enter(&mut self, entering: Variable, work: &mut Work) -> Option<Variable> {
+    fn enter(&mut self, entering: Variable, work: &mut WorkBudget) -> Option<Variable> {
         let column = self.column_of(entering)?;
         let row = self.leaving_row(column)?;
         work.spend(self.rows.len() * self.rows[row].len() * self.rows[row][column].effort())?;
@@ -180,17 +190,17 @@ impl<N: Number> Tableau<N> {
 }
 
 /// Floating-point entries closer than this are taken to be equal.
-const BLUR: f64 = 1e-11;
+const ENTRY_TOLERANCE: f64 = 1e-11;
 
 /// Rows are divided through at each pivot, so the denominator stays 1.
 impl Number for f64 {
     fn is_positive(&self) -> bool {
-        *self > BLUR
+        *self > ENTRY_TOLERANCE
     }
 
     fn compare(a: (&f64, &f64), b: (&f64, &f64)) -> Ordering {
         let difference = a.0 * b.1 - b.0 * a.1;
-        if difference.abs() <= BLUR * (a.1 + b.1) {
+        if difference.abs() <= ENTRY_TOLERANCE * (a.1 + b.1) {
             Ordering::Equal
         } else {
             difference.total_cmp(&0.0)
@@ -198,7 +208,7 @@ impl Number for f64 {
     }
 
     fn shares(weights: &[f64]) -> Option<Vec<f64>> {
-        weights.iter().any(Number::is_positive).then(|| trimmed(weights, BLUR))
+        weights.iter().any(Number::is_positive).then(|| trimmed(weights, ENTRY_TOLERANCE))
     }
 
     fn effort(&self) -> usize {

@@ -3,7 +3,7 @@
 use super::polynomial::Polynomials;
 use crate::equilibrium::trimmed;
 use crate::linear::{dot, norm, solve};
-use crate::work::Work;
+use crate::work::WorkBudget;
 
 /// A strategy this much less likely than the likeliest is taken to be unplayed.
 const UNPLAYED: f64 = 1e-6;
@@ -15,7 +15,7 @@ const DAMPING: f64 = 1e-13;
 
 /// A mix near `rough` in which a class's played strategies cost the same, if Newton's method finds
 /// one. Whether an unplayed one is cheaper is for the caller to check.
-pub(super) fn polish(game: &Polynomials, rough: &[f64], work: &mut Work) -> Option<Vec<f64>> {
+pub(super) fn polish(game: &Polynomials, rough: &[f64], work: &mut WorkBudget) -> Option<Vec<f64>> {
     let trim =
         |mix: &[f64], floor| Vec::from_iter(game.classes().flat_map(|c| trimmed(&mix[c], floor)));
     let mut mix = trim(rough, UNPLAYED);
@@ -38,7 +38,7 @@ fn newton_step(
     game: &Polynomials,
     mix: &[f64],
     support: &[usize],
-    work: &mut Work,
+    work: &mut WorkBudget,
 ) -> Option<Vec<f64>> {
     let at = game.evaluate(mix, work)?;
     let (mut rows, mut residuals) = (Vec::new(), Vec::new());

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::cost;
 use crate::table::Table;
-use crate::work::Work;
+use crate::work::WorkBudget;
 
 /// One variable and one polynomial per strategy of each class, with costs scaled to lie in 0..=1.
 pub(super) struct Polynomials {
@@ -71,7 +71,7 @@ impl Polynomials {
     }
 
     /// Also charges for the linear system that every caller goes on to solve.
-    pub(super) fn evaluate(&self, mix: &[f64], work: &mut Work) -> Option<Evaluation> {
+    pub(super) fn evaluate(&self, mix: &[f64], work: &mut WorkBudget) -> Option<Evaluation> {
         let size = self.size();
         work.spend(size.saturating_pow(3) / 3)?;
         let mut costs = vec![0.0; size];
