@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::desk::{Desk, number, time_per_task};
 use crate::row::{Row, Target};
+use crate::work_dir::{WorkDir, number, time_per_task};
 use crate::{Result, inputs, peers, timing};
 
 pub(crate) const WORKERS: u32 = 1_000;
@@ -25,9 +25,9 @@ fn task(index: u64) -> (u64, u64) {
 }
 
 /// Writes the file of tasks, and gives a scenario that ends in its `[network]`.
-pub(crate) fn scenario(desk: &Desk, workers: u32, tasks: u64) -> Result<String> {
+pub(crate) fn scenario(work_dir: &WorkDir, workers: u32, tasks: u64) -> Result<String> {
     let rows = (0..tasks).map(task).map(|(work, input)| format!("{work},{input},{OUTPUT}"));
-    desk.write("bag.csv", inputs::table("work,input,output", rows))?;
+    work_dir.write("bag.csv", inputs::table("work,input,output", rows))?;
     let hosts = String::from_iter((0..workers).map(|at| format!("{{ speed = {} }},", speed(at))));
     Ok(format!(
         "hosts = [{hosts}]
@@ -38,13 +38,13 @@ pub(crate) fn scenario(desk: &Desk, workers: u32, tasks: u64) -> Result<String> 
     ))
 }
 
-pub(crate) fn dedicated(desk: &Desk) -> Result<Vec<Row>> {
-    let scenario = scenario(desk, WORKERS, TASKS)?;
-    let ours = time_per_task(&desk.load(&scenario)?)?;
-    let whole = timing::best(|| desk.program(&scenario, "run"))?;
+pub(crate) fn dedicated(work_dir: &WorkDir) -> Result<Vec<Row>> {
+    let scenario = scenario(work_dir, WORKERS, TASKS)?;
+    let ours = time_per_task(&work_dir.load(&scenario)?)?;
+    let whole = timing::best(|| work_dir.program(&scenario, "run"))?;
     let makespan = ours.value.all.makespan();
     peers::check_agreement(makespan, number(&whole.value, "makespan")?)?;
-    let simgrid = peers::simgrid(desk, &format!("bag {WORKERS} {TASKS}"), makespan)?;
+    let simgrid = peers::simgrid(work_dir, &format!("bag {WORKERS} {TASKS}"), makespan)?;
     Ok(vec![
         Row::against(
             "BAG, 1,000 workers, 1e6 tasks in memory, per task",
@@ -61,14 +61,14 @@ pub(crate) fn dedicated(desk: &Desk) -> Result<Vec<Row>> {
     ])
 }
 
-pub(crate) fn shared(desk: &Desk) -> Result<Vec<Row>> {
+pub(crate) fn shared(work_dir: &WorkDir) -> Result<Vec<Row>> {
     let time_with = |workers| {
-        let scenario = scenario(desk, workers, SHARED_TASKS)?;
-        time_per_task(&desk.load(&format!("{scenario}\nuplink = {UPLINK}"))?)
+        let scenario = scenario(work_dir, workers, SHARED_TASKS)?;
+        time_per_task(&work_dir.load(&format!("{scenario}\nuplink = {UPLINK}"))?)
     };
     let (ours, wider) = (time_with(WORKERS)?, time_with(10 * WORKERS)?);
     let arguments = format!("bag {WORKERS} {SHARED_TASKS} {UPLINK}");
-    let simgrid = peers::simgrid(desk, &arguments, ours.value.all.makespan())?;
+    let simgrid = peers::simgrid(work_dir, &arguments, ours.value.all.makespan())?;
     Ok(vec![
         Row::against(
             "SHARED, 1,000 workers, 1e5 tasks, per task",

@@ -1,16 +1,17 @@
 //! Contended networks, time-shared VMs, and the memory of very large runs.
 
-use crate::desk::{Desk, time_per_task};
 use crate::row::{Row, Target};
+use crate::work_dir::{WorkDir, time_per_task};
 use crate::{Result, bag, inputs, peers};
 
 const FLOWS: u64 = 100_000;
 
-pub(crate) fn fat_tree(desk: &Desk) -> Result<Vec<Row>> {
-    let ours = time_per_task(&desk.load(&inputs::flows(desk, FLOWS)?)?)?;
+pub(crate) fn fat_tree(work_dir: &WorkDir) -> Result<Vec<Row>> {
+    let ours = time_per_task(&work_dir.load(&inputs::flows(work_dir, FLOWS)?)?)?;
     let (duration, makespan) = (ours.value.all.mean_response(), ours.value.all.makespan());
     let at_once = duration.zip(makespan).map_or(0.0, |(mean, span)| mean * FLOWS as f64 / span);
-    let simgrid = peers::simgrid(desk, &format!("fat-tree {} flows.csv", inputs::PORTS), duration)?;
+    let simgrid =
+        peers::simgrid(work_dir, &format!("fat-tree {} flows.csv", inputs::PORTS), duration)?;
     Ok(vec![Row::against(
         format!("1e5 random flows on a fat tree of 1,024 hosts, {at_once:.0} at once, per flow"),
         ours.seconds,
@@ -19,9 +20,9 @@ pub(crate) fn fat_tree(desk: &Desk) -> Result<Vec<Row>> {
     )])
 }
 
-pub(crate) fn time_sharing(desk: &Desk) -> Result<Vec<Row>> {
+pub(crate) fn time_sharing(work_dir: &WorkDir) -> Result<Vec<Row>> {
     let time_of = |tasks: u64| {
-        time_per_task(&desk.load(&format!(
+        time_per_task(&work_dir.load(&format!(
             "hosts = [{{ count = 125, cores = 8 }}]
             vms = [{{ count = 1000, sharing = 'time' }}]
             [[users]]
@@ -42,7 +43,7 @@ pub(crate) fn time_sharing(desk: &Desk) -> Result<Vec<Row>> {
 
 const WORK: &str = "{ law = 'exponential', mean = '1 Gflop' }";
 
-pub(crate) fn memory(desk: &Desk) -> Result<Vec<Row>> {
+pub(crate) fn memory(work_dir: &WorkDir) -> Result<Vec<Row>> {
     let hosts = format!(
         "hosts = [{{ count = 1e6 }}]
         {}
@@ -52,12 +53,12 @@ pub(crate) fn memory(desk: &Desk) -> Result<Vec<Row>> {
     Ok(vec![
         Row::megabytes(
             "Matmul with 1e8 tasks",
-            desk.peak_memory(&inputs::matmul(10_000), "run")?,
+            work_dir.peak_memory(&inputs::matmul(10_000), "run")?,
             50.0,
         ),
         Row::megabytes(
             "1e6 hosts, 1e7 random tasks at once",
-            desk.peak_memory(&hosts, "run")?,
+            work_dir.peak_memory(&hosts, "run")?,
             1000.0,
         ),
     ])

@@ -2,15 +2,15 @@
 
 use makespan_game::{Shape, Table, solve};
 
-use crate::desk::{Desk, number};
 use crate::row::{Row, Target};
+use crate::work_dir::{WorkDir, number};
 use crate::{Result, bag, inputs, timing};
 
 const PAPER: &str = include_str!("../../scenarios/paper.toml");
 
-pub(crate) fn paper(desk: &Desk) -> Result<Vec<Row>> {
+pub(crate) fn paper(work_dir: &WorkDir) -> Result<Vec<Row>> {
     let on_threads = |threads: u32| {
-        timing::best(|| timing::wall(|| desk.program(PAPER, &format!("game --jobs {threads}"))))
+        timing::best(|| timing::wall(|| work_dir.program(PAPER, &format!("game --jobs {threads}"))))
     };
     let (one, two) = (on_threads(1)?, on_threads(2)?);
     let tasks = number(&one.value.value, "simulated_tasks")?;
@@ -30,7 +30,7 @@ pub(crate) fn paper(desk: &Desk) -> Result<Vec<Row>> {
     ])
 }
 
-pub(crate) fn solving(_: &Desk) -> Result<Vec<Row>> {
+pub(crate) fn solving(_: &WorkDir) -> Result<Vec<Row>> {
     let row = |(size, most): (usize, f64)| {
         let symmetric = time_to_solve(Shape::symmetric(2, size)?)?;
         let seconds = symmetric.max(time_to_solve(Shape::asymmetric(&[size, size])?)?);

@@ -6,14 +6,14 @@ use std::rc::Rc;
 use makespan_kernel::{EventQueue, Stream};
 use simcore::{Event, EventHandler, Simulation, SimulationContext};
 
-use crate::desk::Desk;
 use crate::row::{Row, Target};
 use crate::timing::{self, Timed};
+use crate::work_dir::WorkDir;
 use crate::{Result, inputs, peers};
 
 const EVENTS: u64 = 3_000_000;
 
-pub(crate) fn rows(_: &Desk) -> Result<Vec<Row>> {
+pub(crate) fn rows(_: &WorkDir) -> Result<Vec<Row>> {
     let row = |(pending, least): (u32, f64)| {
         let (ours, theirs) = (timing::best(|| ours(pending))?, timing::best(|| simcore(pending))?);
         peers::check_agreement(Some(ours.value), theirs.value)?;

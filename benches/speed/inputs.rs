@@ -1,11 +1,11 @@
-//! Scenarios of any number of tasks. Those that need a file write it to the desk.
+//! Scenarios of any number of tasks. Those that need a file write it to the working folder.
 
 use std::fmt::Write;
 
 use makespan_kernel::Stream;
 
 use crate::Result;
-use crate::desk::Desk;
+use crate::work_dir::WorkDir;
 
 pub(crate) const STAR: &str = "network = { bandwidth = '1 Gbit/s', latency = '500 us' }";
 /// The ports of a fat tree of 1,024 hosts.
@@ -48,7 +48,7 @@ pub(crate) fn random(tasks: u64) -> String {
 }
 
 /// Flows between random hosts, of which about 1,000 are under way at once.
-pub(crate) fn flows(desk: &Desk, flows: u64) -> Result<String> {
+pub(crate) fn flows(work_dir: &WorkDir, flows: u64) -> Result<String> {
     let (hosts, mut stream, mut start) = (PORTS.pow(3) / 4, stream(), 0.0);
     let flow = |_| {
         let src = stream.below(hosts);
@@ -56,7 +56,7 @@ pub(crate) fn flows(desk: &Desk, flows: u64) -> Result<String> {
         start += exponential(&mut stream, 2.6e-3);
         format!("h-{src},h-{dst},{},{start}", 1 + stream.below(250_000_000))
     };
-    desk.write("flows.csv", table("src,dst,bytes,start", (0..flows).map(flow)))?;
+    work_dir.write("flows.csv", table("src,dst,bytes,start", (0..flows).map(flow)))?;
     Ok(format!(
         "hosts = [{{ name = 'h', count = {hosts} }}]
         network = {{ topology = 'fat-tree', ports = {PORTS}, bandwidth = '1 Gbit/s' }}
@@ -75,8 +75,8 @@ fn jobs(count: u64) -> impl Iterator<Item = [u64; 6]> {
     })
 }
 
-fn log(desk: &Desk, kind: &str, text: String) -> Result<String> {
-    desk.write("log.txt", text)?;
+fn log(work_dir: &WorkDir, kind: &str, text: String) -> Result<String> {
+    work_dir.write("log.txt", text)?;
     Ok(format!(
         "hosts = [{{ count = 16, cores = 16 }}]
         scheduler = {{ policy = 'easy' }}
@@ -84,27 +84,27 @@ fn log(desk: &Desk, kind: &str, text: String) -> Result<String> {
     ))
 }
 
-pub(crate) fn swf(desk: &Desk, count: u64) -> Result<String> {
+pub(crate) fn swf(work_dir: &WorkDir, count: u64) -> Result<String> {
     let line = |[id, submit, seconds, cores, minutes, user]: [u64; 6]| {
         let estimate = 60 * minutes;
         format!(
             "{id} {submit} 0 {seconds} {cores} -1 -1 {cores} {estimate} -1 1 {user} 1 1 1 1 -1 -1"
         )
     };
-    log(desk, "swf", table("; Version: 2.2", jobs(count).map(line)))
+    log(work_dir, "swf", table("; Version: 2.2", jobs(count).map(line)))
 }
 
-pub(crate) fn sacct(desk: &Desk, count: u64) -> Result<String> {
+pub(crate) fn sacct(work_dir: &WorkDir, count: u64) -> Result<String> {
     let line = |job: [u64; 6]| job.map(|field| field.to_string()).join("|");
     log(
-        desk,
+        work_dir,
         "sacct",
         table("JobID|Submit|ElapsedRaw|NCPUS|TimelimitRaw|UID", jobs(count).map(line)),
     )
 }
 
 /// Layers of 200 tasks, each of which needs the files of three in the layer before.
-pub(crate) fn workflow(desk: &Desk, tasks: u64) -> Result<String> {
+pub(crate) fn workflow(work_dir: &WorkDir, tasks: u64) -> Result<String> {
     const WIDTH: u64 = 200;
     let (mut stream, mut dax) = (stream(), "<adag>\n".to_owned());
     let uses = |task: u64, link: &str| {
@@ -122,7 +122,7 @@ pub(crate) fn workflow(desk: &Desk, tasks: u64) -> Result<String> {
         writeln!(dax, "<job id='t{task}' runtime='{seconds:.3}'>{inputs}{output}</job>")?;
         writeln!(dax, "<child ref='t{task}'>{links}</child>")?;
     }
-    desk.write("workflow.xml", dax + "</adag>\n")?;
+    work_dir.write("workflow.xml", dax + "</adag>\n")?;
     Ok("hosts = [{ count = 50 }, { count = 30, speed = 2e9 }, { count = 20, speed = 3e9 }]
         network = { topology = 'full', bandwidth = '1 Gbit/s' }
         scheduler = { policy = 'heft' }
@@ -131,13 +131,13 @@ pub(crate) fn workflow(desk: &Desk, tasks: u64) -> Result<String> {
 }
 
 /// An inconsistent matrix for 16 hosts: each time is a task's size times a factor of its own.
-pub(crate) fn etc(desk: &Desk, tasks: u64, policy: &str) -> Result<String> {
+pub(crate) fn etc(work_dir: &WorkDir, tasks: u64, policy: &str) -> Result<String> {
     let mut stream = stream();
     let row = |_| {
         let size = 1 + stream.below(3000);
         [(); 16].map(|()| (size * (1 + stream.below(1000))).to_string()).join(" ")
     };
-    desk.write("etc.txt", table("# Seconds", (0..tasks).map(row)))?;
+    work_dir.write("etc.txt", table("# Seconds", (0..tasks).map(row)))?;
     Ok(format!(
         "hosts = [{{ count = 16 }}]
         scheduler = {{ policy = '{policy}' }}

@@ -4,7 +4,6 @@
 
 mod bag;
 mod cluster;
-mod desk;
 mod fit;
 mod games;
 mod growth;
@@ -16,14 +15,15 @@ mod schedulers;
 mod timing;
 mod torus;
 mod traces;
+mod work_dir;
 
 use std::process::ExitCode;
 
-use desk::Desk;
 use row::Row;
+use work_dir::WorkDir;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-type Group = fn(&Desk) -> Result<Vec<Row>>;
+type Group = fn(&WorkDir) -> Result<Vec<Row>>;
 
 const GROUPS: [(&str, Group); 15] = [
     ("hold", hold::rows),
@@ -61,7 +61,7 @@ fn main() -> ExitCode {
         if !wanted.is_empty() && !wanted.iter().any(|wanted| wanted == name) {
             continue;
         }
-        match Desk::new().and_then(|desk| group(&desk)) {
+        match WorkDir::new().and_then(|work_dir| group(&work_dir)) {
             Ok(rows) => rows.iter().for_each(|row| println!("| `{name}` {row}")),
             Err(error) => {
                 eprintln!("`{name}` failed: {error}");

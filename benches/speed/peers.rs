@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::Result;
-use crate::desk::Desk;
 use crate::row::{IfPresent, Missing};
 use crate::timing::{self, Timed};
+use crate::work_dir::WorkDir;
 
 /// How far two simulators' results may differ, relatively.
 const AGREEMENT: f64 = 1e-9;
@@ -32,14 +32,18 @@ pub(crate) fn check_agreement(ours: Option<f64>, theirs: f64) -> Result<()> {
 }
 
 /// The CPU seconds of `peers/simgrid.cpp`, which must print `ours`.
-pub(crate) fn simgrid(desk: &Desk, arguments: &str, ours: Option<f64>) -> Result<IfPresent<f64>> {
+pub(crate) fn simgrid(
+    work_dir: &WorkDir,
+    arguments: &str,
+    ours: Option<f64>,
+) -> Result<IfPresent<f64>> {
     let mut flags = Command::new("pkg-config");
     if !works(flags.args(["--cflags", "--libs", "simgrid"]))
         || !works(Command::new("c++").arg("--version"))
     {
         return Ok(Err(Missing("`apt-get install libsimgrid-dev g++ pkg-config`")));
     }
-    let (flags, program) = (timing::process(&mut flags)?.value, desk.path("simgrid"));
+    let (flags, program) = (timing::process(&mut flags)?.value, work_dir.path("simgrid"));
     timing::process(
         Command::new("c++")
             .args(["-std=c++17", "-O2", "-o"])
@@ -47,20 +51,20 @@ pub(crate) fn simgrid(desk: &Desk, arguments: &str, ours: Option<f64>) -> Result
             .args(flags.split_whitespace()),
     )?;
     let mut command = Command::new(program);
-    command.current_dir(desk.path("")).args(CONTEXTS).args(arguments.split(' '));
+    command.current_dir(work_dir.path("")).args(CONTEXTS).args(arguments.split(' '));
     let theirs = timing::best(|| timing::process(&mut command))?;
     check_agreement(ours, theirs.value.trim().parse()?)?;
     Ok(Ok(theirs.seconds))
 }
 
 /// The CPU seconds of SciPy's five fits, without those of starting Python and reading the times.
-pub(crate) fn scipy(desk: &Desk, times: &[f64]) -> Result<IfPresent<f64>> {
+pub(crate) fn scipy(work_dir: &WorkDir, times: &[f64]) -> Result<IfPresent<f64>> {
     if !works(Command::new("python3").args(["-c", "import scipy"])) {
         return Ok(Err(Missing("`pip install scipy`")));
     }
     let bytes = Vec::from_iter(times.iter().flat_map(|time| time.to_le_bytes()));
     let mut command = Command::new("python3");
-    command.args([source("scipy_fit.py"), desk.write("times", bytes)?]);
+    command.args([source("scipy_fit.py"), work_dir.write("times", bytes)?]);
     // Threads that spin while they wait would count against it.
     command.env("OPENBLAS_NUM_THREADS", "1");
     let fit =

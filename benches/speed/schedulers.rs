@@ -6,9 +6,9 @@ use std::sync::Arc;
 use makespan_model::{Setup, Task, TaskList, Workload};
 use makespan_workload::{Log, ReadOptions};
 
-use crate::desk::{Desk, simulate};
 use crate::row::{IfPresent, Missing, Row, Target};
 use crate::timing::best_cpu;
+use crate::work_dir::{WorkDir, simulate};
 use crate::{Result, inputs};
 
 fn public_log(name: &str) -> IfPresent<PathBuf> {
@@ -19,7 +19,7 @@ fn public_log(name: &str) -> IfPresent<PathBuf> {
 
 /// Reading and replaying a log on hosts of one core, against only parsing it.
 fn replay(
-    desk: &Desk,
+    work_dir: &WorkDir,
     (name, hosts): (&str, u32),
     policy: &str,
     most: f64,
@@ -36,13 +36,13 @@ fn replay(
         path.display()
     );
     let parsing = best_cpu(|| Ok(Log::read_swf(&path, &ReadOptions::default())?))?.seconds;
-    let ours = best_cpu(|| simulate(&desk.load(&scenario)?))?.seconds;
+    let ours = best_cpu(|| simulate(&work_dir.load(&scenario)?))?.seconds;
     let row = Row::against(work, ours, ("parsing it", Ok(parsing)), Target::Within(most));
-    Ok((row, Some(desk.load(&scenario)?)))
+    Ok((row, Some(work_dir.load(&scenario)?)))
 }
 
-pub(crate) fn easy(desk: &Desk) -> Result<Vec<Row>> {
-    let (row, setup) = replay(desk, ("KTH-SP2.swf.gz", 100), "easy", 10.0)?;
+pub(crate) fn easy(work_dir: &WorkDir) -> Result<Vec<Row>> {
+    let (row, setup) = replay(work_dir, ("KTH-SP2.swf.gz", 100), "easy", 10.0)?;
     let Some(setup) = setup else { return Ok(vec![row]) };
     let longer = repeated(&setup, 10)?;
     let growth = Row::against(
@@ -70,12 +70,12 @@ fn repeated(setup: &Setup, times: u32) -> Result<Setup> {
     Ok(longer)
 }
 
-pub(crate) fn conservative(desk: &Desk) -> Result<Vec<Row>> {
-    Ok(vec![replay(desk, ("wagap-2013.swf.gz", 2176), "conservative", 50.0)?.0])
+pub(crate) fn conservative(work_dir: &WorkDir) -> Result<Vec<Row>> {
+    Ok(vec![replay(work_dir, ("wagap-2013.swf.gz", 2176), "conservative", 50.0)?.0])
 }
 
-pub(crate) fn heft(desk: &Desk) -> Result<Vec<Row>> {
-    let scenario = inputs::workflow(desk, 100_000)?;
-    let seconds = best_cpu(|| simulate(&desk.load(&scenario)?))?.seconds;
+pub(crate) fn heft(work_dir: &WorkDir) -> Result<Vec<Row>> {
+    let scenario = inputs::workflow(work_dir, 100_000)?;
+    let seconds = best_cpu(|| simulate(&work_dir.load(&scenario)?))?.seconds;
     Ok(vec![Row::seconds("Reading, planning and running 1e5 tasks on 100 hosts", seconds, 10.0)])
 }

@@ -12,7 +12,7 @@ use crate::Result;
 
 const MOST_TRIES: usize = 10;
 /// No further try begins once the earlier ones have taken so many seconds.
-const PATIENCE: f64 = 3.0;
+const TIME_BUDGET: f64 = 3.0;
 
 /// A result, and the seconds that it took.
 pub(crate) struct Timed<T> {
@@ -25,7 +25,7 @@ pub(crate) fn best<T>(mut attempt: impl FnMut() -> Result<Timed<T>>) -> Result<T
     let mut best = attempt()?;
     let mut spent = best.seconds;
     for _ in 1..MOST_TRIES {
-        if spent >= PATIENCE {
+        if spent >= TIME_BUDGET {
             break;
         }
         let next = attempt()?;

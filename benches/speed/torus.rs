@@ -2,11 +2,11 @@
 
 use makespan_torus::{Config, Model, Settings, simulate};
 
-use crate::desk::Desk;
 use crate::row::{Row, Target};
+use crate::work_dir::WorkDir;
 use crate::{Result, bag, timing};
 
-pub(crate) fn rows(desk: &Desk) -> Result<Vec<Row>> {
+pub(crate) fn rows(work_dir: &WorkDir) -> Result<Vec<Row>> {
     let bare_loop = bag::bare_loop(bag::WORKERS)?;
     let mut rows = Vec::new();
     for (radix, percent) in [(8, 10), (8, 70), (16, 10), (16, 70)] {
@@ -21,7 +21,7 @@ pub(crate) fn rows(desk: &Desk) -> Result<Vec<Row>> {
     }
     let (_, rate) = loaded(32, 3, 10)?;
     let scenario = format!("torus = {{ radix = 32, dimensions = 3, rates = [{rate}] }}");
-    let peak = desk.peak_memory(&scenario, "torus")?;
+    let peak = work_dir.peak_memory(&scenario, "torus")?;
     rows.push(Row::megabytes("32×32×32 at 10% of saturation", peak, 1000.0));
     Ok(rows)
 }

@@ -18,9 +18,9 @@ use crate::{Result, peers};
 
 const MAKESPAN: &str = env!("CARGO_BIN_EXE_makespan");
 
-pub(crate) struct Desk(TempDir);
+pub(crate) struct WorkDir(TempDir);
 
-impl Desk {
+impl WorkDir {
     pub(crate) fn new() -> Result<Self> {
         Ok(Self(TempDir::new_in(env!("CARGO_TARGET_TMPDIR"))?))
     }

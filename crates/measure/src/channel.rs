@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use crate::Fault;
+use crate::PeerError;
 
 /// The default time to wait for a silent peer.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The bytes of a number in a frame. Numbers are little-endian.
 pub(crate) const WORD: usize = 8;
 
 /// What a frame asks or answers. An answer has the kind of its request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum FrameKind {
     /// Opens a connection.
     Hello,
     /// Asks for the worker's clock.
@@ -33,11 +33,11 @@ pub(crate) enum Kind {
     Refusal,
 }
 
-impl Kind {
-    pub(crate) fn from_code(code: i32) -> Result<Self, Fault> {
-        use Kind::*;
+impl FrameKind {
+    pub(crate) fn from_code(code: i32) -> Result<Self, PeerError> {
+        use FrameKind::*;
         let all = [Hello, Probe, Untimed, Timed, Arrivals, Block, Busy, Done, Refusal];
-        all.into_iter().find(|&kind| kind as i32 == code).ok_or(Fault::Protocol)
+        all.into_iter().find(|&kind| kind as i32 == code).ok_or(PeerError::Protocol)
     }
 }
 
@@ -46,24 +46,24 @@ pub(crate) trait Channel {
     /// Seconds on a steady clock with any origin.
     fn now(&self) -> f64;
 
-    fn send(&mut self, kind: Kind, payload: &[u8]) -> Result<(), Fault>;
+    fn send(&mut self, kind: FrameKind, payload: &[u8]) -> Result<(), PeerError>;
 
     /// The next frame. It lies in `buffer`, which only grows, so that timed frames allocate
     /// nothing.
-    fn receive<'a>(&mut self, buffer: &'a mut Vec<u8>) -> Result<(Kind, &'a [u8]), Fault>;
+    fn receive<'a>(&mut self, buffer: &'a mut Vec<u8>) -> Result<(FrameKind, &'a [u8]), PeerError>;
 
     /// Sends a request, and gives its answer, which must have `length` bytes.
     fn ask<'a>(
         &mut self,
-        kind: Kind,
+        kind: FrameKind,
         payload: &[u8],
         length: usize,
         buffer: &'a mut Vec<u8>,
-    ) -> Result<&'a [u8], Fault> {
+    ) -> Result<&'a [u8], PeerError> {
         self.send(kind, payload)?;
         match self.receive(buffer)? {
             (answered, answer) if answered == kind && answer.len() == length => Ok(answer),
-            _ => Err(Fault::Protocol),
+            _ => Err(PeerError::Protocol),
         }
     }
 }

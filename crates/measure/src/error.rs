@@ -12,7 +12,7 @@ pub enum Error {
     /// A setting is out of its range.
     #[error("{0}")]
     Setting(String),
-    /// A worker was to listen beyond loopback without leave.
+    /// A worker was to listen beyond loopback, which was not allowed.
     #[error(
         "{0} is not a loopback address: anyone who reaches a worker can use it, \
          so remote connections must be allowed explicitly"
@@ -26,7 +26,7 @@ pub enum Error {
     Start(io::Error),
     /// The exchange with a worker failed.
     #[error("the worker at {0} {1}")]
-    Worker(SocketAddr, Fault),
+    Worker(SocketAddr, PeerError),
     /// The workers' product is not the product of the matrices.
     #[error("the product computed with blocks of {0} is wrong")]
     WrongProduct(usize),
@@ -34,7 +34,7 @@ pub enum Error {
 
 /// What the other end did wrong.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum PeerError {
     /// It did not answer in time.
     #[error("was silent for {0:?}")]
     Silent(Duration),
@@ -76,14 +76,14 @@ pub(crate) fn check_range(name: &str, value: usize, least: usize, most: usize) -
     Err(Error::Setting(format!("{name} must be from {least} to {most}, not {value}")))
 }
 
-pub(crate) fn check_patience(patience: Duration) -> Result<()> {
-    if patience.is_zero() {
+pub(crate) fn check_timeout(timeout: Duration) -> Result<()> {
+    if timeout.is_zero() {
         return Err(Error::Setting("the time to wait for a peer must be above 0".to_owned()));
     }
     Ok(())
 }
 
-pub(crate) fn check_room(bytes: u64) -> Result<()> {
+pub(crate) fn check_free_memory(bytes: u64) -> Result<()> {
     makespan_kernel::check_memory(bytes)
         .map_err(|lack| Error::Setting(format!("an experiment of this size {lack}")))
 }

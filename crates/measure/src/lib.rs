@@ -4,19 +4,19 @@
 //! calls [`serve`], here or on another machine; [`Workers`] starts local ones. Workers ask for no
 //! password and encrypt nothing, so they stay on loopback unless told otherwise.
 //!
-//! Every wait for a peer ends after a `patience` of silence.
+//! Every wait for a peer ends after a `timeout` of silence.
 
 mod channel;
 mod connection;
-mod crew;
 mod error;
 mod matmul;
 mod messages;
+mod pool;
 mod server;
 mod worker;
 mod workers;
 
-pub use error::{Error, Fault};
+pub use error::{Error, PeerError};
 pub use matmul::{BlockTimes, MatmulPlan, MatmulTimes, measure_matmul};
 #[cfg(feature = "mpi")]
 pub use messages::measure_messages_mpi;

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use crate::channel::{Channel, Kind, PATIENCE};
+use crate::channel::{Channel, DEFAULT_TIMEOUT, FrameKind};
 use crate::connection::Connection;
-use crate::error::{Result, check_patience, check_range};
+use crate::error::{Result, check_range, check_timeout};
 use crate::worker::work;
-use crate::{Error, Fault};
+use crate::{Error, PeerError};
 
 /// The most connections that a worker answers at once.
 pub(crate) const MOST_CONNECTIONS: usize = 256;
@@ -29,37 +29,37 @@ pub struct ServeOptions {
     /// The most bytes in one frame; by default 256 MiB.
     pub max_frame: usize,
     /// How long a leader may be silent before its connection is dropped.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 impl Default for ServeOptions {
     fn default() -> Self {
         let listen = (Ipv4Addr::LOCALHOST, 0).into();
-        Self { listen, allow_remote: false, max_frame: 1 << 28, patience: PATIENCE }
+        Self { listen, allow_remote: false, max_frame: 1 << 28, timeout: DEFAULT_TIMEOUT }
     }
 }
 
 /// Runs a worker for both experiments. It writes `listening on ADDRESS` as a line to `announce`.
 ///
-/// With a `lifeline` it returns when that ends, and otherwise never. A worker started by
+/// It returns when `parent_pipe` ends, and without one never. A worker started by
 /// [`Workers::spawn`](crate::Workers::spawn) passes its standard output and input, and so ends with
 /// its parent.
 pub fn serve(
     options: &ServeOptions,
     mut announce: impl Write,
-    lifeline: Option<&mut dyn Read>,
+    parent_pipe: Option<&mut dyn Read>,
 ) -> Result<()> {
     let server = Server::start(options)?;
     writeln!(announce, "{ANNOUNCEMENT}{}", server.address)
         .and_then(|()| announce.flush())
         .map_err(Error::Start)?;
-    let Some(lifeline) = lifeline else {
+    let Some(parent_pipe) = parent_pipe else {
         loop {
             thread::park();
         }
     };
-    // A lifeline that breaks has ended too.
-    let _ = io::copy(lifeline, &mut io::sink());
+    // An error in reading ends the pipe too.
+    let _ = io::copy(parent_pipe, &mut io::sink());
     Ok(())
 }
 
@@ -75,7 +75,7 @@ impl Server {
         if !options.allow_remote && !options.listen.ip().is_loopback() {
             return Err(Error::NotLoopback(options.listen));
         }
-        check_patience(options.patience)?;
+        check_timeout(options.timeout)?;
         check_range("the limit on frames", options.max_frame, 64, u32::MAX as usize)?;
         let unusable = |error| Error::Listen(options.listen, error);
         let listener = TcpListener::bind(options.listen).map_err(unusable)?;
@@ -112,9 +112,9 @@ fn listen(listener: &TcpListener, options: &ServeOptions, stop: &AtomicBool) {
             if sessions.len() >= MOST_CONNECTIONS {
                 return Err(io::Error::other("too many are open"));
             }
-            let (connection, limit) =
-                (Connection::new(stream, options.patience)?, options.max_frame);
-            thread::Builder::new().spawn(move || attend(connection, limit))
+            let connection = Connection::new(stream, options.timeout)?;
+            let limit = options.max_frame;
+            thread::Builder::new().spawn(move || run_session(connection, limit))
         });
         match started {
             Ok(session) => sessions.push(session),
@@ -127,13 +127,14 @@ fn listen(listener: &TcpListener, options: &ServeOptions, stop: &AtomicBool) {
     }
 }
 
-fn attend(mut connection: Connection, limit: usize) {
-    let Err(fault) = connection.welcome(limit).and_then(|()| work(&mut connection, limit)) else {
+fn run_session(mut connection: Connection, limit: usize) {
+    let Err(fault) = connection.accept_greeting(limit).and_then(|()| work(&mut connection, limit))
+    else {
         return;
     };
     tracing::warn!("dropped a leader that {fault}");
-    if matches!(fault, Fault::Protocol | Fault::Oversized { .. }) {
+    if matches!(fault, PeerError::Protocol | PeerError::Oversized { .. }) {
         // A courtesy: the connection ends either way.
-        let _ = connection.send(Kind::Refusal, fault.to_string().as_bytes());
+        let _ = connection.send(FrameKind::Refusal, fault.to_string().as_bytes());
     }
 }

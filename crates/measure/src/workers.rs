@@ -20,8 +20,8 @@ pub struct Workers {
 
 impl Workers {
     /// Runs `command` `count` times. It must call [`serve`](crate::serve) with its standard output
-    /// and input, within `patience`.
-    pub fn spawn(command: &mut Command, count: usize, patience: Duration) -> Result<Self> {
+    /// and input, within `timeout`.
+    pub fn spawn(command: &mut Command, count: usize, timeout: Duration) -> Result<Self> {
         check_range("the number of workers", count, 1, MOST_CONNECTIONS)?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut workers = Self::default();
@@ -29,7 +29,7 @@ impl Workers {
             let mut child = command.spawn().map_err(Error::Start)?;
             let output = child.stdout.take();
             workers.children.push(child);
-            workers.addresses.push(announced(output, patience).map_err(Error::Start)?);
+            workers.addresses.push(announced(output, timeout).map_err(Error::Start)?);
         }
         Ok(workers)
     }
@@ -50,7 +50,7 @@ impl Drop for Workers {
 }
 
 /// Reads a worker's address on another thread, since a pipe has no timeout.
-fn announced(output: Option<ChildStdout>, patience: Duration) -> io::Result<SocketAddr> {
+fn announced(output: Option<ChildStdout>, timeout: Duration) -> io::Result<SocketAddr> {
     const LONGEST_OUTPUT: u64 = 1 << 16;
     let (sender, receiver) = mpsc::channel();
     thread::Builder::new().spawn(move || {
@@ -58,9 +58,9 @@ fn announced(output: Option<ChildStdout>, patience: Duration) -> io::Result<Sock
             BufReader::new(output?.take(LONGEST_OUTPUT)).lines().map_while(io::Result::ok);
         sender.send(lines.find_map(|line| line.strip_prefix(ANNOUNCEMENT)?.parse().ok())?).ok()
     })?;
-    receiver.recv_timeout(patience).map_err(|error| match error {
+    receiver.recv_timeout(timeout).map_err(|error| match error {
         mpsc::RecvTimeoutError::Timeout => {
-            io::Error::other(format!("it told no address in {patience:?}"))
+            io::Error::other(format!("it told no address in {timeout:?}"))
         }
         mpsc::RecvTimeoutError::Disconnected => {
             io::Error::other("it ended without telling its address")

@@ -6,8 +6,8 @@
 
 use statrs::function::beta::checked_beta_reg;
 
-/// The chance of error that intervals and verdicts allow.
-const RISK: f64 = 0.05;
+/// The significance level: the chance of error that intervals and tests allow.
+const ALPHA: f64 = 0.05;
 
 /// The skewness of fewer values is only noise, and is taken as 0.
 const FEWEST_FOR_SKEWNESS: usize = 5;
@@ -64,7 +64,7 @@ pub struct Sample {
     size: f64,
     mean: f64,
     standard_error: f64,
-    /// That of the mean, which is the values' own over the root of their number.
+    /// The skewness of the mean: that of the values, over the square root of their number.
     skewness: f64,
     counts_events: bool,
 }
@@ -101,17 +101,18 @@ impl Sample {
     /// For values that count events, which may be so rare that the sample holds none.
     ///
     /// An event with a mean of m is missing from n values with probability exp(-n m). So however
-    /// small the spread, the interval reaches as far as the m at which that is half of the risk.
+    /// small the spread, the interval reaches as far as the m at which that is half of alpha.
     pub fn counting_events(self) -> Self {
         Self { counts_events: true, ..self }
     }
 
     /// The interval of the mean, as one of `comparisons` that hold together 95% of the time.
     pub fn interval(&self, comparisons: usize) -> Interval {
-        let risk = RISK / comparisons.max(1) as f64;
-        let t = critical_value(risk, self.size - 1.0);
-        let unseen = if self.counts_events { -libm::log(risk / 2.0) / self.size } else { 0.0 };
-        let margin = |errors: f64| (errors.max(t) * self.standard_error).max(unseen);
+        let alpha = ALPHA / comparisons.max(1) as f64;
+        let t = critical_value(alpha, self.size - 1.0);
+        let rare_event_bound =
+            if self.counts_events { -libm::log(alpha / 2.0) / self.size } else { 0.0 };
+        let margin = |errors: f64| (errors.max(t) * self.standard_error).max(rare_event_bound);
         Interval {
             mean: self.mean,
             low: self.mean - margin(self.with_skewness(t)),
@@ -126,14 +127,15 @@ impl Sample {
         }
         let t = self.mean / self.standard_error;
         let least = t.abs().min(self.without_skewness(t) * t.signum()).max(0.0);
-        let unseen =
+        let rare_event_bound =
             if self.counts_events { 2.0 * libm::exp(-self.size * self.mean.abs()) } else { 0.0 };
-        (both_tails(least, self.size - 1.0).max(unseen) * comparisons.max(1) as f64).min(1.0)
+        (both_tails(least, self.size - 1.0).max(rare_event_bound) * comparisons.max(1) as f64)
+            .min(1.0)
     }
 
     /// Whether the interval, as one of `comparisons`, leaves out 0.
     pub fn is_clear(&self, comparisons: usize) -> bool {
-        self.p_value(comparisons) < RISK
+        self.p_value(comparisons) < ALPHA
     }
 
     /// Hall's transformation, which makes the t statistic of a skewed sample nearly symmetric.
@@ -158,17 +160,17 @@ fn both_tails(t: f64, freedom: f64) -> f64 {
     checked_beta_reg(freedom / 2.0, 0.5, freedom / (freedom + t * t)).unwrap_or(f64::NAN)
 }
 
-/// The distance from 0 that Student's t exceeds with probability `risk`.
-pub fn critical_value(risk: f64, freedom: f64) -> f64 {
+/// The distance from 0 that Student's t exceeds with probability `alpha`.
+pub fn critical_value(alpha: f64, freedom: f64) -> f64 {
     // Inverting `both_tails` itself makes intervals and p-values agree.
     // Even with one degree of freedom, the tails beyond t hold less than 1 / t.
-    let (mut low, mut high) = (0.0_f64, 1.0 / risk);
+    let (mut low, mut high) = (0.0_f64, 1.0 / alpha);
     loop {
         let middle = low.midpoint(high);
         if middle == low || middle == high {
             return high;
         }
-        if both_tails(middle, freedom) > risk {
+        if both_tails(middle, freedom) > alpha {
             low = middle;
         } else {
             high = middle;

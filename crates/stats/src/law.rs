@@ -124,6 +124,7 @@ impl Law {
         self.family.cdf(x - self.loc) - self.family.cdf(self.min - self.loc)
     }
 
+    /// Whether enough draws fall in range for rejection sampling to end soon.
     fn draws_quickly(&self) -> bool {
         // Rounding can put every draw of a very narrow law outside a range that holds it in theory.
         let mut trial = Stream::new(0, "trial");

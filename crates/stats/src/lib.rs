@@ -1,5 +1,7 @@
 //! Internal to `makespan`: probability laws, models of message times and confidence intervals.
 //!
+//! A *law* is a probability distribution, as in scenario files.
+//!
 //! Draws use only a named stream and `libm`, so they are the same on every platform.
 
 mod family;

@@ -49,8 +49,8 @@ pub(super) struct Matmul {
 
 impl Matmul {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
-        let (size, repetitions, patience) = (self.size, self.repetitions, self.peers.timeout);
-        let plan = MatmulPlan { size, blocks: self.blocks(), repetitions, patience };
+        let (size, repetitions, timeout) = (self.size, self.repetitions, self.peers.timeout);
+        let plan = MatmulPlan { size, blocks: self.blocks(), repetitions, timeout };
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let local = self.workers.unwrap_or(cores.min(WORKERS));
         let folder = folder(context)?;

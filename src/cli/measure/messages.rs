@@ -54,7 +54,7 @@ impl Messages {
             sizes: self.sizes.clone(),
             warm_up: self.warm_up,
             repetitions: self.repetitions,
-            patience: self.peers.timeout,
+            timeout: self.peers.timeout,
         };
         let is_launched = LAUNCHER_VARIABLES.iter().any(|name| std::env::var_os(name).is_some());
         let uses_mpi = self.mpi || (is_launched && self.peers.connect.is_empty());

@@ -17,7 +17,7 @@ use super::folder::Folder;
 use super::{Result, warn};
 use crate::Error;
 
-/// How long a local worker may take to start, whatever the patience of the experiment.
+/// How long a local worker may take to start, whatever the timeout of the experiment.
 const START: Duration = Duration::from_secs(60);
 
 const EXAMPLES: &str = "\
@@ -99,7 +99,7 @@ fn folder(context: &Context<'_>) -> Result<Option<Folder>> {
 
 fn failure(error: makespan_measure::Error) -> Error {
     use makespan_measure::Error::{Listen, NotLoopback, Setting, Worker};
-    use makespan_measure::Fault::Limited;
+    use makespan_measure::PeerError::Limited;
     match error {
         NotLoopback(_) => Error::bad_input(format!("{error}, with --allow-remote")),
         Worker(_, Limited { .. }) => Error::bad_input(format!("{error} with --max-frame")),

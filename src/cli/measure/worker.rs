@@ -41,7 +41,7 @@ pub(super) struct Worker {
 impl Worker {
     pub(super) fn execute(&self) -> Result {
         let &Self { listen, allow_remote, max_frame, timeout, until_input_ends } = self;
-        let options = ServeOptions { listen, allow_remote, max_frame, patience: timeout };
+        let options = ServeOptions { listen, allow_remote, max_frame, timeout };
         let mut input = io::stdin();
         let lifeline = until_input_ends.then_some(&mut input as &mut dyn Read);
         serve(&options, io::stdout(), lifeline).map_err(failure)

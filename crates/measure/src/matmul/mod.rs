@@ -14,7 +14,7 @@ use self::matrices::Factors;
 pub(crate) use self::multiplier::Multiplier;
 use crate::Error;
 use crate::channel::WORD;
-use crate::error::{Result, check_patience, check_range, check_room};
+use crate::error::{Result, check_free_memory, check_range, check_timeout};
 use crate::server::MOST_CONNECTIONS;
 
 /// Up to this side every sum in the check of a product is exact.
@@ -29,8 +29,8 @@ pub struct MatmulPlan {
     pub blocks: Vec<usize>,
     /// How often each is tried.
     pub repetitions: usize,
-    /// How long a worker may be silent. One that is computing speaks ten times a second.
-    pub patience: Duration,
+    /// How long a worker may be silent. One that is computing sends ten heartbeats a second.
+    pub timeout: Duration,
 }
 
 impl MatmulPlan {
@@ -47,7 +47,7 @@ impl MatmulPlan {
             check_range("a block's size", block, 1, self.size)?;
         }
         check_range("the number of repetitions", self.repetitions, 1, 10_000)?;
-        check_patience(self.patience)
+        check_timeout(self.timeout)
     }
 }
 
@@ -98,14 +98,14 @@ pub fn measure_matmul(plan: &MatmulPlan, workers: &[SocketAddr]) -> Result<Matmu
     };
     let elements =
         3 * (plan.size as u64).pow(2) + plan.blocks.iter().map(answers).fold(0, u64::max);
-    check_room(elements * WORD as u64)?;
+    check_free_memory(elements * WORD as u64)?;
     let factors = Factors::new(plan.size);
     let untimed = |&block| BlockTimes { block, seconds: Vec::new() };
     let mut blocks: Vec<_> = plan.blocks.iter().map(untimed).collect();
     // In rounds, so that a busy spell of the machine does not spoil all runs of one size.
     for _ in 0..plan.repetitions {
         for BlockTimes { block, seconds } in &mut blocks {
-            let (product, time) = scheduler::multiply(&factors, *block, workers, plan.patience)?;
+            let (product, time) = scheduler::multiply(&factors, *block, workers, plan.timeout)?;
             if !factors.have_product(&product) {
                 return Err(Error::WrongProduct(*block));
             }

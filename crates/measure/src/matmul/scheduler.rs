@@ -7,33 +7,33 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::matrices::Factors;
-use super::multiplier::heading;
-use crate::Fault;
-use crate::channel::{Channel, Kind, WORD, decode};
+use super::multiplier::header;
+use crate::PeerError;
+use crate::channel::{Channel, FrameKind, WORD, decode};
 use crate::connection::Connection;
-use crate::crew::{Alarm, Crew};
 use crate::error::Result;
+use crate::pool::{ConnectionPool, FailureFlag};
 
 /// The product by rows, and the seconds that it took once the workers were reached.
 pub(super) fn multiply(
     factors: &Factors,
     block: usize,
     workers: &[SocketAddr],
-    patience: Duration,
+    timeout: Duration,
 ) -> Result<(Vec<f64>, f64)> {
     let size = factors.size;
     // A block that never comes back must fail the check.
     let product = Mutex::new(vec![f64::NAN; size * size]);
     let job = Job { factors, block, taken: AtomicUsize::new(0), product };
-    let crew = Crew::connect(workers.iter().copied(), task_bytes(size, block), patience)?;
+    let pool = ConnectionPool::connect(workers.iter().copied(), task_bytes(size, block), timeout)?;
     let start = Instant::now();
     let ends =
-        crew.run(|connection, alarm| job.feed(connection, alarm).map(|()| start.elapsed()))?;
+        pool.run(|connection, failed| job.feed(connection, failed).map(|()| start.elapsed()))?;
     let seconds = ends.into_iter().max().unwrap_or_default().as_secs_f64();
     Ok((job.product.into_inner().unwrap_or_else(PoisonError::into_inner), seconds))
 }
 
-/// A heading, then the rows and the columns of one block. The answer is shorter.
+/// The bytes of a request: a header, then the rows and columns of a block. The answer is shorter.
 pub(super) fn task_bytes(size: usize, block: usize) -> usize {
     size.saturating_mul(block).saturating_mul(2 * WORD).saturating_add(WORD)
 }
@@ -49,29 +49,31 @@ impl Job<'_> {
     /// The rows and columns of the next block that nobody has.
     fn take(&self) -> Option<(Range<usize>, Range<usize>)> {
         let size = self.factors.size;
-        let (task, across) =
-            (self.taken.fetch_add(1, Ordering::Relaxed), size.div_ceil(self.block));
+        let task = self.taken.fetch_add(1, Ordering::Relaxed);
+        let across = size.div_ceil(self.block);
         let lines = |index: usize| index * self.block..size.min((index + 1) * self.block);
         (task < across * across).then(|| (lines(task / across), lines(task % across)))
     }
 
     /// Keeps one worker busy until no block is left.
-    fn feed(&self, worker: &mut Connection, alarm: &Alarm) -> Result<(), Fault> {
+    fn feed(&self, worker: &mut Connection, failed: &FailureFlag) -> Result<(), PeerError> {
         let (factors, mut buffer) = (self.factors, Vec::new());
-        while let Some((rows, columns)) = self.take().filter(|_| !alarm.is_set()) {
-            let heading = heading(factors.size, rows.len());
+        while let Some((rows, columns)) = self.take().filter(|_| !failed.is_set()) {
+            let header = header(factors.size, rows.len());
             worker.send_parts(
-                Kind::Block,
-                [&heading, factors.rows(&rows), factors.columns(&columns)],
+                FrameKind::Block,
+                [&header, factors.rows(&rows), factors.columns(&columns)],
             )?;
             loop {
                 match worker.receive(&mut buffer)? {
-                    (Kind::Busy, _) if alarm.is_set() => return Ok(()),
-                    (Kind::Busy, _) => {}
-                    (Kind::Block, block) if block.len() == rows.len() * columns.len() * WORD => {
+                    (FrameKind::Busy, _) if failed.is_set() => return Ok(()),
+                    (FrameKind::Busy, _) => {}
+                    (FrameKind::Block, block)
+                        if block.len() == rows.len() * columns.len() * WORD =>
+                    {
                         break self.store(rows, columns, block);
                     }
-                    _ => return Err(Fault::Protocol),
+                    _ => return Err(PeerError::Protocol),
                 }
             }
         }

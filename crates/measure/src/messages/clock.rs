@@ -1,7 +1,7 @@
 //! Comparing a worker's clock with the leader's.
 
-use crate::Fault;
-use crate::channel::{Channel, Kind, WORD, decode};
+use crate::PeerError;
+use crate::channel::{Channel, FrameKind, WORD, decode};
 
 /// The round trips of one comparison. The quickest was the least disturbed, and is the one used.
 const PROBES: usize = 200;
@@ -30,7 +30,7 @@ impl Reading {
     pub(super) fn quickest(
         channel: &mut impl Channel,
         buffer: &mut Vec<u8>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, PeerError> {
         let mut best = Self::take(channel, buffer)?;
         for _ in 1..PROBES {
             let reading = Self::take(channel, buffer)?;
@@ -41,19 +41,22 @@ impl Reading {
         Ok(best)
     }
 
-    pub(super) fn take(channel: &mut impl Channel, buffer: &mut Vec<u8>) -> Result<Self, Fault> {
+    pub(super) fn take(
+        channel: &mut impl Channel,
+        buffer: &mut Vec<u8>,
+    ) -> Result<Self, PeerError> {
         let sent = channel.now();
         // The request is as long as the answer, so that both directions take as long.
-        let answer = channel.ask(Kind::Probe, &[0; WORD], WORD, buffer)?;
+        let answer = channel.ask(FrameKind::Probe, &[0; WORD], WORD, buffer)?;
         let returned = channel.now();
-        let worker = decode(answer).find(|time| time.is_finite()).ok_or(Fault::Protocol)?;
+        let worker = decode(answer).find(|time| time.is_finite()).ok_or(PeerError::Protocol)?;
         Ok(Self { leader: sent.midpoint(returned), worker, round_trip: returned - sent })
     }
 
     /// The leader's clock when the worker's showed `time`, between this reading and a `later` one.
-    pub(super) fn leader_time(self, later: Self, time: f64) -> Result<f64, Fault> {
+    pub(super) fn leader_time(self, later: Self, time: f64) -> Result<f64, PeerError> {
         if !(self.worker..=later.worker).contains(&time) {
-            return Err(Fault::Protocol);
+            return Err(PeerError::Protocol);
         }
         Ok(self.leader + (time - self.worker) / self.rate_until(later))
     }

@@ -2,14 +2,14 @@
 
 use super::clock::Reading;
 use super::{ClockSync, MessagePlan};
-use crate::Fault;
-use crate::channel::{Channel, Kind, WORD, decode};
+use crate::PeerError;
+use crate::channel::{Channel, FrameKind, WORD, decode};
 
-/// The leaders of all pairs, who keep in step.
-pub(super) trait Crowd {
+/// Keeps the leaders of all pairs in step.
+pub(super) trait Barrier {
     /// Does `meanwhile` until every leader has called this. So all pairs contend to the end of a
     /// size, and no worker is left in silence.
-    fn meet(&mut self, meanwhile: impl FnMut() -> Result<(), Fault>) -> Result<(), Fault>;
+    fn wait(&mut self, meanwhile: impl FnMut() -> Result<(), PeerError>) -> Result<(), PeerError>;
 
     /// Whether another pair has failed, so that no result will be used.
     fn has_failed(&self) -> bool;
@@ -21,18 +21,18 @@ pub(super) struct PairTimes {
     pub clock: ClockSync,
 }
 
-struct Leader<'a, Link, Others> {
-    channel: &'a mut Link,
-    crowd: Others,
+struct Leader<'a, C, B> {
+    channel: &'a mut C,
+    barrier: B,
     buffer: Vec<u8>,
 }
 
 pub(super) fn lead(
     plan: &MessagePlan,
     channel: &mut impl Channel,
-    crowd: impl Crowd,
-) -> Result<PairTimes, Fault> {
-    let mut leader = Leader { channel, crowd, buffer: Vec::new() };
+    barrier: impl Barrier,
+) -> Result<PairTimes, PeerError> {
+    let mut leader = Leader { channel, barrier, buffer: Vec::new() };
     let first = leader.compare_clocks()?;
     let (mut seconds, mut readings) = (Vec::new(), Vec::new());
     for &bytes in &plan.sizes {
@@ -44,40 +44,43 @@ pub(super) fn lead(
             // Digits below the clocks' nanosecond would hide their tick from a fit.
             Ok((time * 1e9).round() / 1e9)
         };
-        seconds.push(departures.iter().zip(arrivals).map(one_way).collect::<Result<_, Fault>>()?);
+        seconds
+            .push(departures.iter().zip(arrivals).map(one_way).collect::<Result<_, PeerError>>()?);
         readings.push(after);
     }
     Ok(PairTimes { seconds, clock: first.summary(&readings) })
 }
 
-impl<Link: Channel, Others: Crowd> Leader<'_, Link, Others> {
-    fn compare_clocks(&mut self) -> Result<Reading, Fault> {
+impl<C: Channel, B: Barrier> Leader<'_, C, B> {
+    fn compare_clocks(&mut self) -> Result<Reading, PeerError> {
         let reading = Reading::quickest(self.channel, &mut self.buffer)?;
-        self.crowd.meet(|| Reading::take(self.channel, &mut self.buffer).map(drop))?;
+        self.barrier.wait(|| Reading::take(self.channel, &mut self.buffer).map(drop))?;
         Ok(reading)
     }
 
     /// Gives the times at which the timed messages left.
-    fn send_all(&mut self, bytes: usize, plan: &MessagePlan) -> Result<Vec<f64>, Fault> {
+    fn send_all(&mut self, bytes: usize, plan: &MessagePlan) -> Result<Vec<f64>, PeerError> {
         // Zeros could all be one shared page of memory, and unduly quick to copy.
         let message = vec![0x5a; bytes];
         let mut departures = Vec::with_capacity(plan.repetitions);
-        for round in (0..plan.warm_up + plan.repetitions).take_while(|_| !self.crowd.has_failed()) {
-            let mut kind = Kind::Untimed;
+        for round in (0..plan.warm_up + plan.repetitions).take_while(|_| !self.barrier.has_failed())
+        {
+            let mut kind = FrameKind::Untimed;
             if round >= plan.warm_up {
-                kind = Kind::Timed;
+                kind = FrameKind::Timed;
                 departures.push(self.channel.now());
             }
             self.channel.ask(kind, &message, bytes, &mut self.buffer)?;
         }
-        self.crowd.meet(|| {
-            self.channel.ask(Kind::Untimed, &message, bytes, &mut self.buffer).map(drop)
+        self.barrier.wait(|| {
+            self.channel.ask(FrameKind::Untimed, &message, bytes, &mut self.buffer).map(drop)
         })?;
         Ok(departures)
     }
 
-    fn arrivals(&mut self, count: usize) -> Result<Vec<f64>, Fault> {
-        Ok(decode(self.channel.ask(Kind::Arrivals, &[], count * WORD, &mut self.buffer)?).collect())
+    fn arrivals(&mut self, count: usize) -> Result<Vec<f64>, PeerError> {
+        Ok(decode(self.channel.ask(FrameKind::Arrivals, &[], count * WORD, &mut self.buffer)?)
+            .collect())
     }
 }
 
@@ -95,7 +98,7 @@ mod tests {
     struct Simulated {
         skew: f64,
         time: f64,
-        requests: Vec<Kind>,
+        requests: Vec<FrameKind>,
         arrivals: Vec<u8>,
         answer: Vec<u8>,
     }
@@ -109,22 +112,25 @@ mod tests {
             self.time
         }
 
-        fn send(&mut self, kind: Kind, payload: &[u8]) -> Result<(), Fault> {
+        fn send(&mut self, kind: FrameKind, payload: &[u8]) -> Result<(), PeerError> {
             self.requests.push(kind);
             self.time += crossing(payload.len()) + self.skew;
             let stamp = (OFFSET + self.time * (1.0 + DRIFT)).to_le_bytes();
-            if kind == Kind::Timed {
+            if kind == FrameKind::Timed {
                 self.arrivals.extend(stamp);
             }
             self.answer = match kind {
-                Kind::Probe => stamp.to_vec(),
-                Kind::Arrivals => std::mem::take(&mut self.arrivals),
+                FrameKind::Probe => stamp.to_vec(),
+                FrameKind::Arrivals => std::mem::take(&mut self.arrivals),
                 _ => payload.to_vec(),
             };
             Ok(())
         }
 
-        fn receive<'a>(&mut self, buffer: &'a mut Vec<u8>) -> Result<(Kind, &'a [u8]), Fault> {
+        fn receive<'a>(
+            &mut self,
+            buffer: &'a mut Vec<u8>,
+        ) -> Result<(FrameKind, &'a [u8]), PeerError> {
             let is_late = self.requests.len() % 3 == 1;
             self.time += crossing(self.answer.len()) + 1e-3 * f64::from(is_late);
             buffer.clone_from(&self.answer);
@@ -135,8 +141,11 @@ mod tests {
     /// Another pair that is always two messages behind.
     struct Slower;
 
-    impl Crowd for Slower {
-        fn meet(&mut self, mut meanwhile: impl FnMut() -> Result<(), Fault>) -> Result<(), Fault> {
+    impl Barrier for Slower {
+        fn wait(
+            &mut self,
+            mut meanwhile: impl FnMut() -> Result<(), PeerError>,
+        ) -> Result<(), PeerError> {
             meanwhile().and_then(|()| meanwhile())
         }
 
@@ -162,7 +171,7 @@ mod tests {
         let ClockSync { offset, drift, uncertainty } = times.clocks[0];
         assert!((offset - OFFSET).abs() < DRIFT * link.time && (drift - DRIFT).abs() < 1e-9);
         assert!((uncertainty - crossing(WORD)).abs() < 1e-12);
-        let untimed = link.requests.iter().filter(|&&kind| kind == Kind::Untimed);
+        let untimed = link.requests.iter().filter(|&&kind| kind == FrameKind::Untimed);
         assert_eq!(untimed.count(), 2 * (5 + 2));
     }
 

@@ -16,8 +16,8 @@ use self::leader::PairTimes;
 #[cfg(feature = "mpi")]
 pub use self::mpi::measure_messages_mpi;
 pub use self::tcp::measure_messages;
-use crate::channel::{PATIENCE, WORD};
-use crate::error::{Result, check_patience, check_range};
+use crate::channel::{DEFAULT_TIMEOUT, WORD};
+use crate::error::{Result, check_range, check_timeout};
 
 const LARGEST_MESSAGE: usize = 1 << 30;
 
@@ -34,13 +34,13 @@ pub struct MessagePlan {
     /// The messages timed for each size and pair.
     pub repetitions: usize,
     /// How long a peer may be silent.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 impl Default for MessagePlan {
     fn default() -> Self {
         let sizes = vec![0, 64, 1 << 10, 1 << 14, 1 << 18];
-        Self { sizes, warm_up: 200, repetitions: 5000, patience: PATIENCE }
+        Self { sizes, warm_up: 200, repetitions: 5000, timeout: DEFAULT_TIMEOUT }
     }
 }
 
@@ -53,7 +53,7 @@ impl MessagePlan {
         let most = MOST_TIMES / self.sizes.len() / pairs;
         check_range("the number of repetitions", self.repetitions, 1, most)?;
         check_range("the number of warm-up messages", self.warm_up, 0, MOST_TIMES)?;
-        check_patience(self.patience)
+        check_timeout(self.timeout)
     }
 
     /// The bytes of the longest message, or else of the times of arrival of one size.

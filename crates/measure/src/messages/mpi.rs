@@ -7,17 +7,17 @@ use mpi::topology::{Color, SimpleCommunicator};
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Source};
 use mpi::{Rank, point_to_point::Status};
 
-use super::leader::{Crowd, PairTimes, lead};
+use super::leader::{Barrier, PairTimes, lead};
 use super::{ClockSync, MessagePlan, MessageTimes};
-use crate::channel::{Channel, Kind, WORD, decode};
+use crate::channel::{Channel, FrameKind, WORD, decode};
 use crate::error::Result;
 use crate::worker::work;
-use crate::{Error, Fault};
+use crate::{Error, PeerError};
 
 /// Times messages between the ranks of `mpirun`, which must all call this, once, with one plan.
 /// Rank 0 gets the times, and the others get none.
 ///
-/// MPI cannot take back a message, so after a silence of `patience` the whole job is aborted.
+/// MPI cannot take back a message, so after a silence of `timeout` the whole job is aborted.
 pub fn measure_messages_mpi(plan: &MessagePlan) -> Result<Option<MessageTimes>> {
     let started = || Error::Setting("MPI can be started only once in a process".to_owned());
     let universe = mpi::initialize().ok_or_else(started)?;
@@ -34,11 +34,11 @@ pub fn measure_messages_mpi(plan: &MessagePlan) -> Result<Option<MessageTimes>> 
     }
     plan.check(pairs as usize)?;
     let side = world.split_by_color(Color::with_value(rank / pairs)).ok_or_else(wrong_count)?;
-    let to = |peer| Link {
+    let to = |peer| MpiChannel {
         world: &world,
         peer,
         limit: plan.largest_frame().max(3 * WORD),
-        patience: plan.patience,
+        timeout: plan.timeout,
         origin: Instant::now(),
     };
     let mut partner = to((rank + pairs) % ranks);
@@ -47,8 +47,8 @@ pub fn measure_messages_mpi(plan: &MessagePlan) -> Result<Option<MessageTimes>> 
         work(&mut partner, limit).unwrap_or_else(|fault| partner.abort(&fault));
         return Ok(None);
     }
-    let own = lead(plan, &mut partner, Leaders { side, partner: to(rank + pairs) })
-        .and_then(|times| partner.send(Kind::Done, &[]).map(|()| times))
+    let own = lead(plan, &mut partner, MpiBarrier { side, partner: to(rank + pairs) })
+        .and_then(|times| partner.send(FrameKind::Done, &[]).map(|()| times))
         .unwrap_or_else(|fault| partner.abort(&fault));
     if rank > 0 {
         to(0).report(&own).unwrap_or_else(|fault| to(0).abort(&fault));
@@ -59,16 +59,16 @@ pub fn measure_messages_mpi(plan: &MessagePlan) -> Result<Option<MessageTimes>> 
     Ok(Some(MessageTimes::new(plan, &all)))
 }
 
-struct Link<'a> {
+struct MpiChannel<'a> {
     world: &'a SimpleCommunicator,
     peer: Rank,
     limit: usize,
-    patience: Duration,
+    timeout: Duration,
     origin: Instant,
 }
 
-impl Link<'_> {
-    fn abort(&self, fault: &Fault) -> ! {
+impl MpiChannel<'_> {
+    fn abort(&self, fault: &PeerError) -> ! {
         eprintln!("error: rank {} {fault}", self.peer);
         self.world.abort(1)
     }
@@ -81,26 +81,28 @@ impl Link<'_> {
                 Ok(status) => return status,
                 Err(pending) => pending,
             };
-            if waiting_since.get_or_insert_with(Instant::now).elapsed() > self.patience {
-                self.abort(&Fault::Silent(self.patience));
+            if waiting_since.get_or_insert_with(Instant::now).elapsed() > self.timeout {
+                self.abort(&PeerError::Silent(self.timeout));
             }
         }
     }
 
-    fn report(&mut self, times: &PairTimes) -> Result<(), Fault> {
+    fn report(&mut self, times: &PairTimes) -> Result<(), PeerError> {
         let ClockSync { offset, drift, uncertainty } = times.clock;
         let lists = times.seconds.iter().map(Vec::as_slice);
         [&[offset, drift, uncertainty][..]].into_iter().chain(lists).try_for_each(|list| {
             let bytes: Vec<_> = list.iter().flat_map(|number| number.to_le_bytes()).collect();
-            self.send(Kind::Arrivals, &bytes)
+            self.send(FrameKind::Arrivals, &bytes)
         })
     }
 
-    fn collect(&mut self, plan: &MessagePlan) -> Result<PairTimes, Fault> {
+    fn collect(&mut self, plan: &MessagePlan) -> Result<PairTimes, PeerError> {
         let mut buffer = Vec::new();
         let mut list = |count| match self.receive(&mut buffer)? {
-            (Kind::Arrivals, bytes) if bytes.len() == count * WORD => Ok(decode(bytes).collect()),
-            _ => Err(Fault::Protocol),
+            (FrameKind::Arrivals, bytes) if bytes.len() == count * WORD => {
+                Ok(decode(bytes).collect())
+            }
+            _ => Err(PeerError::Protocol),
         };
         let clock: Vec<_> = list(3)?;
         let clock = ClockSync { offset: clock[0], drift: clock[1], uncertainty: clock[2] };
@@ -110,12 +112,12 @@ impl Link<'_> {
     }
 }
 
-impl Channel for Link<'_> {
+impl Channel for MpiChannel<'_> {
     fn now(&self) -> f64 {
         self.origin.elapsed().as_secs_f64()
     }
 
-    fn send(&mut self, kind: Kind, payload: &[u8]) -> Result<(), Fault> {
+    fn send(&mut self, kind: FrameKind, payload: &[u8]) -> Result<(), PeerError> {
         let peer = self.world.process_at_rank(self.peer);
         request::scope(|scope| {
             self.complete(peer.immediate_send_with_tag(scope, payload, kind as i32))
@@ -123,25 +125,28 @@ impl Channel for Link<'_> {
         Ok(())
     }
 
-    fn receive<'a>(&mut self, buffer: &'a mut Vec<u8>) -> Result<(Kind, &'a [u8]), Fault> {
+    fn receive<'a>(&mut self, buffer: &'a mut Vec<u8>) -> Result<(FrameKind, &'a [u8]), PeerError> {
         buffer.resize(self.limit, 0);
         let peer = self.world.process_at_rank(self.peer);
         let status = request::scope(|scope| {
             self.complete(peer.immediate_receive_into(scope, &mut buffer[..]))
         });
         let payload = buffer.get(..status.count(u8::equivalent_datatype()) as usize);
-        Ok((Kind::from_code(status.tag())?, payload.ok_or(Fault::Protocol)?))
+        Ok((FrameKind::from_code(status.tag())?, payload.ok_or(PeerError::Protocol)?))
     }
 }
 
-/// A silent leader is noticed by its own worker, who aborts the job, so a meeting needs no timeout.
-struct Leaders<'a> {
+/// A silent leader is noticed by its own worker, who aborts the job, so a barrier needs no timeout.
+struct MpiBarrier<'a> {
     side: SimpleCommunicator,
-    partner: Link<'a>,
+    partner: MpiChannel<'a>,
 }
 
-impl Crowd for Leaders<'_> {
-    fn meet(&mut self, mut meanwhile: impl FnMut() -> Result<(), Fault>) -> Result<(), Fault> {
+impl Barrier for MpiBarrier<'_> {
+    fn wait(
+        &mut self,
+        mut meanwhile: impl FnMut() -> Result<(), PeerError>,
+    ) -> Result<(), PeerError> {
         let mut barrier = self.side.immediate_barrier();
         while let Err(pending) = barrier.test() {
             barrier = pending;

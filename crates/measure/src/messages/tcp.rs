@@ -3,11 +3,11 @@
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::leader::{Crowd, lead};
+use super::leader::{Barrier, lead};
 use super::{MessagePlan, MessageTimes};
-use crate::Fault;
-use crate::crew::{Alarm, Crew};
-use crate::error::{Result, check_range, check_room};
+use crate::PeerError;
+use crate::error::{Result, check_free_memory, check_range};
+use crate::pool::{ConnectionPool, FailureFlag};
 use crate::server::MOST_CONNECTIONS;
 
 /// Times messages from here to `workers`, on `pairs` connections at once, given to them in turn.
@@ -20,27 +20,30 @@ pub fn measure_messages(
     check_range("the number of workers", workers.len(), 1, MOST_CONNECTIONS)?;
     plan.check(pairs)?;
     // Each pair holds a message and its echo.
-    check_room(2 * pairs as u64 * plan.largest_frame() as u64)?;
+    check_free_memory(2 * pairs as u64 * plan.largest_frame() as u64)?;
     let ends = workers.iter().copied().cycle().take(pairs);
-    let crew = Crew::connect(ends, plan.largest_frame(), plan.patience)?;
+    let pool = ConnectionPool::connect(ends, plan.largest_frame(), plan.timeout)?;
     let calls = &AtomicUsize::new(0);
-    let times = crew.run(|connection, alarm| {
-        lead(plan, connection, Threads { pairs, calls, awaited: 0, alarm })
+    let times = pool.run(|connection, failed| {
+        lead(plan, connection, ThreadBarrier { pairs, calls, awaited: 0, failed })
     })?;
     Ok(MessageTimes::new(plan, &times))
 }
 
-struct Threads<'a> {
+struct ThreadBarrier<'a> {
     pairs: usize,
-    /// The calls of `meet` by all threads.
+    /// The calls of `wait` by all threads.
     calls: &'a AtomicUsize,
-    /// The calls that complete this thread's latest meeting.
+    /// The calls that complete this thread's latest wait.
     awaited: usize,
-    alarm: &'a Alarm,
+    failed: &'a FailureFlag,
 }
 
-impl Crowd for Threads<'_> {
-    fn meet(&mut self, mut meanwhile: impl FnMut() -> Result<(), Fault>) -> Result<(), Fault> {
+impl Barrier for ThreadBarrier<'_> {
+    fn wait(
+        &mut self,
+        mut meanwhile: impl FnMut() -> Result<(), PeerError>,
+    ) -> Result<(), PeerError> {
         self.awaited += self.pairs;
         self.calls.fetch_add(1, Ordering::SeqCst);
         while self.calls.load(Ordering::SeqCst) < self.awaited && !self.has_failed() {
@@ -50,6 +53,6 @@ impl Crowd for Threads<'_> {
     }
 
     fn has_failed(&self) -> bool {
-        self.alarm.is_set()
+        self.failed.is_set()
     }
 }

@@ -49,7 +49,7 @@ fn impossible_plans_are_named() {
         (messages(short_plan(&[usize::MAX]), 1), "message's size"),
         (messages(short_plan(&[1]), 0), "pairs"),
         (messages(MessagePlan { repetitions: usize::MAX, ..short_plan(&[1]) }, 1), "repetitions"),
-        (messages(MessagePlan { patience: Duration::ZERO, ..short_plan(&[1]) }, 1), "wait"),
+        (messages(MessagePlan { timeout: Duration::ZERO, ..short_plan(&[1]) }, 1), "wait"),
         (matmul(products(usize::MAX, vec![1])), "matrices' size"),
         (matmul(products(8, vec![0])), "from 1 to 8, not 0"),
         (matmul(products(8, vec![9])), "from 1 to 8, not 9"),

@@ -3,7 +3,9 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use makespan_measure::{Error, Fault, MatmulPlan, MessagePlan, measure_matmul, measure_messages};
+use makespan_measure::{
+    Error, MatmulPlan, MessagePlan, PeerError, measure_matmul, measure_messages,
+};
 
 use crate::experiments::short_plan;
 use crate::local::{local, products};
@@ -18,7 +20,7 @@ fn one_block(size: usize) -> MatmulPlan {
 #[test]
 fn a_silent_worker_is_given_up() {
     let worker = Peer::worker(|mut peer| while peer.receive().is_some() {});
-    let plan = MessagePlan { patience: BRIEF, ..short_plan(&[1]) };
+    let plan = MessagePlan { timeout: BRIEF, ..short_plan(&[1]) };
     let error = measure_messages(&plan, &[worker], 1).unwrap_err();
     assert_eq!(error.to_string(), format!("the worker at {worker} was silent for 500ms"));
 }
@@ -27,8 +29,8 @@ fn a_silent_worker_is_given_up() {
 fn a_worker_that_stops_reading_is_given_up() {
     let (_until_the_end, wait) = mpsc::channel::<()>();
     let worker = Peer::worker(move |_open| while wait.recv().is_ok() {});
-    let error = measure_matmul(&MatmulPlan { patience: BRIEF, ..one_block(800) }, &[worker]);
-    assert!(matches!(error, Err(Error::Worker(_, Fault::Silent(_)))), "{error:?}");
+    let error = measure_matmul(&MatmulPlan { timeout: BRIEF, ..one_block(800) }, &[worker]);
+    assert!(matches!(error, Err(Error::Worker(_, PeerError::Silent(_)))), "{error:?}");
 }
 
 #[test]
@@ -36,7 +38,10 @@ fn the_death_of_one_worker_stops_all_pairs_and_is_the_error() {
     let (healthy, dying) = (local(1), Peer::worker(|mut peer| drop(peer.receive())));
     let endless = MessagePlan { warm_up: 100_000_000, ..short_plan(&[1]) };
     let error = measure_messages(&endless, &[healthy.addresses()[0], dying], 2).unwrap_err();
-    assert!(matches!(error, Error::Worker(address, Fault::Closed) if address == dying), "{error}");
+    assert!(
+        matches!(error, Error::Worker(address, PeerError::Closed) if address == dying),
+        "{error}"
+    );
 }
 
 #[test]
@@ -51,9 +56,9 @@ fn oversized_and_senseless_answers_are_refused() {
             other => panic!("{other:?}"),
         }
     };
-    assert!(matches!(fault(|peer| peer.announce(PROBE, u64::MAX)), Fault::Oversized { .. }));
-    assert!(matches!(fault(|peer| peer.send(PROBE, &[0; 3])), Fault::Protocol));
-    assert!(matches!(fault(|peer| peer.send(PROBE, &f64::NAN.to_le_bytes())), Fault::Protocol));
+    assert!(matches!(fault(|peer| peer.announce(PROBE, u64::MAX)), PeerError::Oversized { .. }));
+    assert!(matches!(fault(|peer| peer.send(PROBE, &[0; 3])), PeerError::Protocol));
+    assert!(matches!(fault(|peer| peer.send(PROBE, &f64::NAN.to_le_bytes())), PeerError::Protocol));
 }
 
 /// Multiplies by the textbook's three loops, and adds `error` to one element.

@@ -36,5 +36,5 @@ pub(crate) fn local(count: usize) -> Threads {
 }
 
 pub(crate) fn products(size: usize, blocks: Vec<usize>) -> MatmulPlan {
-    MatmulPlan { size, blocks, repetitions: 1, patience: Duration::from_secs(30) }
+    MatmulPlan { size, blocks, repetitions: 1, timeout: Duration::from_secs(30) }
 }

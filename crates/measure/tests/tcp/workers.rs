@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use makespan_kernel::Stream;
-use makespan_measure::{Error, Fault, ServeOptions, Workers, measure_messages, serve};
+use makespan_measure::{Error, PeerError, ServeOptions, Workers, measure_messages, serve};
 
 use crate::experiments::short_plan;
 use crate::local::Threads;
@@ -36,7 +36,7 @@ fn oversized_frames_are_refused_and_the_worker_lives_on() {
     peer.announce(UNTIMED, 1001);
     assert_eq!(peer.refusal(), "sent a frame of 1001 bytes, but the limit is 1000");
     let error = measure_messages(&short_plan(&[1001]), workers.addresses(), 1).unwrap_err();
-    assert!(matches!(error, Error::Worker(_, Fault::Limited { size: 1001, limit: 1000 })));
+    assert!(matches!(error, Error::Worker(_, PeerError::Limited { size: 1001, limit: 1000 })));
     assert!(measure_messages(&short_plan(&[1000]), workers.addresses(), 1).is_ok());
 }
 
@@ -67,7 +67,7 @@ fn another_version_is_refused() {
 
 #[test]
 fn a_silent_leader_is_dropped_and_holds_up_nobody() {
-    let hasty = ServeOptions { patience: Duration::from_millis(50), ..ServeOptions::default() };
+    let hasty = ServeOptions { timeout: Duration::from_millis(50), ..ServeOptions::default() };
     let workers = Threads::new(&hasty, 1);
     assert_eq!(Peer::connect(workers.addresses()[0]).0.read(&mut [0]).unwrap(), 0);
 
@@ -94,8 +94,8 @@ fn every_random_frame_is_answered_or_ends_the_connection() {
 #[cfg(unix)]
 #[test]
 fn a_process_that_tells_no_address_is_given_up() {
-    let failure = |program, patience| {
-        Workers::spawn(&mut Command::new(program), 1, patience).unwrap_err().to_string()
+    let failure = |program, timeout| {
+        Workers::spawn(&mut Command::new(program), 1, timeout).unwrap_err().to_string()
     };
     assert!(failure("cat", Duration::from_millis(100)).contains("told no address"));
     assert!(failure("true", Duration::from_secs(60)).contains("ended without"));

@@ -15,7 +15,7 @@ pub struct Line {
 impl Line {
     /// The least-squares line through pairs of bytes and seconds, if there are any.
     ///
-    /// Each counts as one over its time, so that short messages settle the latency and long ones
+    /// Each is weighted by 1 / its time, so that short messages settle the latency and long ones
     /// the bandwidth.
     pub fn through(points: &[(u64, f64)]) -> Option<Self> {
         let origin = points.first()?.0 as f64;

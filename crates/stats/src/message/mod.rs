@@ -76,7 +76,7 @@ impl MessageModel {
     }
 
     /// Draws the seconds that one message takes. It uses exactly one value of the stream, so a
-    /// change of size or of model leaves the luck of later messages as it was.
+    /// change of size or of model leaves the draws of later messages as they were.
     pub fn sample(&self, bytes: f64, stream: &mut Stream) -> f64 {
         let p = stream.uniform();
         self.at(bytes, |times| times.quantile(p))
