@@ -130,7 +130,6 @@ impl<'a> Context<'a> {
     }
 
     /// Prints a result in the form that was asked for, and saves it if there is a folder.
-    #[allow(dead_code)]
     pub(super) fn report(&self, result: &impl Report, folder: Option<Folder>) -> Result {
         if self.shared.json {
             // A scenario's warnings were shown as it was read.

@@ -1,10 +1,10 @@
 //! The files of a command: [`output`] writes them, and this tells the user what it did.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
+pub(super) use makespan_report::output::cell;
 use makespan_report::output::{self, Inputs, NamedFile, Role, Written};
-pub(super) use makespan_report::output::{cell, finite};
 use makespan_report::words::sample;
 use makespan_report::{Figure, Page, Report};
 use makespan_scenario::Scenario;
@@ -32,18 +32,6 @@ impl Folder {
     /// Writes a file for later commands to read, and gives its path.
     pub(super) fn data(&self, name: &str, text: &str) -> Result<PathBuf> {
         Ok(self.inner.data(name, text).map_err(Error::of_output)?.path)
-    }
-
-    pub(super) fn write(
-        &self,
-        name: &str,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result {
-        self.inner.write(name, write).map_err(Error::of_output)
-    }
-
-    pub(super) fn json(&self, name: &str, json: &Value) -> Result {
-        self.inner.json(name, json).map_err(Error::of_output)
     }
 
     pub(super) fn sheet(

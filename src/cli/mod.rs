@@ -13,7 +13,6 @@ mod init;
 mod long;
 mod measure;
 mod progress;
-mod ranking;
 mod replay;
 mod run;
 mod signals;

@@ -1,5 +1,10 @@
 //! The results of studies as text, plots, files and a page. Each study has a module.
 
+mod compare;
+mod game;
+mod ranking;
+mod sweep;
+
 use makespan_study::Caveat;
 use serde::Serialize;
 

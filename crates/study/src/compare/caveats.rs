@@ -1,8 +1,10 @@
 //! What qualifies a comparison.
 
-use super::Comparison;
+use makespan_scenario::Scenario;
+
+use super::{Comparison, Standing};
 use crate::words::listed;
-use crate::{Caveat, CaveatKind, Game};
+use crate::{Caveat, CaveatKind, Game, Ranking};
 
 impl Comparison {
     /// Whether it ranks by the users' games, and not by runs of the scenario as it stands.
@@ -10,8 +12,14 @@ impl Comparison {
         self.standings.iter().any(|standing| standing.game.is_some())
     }
 
-    /// What qualifies its figures.
-    pub fn caveats(&self) -> Vec<Caveat> {
+    /// A comparison with its caveats.
+    pub(super) fn new(scenario: &Scenario, standings: Vec<Standing>, ranking: Ranking) -> Self {
+        let comparison =
+            Self { scenario: scenario.clone(), standings, ranking, caveats: Vec::new() };
+        Self { caveats: comparison.find_caveats(), ..comparison }
+    }
+
+    fn find_caveats(&self) -> Vec<Caveat> {
         if self.is_of_games() {
             [Caveat::of_game(&self.scenario), self.caveats_of_games()].concat()
         } else {

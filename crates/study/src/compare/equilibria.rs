@@ -49,7 +49,7 @@ pub fn compare_equilibria(
     let metrics = metrics(unit, complete);
     let by = crate::metric::find_metric(&metrics, by)?;
     let ranking = Ranking::new(metrics, by, seeds, samples);
-    Ok(Comparison { scenario: given.clone(), standings, ranking })
+    Ok(Comparison::new(given, standings, ranking))
 }
 
 /// How the true value of each of the [`metrics`] stands to that of the equilibria found.

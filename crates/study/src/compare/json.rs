@@ -49,7 +49,7 @@ struct ComparisonJson<'a> {
     best: Vec<&'a str>,
     policies: Vec<PolicyJson<'a>>,
     differences: Vec<Difference<'a>>,
-    caveats: Vec<Caveat>,
+    caveats: &'a [Caveat],
 }
 
 #[derive(Serialize)]
@@ -73,7 +73,7 @@ impl Serialize for Comparison {
             best: self.ranking.best().into_iter().map(|index| self.policy(index)).collect(),
             policies: (0..self.standings.len()).map(policy).collect(),
             differences: self.differences(),
-            caveats: self.caveats(),
+            caveats: &self.caveats,
         };
         json.serialize(serializer)
     }

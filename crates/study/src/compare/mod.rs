@@ -12,7 +12,7 @@ use crate::metric::Features;
 use crate::ranking::Samples;
 use crate::runner::REPLICATIONS;
 use crate::trials::{Experiment, Outcome, Paired, Trial, Variant};
-use crate::{Error, Game, Metric, Ranking, Runner, WAIT_QUANTILES};
+use crate::{Caveat, Error, Game, Metric, Ranking, Runner, WAIT_QUANTILES};
 pub use equilibria::compare_equilibria;
 pub use json::Difference;
 
@@ -25,6 +25,8 @@ pub struct Comparison {
     pub standings: Vec<Standing>,
     /// Their figures and ranks, under the same indices.
     pub ranking: Ranking,
+    /// What qualifies it.
+    pub caveats: Vec<Caveat>,
 }
 
 /// What is known of a policy beside its metrics.
@@ -102,11 +104,8 @@ impl Comparison {
             waits: mean_quantiles(runs),
             ..Standing::new(runner, policy)
         };
-        Self {
-            scenario: scenario.clone(),
-            standings: policies.iter().zip(&outcomes).map(standing).collect(),
-            ranking: Ranking::new(metrics, by, seeds, samples),
-        }
+        let standings = policies.iter().zip(&outcomes).map(standing).collect();
+        Self::new(scenario, standings, Ranking::new(metrics, by, seeds, samples))
     }
 }
 

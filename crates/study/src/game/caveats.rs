@@ -5,8 +5,8 @@ use crate::words::counted;
 use crate::{Caveat, CaveatKind};
 
 impl Game {
-    /// What qualifies its equilibria and prices.
-    pub fn caveats(&self) -> Vec<Caveat> {
+    /// This game with what qualifies its equilibria and prices.
+    pub(super) fn with_caveats(self) -> Self {
         let mut caveats = self.scenario.as_ref().map_or_else(Vec::new, Caveat::of_game);
         caveats.extend(self.incomplete_equilibria());
         caveats.extend(self.chance());
@@ -15,7 +15,7 @@ impl Game {
                            draws one and also plays its reverse.";
             caveats.push(Caveat::new(CaveatKind::SampledOrders, message));
         }
-        caveats
+        Self { caveats, ..self }
     }
 
     fn incomplete_equilibria(&self) -> Option<Caveat> {

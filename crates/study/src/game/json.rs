@@ -28,7 +28,7 @@ struct GameJson<'a> {
     theory: OrEmpty<TheoryJson<'a>>,
     every_profile: bool,
     surface: Vec<CellJson<'a>>,
-    caveats: Vec<Caveat>,
+    caveats: &'a [Caveat],
 }
 
 /// An object, which is `{}` and not `null` if there is nothing to say.
@@ -190,7 +190,7 @@ impl Serialize for Game {
             theory: OrEmpty { fields: self.theory.as_ref().map(|theory| self.theory_json(theory)) },
             every_profile: self.lists_every_profile(),
             surface: self.cells_json(),
-            caveats: self.caveats(),
+            caveats: &self.caveats,
         };
         json.serialize(serializer)
     }

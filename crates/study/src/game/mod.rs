@@ -24,7 +24,7 @@ use makespan_scenario::{GameSpec, Payoff, Player, Scenario, Strategy};
 use makespan_stats::Interval;
 
 use crate::error::SizeCheck;
-use crate::{Bounds, Error, Runner, bounds_of, seeds};
+use crate::{Bounds, Caveat, Error, Runner, bounds_of, seeds};
 pub use analysis::Analysis;
 pub use claims::{CLAIMS, Claim};
 pub(crate) use json::AnalysisJson;
@@ -112,6 +112,8 @@ pub struct Game {
     pub simulated_tasks: u64,
     /// The players and their numbers of strategies.
     pub shape: Shape,
+    /// What qualifies it.
+    pub caveats: Vec<Caveat>,
     results: Option<Results>,
     surface: OnceLock<Vec<Cell>>,
 }
@@ -224,7 +226,9 @@ impl Game {
             twins: players.twins.clone(),
             results: Some(results),
             surface: OnceLock::new(),
-        })
+            caveats: Vec::new(),
+        }
+        .with_caveats())
     }
 
     /// The theoretical game of two users from measured times: pairs of block and seconds,
@@ -255,7 +259,9 @@ impl Game {
             simulated_tasks: 0,
             results: None,
             surface: OnceLock::new(),
-        })
+            caveats: Vec::new(),
+        }
+        .with_caveats())
     }
 
     /// Whether its surface lists every profile.

@@ -47,6 +47,13 @@ pub struct MeanAndEnds {
     pub high: Option<f64>,
 }
 
+impl MeanAndEnds {
+    /// The mean, the lower end and the upper end.
+    pub fn to_array(self) -> [Option<f64>; 3] {
+        [self.mean, self.low, self.high]
+    }
+}
+
 impl From<Option<Estimate>> for MeanAndEnds {
     fn from(estimate: Option<Estimate>) -> Self {
         let mean = estimate.map(|estimate| estimate.mean).filter(|mean| mean.is_finite());

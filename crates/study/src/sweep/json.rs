@@ -14,7 +14,7 @@ struct SweepJson<'a> {
     ranking: RankingJson<'a>,
     best: Vec<Object<'a, &'a Setting>>,
     points: Vec<PointJson<'a>>,
-    caveats: Vec<Caveat>,
+    caveats: &'a [Caveat],
 }
 
 #[derive(Serialize)]
@@ -52,7 +52,7 @@ impl Serialize for SweepResults {
             ranking: ranking.json(),
             best: best.collect(),
             points: (0..self.points.len()).map(point).collect(),
-            caveats: self.caveats(),
+            caveats: &self.caveats,
         };
         json.serialize(serializer)
     }

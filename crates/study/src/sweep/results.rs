@@ -22,6 +22,8 @@ pub struct SweepResults {
     pub variants: Grid,
     /// The figures and ranks of the combinations of `variants`.
     pub ranking: Ranking,
+    /// What qualifies it.
+    pub caveats: Vec<Caveat>,
 }
 
 /// One combination of the values of all keys.
@@ -61,11 +63,13 @@ impl SweepResults {
         let samples = outcomes.iter().map(|runs| Samples::of_runs(runs, metrics.len(), read));
         let samples = samples.collect();
         let ranking = Ranking::new(metrics, by, seeds, samples);
-        Self { scenario: scenario.clone(), grid, points, variants, ranking }
+        let scenario = scenario.clone();
+        let results = Self { scenario, grid, points, variants, ranking, caveats: Vec::new() };
+        Self { caveats: results.find_caveats(), ..results }
     }
 
     /// What qualifies the figures of some points or of all.
-    pub fn caveats(&self) -> Vec<Caveat> {
+    fn find_caveats(&self) -> Vec<Caveat> {
         let of_points = Vec::from_iter(self.points.iter().map(|point| caveats_in(&point.run)));
         let name = |point: usize| format!("`{}`", self.grid.overrides(point).join(" "));
         let mut caveats = Caveat::across(&of_points, name);

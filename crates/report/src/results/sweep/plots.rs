@@ -1,10 +1,10 @@
 //! The picture of a sweep.
 
-use makespan_report::words::{axis, capitalised, listed};
-use makespan_report::{Categories, Figure, GridPlot, Panel, Series, Style, XyPlot};
 use makespan_study::{SweepResults, Variation};
 
-use super::account::View;
+use super::text::View;
+use crate::words::{axis, capitalised, listed};
+use crate::{Categories, Figure, GridPlot, Panel, Series, Style, XyPlot};
 
 /// With more values of the second key than this, a heat map is clearer than lines.
 const MOST_LINES: usize = 6;

@@ -1,15 +1,15 @@
 //! The headline of a ranking, which claims no more than its paired differences show.
 
-use makespan_report::words::{optional, sample};
 use makespan_study::{BoundKind, Ranking, Verdict};
 
-use crate::cli::game::bounded;
+use super::bounded;
+use crate::words::{optional, sample};
 
 /// The most variants that one list names.
 const MOST_NAMED: usize = 4;
 
 /// `what` names the metric that ranks, and `name` a variant.
-pub(in crate::cli) fn conclusion(
+pub(in crate::results) fn conclusion(
     ranking: &Ranking,
     what: &str,
     name: &dyn Fn(usize) -> String,

@@ -1,9 +1,10 @@
 //! What a comparison says only once users adapt.
 
-use makespan_report::Table;
 use makespan_study::{Comparison, Verdict};
 
-use crate::cli::game::{bounded, describe_mix, describe_profile};
+use crate::Table;
+use crate::results::game::{describe_mix, describe_profile};
+use crate::results::ranking::bounded;
 
 /// What the users choose under each policy.
 pub(super) fn choices(comparison: &Comparison) -> Table {

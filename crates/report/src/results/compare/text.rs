@@ -1,24 +1,25 @@
 //! A comparison in words.
 
-use makespan_report::words::{heading, listed};
-use makespan_report::{Document, Table};
 use makespan_study::Comparison;
 
 use super::equilibria;
-use crate::cli::game::payoff_name;
-use crate::cli::ranking::{
-    conclusion, headings, method, shown, shown_in, telling_metrics, verdict,
+use crate::results::game::payoff_name;
+use crate::results::ranking::{
+    add_in_parts, conclusion, method, metric_cell, metric_heading, shown_metrics, verdict,
+    with_interval,
 };
+use crate::words::{heading, listed};
+use crate::{Document, Table};
 
 /// With more pairs than this, only the first's and those of neighbours in the ranking are shown.
 const SHOWN_PAIRS: usize = 10;
 
-pub(super) fn account(comparison: &Comparison) -> Document {
-    let mut account = Document::default();
-    account.say(headline(comparison));
-    account.table(ranked(comparison));
-    if comparison.standings.iter().any(|standing| standing.game.is_some()) {
-        account.table(equilibria::choices(comparison));
+pub(super) fn document(comparison: &Comparison) -> Document {
+    let mut document = Document::default();
+    document.say(headline(comparison));
+    add_in_parts(&mut document, &policies_table(comparison), 2);
+    if comparison.is_of_games() {
+        document.table(equilibria::choices(comparison));
     }
     let (order, mut pairs) = (&comparison.ranking.order, comparison.ranking.pairs_in_order());
     if pairs.len() > SHOWN_PAIRS {
@@ -26,21 +27,20 @@ pub(super) fn account(comparison: &Comparison) -> Document {
         pairs.retain(|&(first, second)| first == order[0] || are_neighbours(first, second));
     }
     if !pairs.is_empty() {
-        account.table(paired(comparison, &pairs));
+        document.table(differences_table(comparison, &pairs));
     }
-    account.say(method(&comparison.ranking, "policy"));
+    document.say(method(&comparison.ranking, "policy"));
     let mut games = comparison.standings.iter().filter_map(|standing| standing.game.as_ref());
     if games.any(|game| game.random && game.replications > 1) {
-        account.say(
+        document.say(
             "They include the uncertainty of the equilibria themselves: each table was redrawn \
              from its replications many times, and solved again.",
         );
     }
     if let Some(sentence) = namesakes(comparison) {
-        account.say(sentence);
+        document.say(sentence);
     }
-    account.caveats(comparison.caveats());
-    account
+    document
 }
 
 /// Points to the policies that these may be mistaken for, unless they are compared too.
@@ -71,27 +71,21 @@ fn headline(comparison: &Comparison) -> String {
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-/// The indices of the metrics that get a column and a panel.
-pub(super) fn shown_metrics(comparison: &Comparison) -> Vec<usize> {
-    // The longest wait is left to the files and the JSON, to keep the table narrow.
-    telling_metrics(&comparison.ranking, |key| key != "max_wait")
-}
-
-pub(super) fn ranked(comparison: &Comparison) -> Table {
-    let (ranking, metrics) = (&comparison.ranking, shown_metrics(comparison));
-    let names = ["#", "policy"].map(str::to_owned);
-    let mut table = Table::new(names.into_iter().chain(headings(ranking, &metrics)));
-    for &index in &ranking.order {
-        let names = [ranking.ranks[index].to_string(), comparison.standings[index].policy.clone()];
-        let values = metrics
-            .iter()
-            .map(|&metric| shown_in(ranking, metric, ranking.estimate(index, metric)));
-        table.row(names.into_iter().chain(values));
+/// A row for each policy, which begins with its rank and name.
+pub(super) fn policies_table(comparison: &Comparison) -> Table {
+    let ranking = &comparison.ranking;
+    let metrics = shown_metrics(ranking);
+    let headings = metrics.iter().map(|&metric| metric_heading(ranking, metric));
+    let mut table = Table::new(["#", "policy"].map(str::to_owned).into_iter().chain(headings));
+    for &policy in &ranking.order {
+        let keys = [ranking.ranks[policy].to_string(), comparison.policy(policy).to_owned()];
+        let cell = |&metric: &usize| metric_cell(ranking, metric, ranking.estimate(policy, metric));
+        table.row(keys.into_iter().chain(metrics.iter().map(cell)));
     }
     table
 }
 
-pub(super) fn paired(comparison: &Comparison, pairs: &[(usize, usize)]) -> Table {
+pub(super) fn differences_table(comparison: &Comparison, pairs: &[(usize, usize)]) -> Table {
     let ranking = &comparison.ranking;
     let metric = ranking.metrics[ranking.by];
     let name = |index: usize| comparison.standings[index].policy.clone();
@@ -101,7 +95,7 @@ pub(super) fn paired(comparison: &Comparison, pairs: &[(usize, usize)]) -> Table
         let contrast = ranking.contrast(first, second, ranking.by);
         table.row([
             format!("{} − {}", name(first), name(second)),
-            shown(contrast.map(|contrast| contrast.difference)),
+            with_interval(contrast.map(|contrast| contrast.difference)),
             verdict(ranking, (first, second), name),
         ]);
     }

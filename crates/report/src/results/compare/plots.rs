@@ -1,10 +1,10 @@
 //! The pictures of a comparison.
 
-use makespan_report::words::{axis, capitalised};
-use makespan_report::{Axis, Figure, RowPlot, Series, Style, XyPlot};
 use makespan_study::{Comparison, WAIT_QUANTILES};
 
-use super::account::shown_metrics;
+use crate::results::ranking::shown_metrics;
+use crate::words::{axis, capitalised};
+use crate::{Axis, Figure, RowPlot, Series, Style, XyPlot};
 
 pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str, Figure)> {
     let figures = [
@@ -21,14 +21,13 @@ pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str
 }
 
 fn metrics(comparison: &Comparison, title: &str) -> Figure {
-    let (ranking, metrics) = (&comparison.ranking, shown_metrics(comparison));
-    let of_games = comparison.standings.iter().any(|standing| standing.game.is_some());
+    let (ranking, metrics) = (&comparison.ranking, shown_metrics(&comparison.ranking));
     // A game's metrics are one quantity under different conduct, so they share a scale.
     let all = ranking
         .order
         .iter()
         .flat_map(|&policy| metrics.iter().filter_map(move |&metric| ranking.mean(policy, metric)));
-    let shared: Vec<f64> = all.filter(|_| of_games).collect();
+    let shared: Vec<f64> = all.filter(|_| comparison.is_of_games()).collect();
     let panel = |&index: &usize| {
         let metric = ranking.metrics[index];
         let mut plot = RowPlot::new(

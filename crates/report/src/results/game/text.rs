@@ -1,36 +1,35 @@
 //! A solved game in words.
 
 use makespan_game::{Equilibrium, PathEnd, Proposition};
-use makespan_report::words::{count, counted, heading, listed, number, percent, quantity, rounded};
-use makespan_report::{Document, Table};
 use makespan_study::{Analysis, CLAIMS, Game, Theoretical, TimeSource};
 
 use super::{payoff_name, prices};
+use crate::words::{count, counted, heading, listed, number, percent, quantity, rounded};
+use crate::{Document, Table};
 
 /// Longer lists are left to the JSON.
 const SHOWN: usize = 6;
 
-pub(super) fn account(game: &Game, title: &str) -> Document {
-    let (mut account, analysis) = (Document::default(), &game.analysis);
-    account.say(format!(
+pub(super) fn document(game: &Game, title: &str) -> Document {
+    let (mut document, analysis) = (Document::default(), &game.analysis);
+    document.say(format!(
         "{title}. Each chooses `{}`, and wants their own {} small.",
         game.vary,
         payoff_name(game.payoff)
     ));
-    account.say(alone(game));
-    account.say([pure_equilibria(game, analysis), path(game)].join(" "));
-    account.say(prices::paragraph(game));
-    equilibria(game, &mut account);
-    account.say(remarks(game));
+    document.say(alone(game));
+    document.say([pure_equilibria(game, analysis), path(game)].join(" "));
+    document.say(prices::paragraph(game));
+    equilibria(game, &mut document);
+    document.say(remarks(game));
     if let Some(theory) = &game.theory {
-        theory_section(game, theory, &mut account);
+        theory_section(game, theory, &mut document);
     }
-    account.caveats(game.caveats());
-    account
+    document
 }
 
 /// "(240, 300)".
-pub(in crate::cli) fn describe_profile(game: &Game, profile: &[usize]) -> String {
+pub(in crate::results) fn describe_profile(game: &Game, profile: &[usize]) -> String {
     let labels: Vec<&str> = profile
         .iter()
         .zip(&game.strategies)
@@ -40,7 +39,7 @@ pub(in crate::cli) fn describe_profile(game: &Game, profile: &[usize]) -> String
 }
 
 /// "(240, 300)", or "all: 60 (40%), 120 (60%)".
-pub(in crate::cli) fn describe_mix(game: &Game, equilibrium: &Equilibrium) -> String {
+pub(in crate::results) fn describe_mix(game: &Game, equilibrium: &Equilibrium) -> String {
     if let Some(profile) = equilibrium.profile() {
         return describe_profile(game, &profile);
     }
@@ -153,7 +152,7 @@ fn path(game: &Game) -> String {
     }
 }
 
-fn equilibria(game: &Game, account: &mut Document) {
+fn equilibria(game: &Game, document: &mut Document) {
     let expected = heading(&payoff_name(game.payoff), game.payoff.unit());
     let mut table = Table::new(["equilibrium", &expected, "regret", "Pareto-efficient"]);
     for found in game.analysis.equilibria.iter().take(SHOWN) {
@@ -174,7 +173,7 @@ fn equilibria(game: &Game, account: &mut Document) {
         ]);
     }
     if !game.analysis.equilibria.is_empty() {
-        account.table(table);
+        document.table(table);
     }
 }
 
@@ -217,14 +216,14 @@ fn remarks(game: &Game) -> String {
     sentences.join(" ")
 }
 
-fn theory_section(game: &Game, theory: &Theoretical, account: &mut Document) {
+fn theory_section(game: &Game, theory: &Theoretical, document: &mut Document) {
     let label = |strategy: usize| &game.strategies[0][strategy].label;
     let source = match theory.source {
         TimeSource::Discrete => "discrete bound",
         TimeSource::Simulated => "simulated time",
         TimeSource::Measured => "measured time",
     };
-    account.heading("The paper's theory");
+    document.heading("The paper's theory");
     let unique = if theory.claims.best_is_unique {
         ""
     } else {
@@ -234,7 +233,7 @@ fn theory_section(game: &Game, theory: &Theoretical, account: &mut Document) {
         let found = pure_equilibria(game, &theory.analysis);
         found.replacen("There", " On the theoretical surface there", 1)
     });
-    account.say(format!(
+    document.say(format!(
         "T is a lone user's {source}, and is least at j* = {}{unique}.{}",
         label(theory.claims.best),
         surface.unwrap_or_default()
@@ -262,14 +261,14 @@ fn theory_section(game: &Game, theory: &Theoretical, account: &mut Document) {
                 .chain(theory.simulated_claims.as_ref().and_then(claim.of).map(verdict)),
         );
     }
-    account.table(table);
+    document.table(table);
     let note = &theory.claims.pareto_note;
     if note.premise {
         let refuted = note
             .efficient
             .first()
             .map(|profile| format!("fails here: {} is efficient", describe_profile(game, profile)));
-        account.say(format!(
+        document.say(format!(
             "Its claim that equilibria are Pareto-inefficient {}.",
             refuted.as_deref().unwrap_or("holds here")
         ));

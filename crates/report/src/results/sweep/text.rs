@@ -1,26 +1,15 @@
 //! A sweep in words.
 
-use makespan_report::words::heading;
-use makespan_report::{Document, Table};
-use makespan_study::{Estimate, Grid, SweepResults};
+use makespan_study::{Estimate, Grid, Ranking, SweepResults};
 
-use crate::cli::ranking::{
-    conclusion, headings, method, shown, shown_in, telling_metrics, verdict,
+use crate::results::ranking::{
+    add_in_parts, conclusion, method, metric_cell, metric_heading, shown_metrics, verdict,
+    with_interval,
 };
+use crate::{Document, Table};
 
 /// A longer table is left to the files and the JSON.
 const SHOWN_ROWS: usize = 100;
-
-/// The metrics with a column and a panel, beside the one that ranks and the mean response.
-const SHOWN_METRICS: [&str; 7] = [
-    "makespan",
-    "mean_wait",
-    "mean_bounded_slowdown",
-    "utilisation",
-    "energy",
-    "cost",
-    "unfinished",
-];
 
 /// What the table and the plot show: the means over all seeds, or else the seeds themselves if
 /// nothing else is varied.
@@ -36,7 +25,7 @@ impl<'a> View<'a> {
     pub(super) fn new(results: &'a SweepResults) -> Self {
         let of_seeds = results.variants.variations.is_empty();
         let grid = if of_seeds { &results.grid } else { &results.variants };
-        let metrics = telling_metrics(&results.ranking, |key| SHOWN_METRICS.contains(&key));
+        let metrics = shown_metrics(&results.ranking);
         Self { results, of_seeds, grid, metrics }
     }
 
@@ -51,27 +40,27 @@ impl<'a> View<'a> {
     }
 }
 
-pub(super) fn account(results: &SweepResults) -> Document {
+pub(super) fn document(results: &SweepResults) -> Document {
     let (ranking, view) = (&results.ranking, View::new(results));
     let metric = ranking.metrics[ranking.by];
-    let mut account = Document::default();
+    let mut document = Document::default();
     if view.of_seeds {
-        let (what, mean) = (heading(metric.label, metric.unit), ranking.estimate(0, ranking.by));
-        account.say(format!("Averaged over the seeds, the {what} is {}.", shown(mean)));
+        let (what, mean) = (metric_heading(ranking, ranking.by), ranking.estimate(0, ranking.by));
+        document.say(format!("Averaged over the seeds, the {what} is {}.", with_interval(mean)));
     } else {
-        account.say(conclusion(ranking, metric.label, &|variant| name(view.grid, variant)));
+        document.say(conclusion(ranking, metric.label, &|variant| name(view.grid, variant)));
     }
-    account.table(table(results, SHOWN_ROWS));
+    add_in_parts(&mut document, &table(results, SHOWN_ROWS), view.grid.variations.len());
     if view.grid.size() > SHOWN_ROWS {
-        account.say(format!("These are the first {SHOWN_ROWS} points; --json and --out give all."));
+        document
+            .say(format!("These are the first {SHOWN_ROWS} points; --json and --out give all."));
     }
     if view.of_seeds && ranking.seeds.len() > 1 {
-        account.say("The margins give a 95% interval.");
+        document.say("The margins give a 95% interval.");
     } else if ranking.is_random() {
-        account.say(method(ranking, "point"));
+        document.say(method(ranking, "point"));
     }
-    account.caveats(results.caveats());
-    account
+    document
 }
 
 fn name(grid: &Grid, index: usize) -> String {
@@ -85,29 +74,29 @@ pub(super) fn table(results: &SweepResults, rows: usize) -> Table {
     let (ranking, view) = (&results.ranking, View::new(results));
     // Means with intervals do not show which differences are clear.
     let has_verdicts = !view.of_seeds && ranking.seeds.len() > 1;
+    let other_metrics = &view.metrics[1..];
     let mut header = Vec::from_iter(view.grid.keys().map(str::to_owned));
     header.extend((!view.of_seeds).then(|| "rank".to_owned()));
-    header.extend(headings(ranking, &view.metrics));
+    header.push(metric_heading(ranking, ranking.by));
     header.extend(has_verdicts.then(|| "against rank 1".to_owned()));
+    header.extend(other_metrics.iter().map(|&metric| metric_heading(ranking, metric)));
     let mut table = Table::new(header);
-    let by_rank = |variant: usize| format!("rank {}", ranking.ranks[variant]);
     for index in 0..view.grid.size().min(rows) {
+        let cell = |metric: usize| metric_cell(ranking, metric, view.estimate(index, metric));
         let mut row = Vec::from_iter(view.grid.settings(index).iter().map(|it| it.text.clone()));
         row.extend((!view.of_seeds).then(|| ranking.ranks[index].to_string()));
-        row.extend(
-            view.metrics
-                .iter()
-                .map(|&metric| shown_in(ranking, metric, view.estimate(index, metric))),
-        );
-        if has_verdicts {
-            let first = ranking.order[0];
-            row.push(if index == first {
-                String::new()
-            } else {
-                verdict(ranking, (first, index), by_rank)
-            });
-        }
+        row.push(cell(ranking.by));
+        row.extend(has_verdicts.then(|| against_the_first(ranking, index)));
+        row.extend(other_metrics.iter().copied().map(cell));
         table.row(row);
     }
     table
+}
+
+fn against_the_first(ranking: &Ranking, variant: usize) -> String {
+    let first = ranking.order[0];
+    if variant == first {
+        return String::new();
+    }
+    verdict(ranking, (first, variant), |variant| format!("rank {}", ranking.ranks[variant]))
 }

@@ -2,11 +2,13 @@
 
 use makespan_game::{Profile, Table, best_responses, local_minima};
 use makespan_model::Param;
-use makespan_report::words::{axis, capitalised};
-use makespan_report::{Axis, Categories, Figure, GridPlot, Marks, Series, Shape, Style, XyPlot};
 use makespan_study::{Analysis, Bounds, Cell, Choice, Game, Theoretical};
 
 use super::{describe_profile, payoff_name};
+use crate::words::{axis, capitalised};
+use crate::{
+    Axis, Categories, Figure, GridPlot, Marks, Panel, RowPlot, Series, Shape, Style, XyPlot,
+};
 
 /// The surfaces, each with its heading. Of more than two players, a slice of the first one's.
 pub(super) fn grids(game: &Game) -> Vec<(String, GridPlot)> {
@@ -29,7 +31,7 @@ pub(super) fn grids(game: &Game) -> Vec<(String, GridPlot)> {
 pub(super) fn surfaces(grids: &[(String, GridPlot)], title: &str) -> Vec<(&'static str, Figure)> {
     let figure = |view: fn(&GridPlot) -> _| {
         grids.iter().fold(Figure::new(title), |figure, (heading, grid)| {
-            figure.panel(makespan_report::Panel::titled(view(grid), heading))
+            figure.panel(Panel::titled(view(grid), heading))
         })
     };
     if grids.is_empty() {
@@ -39,7 +41,7 @@ pub(super) fn surfaces(grids: &[(String, GridPlot)], title: &str) -> Vec<(&'stat
     }
 }
 
-pub(super) fn figures(game: &Game, surface: &[Cell], title: &str) -> Vec<(&'static str, Figure)> {
+pub(super) fn figures(game: &Game, title: &str) -> Vec<(&'static str, Figure)> {
     let theory = game
         .theory
         .as_ref()
@@ -52,7 +54,7 @@ pub(super) fn figures(game: &Game, surface: &[Cell], title: &str) -> Vec<(&'stat
             .as_ref()
             .filter(|_| game.players.len() == 2)
             .map(|table| ("path", path(game, table, title))),
-        (game.players.len() == 2).then(|| ("pareto", pareto(game, surface, title))),
+        (game.players.len() == 2).then(|| ("pareto", pareto(game, title))),
         theory.map(|(theory, table)| ("theory", beside_theory(game, table, theory, title))),
     ];
     figures.into_iter().flatten().collect()
@@ -283,7 +285,7 @@ fn mixes(game: &Game, title: &str) -> Option<Figure> {
             .iter()
             .zip(&game.strategies[player])
             .filter(|&(&share, _)| share > 0.0);
-        let rows = makespan_report::RowPlot::new(Axis::in_unit("Probability", "%"));
+        let rows = RowPlot::new(Axis::in_unit("Probability", "%"));
         played
             .fold(rows, |rows, (share, choice)| {
                 rows.row(format!("{} {}", game.vary, choice.label), 100.0 * share, None)
@@ -295,8 +297,8 @@ fn mixes(game: &Game, title: &str) -> Option<Figure> {
     Some((0..game.players.len()).filter(is_new).map(panel).fold(figure, Figure::panel))
 }
 
-fn pareto(game: &Game, surface: &[Cell], title: &str) -> Figure {
-    let analysis = &game.analysis;
+fn pareto(game: &Game, title: &str) -> Figure {
+    let (analysis, surface) = (&game.analysis, game.surface());
     let point = |costs: &[f64]| (costs[0], costs[1]);
     let on_front =
         |cell: &&Cell| analysis.front.as_ref().is_some_and(|front| front.contains(&cell.profile));

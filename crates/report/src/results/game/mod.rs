@@ -1,0 +1,59 @@
+//! A solved game.
+
+mod files;
+mod plots;
+mod prices;
+mod text;
+
+use makespan_scenario::Payoff;
+use makespan_study::{Caveat, Game};
+
+use super::Report;
+use crate::output::{Folder, WriteError};
+use crate::words::{counted, setting};
+use crate::{Document, Page};
+pub(super) use text::{describe_mix, describe_profile};
+
+impl Report for Game {
+    fn body(&self) -> Document {
+        text::document(self, &title(self))
+    }
+
+    fn caveats(&self) -> &[Caveat] {
+        &self.caveats
+    }
+
+    fn write_files(&self, folder: &Folder) -> Result<Page, WriteError> {
+        let title = title(self);
+        if let Some(scenario) = &self.scenario {
+            folder.scenario(scenario)?;
+        }
+        files::write_surface(self, folder)?;
+        files::write_gambit(self, &title, folder)?;
+
+        let grids = plots::grids(self);
+        folder.plots(&plots::surfaces(&grids, &title))?;
+        let mut page = Page::new("The users' game", &self.document());
+        for (heading, grid) in &grids {
+            page = page.grid(heading, grid);
+        }
+        folder.illustrate(page, &plots::figures(self, &title))
+    }
+}
+
+fn title(game: &Game) -> String {
+    let players = counted(game.players.len() as u64, "player");
+    match &game.scenario {
+        Some(scenario) => format!("{players} {}", setting(scenario.setup())),
+        None => "Two users, by the paper's theory from measured times".to_owned(),
+    }
+}
+
+/// What people call a payoff.
+pub(super) fn payoff_name(payoff: Payoff) -> String {
+    if payoff == Payoff::FINISH {
+        "finish time".to_owned()
+    } else {
+        payoff.name().replace('_', " ")
+    }
+}

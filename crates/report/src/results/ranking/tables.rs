@@ -1,0 +1,101 @@
+//! The tables of a ranking, which has a column for every metric that says something.
+
+use makespan_study::{Estimate, Ranking};
+
+use crate::words::{heading, number, rounded, with_margins};
+use crate::{Document, Table};
+
+/// A wider table is shown in parts.
+const WIDEST: usize = 120;
+
+/// The indices of the metrics worth a column and a panel, beginning with the one that ranks.
+pub(in crate::results) fn shown_metrics(ranking: &Ranking) -> Vec<usize> {
+    let says_something = |&index: &usize| {
+        let metric = ranking.metrics[index];
+        // A count that is always 0, or a share that is always 1, says nothing.
+        let ideal = if metric.more_is_better { 1.0 } else { 0.0 };
+        let mut means = ranking.order.iter().filter_map(|&variant| ranking.mean(variant, index));
+        means.any(|mean| mean != ideal || !metric.unit.is_empty())
+    };
+    let others = (0..ranking.metrics.len()).filter(|&index| index != ranking.by);
+    [ranking.by].into_iter().chain(others.filter(says_something)).collect()
+}
+
+pub(in crate::results) fn metric_heading(ranking: &Ranking, metric: usize) -> String {
+    heading(ranking.metrics[metric].label, ranking.metrics[metric].unit)
+}
+
+/// A mean with its margins.
+pub(in crate::results) fn with_interval(estimate: Option<Estimate>) -> String {
+    match estimate {
+        Some(Estimate { mean, interval: Some((low, high)) }) if high > low => {
+            with_margins(rounded(mean, 4), [mean - low, high - mean].map(|it| rounded(it, 2)))
+        }
+        _ => number(estimate.map_or(f64::NAN, |estimate| estimate.mean)),
+    }
+}
+
+/// A mean in the column of a metric. Unless that ranks, it has only its longer margin, which keeps
+/// the table narrow.
+pub(in crate::results) fn metric_cell(
+    ranking: &Ranking,
+    metric: usize,
+    estimate: Option<Estimate>,
+) -> String {
+    let symmetric = |Estimate { mean, interval }| {
+        let margin = interval.map(|(low, high): (f64, f64)| (mean - low).max(high - mean));
+        Estimate { mean, interval: margin.map(|margin| (mean - margin, mean + margin)) }
+    };
+    with_interval(if metric == ranking.by { estimate } else { estimate.map(symmetric) })
+}
+
+/// Adds a table in as many parts as its width needs. Each begins with the first `key_columns`.
+pub(in crate::results) fn add_in_parts(document: &mut Document, table: &Table, key_columns: usize) {
+    let width = |column: usize| {
+        let cells = table.rows.iter().chain([&table.header]).map(|row| &row[column]);
+        // A cell has a space either side, and one more parts it from the next.
+        3 + cells.map(|cell| textwrap::core::display_width(cell)).max().unwrap_or(0)
+    };
+    let room = WIDEST.saturating_sub((0..key_columns).map(width).sum());
+    let widths = Vec::from_iter((key_columns..table.header.len()).map(width));
+    let mut start = key_columns;
+    for count in part_sizes(&widths, room) {
+        let pick = |row: &[String]| [&row[..key_columns], &row[start..start + count]].concat();
+        let rows = table.rows.iter().map(|row| pick(row)).collect();
+        document.table(Table { header: pick(&table.header), rows });
+        start += count;
+    }
+}
+
+/// How many columns each part gets: the fewest parts that fit the room, about equally wide.
+fn part_sizes(widths: &[usize], room: usize) -> Vec<usize> {
+    let filled = |room: usize| {
+        let (mut sizes, mut used) = (Vec::new(), 0);
+        for &width in widths {
+            match sizes.last_mut() {
+                Some(size) if used + width <= room => *size += 1,
+                _ => {
+                    sizes.push(1);
+                    used = 0;
+                }
+            }
+            used += width;
+        }
+        sizes
+    };
+    let fewest = filled(room);
+    (0..room).map(filled).find(|sizes| sizes.len() == fewest.len()).unwrap_or(fewest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::part_sizes;
+
+    #[test]
+    fn parts_are_few_and_even_and_lose_no_column() {
+        assert_eq!(part_sizes(&[10; 5], 50), [5]);
+        assert_eq!(part_sizes(&[10; 6], 50), [3, 3]);
+        assert_eq!(part_sizes(&[10, 80, 10], 50), [1, 1, 1]);
+        assert_eq!(part_sizes(&[10, 10], 0), [1, 1]);
+    }
+}

@@ -1,0 +1,50 @@
+//! `compare`: several policies on the same scenario.
+
+use clap::Args;
+use makespan_study::{compare, compare_equilibria};
+
+use super::context::Context;
+use super::long::Split;
+use super::{Result, ScenarioFile};
+
+const EXAMPLES: &str = "\
+Examples:
+  makespan compare scenario.toml --policies fcfs,easy,conservative --out out
+  makespan compare scenario.toml --policies min-min,max-min --equilibrium";
+
+/// Rank policies on the same random draws
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Compare {
+    #[command(flatten)]
+    file: ScenarioFile,
+    /// The policies, of those that `makespan policies` lists
+    #[arg(long, required = true, value_delimiter = ',', value_name = "A,B")]
+    policies: Vec<String>,
+    /// How many seeds a random scenario runs with [default: 20]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    replications: Option<u32>,
+    /// Solve the users' game under each policy, and rank by what they get once they have adapted
+    #[arg(long)]
+    equilibrium: bool,
+    /// The metric to rank by [default: makespan if all tasks come at once, else mean_response]
+    #[arg(long, value_name = "METRIC")]
+    by: Option<String>,
+    #[command(flatten)]
+    split: Split,
+}
+
+impl Compare {
+    pub(super) fn execute(&self, context: &Context<'_>) -> Result {
+        let scenario = context
+            .load_showing(&self.file, |warning| !self.equilibrium || warning.applies_to_games())?;
+        let folder = context.folder()?;
+        let policies: Vec<String> =
+            self.policies.iter().map(|policy| policy.trim().to_owned()).collect();
+        let study = if self.equilibrium { compare_equilibria } else { compare };
+        let comparison = context.long_study(&scenario, &self.split, |runner| {
+            study(runner, &scenario, &policies, self.replications, self.by.as_deref())
+        })?;
+        comparison.map_or(Ok(()), |comparison| context.report(&comparison, folder))
+    }
+}
