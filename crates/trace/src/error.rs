@@ -21,7 +21,7 @@ pub enum Error {
     )]
     NewerFormat(u64),
     /// It lacks its closing line.
-    #[error("the trace is cut off at line {line}: {}", vouched(*checked))]
+    #[error("the trace is cut off at line {line}: {}", describe_cut(*checked))]
     CutOff {
         /// The first line that is missing or incomplete.
         line: u64,
@@ -29,7 +29,7 @@ pub enum Error {
         checked: u64,
     },
     /// It is not as it was written.
-    #[error("the trace is damaged in {}: {why}", stretch(*first, *last))]
+    #[error("the trace is damaged in {}: {why}", line_range(*first, *last))]
     Damaged {
         /// The first line that may be at fault.
         first: u64,
@@ -68,11 +68,11 @@ impl Error {
     }
 }
 
-fn stretch(first: u64, last: u64) -> String {
+fn line_range(first: u64, last: u64) -> String {
     if first < last { format!("lines {first} to {last}") } else { format!("line {last}") }
 }
 
-fn vouched(checked: u64) -> String {
+fn describe_cut(checked: u64) -> String {
     match checked {
         0 => "its header is incomplete".to_owned(),
         _ => format!("it has no closing line, and its last checksum is in line {checked}"),
@@ -82,7 +82,7 @@ fn vouched(checked: u64) -> String {
 /// A replay that stopped short.
 #[derive(Debug, thiserror::Error)]
 #[error("{error}")]
-pub struct Broken {
+pub struct ReplayError {
     /// Where and why.
     pub error: Error,
     /// How many events were replayed.

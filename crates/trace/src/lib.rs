@@ -4,19 +4,19 @@
 //! engine's ledger and any observer as the run did. [`StateAt`], [`EventList`] and [`Perfetto`]
 //! are such observers, so one pass serves them all, and they work on a live run too.
 
-mod board;
 mod diff;
 mod error;
 mod format;
 mod names;
 mod recorder;
 mod replay;
+mod state;
 mod trace;
 mod verify;
 mod views;
 
 pub use diff::{Diff, Outcome, TaskChange, UserChange, diff};
-pub use error::{Broken, Error};
+pub use error::{Error, ReplayError};
 pub use format::{Compression, Limits};
 pub use recorder::Recorder;
 pub use trace::Trace;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use makespan_model::{Directory, HostId, NodeId, Setup, TaskRef, UserId, host_id, user_id};
 
+/// The names of a run's users, tasks and hosts.
 #[derive(Debug)]
 pub(crate) struct Names {
     pub(crate) setup: Setup,

@@ -7,9 +7,9 @@ use makespan_engine::{Observer, Summary};
 use makespan_model::{Event, Timestamp};
 use makespan_scenario::Scenario;
 
-use crate::board::Places;
 use crate::format::{Encoder, Header, LineWriter, placement};
 use crate::names::Names;
+use crate::state::Allocations;
 use crate::{Compression, Error};
 
 /// The observer that writes a trace. It does its own buffering.
@@ -17,7 +17,7 @@ pub struct Recorder<W: Write> {
     /// An observer cannot fail, so the first error is kept for [`finish`](Self::finish).
     lines: io::Result<LineWriter<W>>,
     encoder: Encoder,
-    places: Places,
+    allocations: Allocations,
 }
 
 impl<W: Write> Recorder<W> {
@@ -35,7 +35,11 @@ impl<W: Write> Recorder<W> {
         let mut lines = LineWriter::new(out, compression)?;
         Header::new(&bundle, policy, placement(&names.nodes, &vm_hosts), names.origin)
             .write(&bundle, &mut lines)?;
-        Ok(Self { lines: Ok(lines), encoder: Encoder::new(names), places: Places::default() })
+        Ok(Self {
+            lines: Ok(lines),
+            encoder: Encoder::new(names),
+            allocations: Allocations::default(),
+        })
     }
 
     /// Writes the closing line, without which the trace counts as cut off, and flushes.
@@ -51,7 +55,7 @@ impl<W: Write> Observer for Recorder<W> {
 
     fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         let Ok(lines) = &mut self.lines else { return };
-        let parts = self.places.follow(event);
+        let parts = self.allocations.follow(event);
         if let Err(error) = lines.line(|line| self.encoder.encode(line, time, event, parts)) {
             self.lines = Err(error);
         }

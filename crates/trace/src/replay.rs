@@ -3,38 +3,38 @@
 use makespan_engine::{Ledger, Observer, Reporter, Summary};
 use makespan_model::Event;
 
-use crate::board::Board;
 use crate::format::{Decoder, LineReader};
-use crate::{Broken, Error, Trace};
+use crate::state::RunState;
+use crate::{Error, ReplayError, Trace};
 
 impl Trace<'_> {
     /// Tells `observer` all that it would have been told in the run, and gives the run's totals.
     /// It is told nothing of a block that fails its checksum.
-    pub fn replay(self, observer: Option<&mut dyn Observer>) -> Result<Summary, Box<Broken>> {
+    pub fn replay(self, observer: Option<&mut dyn Observer>) -> Result<Summary, Box<ReplayError>> {
         let mut replay = Replay::new(self);
-        let mut nobody = Nobody;
+        let mut no_observer = NoObserver;
         let observer = match observer {
             Some(observer) => observer,
-            None => &mut nobody,
+            None => &mut no_observer,
         };
         loop {
             match replay.step(observer) {
                 Ok(true) => {}
                 Ok(false) => return Ok(replay.close()),
-                Err(error) => return Err(replay.give_up(error)),
+                Err(error) => return Err(replay.into_error(error)),
             }
         }
     }
 }
 
-struct Nobody;
+struct NoObserver;
 
-impl Observer for Nobody {}
+impl Observer for NoObserver {}
 
 pub(crate) struct Replay<'r> {
     pub(crate) lines: LineReader<'r>,
     decoder: Decoder,
-    board: Board,
+    run_state: RunState,
     ledger: Ledger,
     origin: f64,
     events: u64,
@@ -54,7 +54,7 @@ impl<'r> Replay<'r> {
             lines: trace.lines,
             decoder: Decoder::new(names, trace.origin),
             origin: trace.origin,
-            board: Board::default(),
+            run_state: RunState::default(),
             events: 0,
             time: 0.0,
         }
@@ -63,7 +63,7 @@ impl<'r> Replay<'r> {
     /// Replays one event, or gives `false` at the closing line.
     pub(crate) fn step(&mut self, observer: &mut dyn Observer) -> Result<bool, Error> {
         if !self.lines.advance()? {
-            if self.board.has_tasks() {
+            if self.run_state.has_tasks() {
                 return Err(Error::at(
                     self.lines.checked(),
                     "it closes before all tasks have ended",
@@ -73,15 +73,15 @@ impl<'r> Replay<'r> {
         }
         let (line, text) = self.lines.line();
         let (time, event) = self.decoder.decode(text).map_err(|why| Error::at(line, why))?;
-        let course = self.board.apply(time, &event).map_err(|why| Error::at(line, why))?;
+        let open = self.run_state.apply(time, &event).map_err(|why| Error::at(line, why))?;
         let mut reporter = Reporter::new(Some(observer), self.origin);
-        match (event, course) {
+        match (event, open) {
             (Event::Assign(task, parts), _) => self.ledger.assigned(time, task, parts),
-            (Event::Start(_), Some(course)) => self.ledger.computing(time, &course.parts, true),
-            (Event::End(..), Some(course)) => self.ledger.computing(time, &course.parts, false),
-            (Event::Drop(..), Some(course)) => {
-                self.ledger.dropped(&course.timeline, 1);
-                reporter.attempt(&course.attempt(false));
+            (Event::Start(_), Some(open)) => self.ledger.computing(time, &open.parts, true),
+            (Event::End(..), Some(open)) => self.ledger.computing(time, &open.parts, false),
+            (Event::Drop(..), Some(open)) => {
+                self.ledger.dropped(&open.timeline, 1);
+                reporter.attempt(&open.attempt(false));
             }
             (Event::Send(_), _) => self.ledger.sent(),
             (Event::Arrive(transfer), _) => self.ledger.arrived(&transfer),
@@ -92,9 +92,9 @@ impl<'r> Replay<'r> {
             _ => {}
         }
         reporter.event(time, &event);
-        if let (Event::Finish(_, _, again), Some(course)) = (event, course) {
-            self.ledger.attempt(&course.attempt(again));
-            reporter.attempt(&course.attempt(again));
+        if let (Event::Finish(_, _, again), Some(open)) = (event, open) {
+            self.ledger.attempt(&open.attempt(again));
+            reporter.attempt(&open.attempt(again));
         }
         self.events += 1;
         self.time = self.time.max(self.origin + time);
@@ -105,7 +105,7 @@ impl<'r> Replay<'r> {
         self.ledger.close(self.lines.used_chance())
     }
 
-    pub(crate) fn give_up(self, error: Error) -> Box<Broken> {
-        Box::new(Broken { error, events: self.events, time: self.time, before: self.close() })
+    pub(crate) fn into_error(self, error: Error) -> Box<ReplayError> {
+        Box::new(ReplayError { error, events: self.events, time: self.time, before: self.close() })
     }
 }

@@ -8,8 +8,8 @@ use makespan_model::{Event, Timestamp};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::board::Places;
 use crate::format::{Encoder, LineReader, placement};
+use crate::state::Allocations;
 use crate::{Error, Trace};
 
 /// What simulating again has shown.
@@ -103,20 +103,20 @@ impl Trace<'_> {
             let (a, b) = (show(self.vm_hosts()), show(&vm_hosts));
             return Ok(Verdict::Differs(Difference { common_events: 0, line: 1, a, b }));
         }
-        self.lines.shows_damage = true;
+        self.lines.yields_damaged_lines = true;
         let origins = [self.origin, names.origin];
         let mut checker = Checker {
             origins,
             lines: self.lines,
             encoder: Encoder::new(names),
-            places: Places::default(),
+            allocations: Allocations::default(),
             simulated: Vec::new(),
             events: 0,
-            finding: None,
+            mismatch: None,
         };
         let outcome = makespan_engine::run(setup, policy, Some(&mut checker));
-        if let Some(finding) = checker.finding {
-            return finding.map(Verdict::Differs);
+        if let Some(mismatch) = checker.mismatch {
+            return mismatch.map(Verdict::Differs);
         }
         let summary = Box::new(outcome?);
         let has_event = checker.lines.advance()?;
@@ -125,14 +125,16 @@ impl Trace<'_> {
     }
 }
 
+/// The observer that compares each simulated event with the trace's next line.
 struct Checker<'r> {
     origins: [f64; 2],
     lines: LineReader<'r>,
     encoder: Encoder,
-    places: Places,
+    allocations: Allocations,
     simulated: Vec<u8>,
     events: u64,
-    finding: Option<Result<Difference, Error>>,
+    /// The first difference, or error in reading, after which nothing is compared.
+    mismatch: Option<Result<Difference, Error>>,
 }
 
 impl Observer for Checker<'_> {
@@ -141,17 +143,17 @@ impl Observer for Checker<'_> {
     }
 
     fn event(&mut self, time: Timestamp, event: &Event<'_>) {
-        if self.finding.is_some() {
+        if self.mismatch.is_some() {
             return;
         }
         self.simulated.clear();
-        self.encoder.encode(&mut self.simulated, time, event, self.places.follow(event));
+        self.encoder.encode(&mut self.simulated, time, event, self.allocations.follow(event));
         let simulated = str::from_utf8(&self.simulated).ok();
         let has_event = self.lines.advance();
         let compare = |has_event| {
             Difference::between(self.events, &self.lines, has_event, simulated, self.origins)
         };
-        self.finding = has_event.map(compare).transpose();
+        self.mismatch = has_event.map(compare).transpose();
         self.events += 1;
     }
 }

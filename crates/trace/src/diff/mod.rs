@@ -10,7 +10,7 @@ use tasks::Pairing;
 pub use tasks::{Outcome, TaskChange};
 
 use crate::replay::Replay;
-use crate::{Broken, Difference, Trace};
+use crate::{Difference, ReplayError, Trace};
 
 /// How a second run differs from a first. Each pair holds the first run's value, then the second's.
 #[derive(Debug)]
@@ -44,6 +44,7 @@ pub struct UserChange {
 }
 
 impl UserChange {
+    /// How much worse the second run is for the user, by each figure of the ranking in turn.
     fn loss(&self) -> [ordered_float::OrderedFloat<f64>; 3] {
         let [a, b] = &self.tallies;
         let rise = |metric: fn(&Tally) -> Option<f64>| Some(metric(b)? - metric(a)?);
@@ -55,7 +56,7 @@ impl UserChange {
 
 /// Compares two traces in one pass, and keeps the `top` tasks that gained and lost most. An error
 /// comes with the index of the trace that is broken: 0 for `a`, 1 for `b`.
-pub fn diff<'r>(a: Trace<'r>, b: Trace<'r>, top: usize) -> Result<Diff, (usize, Box<Broken>)> {
+pub fn diff<'r>(a: Trace<'r>, b: Trace<'r>, top: usize) -> Result<Diff, (usize, Box<ReplayError>)> {
     let mut pairing = Pairing::new([a.names(), b.names()], top);
     let origins = [a.origin, b.origin];
     let mut sides =
@@ -63,18 +64,22 @@ pub fn diff<'r>(a: Trace<'r>, b: Trace<'r>, top: usize) -> Result<Diff, (usize, 
     let mut first_difference = None;
     let mut common_events = 0;
     while sides.iter().any(|side| side.is_open) {
-        // Once they have parted, the one with fewer tasks ended goes on, so few await their twin.
+        // Until the runs differ, both step together. After that only the one with fewer tasks ended
+        // does, which keeps few tasks waiting to be matched.
         let behind = usize::from(sides[1].lag_key() < sides[0].lag_key());
-        for index in if first_difference.is_none() { 0..2 } else { behind..behind + 1 } {
-            let (side, mut ending) = (&mut sides[index], Ending(None));
-            match side.replay.step(&mut ending) {
+        let stepping = if first_difference.is_none() { 0..2 } else { behind..behind + 1 };
+        for index in stepping {
+            let side = &mut sides[index];
+            let mut ended_task = EndedTask(None);
+            match side.replay.step(&mut ended_task) {
                 Ok(is_open) => side.is_open = is_open,
                 Err(error) => {
                     let [a, b] = sides;
-                    return Err((index, if index == 0 { a } else { b }.replay.give_up(error)));
+                    let broken = if index == 0 { a } else { b };
+                    return Err((index, broken.replay.into_error(error)));
                 }
             }
-            if let Some(timeline) = ending.0 {
+            if let Some(timeline) = ended_task.0 {
                 side.ended += 1;
                 pairing.add(index, &timeline);
             }
@@ -100,6 +105,7 @@ pub fn diff<'r>(a: Trace<'r>, b: Trace<'r>, top: usize) -> Result<Diff, (usize, 
     })
 }
 
+/// One of the two traces, and how far it has been replayed.
 struct Side<'r> {
     replay: Replay<'r>,
     ended: u64,
@@ -107,15 +113,16 @@ struct Side<'r> {
 }
 
 impl Side<'_> {
+    /// Less for the side that should step next: one that is open, then one with fewer tasks ended.
     fn lag_key(&self) -> (bool, u64) {
         (!self.is_open, self.ended)
     }
 }
 
 /// The last attempt at a task, if an event ends one.
-struct Ending(Option<Timeline>);
+struct EndedTask(Option<Timeline>);
 
-impl Observer for Ending {
+impl Observer for EndedTask {
     fn attempt(&mut self, attempt: &Attempt<'_>) {
         self.0 = (!attempt.again).then_some(*attempt.timeline);
     }

@@ -31,46 +31,57 @@ pub struct Outcome {
 }
 
 /// Where the tasks of one of the second run's users are in the first run.
-struct Twins {
+struct TaskMapping {
     source: u32,
-    /// The index of each task's twin, unless that is its own.
+    /// Each task's index in the first run; none if both runs number the tasks alike.
     indices: Option<Vec<Option<u64>>>,
 }
 
 /// The largest changes in one direction, by size and then in order of task.
 #[derive(Default)]
-pub(super) struct Leaders {
+pub(super) struct TopChanges {
     pub(super) count: u64,
     kept: BTreeMap<(Reverse<OrderedFloat<f64>>, TaskRef), [Outcome; 2]>,
 }
 
+/// Matches the tasks of two runs as they end. Arrays have the first run, then the second.
 pub(super) struct Pairing {
     pub(super) names: [Names; 2],
-    twins: Vec<Option<Twins>>,
+    mappings: Vec<Option<TaskMapping>>,
     /// The tasks that have ended in one run only, as the first run names them.
     pending: [FxHashMap<TaskRef, (State, f64)>; 2],
     top: usize,
     pub(super) common: u64,
-    pub(super) gains: Leaders,
-    pub(super) losses: Leaders,
+    pub(super) gains: TopChanges,
+    pub(super) losses: TopChanges,
 }
 
 impl Pairing {
     pub(super) fn new(names: [Names; 2], top: usize) -> Self {
         let [a, b] = names.each_ref().map(|names| &names.setup.users);
         let in_a: HashMap<_, _> = a.iter().map(|user| &user.name).zip(0..).collect();
-        let twins = b.iter().map(|user| {
+        let mappings = b.iter().map(|user| {
             let source: u32 = *in_a.get(&user.name)?;
-            Some(Twins { source, indices: by_id(&a[source as usize].workload, &user.workload) })
+            Some(TaskMapping {
+                source,
+                indices: by_id(&a[source as usize].workload, &user.workload),
+            })
         });
-        let (twins, pending, gains, losses) =
-            (twins.collect(), Default::default(), Leaders::default(), Leaders::default());
-        Self { names, twins, pending, top, common: 0, gains, losses }
+        let mappings = mappings.collect();
+        Self {
+            names,
+            mappings,
+            pending: Default::default(),
+            top,
+            common: 0,
+            gains: TopChanges::default(),
+            losses: TopChanges::default(),
+        }
     }
 
     /// Takes the last attempt at a task of run `side`.
     pub(super) fn add(&mut self, side: usize, timeline: &Timeline) {
-        let name = if side == 0 { Some(timeline.task) } else { self.twin(timeline.task) };
+        let name = if side == 0 { Some(timeline.task) } else { self.in_first_run(timeline.task) };
         let Some(name) = name else { return };
         let own = (timeline.state, timeline.finish - timeline.submit);
         let Some(other) = self.pending[1 - side].remove(&name) else {
@@ -82,24 +93,27 @@ impl Pairing {
         // A task that is not done is worse off than any that is.
         let cost = |(state, response)| if state == State::Done { response } else { f64::INFINITY };
         let (before, after) = (cost(a), cost(b));
-        let leaders = match () {
-            () if before > instant_end(after) => &mut self.gains,
-            () if after > instant_end(before) => &mut self.losses,
-            () => return,
+        let changes = if before > instant_end(after) {
+            &mut self.gains
+        } else if after > instant_end(before) {
+            &mut self.losses
+        } else {
+            return;
         };
         let outcome = |(state, response): (State, f64)| Outcome {
             state,
             response: (!response.is_nan()).then_some(response),
         };
-        leaders.count += 1;
-        leaders.kept.insert((Reverse((after - before).abs().into()), name), [a, b].map(outcome));
-        if leaders.kept.len() > self.top {
-            leaders.kept.pop_last();
+        changes.count += 1;
+        changes.kept.insert((Reverse((after - before).abs().into()), name), [a, b].map(outcome));
+        if changes.kept.len() > self.top {
+            changes.kept.pop_last();
         }
     }
 
-    fn twin(&self, task: TaskRef) -> Option<TaskRef> {
-        let Twins { source, indices } = self.twins[task.source as usize].as_ref()?;
+    /// The first run's name for a task of the second.
+    fn in_first_run(&self, task: TaskRef) -> Option<TaskRef> {
+        let TaskMapping { source, indices } = self.mappings[task.source as usize].as_ref()?;
         let index = match indices {
             Some(indices) => indices[task.index as usize]?,
             None => task.index,
@@ -115,14 +129,14 @@ impl Pairing {
         self.named(&self.losses)
     }
 
-    fn named(&self, leaders: &Leaders) -> Vec<TaskChange> {
+    fn named(&self, changes: &TopChanges) -> Vec<TaskChange> {
         let names = &self.names[0];
         let change = |(&(_, task), &outcomes)| TaskChange {
             user: names.user(task).to_owned(),
             task: names.task(task).into_owned(),
             outcomes,
         };
-        leaders.kept.iter().map(change).collect()
+        changes.kept.iter().map(change).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use makespan_model::{
 };
 use rustc_hash::FxHashMap;
 
-use super::complaint;
+use super::json_problem;
 use super::line::{Kind, Line};
 use crate::names::Names;
 
@@ -40,7 +40,7 @@ impl Decoder {
     pub(crate) fn decode(&mut self, text: &str) -> Result<(f64, Event<'_>), String> {
         let line = &mut Line::default();
         if line.scan(text).is_none() {
-            *line = serde_json::from_str(text).map_err(|error| complaint(&error))?;
+            *line = serde_json::from_str(text).map_err(|error| json_problem(&error))?;
         }
         let time = line.elapsed.unwrap_or(line.t.0 - self.origin);
         if let Kind::Down | Kind::Up = line.event {

@@ -44,8 +44,10 @@ pub(crate) struct Encoder {
     users: Vec<Vec<u8>>,
     /// The quoted names of the nodes met so far.
     nodes: FxHashMap<NodeId, Vec<u8>>,
-    /// The bits of the latest time, and the start of a line at that time. Events come in bursts.
-    opening: (u64, Vec<u8>),
+    /// The start of the latest line, which events at the same time share.
+    opening: Vec<u8>,
+    /// The bits of that time.
+    opening_time: u64,
 }
 
 impl Encoder {
@@ -61,7 +63,7 @@ impl Encoder {
             fields
         });
         let users = fields.collect();
-        Self { names, users, nodes: FxHashMap::default(), opening: (0, Vec::new()) }
+        Self { names, users, nodes: FxHashMap::default(), opening: Vec::new(), opening_time: 0 }
     }
 
     /// Appends the line of an event whose task holds `parts`, without a line break.
@@ -72,9 +74,9 @@ impl Encoder {
         event: &Event,
         parts: &[Part],
     ) {
-        let (bits, opening) = &mut self.opening;
-        if *bits != time.elapsed.to_bits() || opening.is_empty() {
-            *bits = time.elapsed.to_bits();
+        let opening = &mut self.opening;
+        if self.opening_time != time.elapsed.to_bits() || opening.is_empty() {
+            self.opening_time = time.elapsed.to_bits();
             opening.clear();
             put(opening, EVENT);
             append(opening, &time.user());

@@ -9,7 +9,7 @@ use makespan_scenario::{Bundle, BundledFile, PolicyInfo, Rules};
 use serde::{Deserialize, Serialize};
 
 use super::encode::append;
-use super::{FORMAT, LineReader, LineWriter, VERSION, complaint};
+use super::{FORMAT, LineReader, LineWriter, VERSION, json_problem};
 use crate::Error;
 
 /// The most bytes of a data file in one line.
@@ -216,5 +216,5 @@ fn checked_line<T: for<'a> Deserialize<'a>>(lines: &mut LineReader<'_>) -> Resul
         lines.take_failure()?;
     }
     let (number, text) = lines.line();
-    serde_json::from_str(text).map_err(|error| Error::at(number, complaint(&error)))
+    serde_json::from_str(text).map_err(|error| Error::at(number, json_problem(&error)))
 }

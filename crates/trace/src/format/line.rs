@@ -68,6 +68,7 @@ pub(super) enum Kind {
     Up,
 }
 
+/// A further host of a task that spans several, and its cores there.
 #[derive(Debug, Deserialize)]
 pub(super) struct Share {
     pub(super) host: String,

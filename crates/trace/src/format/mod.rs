@@ -30,7 +30,7 @@ fn block_is_full(lines: usize, bytes: usize) -> bool {
 }
 
 /// The end of a mark's line, given the checksum of every byte before it.
-fn seal(crc: &crc32fast::Hasher) -> String {
+fn checksum_suffix(crc: &crc32fast::Hasher) -> String {
     format!("{:08x}\"}}\n", crc.clone().finalize())
 }
 
@@ -42,8 +42,8 @@ struct Mark {
     used_chance: Option<bool>,
 }
 
-/// What `serde_json` has against one line, without its own count of lines.
-fn complaint(error: &serde_json::Error) -> String {
+/// The message of an error in one line, without `serde_json`'s own line number.
+fn json_problem(error: &serde_json::Error) -> String {
     error.to_string().replace(" at line 1 column ", " at column ")
 }
 

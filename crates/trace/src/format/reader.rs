@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 
-use super::{EVENT, Limits, MARK, Mark, block_is_full, complaint, header, seal};
+use super::{EVENT, Limits, MARK, Mark, block_is_full, checksum_suffix, header, json_problem};
 use crate::Error;
 
 const BUFFER: usize = 1 << 17;
@@ -10,15 +10,15 @@ const BUFFER: usize = 1 << 17;
 pub(crate) struct LineReader<'r> {
     input: BufReader<Box<dyn Read + 'r>>,
     pub(super) limits: Limits,
-    /// Whether the lines of a block that fails its checksum come before the error about it.
-    pub(crate) shows_damage: bool,
+    /// Whether a block that fails its checksum is still handed on, with the error after its lines.
+    pub(crate) yields_damaged_lines: bool,
     block: String,
     /// The number of each line of `block`, and where it ends.
     lines: Vec<(u64, usize)>,
     /// How many of those have been handed on.
     served: usize,
     /// What comes after them, if not another block.
-    ending: Option<Ending>,
+    end_of_input: Option<EndOfInput>,
     crc: crc32fast::Hasher,
     bytes_read: u64,
     lines_read: u64,
@@ -27,7 +27,7 @@ pub(crate) struct LineReader<'r> {
     checked: u64,
 }
 
-enum Ending {
+enum EndOfInput {
     Closed { used_chance: bool },
     Failed(Error),
 }
@@ -52,11 +52,11 @@ impl<'r> LineReader<'r> {
         Ok(Self {
             input: BufReader::with_capacity(BUFFER, input),
             limits,
-            shows_damage: false,
+            yields_damaged_lines: false,
             block: String::new(),
             lines: Vec::new(),
             served: 0,
-            ending: None,
+            end_of_input: None,
             crc: crc32fast::Hasher::new(),
             bytes_read: 0,
             lines_read: 0,
@@ -70,7 +70,7 @@ impl<'r> LineReader<'r> {
     #[inline]
     pub(crate) fn advance(&mut self) -> Result<bool, Error> {
         while self.served == self.lines.len() {
-            if self.ending.is_some() {
+            if self.end_of_input.is_some() {
                 return self.take_failure().map(|()| false);
             }
             self.refill();
@@ -89,8 +89,11 @@ impl<'r> LineReader<'r> {
 
     /// Gives the error that awaits at the end of this block, if there is one.
     pub(super) fn take_failure(&mut self) -> Result<(), Error> {
-        match self.ending.take_if(|ending| matches!(ending, Ending::Failed(_))) {
-            Some(Ending::Failed(error)) => Err(error),
+        match self
+            .end_of_input
+            .take_if(|end_of_input| matches!(end_of_input, EndOfInput::Failed(_)))
+        {
+            Some(EndOfInput::Failed(error)) => Err(error),
             _ => Ok(()),
         }
     }
@@ -101,7 +104,7 @@ impl<'r> LineReader<'r> {
     }
 
     pub(crate) fn used_chance(&self) -> bool {
-        matches!(self.ending, Some(Ending::Closed { used_chance: true }))
+        matches!(self.end_of_input, Some(EndOfInput::Closed { used_chance: true }))
     }
 
     fn refill(&mut self) {
@@ -112,16 +115,16 @@ impl<'r> LineReader<'r> {
         let before = self.checked;
         if let Err(error) = self.read_block(&mut bytes) {
             let is_sound = self.checked > before || matches!(error, Error::CutOff { .. });
-            if !is_sound && !self.shows_damage {
+            if !is_sound && !self.yields_damaged_lines {
                 self.lines.clear();
             }
-            self.ending = Some(Ending::Failed(error));
+            self.end_of_input = Some(EndOfInput::Failed(error));
         }
         bytes.truncate(self.lines.last().map_or(0, |line| line.1));
         self.block = String::from_utf8(bytes).unwrap_or_else(|error| {
             let valid = error.utf8_error().valid_up_to();
             let line = self.lines[self.lines.partition_point(|line| line.1 <= valid)].0;
-            self.ending = Some(Ending::Failed(Error::at(line, "it is not UTF-8 text")));
+            self.end_of_input = Some(EndOfInput::Failed(Error::at(line, "it is not UTF-8 text")));
             self.lines.clear();
             String::new()
         });
@@ -181,21 +184,22 @@ impl<'r> LineReader<'r> {
 
     fn read_mark(&mut self, bytes: &[u8], start: usize) -> Result<(), Error> {
         let mark: Mark = serde_json::from_slice(&bytes[start..])
-            .map_err(|error| Error::at(self.lines_read, complaint(&error)))?;
-        let (covered, found) = bytes.split_at(bytes.len().saturating_sub(seal(&self.crc).len()));
+            .map_err(|error| Error::at(self.lines_read, json_problem(&error)))?;
+        let (covered, found) =
+            bytes.split_at(bytes.len().saturating_sub(checksum_suffix(&self.crc).len()));
         self.crc.update(covered);
         if mark.events != self.events_read {
             let (due, read) = (mark.events, self.events_read);
             return Err(self.damaged(format!("{due} events were written by then, not {read}")));
         }
-        if found != seal(&self.crc).as_bytes() {
+        if found != checksum_suffix(&self.crc).as_bytes() {
             return Err(self.damaged("the checksum does not match, so something has been changed"));
         }
         self.crc.update(found);
         self.checked = self.lines_read;
         if let Some(used_chance) = mark.used_chance {
             self.expect_nothing_more()?;
-            self.ending = Some(Ending::Closed { used_chance });
+            self.end_of_input = Some(EndOfInput::Closed { used_chance });
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use zstd::zstd_safe::CParameter;
 
-use super::{Compression, EVENT, MARK, block_is_full, seal};
+use super::{Compression, EVENT, MARK, block_is_full, checksum_suffix};
 
 /// Higher levels take several times as long, and gain little on digits.
 const ZSTD_LEVEL: i32 = 1;
@@ -78,9 +78,9 @@ impl<W: Write> LineWriter<W> {
     fn mark(&mut self, kind: &str) -> io::Result<()> {
         write!(self.buffer, r#"{MARK}{kind},"events":{},"crc32":""#, self.events)?;
         self.crc.update(&self.buffer[self.block..]);
-        let seal = seal(&self.crc);
-        self.crc.update(seal.as_bytes());
-        self.buffer.extend_from_slice(seal.as_bytes());
+        let checksum_suffix = checksum_suffix(&self.crc);
+        self.crc.update(checksum_suffix.as_bytes());
+        self.buffer.extend_from_slice(checksum_suffix.as_bytes());
         (self.block, self.lines) = (self.buffer.len(), 0);
         Ok(())
     }

@@ -7,9 +7,9 @@ use makespan_model::{Event, HostId, Part, Setup, Timestamp, Transfer};
 
 use super::Output;
 use super::filter::Selection;
-use crate::board::Places;
 use crate::format::Encoder;
 use crate::names::Names;
+use crate::state::Allocations;
 use crate::{Error, Filter};
 
 /// How an event is written.
@@ -27,7 +27,7 @@ pub struct EventList<W: Write> {
     style: Style,
     selection: Selection,
     encoder: Encoder,
-    places: Places,
+    allocations: Allocations,
     line: Vec<u8>,
 }
 
@@ -46,7 +46,7 @@ impl<W: Write> EventList<W> {
             style,
             selection: Selection::new(filter, &names)?,
             encoder: Encoder::new(names),
-            places: Places::default(),
+            allocations: Allocations::default(),
             line: Vec::new(),
         })
     }
@@ -64,7 +64,7 @@ impl<W: Write> Observer for EventList<W> {
 
     fn event(&mut self, timestamp: Timestamp, event: &Event<'_>) {
         let time = timestamp.user();
-        let (names, parts) = (&self.encoder.names, self.places.follow(event));
+        let (names, parts) = (&self.encoder.names, self.allocations.follow(event));
         if !self.selection.has_times(time, time) || !self.selection.has_event(names, event, parts) {
             return;
         }

@@ -27,7 +27,7 @@ pub struct Filter {
     pub until: Option<f64>,
 }
 
-/// A filter whose names have been looked up. What is empty does not narrow.
+/// A filter whose names have been looked up. An empty set lets everything through.
 pub(super) struct Selection {
     users: FxHashSet<UserId>,
     nodes: Vec<Range<usize>>,
@@ -69,7 +69,7 @@ impl Selection {
             && (self.users.is_empty() || self.users.contains(&names.owner(task)))
     }
 
-    /// The first and last task of each chosen stretch among some consecutive tasks of one user.
+    /// The first and last task of each chosen range among some consecutive tasks of one user.
     pub(super) fn tasks_within(
         &self,
         names: &Names,
@@ -103,7 +103,7 @@ impl Selection {
         self.has_task(names, transfer.task) && (is_chosen(transfer.src) || is_chosen(transfer.dst))
     }
 
-    /// An outage is no user's and no task's.
+    /// A filter by user or task leaves out all outages.
     pub(super) fn has_outage(&self, names: &Names, host: HostId) -> bool {
         self.users.is_empty() && self.tasks.is_empty() && self.has_host(names, host)
     }

@@ -21,7 +21,9 @@ impl<W: Write> Output<W> {
     }
 
     fn write(&mut self, write: impl FnOnce(&mut BufWriter<W>) -> io::Result<()>) {
-        if let Ok(Err(error)) = self.0.as_mut().map(write) {
+        if let Ok(out) = &mut self.0
+            && let Err(error) = write(out)
+        {
             self.0 = Err(error);
         }
     }

@@ -15,8 +15,8 @@ use serde_json::{Value, json};
 
 use super::Output;
 use super::filter::Selection;
-use crate::board::Transit;
 use crate::names::Names;
+use crate::state::OpenTransfers;
 use crate::{Error, Filter, Phase};
 
 /// Viewers count nanoseconds in 63 bits, which is 292 years.
@@ -30,6 +30,15 @@ enum Track {
     Async { pid: u64, id: u64, category: &'static str },
 }
 
+/// A thread of a node's process. In this order, the one that fell idle last is easy to find.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Thread {
+    node: NodeId,
+    /// The end of its last slice, in nanoseconds.
+    idle_since: u64,
+    tid: u64,
+}
+
 /// The observer that writes Chrome's trace event format.
 pub struct Perfetto<W: Write> {
     out: Output<W>,
@@ -38,11 +47,10 @@ pub struct Perfetto<W: Write> {
     is_time_shared: Vec<bool>,
     /// For each node met so far, its process id and how many threads it has.
     processes: FxHashMap<NodeId, (u64, u32)>,
-    /// Each thread, after its node and the end of its last slice.
-    threads: BTreeSet<(NodeId, u64, u64)>,
+    threads: BTreeSet<Thread>,
     /// Processes, threads and async slices draw on one count, so that no two share an id.
     last_id: u64,
-    transit: Transit,
+    transfers: OpenTransfers,
     down: BTreeMap<HostId, f64>,
     latest: f64,
 }
@@ -65,7 +73,7 @@ impl<W: Write> Perfetto<W> {
             processes: FxHashMap::default(),
             threads: BTreeSet::new(),
             last_id: BROKER,
-            transit: Transit::default(),
+            transfers: OpenTransfers::default(),
             down: BTreeMap::new(),
             latest: 0.0,
         };
@@ -112,16 +120,19 @@ impl<W: Write> Perfetto<W> {
         pid
     }
 
-    /// Attempts come in order of finish, so the thread that fell idle last keeps threads fewest.
+    /// The track for a task's slice. Attempts come in order of finish, so reusing the thread that
+    /// fell idle last keeps threads fewest.
     fn track(&mut self, node: NodeId, from: u64, until: u64) -> Track {
         let pid = self.process(node);
         if self.is_time_shared[node.index()] {
             return Track::Async { pid, id: self.new_id(), category: "task" };
         }
-        let idle = self.threads.range((node, 0, 0)..=(node, from, u64::MAX)).next_back().copied();
+        let earliest = Thread { node, idle_since: 0, tid: 0 };
+        let latest = Thread { node, idle_since: from, tid: u64::MAX };
+        let idle = self.threads.range(earliest..=latest).next_back().copied();
         let tid = if let Some(idle) = idle {
             self.threads.remove(&idle);
-            idle.2
+            idle.tid
         } else {
             let tid = self.new_id();
             let (_, slots) = self.processes.entry(node).or_default();
@@ -130,7 +141,7 @@ impl<W: Write> Perfetto<W> {
             self.metadata("thread_name", pid, tid, json!({ "name": name }));
             tid
         };
-        self.threads.insert((node, until, tid));
+        self.threads.insert(Thread { node, idle_since: until, tid });
         Track::Thread { pid, tid }
     }
 
@@ -243,9 +254,9 @@ impl<W: Write> Observer for Perfetto<W> {
         let time = time.user();
         self.latest = self.latest.max(time);
         match event {
-            Event::Send(transfer) => self.transit.send(time, transfer),
+            Event::Send(transfer) => self.transfers.send(time, transfer),
             Event::Arrive(transfer) => {
-                if let Some(sent) = self.transit.arrive(transfer) {
+                if let Some(sent) = self.transfers.arrive(transfer) {
                     self.transfer(transfer, sent, time);
                 }
             }

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::filter::Selection;
 use super::instant_end;
-use crate::board::{Board, Course};
 use crate::names::Names;
+use crate::state::{OpenAttempt, RunState};
 use crate::{Error, Filter};
 
 /// The cluster after all events of one instant.
@@ -104,7 +104,7 @@ pub struct StateAt {
     time: f64,
     names: Names,
     selection: Selection,
-    board: Board,
+    run_state: RunState,
     /// For each source that broadcasts a matrix, when it reached the hosts that have it.
     matrices: FxHashMap<u32, FxHashMap<Endpoint, f64>>,
     is_past: bool,
@@ -123,7 +123,14 @@ impl StateAt {
         let senders =
             (0..).zip(&setup.users).filter(|(_, user)| user.workload.broadcast().is_some());
         let matrices = senders.map(|(source, _)| (source, FxHashMap::default())).collect();
-        Ok(Self { time, names, selection, board: Board::default(), matrices, is_past: false })
+        Ok(Self {
+            time,
+            names,
+            selection,
+            run_state: RunState::default(),
+            matrices,
+            is_past: false,
+        })
     }
 
     /// Whether a later event has come. Of a broken trace, the snapshot is complete only then.
@@ -133,8 +140,8 @@ impl StateAt {
 
     /// What the events so far amount to.
     pub fn snapshot(&self) -> Snapshot {
-        let Self { names, selection, board, .. } = self;
-        let down = board.down.iter().filter(|&(&host, _)| selection.has_outage(names, host));
+        let Self { names, selection, run_state, .. } = self;
+        let down = run_state.down.iter().filter(|&(&host, _)| selection.has_outage(names, host));
         Snapshot {
             time: self.time,
             running: self.running(),
@@ -144,46 +151,51 @@ impl StateAt {
         }
     }
 
-    /// When a task's own part of its present phase began; none while its host lacks its matrix.
-    fn began(&self, course: &Course) -> Option<f64> {
-        match (phase(course), self.matrices.get(&course.timeline.task.source)) {
+    /// When a task's present phase began. Its input starts only once its user's broadcast matrix
+    /// has reached the host, and until then there is none.
+    fn began(&self, open: &OpenAttempt) -> Option<f64> {
+        match (phase(open), self.matrices.get(&open.timeline.task.source)) {
             (Phase::Input, Some(reached)) => {
-                let host = Endpoint::Host(self.names.host_of(course.timeline.node?)?);
-                Some(reached.get(&host)?.max(course.timeline.assign))
+                let host = Endpoint::Host(self.names.host_of(open.timeline.node?)?);
+                Some(reached.get(&host)?.max(open.timeline.assign))
             }
-            _ => Some(course.since),
+            _ => Some(open.since),
         }
     }
 
     fn running(&self) -> Vec<Running> {
-        let Self { names, selection, board, .. } = self;
-        let is_shown = |course: &&Course| {
-            course.task.request.cores() > 0
-                && selection.has_task(names, course.timeline.task)
-                && selection.has_any(names, course.parts.iter().map(|part| part.node))
+        let Self { names, selection, run_state, .. } = self;
+        let is_shown = |open: &&OpenAttempt| {
+            open.task.request.cores() > 0
+                && selection.has_task(names, open.timeline.task)
+                && selection.has_any(names, open.parts.iter().map(|part| part.node))
         };
-        let mut courses = Vec::from_iter(board.courses().filter(is_shown));
-        courses.sort_unstable_by_key(|course| (course.timeline.node, course.timeline.task));
-        let running = |course: &Course| Running {
-            user: names.user(course.timeline.task).to_owned(),
-            task: names.task(course.timeline.task).into_owned(),
-            hosts: course
+        let mut open_attempts = Vec::from_iter(run_state.open_attempts().filter(is_shown));
+        open_attempts.sort_unstable_by_key(|open| (open.timeline.node, open.timeline.task));
+        let running = |open: &OpenAttempt| Running {
+            user: names.user(open.timeline.task).to_owned(),
+            task: names.task(open.timeline.task).into_owned(),
+            hosts: open
                 .parts
                 .iter()
                 .map(|part| (names.nodes.name(part.node), part.cores))
                 .collect(),
-            phase: phase(course),
-            since: self.began(course).unwrap_or(course.timeline.assign),
+            phase: phase(open),
+            since: self.began(open).unwrap_or(open.timeline.assign),
         };
-        courses.into_iter().map(running).collect()
+        open_attempts.into_iter().map(running).collect()
     }
 
     fn waiting(&self) -> Vec<Waiting> {
-        let Self { names, selection, board, .. } = self;
-        let stretches =
-            board.waiting.iter().filter(|run| selection.has_any(names, run.request.task.on));
-        let chosen = stretches.flat_map(|run| {
-            selection.tasks_within(names, run.first, run.last).map(|ends| (ends, &run.request.task))
+        let Self { names, selection, run_state, .. } = self;
+        let ranges = run_state
+            .waiting
+            .iter()
+            .filter(|range| selection.has_any(names, range.submission.task.on));
+        let chosen = ranges.flat_map(|range| {
+            selection
+                .tasks_within(names, range.first, range.last)
+                .map(|ends| (ends, &range.submission.task))
         });
         let mut chosen = Vec::from_iter(chosen);
         chosen.sort_unstable_by_key(|&(ends, _)| ends);
@@ -199,28 +211,31 @@ impl StateAt {
     }
 
     fn in_flight(&self) -> Vec<InFlight> {
-        let Self { names, selection, board, .. } = self;
-        let awaiting = board.transit.iter().map(|(_, transfer)| transfer.task);
+        let Self { names, selection, run_state, .. } = self;
+        let awaiting = run_state.transfers.iter().map(|(_, transfer)| transfer.task);
         let awaiting =
             FxHashSet::from_iter(awaiting.filter(|task| !self.matrices.contains_key(&task.source)));
         // Inputs and outputs have no events of their own. An input sets out after parents' results.
-        let own_transfer = |course: &Course| {
-            let (task, user) = (course.timeline.task, course.timeline.user);
-            let host = Endpoint::Host(names.host_of(course.timeline.node?)?);
-            let (src, dst, bytes) = match phase(course) {
+        let own_transfer = |open: &OpenAttempt| {
+            let (task, user) = (open.timeline.task, open.timeline.user);
+            let host = Endpoint::Host(names.host_of(open.timeline.node?)?);
+            let (src, dst, bytes) = match phase(open) {
                 Phase::Input if !awaiting.contains(&task) => {
-                    (Endpoint::Broker, host, course.task.input)
+                    (Endpoint::Broker, host, open.task.input)
                 }
-                Phase::Output => (host, Endpoint::Broker, course.task.output),
+                Phase::Output => (host, Endpoint::Broker, open.task.output),
                 _ => return None,
             };
-            course
-                .task
+            open.task
                 .nature
                 .staged
-                .then_some((self.began(course)?, Transfer { task, user, src, dst, bytes }))
+                .then_some((self.began(open)?, Transfer { task, user, src, dst, bytes }))
         };
-        let all = board.transit.iter().copied().chain(board.courses().filter_map(own_transfer));
+        let all = run_state
+            .transfers
+            .iter()
+            .copied()
+            .chain(run_state.open_attempts().filter_map(own_transfer));
         let mut all =
             Vec::from_iter(all.filter(|(_, transfer)| selection.has_transfer(names, transfer)));
         all.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.task.cmp(&b.1.task)));
@@ -236,11 +251,13 @@ impl StateAt {
     }
 }
 
-fn phase(course: &Course) -> Phase {
-    match (course.timeline.start.is_nan(), course.timeline.end.is_nan()) {
-        (true, _) => Phase::Input,
-        (false, true) => Phase::Compute,
-        (false, false) => Phase::Output,
+fn phase(open: &OpenAttempt) -> Phase {
+    if open.timeline.start.is_nan() {
+        Phase::Input
+    } else if open.timeline.end.is_nan() {
+        Phase::Compute
+    } else {
+        Phase::Output
     }
 }
 
@@ -254,7 +271,7 @@ impl Observer for StateAt {
         self.is_past |= time > instant_end(origin, self.time);
         if !self.is_past {
             // Neither the engine nor a replay passes on an event that cannot happen.
-            let _ = self.board.apply(time, event);
+            let _ = self.run_state.apply(time, event);
             if let Event::Arrive(copy) = event
                 && let Some(reached) = self.matrices.get_mut(&copy.task.source)
             {

@@ -8,18 +8,18 @@ type Key = (TaskRef, Endpoint, Endpoint, u64);
 
 /// Equal transfers take the same route at the same rate, so they arrive in the order they left.
 #[derive(Debug, Default)]
-pub(crate) struct Transit(BTreeMap<Key, VecDeque<(f64, Transfer)>>);
+pub(crate) struct OpenTransfers(BTreeMap<Key, VecDeque<(f64, Transfer)>>);
 
 fn key(transfer: &Transfer) -> Key {
     (transfer.task, transfer.src, transfer.dst, transfer.bytes.to_bits())
 }
 
-impl Transit {
+impl OpenTransfers {
     pub(crate) fn send(&mut self, time: f64, transfer: &Transfer) {
         self.0.entry(key(transfer)).or_default().push_back((time, *transfer));
     }
 
-    /// Gives the time at which it set out, if it did.
+    /// Removes a transfer, and gives the time at which it was sent; none if it never was.
     pub(crate) fn arrive(&mut self, transfer: &Transfer) -> Option<f64> {
         let equals = self.0.get_mut(&key(transfer))?;
         let (sent, _) = equals.pop_front()?;
@@ -29,7 +29,7 @@ impl Transit {
         Some(sent)
     }
 
-    /// Each with the time at which it set out.
+    /// The transfers under way, each after the time at which it was sent.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &(f64, Transfer)> {
         self.0.values().flatten()
     }

@@ -1,4 +1,4 @@
-//! Where the task of an event is: all that the writers of lines have to remember.
+//! The cores that each task holds. Events do not repeat them, but their lines in a trace do.
 
 use makespan_model::{Event, Part, TaskRef};
 use rustc_hash::FxHashMap;
@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use super::Parts;
 
 #[derive(Debug, Default)]
-pub(crate) struct Places {
+pub(crate) struct Allocations {
     held: FxHashMap<TaskRef, Parts>,
     released: Parts,
 }
 
-impl Places {
+impl Allocations {
     /// Takes note of an event, and gives the cores that its task holds or has just given back.
     #[inline]
     pub(crate) fn follow<'a>(&'a mut self, event: &Event<'a>) -> &'a [Part] {
