@@ -18,7 +18,7 @@ pub(crate) struct Source {
     pub round: usize,
 }
 
-/// A stretch of a source.
+/// A span of text in a scenario file or an override.
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
     pub source: Arc<Source>,
@@ -31,7 +31,7 @@ impl Place {
         Self { span: 0..source.text.len(), source: Arc::new(source) }
     }
 
-    /// The stretch `span`, counted from the start of this one.
+    /// The part `span`, counted from the start of this one.
     pub(crate) fn part(&self, span: Range<usize>) -> Self {
         let text = &self.source.text;
         let start = text.floor_char_boundary(self.span.start + span.start);

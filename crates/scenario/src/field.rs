@@ -23,8 +23,8 @@ impl<'a> Context<'a> {
         Self { files, own_speed: None, inputs: Vec::new(), warnings: Vec::new() }
     }
 
-    pub(crate) fn warn(&mut self, doubt: Error) {
-        self.warnings.push(doubt.into_warning());
+    pub(crate) fn warn(&mut self, warning: Error) {
+        self.warnings.push(warning.into_warning());
     }
 }
 

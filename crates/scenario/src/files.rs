@@ -35,16 +35,16 @@ struct Contents {
 }
 
 enum Store {
-    Disk(std::io::Result<Stamp>),
+    Disk(std::io::Result<FileVersion>),
     /// With the name that it is unpacked under.
     Bundled(Arc<[u8]>, String),
     NotBundled,
 }
 
 /// Enough to notice that a file has changed. A pipe has none, since it cannot be read twice.
-type Stamp = Option<(u64, Option<SystemTime>)>;
+type FileVersion = Option<(u64, Option<SystemTime>)>;
 
-fn stamp(path: &Path) -> std::io::Result<Stamp> {
+fn file_version(path: &Path) -> std::io::Result<FileVersion> {
     let metadata = fs::metadata(path)?;
     Ok(metadata.is_file().then(|| (metadata.len(), metadata.modified().ok())))
 }
@@ -74,11 +74,12 @@ impl Files {
         }
     }
 
+    /// The paths of the files on disk that have been named; none if any may have changed since.
     pub(crate) fn unchanged(&self) -> Option<Vec<PathBuf>> {
         let mut paths = Vec::new();
         for Contents { path, store, .. } in lock(&self.known).values().map(Arc::as_ref) {
             if let Store::Disk(Ok(before)) = store {
-                stamp(path).ok().filter(|now| now.is_some() && now == before)?;
+                file_version(path).ok().filter(|now| now.is_some() && now == before)?;
                 paths.push(path.clone());
             }
         }
@@ -104,7 +105,7 @@ impl Files {
                     Store::Bundled(Arc::clone(&file.bytes), unpacked_name(number, name))
                 }
                 (None, Some(_)) => Store::NotBundled,
-                (None, None) => Store::Disk(stamp(&path)),
+                (None, None) => Store::Disk(file_version(&path)),
             };
             Arc::new(Contents { path, store, parsed: Mutex::default() })
         });
@@ -112,7 +113,7 @@ impl Files {
     }
 }
 
-/// A plain file name, since the path in a bundle is a stranger's.
+/// A safe file name without folders, since a bundle's paths cannot be trusted.
 fn unpacked_name(number: usize, path: &str) -> String {
     let last = path.rsplit(['/', '\\']).next().unwrap_or_default();
     let plain = last.chars().filter(|&c| c.is_alphanumeric() || "._-".contains(c)).take(60);
@@ -163,7 +164,7 @@ impl File {
         Some((name, bytes))
     }
 
-    /// What a bundle finds it by.
+    /// Its path as written and its round of overrides, by which a bundle finds it.
     pub(crate) fn mention(&self) -> (&str, usize) {
         (&self.name, self.place.round())
     }
@@ -199,7 +200,7 @@ impl File {
         result.map_err(|error| self.report(&error))
     }
 
-    /// A reader's complaint, under the name that the scenario has for the file.
+    /// A reader's error, under the name that the scenario has for the file.
     pub(crate) fn report(&self, error: &ReadError) -> Error {
         self.fault(error.line(), error.problem()).help(error.fix())
     }
@@ -221,7 +222,7 @@ impl File {
             }
             Store::Disk(Ok(before)) => {
                 let bytes = fs::read(self.path()).map_err(|error| self.unreadable(&error))?;
-                if stamp(self.path()).ok().as_ref() != Some(before) {
+                if file_version(self.path()).ok().as_ref() != Some(before) {
                     return Err(self
                         .fault(None, "the file has changed since it was read")
                         .help("run again"));

@@ -4,6 +4,10 @@
 //! (`overrides`). The declarations in `keys` read it into typed tables, and also give the schema
 //! and the resolved output. `build` checks the tables against each other and makes the setup,
 //! from data files that `files` finds on disk or in a `bundle`.
+//!
+//! Overrides come in *rounds*, one for each call that gives any, and the file is round 0. Every
+//! value knows its round, so that switching a policy or a kind can drop the keys written for the
+//! old one.
 
 mod build;
 mod bundle;

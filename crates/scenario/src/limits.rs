@@ -25,14 +25,14 @@ impl LimitKeys {
 }
 
 /// A running total that must stay within a key of `[limits]`.
-pub(crate) struct Tally {
+pub(crate) struct LimitCounter {
     key: &'static str,
     what: &'static str,
     most: u64,
     total: u128,
 }
 
-impl Tally {
+impl LimitCounter {
     pub(crate) fn new(key: &'static str, what: &'static str, most: u64) -> Self {
         Self { key, what, most, total: 0 }
     }

@@ -77,7 +77,7 @@ impl Change<'_> {
                     });
                     entries.len() - 1
                 });
-                // A complaint about the key is then one about this change.
+                // An error about the key then points at this override.
                 if rest.is_none() {
                     entries[index].place = place;
                 }

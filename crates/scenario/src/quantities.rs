@@ -11,36 +11,43 @@ use crate::scalars::canonical;
 use crate::tree::{Node, Value};
 
 /// A long list with the same slip in every entry would bury all other output.
-const MOST_DOUBTS: usize = 10;
+const MOST_WARNINGS: usize = 10;
 
 /// The values that a key takes.
 pub(crate) struct Range {
     dimension: Option<Dimension>,
     pub least: f64,
     pub most: f64,
-    /// A bare number in this range probably lacks the unit beside it.
-    doubt: Option<(std::ops::Range<f64>, &'static str)>,
+    /// The numbers that are implausible without a unit, and the unit that was probably meant.
+    implausible: Option<(std::ops::Range<f64>, &'static str)>,
 }
 
+/// A kind of quantity that a key can hold, such as a latency.
 pub(crate) trait Measure {
     const RANGE: Range;
 }
 
 pub(crate) struct Number<M>(PhantomData<M>);
 
+/// A checked quantity in base units, and where it was written.
 pub(crate) type Amount<M> = At<Number<M>>;
 
 macro_rules! measures {
-    ($($name:ident: $dimension:expr, $least:expr, $most:expr, $doubt:expr;)+) => {$(
+    ($($name:ident: $dimension:expr, $least:expr, $most:expr, $implausible:expr;)+) => {$(
         pub(crate) struct $name;
 
         impl Measure for $name {
-            const RANGE: Range =
-                Range { dimension: $dimension, least: $least, most: $most, doubt: $doubt };
+            const RANGE: Range = Range {
+                dimension: $dimension,
+                least: $least,
+                most: $most,
+                implausible: $implausible,
+            };
         }
     )+};
 }
 
+// Each has its dimension, its least and greatest value, and what is implausible without a unit.
 // The bounds keep every sum of times far from overflow.
 measures! {
     Time: Some(Dimension::Time), 0.0, 1e15, None;
@@ -80,7 +87,7 @@ impl<M: Measure> Scalar for Number<M> {
     type Value = f64;
 
     fn parse(node: &Node, context: &mut Context) -> Result<f64> {
-        let Range { dimension, doubt, .. } = M::RANGE;
+        let Range { dimension, implausible, .. } = M::RANGE;
         let place = &node.place;
         let (value, is_bare) = match (&node.value, dimension) {
             (&Value::Integer(number), _) => (number as f64, true),
@@ -94,16 +101,17 @@ impl<M: Measure> Scalar for Number<M> {
             (_, None) => return Err(node.mismatch("a number")),
         };
         let value = M::RANGE.check(value).map_err(|fault| place.error(fault))?;
-        if let (Some(dimension), Some((doubtful, unit))) = (dimension, doubt)
+        if let Some(dimension) = dimension
+            && let Some((numbers, unit)) = implausible
             && is_bare
             && value > 0.0
-            && doubtful.contains(&value)
-            && context.warnings.len() < MOST_DOUBTS
+            && numbers.contains(&value)
+            && context.warnings.len() < MOST_WARNINGS
         {
             let base = dimension.base_unit();
-            let doubt =
+            let warning =
                 place.error(format!("a bare {value} means {value} {base}, which is implausible"));
-            context.warn(doubt.help(format!(
+            context.warn(warning.help(format!(
                 "give a unit, as in \"{value} {unit}\", or \"{value} {base}\" if that is meant"
             )));
         }

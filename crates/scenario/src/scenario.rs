@@ -121,11 +121,11 @@ impl Scenario {
         if users(bundle.rules) != users(Rules::Current)
             && let Some(checked) = Arc::get_mut(&mut varied.0)
         {
-            let doubt = Error::unplaced(
+            let warning = Error::unplaced(
                 "the release that recorded this trace read other tasks from its data files, \
                  so the runs differ by more than the overrides",
             );
-            checked.warnings.push(doubt.help("record the run again").into_warning());
+            checked.warnings.push(warning.help("record the run again").into_warning());
         }
         Ok(varied)
     }

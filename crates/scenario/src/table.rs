@@ -59,6 +59,7 @@ macro_rules! table {
 }
 pub(crate) use table;
 
+/// The declaration of one key.
 pub(crate) struct Key {
     pub name: &'static str,
     pub doc: &'static str,
@@ -75,6 +76,7 @@ impl Key {
     }
 }
 
+/// The declaration of one table: what messages call it, and its keys.
 #[derive(Clone, Copy)]
 pub(crate) struct Layout {
     pub what: &'static str,
@@ -181,6 +183,7 @@ impl Layout {
     }
 }
 
+/// Reads a table's keys in the order of their declaration.
 pub(crate) struct Reader<'a> {
     layout: Layout,
     node: &'a Node,

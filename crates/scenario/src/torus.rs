@@ -44,8 +44,8 @@ impl TorusStudy {
         if let Some(share) = &keys.torus.hotspot_share
             && *keys.torus.traffic != Traffic::Hotspot
         {
-            let doubt = share.error("`hotspot_share` has no effect on this traffic");
-            context.warn(doubt.help("add traffic = \"hotspot\""));
+            let warning = share.error("`hotspot_share` has no effect on this traffic");
+            context.warn(warning.help("add traffic = \"hotspot\""));
         }
         let Some(toml::Value::Table(resolved)) = keys.write(Units::AsWritten) else {
             unreachable!("keys are written as a table")
@@ -76,7 +76,7 @@ fn refuse_mixture(document: &Node, torus: &Entry) -> Result<()> {
     ))
 }
 
-/// The torus's complaint, at the key of `table` that it names.
+/// The torus's error, placed at the key of `table` that it names.
 pub(crate) fn locate(table: &Node, why: &ConfigError) -> Error {
     table.place_of(why.key).error(why.to_string())
 }

@@ -8,7 +8,7 @@ use flate2::bufread::GzDecoder;
 
 use crate::error::Result;
 use crate::limits::exceeded;
-use crate::text::{Form, line_at};
+use crate::text::{TextKind, line_at};
 use crate::{Limits, ReadError};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -16,9 +16,9 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const UNPACK: &str = "unpack it; only gzip is read as it is";
 const EXPORT: &str = "unpack it or, if it is a spreadsheet, save it as CSV";
 
-/// Files that are taken for data but hold no text: a signature's place and bytes, what such a
+/// Binary formats that people give by mistake: the offset of the signature, its bytes, what the
 /// file is, and the fix.
-const PACKED: [(usize, &[u8], &str, &str); 8] = [
+const BINARY_FORMATS: [(usize, &[u8], &str, &str); 8] = [
     (0, b"\xfd7zXZ\0", "compressed with xz", UNPACK),
     (4, b"1AY&SY", "compressed with bzip2", UNPACK),
     (0, b"\x28\xb5\x2f\xfd", "compressed with zstd", UNPACK),
@@ -35,7 +35,7 @@ const CHUNK: u64 = 1 << 20;
 /// The decompressed bytes from which the size of the whole is forecast.
 const SAMPLE: u64 = 16 * CHUNK;
 
-pub(crate) fn read_bytes(path: &Path, form: Form, limits: &Limits) -> Result<Vec<u8>> {
+pub(crate) fn read_bytes(path: &Path, kind: TextKind, limits: &Limits) -> Result<Vec<u8>> {
     let failed = |error| unreadable(path, &error);
     let most = limits.file_size;
     let too_large = || exceeded(path, "the text has", most, "bytes", "file_size");
@@ -66,15 +66,15 @@ pub(crate) fn read_bytes(path: &Path, form: Form, limits: &Limits) -> Result<Vec
         {
             return Err(too_large());
         }
-        refuse_packed(&bytes, path)?;
-        if form != Form::Document {
-            line_start = skip_short_lines(&bytes, line_start, limits.line_length, path)?;
+        refuse_binary(&bytes, path)?;
+        if kind != TextKind::Document {
+            line_start = check_line_lengths(&bytes, line_start, limits.line_length, path)?;
         }
     }
 }
 
-fn refuse_packed(bytes: &[u8], path: &Path) -> Result<()> {
-    for (place, signature, what, fix) in PACKED {
+fn refuse_binary(bytes: &[u8], path: &Path) -> Result<()> {
+    for (place, signature, what, fix) in BINARY_FORMATS {
         if bytes.get(place..).is_some_and(|rest| rest.starts_with(signature)) {
             return Err(ReadError::new(path, format!("the file is {what}"), fix));
         }
@@ -141,8 +141,9 @@ pub(crate) fn unreadable(path: &Path, error: &io::Error) -> ReadError {
     ReadError::new(path, format!("cannot read the file: {error}"), fix)
 }
 
-/// Moves from the line at `start` to one from which at most `longest` bytes remain.
-fn skip_short_lines(bytes: &[u8], mut start: usize, longest: u64, path: &Path) -> Result<usize> {
+/// Checks that no line from `start` on is longer than `longest`, and returns the start of a line
+/// from which to go on once more bytes have come.
+fn check_line_lengths(bytes: &[u8], mut start: usize, longest: u64, path: &Path) -> Result<usize> {
     while (bytes.len() - start) as u64 > longest {
         let window = &bytes[start..=start + longest as usize];
         let Some(end) = memchr::memrchr2(b'\n', b'\r', window) else {

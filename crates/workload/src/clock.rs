@@ -8,7 +8,7 @@ use jiff::tz::Offset;
 const LATEST: f64 = 1e11;
 
 /// The Unix time of a `date`, of Unix seconds, or of `20240517093000`.
-pub(crate) fn instant(text: &str) -> Option<f64> {
+pub(crate) fn timestamp(text: &str) -> Option<f64> {
     match digits(text) {
         Some(seconds) if seconds < LATEST => Some(seconds),
         Some(_) if text.len() == "20240517093000".len() => {

@@ -19,7 +19,7 @@ struct Details {
     cause: Cause,
 }
 
-/// The faults whose fix depends on where the file was named.
+/// The errors whose fix differs between a scenario and the command line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Cause {
     PastLimit,

@@ -13,7 +13,7 @@ pub struct Generator(Kind);
 #[derive(Clone, Debug)]
 enum Kind {
     Matmul(std::vec::IntoIter<Batch>),
-    Random(Box<Draws>),
+    Random(Box<RandomGenerator>),
 }
 
 impl Generator {
@@ -21,7 +21,9 @@ impl Generator {
     pub fn new(workload: &Workload, seed: u64, user: &str) -> Option<Self> {
         Some(Self(match workload {
             Workload::Matmul(matmul) => Kind::Matmul(blocks(matmul).into_iter()),
-            Workload::Random(tasks) => Kind::Random(Box::new(Draws::new(tasks, seed, user))),
+            Workload::Random(tasks) => {
+                Kind::Random(Box::new(RandomGenerator::new(tasks, seed, user)))
+            }
             Workload::Listed(_) => return None,
         }))
     }
@@ -34,7 +36,7 @@ impl Iterator for Generator {
     fn next(&mut self) -> Option<Batch> {
         match &mut self.0 {
             Kind::Matmul(batches) => batches.next(),
-            Kind::Random(draws) => draws.next(),
+            Kind::Random(generator) => generator.next(),
         }
     }
 }
@@ -82,7 +84,7 @@ fn blocks(matmul: &Matmul) -> Vec<Batch> {
 
 /// Each quantity has its own stream, so that changing one law leaves the other draws as they were.
 #[derive(Clone, Debug)]
-struct Draws {
+struct RandomGenerator {
     tasks: Arc<RandomTasks>,
     work: Stream,
     input: Stream,
@@ -93,7 +95,7 @@ struct Draws {
     submit: f64,
 }
 
-impl Draws {
+impl RandomGenerator {
     fn new(tasks: &Arc<RandomTasks>, seed: u64, user: &str) -> Self {
         let stream = |quantity| Stream::new(seed, &format!("users/{user}/{quantity}"));
         let identical = !varies(tasks) && tasks.interarrival.as_constant() == Some(0.0);

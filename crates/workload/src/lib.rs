@@ -27,7 +27,7 @@ pub use etc::read_etc;
 pub use flows::read_flows;
 pub use generator::{Generator, is_random};
 pub use limits::Limits;
-pub use log::{Log, Replay};
+pub use log::{Log, ReplayOptions};
 pub use names::Names;
 pub use options::{Encoding, ReadOptions, Rules};
 pub use table::{Column, Table};

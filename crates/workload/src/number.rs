@@ -14,7 +14,7 @@ const POWERS_OF_TEN: [f64; EXACT_DIGITS] =
 
 /// A finite number with, if any, a decimal point.
 #[inline]
-pub(crate) fn plain(text: &str) -> Option<f64> {
+pub(crate) fn parse_plain(text: &str) -> Option<f64> {
     short_decimal(text, Some(b'.')).or_else(|| finite(text))
 }
 
@@ -45,14 +45,14 @@ fn append_digits(mut number: i64, mut text: &[u8]) -> (i64, &[u8]) {
 }
 
 /// Why text is not a number.
-pub(crate) enum Fault {
+pub(crate) enum NumberError {
     NotANumber,
     Grouped,
     /// The number on this line uses the other decimal mark.
     OtherMark(u64),
 }
 
-impl Fault {
+impl NumberError {
     /// What is wrong with `subject`, and the fix.
     pub(crate) fn explain(self, subject: &str) -> (String, &'static str) {
         match self {
@@ -79,21 +79,24 @@ impl Fault {
 /// `1,234` is taken as a fraction, but `finish` refuses it unless another number, such as `0,5`,
 /// has shown that the comma separates no thousands.
 #[derive(Debug)]
-pub(crate) struct Decimals {
+pub(crate) struct NumberParser {
     trusts_point: bool,
-    first: OnceCell<Marked>,
+    first: OnceCell<FirstDecimal>,
+    /// The decimal mark, once a number has shown that it is no thousands separator.
     certain_mark: Cell<Option<u8>>,
 }
 
+/// The first number of a file that has a point or a comma.
 #[derive(Debug)]
-struct Marked {
+struct FirstDecimal {
     mark: char,
     text: String,
     line: u64,
 }
 
-impl Decimals {
-    /// Semicolons separate cells where a point separates thousands, so there `1.234` needs proof.
+impl NumberParser {
+    /// Locales that separate cells by semicolons also write 1234 as `1.234`, so in such a file a
+    /// point is not at once taken for a decimal mark.
     pub(crate) fn for_separator(separator: char) -> Self {
         Self {
             trusts_point: separator != ';',
@@ -102,30 +105,31 @@ impl Decimals {
         }
     }
 
-    /// The value, if it can be had without weighing a decimal mark.
+    /// The value, if the text has no decimal mark, or the one that is already certain.
     #[inline(always)]
-    pub(crate) fn quick(&self, text: &str) -> Option<f64> {
+    pub(crate) fn parse_fast(&self, text: &str) -> Option<f64> {
         let mark = self.certain_mark.get();
         short_decimal(text, mark)
             .or_else(|| finite(text).filter(|_| mark == Some(b'.') || !text.contains('.')))
     }
 
-    pub(crate) fn parse(&self, text: &str, line: u64) -> std::result::Result<f64, Fault> {
-        if let Some(value) = self.quick(text) {
+    pub(crate) fn parse(&self, text: &str, line: u64) -> std::result::Result<f64, NumberError> {
+        if let Some(value) = self.parse_fast(text) {
             return Ok(value);
         }
         let mut marks = text.chars().filter(|c| matches!(c, '.' | ','));
         let (mark, second_mark) = (marks.next(), marks.next());
-        let Some(value) = plain(&text.replace(',', ".")) else {
+        let Some(value) = parse_plain(&text.replace(',', ".")) else {
             let is_spacer = |c: char| c.is_whitespace() || "'’_".contains(c);
             let is_grouped = (second_mark.is_some() || text.contains(is_spacer))
                 && text.starts_with(|c: char| c.is_ascii_digit());
-            return Err(if is_grouped { Fault::Grouped } else { Fault::NotANumber });
+            return Err(if is_grouped { NumberError::Grouped } else { NumberError::NotANumber });
         };
         if let Some(mark) = mark {
-            let first = self.first.get_or_init(|| Marked { mark, text: text.to_owned(), line });
+            let first =
+                self.first.get_or_init(|| FirstDecimal { mark, text: text.to_owned(), line });
             if first.mark != mark {
-                return Err(Fault::OtherMark(first.line));
+                return Err(NumberError::OtherMark(first.line));
             }
             if (mark == '.' && self.trusts_point) || !may_be_thousands(text, mark) {
                 self.certain_mark.set(Some(mark as u8));
@@ -136,10 +140,10 @@ impl Decimals {
 
     /// Checks, after the last number, that the decimal mark was one.
     pub(crate) fn finish(&self, file: &Path) -> Result<()> {
-        let (Some(Marked { mark, text, line }), None) = (self.first.get(), self.certain_mark.get())
-        else {
+        if self.certain_mark.get().is_some() {
             return Ok(());
-        };
+        }
+        let Some(FirstDecimal { mark, text, line }) = self.first.get() else { return Ok(()) };
         let problem = format!(
             "{} is ambiguous: `{mark}` may be a decimal mark or a thousands separator",
             quoted(text)
@@ -158,4 +162,35 @@ fn may_be_thousands(text: &str, mark: char) -> bool {
             && after.len() == 3
             && after.bytes().all(|byte| byte.is_ascii_digit())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_numbers_take_the_fast_path_and_round_as_the_standard_library_does() {
+        for digits in ["123456789012345", "999999999999999", "000000000000001", "700000000000003"] {
+            for length in 1..EXACT_DIGITS {
+                for point in 1..=length {
+                    let text = format!("{}.{}", &digits[..point], &digits[point..length]);
+                    let expected = Some(text.parse().unwrap());
+                    assert_eq!(short_decimal(&text, Some(b'.')), expected, "{text}");
+                    assert_eq!(short_decimal(&text.replace('.', ","), Some(b',')), expected);
+                }
+            }
+            assert_eq!(short_decimal(digits, None), Some(digits.parse().unwrap()));
+        }
+        for slow in ["1234567890123456", "1e3", "-1", "1,5"] {
+            assert_eq!(short_decimal(slow, Some(b'.')), None, "{slow}");
+        }
+    }
+
+    #[test]
+    fn a_file_reaches_the_fast_path_once_its_decimal_mark_is_certain() {
+        let parser = NumberParser::for_separator(';');
+        assert_eq!(parser.parse_fast("2,25"), None);
+        assert_eq!(parser.parse("0,5", 1).ok(), Some(0.5));
+        assert_eq!(parser.parse_fast("2,25"), Some(2.25));
+    }
 }

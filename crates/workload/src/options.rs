@@ -12,7 +12,7 @@ use crate::Limits;
 pub struct ReadOptions {
     /// The sizes past which it is refused.
     pub limits: Limits,
-    /// How its bytes are text, unless a byte-order mark says otherwise.
+    /// Its character encoding, unless a byte-order mark says otherwise.
     pub encoding: Encoding,
     /// For a table: meanings, each with the heading or number of its column and perhaps a unit.
     pub columns: Vec<(String, String)>,
@@ -22,7 +22,7 @@ pub struct ReadOptions {
     pub lists_lengths: bool,
     /// For WfCommons: the unit of a file's `size`.
     pub size_unit: Option<Unit>,
-    /// Whose rules apply.
+    /// Which release's rules it is read by.
     pub rules: Rules,
 }
 

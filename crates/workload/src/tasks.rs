@@ -70,19 +70,19 @@ pub const PLAUSIBLE_WORK: f64 = 1e6;
 pub struct TaskFile {
     /// The tasks.
     pub list: TaskList,
-    /// The doubt that `memory` lacks a unit.
+    /// A warning that `memory` is so small that it probably lacks a unit.
     pub tiny_memory: Option<ReadError>,
-    /// The like for `work`, which holds only on hosts of a real speed.
+    /// The same for `work`. It applies only if the hosts have realistic speeds.
     pub tiny_work: Option<ReadError>,
 }
 
 /// Reads a CSV file of tasks. `directory` resolves the column `on`.
 pub fn read_tasks(path: &Path, directory: &Directory, options: &ReadOptions) -> Result<TaskFile> {
     let mut table = open(path, options)?;
-    let mut rows = Rows { directory, members: Names::default(), are_dated: None };
-    let mut list = read_list(&mut table, ID, path, options, |row| rows.task(row))?;
-    list.members = rows.members.into_members();
-    if rows.are_dated == Some(true) {
+    let mut reader = TaskReader { directory, members: Names::default(), are_dated: None };
+    let mut list = read_list(&mut table, ID, path, options, |row| reader.task(row))?;
+    list.members = reader.members.into_members();
+    if reader.are_dated == Some(true) {
         let first = list.tasks.iter().map(|task| task.submit).fold(f64::INFINITY, f64::min);
         list.tasks.iter_mut().for_each(|task| task.submit -= first);
         list.notes.offset = Some(first);
@@ -173,14 +173,14 @@ fn is_small_and_bare(
 }
 
 /// What the rows of one table have in common.
-struct Rows<'a> {
+struct TaskReader<'a> {
     directory: &'a Directory,
     members: Names,
     /// Whether submits are dates, once the first row has shown it.
     are_dated: Option<bool>,
 }
 
-impl Rows<'_> {
+impl TaskReader<'_> {
     #[inline]
     fn task(&mut self, row: &Table) -> Result<Task> {
         let (work, timing) = work(row)?;

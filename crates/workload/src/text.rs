@@ -9,7 +9,7 @@ use crate::{ReadError, ReadOptions, Rules};
 
 /// What kind of text a file holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum TextKind {
     /// Lines of a table or a log.
     Lines,
     /// JSON or XML, which may be all one line.
@@ -18,11 +18,11 @@ pub(crate) enum Form {
 
 /// The text of a plain or gzipped file of lines, as [`decode`] gives it.
 pub fn read_lines(path: &Path, options: &ReadOptions) -> Result<String> {
-    read_text(path, Form::Lines, options)
+    read_text(path, TextKind::Lines, options)
 }
 
-pub(crate) fn read_text(path: &Path, form: Form, options: &ReadOptions) -> Result<String> {
-    decode(read_bytes(path, form, &options.limits)?, path, options)
+pub(crate) fn read_text(path: &Path, kind: TextKind, options: &ReadOptions) -> Result<String> {
+    decode(read_bytes(path, kind, &options.limits)?, path, options)
 }
 
 /// The text of the file at `path`, without a byte-order mark, and with lines that end in LF or
@@ -64,12 +64,12 @@ pub(crate) fn line_at(text: &[u8], offset: usize) -> u64 {
 
 /// The lines that are not blank, with their numbers from 1.
 pub(crate) fn filled_lines(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
-    (1..).zip(text.lines()).filter(|(_, line)| first_mark(line).is_some())
+    (1..).zip(text.lines()).filter(|(_, line)| first_visible_byte(line).is_some())
 }
 
 /// The first byte of a line after its white space, without decoding characters in the usual case.
 #[inline]
-pub(crate) fn first_mark(line: &str) -> Option<u8> {
+pub(crate) fn first_visible_byte(line: &str) -> Option<u8> {
     match line.as_bytes() {
         [first @ b'!'..=b'~', ..] => Some(*first),
         _ => line.trim_start().bytes().next(),

@@ -33,8 +33,8 @@ pub(super) fn measured(
     let later = |key| keys.node.get(key)?.overridden_since(file.place().round() + 1);
     if let Some(place) = ["bandwidth", "uplink", "latency"].into_iter().find_map(later) {
         if keys.bandwidth.is_none() {
-            let doubt = place.error("this replaces `model` with links of unlimited bandwidth");
-            context.warn(doubt.help("set `network.bandwidth` too"));
+            let warning = place.error("this replaces `model` with links of unlimited bandwidth");
+            context.warn(warning.help("set `network.bandwidth` too"));
         }
         keys.model = None;
         return Ok(None);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use makespan_model::{Endpoint, Overrun, Platform, Site, TaskList, Timing, host_id};
 use makespan_network::Network;
 
-/// Where a task without an estimate is timed.
+/// The hosts' speeds and routes, from which a task without an estimate gets one.
 #[derive(PartialEq)]
 pub(super) struct Sites {
     /// Each host, if it has routes to and from the broker.
@@ -39,6 +39,7 @@ impl Sites {
     }
 }
 
+/// What a workload's `estimate_scale` and `overrun` do to its tasks.
 #[derive(Clone, PartialEq)]
 pub(super) struct Estimates {
     pub scale: Option<(f64, Arc<Sites>)>,

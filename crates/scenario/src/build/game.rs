@@ -3,37 +3,42 @@
 use std::collections::{BTreeMap, HashMap, HashSet, btree_map};
 
 use super::strategies::choices;
-use super::users::Roster;
-use super::workload::Workloads;
+use super::users::{UserEntry, UserGroups};
+use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
 use crate::field::{Context, Field, Scalar, given};
 use crate::files::File;
 use crate::keys::{GameKeys, ScenarioKeys};
-use crate::limits::Tally;
+use crate::limits::LimitCounter;
 use crate::tree::{Node, Value};
 use crate::{GameSpec, Player, Strategy};
 
 /// The most strategies of all players together. No game of nearly this size can be solved.
 const MOST_STRATEGIES: usize = 1_000_000;
 
+/// Where a player is among the users, and among the entries of `[[users]]`.
+pub(super) struct PlayerIndex {
+    pub user: usize,
+    pub entry: usize,
+}
+
 /// A checked game, with the strategies of a group kept once.
 pub(super) struct Game {
     /// The game without its players.
     rules: GameSpec,
-    /// Each player's user, and that user's entry.
-    pub(super) players: Vec<(usize, usize)>,
+    pub(super) players: Vec<PlayerIndex>,
     strategies: BTreeMap<usize, Vec<Strategy>>,
-    /// Why the game cannot be played, though its scenario can run.
-    obstacle: Result<()>,
+    /// An error if the game is too large to play, though its scenario can run.
+    size_check: Result<()>,
 }
 
 impl Game {
     pub(super) fn spec(&self) -> Result<GameSpec> {
-        self.obstacle.clone()?;
-        let players = self
-            .players
-            .iter()
-            .map(|&(user, entry)| Player { user, strategies: self.strategies[&entry].clone() });
+        self.size_check.clone()?;
+        let players = self.players.iter().map(|&PlayerIndex { user, entry }| Player {
+            user,
+            strategies: self.strategies[&entry].clone(),
+        });
         Ok(GameSpec { players: players.collect(), ..self.rules.clone() })
     }
 
@@ -48,19 +53,19 @@ impl Game {
 
 pub(super) fn build(
     scenario: &ScenarioKeys,
-    roster: Roster,
-    workloads: &Workloads,
+    user_groups: UserGroups,
+    workloads: &WorkloadBuilder,
     context: &mut Context,
 ) -> Result<Game> {
     let default = GameKeys::read(&Node::new(&scenario.users.place, Value::empty_table()), context)?;
     let keys = scenario.game.as_ref().unwrap_or(&default);
     let warnings = context.warnings.len();
     check_payoff(scenario, keys)?;
-    let players = players(keys, roster)?;
+    let players = players(keys, user_groups)?;
     let mut strategies = BTreeMap::new();
-    for &(_, entry) in &players {
+    for &PlayerIndex { entry, .. } in &players {
         if let btree_map::Entry::Vacant(slot) = strategies.entry(entry) {
-            let player = (&scenario.users.items[entry], roster.entries[entry].0.as_str());
+            let player = (&scenario.users.items[entry], user_groups.entries[entry].name.as_str());
             slot.insert(choices(keys, player, workloads, context)?);
         }
     }
@@ -75,9 +80,9 @@ pub(super) fn build(
         },
         players,
         strategies,
-        obstacle: Ok(()),
+        size_check: Ok(()),
     };
-    game.obstacle = check_size(&game, scenario, roster);
+    game.size_check = check_size(&game, scenario, user_groups);
     Ok(game)
 }
 
@@ -92,22 +97,23 @@ fn check_payoff(scenario: &ScenarioKeys, keys: &GameKeys) -> Result<()> {
     Err(error.help(format!("give the hosts a `{lacking}`")))
 }
 
-fn check_size(game: &Game, scenario: &ScenarioKeys, roster: Roster) -> Result<()> {
+fn check_size(game: &Game, scenario: &ScenarioKeys, user_groups: UserGroups) -> Result<()> {
     let players = game.players.iter();
-    let choices: usize = players.map(|(_, entry)| game.strategies[entry].len()).sum();
+    let choices: usize = players.map(|player| game.strategies[&player.entry].len()).sum();
     if choices > MOST_STRATEGIES {
         let message = format!("the players have {choices} strategies in all, which is too many");
         let help = "name fewer users in `game.players`; the others are background load";
         return Err(scenario.users.place.error(message).help(help));
     }
-    let playing: HashSet<_> = game.players.iter().map(|&(user, _)| user).collect();
-    let mut tasks = Tally::new("tasks", "tasks in the game's largest run", *scenario.limits.tasks);
-    for (entry, (_, members)) in roster.entries.iter().enumerate() {
+    let playing: HashSet<_> = game.players.iter().map(|player| player.user).collect();
+    let mut tasks =
+        LimitCounter::new("tasks", "tasks in the game's largest run", *scenario.limits.tasks);
+    for (entry, UserEntry { members, .. }) in user_groups.entries.iter().enumerate() {
         let strategies = game.strategies.get(&entry).into_iter().flatten();
         let largest = strategies.map(|strategy| strategy.workload.task_count()).max();
         for user in members.clone() {
             let chosen = largest.filter(|_| playing.contains(&user));
-            let count = chosen.unwrap_or(roster.users[user].workload.task_count());
+            let count = chosen.unwrap_or(user_groups.users[user].workload.task_count());
             let place = &scenario.users.items[entry].workload.node.place;
             tasks.add(count, place).map_err(|error| {
                 error
@@ -118,29 +124,35 @@ fn check_size(game: &Game, scenario: &ScenarioKeys, roster: Roster) -> Result<()
     Ok(())
 }
 
-/// Each player's user and entry.
-fn players(keys: &GameKeys, roster: Roster) -> Result<Vec<(usize, usize)>> {
-    let entries = || roster.entries.iter().enumerate();
-    let everyone =
-        entries().flat_map(|(entry, (_, members))| members.clone().map(move |user| (user, entry)));
+/// Those whom `game.players` names, or else all users.
+fn players(keys: &GameKeys, user_groups: UserGroups) -> Result<Vec<PlayerIndex>> {
+    let entries = || user_groups.entries.iter().enumerate();
+    let everyone = entries().flat_map(|(entry, UserEntry { members, .. })| {
+        members.clone().map(move |user| PlayerIndex { user, entry })
+    });
     let Some(listed) = &keys.players else {
         return Ok(everyone.collect());
     };
-    let groups = entries().map(|(entry, (name, members))| (name, (members.clone(), entry)));
-    let singles = everyone.map(|(user, entry)| (&roster.users[user].name, (user..user + 1, entry)));
+    let groups =
+        entries().map(|(entry, UserEntry { name, members })| (name, (members.clone(), entry)));
+    let singles = everyone.map(|PlayerIndex { user, entry }| {
+        (&user_groups.users[user].name, (user..user + 1, entry))
+    });
     let by_name: HashMap<_, _> = groups.chain(singles).collect();
     let (mut players, mut seen) = (Vec::new(), HashSet::new());
     for name in &listed.items {
         let Some((members, entry)) = by_name.get(&**name) else {
             let error = name.error(format!("unknown user `{}`", **name));
-            return Err(error.suggest(name, roster.entries.iter().map(|(name, _)| name.as_str())));
+            return Err(
+                error.suggest(name, user_groups.entries.iter().map(|entry| entry.name.as_str()))
+            );
         };
         for user in members.clone() {
             if !seen.insert(user) {
-                let user = &roster.users[user].name;
+                let user = &user_groups.users[user].name;
                 return Err(name.error(format!("the player `{user}` stands twice")));
             }
-            players.push((user, *entry));
+            players.push(PlayerIndex { user, entry: *entry });
         }
     }
     if players.is_empty() {
@@ -150,7 +162,10 @@ fn players(keys: &GameKeys, roster: Roster) -> Result<Vec<(usize, usize)>> {
 }
 
 /// Strategies that name files are written back as absolute paths, like every other path.
-pub(super) fn anchor_files(scenario: &mut ScenarioKeys, context: &mut Context) -> Result<()> {
+pub(super) fn make_paths_absolute(
+    scenario: &mut ScenarioKeys,
+    context: &mut Context,
+) -> Result<()> {
     let Some(game) = scenario.game.as_mut().filter(|game| *game.vary == "file") else {
         return Ok(());
     };

@@ -6,11 +6,11 @@ use makespan_model::{Directory, Edge, Labels, Nature, NodeId, Resources, Task, T
 use makespan_workload::{Names, check_acyclic};
 
 use super::routes::endpoint;
-use super::workload::Workloads;
+use super::workload::WorkloadBuilder;
 use crate::diagnostic::{Place, Result};
 use crate::field::{At, List, ValueOr, given, items};
 use crate::keys::{FlowKeys, TaskKeys};
-use crate::limits::Tally;
+use crate::limits::LimitCounter;
 use crate::names::unique;
 use crate::quantities::{Amount, Time};
 use crate::scalars::Name;
@@ -50,20 +50,20 @@ impl<'a> Ids<'a> {
     }
 }
 
-pub(super) fn tasks(keys: &List<TaskKeys>, site: &Workloads) -> Result<TaskList> {
+pub(super) fn tasks(keys: &List<TaskKeys>, workloads: &WorkloadBuilder) -> Result<TaskList> {
     let entries = &keys.items;
     let ids = Ids::new(entries.iter().map(|task| (&task.id, &task.node.place)));
     let mut users = Names::default();
     let tasks = entries.iter().map(|keys| {
         let member = users.number(keys.user.as_ref().map_or("", |name| name));
-        Ok(Task { member, ..task(keys, site.directory)? })
+        Ok(Task { member, ..task(keys, workloads.directory)? })
     });
     let list = TaskList {
         tasks: tasks.collect::<Result<_>>()?,
         members: users.into_members(),
         ids: ids.labels(),
         edges: edges(entries, &ids)?,
-        times: times(keys, site)?,
+        times: times(keys, workloads)?,
         ..TaskList::default()
     };
     check_acyclic(&list).map_err(|cycle| {
@@ -130,20 +130,21 @@ fn edges(entries: &[TaskKeys], ids: &Ids) -> Result<Vec<Edge>> {
     Ok(edges)
 }
 
-fn times(keys: &List<TaskKeys>, site: &Workloads) -> Result<Vec<f64>> {
-    let hosts = site.directory.hosts();
+fn times(keys: &List<TaskKeys>, workloads: &WorkloadBuilder) -> Result<Vec<f64>> {
+    let hosts = workloads.directory.hosts();
     let rows = || keys.items.iter().map(|task| task.times.as_ref());
     let Some(first) = rows().flatten().next() else {
         return Ok(Vec::new());
     };
-    site.refuse_vms("`times`", &first.place)?;
+    workloads.refuse_vms("`times`", &first.place)?;
     if let Some(row) = rows().flatten().find(|row| row.items.len() != hosts) {
         let message =
             format!("`times` has {} values, but there are {hosts} hosts", row.items.len());
         return Err(row.place.error(message).help("give one time for each host, in file order"));
     }
     let bytes = (keys.items.len() as u64).saturating_mul((hosts * size_of::<f64>()) as u64);
-    Tally::new("file_size", "bytes of times", site.limits.file_size).add(bytes, &keys.place)?;
+    LimitCounter::new("file_size", "bytes of times", workloads.limits.file_size)
+        .add(bytes, &keys.place)?;
     let values = |row: Option<&List<Amount<Time>>>| match row {
         Some(row) => row.items.iter().map(|time| **time).collect(),
         None => vec![0.0; hosts],

@@ -27,16 +27,17 @@ use makespan_model::{Directory, Setup};
 use self::game::Game;
 pub(crate) use self::parsed::Parsed;
 pub(crate) use self::recorded::common_speed;
-use self::users::{Entries, Roster};
-use self::workload::Workloads;
+use self::users::{UserEntry, UserGroups};
+use self::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
 use crate::field::{Context, given};
 use crate::keys::{Kind, ScenarioKeys, WorkloadKeys};
 use crate::{GameSpec, PolicyInfo};
 
+/// What a scenario's keys amount to.
 pub(crate) struct Built {
     pub setup: Setup,
-    entries: Entries,
+    entries: Vec<UserEntry>,
     /// The game, if the scenario speaks of one. The default game is made only when asked for.
     game: Option<Game>,
 }
@@ -50,26 +51,26 @@ impl Built {
         let (platform, directory) = platform::build(keys, context)?;
         let has_vms = platform.vm_count() > 0;
         let mut scheduler = scheduler::build(&mut keys.scheduler, policies, has_vms, context)?;
-        let workloads = Workloads::new(&platform, &directory, keys);
+        let workloads = WorkloadBuilder::new(&platform, &directory, keys);
         let (mut users, entries) = users::build(keys, &workloads, context)?;
         let has_game =
             keys.game.is_some() || keys.users.items.iter().any(|user| user.strategies.is_some());
-        let roster = Roster { users: &users, entries: &entries };
+        let user_groups = UserGroups { users: &users, entries: &entries };
         let mut game =
-            has_game.then(|| game::build(keys, roster, &workloads, context)).transpose()?;
+            has_game.then(|| game::build(keys, user_groups, &workloads, context)).transpose()?;
         if let Some(game) = &game {
             profile::choose(keys, game, &mut users, &workloads, context)?;
         }
-        let roster = Roster { users: &users, entries: &entries };
-        routes::check_needed(keys.network.as_ref(), &platform, &directory, roster)?;
+        let user_groups = UserGroups { users: &users, entries: &entries };
+        routes::check_needed(keys.network.as_ref(), &platform, &directory, user_groups)?;
         if let Some(file) = &keys.scheduler.plan {
             scheduler.plan =
                 plan::build(file, given(&keys.scheduler.encoding), &users, &workloads, context)?;
         }
-        check_players(keys, roster, game.as_ref(), context)?;
-        users::check_broadcasts(keys, roster, directory.hosts())?;
-        game::anchor_files(keys, context)?;
-        game.iter_mut().for_each(|game| profile::seat(keys, game, &mut users));
+        check_players(keys, user_groups, game.as_ref(), context)?;
+        users::check_broadcasts(keys, user_groups, directory.hosts())?;
+        game::make_paths_absolute(keys, context)?;
+        game.iter_mut().for_each(|game| profile::order_players(keys, game, &mut users));
         let setup = Setup { seed: *keys.seed, platform: Arc::new(platform), scheduler, users };
         Ok(Self { setup, entries, game })
     }
@@ -79,27 +80,27 @@ impl Built {
             return game.spec();
         }
         let directory = Directory::new(&self.setup.platform);
-        let workloads = Workloads::new(&self.setup.platform, &directory, keys);
-        let roster = Roster { users: &self.setup.users, entries: &self.entries };
-        game::build(keys, roster, &workloads, context)?.spec()
+        let workloads = WorkloadBuilder::new(&self.setup.platform, &directory, keys);
+        let user_groups = UserGroups { users: &self.setup.users, entries: &self.entries };
+        game::build(keys, user_groups, &workloads, context)?.spec()
     }
 }
 
 /// Only players have strategies, and only they may leave `block` out.
 fn check_players(
     keys: &ScenarioKeys,
-    roster: Roster,
+    user_groups: UserGroups,
     game: Option<&Game>,
     context: &mut Context,
 ) -> Result<()> {
     let users = &keys.users.items;
     let has_default_game =
-        roster.present().all(|(entry, _)| *users[entry].workload.kind == Kind::Matmul);
-    for (entry, _) in roster.present() {
+        user_groups.present().all(|(entry, _)| *users[entry].workload.kind == Kind::Matmul);
+    for (entry, _) in user_groups.present() {
         let user = &users[entry];
         let is_player = game.is_some_and(|game| game.is_played_by(entry));
         if let Some(strategies) = user.strategies.as_ref().filter(|_| !is_player) {
-            let name = &roster.entries[entry].0;
+            let name = &user_groups.entries[entry].name;
             let message =
                 format!("`strategies` has no effect, since `{name}` is not in `game.players`");
             context.warn(strategies.place.error(message));
@@ -112,9 +113,9 @@ fn check_players(
             if profile::is_given(keys) {
                 continue;
             }
-            let doubt = place.error("without `block`, the whole product is one task");
-            let doubt = doubt.help("a game chooses the block, but a single run needs one");
-            context.warnings.push(doubt.into_warning().outside_games());
+            let warning = place.error("without `block`, the whole product is one task");
+            let warning = warning.help("a game chooses the block, but a single run needs one");
+            context.warnings.push(warning.into_warning().outside_games());
         }
     }
     Ok(())

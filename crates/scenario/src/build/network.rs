@@ -7,11 +7,12 @@ use super::{chance, wormhole};
 use crate::diagnostic::{Place, Result};
 use crate::field::{At, Context, List, given};
 use crate::keys::{NetworkKeys, ScenarioKeys, TopologyName};
-use crate::limits::Tally;
+use crate::limits::LimitCounter;
 use crate::scalars::Word;
 
-/// The least fat tree for some hosts has room for up to so many times their number.
-const SLACK: u64 = 8;
+/// A topology may have room for this many times the limit on hosts, since the smallest fat tree
+/// that fits some hosts can be that much larger.
+const ROOM_FACTOR: u64 = 8;
 
 pub(super) fn build(
     keys: &mut ScenarioKeys,
@@ -19,7 +20,7 @@ pub(super) fn build(
     directory: &Directory,
     context: &mut Context,
 ) -> Result<()> {
-    let most_room = *keys.limits.hosts * SLACK;
+    let most_room = *keys.limits.hosts * ROOM_FACTOR;
     if let Some(network) = &mut keys.network {
         platform.network = match chance::measured(network, keys.limits.of_files(), context)? {
             None => {
@@ -57,8 +58,8 @@ pub(super) fn build(
             .is_some_and(|spec| spec.link == Link::INSTANT && spec.uplink.is_none())
         && platform.hosts.iter().all(|group| group.link.is_none())
     {
-        let doubt = network.node.place.error("transfers take no time on this network");
-        context.warn(doubt.help("give it a `bandwidth` or a `latency`"));
+        let warning = network.node.place.error("transfers take no time on this network");
+        context.warn(warning.help("give it a `bandwidth` or a `latency`"));
     }
     Ok(())
 }
@@ -74,7 +75,7 @@ fn spec(keys: &mut NetworkKeys, directory: &Directory, most_room: u64) -> Result
                 place.error(format!("this has room for {room} hosts, but there are {hosts}"))
             );
         }
-        Tally::new("hosts", "places for hosts", most_room).add(room, place)
+        LimitCounter::new("hosts", "places for hosts", most_room).add(room, place)
     };
     let topology = match *keys.topology {
         TopologyName::Star => Topology::Star,

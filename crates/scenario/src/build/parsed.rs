@@ -4,27 +4,28 @@ use std::sync::{Arc, Weak};
 
 use makespan_model::{Naming, TaskList};
 use makespan_stats::MessageModel;
-use makespan_workload::{Log, ReadError, ReadOptions, Replay};
+use makespan_workload::{Log, ReadError, ReadOptions, ReplayOptions};
 
 use super::estimates::Estimates;
 use super::plan::Row;
 use crate::diagnostic::Result;
 use crate::keys::Kind;
 
-/// The readings of one file, each under all that it depends on.
+/// The results of parsing one file, each keyed by all the options that it depends on.
 #[derive(Default)]
 pub(crate) struct Parsed {
-    pub(super) lists: Memo<(Reading, ReadOptions), Listing>,
+    pub(super) lists: Memo<(ListKind, ReadOptions), ParsedList>,
     /// By reference speed.
-    pub(super) workflows: Memo<(f64, ReadOptions), Recording>,
+    pub(super) workflows: Memo<(f64, ReadOptions), ParsedWorkflow>,
     pub(super) logs: Memo<(Kind, ReadOptions), Arc<Log>>,
     pub(super) plans: Memo<ReadOptions, (Arc<[Row]>, Option<ReadError>)>,
     pub(super) models: Memo<ReadOptions, MessageModel>,
-    pub(super) variants: Variants,
+    pub(super) derived: DerivedLists,
 }
 
+/// What a file is read as, with the names of hosts and VMs where the result depends on them.
 #[derive(Clone, PartialEq)]
-pub(super) enum Reading {
+pub(super) enum ListKind {
     /// With the platform's names, if any task is pinned.
     Tasks(Option<Arc<[Naming]>>),
     Flows(Arc<[Naming]>),
@@ -33,24 +34,26 @@ pub(super) enum Reading {
 
 /// A shared [`WorkflowFile`](makespan_workload::WorkflowFile).
 #[derive(Clone)]
-pub(super) enum Recording {
+pub(super) enum ParsedWorkflow {
     Graph(Arc<TaskList>),
     Jobs(Arc<Log>),
 }
 
+/// The tasks of a file, with its warnings of numbers that seem to lack a unit.
 #[derive(Clone)]
-pub(super) struct Listing {
+pub(super) struct ParsedList {
     pub list: Arc<TaskList>,
     pub tiny_memory: Option<ReadError>,
     pub tiny_work: Option<ReadError>,
 }
 
-impl From<TaskList> for Listing {
+impl From<TaskList> for ParsedList {
     fn from(list: TaskList) -> Self {
         Self { list: Arc::new(list), tiny_memory: None, tiny_work: None }
     }
 }
 
+/// A small cache whose keys need only be comparable.
 pub(super) struct Memo<K, V>(Vec<(K, V)>);
 
 impl<K, V> Default for Memo<K, V> {
@@ -77,20 +80,22 @@ impl<K: PartialEq, V: Clone> Memo<K, V> {
     }
 }
 
+/// How a list of tasks was derived from a parsed file.
 #[derive(PartialEq)]
-pub(super) enum Variant {
-    Replay(Kind, ReadOptions, Replay),
-    Estimated((Reading, ReadOptions), Estimates),
+pub(super) enum Derivation {
+    Replay(Kind, ReadOptions, ReplayOptions),
+    Estimated((ListKind, ReadOptions), Estimates),
 }
 
-/// Lists derived from a reading. They are cheap to derive again, so they last only while in use.
+/// Lists derived from a parsed file. They are cheap to derive again, so they last only while in
+/// use.
 #[derive(Default)]
-pub(super) struct Variants(Memo<Variant, Weak<TaskList>>);
+pub(super) struct DerivedLists(Memo<Derivation, Weak<TaskList>>);
 
-impl Variants {
+impl DerivedLists {
     pub(super) fn get_or_make(
         &mut self,
-        key: Variant,
+        key: Derivation,
         make: impl FnOnce() -> Result<TaskList>,
     ) -> Result<Arc<TaskList>> {
         self.0.0.retain(|(_, list)| list.strong_count() > 0);

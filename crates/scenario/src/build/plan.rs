@@ -7,7 +7,7 @@ use std::sync::Arc;
 use makespan_model::{NodeId, PlanStep, User, Workload, did_you_mean};
 use makespan_workload::{Column, Encoding, ReadError, ReadOptions, Table};
 
-use super::workload::Workloads;
+use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
 use crate::field::Context;
 use crate::files::File;
@@ -26,40 +26,50 @@ pub(super) struct Row {
     user: String,
 }
 
-/// What is wrong with a row, and the fix.
-type Fault = (String, String);
+/// What is wrong with a row.
+struct RowError {
+    problem: String,
+    fix: String,
+}
+
+impl RowError {
+    fn new(problem: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { problem: problem.into(), fix: fix.into() }
+    }
+}
 
 pub(super) fn build(
     file: &File,
     encoding: Option<Encoding>,
     users: &[User],
-    site: &Workloads,
+    workloads: &WorkloadBuilder,
     context: &mut Context,
 ) -> Result<Arc<[PlanStep]>> {
     let (encoding, rules) = (encoding.unwrap_or_default(), context.files.rules);
-    let options = ReadOptions { encoding, rules, ..site.limits.into() };
+    let options = ReadOptions { encoding, rules, ..workloads.limits.into() };
     let read = || file.read(|path| read_rows(path, &options));
-    let (rows, doubt) = file.parsed(context).plans.get_or_make(options.clone(), read)?;
-    if let Some(doubt) = doubt {
-        context.warn(file.report(&doubt));
+    let (rows, warning) = file.parsed(context).plans.get_or_make(options.clone(), read)?;
+    if let Some(warning) = warning {
+        context.warn(file.report(&warning));
     }
     let by_name: HashMap<_, _> =
         users.iter().enumerate().map(|(index, user)| (user.name.as_str(), index)).collect();
-    let mut ledgers: Vec<_> = users.iter().map(Ledger::new).collect();
+    let mut planned_by_user: Vec<_> = users.iter().map(PlannedTasks::new).collect();
     let mut step = |row: &Row| {
-        let ledger = &mut ledgers[find_user(&row.user, &by_name, users)?];
+        let planned = &mut planned_by_user[find_user(&row.user, &by_name, users)?];
         Ok(PlanStep {
-            index: ledger.take(&row.task)?,
-            user: Arc::clone(&ledger.name),
-            node: find_node(&row.host, site)?,
+            index: planned.take(&row.task)?,
+            user: Arc::clone(&planned.name),
+            node: find_node(&row.host, workloads)?,
         })
     };
     let steps = rows.iter().map(|row| {
-        step(row).map_err(|(problem, fix): Fault| file.fault(Some(row.line), &problem).help(fix))
+        step(row)
+            .map_err(|RowError { problem, fix }| file.fault(Some(row.line), &problem).help(fix))
     });
     let steps = steps.collect::<Result<_>>()?;
     if let Some((task, user)) =
-        ledgers.iter().find_map(|ledger| Some((ledger.first_unplanned()?, &ledger.name)))
+        planned_by_user.iter().find_map(|planned| Some((planned.first_unplanned()?, &planned.name)))
     {
         let problem = format!("the plan leaves out task `{task}` of user `{user}`");
         return Err(file.fault(None, &problem).help("give every task a row, unless it has `on`"));
@@ -89,35 +99,38 @@ fn find_user(
     name: &str,
     by_name: &HashMap<&str, usize>,
     users: &[User],
-) -> std::result::Result<usize, Fault> {
+) -> std::result::Result<usize, RowError> {
     if name.is_empty() {
-        let fault = || {
-            ("there are several users".to_owned(), "name the task's in a column `user`".to_owned())
-        };
-        return (users.len() == 1).then_some(0).ok_or_else(fault);
+        if users.len() == 1 {
+            return Ok(0);
+        }
+        return Err(RowError::new("there are several users", "name the task's in a column `user`"));
     }
     // Results call the users of a log `entry/user`.
     let entries = name.match_indices('/').map(|(slash, _)| &name[..slash]);
     let found = std::iter::once(name).chain(entries).find_map(|name| by_name.get(name));
     found.copied().ok_or_else(|| {
         let advice = did_you_mean(name, users.iter().map(|user| user.name.as_str()));
-        (format!("unknown user `{name}`"), advice.unwrap_or("name an entry of [[users]]".into()))
+        RowError::new(
+            format!("unknown user `{name}`"),
+            advice.unwrap_or("name an entry of [[users]]".into()),
+        )
     })
 }
 
-fn find_node(name: &str, site: &Workloads) -> std::result::Result<NodeId, Fault> {
-    let directory = site.directory;
+fn find_node(name: &str, workloads: &WorkloadBuilder) -> std::result::Result<NodeId, RowError> {
+    let directory = workloads.directory;
     match directory.find(name) {
-        None => Err((format!("unknown host or VM `{name}`"), directory.advice(name))),
-        Some(node) if node.index() < directory.hosts() && site.platform.vm_count() > 0 => {
-            Err((format!("`{name}` is a host, but tasks run on VMs here"), "name a VM".to_owned()))
-        }
+        None => Err(RowError::new(format!("unknown host or VM `{name}`"), directory.advice(name))),
+        Some(node) if node.index() < directory.hosts() && workloads.platform.vm_count() > 0 => Err(
+            RowError::new(format!("`{name}` is a host, but tasks run on VMs here"), "name a VM"),
+        ),
         Some(node) => Ok(node),
     }
 }
 
 /// Which of one user's tasks have a row.
-struct Ledger<'a> {
+struct PlannedTasks<'a> {
     name: Arc<str>,
     workload: &'a Workload,
     /// Empty if tasks go by their index. A log may use an id twice.
@@ -125,7 +138,7 @@ struct Ledger<'a> {
     planned: HashSet<u64>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> PlannedTasks<'a> {
     fn new(user: &'a User) -> Self {
         let mut by_id: HashMap<_, Vec<_>> = HashMap::new();
         let ids = user.workload.list().into_iter().flat_map(|list| list.ids.iter());
@@ -141,9 +154,11 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    fn take(&mut self, task: &str) -> std::result::Result<u64, Fault> {
+    /// Marks a task as planned, and gives its index.
+    fn take(&mut self, task: &str) -> std::result::Result<u64, RowError> {
         let count = self.workload.task_count();
-        let unknown = |fix| (format!("user `{}` has no task `{task}`", self.name), fix);
+        let unknown =
+            |fix: String| RowError::new(format!("user `{}` has no task `{task}`", self.name), fix);
         let index = if self.by_id.is_empty() {
             let index = task.parse().ok().filter(|&index| index < count);
             Some(index.ok_or_else(|| unknown(format!("their {count} tasks are numbered from 0")))?)
@@ -154,7 +169,7 @@ impl<'a> Ledger<'a> {
             return Err(unknown(did_you_mean(task, ids).unwrap_or("give the task's `id`".into())));
         };
         index.filter(|&index| self.planned.insert(index)).ok_or_else(|| {
-            (format!("task `{task}` stands twice"), "remove one of its rows".to_owned())
+            RowError::new(format!("task `{task}` stands twice"), "remove one of its rows")
         })
     }
 

@@ -11,7 +11,7 @@ use super::{law, network, routes};
 use crate::diagnostic::Result;
 use crate::field::{Context, given, items};
 use crate::keys::{FailureKeys, HostKeys, PowerKeys, ScenarioKeys};
-use crate::limits::Tally;
+use crate::limits::LimitCounter;
 use crate::names::{Namespace, default_names};
 use crate::tree::Node;
 
@@ -47,14 +47,14 @@ pub(super) fn build(
 fn machines(keys: &mut ScenarioKeys) -> Result<Platform> {
     let mut platform = Platform::default();
     let mut names = Namespace::default();
-    let mut tally = Tally::new("hosts", "hosts and VMs", *keys.limits.hosts);
+    let mut counter = LimitCounter::new("hosts", "hosts and VMs", *keys.limits.hosts);
     let mut admit = |naming: Naming, entry: &Node| {
         if naming.name == routes::BROKER {
             let error =
                 entry.place_of("name").error("the name `broker` is reserved for the broker itself");
             return Err(error.help("choose another name"));
         }
-        tally.add(naming.members() as u64, entry.place_of("count"))?;
+        counter.add(naming.members() as u64, entry.place_of("count"))?;
         Ok(naming)
     };
     let mut defaults = default_names("hosts");

@@ -2,13 +2,13 @@
 
 use makespan_model::User;
 
-use super::game::Game;
+use super::game::{Game, PlayerIndex};
 use super::strategies::vary;
-use super::workload::Workloads;
+use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
 use crate::field::Context;
 use crate::keys::{GameKeys, ScenarioKeys};
-use crate::limits::Tally;
+use crate::limits::LimitCounter;
 use crate::overrides;
 use crate::tree::Node;
 
@@ -17,17 +17,15 @@ pub(super) fn choose(
     scenario: &ScenarioKeys,
     game: &Game,
     users: &mut [User],
-    workloads: &Workloads,
+    workloads: &WorkloadBuilder,
     context: &mut Context,
 ) -> Result<()> {
-    let Some((keys, Some(profile))) = scenario.game.as_ref().map(|keys| (keys, &keys.profile))
-    else {
-        return Ok(());
-    };
+    let Some(keys) = &scenario.game else { return Ok(()) };
+    let Some(profile) = &keys.profile else { return Ok(()) };
     let (players, values) = (game.players.len(), profile.items.len());
     if players != values {
         const NAMED: usize = 8;
-        let names = game.players.iter().take(NAMED).map(|&(user, _)| users[user].name.as_str());
+        let names = game.players.iter().take(NAMED).map(|player| users[player.user].name.as_str());
         let names = Vec::from_iter(names.chain((players > NAMED).then_some("…"))).join(", ");
         let message =
             format!("a profile has one value for each player: {players} here, not {values}");
@@ -37,7 +35,7 @@ pub(super) fn choose(
             .help(format!("list `{}` for {names}", *keys.vary)));
     }
     let warnings = context.warnings.len();
-    for (&(user, entry), value) in game.players.iter().zip(&profile.items) {
+    for (&PlayerIndex { user, entry }, value) in game.players.iter().zip(&profile.items) {
         let workload = &scenario.users.items[entry].workload;
         refuse_cancelling(keys, &workload.node, &value.node, &users[user].name)?;
         users[user].workload = vary(keys, workload, &value.node, workloads, context)?.1;
@@ -45,7 +43,8 @@ pub(super) fn choose(
     // Each value repeats the warnings that its workload has had already.
     context.warnings.truncate(warnings);
     let total = users.iter().map(|user| user.workload.task_count()).fold(0, u64::saturating_add);
-    Tally::new("tasks", "tasks in one run", *scenario.limits.tasks).add(total, &profile.place)
+    LimitCounter::new("tasks", "tasks in one run", *scenario.limits.tasks)
+        .add(total, &profile.place)
 }
 
 /// Refuses an override of the varied key that the profile's `value` would undo.
@@ -62,14 +61,15 @@ fn refuse_cancelling(keys: &GameKeys, workload: &Node, value: &Node, user: &str)
         .help("change `game.profile` instead"))
 }
 
-/// Two players go in the order of `game.players`, so that each of a cell's two runs can be had.
-pub(super) fn seat(scenario: &ScenarioKeys, game: &mut Game, users: &mut [User]) {
-    if let [(first, _), (second, _)] = &mut game.players[..]
-        && first > second
+/// Puts two players in the order of `game.players`. A game runs each cell with either player
+/// first, and this lets `game.profile` repeat both runs.
+pub(super) fn order_players(scenario: &ScenarioKeys, game: &mut Game, users: &mut [User]) {
+    if let [first, second] = &mut game.players[..]
+        && first.user > second.user
         && is_given(scenario)
     {
-        users.swap(*first, *second);
-        std::mem::swap(first, second);
+        users.swap(first.user, second.user);
+        std::mem::swap(&mut first.user, &mut second.user);
     }
 }
 

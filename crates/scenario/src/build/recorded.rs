@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use makespan_model::units::Unit;
 use makespan_model::{Overrun, TaskList};
-use makespan_workload::{Log, ReadOptions, Replay, Rules, WorkflowFile, read_workflow};
+use makespan_workload::{Log, ReadOptions, ReplayOptions, Rules, WorkflowFile, read_workflow};
 
-use super::parsed::{Recording, Variant};
-use super::workload::{Workloads, need, overrun};
+use super::parsed::{Derivation, ParsedWorkflow};
+use super::workload::{WorkloadBuilder, need, overrun};
 use crate::diagnostic::Result;
 use crate::field::{At, Context, Field, List, given, items};
 use crate::files::{File, Files};
@@ -34,7 +34,7 @@ pub(crate) fn common_speed(document: &Node, files: &Files) -> Option<f64> {
     speeds.first().copied().filter(|first| speeds.iter().all(|speed| speed == first))
 }
 
-impl Workloads<'_> {
+impl WorkloadBuilder<'_> {
     pub(super) fn log(
         &self,
         keys: &mut WorkloadKeys,
@@ -54,7 +54,7 @@ impl Workloads<'_> {
         let window = window(keys)?;
         let read = || file.read(|path| reader(path, &options)).map(Arc::new);
         let log = file.parsed(context).logs.get_or_make((kind, options.clone()), read)?;
-        replay(&log, (&file, options), keys, Replay { reference_speed, ..window }, context)
+        replay(&log, (&file, options), keys, ReplayOptions { reference_speed, ..window }, context)
     }
 
     /// The speed at which a log's times hold; none if they hold on the hosts as they are.
@@ -64,7 +64,7 @@ impl Workloads<'_> {
             Some(ReferenceSpeed::Recorded) => return Ok(None),
             None => {}
         }
-        let is_common = self.speeds.0 == self.speeds.1;
+        let is_common = self.least_speed == self.greatest_speed;
         if is_common && !self.is_speed_overridden(context) {
             return Ok(None);
         }
@@ -81,7 +81,7 @@ impl Workloads<'_> {
     }
 
     pub(super) fn is_speed_overridden(&self, context: &Context) -> bool {
-        context.own_speed != Some(self.speeds.0) && context.files.rules == Rules::Current
+        context.own_speed != Some(self.least_speed) && context.files.rules == Rules::Current
     }
 
     pub(super) fn workflow(
@@ -105,16 +105,16 @@ impl Workloads<'_> {
             ReadOptions { size_unit: self.size_unit(keys), ..self.options(keys, context) };
         let read = || {
             Ok(match file.read(|path| read_workflow(path, speed, &options))? {
-                WorkflowFile::Graph(list) => Recording::Graph(Arc::new(list)),
-                WorkflowFile::Jobs(log) => Recording::Jobs(Arc::new(log)),
+                WorkflowFile::Graph(list) => ParsedWorkflow::Graph(Arc::new(list)),
+                WorkflowFile::Jobs(log) => ParsedWorkflow::Jobs(Arc::new(log)),
             })
         };
         let found = file.parsed(context).workflows.get_or_make((speed, options.clone()), read)?;
         match found {
-            Recording::Graph(list) => Ok(list),
-            Recording::Jobs(log) => {
+            ParsedWorkflow::Graph(list) => Ok(list),
+            ParsedWorkflow::Jobs(log) => {
                 let reference_speed = self.reference_speed(keys, context)?;
-                let whole = Replay { reference_speed, ..Replay::default() };
+                let whole = ReplayOptions { reference_speed, ..ReplayOptions::default() };
                 replay(&log, (&file, options), keys, whole, context)
             }
         }
@@ -129,20 +129,20 @@ impl Workloads<'_> {
 }
 
 /// The replay of the stretch of a log that the keys choose.
-fn window(keys: &WorkloadKeys) -> Result<Replay> {
+fn window(keys: &WorkloadKeys) -> Result<ReplayOptions> {
     let window = keys.window.as_ref();
     let from = window.map_or(0.0, |window| *window.from);
     let until = window.and_then(|window| window.until.as_ref());
     if let Some(until) = until.filter(|until| ***until <= from) {
         return Err(until.error("`until` must be later than `from`"));
     }
-    Ok(Replay {
+    Ok(ReplayOptions {
         from,
         until: until.map(|until| **until),
         partitions: items(&keys.partitions).iter().map(|name| name.to_string()).collect(),
         load_scale: *keys.load_scale,
         estimate_scale: given(&keys.estimate_scale).unwrap_or(1.0),
-        ..Replay::default()
+        ..ReplayOptions::default()
     })
 }
 
@@ -150,12 +150,12 @@ fn replay(
     log: &Log,
     (file, options): (&File, ReadOptions),
     keys: &mut WorkloadKeys,
-    replay: Replay,
+    replay: ReplayOptions,
     context: &mut Context,
 ) -> Result<Arc<TaskList>> {
     let default = if log.allows_overuse() { Overrun::Continue } else { Overrun::Kill };
-    let replay = Replay { overrun: overrun(keys, default), ..replay };
+    let replay = ReplayOptions { overrun: overrun(keys, default), ..replay };
     let tasks = || log.tasks(&replay).map_err(|error| file.report(&error));
-    let variant = Variant::Replay(*keys.kind, options, replay.clone());
-    file.parsed(context).variants.get_or_make(variant, tasks)
+    let derivation = Derivation::Replay(*keys.kind, options, replay.clone());
+    file.parsed(context).derived.get_or_make(derivation, tasks)
 }

@@ -7,7 +7,7 @@ use makespan_model::{
     did_you_mean, host_id,
 };
 
-use super::users::Roster;
+use super::users::UserGroups;
 use crate::diagnostic::Result;
 use crate::field::{At, items};
 use crate::keys::{NetworkKeys, RouteKeys};
@@ -71,7 +71,7 @@ pub(super) fn check_needed(
     keys: Option<&NetworkKeys>,
     platform: &Platform,
     directory: &Directory,
-    roster: Roster,
+    user_groups: UserGroups,
 ) -> Result<()> {
     let topology = platform.network.as_ref().map(|network| &network.topology);
     let listed = keys.and_then(|keys| keys.routes.as_ref());
@@ -83,7 +83,7 @@ pub(super) fn check_needed(
         Endpoint::Broker => BROKER.to_owned(),
         Endpoint::Host(host) => directory.name(host.node()),
     };
-    for (_, user) in roster.present() {
+    for (_, user) in user_groups.present() {
         let list = user.workload.list();
         let flows = list.into_iter().flat_map(|list| list.ends.iter().copied());
         let hosts = staged_on(&user.workload, directory.hosts()).into_iter();

@@ -31,18 +31,18 @@ pub(super) fn build(
     let unused = |key: &str, uses: fn(&PolicyInfo) -> bool, place: &Place| {
         let users = policies.iter().filter(|policy| uses(policy));
         let users: Vec<_> = users.map(|policy| &policy.name).collect();
-        let doubt = place.error(format!("`{key}` has no effect under policy `{name}`"));
-        is_current(place).then(|| doubt.help(format!("it applies to {}", alternatives(&users))))
+        let warning = place.error(format!("`{key}` has no effect under policy `{name}`"));
+        is_current(place).then(|| warning.help(format!("it applies to {}", alternatives(&users))))
     };
     let ties = keys.ties.take_if(|_| !policy.uses_ties);
     let order = keys.order.take_if(|_| !policy.uses_order);
     let placement = keys.placement.take_if(|_| !has_vms);
-    let doubts = [
+    let warnings = [
         ties.and_then(|ties| unused("ties", |policy| policy.uses_ties, ties.place())),
         order.and_then(|order| unused("order", |policy| policy.uses_order, order.place())),
         placement.map(|placement| placement.error("`placement` has no effect without [[vms]]")),
     ];
-    doubts.into_iter().flatten().for_each(|doubt| context.warn(doubt));
+    warnings.into_iter().flatten().for_each(|warning| context.warn(warning));
     if policy.uses_plan {
         SchedulerKeys::LAYOUT.need(&chosen, "plan", &keys.plan)?;
     } else if let Some(plan) = keys.plan.take().filter(|plan| is_current(plan.place())) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use makespan_model::{Param, Workload, did_you_mean};
 
-use super::workload::Workloads;
+use super::workload::WorkloadBuilder;
 use crate::diagnostic::{Place, Result, alternatives};
 use crate::field::{Context, Field, Units, given};
 use crate::keys::{GameKeys, UserKeys, WorkloadKeys};
@@ -17,7 +17,7 @@ pub(super) const BLOCK: &str = "block";
 pub(super) fn choices(
     keys: &GameKeys,
     (user, name): (&UserKeys, &str),
-    workloads: &Workloads,
+    workloads: &WorkloadBuilder,
     context: &mut Context,
 ) -> Result<Vec<Strategy>> {
     let workload = &user.workload;
@@ -90,7 +90,7 @@ pub(super) fn vary(
     keys: &GameKeys,
     workload: &WorkloadKeys,
     value: &Node,
-    workloads: &Workloads,
+    workloads: &WorkloadBuilder,
     context: &mut Context,
 ) -> Result<(toml::Value, Workload)> {
     let mut node = workload.node.clone();

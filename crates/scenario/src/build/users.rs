@@ -4,45 +4,50 @@ use std::ops::Range;
 
 use makespan_model::User;
 
-use super::workload::Workloads;
+use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
 use crate::field::{Context, given};
 use crate::keys::ScenarioKeys;
-use crate::limits::Tally;
+use crate::limits::LimitCounter;
 use crate::names::{Namespace, default_names};
 
-/// The name of each entry of `[[users]]`, and which users it makes.
-pub(super) type Entries = Vec<(String, Range<usize>)>;
-
-#[derive(Clone, Copy)]
-pub(super) struct Roster<'a> {
-    pub users: &'a [User],
-    pub entries: &'a Entries,
+/// An entry of `[[users]]`, which makes `count` users.
+pub(super) struct UserEntry {
+    pub name: String,
+    /// The indices of its users.
+    pub members: Range<usize>,
 }
 
-impl<'a> Roster<'a> {
+/// All users, and the entries of `[[users]]` that they come from.
+#[derive(Clone, Copy)]
+pub(super) struct UserGroups<'a> {
+    pub users: &'a [User],
+    pub entries: &'a [UserEntry],
+}
+
+impl<'a> UserGroups<'a> {
     /// The index and first user of each entry that makes any.
     pub(super) fn present(self) -> impl Iterator<Item = (usize, &'a User)> {
-        let groups = self.entries.iter().map(move |(_, members)| &self.users[members.clone()]);
+        let groups = self.entries.iter().map(move |entry| &self.users[entry.members.clone()]);
         groups.enumerate().filter_map(|(entry, group)| Some((entry, group.first()?)))
     }
 }
 
 pub(super) fn build(
     keys: &mut ScenarioKeys,
-    workloads: &Workloads,
+    workloads: &WorkloadBuilder,
     context: &mut Context,
-) -> Result<(Vec<User>, Entries)> {
+) -> Result<(Vec<User>, Vec<UserEntry>)> {
     let mut names = Namespace::default();
     let mut defaults = default_names("users");
-    let mut people = Tally::new("users", "users", *keys.limits.users);
-    let mut tasks = Tally::new("tasks", "tasks in one run", *keys.limits.tasks);
+    let mut people = LimitCounter::new("users", "users", *keys.limits.users);
+    let mut tasks = LimitCounter::new("tasks", "tasks in one run", *keys.limits.tasks);
     let (mut users, mut entries) = (Vec::new(), Vec::new());
     for user in &mut keys.users.items {
         let naming = names.add(&mut user.name, given(&user.count), &user.node.place, &mut defaults);
         let (first, count) = (users.len(), naming.members() as u64);
         if count == 0 {
-            entries.push((naming.name, first..first));
+            entries.push(UserEntry { name: naming.name, members: first..first });
             continue;
         }
         let workload = workloads.build(&mut user.workload, context)?;
@@ -54,7 +59,7 @@ pub(super) fn build(
             start: *user.start,
             workload: workload.clone(),
         }));
-        entries.push((naming.name, first..users.len()));
+        entries.push(UserEntry { name: naming.name, members: first..users.len() });
     }
     names.check()?;
     if users.is_empty() {
@@ -65,11 +70,20 @@ pub(super) fn build(
 }
 
 /// Every copy of a broadcast matrix may be under way at once, and takes memory as a host does.
-pub(super) fn check_broadcasts(keys: &ScenarioKeys, roster: Roster, hosts: usize) -> Result<()> {
-    let mut copies = Tally::new("hosts", "copies of broadcast matrices", *keys.limits.hosts);
-    keys.users.items.iter().zip(roster.entries).try_for_each(|(entry, (_, members))| {
-        let users = roster.users[members.clone()].iter();
-        let senders = users.filter(|user| user.workload.broadcast().is_some()).count();
-        copies.add((senders as u64).saturating_mul(hosts as u64), entry.workload.broadcast.place())
-    })
+pub(super) fn check_broadcasts(
+    keys: &ScenarioKeys,
+    user_groups: UserGroups,
+    hosts: usize,
+) -> Result<()> {
+    let mut copies = LimitCounter::new("hosts", "copies of broadcast matrices", *keys.limits.hosts);
+    keys.users.items.iter().zip(user_groups.entries).try_for_each(
+        |(entry, UserEntry { members, .. })| {
+            let users = user_groups.users[members.clone()].iter();
+            let senders = users.filter(|user| user.workload.broadcast().is_some()).count();
+            copies.add(
+                (senders as u64).saturating_mul(hosts as u64),
+                entry.workload.broadcast.place(),
+            )
+        },
+    )
 }

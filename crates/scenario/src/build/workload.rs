@@ -12,7 +12,7 @@ use makespan_workload::{
 };
 
 use super::estimates::{Estimates, Sites};
-use super::parsed::{Listing, Reading, Variant};
+use super::parsed::{Derivation, ListKind, ParsedList};
 use super::{inline, law};
 use crate::diagnostic::{Place, Result};
 use crate::field::{At, Context, List, given, items};
@@ -23,12 +23,14 @@ use crate::scalars::Word;
 use crate::tree::Node;
 
 /// Makes workloads for one platform.
-pub(super) struct Workloads<'a> {
+pub(super) struct WorkloadBuilder<'a> {
     pub platform: &'a Platform,
     pub directory: &'a Directory,
     pub limits: Limits,
-    /// The least and greatest speed of the hosts or VMs that policies choose among.
-    pub speeds: (f64, f64),
+    /// The least speed of the hosts or VMs that policies choose among.
+    pub least_speed: f64,
+    /// Their greatest speed.
+    pub greatest_speed: f64,
     /// Whether speeds are written in MIPS, so that a bare list of numbers holds lengths in MI.
     counts_instructions: bool,
     /// All that decides which host or VM a name stands for.
@@ -36,13 +38,13 @@ pub(super) struct Workloads<'a> {
     sites: OnceCell<Arc<Sites>>,
 }
 
-/// Where listed tasks stand.
+/// Whether tasks or flows are listed in the scenario or in a file.
 enum Listed<'a, T> {
     Inline(&'a List<T>),
     File(&'a File),
 }
 
-impl<'a> Workloads<'a> {
+impl<'a> WorkloadBuilder<'a> {
     pub(super) fn new(
         platform: &'a Platform,
         directory: &'a Directory,
@@ -54,14 +56,13 @@ impl<'a> Workloads<'a> {
         let has_vms = platform.vm_count() > 0;
         let groups =
             hosts.filter(|_| !has_vms).chain(vms).filter(|(naming, _)| naming.members() > 0);
-        let speeds = groups.fold((f64::INFINITY, 0.0_f64), |(least, most), (_, capacity)| {
-            (least.min(capacity.speed), most.max(capacity.speed))
-        });
+        let speeds = groups.map(|(_, capacity)| capacity.speed);
         Self {
             platform,
             directory,
             limits: keys.limits.of_files(),
-            speeds,
+            least_speed: speeds.clone().fold(f64::INFINITY, f64::min),
+            greatest_speed: speeds.fold(0.0, f64::max),
             counts_instructions: counts_instructions(keys),
             names,
             sites: OnceCell::new(),
@@ -82,7 +83,8 @@ impl<'a> Workloads<'a> {
         }
     }
 
-    /// Whether a host or VM has so much memory, and no more, that a few bytes cannot be meant.
+    /// Whether a host or VM has a finite, realistic memory, beside which a task's few bytes are a
+    /// slip.
     fn has_real_memory(&self) -> bool {
         let hosts = self.platform.hosts.iter().map(|group| group.capacity.memory);
         let mut memories = hosts.chain(self.platform.vms.iter().map(|group| group.capacity.memory));
@@ -90,13 +92,13 @@ impl<'a> Workloads<'a> {
     }
 
     fn sites(&self) -> &Arc<Sites> {
-        let slowest_vm = (self.platform.vm_count() > 0).then_some(self.speeds.0);
+        let slowest_vm = (self.platform.vm_count() > 0).then_some(self.least_speed);
         self.sites.get_or_init(|| Arc::new(Sites::new(self.platform, slowest_vm)))
     }
 
-    /// On hosts that are as slow as the work is small, the work is meant.
-    fn doubts_tiny_work(&self) -> bool {
-        self.speeds.0 >= PLAUSIBLE_WORK
+    /// Whether hosts are so fast that tiny `work` probably lacks a unit. On toy hosts it is meant.
+    fn has_real_speeds(&self) -> bool {
+        self.least_speed >= PLAUSIBLE_WORK
     }
 
     /// Warns once if all of some tables' `work` is tiny, and the first that has any gives no unit.
@@ -105,15 +107,15 @@ impl<'a> Workloads<'a> {
         mut works: impl Iterator<Item = (f64, &'n Node)> + Clone,
         context: &mut Context,
     ) {
-        if self.doubts_tiny_work()
+        if self.has_real_speeds()
             && works.clone().all(|(work, _)| work < PLAUSIBLE_WORK)
             && let Some(node) =
                 works.find(|(work, _)| *work > 0.0).and_then(|(_, table)| table.get("work"))
             && !has_unit(node)
         {
-            let doubt = node.place.error("bare `work` is in flop, and so little is implausible");
+            let warning = node.place.error("bare `work` is in flop, and so little is implausible");
             context.warn(
-                doubt.help("give a unit, such as `Gflop` or `MI`, or `flop` if that is meant"),
+                warning.help("give a unit, such as `Gflop` or `MI`, or `flop` if that is meant"),
             );
         }
     }
@@ -180,8 +182,8 @@ impl<'a> Workloads<'a> {
             && self.is_speed_overridden(context)
             && list.tasks.iter().all(|task| task.nature.timing == Timing::Seconds)
         {
-            let doubt = keys.kind.error("speed has no effect on tasks that have a `duration`");
-            context.warn(doubt.help("give them `work` in its place"));
+            let warning = keys.kind.error("speed has no effect on tasks that have a `duration`");
+            context.warn(warning.help("give them `work` in its place"));
         }
         if estimates.overrun != Overrun::Continue
             && list.tasks.iter().all(|task| task.estimate == 0.0)
@@ -200,39 +202,41 @@ impl<'a> Workloads<'a> {
     ) -> Result<Arc<TaskList>> {
         let mut parsed = file.parsed(context);
         let [anywhere, here] = [None, Some(Arc::clone(&self.names))]
-            .map(|names| (Reading::Tasks(names), options.clone()));
+            .map(|names| (ListKind::Tasks(names), options.clone()));
         let known =
             [&anywhere, &here].into_iter().find_map(|key| Some((key, parsed.lists.get(key)?)));
-        let (reading, listing) = match known {
+        let (list_key, parsed_list) = match known {
             Some(known) => known,
             None => {
                 let read = file.read(|path| read_tasks(path, self.directory, &options))?;
                 let is_pinned = read.list.tasks.iter().any(|task| task.on.is_some());
                 let key = if is_pinned { &here } else { &anywhere };
-                let listing = Listing {
+                let parsed_list = ParsedList {
                     list: Arc::new(read.list),
                     tiny_memory: read.tiny_memory,
                     tiny_work: read.tiny_work,
                 };
-                (key, parsed.lists.insert(key.clone(), listing))
+                (key, parsed.lists.insert(key.clone(), parsed_list))
             }
         };
         // Such tasks would all fit at once, and nothing in the results would look wrong.
-        if let Some(fault) = &listing.tiny_memory
+        if let Some(fault) = &parsed_list.tiny_memory
             && self.has_real_memory()
             && options.rules == Rules::Current
         {
             return Err(file.report(fault));
         }
-        let tiny_work = listing.tiny_work.as_ref().filter(|_| self.doubts_tiny_work());
-        for doubt in listing.tiny_memory.iter().chain(tiny_work) {
-            context.warn(file.report(doubt));
+        let tiny_work = parsed_list.tiny_work.as_ref().filter(|_| self.has_real_speeds());
+        for warning in parsed_list.tiny_memory.iter().chain(tiny_work) {
+            context.warn(file.report(warning));
         }
         if estimates.change_nothing() {
-            return Ok(listing.list);
+            return Ok(parsed_list.list);
         }
-        let variant = Variant::Estimated(reading.clone(), estimates.clone());
-        parsed.variants.get_or_make(variant, || Ok(estimates.apply(TaskList::clone(&listing.list))))
+        let derivation = Derivation::Estimated(list_key.clone(), estimates.clone());
+        parsed
+            .derived
+            .get_or_make(derivation, || Ok(estimates.apply(TaskList::clone(&parsed_list.list))))
     }
 
     fn etc(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
@@ -240,7 +244,7 @@ impl<'a> Workloads<'a> {
         let file = need(keys, "file", &keys.file)?;
         let options = self.options(keys, context);
         let read = || file.read(|path| read_etc(path, self.directory, &options));
-        read_once(file, (Reading::Etc(Arc::clone(&self.names)), options.clone()), read, context)
+        read_once(file, (ListKind::Etc(Arc::clone(&self.names)), options.clone()), read, context)
     }
 
     fn flows(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
@@ -253,8 +257,8 @@ impl<'a> Workloads<'a> {
             Listed::File(file) => {
                 let options = self.options(keys, context);
                 let read = || file.read(|path| read_flows(path, self.directory, &options));
-                let reading = (Reading::Flows(Arc::clone(&self.names)), options.clone());
-                read_once(file, reading, read, context)
+                let list_key = (ListKind::Flows(Arc::clone(&self.names)), options.clone());
+                read_once(file, list_key, read, context)
             }
         }
     }
@@ -262,12 +266,12 @@ impl<'a> Workloads<'a> {
 
 fn read_once(
     file: &File,
-    reading: (Reading, ReadOptions),
+    list_key: (ListKind, ReadOptions),
     read: impl FnOnce() -> Result<TaskList>,
     context: &mut Context,
 ) -> Result<Arc<TaskList>> {
     let lists = &mut file.parsed(context).lists;
-    Ok(lists.get_or_make(reading, || read().map(Listing::from))?.list)
+    Ok(lists.get_or_make(list_key, || read().map(ParsedList::from))?.list)
 }
 
 fn counts_instructions(keys: &ScenarioKeys) -> bool {
@@ -331,8 +335,8 @@ pub(super) fn overrun(keys: &mut WorkloadKeys, default: Overrun) -> Overrun {
 
 fn warn_of_idle_overrun(keys: &WorkloadKeys, lacking: &str, context: &mut Context) {
     if let Some(rule) = keys.overrun.as_ref().filter(|rule| ***rule != Overrun::Continue) {
-        let doubt =
+        let warning =
             rule.error(format!("`{}` has no effect, since no task has an estimate", rule.word()));
-        context.warn(doubt.help(format!("add {lacking}")));
+        context.warn(warning.help(format!("add {lacking}")));
     }
 }

@@ -25,8 +25,8 @@ pub(super) fn build(
     if *keys.switching == SwitchingName::Flow {
         let own = ["flit", "virtual_channels", "routing"].into_iter();
         for entry in own.filter_map(|key| keys.node.entry(key)) {
-            let doubt = entry.place.error(format!("`{}` has no effect on flows", entry.key));
-            context.warn(doubt.help("add switching = \"wormhole\""));
+            let warning = entry.place.error(format!("`{}` has no effect on flows", entry.key));
+            context.warn(warning.help("add switching = \"wormhole\""));
         }
         return Ok(None);
     }

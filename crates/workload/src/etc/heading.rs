@@ -9,7 +9,7 @@ use crate::ReadError;
 use crate::error::{Result, quoted};
 
 /// What people call the column that names the tasks.
-const CORNERS: [&str; 12] = [
+const TASK_HEADINGS: [&str; 12] = [
     "task",
     "tasks",
     "job",
@@ -31,13 +31,13 @@ pub(super) enum RowLabels {
     /// The first row does, with one that is no number.
     Words,
     /// The heading says so, and they may be numbers.
-    Announced,
+    Declared,
 }
 
 impl RowLabels {
     pub(super) fn of(heading: &str, first_row: &str) -> Self {
-        if has_corner(heading) {
-            Self::Announced
+        if starts_with_task_heading(heading) {
+            Self::Declared
         } else if is_label(first_row) {
             Self::Words
         } else {
@@ -54,17 +54,17 @@ pub(super) fn is_label(text: &str) -> bool {
 
 /// Whether a line is a row of headings whose first is that of the tasks' names, as in `task,a,b`,
 /// `task/vm,1,2` or pandas' `,a,b`.
-fn has_corner(line: &str) -> bool {
+fn starts_with_task_heading(line: &str) -> bool {
     let line = line.trim_start_matches(' ').trim_end_matches(is_separator);
-    let Some((corner, rest)) = line.split_once([',', ';', '\t']) else { return false };
-    let corner = corner.trim().trim_matches('"').split(['/', '\\']).next().unwrap_or_default();
-    if corner.is_empty() {
+    let Some((first, rest)) = line.split_once([',', ';', '\t']) else { return false };
+    let first = first.trim().trim_matches('"').split(['/', '\\']).next().unwrap_or_default();
+    if first.is_empty() {
         // A row that lacks its first time begins in the same way, and a tab may be an indent.
         let cells = rest.split(is_separator).filter(|cell| !cell.is_empty());
         let counts_up = (0..).zip(cells.clone()).all(|(number, cell)| cell.parse() == Ok(number));
         return !line.starts_with('\t') && (counts_up || !cells.clone().any(is_numeric));
     }
-    CORNERS.contains(&corner.replace([' ', '_'], "").to_lowercase().as_str())
+    TASK_HEADINGS.contains(&first.replace([' ', '_'], "").to_lowercase().as_str())
 }
 
 /// The host of each column, if the heading ends in the names of all hosts, in any order.
@@ -94,7 +94,7 @@ pub(super) fn is_separator(c: char) -> bool {
 pub(super) fn is_heading(line: &str) -> bool {
     line.trim_start().starts_with("# ")
         || !line.split(is_separator).any(is_numeric)
-        || has_corner(line)
+        || starts_with_task_heading(line)
 }
 
 /// The units that a heading gives: one for all columns, or one for each.
@@ -130,8 +130,8 @@ pub(super) fn stated_units(
         // Without brackets, a unit ends the line, as in `Times in ms`, or all names, as in `a_ms`.
         let words = text.split(is_separator).map(|word| word.trim_matches(['"', '.', ':']));
         let words: Vec<_> = words.filter(|word| !matches!(*word, "" | "#")).collect();
-        let has_named_corner = has_corner(text) && is_label(text);
-        let words = words.get(usize::from(has_named_corner)..).unwrap_or_default();
+        let has_task_heading = starts_with_task_heading(text) && is_label(text);
+        let words = words.get(usize::from(has_task_heading)..).unwrap_or_default();
         let ending = |word: &str| word.rsplit_once(['_', '/']).map(|(_, name)| name.to_owned());
         let name = match words[..] {
             [.., "in", name] => Some(name.to_owned()),

@@ -11,7 +11,7 @@ use self::heading::{RowLabels, hosts_named, is_heading, is_label, is_separator, 
 use crate::error::{Result, quoted};
 use crate::limits::LONGEST_TIME;
 use crate::list::first_repeat;
-use crate::number::Decimals;
+use crate::number::NumberParser;
 use crate::table::is_total;
 use crate::text::{filled_lines, read_lines, unquoted};
 use crate::{Limits, ReadError, ReadOptions, Rules};
@@ -28,7 +28,8 @@ pub fn read_etc(path: &Path, directory: &Directory, options: &ReadOptions) -> Re
     let mut lines =
         filled_lines(&text).filter(|(_, line)| !line.chars().all(is_separator)).peekable();
     let mut list = TaskList::default();
-    let (mut headings, mut units) = (0, vec![Unit::BASE]);
+    let mut headings = 0;
+    let mut units = vec![Unit::BASE];
     let mut last_heading = "";
     while let Some(heading) = lines.next_if(|(_, line)| is_heading(line)) {
         headings += 1;
@@ -41,11 +42,11 @@ pub fn read_etc(path: &Path, directory: &Directory, options: &ReadOptions) -> Re
         let note = "headings (columns go to the hosts in order)";
         list.notes.ignored.push((note.to_owned(), headings));
     }
-    let (Some(first), 1..) = (lines.next(), hosts) else {
+    let Some(first) = lines.next().filter(|_| hosts > 0) else {
         return Err(no_times(path));
     };
     let labels = if is_current { RowLabels::of(last_heading, first.1) } else { RowLabels::None };
-    let matrix = Matrix::new(path, hosts, units, labels, first.1);
+    let matrix = MatrixFormat::new(path, hosts, units, labels, first.1);
     let shape = if labels == RowLabels::None { matrix.shape(first, lines.clone())? } else { None };
     if shape.is_none() && is_current {
         matrix.check_filled(first)?;
@@ -96,7 +97,8 @@ fn quoted_start(row: &str) -> Option<(&str, &str)> {
     row.trim_start().strip_prefix('"')?.split_once('"')
 }
 
-struct Matrix<'a> {
+/// How the rows of one file are written, as its heading and first row show.
+struct MatrixFormat<'a> {
     file: &'a Path,
     hosts: usize,
     /// One for all columns, or one for each.
@@ -104,10 +106,10 @@ struct Matrix<'a> {
     labels: RowLabels,
     /// A space stands for any white space.
     separator: char,
-    decimals: Decimals,
+    numbers: NumberParser,
 }
 
-impl<'a> Matrix<'a> {
+impl<'a> MatrixFormat<'a> {
     fn new(
         file: &'a Path,
         hosts: usize,
@@ -129,8 +131,8 @@ impl<'a> Matrix<'a> {
         } else {
             ' '
         };
-        let decimals = Decimals::for_separator(separator);
-        Self { file, hosts, units, labels, separator, decimals }
+        let numbers = NumberParser::for_separator(separator);
+        Self { file, hosts, units, labels, separator, numbers }
     }
 
     /// A row's label, and the rest of it.
@@ -227,7 +229,7 @@ impl<'a> Matrix<'a> {
             }
             limits.check_tasks(times.len() / self.hosts, self.file)?;
         }
-        self.decimals.finish(self.file)?;
+        self.numbers.finish(self.file)?;
         Ok((labels, times))
     }
 
@@ -247,7 +249,7 @@ impl<'a> Matrix<'a> {
         if cell.is_empty() {
             return Err(self.error(line, "a cell is empty".to_owned(), "give every host a time"));
         }
-        let time = self.decimals.parse(cell, line).map_err(|fault| {
+        let time = self.numbers.parse(cell, line).map_err(|fault| {
             let (problem, fix) = fault.explain(&quoted(cell));
             self.error(line, problem, fix)
         })?;

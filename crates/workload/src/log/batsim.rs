@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Job, Log, Record, Request, Requests};
+use super::{IgnoredRequest, IgnoredRequests, Job, Log, Record};
 use crate::error::{Result, quoted};
-use crate::text::{Form, read_text};
+use crate::text::{TextKind, read_text};
 use crate::{ReadError, ReadOptions};
 
 /// The type of a delay, before Batsim 5 and since.
@@ -52,7 +52,7 @@ fn name(value: &Value) -> String {
 impl Log {
     /// Reads a Batsim workload.
     pub fn read_batsim(path: &Path, options: &ReadOptions) -> Result<Self> {
-        Self::parse_batsim(&read_text(path, Form::Document, options)?, path, options)
+        Self::parse_batsim(&read_text(path, TextKind::Document, options)?, path, options)
     }
 
     pub(crate) fn parse_batsim(text: &str, path: &Path, options: &ReadOptions) -> Result<Self> {
@@ -70,7 +70,7 @@ impl Log {
                 run,
                 estimate: entry.walltime.filter(|&walltime| walltime > 0.0),
                 cores: entry.res,
-                requests: Requests::default().with(Request::Dependencies, waits),
+                requests: IgnoredRequests::default().with(IgnoredRequest::Dependencies, waits),
             };
             let record = if entry.subtime < 0.0 {
                 Record::Skipped("no_submit")

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use makespan_model::Labels;
 
-pub use self::replay::Replay;
+pub use self::replay::ReplayOptions;
 use crate::error::Result;
 use crate::names::Names;
 use crate::{Limits, ReadError, Rules};
@@ -35,7 +35,7 @@ struct Job {
     run: f64,
     estimate: Option<f64>,
     cores: u32,
-    requests: Requests,
+    requests: IgnoredRequests,
 }
 
 /// One line of a log. A name that it does not give is empty.
@@ -45,6 +45,7 @@ enum Record<'a> {
     Skipped(&'static str),
 }
 
+/// A usable job, with the numbers of its user and partition.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Entry {
     job: Job,
@@ -54,7 +55,7 @@ struct Entry {
 
 /// What a job can ask for that a replay ignores.
 #[derive(Clone, Copy)]
-enum Request {
+enum IgnoredRequest {
     Gpus,
     Memory,
     Nodes,
@@ -64,7 +65,7 @@ enum Request {
     Dependencies,
 }
 
-impl Request {
+impl IgnoredRequest {
     const NAMED: [(Self, &str); 7] = [
         (Self::Gpus, "GPUs"),
         (Self::Memory, "memory"),
@@ -76,15 +77,16 @@ impl Request {
     ];
 }
 
+/// A set of such requests, with a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Requests(u8);
+struct IgnoredRequests(u8);
 
-impl Requests {
-    fn with(self, request: Request, is_made: bool) -> Self {
+impl IgnoredRequests {
+    fn with(self, request: IgnoredRequest, is_made: bool) -> Self {
         Self(self.0 | u8::from(is_made) << request as u8)
     }
 
-    fn has(self, request: Request) -> bool {
+    fn has(self, request: IgnoredRequest) -> bool {
         self.0 >> request as u8 & 1 == 1
     }
 }

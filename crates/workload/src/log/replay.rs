@@ -2,14 +2,14 @@
 
 use makespan_model::{InputNotes, Nature, Overrun, Resources, Task, TaskList, Timing, closest};
 
-use super::{Entry, Job, Log, Request};
+use super::{Entry, IgnoredRequest, Job, Log};
 use crate::error::{Result, quoted};
 use crate::limits::LONGEST_TIME;
 use crate::{Names, ReadError, Rules};
 
 /// Which jobs of a log to replay, and how.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Replay {
+pub struct ReplayOptions {
     /// Keeps jobs submitted this many seconds or more after the log's first usable submit.
     pub from: f64,
     /// Keeps jobs submitted less than this many seconds after it.
@@ -26,7 +26,7 @@ pub struct Replay {
     pub overrun: Overrun,
 }
 
-impl Default for Replay {
+impl Default for ReplayOptions {
     fn default() -> Self {
         Self {
             from: 0.0,
@@ -40,7 +40,7 @@ impl Default for Replay {
     }
 }
 
-impl Replay {
+impl ReplayOptions {
     /// None if the scales put one of the task's quantities out of range.
     fn task(&self, job: &Job, offset: f64, member: u32, rules: Rules) -> Option<Task> {
         // A job that had no limit must not be killed for meeting a slower host than the log's.
@@ -79,7 +79,7 @@ impl Replay {
 
 impl Log {
     /// The tasks of one replay. It is an error if no job is left.
-    pub fn tasks(&self, replay: &Replay) -> Result<TaskList> {
+    pub fn tasks(&self, replay: &ReplayOptions) -> Result<TaskList> {
         let wanted = self.wanted_partitions(&replay.partitions)?;
         let origin = first_submit(self.jobs.iter());
         let window = replay.from..replay.until.unwrap_or(f64::INFINITY);
@@ -161,12 +161,12 @@ fn first_submit<'a>(entries: impl Iterator<Item = &'a Entry>) -> f64 {
 }
 
 fn ignored_requests(kept: &[&Entry]) -> Vec<(String, u64)> {
-    let count = |(request, name): (Request, &str)| {
+    let count = |(request, name): (IgnoredRequest, &str)| {
         let jobs = kept.iter().filter(|entry| entry.job.requests.has(request));
         let count = jobs.count() as u64;
         (count > 0).then(|| (name.to_owned(), count))
     };
-    Request::NAMED.into_iter().filter_map(count).collect()
+    IgnoredRequest::NAMED.into_iter().filter_map(count).collect()
 }
 
 fn mean_wait(kept: &[&Entry]) -> Option<f64> {

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::{Job, Log, Record, Request, Requests};
+use super::{IgnoredRequest, IgnoredRequests, Job, Log, Record};
 use crate::error::{Result, quoted};
-use crate::number::plain;
+use crate::number::parse_plain;
 use crate::table::is_total;
-use crate::text::{filled_lines, first_mark, read_lines, unquoted};
+use crate::text::{filled_lines, first_visible_byte, read_lines, unquoted};
 use crate::{ReadError, ReadOptions, Rules};
 
 const FIELDS: usize = 18;
@@ -66,14 +66,14 @@ impl Log {
 }
 
 fn is_comment(line: &str) -> bool {
-    first_mark(line) == Some(b';')
+    first_visible_byte(line) == Some(b';')
 }
 
 /// A title, or the names of the fields: a line of which at most half is numbers.
 fn is_heading(line: &str) -> bool {
     let words = line.split([' ', '\t', ',', ';', '|', '"']).filter(|word| !word.is_empty());
     let words = words.take(FIELDS);
-    let numbers = words.clone().filter(|word| plain(word).is_some());
+    let numbers = words.clone().filter(|word| parse_plain(word).is_some());
     2 * numbers.count() <= words.count()
 }
 
@@ -136,7 +136,7 @@ impl<'a> Line<'a> {
         Ok(Self { fields, file })
     }
 
-    /// Whether it is one of the stretches in which a job ran that was swapped out in between.
+    /// Whether the line records only a part of a job, which was swapped out between its parts.
     fn is_part(&self) -> bool {
         matches!(self.name(STATUS), "2" | "3" | "4") && !self.name(JOB).is_empty()
     }
@@ -160,9 +160,9 @@ impl<'a> Line<'a> {
             run,
             estimate: Some(self.number(ESTIMATE)?).filter(|&estimate| estimate > 0.0),
             cores,
-            requests: Requests::default()
-                .with(Request::Memory, self.number(MEMORY)? > 0.0)
-                .with(Request::Dependencies, self.number(PRECEDING)? > 0.0),
+            requests: IgnoredRequests::default()
+                .with(IgnoredRequest::Memory, self.number(MEMORY)? > 0.0)
+                .with(IgnoredRequest::Dependencies, self.number(PRECEDING)? > 0.0),
         };
         Ok(Record::Usable {
             job,
@@ -182,7 +182,7 @@ impl<'a> Line<'a> {
     fn number(&self, field: Field) -> Result<f64> {
         match self.name(field) {
             "" => Ok(-1.0),
-            text => plain(text).ok_or_else(|| self.wrong(field, "a number")),
+            text => parse_plain(text).ok_or_else(|| self.wrong(field, "a number")),
         }
     }
 

@@ -12,14 +12,14 @@ const LARGEST_WHOLE: f64 = (1_u64 << 53) as f64;
 /// The cell without the space around it, and without decoding characters in the usual case.
 #[inline(always)]
 pub(super) fn trim(cell: &str) -> &str {
-    let is_solid = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
-    if is_solid(cell.as_bytes().first()) && is_solid(cell.as_bytes().last()) {
+    let is_visible = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    if is_visible(cell.as_bytes().first()) && is_visible(cell.as_bytes().last()) {
         return cell;
     }
     trim_padded(cell)
 }
 
-/// After a space, quotes are not CSV's own, and are still there.
+/// The CSV parser leaves the quotes of a cell that begins with a space, so they go here.
 fn trim_padded(cell: &str) -> &str {
     let text = cell.trim();
     let unquoted = text.strip_prefix('"').and_then(|t| t.strip_suffix('"'));
@@ -30,7 +30,7 @@ impl Table {
     /// The cell, trimmed; empty if the column is absent.
     #[inline(always)]
     pub fn text(&self, column: usize) -> &str {
-        match &self.slots[column].found {
+        match &self.columns[column].found {
             Some(found) => trim(self.row.get(found.position).unwrap_or_default()),
             None => "",
         }
@@ -88,29 +88,29 @@ impl Table {
     }
 
     fn describe(&self, column: usize) -> String {
-        let name = self.slots[column].column.name;
+        let name = self.columns[column].column.name;
         format!("{} in the column `{name}`", quoted(self.text(column)))
     }
 
     #[cold]
     fn empty(&self, column: usize) -> ReadError {
-        let problem = format!("`{}` is empty", self.slots[column].column.name);
+        let problem = format!("`{}` is empty", self.columns[column].column.name);
         self.error(problem, "fill it in, or remove the row")
     }
 
     #[inline]
     fn header_unit(&self, column: usize) -> Option<Unit> {
-        self.slots[column].found?.unit
+        self.columns[column].found?.unit
     }
 
     #[inline(always)]
     fn value(&self, column: usize, text: &str) -> Result<f64> {
-        let (number, unit) = match self.decimals.quick(text) {
+        let (number, unit) = match self.numbers.parse_fast(text) {
             Some(number) => (number, self.header_unit(column)),
             None => self.number_and_unit(column, text)?,
         };
         let value = unit.map_or(number, |unit| unit.to_base(number));
-        let largest = self.slots[column].column.largest();
+        let largest = self.columns[column].column.largest();
         if (0.0..=largest).contains(&value) {
             // Turns -0 into 0.
             return Ok(value.abs());
@@ -126,24 +126,24 @@ impl Table {
 
     #[inline(never)]
     fn number_and_unit(&self, column: usize, text: &str) -> Result<(f64, Option<Unit>)> {
-        let slot = &self.slots[column];
-        if slot.column.dimension == Some(Dimension::Time)
+        let wanted_column = &self.columns[column];
+        if wanted_column.column.dimension == Some(Dimension::Time)
             && let Some(seconds) = clock::duration(text)
         {
             return Ok((seconds, Some(Unit::BASE)));
         }
-        let (digits, unit) = match slot.column.dimension {
+        let (digits, unit) = match wanted_column.column.dimension {
             Some(_) => split_unit(text),
             None => (text, ""),
         };
-        let number = self.decimals.parse(digits, self.line()).map_err(|fault| {
+        let number = self.numbers.parse(digits, self.line()).map_err(|fault| {
             let (problem, fix) = fault.explain(&self.describe(column));
             self.error(problem, fix)
         })?;
-        let Some(dimension) = slot.column.dimension.filter(|_| !unit.is_empty()) else {
+        let Some(dimension) = wanted_column.column.dimension.filter(|_| !unit.is_empty()) else {
             return Ok((number, self.header_unit(column)));
         };
-        let mut latest = slot.cell_unit.borrow_mut();
+        let mut latest = wanted_column.cell_unit.borrow_mut();
         if latest.0 != unit {
             let parsed = Unit::parse(unit, dimension).map_err(|error| {
                 self.cell_error(column, "has no usable unit", &error.to_string())

@@ -5,10 +5,10 @@ use std::path::Path;
 use makespan_model::units::Unit;
 
 use super::column::Need;
-use super::names::{Match, Names};
+use super::names::{ColumnNames, Match};
 use crate::ReadError;
 use crate::error::{Result, quoted};
-use crate::number::plain;
+use crate::number::parse_plain;
 use crate::text::filled_lines;
 
 /// In order of preference. A lone column is not split at commas, which are then decimal.
@@ -28,13 +28,17 @@ pub(super) struct Header {
 
 /// Where a column is, and the unit that its header gives.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Found {
+pub(super) struct Location {
     pub position: usize,
     pub unit: Option<Unit>,
 }
 
-/// Whether a line has all the required columns, and how many it has in all.
-type Score = (bool, usize);
+/// How much a line looks like the header. Greater is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Score {
+    has_required_columns: bool,
+    known_columns: usize,
+}
 
 pub(super) fn csv_reader(separator: u8) -> csv::ReaderBuilder {
     let mut builder = csv::ReaderBuilder::new();
@@ -56,7 +60,7 @@ impl Header {
         Self { line: 0, separator, cells: (1..=width).map(|number| number.to_string()).collect() }
     }
 
-    pub(super) fn find(text: &str, names: &Names, file: &Path) -> Result<Self> {
+    pub(super) fn find(text: &str, names: &ColumnNames, file: &Path) -> Result<Self> {
         let lines: Vec<_> = filled_lines(text).take(TITLE_LINES + 1).collect();
         let header = match lines.first() {
             Some((_, first)) if names.are_numbers() => Some(Self::numbered(first)),
@@ -69,8 +73,8 @@ impl Header {
         header.check_complete(names, file)?;
         for &(line, content) in lines.iter().take_while(|(line, _)| *line < header.line) {
             let above = Self::split(content, line, header.separator).cells;
-            let is_data =
-                above.len() == header.cells.len() && above.iter().all(|cell| plain(cell).is_some());
+            let is_data = above.len() == header.cells.len()
+                && above.iter().all(|cell| parse_plain(cell).is_some());
             if is_data {
                 let problem = format!("numbers stand above the header on line {}", header.line);
                 return Err(ReadError::new(file, problem, "move them below it").on_line(line));
@@ -79,7 +83,8 @@ impl Header {
         Ok(header)
     }
 
-    fn best(lines: &[(u64, &str)], names: &Names) -> Option<Self> {
+    /// The line, and the separator, that give the best `Score`.
+    fn best(lines: &[(u64, &str)], names: &ColumnNames) -> Option<Self> {
         let mut best: Option<(Score, Self)> = None;
         for &(line, content) in lines {
             let splits = SEPARATORS.map(|separator| Self::split(content, line, separator));
@@ -88,7 +93,7 @@ impl Header {
             let (score, split) = splits.max_by_key(|(score, split)| (*score, split.cells.len()))?;
             match best {
                 // Only the very next line can show that a complete header was just a title.
-                Some((to_beat @ (true, _), _)) if score <= to_beat => break,
+                Some((to_beat, _)) if score <= to_beat && to_beat.has_required_columns => break,
                 Some((to_beat, _)) if score <= to_beat => {}
                 _ => best = Some((score, split)),
             }
@@ -105,13 +110,16 @@ impl Header {
         Self { line, separator, cells }
     }
 
-    fn score(&self, names: &Names) -> Score {
+    fn score(&self, names: &ColumnNames) -> Score {
         let matches = names.matches(&self.cells);
         let has = |&column: &usize| matches.iter().any(|found| found.column == column);
-        (names.missing(&matches).is_empty(), (0..names.columns.len()).filter(has).count())
+        Score {
+            has_required_columns: names.missing(&matches).is_empty(),
+            known_columns: (0..names.columns.len()).filter(has).count(),
+        }
     }
 
-    fn check_complete(&self, names: &Names, file: &Path) -> Result<()> {
+    fn check_complete(&self, names: &ColumnNames, file: &Path) -> Result<()> {
         let missing = names.missing(&names.matches(&self.cells));
         if missing.is_empty() {
             return Ok(());
@@ -133,9 +141,9 @@ impl Header {
         &self,
         column: usize,
         matches: &[Match],
-        names: &Names,
+        names: &ColumnNames,
         file: &Path,
-    ) -> Result<Option<Found>> {
+    ) -> Result<Option<Location>> {
         let own = matches.iter().filter(|found| found.column == column);
         let Some(found) = own.clone().min_by_key(|found| found.rank) else { return Ok(None) };
         let column = &names.columns[column];
@@ -158,7 +166,7 @@ impl Header {
             let problem = format!("the column {heading} has another unit in `columns`");
             return Err(self.error(file, problem, "leave the unit out there, or correct the file"));
         }
-        Ok(Some(Found { position: found.position, unit }))
+        Ok(Some(Location { position: found.position, unit }))
     }
 
     pub(super) fn error(&self, file: &Path, problem: String, fix: impl Into<String>) -> ReadError {
@@ -166,7 +174,7 @@ impl Header {
     }
 }
 
-fn example(names: &Names) -> String {
+fn example(names: &ColumnNames) -> String {
     let with_need = |need| names.columns.iter().filter(move |column| column.need == need);
     let required = with_need(Need::Required).chain(with_need(Need::OneOf).take(1));
     let headings: Vec<_> = required.map(|column| column.name).collect();

@@ -14,11 +14,11 @@ use csv::{Position, StringRecord};
 use makespan_model::units::Unit;
 
 pub use self::column::Column;
-use self::header::{Found, Header};
-use self::names::Names;
+use self::header::{Header, Location};
+use self::names::ColumnNames;
 use self::unused::Unused;
 use crate::error::{Result, quoted};
-use crate::number::Decimals;
+use crate::number::NumberParser;
 use crate::{ReadError, ReadOptions, read_lines};
 
 /// A CSV file, read row by row. A column is addressed by its index in the list given to `open`.
@@ -26,12 +26,12 @@ use crate::{ReadError, ReadOptions, read_lines};
 pub struct Table {
     file: PathBuf,
     header: Header,
-    slots: Vec<Slot>,
+    columns: Vec<WantedColumn>,
     unused: Vec<Unused>,
     reader: csv::Reader<Cursor<String>>,
     first_row: Position,
     has_quotes: bool,
-    decimals: Decimals,
+    numbers: NumberParser,
     row: StringRecord,
     rows: u64,
     /// The number of cells in the first row, blank ones at its end included.
@@ -40,10 +40,11 @@ pub struct Table {
     total: Option<u64>,
 }
 
+/// A column that the reader asked for, and where the file has it.
 #[derive(Debug)]
-struct Slot {
+struct WantedColumn {
     column: Column,
-    found: Option<Found>,
+    found: Option<Location>,
     /// The latest unit that a cell carried, since the next one mostly carries the same.
     cell_unit: RefCell<(String, Unit)>,
 }
@@ -61,33 +62,41 @@ impl Table {
         columns: &[Column],
         options: &ReadOptions,
     ) -> Result<Self> {
-        let names = Names::new(columns, options, path)?;
+        let names = ColumnNames::new(columns, options, path)?;
         let header = Header::find(&text, &names, path)?;
-        if let Some(stray) = names.stray_ignore(&header.cells) {
+        if let Some(stray) = names.unknown_ignore(&header.cells) {
             let (name, all) = (quoted(&options.ignore[stray]), quoted(&header.cells.join(", ")));
             let problem = format!("`ignore` has {name}, but there is no such column in {all}");
             return Err(header.error(path, problem, "correct it there, or remove it"));
         }
-        Self::under(header, text, path, &names)
+        Self::with_header(header, text, path, &names)
     }
 
     /// The table whose text is one column without a header, as if it stood under `heading`.
     pub fn bare(text: String, path: &Path, columns: &[Column], heading: &str) -> Result<Self> {
         let options = ReadOptions::default();
-        Self::under(Header::implied(heading), text, path, &Names::new(columns, &options, path)?)
+        Self::with_header(
+            Header::implied(heading),
+            text,
+            path,
+            &ColumnNames::new(columns, &options, path)?,
+        )
     }
 
-    fn under(header: Header, text: String, path: &Path, names: &Names) -> Result<Self> {
+    fn with_header(header: Header, text: String, path: &Path, names: &ColumnNames) -> Result<Self> {
         let matches = names.matches(&header.cells);
-        let slot = |(index, &column)| {
-            Ok(Slot {
+        let wanted_column = |(index, &column)| {
+            Ok(WantedColumn {
                 column,
                 found: header.locate(index, &matches, names, path)?,
                 cell_unit: RefCell::new((String::new(), Unit::BASE)),
             })
         };
-        let slots: Vec<Slot> = names.columns.iter().enumerate().map(slot).collect::<Result<_>>()?;
-        let used = Vec::from_iter(slots.iter().filter_map(|slot| Some(slot.found?.position)));
+        let columns: Vec<WantedColumn> =
+            names.columns.iter().enumerate().map(wanted_column).collect::<Result<_>>()?;
+        let used = Vec::from_iter(
+            columns.iter().filter_map(|wanted_column| Some(wanted_column.found?.position)),
+        );
         let headings = header.cells.iter().enumerate();
         let unused = headings
             .filter(|(position, _)| !used.contains(position))
@@ -99,10 +108,10 @@ impl Table {
         let mut table = Self {
             file: path.to_owned(),
             has_quotes: text.contains('"'),
-            decimals: Decimals::for_separator(header.separator.into()),
+            numbers: NumberParser::for_separator(header.separator.into()),
             reader: header::csv_reader(header.separator).from_reader(Cursor::new(text)),
             header,
-            slots,
+            columns,
             unused,
             first_row,
             row: StringRecord::new(),
@@ -140,7 +149,7 @@ impl Table {
     /// Whether the table has this column.
     #[inline]
     pub fn has(&self, column: usize) -> bool {
-        self.slots[column].found.is_some()
+        self.columns[column].found.is_some()
     }
 
     /// The line of the current row, from 1.
@@ -200,7 +209,9 @@ impl Table {
         } else {
             ("the first row", self.width)
         };
-        let fix = if cells > wanted && self.header.separator == b',' {
+        let fix = if self.row[0].starts_with("```") {
+            "remove this line, which ends a Markdown code block"
+        } else if cells > wanted && self.header.separator == b',' {
             "put cells that hold a comma in quotes, or use decimal points"
         } else {
             "give every row one cell for each column, with the separator of the header"
@@ -227,7 +238,7 @@ impl Table {
             let error = ReadError::new(&self.file, "the last row looks like a total", fix);
             return Err(error.on_line(line));
         }
-        self.decimals.finish(&self.file)
+        self.numbers.finish(&self.file)
     }
 }
 

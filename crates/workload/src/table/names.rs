@@ -15,16 +15,16 @@ use crate::{ReadError, ReadOptions};
 const NAMED: usize = 0;
 
 /// The names of the columns that a reader asks for, and what the user says about them.
-pub(super) struct Names<'a> {
+pub(super) struct ColumnNames<'a> {
     pub columns: &'a [Column],
-    known: FxHashMap<String, Known>,
+    known: FxHashMap<String, KnownName>,
     /// Columns, each with the heading that the user gives for it.
     named: Vec<(usize, &'a str)>,
     ignored: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
-struct Known {
+struct KnownName {
     column: usize,
     rank: usize,
     /// The unit that goes with this name.
@@ -58,7 +58,7 @@ fn split_brackets(heading: &str) -> (&str, &str) {
     (name.trim(), unit.trim())
 }
 
-impl<'a> Names<'a> {
+impl<'a> ColumnNames<'a> {
     pub(super) fn new(
         columns: &'a [Column],
         options: &'a ReadOptions,
@@ -68,7 +68,7 @@ impl<'a> Names<'a> {
         for (column, declared) in columns.iter().enumerate() {
             for (rank, name) in (NAMED + 1..).zip(declared.names()) {
                 let (name, unit) = split_brackets(name);
-                known.insert(key(name), Known { column, rank, unit });
+                known.insert(key(name), KnownName { column, rank, unit });
             }
         }
         let mut named: Vec<(usize, &str)> = Vec::new();
@@ -132,7 +132,7 @@ impl<'a> Names<'a> {
     }
 
     /// The index of an entry of `ignore` that is neither one of the headings nor a meaning.
-    pub(super) fn stray_ignore(&self, headings: &[String]) -> Option<usize> {
+    pub(super) fn unknown_ignore(&self, headings: &[String]) -> Option<usize> {
         self.ignored.iter().position(|ignored| {
             let is_meaning = self.columns.iter().any(|column| key(column.name) == *ignored);
             !is_meaning && !headings.iter().any(|heading| self.goes_by(heading, ignored))

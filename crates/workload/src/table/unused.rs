@@ -22,7 +22,7 @@ const CALENDAR: [&str; 19] = [
 ];
 
 /// The letters in numbers, times and dates, besides units and the calendar's names.
-const MARKS: [&str; 15] =
+const NUMBER_LETTERS: [&str; 15] =
     ["e", "k", "g", "t", "z", "x", "am", "pm", "utc", "gmt", "cet", "st", "nd", "rd", "th"];
 
 /// A column that the reader does not use.
@@ -69,9 +69,9 @@ fn is_number_or_date(cell: &str) -> bool {
         let start = word.get(..3).unwrap_or_default();
         CALENDAR.iter().any(|name| start.eq_ignore_ascii_case(name))
     };
-    let is_mark = |word: &str| {
+    let is_part_of_number = |word: &str| {
         let dimensions = [Dimension::Time, Dimension::Data, Dimension::Work];
-        MARKS.iter().any(|mark| word.eq_ignore_ascii_case(mark))
+        NUMBER_LETTERS.iter().any(|mark| word.eq_ignore_ascii_case(mark))
             || dimensions.into_iter().any(|dimension| Unit::parse(word, dimension).is_ok())
     };
     let mut words = cell.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
@@ -84,7 +84,7 @@ fn is_number_or_date(cell: &str) -> bool {
     let is_count = cell.split_once(' ').is_some_and(|(number, word)| {
         number.parse::<f64>().is_ok() && word.chars().all(char::is_alphabetic)
     });
-    is_count || words.all(|word| is_in_calendar(word) || is_mark(word))
+    is_count || words.all(|word| is_in_calendar(word) || is_part_of_number(word))
 }
 
 impl Table {
@@ -123,8 +123,11 @@ impl Table {
             return Err(self.header_error(problem, "name it in the header, or remove it"));
         }
         let unknown = if options.columns.is_empty() { self.unknown_numbers() } else { Vec::new() };
-        let refused = self.slots.iter().filter(|slot| slot.column.need == Need::Refused);
-        let refused = refused.filter_map(|slot| Some((&slot.column, slot.found?.position)));
+        let refused =
+            self.columns.iter().filter(|wanted_column| wanted_column.column.need == Need::Refused);
+        let refused = refused.filter_map(|wanted_column| {
+            Some((&wanted_column.column, wanted_column.found?.position))
+        });
         let refused_headings = refused.clone().map(|(_, at)| self.header.cells[at].as_str());
         let all = options.ignore.iter().map(String::as_str);
         let all = all.chain(refused_headings).chain(unknown.iter().copied());
@@ -151,9 +154,10 @@ impl Table {
 
     /// The line that would give a meaning to `heading`, and the meanings that are still free.
     fn columns_line(&self, heading: &str) -> Option<String> {
-        let free = self.slots.iter().filter(|slot| slot.found.is_none());
+        let free = self.columns.iter().filter(|wanted_column| wanted_column.found.is_none());
         let free = Vec::from_iter(
-            free.map(|slot| &slot.column).filter(|column| column.need == Need::Optional),
+            free.map(|wanted_column| &wanted_column.column)
+                .filter(|column| column.need == Need::Optional),
         );
         let names = free.iter().map(|column| column.name);
         let time = free.iter().find(|column| column.dimension == Some(Dimension::Time));

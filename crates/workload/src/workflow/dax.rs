@@ -8,10 +8,10 @@ use quick_xml::{Reader, XmlVersion};
 
 use rustc_hash::FxHashMap;
 
-use super::{Draft, Mention, Source, Step};
+use super::{RawTask, RawWorkflow, Source, TaskName};
 use crate::ReadError;
 use crate::error::{Result, quoted};
-use crate::number::plain;
+use crate::number::parse_plain;
 
 const WRITE_NUMBER: &str = "write one such as 13.5, without commas";
 
@@ -23,7 +23,7 @@ enum Scope<'a> {
     Output,
     /// The program of this name.
     Executable(Cow<'a, str>),
-    Child(Mention<'a>),
+    Child(TaskName<'a>),
     /// One whose text is a number.
     Number(Quantity),
     Other,
@@ -39,14 +39,14 @@ enum Quantity {
 /// What has been read so far.
 #[derive(Default)]
 struct Dax<'a> {
-    draft: Draft<'a>,
+    raw: RawWorkflow<'a>,
     /// The program of each step, unless the step's own element gives its run time.
     programs: Vec<Option<Cow<'a, str>>>,
     /// The run times that programs have for all their jobs.
     run_times: FxHashMap<Cow<'a, str>, f64>,
 }
 
-pub(super) fn parse(source: Source) -> Result<Draft> {
+pub(super) fn parse(source: Source) -> Result<RawWorkflow> {
     let mut reader = Reader::from_str(source.text);
     reader.config_mut().expand_empty_elements = true;
     let mut dax = Dax::default();
@@ -63,7 +63,7 @@ pub(super) fn parse(source: Source) -> Result<Draft> {
             Ok(Event::End(_)) => {
                 if let Some(Scope::Number(quantity)) = scopes.pop() {
                     let text = source.text.get(content_start..offset).unwrap_or_default().trim();
-                    let number = plain(text).ok_or_else(|| {
+                    let number = parse_plain(text).ok_or_else(|| {
                         let problem = format!("{} is not a number", quoted(text));
                         source.error(Some(offset), problem, WRITE_NUMBER)
                     })?;
@@ -82,7 +82,7 @@ impl<'a> Dax<'a> {
     fn set(&mut self, quantity: Quantity, number: f64, outer: Option<&Scope<'a>>) {
         if let Some(Scope::Executable(name)) = outer {
             self.run_times.insert(name.clone(), number);
-        } else if let Some(step) = self.draft.steps.last_mut() {
+        } else if let Some(step) = self.raw.steps.last_mut() {
             match (quantity, step.writes.last_mut()) {
                 (Quantity::RunTime, _) => step.seconds = step.seconds.or(Some(number)),
                 (Quantity::Cores, _) => step.has_several_cores |= number > 1.0,
@@ -92,13 +92,13 @@ impl<'a> Dax<'a> {
         }
     }
 
-    fn finish(mut self) -> Draft<'a> {
-        for (step, program) in self.draft.steps.iter_mut().zip(&self.programs) {
+    fn finish(mut self) -> RawWorkflow<'a> {
+        for (step, program) in self.raw.steps.iter_mut().zip(&self.programs) {
             let of_program = || self.run_times.get(program.as_ref()?).copied();
             step.seconds = step.seconds.or_else(of_program);
         }
         // As Pegasus does when it plans a workflow.
-        Draft { files_make_edges: true, ..self.draft }
+        RawWorkflow { files_make_edges: true, ..self.raw }
     }
 }
 
@@ -116,7 +116,7 @@ struct Element<'a> {
 impl<'a> Element<'a> {
     /// Adds what the element says to the draft.
     fn open(&self, outer: Option<&Scope<'a>>, dax: &mut Dax<'a>) -> Result<Scope<'a>> {
-        let draft = &mut dax.draft;
+        let raw = &mut dax.raw;
         match (outer, self.tag.local_name().into_inner()) {
             (None, "adag") => return Ok(Scope::Root),
             (None, name) => {
@@ -126,17 +126,17 @@ impl<'a> Element<'a> {
             (Some(Scope::Root), "job" | "dag" | "dax") => {
                 let seconds = self.number("runtime")?;
                 dax.programs.push(if seconds.is_none() { self.attribute("name")? } else { None });
-                draft.steps.push(Step {
-                    id: self.mention("id")?,
+                raw.steps.push(RawTask {
+                    id: self.task_name("id")?,
                     seconds,
                     has_several_cores: self.number("cores")? > Some(1.0),
-                    ..Step::default()
+                    ..RawTask::default()
                 });
                 return Ok(Scope::Job);
             }
-            (Some(Scope::Root), "child") => return Ok(Scope::Child(self.mention("ref")?)),
+            (Some(Scope::Root), "child") => return Ok(Scope::Child(self.task_name("ref")?)),
             (Some(Scope::Job), "uses") => {
-                if let Some(step) = draft.steps.last_mut() {
+                if let Some(step) = raw.steps.last_mut() {
                     return self.add_file(step);
                 }
             }
@@ -145,8 +145,8 @@ impl<'a> Element<'a> {
             }
             (Some(outer), "profile" | "metadata") => return self.property(outer),
             (Some(Scope::Child(child)), "parent") => {
-                let dependency = (self.mention("ref")?, child.clone());
-                draft.dependencies.push(dependency);
+                let dependency = (self.task_name("ref")?, child.clone());
+                raw.dependencies.push(dependency);
             }
             (_, name @ ("job" | "child" | "parent")) => {
                 let fix = "put `job` and `child` directly in `adag`, and `parent` in `child`";
@@ -171,11 +171,11 @@ impl<'a> Element<'a> {
         })
     }
 
-    fn add_file(&self, step: &mut Step<'a>) -> Result<Scope<'a>> {
+    fn add_file(&self, step: &mut RawTask<'a>) -> Result<Scope<'a>> {
         // DAX 3 calls it `name`.
         let file = match self.attribute("name")? {
             Some(name) => name,
-            None => self.mention("file")?.name,
+            None => self.task_name("file")?.name,
         };
         let link = self.attribute("link")?.unwrap_or_default().to_lowercase();
         let (reads, writes) = match link.as_str() {
@@ -206,17 +206,17 @@ impl<'a> Element<'a> {
         Ok(Some(value.map_err(|e| broken(&e))?.trim().to_owned().into()))
     }
 
-    fn mention(&self, key: &str) -> Result<Mention<'a>> {
+    fn task_name(&self, key: &str) -> Result<TaskName<'a>> {
         let missing = || {
             let element = quoted(self.tag.local_name().into_inner());
             self.error(format!("the element {element} has no `{key}`"), "add it")
         };
-        Ok(Mention { name: self.attribute(key)?.ok_or_else(missing)?, offset: Some(self.offset) })
+        Ok(TaskName { name: self.attribute(key)?.ok_or_else(missing)?, offset: Some(self.offset) })
     }
 
     fn number(&self, key: &str) -> Result<Option<f64>> {
         let parse = |text: Cow<str>| {
-            plain(&text).ok_or_else(|| {
+            parse_plain(&text).ok_or_else(|| {
                 let problem = format!("`{key}` is {}, which is not a number", quoted(&text));
                 self.error(problem, WRITE_NUMBER)
             })

@@ -5,21 +5,21 @@ use std::borrow::Cow;
 use makespan_model::{Edge, Nature, Task, TaskList};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Draft, Mention, Source, Step};
+use super::{RawTask, RawWorkflow, Source, TaskName};
 use crate::error::{Result, quoted};
 use crate::limits::{LARGEST_SIZE, LONGEST_TIME};
 use crate::{Rules, check_acyclic};
 
 pub(super) fn build(
-    mut draft: Draft,
+    mut raw: RawWorkflow,
     reference_speed: f64,
     source: Source,
     rules: Rules,
 ) -> Result<TaskList> {
-    if draft.steps.is_empty() {
+    if raw.steps.is_empty() {
         return Err(source.error(None, "the workflow has no tasks", "add at least one"));
     }
-    for step in &mut draft.steps {
+    for step in &mut raw.steps {
         step.reads.sort();
         step.reads.dedup();
         step.writes.sort_by(|a, b| a.0.cmp(&b.0));
@@ -27,8 +27,8 @@ pub(super) fn build(
     }
     let mut list = TaskList::default();
     let mut indices = FxHashMap::default();
-    for (index, step) in (0_u32..).zip(&draft.steps) {
-        let Mention { name, offset } = &step.id;
+    for (index, step) in (0_u32..).zip(&raw.steps) {
+        let TaskName { name, offset } = &step.id;
         if indices.insert(name.as_ref(), index).is_some() {
             let problem = format!("there is more than one task {}", quoted(name));
             return Err(source.error(*offset, problem, "give each task a name of its own"));
@@ -41,20 +41,20 @@ pub(super) fn build(
         list.tasks.push(task(step, reference_speed, source)?);
     }
 
-    let index = |mention: &Mention| indices.get(mention.name.as_ref()).copied();
-    let known = |mention: &Mention| {
-        index(mention).ok_or_else(|| {
-            let problem = format!("a dependency names {}, but no task", quoted(&mention.name));
+    let index = |task_name: &TaskName| indices.get(task_name.name.as_ref()).copied();
+    let known = |task_name: &TaskName| {
+        index(task_name).ok_or_else(|| {
+            let problem = format!("a dependency names {}, but no task", quoted(&task_name.name));
             let fix = "add the task, or remove the dependency";
-            source.error(mention.offset, problem + " is called that", fix)
+            source.error(task_name.offset, problem + " is called that", fix)
         })
     };
-    let mut edges = Edges { steps: &draft.steps, pairs: FxHashSet::default(), all: Vec::new() };
-    for (parent, child) in &draft.dependencies {
+    let mut edges = Edges { steps: &raw.steps, pairs: FxHashSet::default(), all: Vec::new() };
+    for (parent, child) in &raw.dependencies {
         edges.add(known(parent)?, known(child)?);
     }
     let mut unknown_children = 0;
-    for (parent, child) in &draft.listed_children {
+    for (parent, child) in &raw.listed_children {
         match index(parent).zip(index(child)) {
             Some(pair) if edges.pairs.contains(&pair) => {}
             Some((parent, child)) if rules == Rules::Current => edges.add(parent, child),
@@ -63,12 +63,12 @@ pub(super) fn build(
     }
     let declared = edges.all.len();
     let mut unclear_files = 0;
-    if draft.files_make_edges && rules == Rules::Current {
+    if raw.files_make_edges && rules == Rules::Current {
         unclear_files = edges.add_implied();
     }
     list.edges = edges.all;
     check_acyclic(&list).map_err(|cycle| {
-        let offset = draft.steps[cycle.tasks[0] as usize].id.offset;
+        let offset = raw.steps[cycle.tasks[0] as usize].id.offset;
         let fix = if list.edges.len() > declared {
             "remove one of them; a task also waits for the one that writes a file which it reads"
         } else {
@@ -76,13 +76,20 @@ pub(super) fn build(
         };
         source.error(offset, cycle.to_string(), fix)
     })?;
-    list.notes.ignored = ignored(&draft.steps, unknown_children, unclear_files);
+    list.notes.ignored = ignored(&raw.steps, unknown_children, unclear_files);
     Ok(list)
+}
+
+/// Which task writes a file.
+#[derive(PartialEq)]
+enum Writer {
+    One(u32),
+    Several,
 }
 
 /// The edges between some steps, each once.
 struct Edges<'s, 'a> {
-    steps: &'s [Step<'a>],
+    steps: &'s [RawTask<'a>],
     pairs: FxHashSet<(u32, u32)>,
     all: Vec<Edge>,
 }
@@ -96,22 +103,27 @@ impl Edges<'_, '_> {
     }
 
     /// Adds an edge from the writer of each file to its readers. Where several tasks write a file,
-    /// only declared parents can say whose is meant: this counts the reads that have no such parent.
+    /// only declared parents can say whose is meant: this counts the reads that have no such
+    /// parent.
     fn add_implied(&mut self) -> usize {
         let steps = self.steps;
-        let mut writers: FxHashMap<&str, (u32, bool)> = FxHashMap::default();
+        let mut writers: FxHashMap<&str, Writer> = FxHashMap::default();
         for (index, step) in (0..).zip(steps) {
             for (file, _) in &step.writes {
-                let (first, is_alone) = writers.entry(file).or_insert((index, true));
-                *is_alone &= *first == index;
+                let writer = writers.entry(file).or_insert(Writer::One(index));
+                if *writer != Writer::One(index) {
+                    *writer = Writer::Several;
+                }
             }
         }
         let mut unclear = FxHashSet::default();
         for (reader, step) in (0..).zip(steps) {
             for file in &step.reads {
                 match writers.get(file.as_ref()) {
-                    Some(&(writer, true)) if writer != reader => self.add(writer, reader),
-                    Some((_, false)) => drop(unclear.insert((reader, file.as_ref()))),
+                    Some(&Writer::One(writer)) if writer != reader => self.add(writer, reader),
+                    Some(Writer::Several) => {
+                        unclear.insert((reader, file.as_ref()));
+                    }
                     _ => {}
                 }
             }
@@ -129,7 +141,7 @@ impl Edges<'_, '_> {
     }
 }
 
-fn task(step: &Step, reference_speed: f64, source: Source) -> Result<Task> {
+fn task(step: &RawTask, reference_speed: f64, source: Source) -> Result<Task> {
     let Some(seconds) = step.seconds.filter(|&seconds| seconds <= LONGEST_TIME) else {
         let problem = format!("the task {} has no usable run time", quoted(&step.id.name));
         let fix =
@@ -143,14 +155,14 @@ fn task(step: &Step, reference_speed: f64, source: Source) -> Result<Task> {
 }
 
 /// The parent's sizes of the files that it writes and the child reads.
-fn bytes_between(parent: &Step, child: &Step) -> f64 {
+fn bytes_between(parent: &RawTask, child: &RawTask) -> f64 {
     shared_files(parent, child).fold(0.0, |sum, (_, size)| sum + size.unwrap_or(0.0).max(0.0))
 }
 
 /// The files that the parent writes and the child reads. Both lists are sorted.
 fn shared_files<'s, 'a>(
-    parent: &'s Step<'a>,
-    child: &'s Step<'a>,
+    parent: &'s RawTask<'a>,
+    child: &'s RawTask<'a>,
 ) -> impl Iterator<Item = &'s (Cow<'a, str>, Option<f64>)> {
     let (writes, reads) = (&parent.writes, &child.reads);
     // Walking the shorter list keeps a wide split or join from taking quadratic time.
@@ -161,8 +173,8 @@ fn shared_files<'s, 'a>(
     by_write.chain(few_reads.iter().filter_map(written).map(|position| &writes[position]))
 }
 
-fn ignored(steps: &[Step], unknown_children: usize, unclear_files: usize) -> Vec<(String, u64)> {
-    let count = |applies: fn(&Step) -> bool| steps.iter().filter(|step| applies(step)).count();
+fn ignored(steps: &[RawTask], unknown_children: usize, unclear_files: usize) -> Vec<(String, u64)> {
+    let count = |applies: fn(&RawTask) -> bool| steps.iter().filter(|step| applies(step)).count();
     let is_negative = |value: Option<f64>| value.is_some_and(|value| value < 0.0);
     let sizes = || steps.iter().flat_map(|step| &step.writes).map(|file| file.1);
     let times = steps.iter().map(|step| step.seconds);

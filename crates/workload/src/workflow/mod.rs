@@ -10,7 +10,7 @@ use std::path::Path;
 use makespan_model::TaskList;
 
 use crate::error::Result;
-use crate::text::{Form, line_at, read_text};
+use crate::text::{TextKind, line_at, read_text};
 use crate::{Log, ReadError, ReadOptions};
 
 /// What a file that is given as a workflow holds.
@@ -28,11 +28,11 @@ pub fn read_workflow(
     reference_speed: f64,
     options: &ReadOptions,
 ) -> Result<WorkflowFile> {
-    let text = read_text(path, Form::Document, options)?;
+    let text = read_text(path, TextKind::Document, options)?;
     let source = Source { path, text: &text };
-    let draft = match text.trim_start().chars().next() {
+    let raw = match text.trim_start().chars().next() {
         Some('{') => match wfcommons::parse(source, options)? {
-            Some(draft) => draft,
+            Some(raw) => raw,
             None => return Log::parse_batsim(&text, path, options).map(WorkflowFile::Jobs),
         },
         Some('<') => dax::parse(source)?,
@@ -41,10 +41,11 @@ pub fn read_workflow(
             return Err(ReadError::new(path, "this is neither JSON nor XML", fix));
         }
     };
-    options.limits.check_tasks(draft.steps.len(), path)?;
-    graph::build(draft, reference_speed, source, options.rules).map(WorkflowFile::Graph)
+    options.limits.check_tasks(raw.steps.len(), path)?;
+    graph::build(raw, reference_speed, source, options.rules).map(WorkflowFile::Graph)
 }
 
+/// The file that is being read, for messages that name a line.
 #[derive(Clone, Copy)]
 struct Source<'a> {
     path: &'a Path,
@@ -63,26 +64,27 @@ impl Source<'_> {
 
 /// A workflow in the terms that all formats share, not yet checked.
 #[derive(Default)]
-struct Draft<'a> {
-    steps: Vec<Step<'a>>,
+struct RawWorkflow<'a> {
+    steps: Vec<RawTask<'a>>,
     /// Parents, each with its child.
-    dependencies: Vec<(Mention<'a>, Mention<'a>)>,
+    dependencies: Vec<(TaskName<'a>, TaskName<'a>)>,
     /// Parents with the children that they list.
-    listed_children: Vec<(Mention<'a>, Mention<'a>)>,
+    listed_children: Vec<(TaskName<'a>, TaskName<'a>)>,
     /// Whether a task also waits for the one that writes a file which it reads.
     files_make_edges: bool,
 }
 
 /// A task's name, at some place in the text.
 #[derive(Clone, Default)]
-struct Mention<'a> {
+struct TaskName<'a> {
     name: Cow<'a, str>,
     offset: Option<usize>,
 }
 
+/// A task as the file describes it.
 #[derive(Default)]
-struct Step<'a> {
-    id: Mention<'a>,
+struct RawTask<'a> {
+    id: TaskName<'a>,
     seconds: Option<f64>,
     reads: Vec<Cow<'a, str>>,
     /// Files, with their bytes if stated.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Draft, Mention, Source, Step};
+use super::{RawTask, RawWorkflow, Source, TaskName};
 use crate::error::{Result, quoted};
 use crate::{ReadError, ReadOptions, Rules};
 
@@ -84,7 +84,10 @@ enum Link {
 }
 
 /// None if the file is a Batsim workload.
-pub(super) fn parse<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Option<Draft<'a>>> {
+pub(super) fn parse<'a>(
+    source: Source<'a>,
+    options: &ReadOptions,
+) -> Result<Option<RawWorkflow<'a>>> {
     let document: Document = serde_json::from_str(source.text)
         .map_err(|error| ReadError::of_json(source.path, &error, SCHEMA))?;
     let workflow = match document.workflow {
@@ -96,7 +99,7 @@ pub(super) fn parse<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Opt
     if let Some(specification) = workflow.specification {
         return joined(specification, workflow.execution.unwrap_or_default(), source).map(Some);
     }
-    if let Some(version) = document.schema_version.map(|text| mention(text, source))
+    if let Some(version) = document.schema_version.map(|text| task_name(text, source))
         && !version.name.starts_with("1.")
     {
         let problem = format!("the layout of schema version {} is unknown", quoted(&version.name));
@@ -114,7 +117,7 @@ pub(super) fn parse<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Opt
 }
 
 /// The bytes of a file that `task` writes.
-fn size(file: &File, unit: Option<Unit>, task: &Mention, source: Source) -> Result<Option<f64>> {
+fn size(file: &File, unit: Option<Unit>, task: &TaskName, source: Source) -> Result<Option<f64>> {
     match (file.size_in_bytes, file.size, unit) {
         (None, Some(size), Some(unit)) => Ok(Some(unit.to_base(size))),
         (None, Some(size), None) if size > 0.0 => {
@@ -127,10 +130,14 @@ fn size(file: &File, unit: Option<Unit>, task: &Mention, source: Source) -> Resu
 }
 
 /// Tasks that hold their own times and files, and go by `name`.
-fn inline<'a>(tasks: Vec<Task<'a>>, unit: Option<Unit>, source: Source<'a>) -> Result<Draft<'a>> {
-    let mut draft = Draft::default();
+fn inline<'a>(
+    tasks: Vec<Task<'a>>,
+    unit: Option<Unit>,
+    source: Source<'a>,
+) -> Result<RawWorkflow<'a>> {
+    let mut raw = RawWorkflow::default();
     for mut task in tasks {
-        let id = key(task.name.take(), "name", draft.steps.len(), source)?;
+        let id = key(task.name.take(), "name", raw.steps.len(), source)?;
         let mut step = measured(id, &task);
         for file in task.files.drain(..) {
             let size = size(&file, unit, &step.id, source);
@@ -143,13 +150,13 @@ fn inline<'a>(tasks: Vec<Task<'a>>, unit: Option<Unit>, source: Source<'a>) -> R
                 }
             }
         }
-        add(&mut draft, step, task, source);
+        add(&mut raw, step, task, source);
     }
-    Ok(draft)
+    Ok(raw)
 }
 
 /// Tasks that go by `id`, whose times and files are listed apart.
-fn joined<'a>(plan: Part<'a>, execution: Part<'a>, source: Source<'a>) -> Result<Draft<'a>> {
+fn joined<'a>(plan: Part<'a>, execution: Part<'a>, source: Source<'a>) -> Result<RawWorkflow<'a>> {
     let size = |file: File<'a>| Some((file.id?.0, file.size_in_bytes));
     let sizes: FxHashMap<_, _> = plan.files.into_iter().filter_map(size).collect();
     let mut runs = FxHashMap::default();
@@ -160,9 +167,9 @@ fn joined<'a>(plan: Part<'a>, execution: Part<'a>, source: Source<'a>) -> Result
             return Err(source.error(id.offset, problem, "keep one"));
         }
     }
-    let mut draft = Draft::default();
+    let mut raw = RawWorkflow::default();
     for mut task in plan.tasks {
-        let id = key(task.id.take(), "id", draft.steps.len(), source)?;
+        let id = key(task.id.take(), "id", raw.steps.len(), source)?;
         let run = runs.get(id.name.as_ref()).unwrap_or(&task);
         let mut step = measured(id, run);
         step.reads = task.input_files.drain(..).map(|file| file.0).collect();
@@ -170,44 +177,49 @@ fn joined<'a>(plan: Part<'a>, execution: Part<'a>, source: Source<'a>) -> Result
             let size = sizes.get(&file).copied().flatten();
             step.writes.push((file, size));
         }
-        add(&mut draft, step, task, source);
+        add(&mut raw, step, task, source);
     }
-    Ok(draft)
+    Ok(raw)
 }
 
-fn measured<'a>(id: Mention<'a>, run: &Task) -> Step<'a> {
-    Step {
+fn measured<'a>(id: TaskName<'a>, run: &Task) -> RawTask<'a> {
+    RawTask {
         id,
         seconds: run.runtime_in_seconds.or(run.runtime),
         has_several_cores: run.core_count.or(run.cores) > Some(1.0),
         has_memory: run.memory_in_bytes.or(run.memory) > Some(0.0),
-        ..Step::default()
+        ..RawTask::default()
     }
 }
 
-fn add<'a>(draft: &mut Draft<'a>, step: Step<'a>, task: Task<'a>, source: Source) {
+fn add<'a>(raw: &mut RawWorkflow<'a>, step: RawTask<'a>, task: Task<'a>, source: Source) {
     for parent in task.parents {
-        let dependency = (mention(parent, source), step.id.clone());
-        draft.dependencies.push(dependency);
+        let dependency = (task_name(parent, source), step.id.clone());
+        raw.dependencies.push(dependency);
     }
     for child in task.children {
-        let listed = (step.id.clone(), mention(child, source));
-        draft.listed_children.push(listed);
+        let listed = (step.id.clone(), task_name(child, source));
+        raw.listed_children.push(listed);
     }
-    draft.steps.push(step);
+    raw.steps.push(step);
 }
 
-fn key<'a>(text: Option<Text<'a>>, key: &str, index: usize, source: Source) -> Result<Mention<'a>> {
-    text.map(|text| mention(text, source)).ok_or_else(|| {
+fn key<'a>(
+    text: Option<Text<'a>>,
+    key: &str,
+    index: usize,
+    source: Source,
+) -> Result<TaskName<'a>> {
+    text.map(|text| task_name(text, source)).ok_or_else(|| {
         let problem = format!("task number {} has no `{key}`", index + 1);
         source.error(None, problem, "give every task one")
     })
 }
 
-fn mention<'a>(Text(name): Text<'a>, source: Source) -> Mention<'a> {
+fn task_name<'a>(Text(name): Text<'a>, source: Source) -> TaskName<'a> {
     let offset = match name {
         Cow::Borrowed(name) => name.as_ptr().addr().checked_sub(source.text.as_ptr().addr()),
         Cow::Owned(_) => None,
     };
-    Mention { name, offset }
+    TaskName { name, offset }
 }

@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 
 use makespan_model::TaskList;
-use makespan_workload::{Log, ReadOptions, Replay, read_etc, read_workflow};
+use makespan_workload::{Log, ReadOptions, ReplayOptions, read_etc, read_workflow};
 use serde_json::Value;
 
 use crate::support::{graph, nodes};
@@ -29,7 +29,7 @@ fn swf_logs_give_the_known_jobs() {
         let case = &expected[name];
         let path = reference("swf", case["file"].as_str().unwrap());
         let log = Log::read_swf(&path, &ReadOptions::default()).unwrap();
-        let list = log.tasks(&Replay::default()).unwrap();
+        let list = log.tasks(&ReplayOptions::default()).unwrap();
         assert_eq!(case["simulated_jobs"], list.tasks.len());
         assert_eq!(case["records"], list.tasks.len() as u64 + skipped(&list, "no_runtime"));
         let number = |value: &Value| value.as_f64().unwrap();
@@ -56,7 +56,7 @@ fn sacct_dumps_give_the_known_jobs() {
         ("wide-unknown.txt", [3, 0, 1, 0], 1, 25_610.0, 1.0),
     ] {
         let log = Log::read_sacct(&reference("sacct", file), &ReadOptions::default()).unwrap();
-        let list = log.tasks(&Replay::default()).unwrap();
+        let list = log.tasks(&ReplayOptions::default()).unwrap();
         assert_eq!(reasons.map(|reason| skipped(&list, reason)), dropped);
         assert_eq!(list.tasks.len(), jobs);
         let used = list.tasks.iter().map(|job| job.work * f64::from(job.request.cores()));

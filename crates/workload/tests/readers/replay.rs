@@ -1,13 +1,13 @@
 //! The options of a replay.
 
 use makespan_model::{Nature, Overrun, Timing};
-use makespan_workload::{Log, Replay};
+use makespan_workload::{Log, ReplayOptions};
 
 use crate::support::{Read, assert_refused, each, ids, ignored, with_file};
 use crate::swf::LOG;
 
-fn replay(change: impl FnOnce(&mut Replay)) -> Read {
-    let mut options = Replay::default();
+fn replay(change: impl FnOnce(&mut ReplayOptions)) -> Read {
+    let mut options = ReplayOptions::default();
     change(&mut options);
     with_file(LOG, Log::read_swf)?.tasks(&options)
 }

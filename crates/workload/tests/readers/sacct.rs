@@ -1,6 +1,6 @@
 //! Slurm's accounting dumps.
 
-use makespan_workload::{Log, Replay};
+use makespan_workload::{Log, ReplayOptions};
 
 use crate::support::{Read, assert_refused, each, ids, ignored, with_file};
 
@@ -19,7 +19,7 @@ UNLIMITED|1|mem=4G,gres/gpu=0
 ";
 
 pub(crate) fn sacct(bytes: impl AsRef<[u8]>) -> Read {
-    with_file(bytes, Log::read_sacct)?.tasks(&Replay::default())
+    with_file(bytes, Log::read_sacct)?.tasks(&ReplayOptions::default())
 }
 
 /// As plain `sacct` prints it, padded by bytes.

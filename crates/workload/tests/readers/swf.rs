@@ -1,6 +1,6 @@
 //! The Standard Workload Format.
 
-use makespan_workload::{Log, Replay};
+use makespan_workload::{Log, ReplayOptions};
 
 use crate::support::{Read, assert_refused, each, ids, ignored, with_file};
 
@@ -18,7 +18,7 @@ pub(crate) const LOG: &str = "\
 ";
 
 pub(crate) fn swf(bytes: impl AsRef<[u8]>) -> Read {
-    with_file(bytes, Log::read_swf)?.tasks(&Replay::default())
+    with_file(bytes, Log::read_swf)?.tasks(&ReplayOptions::default())
 }
 
 #[test]

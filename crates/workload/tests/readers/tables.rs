@@ -121,6 +121,11 @@ fn a_row_of_totals_is_refused_only_at_the_end() {
     assert_eq!(rows, Ok(vec![(1, 2.0), (3, 4.0)]));
 }
 
+#[test]
+fn the_end_of_a_markdown_code_block_is_named_as_such() {
+    assert_refused(times("```csv\nblock,seconds\n1,2\n```\n"), 4, "Markdown code block");
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

@@ -108,7 +108,9 @@ impl<'a> Header<'a> {
             };
             match Self::new(layout, names, file, rules) {
                 Ok(header) => return Ok((number, header)),
-                Err(fault) => drop(first_fault.get_or_insert(fault.on_line(number))),
+                Err(fault) => {
+                    first_fault.get_or_insert(fault.on_line(number));
+                }
             }
         }
         let problem = "there is no header that names the columns, such as `JobID|Submit|…`";
@@ -135,7 +137,7 @@ impl<'a> Header<'a> {
             end: first(&["End"]),
             elapsed: first(&["Elapsed", "ElapsedRaw"]),
             suspended: first(&["Suspended"]),
-            // The last is the second, cut to the width of its column.
+            // `TimelimitR` is `TimelimitRaw`, cut to the width of its column.
             limit: first(&["Timelimit", "TimelimitRaw", "TimelimitR"]),
             cpus: first(&["NCPUS", "AllocCPUS", "ReqCPUS"]),
             nodes: first(&["NNodes", "AllocNodes", "ReqNodes"]),
@@ -176,7 +178,8 @@ impl<'a> Header<'a> {
         if self.layout.is_fixed() {
             return Err(self.error("the row does not keep to the columns of the header".to_owned()));
         }
-        // The surplus belongs to some free text. That is harmless if all readings that work agree.
+        // Extra cells come from separators in free text. Each column that could hold them is tried,
+        // and the row is accepted if all tries that give a record give the same one.
         let surplus = found.checked_sub(wanted);
         let ends_with_separator = surplus == Some(1) && cells[wanted].is_empty();
         let last = ends_with_separator.then_some(wanted - 1);

@@ -100,7 +100,7 @@ fn ends_free_text<'t>(line: &str, cells: &[&str], header: &Header) -> Option<Rec
     let last_named = header.names.iter().rposition(|name| !name.is_empty())?;
     // A row that is cut short has its id, or a time of submit.
     let has_id = header.id == Some(0) && line.starts_with(|c: char| c.is_ascii_digit());
-    let submit = cells.get(header.submit).copied().and_then(crate::clock::instant);
+    let submit = cells.get(header.submit).copied().and_then(crate::clock::timestamp);
     let is_rest = header.free_text.contains(&last_named)
         && (1..width).contains(&cells.len())
         && !has_id

@@ -2,7 +2,7 @@
 
 use super::header::Header;
 use crate::error::{Result, quoted};
-use crate::log::{Job, Record, Request, Requests};
+use crate::log::{IgnoredRequest, IgnoredRequests, Job, Record};
 use crate::{ReadError, Rules, clock};
 
 /// A row with one cell for each column.
@@ -21,12 +21,12 @@ impl<'a, 't> Row<'a, 't> {
         if self.cells[header.submit].eq_ignore_ascii_case("Submit") {
             return Ok(Record::Skipped("repeated_header"));
         }
-        let submit = self.instant(Some(header.submit))?;
+        let submit = self.timestamp(Some(header.submit))?;
         if self.is_step() {
             return Ok(Record::Skipped("job_step"));
         }
         self.check_uncut()?;
-        let (start, end) = (self.instant(header.start)?, self.instant(header.end)?);
+        let (start, end) = (self.timestamp(header.start)?, self.timestamp(header.end)?);
         if header.start.is_some() && start.is_none() {
             return Ok(Record::Skipped("never_started"));
         }
@@ -108,7 +108,7 @@ impl<'a, 't> Row<'a, 't> {
         words.iter().any(|word| text.eq_ignore_ascii_case(word))
     }
 
-    fn instant(&self, column: Option<usize>) -> Result<Option<f64>> {
+    fn timestamp(&self, column: Option<usize>) -> Result<Option<f64>> {
         let is_filled = self.text(column).as_bytes().first().is_some_and(u8::is_ascii_digit);
         let given =
             column.filter(|_| is_filled || !self.is_one_of(column, &["", "Unknown", "None"]));
@@ -116,7 +116,7 @@ impl<'a, 't> Row<'a, 't> {
             let text = self.cells[column];
             let seconds = match self.header.rules {
                 Rules::Release1 => clock::digits(text).or_else(|| clock::date(text)),
-                Rules::Current => clock::instant(text),
+                Rules::Current => clock::timestamp(text),
             };
             seconds.ok_or_else(|| self.wrong(column, "a time such as 2024-05-17T09:30:00"))
         };
@@ -154,7 +154,7 @@ impl<'a, 't> Row<'a, 't> {
         count.ok_or_else(|| self.wrong(column, "a list such as cpu=4,mem=2G"))
     }
 
-    fn requests(&self, submit: f64) -> Requests {
+    fn requests(&self, submit: f64) -> IgnoredRequests {
         let header = self.header;
         // In `gres/gpu:a100=2` the amount comes last, and may be 0.
         let asks_for = |resource: &str| {
@@ -171,17 +171,17 @@ impl<'a, 't> Row<'a, 't> {
             let mut items = header.tres.iter().flat_map(|&column| self.cells[column].rsplit(','));
             clock::digits(items.find_map(|item| item.strip_prefix("node="))?)
         });
-        let eligible = clock::instant(self.text(header.eligible));
+        let eligible = clock::timestamp(self.text(header.eligible));
         // Slurm itself can take a second to make a job eligible.
         let was_held = eligible.is_some_and(|eligible| eligible > submit + 1.0);
-        Requests::default()
-            .with(Request::Gpus, asks_for("gpu"))
-            .with(Request::Memory, has_memory)
-            .with(Request::Nodes, nodes > Some(1.0))
-            .with(Request::Constraints, is_given(header.constraints))
-            .with(Request::Licences, has_licences)
-            .with(Request::Reservations, is_given(header.reservation))
-            .with(Request::Dependencies, was_held)
+        IgnoredRequests::default()
+            .with(IgnoredRequest::Gpus, asks_for("gpu"))
+            .with(IgnoredRequest::Memory, has_memory)
+            .with(IgnoredRequest::Nodes, nodes > Some(1.0))
+            .with(IgnoredRequest::Constraints, is_given(header.constraints))
+            .with(IgnoredRequest::Licences, has_licences)
+            .with(IgnoredRequest::Reservations, is_given(header.reservation))
+            .with(IgnoredRequest::Dependencies, was_held)
     }
 
     fn wrong(&self, column: usize, wanted: &str) -> ReadError {
