@@ -80,7 +80,7 @@ impl Billing {
 
     /// Changes the cores that are held on a node, and gives its unpaid time so far.
     fn change_held(&mut self, layout: &Layout, time: f64, node: NodeId, change: i64) -> f64 {
-        let (counter, cores) = (&mut self.counters[node.index()], layout.capacity(node).cores);
+        let (counter, cores) = (&mut self.counters[node.index()], layout.capacity(node).cores());
         if counter.held > cores.into() && time > counter.updated {
             let unpaid_share = 1.0 - f64::from(cores) / counter.held as f64;
             counter.unpaid += (time - counter.updated) * unpaid_share;

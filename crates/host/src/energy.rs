@@ -69,12 +69,12 @@ impl Energy {
         let node = layout.capacity(part.node);
         if node.sharing == Sharing::Time {
             let demand = &mut self.demand[part.node.index()];
-            let in_use = |demand: u64| demand.min(node.cores.into()) as i64;
+            let in_use = |demand: u64| demand.min(node.cores().into()) as i64;
             let before = in_use(*demand);
             *demand = demand.saturating_add_signed(cores);
             cores = in_use(*demand) - before;
         }
-        let per_core = FULL_LOAD * relative_speed / f64::from(group.capacity.cores);
+        let per_core = FULL_LOAD * relative_speed / f64::from(group.capacity.cores());
         self.meters[host.index()].change_load(time, cores.wrapping_mul(per_core as i64));
     }
 
@@ -120,7 +120,7 @@ impl Energy {
             let down: f64 = outages.map(|&(from, to)| within(to) - within(from)).sum();
             let above_idle = match bent_curve(layout, group) {
                 Some(curve) => self.meters[index].joules_above_idle(last, curve),
-                None => (full - idle) * usage.busy / f64::from(group.capacity.cores),
+                None => (full - idle) * usage.busy / f64::from(group.capacity.cores()),
             };
             above_idle + idle * (until - first - down)
         };
@@ -149,6 +149,6 @@ impl Energy {
 /// The group's curve, unless it is a straight line or its hosts are only ever idle or full.
 #[inline]
 fn bent_curve<'a>(layout: &Layout, group: &'a HostGroup) -> Option<&'a PowerCurve> {
-    let is_all_or_nothing = group.capacity.cores == 1 && layout.nodes() == layout.hosts();
+    let is_all_or_nothing = group.capacity.cores() == 1 && layout.nodes() == layout.hosts();
     group.power.as_ref().filter(|curve| curve.watts.len() > 2 && !is_all_or_nothing)
 }

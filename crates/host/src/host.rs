@@ -38,7 +38,7 @@ impl Vm {
 
     /// What it takes of its host. Memory that is not stated counts as none.
     fn request(&self) -> Resources {
-        let resources = self.capacity.resources();
+        let resources = self.capacity.resources;
         if resources.memory().is_finite() { resources } else { resources.with_memory(0.0) }
     }
 }
@@ -70,10 +70,10 @@ impl Host {
 
     /// Whether a host of capacity `own` can give the VM its full speed beside those that it has.
     pub(crate) fn has_room(&self, own: &Capacity, vm: &Vm) -> bool {
-        let mut room = own.resources().with_memory(own.memory * SLACK);
+        let mut room = own.resources.with_memory(own.resources.memory() * SLACK);
         room -= self.taken().0;
         if own.sharing == Sharing::Time {
-            room = room.with_cores(own.cores);
+            room = room.with_cores(own.cores());
         }
         vm.request().fits(room)
             && vm.capacity.speed <= own.speed * SLACK
@@ -95,11 +95,12 @@ impl Host {
     /// What its VMs leave for tasks that are pinned to the host itself, in whole cores.
     pub(crate) fn left(&self, own: &Capacity) -> Capacity {
         let (taken, taken_rate) = self.taken();
-        let cores = match own.sharing {
-            Sharing::Space => own.cores - taken.cores(),
-            Sharing::Time => ((rate(own) * SLACK - taken_rate) / own.speed) as u32,
-        };
-        Capacity { cores, memory: (own.memory - taken.memory()).max(0.0), ..*own }
+        let mut left = own.resources;
+        left -= taken;
+        if own.sharing == Sharing::Time {
+            left = left.with_cores(((rate(own) * SLACK - taken_rate) / own.speed) as u32);
+        }
+        Capacity { resources: left.with_memory(left.memory().max(0.0)), ..*own }
     }
 
     fn taken(&self) -> (Resources, f64) {
@@ -110,5 +111,5 @@ impl Host {
 }
 
 fn rate(capacity: &Capacity) -> f64 {
-    f64::from(capacity.cores) * capacity.speed
+    f64::from(capacity.cores()) * capacity.speed
 }

@@ -37,7 +37,10 @@ impl Machines {
             .map(|(index, (group, host))| Node::new(&host.left(&group.capacity), host_id(index)));
         let guests = vms.iter().map(|vm| match vm.host {
             Some(host) => Node::new(&vm.capacity, host),
-            None => Node::new(&Capacity { cores: 0, ..vm.capacity }, host_id(0)),
+            None => Node::new(
+                &Capacity { resources: vm.capacity.resources.with_cores(0), ..vm.capacity },
+                host_id(0),
+            ),
         });
         let mut nodes = Vec::with_capacity(hosts.len() + vms.len());
         nodes.extend(own.chain(guests));

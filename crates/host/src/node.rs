@@ -18,7 +18,7 @@ pub struct Node {
 
 impl Node {
     pub(crate) fn new(capacity: &Capacity, host: HostId) -> Self {
-        let resources = capacity.resources();
+        let resources = capacity.resources;
         let resources = resources.with_memory(resources.memory() * SLACK);
         let processor = Processor::new(capacity);
         Self { processor, capacity: resources, free: resources, host, up: true }

@@ -10,7 +10,11 @@ use makespan_model::{
 };
 
 fn capacity(cores: u32, memory: f64) -> Capacity {
-    Capacity { cores, speed: 1.0, memory, sharing: Sharing::Space }
+    Capacity {
+        resources: Resources::NONE.with_cores(cores).with_memory(memory),
+        speed: 1.0,
+        sharing: Sharing::Space,
+    }
 }
 
 fn platform(hosts: &[Capacity], vms: &[Capacity]) -> Platform {
@@ -33,7 +37,7 @@ fn vms_go_where_the_rule_says_and_leave_the_rest_to_their_hosts() {
         assert_eq!(machines.vm_hosts(), [Some(host_id(host)), None]);
         assert_eq!(machines.hosts()[host].vms(), [node_id(4)]);
         let left = machines.node(node_id(host)).free();
-        assert_eq!((left.cores(), left.memory().round()), (hosts[host].cores - 2, 6.0));
+        assert_eq!((left.cores(), left.memory().round()), (hosts[host].cores() - 2, 6.0));
     }
 }
 

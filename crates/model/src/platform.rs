@@ -61,20 +61,19 @@ impl Platform {
 /// What a host or VM offers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Capacity {
-    /// The number of cores.
-    pub cores: u32,
+    /// What it has for tasks to hold.
+    pub resources: Resources,
     /// Flop per second, per core.
     pub speed: f64,
-    /// Bytes; infinite when not stated.
-    pub memory: f64,
     /// How its cores are shared.
     pub sharing: Sharing,
 }
 
 impl Capacity {
-    /// What it has for tasks to hold.
-    pub const fn resources(&self) -> Resources {
-        Resources::NONE.with_cores(self.cores).with_memory(self.memory)
+    /// The number of cores.
+    #[inline]
+    pub const fn cores(&self) -> u32 {
+        self.resources.cores()
     }
 }
 

@@ -14,7 +14,7 @@ pub struct Processor {
 impl Processor {
     /// The idle processor of a host or VM.
     pub fn new(capacity: &Capacity) -> Self {
-        Self { speed: capacity.speed, held: 0, cores: capacity.cores, sharing: capacity.sharing }
+        Self { speed: capacity.speed, held: 0, cores: capacity.cores(), sharing: capacity.sharing }
     }
 
     /// How many cores it has.

@@ -1,7 +1,7 @@
 //! Executions, on cases worked by hand and against a plain twin of time-sharing.
 
 use makespan_kernel::Stream;
-use makespan_model::{Capacity, Sharing, node_id};
+use makespan_model::{Capacity, Resources, Sharing, node_id};
 use makespan_processor::{Execution, Processor, SharedTask, TimeSharing};
 
 #[test]
@@ -41,7 +41,11 @@ struct Plain {
 #[test]
 fn time_sharing_equals_a_plain_twin_through_stops_and_resumptions() {
     const CORES: u32 = 2;
-    let capacity = Capacity { cores: CORES, speed: 1.0, memory: 0.0, sharing: Sharing::Time };
+    let capacity = Capacity {
+        resources: Resources::NONE.with_cores(CORES).with_memory(0.0),
+        speed: 1.0,
+        sharing: Sharing::Time,
+    };
     let (processor, mut stream) = (Processor::new(&capacity), Stream::new(1, "steps"));
     let (mut fast, mut tasks) = (TimeSharing::new(3), Vec::<Plain>::new());
     let (mut now, mut ended, mut resumed) = (0.0, 0, 0);

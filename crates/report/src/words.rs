@@ -96,7 +96,7 @@ pub fn machines(setup: &Setup) -> String {
     let hosts = counted(setup.platform.host_count() as u64, "host");
     let groups = setup.platform.hosts.iter();
     let cores: u64 =
-        groups.map(|group| group.naming.members() as u64 * u64::from(group.capacity.cores)).sum();
+        groups.map(|group| group.naming.members() as u64 * u64::from(group.capacity.cores())).sum();
     match setup.platform.vm_count() as u64 {
         0 if cores > setup.platform.host_count() as u64 => {
             format!("on {} of {hosts}", counted(cores, "core"))

@@ -46,7 +46,7 @@ impl<'a> Files<'a> {
             .each_host()
             .map(|group| group.capacity)
             .chain(platform.each_vm())
-            .map(|node| node.cores)
+            .map(|node| node.cores())
             .collect();
         let mut listed = names
             .setup
@@ -213,7 +213,7 @@ fn write_resources(folder: &Folder, names: &Names, summary: &Summary) -> Result 
         ["host", "cores", "attempts", "core_seconds", "utilisation", "energy", "cost"],
     )?;
     for (index, (group, used)) in names.setup.platform.each_host().zip(&summary.hosts).enumerate() {
-        let (name, cores) = (names.nodes.name(node_id(index)), group.capacity.cores);
+        let (name, cores) = (names.nodes.name(node_id(index)), group.capacity.cores());
         let utilisation = span.map(|span| used.busy / (f64::from(cores) * span));
         hosts.row((
             cell(&name),

@@ -48,7 +48,7 @@ impl Ledger {
             cores: platform
                 .hosts
                 .iter()
-                .map(|group| group.naming.members() as u64 * u64::from(group.capacity.cores))
+                .map(|group| group.naming.members() as u64 * u64::from(group.capacity.cores()))
                 .sum(),
             events: 0,
             outages: 0,

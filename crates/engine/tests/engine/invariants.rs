@@ -160,7 +160,8 @@ impl Case<'_> {
             assert_within(summary.hosts[index].busy, busy, 1e-8, what);
             let outages = self.outages(host_id(index)).into_iter();
             let down: f64 = outages.map(|(from, until)| within(until) - within(from)).sum();
-            let joules = 10.0 * (end - first - down) + 20.0 * busy / f64::from(host.capacity.cores);
+            let joules =
+                10.0 * (end - first - down) + 20.0 * busy / f64::from(host.capacity.cores());
             assert_within(summary.host_energy[index], joules, 1e-7, what);
         }
         assert_close(summary.host_energy.iter().sum(), energy, 1e-12, what);

@@ -31,7 +31,7 @@ struct Pool {
 
 /// The starts of the jobs of a log that are not too wide. The log must be in order of submit.
 pub(crate) fn starts(setup: &Setup, policy: &str) -> Vec<f64> {
-    let cores = setup.platform.each_host().map(|host| i64::from(host.capacity.cores)).sum();
+    let cores = setup.platform.each_host().map(|host| i64::from(host.capacity.cores())).sum();
     let jobs = setup.users[0].workload.list().unwrap().tasks.iter().map(|task| Job {
         submit: task.submit as i64,
         run: task.work.min(task.estimate) as i64,

@@ -1,7 +1,8 @@
 //! Platforms, and a loop that runs transfers on them.
 
 use makespan_model::{
-    Capacity, Endpoint, HostGroup, Link, Naming, NetworkSpec, Platform, Sharing, Topology, host_id,
+    Capacity, Endpoint, HostGroup, Link, Naming, NetworkSpec, Platform, Resources, Sharing,
+    Topology, host_id,
 };
 use makespan_network::Network;
 
@@ -15,8 +16,11 @@ pub(crate) fn link(bandwidth: f64, latency: f64) -> Link {
 
 pub(crate) fn group(name: &str, count: usize, link: Option<Link>) -> HostGroup {
     let naming = Naming { name: name.to_owned(), count: Some(count) };
-    let capacity =
-        Capacity { cores: 1, speed: 1.0, memory: f64::INFINITY, sharing: Sharing::Space };
+    let capacity = Capacity {
+        resources: Resources::NONE.with_cores(1).with_memory(f64::INFINITY),
+        speed: 1.0,
+        sharing: Sharing::Space,
+    };
     HostGroup { link, ..HostGroup::new(naming, capacity) }
 }
 

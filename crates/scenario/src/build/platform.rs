@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use makespan_model::{
     Capacity, Directory, Failures, HostGroup, Naming, Outage, Platform, PowerCurve, Price,
-    Reliability, VmGroup,
+    Reliability, Resources, VmGroup,
 };
 
 use super::{law, network, routes};
@@ -21,9 +21,10 @@ const SHORTEST_MEAN_UPTIME: f64 = 1e-9;
 macro_rules! capacity {
     ($keys:expr) => {
         Capacity {
-            cores: *$keys.cores as u32,
+            resources: Resources::NONE
+                .with_cores(*$keys.cores as u32)
+                .with_memory(given(&$keys.memory).unwrap_or(f64::INFINITY)),
             speed: *$keys.speed,
-            memory: given(&$keys.memory).unwrap_or(f64::INFINITY),
             sharing: *$keys.sharing,
         }
     };

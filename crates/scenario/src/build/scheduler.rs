@@ -6,7 +6,7 @@ use makespan_model::{Param, Parameter, ParameterKind, SchedulerSpec};
 
 use crate::PolicyInfo;
 use crate::diagnostic::{Place, Result, alternatives};
-use crate::field::{At, Context, OpenTable};
+use crate::field::{At, Context, Field, OpenTable};
 use crate::keys::SchedulerKeys;
 use crate::scalars::{Word, canonical};
 use crate::tree::{Entry, Node, Value};
@@ -56,7 +56,7 @@ pub(super) fn build(
         ties: setting(&mut keys.ties, policy.uses_ties, &chosen),
         order: setting(&mut keys.order, policy.uses_order, &chosen),
         placement: setting(&mut keys.placement, has_vms, &chosen),
-        params: params(keys, policy, is_current)?,
+        params: params(keys, policy, is_current, context)?,
         ..SchedulerSpec::named(name)
     })
 }
@@ -74,6 +74,7 @@ fn params(
     keys: &mut SchedulerKeys,
     policy: &PolicyInfo,
     is_current: impl Fn(&Place) -> bool,
+    context: &mut Context,
 ) -> Result<BTreeMap<String, Param>> {
     let place = keys.policy.place().clone();
     let params = &mut keys.params.get_or_insert(OpenTable(Vec::new())).0;
@@ -98,9 +99,14 @@ fn params(
         if let Some(default) = Param::default_of(parameter)
             && params.iter().all(|(entry, _)| entry.key != key)
         {
-            let node = Node::new(&place, Value::empty_table());
-            let entry = Entry { key: key.to_owned(), place: place.clone(), node };
-            params.push((entry, At::implied(default.clone(), &place)));
+            let value: Value = match default {
+                Param::Flag(flag) => (*flag).into(),
+                Param::Number(number) => (*number).into(),
+                Param::Text(text) => text.as_str().into(),
+            };
+            let node = Node::new(&place, value);
+            let value = At::read(&node, context)?;
+            params.push((Entry { key: key.to_owned(), place: place.clone(), node }, value));
         }
     }
     Ok(params.iter().map(|(entry, value)| (entry.key.clone(), Param::clone(value))).collect())

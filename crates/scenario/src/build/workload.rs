@@ -86,8 +86,9 @@ impl<'a> WorkloadBuilder<'a> {
     /// Whether a host or VM has a finite, realistic memory, beside which a task's few bytes are a
     /// slip.
     fn has_real_memory(&self) -> bool {
-        let hosts = self.platform.hosts.iter().map(|group| group.capacity.memory);
-        let mut memories = hosts.chain(self.platform.vms.iter().map(|group| group.capacity.memory));
+        let hosts = self.platform.hosts.iter().map(|group| group.capacity.resources.memory());
+        let mut memories =
+            hosts.chain(self.platform.vms.iter().map(|group| group.capacity.resources.memory()));
         memories.any(|memory| memory.is_finite() && memory >= PLAUSIBLE_MEMORY)
     }
 

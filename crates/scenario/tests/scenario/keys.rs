@@ -20,8 +20,11 @@ fn link(bandwidth: f64, latency: f64) -> Link {
     Link { bandwidth, latency }
 }
 
-const DEFAULT: Capacity =
-    Capacity { cores: 1, speed: 1e9, memory: f64::INFINITY, sharing: Sharing::Space };
+const DEFAULT: Capacity = Capacity {
+    resources: Resources::NONE.with_cores(1).with_memory(f64::INFINITY),
+    speed: 1e9,
+    sharing: Sharing::Space,
+};
 
 #[test]
 fn defaults() {
@@ -54,9 +57,8 @@ fn hosts_vms_and_failures() {
     let xeon = HostGroup {
         naming: naming("xeon", Some(2)),
         capacity: Capacity {
-            cores: 8,
+            resources: Resources::NONE.with_cores(8).with_memory(17_179_869_184.0),
             speed: 4e8,
-            memory: 17_179_869_184.0,
             sharing: Sharing::Time,
         },
         datacenter: 0,
@@ -77,7 +79,11 @@ fn hosts_vms_and_failures() {
         hosts: vec![xeon, unnamed],
         vms: vec![VmGroup {
             naming: naming("small", Some(3)),
-            capacity: Capacity { cores: 2, speed: 2.5e8, memory: 5.12e8, sharing: Sharing::Time },
+            capacity: Capacity {
+                resources: Resources::NONE.with_cores(2).with_memory(5.12e8),
+                speed: 2.5e8,
+                sharing: Sharing::Time,
+            },
         }],
         network: Some(NetworkSpec {
             topology: Topology::Star,

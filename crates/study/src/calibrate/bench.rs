@@ -90,7 +90,7 @@ impl<'a> Bench<'a> {
 
     /// For each cost, roughly the value at which it alone would make up one of the times.
     pub(super) fn scales(&self, times: &[(u64, f64)]) -> Costs {
-        let cores = self.scenario.setup().platform.each_host().map(|host| host.capacity.cores);
+        let cores = self.scenario.setup().platform.each_host().map(|host| host.capacity.cores());
         let cores: f64 = cores.map(f64::from).sum();
         let of_block = |&(block, seconds): &(u64, f64)| {
             let rounds = (self.workload(block).task_count() as f64 / cores).ceil();

@@ -155,7 +155,7 @@ fn host_groups(setup: &Setup, summary: &Summary) -> Vec<HostGroupResult> {
             Some(values.iter().fold(0.0, |sum, value| sum + value))
         };
         let busy: f64 = summary.hosts[hosts.clone()].iter().map(|host| host.busy).sum();
-        let cores = hosts.len() as f64 * f64::from(group.capacity.cores);
+        let cores = hosts.len() as f64 * f64::from(group.capacity.cores());
         let utilisation = summary.all.makespan().map(|span| busy / (cores * span));
         results.push(HostGroupResult {
             name: group.naming.name.clone(),

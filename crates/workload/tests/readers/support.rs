@@ -7,7 +7,7 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use makespan_model::{
-    Capacity, Directory, HostGroup, Naming, Platform, Sharing, Task, TaskList, VmGroup,
+    Capacity, Directory, HostGroup, Naming, Platform, Resources, Sharing, Task, TaskList, VmGroup,
 };
 use makespan_workload::{ReadError, ReadOptions, WorkflowFile};
 
@@ -44,7 +44,11 @@ pub(crate) fn directory() -> Directory {
 /// So many hosts from `node-0` on, and the VM `guest`.
 pub(crate) fn nodes(count: usize) -> Directory {
     let naming = |name: &str, count| Naming { name: name.to_owned(), count };
-    let capacity = Capacity { cores: 1, speed: 1e9, memory: 1e9, sharing: Sharing::Space };
+    let capacity = Capacity {
+        resources: Resources::NONE.with_cores(1).with_memory(1e9),
+        speed: 1e9,
+        sharing: Sharing::Space,
+    };
     Directory::new(&Platform {
         hosts: vec![HostGroup::new(naming("node", Some(count)), capacity)],
         vms: vec![VmGroup { naming: naming("guest", None), capacity }],
