@@ -88,7 +88,7 @@ impl Network {
         self.flows.shortcuts()
     }
 
-    /// Stops a flow that has not been reported done.
+    /// Stops a flow. It must be under way: the id of one that is done or cancelled is not valid.
     pub fn cancel(&mut self, now: f64, flow: FlowId) {
         self.flows.cancel(now, flow);
     }
