@@ -59,7 +59,7 @@ impl Error {
     }
 
     pub(crate) fn of_study(error: makespan_study::Error) -> Self {
-        use makespan_study::Error::{Run, Scenario, Unsaved};
+        use makespan_study::Error::{Failed, Run, Scenario, Unsaved};
         match error {
             Scenario(error) => Self::of_scenario(error),
             Run(makespan_engine::Error::Refused { ref why, .. })
@@ -67,7 +67,7 @@ impl Error {
             {
                 Self::failed(error)
             }
-            Unsaved { .. } => Self::failed(error),
+            Unsaved { .. } | Failed(_) => Self::failed(error),
             _ => Self::bad_input(error),
         }
     }

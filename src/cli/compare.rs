@@ -1,11 +1,12 @@
 //! `compare`: several policies on the same scenario.
 
 use clap::Args;
-use makespan_study::{compare, compare_equilibria};
+use makespan_study::{EquilibriumStudy, PolicyStudy};
 
 use super::context::Context;
 use super::long::Split;
 use super::{Result, ScenarioFile};
+use crate::Error;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,10 +42,14 @@ impl Compare {
         let folder = context.folder()?;
         let policies: Vec<String> =
             self.policies.iter().map(|policy| policy.trim().to_owned()).collect();
-        let study = if self.equilibrium { compare_equilibria } else { compare };
-        let comparison = context.long_study(&scenario, &self.split, |runner| {
-            study(runner, &scenario, &policies, self.replications, self.by.as_deref())
-        })?;
+        let (replications, by) = (self.replications, self.by.as_deref());
+        let comparison = if self.equilibrium {
+            let study = EquilibriumStudy::new(&scenario, &policies, replications, by);
+            context.long_study(&scenario, &self.split, &study.map_err(Error::of_study)?)?
+        } else {
+            let study = PolicyStudy::new(&scenario, &policies, replications, by);
+            context.long_study(&scenario, &self.split, &study.map_err(Error::of_study)?)?
+        };
         comparison.map_or(Ok(()), |comparison| context.report(&comparison, folder))
     }
 }

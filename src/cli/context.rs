@@ -70,9 +70,8 @@ impl<'a> Context<'a> {
         let (set, policies) = (&self.shared.set, self.simulator.infos());
         let path = &file.scenario;
         self.inputs.add(path);
-        if let Some(text) = self.request.saved_scenario() {
-            let (label, folder) = (path.display().to_string(), path.parent().unwrap_or(path));
-            return self.keep(Scenario::parse(text, &label, folder, set, &policies));
+        if let Some(shards) = &self.request.merging {
+            return self.keep(shards.scenario(set, &policies));
         }
         let scenario = self.keep(Scenario::load(file.path()?, set, &policies))?;
         scenario

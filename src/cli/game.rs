@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use makespan_scenario::Warning;
-use makespan_study::GameOptions;
+use makespan_study::{GameOptions, GameStudy};
 
 use super::context::{Context, Flag};
 use super::long::Split;
@@ -52,9 +52,8 @@ impl Game {
         let scenario = context.load_showing(&self.file, Warning::applies_to_games)?;
         let folder = context.folder()?;
         let options = GameOptions { search: self.search, simulated_times: self.simulated_times };
-        let game = context.long_study(&scenario, &self.split, |runner| {
-            makespan_study::Game::play(runner, &scenario, options)
-        })?;
+        let study = GameStudy::new(&scenario, options).map_err(Error::of_study)?;
+        let game = context.long_study(&scenario, &self.split, &study)?;
         game.map_or(Ok(()), |game| context.report(&game, folder))
     }
 }

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::context::Context;
 use super::long::Split;
-use super::{Result, ScenarioFile, run};
+use super::{Result, ScenarioFile};
 use crate::Error;
 
 const EXAMPLES: &str = "\
@@ -38,8 +38,7 @@ impl Sweep {
         let sweep = makespan_study::Sweep::new(&scenario, &self.vary, self.replications, by);
         let sweep = sweep.map_err(Error::of_study)?;
         let folder = context.folder()?;
-        let results =
-            context.long_study(&scenario, &self.split, |runner| sweep.run(runner, run::json))?;
+        let results = context.long_study(&scenario, &self.split, &sweep)?;
         results.map_or(Ok(()), |results| context.report(&results, folder))
     }
 }

@@ -1,6 +1,7 @@
 //! Long studies: resumed, split, merged and submitted.
 #![cfg(unix)]
 
+mod other_builds;
 mod resume;
 mod shards;
 mod slurm;

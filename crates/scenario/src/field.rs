@@ -13,6 +13,8 @@ pub(crate) struct Context<'a> {
     pub files: &'a Files,
     /// The one speed that the scenario's file gives its hosts or VMs, before any override.
     pub own_speed: Option<f64>,
+    /// Whether the scenario only describes runs that another build made, with its own policies.
+    pub is_recorded: bool,
     /// The data files that have been used.
     pub inputs: Vec<File>,
     pub warnings: Vec<Warning>,
@@ -20,7 +22,13 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(files: &'a Files) -> Self {
-        Self { files, own_speed: None, inputs: Vec::new(), warnings: Vec::new() }
+        Self {
+            files,
+            own_speed: None,
+            is_recorded: false,
+            inputs: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     pub(crate) fn warn(&mut self, warning: Error) {

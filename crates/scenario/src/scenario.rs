@@ -40,6 +40,14 @@ struct Origin {
     text: Place,
     policies: Vec<PolicyInfo>,
     files: Files,
+    /// See [`Scenario::recorded`].
+    is_recorded: bool,
+}
+
+impl Origin {
+    fn new(text: Place, files: Files, policies: &[PolicyInfo]) -> Self {
+        Self { text, policies: policies.to_vec(), files, is_recorded: false }
+    }
 }
 
 /// Which speed a log's times hold at, unless it has a `reference_speed`.
@@ -68,7 +76,11 @@ impl Subject {
         check_format(&document)?;
         Ok(match document.entry("torus") {
             Some(torus) => Self::Torus(Box::new(TorusStudy::read(&document, torus)?)),
-            None => Self::Cluster(Scenario::start(text, beside(path), &[], overrides, policies)?),
+            None => Self::Cluster(Scenario::start(
+                Origin::new(text, beside(path), policies),
+                &[],
+                overrides,
+            )?),
         })
     }
 
@@ -84,7 +96,7 @@ impl Subject {
 impl Scenario {
     /// Reads the file at `path`, applies `overrides` (each `path.to.key=value`) and checks it all.
     pub fn load(path: &Path, overrides: &[String], policies: &[PolicyInfo]) -> Result<Self> {
-        Self::start(read_text(path)?, beside(path), &[], overrides, policies)
+        Self::start(Origin::new(read_text(path)?, beside(path), policies), &[], overrides)
     }
 
     /// As [`load`](Self::load), from text that messages call `label`, with paths from `base_dir`.
@@ -95,7 +107,24 @@ impl Scenario {
         overrides: &[String],
         policies: &[PolicyInfo],
     ) -> Result<Self> {
-        Self::start(file(text, label), Files::on_disk(base_dir), &[], overrides, policies)
+        let origin = Origin::new(file(text, label), Files::on_disk(base_dir), policies);
+        Self::start(origin, &[], overrides)
+    }
+
+    /// As [`parse`](Self::parse), to describe runs that another build made, and not to make any.
+    /// Its data files are read by that build's `rules`, and any policy and parameters are accepted.
+    pub fn recorded(
+        text: &str,
+        label: &str,
+        base_dir: &Path,
+        overrides: &[String],
+        policies: &[PolicyInfo],
+        rules: Rules,
+    ) -> Result<Self> {
+        let files = Files::with_bundled(base_dir, Vec::new(), 0, rules);
+        let origin =
+            Origin { is_recorded: true, ..Origin::new(file(text, label), files, policies) };
+        Self::start(origin, &[], overrides)
     }
 
     /// The scenario that gave `bundle`, with further `overrides`. Only paths that further overrides
@@ -111,7 +140,7 @@ impl Scenario {
             let files = bundle.files.clone();
             let files = Files::with_bundled(base_dir, files, first_round_on_disk, rules);
             let text = file(&bundle.text, &bundle.label);
-            Self::start(text, files, &bundle.overrides, overrides, policies)
+            Self::start(Origin::new(text, files, policies), &bundle.overrides, overrides)
         };
         if overrides.is_empty() || bundle.rules == Rules::Current {
             return load(overrides, bundle.rules);
@@ -149,19 +178,12 @@ impl Scenario {
         Self::check(Arc::clone(origin), keys.node.clone(), earlier, overrides, LogSpeed::Overridden)
     }
 
-    fn start(
-        text: Place,
-        files: Files,
-        earlier: &[Vec<String>],
-        overrides: &[String],
-        policies: &[PolicyInfo],
-    ) -> Result<Self> {
-        let mut document = Node::document(&text)?;
-        let log_speed = LogSpeed::Own(common_speed(&document, &files));
+    fn start(origin: Origin, earlier: &[Vec<String>], overrides: &[String]) -> Result<Self> {
+        let mut document = Node::document(&origin.text)?;
+        let log_speed = LogSpeed::Own(common_speed(&document, &origin.files));
         for (round, arguments) in (1..).zip(earlier) {
             overrides::apply(&mut document, arguments, round)?;
         }
-        let origin = Origin { text, policies: policies.to_vec(), files };
         Self::check(Arc::new(origin), document, earlier, overrides, log_speed)
     }
 
@@ -184,7 +206,8 @@ impl Scenario {
             LogSpeed::Own(speed) => speed,
             LogSpeed::Overridden => common_speed(&document, &origin.files),
         };
-        let mut context = Context { own_speed, ..Context::new(&origin.files) };
+        let is_recorded = origin.is_recorded;
+        let mut context = Context { own_speed, is_recorded, ..Context::new(&origin.files) };
         let mut keys = ScenarioKeys::read(&document, &mut context)?;
         let built = Built::new(&mut keys, &origin.policies, &mut context)?;
         let Context { inputs, warnings, .. } = context;
@@ -199,6 +222,17 @@ impl Scenario {
     /// What is allowed but probably not meant.
     pub fn warnings(&self) -> &[Warning] {
         &self.0.warnings
+    }
+
+    /// Its policy. Only a [`recorded`](Self::recorded) scenario can name one that is unknown.
+    pub fn policy(&self) -> Option<&PolicyInfo> {
+        let name = &self.setup().scheduler.policy;
+        self.0.origin.policies.iter().find(|policy| policy.name == *name)
+    }
+
+    /// Whether it is [`recorded`](Self::recorded).
+    pub fn is_recorded(&self) -> bool {
+        self.0.origin.is_recorded
     }
 
     /// The limits that a study of it must keep to.

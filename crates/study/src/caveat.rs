@@ -54,6 +54,8 @@ pub enum CaveatKind {
     RandomGame,
     /// A game's costs are means over drawn orders of the users, and not over all.
     SampledOrders,
+    /// The runs were merged from the shards of another build.
+    OtherBuild,
 }
 
 impl fmt::Display for Caveat {
@@ -88,6 +90,13 @@ impl Caveat {
         caveats.extend(rejected_tasks(setup, summary));
         caveats.extend(unfinished_tasks(summary));
         caveats
+    }
+
+    /// For means over runs that left some tasks unfinished.
+    pub(crate) fn unfinished_in_means() -> Self {
+        let message = "Some tasks are unfinished. The means leave out those that were rejected, \
+                       failed or got stuck, and count those that were killed as ending there.";
+        Self::new(CaveatKind::UnfinishedTasks, message)
     }
 
     /// One for each of a scenario's warnings.

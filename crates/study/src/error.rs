@@ -42,9 +42,12 @@ pub enum Error {
         /// What the system said.
         why: std::io::ErrorKind,
     },
-    /// Only a part of the runs was asked for, so there is no result.
-    #[error("the other runs belong to other shards")]
-    Split,
+    /// The records lack a trial that the result needs.
+    #[error("some runs of this study are missing")]
+    MissingRuns,
+    /// What was asked is sound, but did not work out.
+    #[error("{0}")]
+    Failed(String),
     /// What was asked cannot be done.
     #[error("{0}")]
     Invalid(String),

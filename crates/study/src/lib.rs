@@ -13,7 +13,9 @@ mod error;
 mod game;
 pub mod json;
 mod json_values;
+mod long;
 mod metric;
+mod plan;
 mod ranking;
 mod run;
 mod runner;
@@ -27,20 +29,29 @@ pub use block_times::{BlockTimes, read_block_times};
 pub use bounds::{Bounds, bounds_of};
 pub use calibrate::{ASSUMED_ERROR, BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use caveat::{Caveat, CaveatKind};
-pub use compare::{Comparison, Difference, Standing, compare, compare_equilibria};
+pub use compare::{
+    Comparison, Difference, EquilibriumStudy, PolicyStudy, Standing, compare, compare_equilibria,
+};
 pub use error::Error;
 pub use game::{
-    Analysis, CLAIMS, Cell, Choice, Claim, Game, GameOptions, Lone, Theoretical, TimeSource,
+    Analysis, CLAIMS, Cell, Choice, Claim, Game, GameOptions, GameStudy, Lone, Theoretical,
+    TimeSource,
+};
+pub use long::{
+    LongStudy, Notice, Notify, SavedShard, ShardJob, Shards, SlurmOptions, Submission, Submitted,
+    remove_saved_runs,
 };
 pub use makespan_model::Metric;
 pub use metric::WAIT_QUANTILES;
+pub use plan::{Plan, Study};
 pub use ranking::{BoundKind, Contrast, Estimate, MeanAndEnds, Ranking, Verdict};
 pub use run::{
     Bottleneck, Figures, HostGroupResult, InputSummary, LowerBounds, RunResult, UserResult,
     VmPlacement,
 };
 pub use runner::{Progress, Runner};
-pub use saved::{Header, Saved};
-pub use shard::{Plan, Shard};
+use saved::Saved;
+pub use saved::{Header, Records};
+pub use shard::Shard;
 pub use sweep::{Grid, Point, Setting, Sweep, SweepResults, Variation};
 pub use trials::seeds;

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::shard::Part;
+use crate::saved::Key;
 use crate::{Error, Saved};
 
 /// The replications of a random scenario, unless the user says.
@@ -36,24 +36,17 @@ pub struct Runner<'a> {
     pub(crate) policies: &'a [Policy],
     pub(crate) progress: &'a dyn Progress,
     pub(crate) saved: Option<&'a Saved>,
-    /// The runs to do, if the study is split.
-    pub(crate) part: Option<&'a Part>,
 }
 
 impl<'a> Runner<'a> {
     /// A runner in which scenarios can name `policies`.
     pub fn new(policies: &'a [Policy], progress: &'a dyn Progress) -> Self {
-        Self { policies, progress, saved: None, part: None }
+        Self { policies, progress, saved: None }
     }
 
     /// This runner, reusing the runs of `saved` and adding to them.
-    pub fn saving(self, saved: &'a Saved) -> Self {
+    pub(crate) fn saving(self, saved: &'a Saved) -> Self {
         Self { saved: Some(saved), ..self }
-    }
-
-    /// Whether the study must list its runs beforehand, since it will see no results.
-    pub(crate) fn is_split(&self) -> bool {
-        self.part.is_some()
     }
 
     /// The policy that `setup` names.
@@ -77,30 +70,26 @@ impl<'a> Runner<'a> {
         Ok(makespan_engine::run(setup, self.policy(setup)?, observer)?)
     }
 
-    /// Does each trial, of which `tasks` gives the sizes, and returns the results in order. Within
-    /// a study, trials of one `key` must have one result. A split study gets [`Error::Split`].
-    pub(crate) fn each<K: Serialize, T: Send + Serialize + DeserializeOwned>(
+    /// Does each trial that is not saved, and returns all results in order. `tasks` gives their
+    /// sizes, and `planned` whether they are of the study's plan.
+    pub(crate) fn each<T: Send + Serialize + DeserializeOwned>(
         &self,
         tasks: &[u64],
-        key: impl Fn(usize) -> K + Sync,
+        planned: bool,
+        key: impl Fn(usize) -> Key + Sync,
         trial: impl Fn(usize) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        let is_saved = |index| self.saved.is_some_and(|saved| saved.has(&key(index)));
-        let own = match self.part {
-            Some(part) => part.pick(tasks, is_saved),
-            None => (0..tasks.len()).collect(),
-        };
-        let mut left = vec![0; tasks.len()];
-        own.iter().filter(|&&index| !is_saved(index)).for_each(|&index| left[index] = tasks[index]);
-        let results = self.in_parallel(own, &left, |index| {
-            let Some(saved) = self.saved else { return trial(index) };
-            let key = key(index);
-            saved.get(&key).map_or_else(|| saved.keep(&key, || trial(index)), Ok)
+        let all = Vec::from_iter(0..tasks.len());
+        let Some(saved) = self.saved else { return self.in_parallel(all, tasks, trial) };
+        let keys = Vec::from_iter(all.iter().copied().map(key));
+        let left =
+            keys.iter().zip(tasks).map(|(key, &tasks)| if saved.has(key) { 0 } else { tasks });
+        let results = self.in_parallel(all, &Vec::from_iter(left), |index| {
+            let key = &keys[index];
+            saved.get(key).map_or_else(|| saved.keep(key, planned, || trial(index)), Ok)
         });
-        let flushed = self.saved.map_or(Ok(()), Saved::flush);
-        let results = results?;
-        flushed?;
-        if self.is_split() { Err(Error::Split) } else { Ok(results) }
+        let flushed = saved.flush();
+        results.and_then(|results| flushed.map(|()| results))
     }
 
     /// Does the trials listed in `order`, and neither saves nor splits them.

@@ -1,16 +1,15 @@
 //! The trials of a study: each of its variants with each of its seeds.
 
 use makespan_kernel::Stream;
-use makespan_model::Setup;
-use makespan_scenario::Scenario;
-use rayon::prelude::*;
+use makespan_model::Ties;
+use makespan_scenario::{PolicyInfo, Scenario};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::SizeCheck;
-use crate::shard::foresees_chance;
-use crate::{Error, Runner};
+use crate::saved::{Key, Values};
+use crate::{Error, Plan, Records, Runner};
 
 /// A drawn seed has at most 15 digits, all of which a double and a spreadsheet keep.
 const SEED_BITS: u32 = 49;
@@ -28,11 +27,20 @@ pub(crate) fn seed_of(scenario_seed: u64, replication: u32) -> u64 {
     Stream::new(scenario_seed, &format!("replication {replication}")).bits() >> (64 - SEED_BITS)
 }
 
-/// One run of a study, and the key under which it is saved.
-#[derive(Clone, Copy, Debug, Serialize)]
+/// Whether a run will depend on its seed, as far as can be told without doing it.
+pub(crate) fn foresees_chance(scenario: &Scenario) -> bool {
+    let setup = scenario.setup();
+    let has_random_ties = setup.scheduler.ties == Ties::Random;
+    let draws = |policy: &PolicyInfo| policy.is_random || (policy.uses_ties && has_random_ties);
+    makespan_engine::is_random(setup) || scenario.policy().is_some_and(draws)
+}
+
+/// One run of a comparison or a sweep.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Trial {
     /// The index of a comparison's policy or of a sweep's point.
     pub(crate) variant: usize,
+    pub(crate) replication: u32,
     pub(crate) seed: u64,
 }
 
@@ -52,9 +60,9 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    pub(crate) fn of(setup: &Setup) -> Self {
-        let random = makespan_engine::is_random(setup);
-        Self { seed: setup.seed, tasks: setup.task_count(), random }
+    pub(crate) fn of(scenario: &Scenario) -> Self {
+        let setup = scenario.setup();
+        Self { seed: setup.seed, tasks: setup.task_count(), random: foresees_chance(scenario) }
     }
 
     fn runs(self, replications: u32) -> u32 {
@@ -89,61 +97,89 @@ impl Budget {
 #[derive(Debug)]
 pub(crate) struct Experiment {
     pub(crate) variants: Vec<Variant>,
+    /// What each sets in the scenario.
+    pub(crate) values: Vec<Values>,
     pub(crate) replications: u32,
     pub(crate) size_check: SizeCheck,
 }
 
 impl Experiment {
-    /// Runs each variant once and, where chance matters, with each further seed. `scenario_of` gives
-    /// a variant's scenario, and `measure` does a trial.
+    /// Each variant once and, where chance is foreseen, with each further seed.
+    pub(crate) fn plan(&self) -> Result<Plan, Error> {
+        let trials = self.trials(&self.variants)?.into_iter();
+        Ok(trials.map(|trial| (self.key(trial), self.variants[trial.variant].tasks)).collect())
+    }
+
+    /// Has `measure` do the trials at these places in the plan.
+    pub(crate) fn run_part<T: Outcome>(
+        &self,
+        runner: Runner<'_>,
+        places: &[usize],
+        measure: impl Fn(Trial) -> Result<T, Error> + Sync,
+    ) -> Result<(), Error> {
+        let all = self.trials(&self.variants)?;
+        let trials = places.iter().map(|&place| all[place]).collect();
+        self.run_trials(runner, trials, true, &measure).map(drop)
+    }
+
+    /// Has `measure` do the plan, and the replications of variants that used chance unforeseen.
     pub(crate) fn run<T: Outcome>(
         &self,
         runner: Runner<'_>,
-        scenario_of: impl Fn(usize) -> Result<Scenario, Error> + Sync,
         measure: impl Fn(Trial) -> Result<T, Error> + Sync,
     ) -> Result<Vec<(Trial, T)>, Error> {
-        let run_all = |trials: Vec<Trial>| -> Result<Vec<(Trial, T)>, Error> {
-            let tasks =
-                Vec::from_iter(trials.iter().map(|trial| self.variants[trial.variant].tasks));
-            let outcomes =
-                runner.each(&tasks, |index| trials[index], |index| measure(trials[index]))?;
-            Ok(trials.into_iter().zip(outcomes).collect())
-        };
-
-        let mut foreseen = self.variants.clone();
-        if runner.is_split() {
-            // A shard sees no outcomes, so it must guess which policies use chance.
-            foreseen.par_iter_mut().enumerate().try_for_each(|(index, variant)| {
-                variant.random =
-                    variant.random || foresees_chance(runner, scenario_of(index)?.setup())?;
-                Ok::<_, Error>(())
-            })?;
-        }
-        let mut outcomes = run_all(self.trials(&foreseen)?)?;
-
-        let mut found = foreseen.clone();
+        let mut outcomes = self.run_trials(runner, self.trials(&self.variants)?, true, &measure)?;
+        let mut found = self.variants.clone();
         for (trial, outcome) in &outcomes {
             found[trial.variant].random |= outcome.used_chance();
         }
         let mut further = self.trials(&found)?;
-        further.retain(|trial| {
-            let variant = foreseen[trial.variant];
-            !variant.random && trial.seed != variant.seed
-        });
+        further.retain(|trial| !self.variants[trial.variant].random && trial.replication > 0);
         if !further.is_empty() {
-            outcomes.extend(run_all(further)?);
+            outcomes.extend(self.run_trials(runner, further, false, &measure)?);
         }
         Ok(outcomes)
+    }
+
+    /// The outcomes that `records` hold of each variant, whichever seeds they had.
+    pub(crate) fn recorded<T: Outcome>(&self, records: &Records) -> Result<Vec<(Trial, T)>, Error> {
+        let mut outcomes = Vec::new();
+        for (variant, values) in self.values.iter().enumerate() {
+            for (&Key { replication, seed, .. }, outcome) in records.with(values)? {
+                outcomes.push((Trial { variant, replication, seed }, outcome));
+            }
+        }
+        Ok(outcomes)
+    }
+
+    fn run_trials<T: Outcome>(
+        &self,
+        runner: Runner<'_>,
+        trials: Vec<Trial>,
+        planned: bool,
+        measure: &(impl Fn(Trial) -> Result<T, Error> + Sync),
+    ) -> Result<Vec<(Trial, T)>, Error> {
+        let tasks = Vec::from_iter(trials.iter().map(|trial| self.variants[trial.variant].tasks));
+        let key = |index: usize| self.key(trials[index]);
+        let outcomes = runner.each(&tasks, planned, key, |index| measure(trials[index]))?;
+        Ok(trials.into_iter().zip(outcomes).collect())
+    }
+
+    fn key(&self, Trial { variant, replication, seed }: Trial) -> Key {
+        Key { values: self.values[variant].clone(), replication, seed, ..Key::default() }
     }
 
     fn trials(&self, variants: &[Variant]) -> Result<Vec<Trial>, Error> {
         let mut budget = Budget::new(self.size_check, self.replications);
         variants.iter().try_for_each(|&variant| budget.add(variant))?;
-        let of_variant = |(index, variant): (usize, &Variant)| {
-            let seeds = seeds(variant.seed, variant.runs(self.replications));
-            seeds.into_iter().map(move |seed| Trial { variant: index, seed })
-        };
-        Ok(variants.iter().enumerate().flat_map(of_variant).collect())
+        let mut trials = Vec::new();
+        for (index, variant) in variants.iter().enumerate() {
+            for replication in 0..variant.runs(self.replications) {
+                let seed = seed_of(variant.seed, replication);
+                trials.push(Trial { variant: index, replication, seed });
+            }
+        }
+        Ok(trials)
     }
 }
 

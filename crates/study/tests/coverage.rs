@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use makespan_engine::Summary;
 use makespan_kernel::Stream;
 use makespan_scenario::Scenario;
 use makespan_stats::{Family, Law};
-use makespan_study::{Calibration, Estimate, Metric, Ranking, Runner, Sweep, compare};
-use serde_json::json;
+use makespan_study::{Calibration, Estimate, Metric, Ranking, Runner, Study, Sweep, compare};
 
 fn scenario(text: &str, seed: u64) -> Scenario {
     let infos =
@@ -65,10 +63,9 @@ fn sweeps_cover_skewed_means_and_rare_unfinished_tasks() {
         time_to_repair = 1
         [[users]]
         workload = { kind = "random", count = 1, work = { law = "exponential", mean = 1 } }"#;
-    let describe = |_: &Scenario, run: &Summary| json!({ "makespan": run.all.makespan(), "unfinished": run.all.unfinished() });
     assert_covered(200, |runner, seed| {
         let sweep = Sweep::new(&scenario(text, seed), &["hosts.h.speed=1,4".into()], None, None);
-        let ranking = sweep.unwrap().run(runner, describe).unwrap().ranking;
+        let ranking = sweep.unwrap().run(runner).unwrap().ranking;
         let unfinished = ranking.index_of(Metric::UNFINISHED).unwrap();
         // The task's end races the failure, and the run lasts until the first of them.
         let [slow, fast] = [1.0, 4.0].map(|speed| 1.0 / (speed + 1.0 / 19.0));

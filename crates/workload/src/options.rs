@@ -38,7 +38,7 @@ impl From<Limits> for ReadOptions {
 /// files must be read as they were when it was recorded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rules {
-    /// Those of release 1, for the traces that it recorded.
+    /// Those of release 1, for the traces and the shards that it saved.
     Release1,
     /// Those of `docs/inputs.md`.
     #[default]

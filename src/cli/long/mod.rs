@@ -2,18 +2,12 @@
 
 mod merge;
 mod request;
-mod sbatch;
-mod slurm;
-mod squeue;
-
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 use clap::Args;
 use makespan_report::Document;
-use makespan_report::words::{count, counted};
 use makespan_scenario::Scenario;
-use makespan_study::{Header, Plan, Runner, Saved, Shard};
+use makespan_study::{Header, LongStudy, Notice, Shard, SlurmOptions, Study, remove_saved_runs};
+use serde::Serialize;
 use serde_json::json;
 
 use super::context::Context;
@@ -21,11 +15,6 @@ use super::{Result, tell, warn};
 use crate::Error;
 pub(super) use merge::Merge;
 pub(super) use request::Request;
-
-/// A study, which may be asked for its runs before it is asked for its result.
-trait Study<T>: Fn(Runner<'_>) -> Outcome<T> {}
-impl<T, F: Fn(Runner<'_>) -> Outcome<T>> Study<T> for F {}
-type Outcome<T> = std::result::Result<T, makespan_study::Error>;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "On many machines")]
@@ -45,133 +34,88 @@ pub(super) struct Split {
     sbatch: Vec<String>,
 }
 
-/// Where the runs of a study with `--out` are kept.
-fn saved_in(out: &Path) -> PathBuf {
-    out.join("saved")
-}
-
 impl Context<'_> {
     /// Does a study, saving its runs under `--out`. A shard or a submission has no result.
-    pub(super) fn long_study<T>(
+    pub(super) fn long_study<S: Study>(
         &self,
         scenario: &Scenario,
         split: &Split,
-        study: impl Fn(Runner<'_>) -> Outcome<T>,
-    ) -> Result<Option<T>> {
-        if let Some(shards) = &self.request.merging {
-            return shards.merge(self, scenario, study).map(Some);
+        study: &S,
+    ) -> Result<Option<S::Output>> {
+        let (request, out) = (&self.request, self.shared.out.as_deref());
+        if let Some(shards) = &request.merging {
+            let result = self.study(|runner| shards.merge(study, scenario, runner, out))?;
+            if let Some(header) = shards.own_header() {
+                _ = request.finished.set(header);
+            }
+            return Ok(Some(result));
         }
         let is_split = split.slurm || split.shard.is_some();
-        let Some(out) = &self.shared.out else {
+        let unsaved = || self.study(|runner| study.run(runner)).map(Some);
+        let Some(out) = out else {
             if is_split {
                 return Err(Error::bad_input("--shard and --slurm need --out DIR to save runs in"));
             }
-            return self.study(study).map(Some);
+            return unsaved();
         };
-        let header = match self.request.header(scenario) {
-            Err(why) if !is_split => {
-                warn(&format!("this study cannot be resumed, since {why}"));
-                return self.study(study).map(Some);
+        let header = match Header::new(&request.arguments, &request.path, scenario) {
+            Ok(header) => header,
+            Err(why) if is_split => {
+                return Err(Error::bad_input(format!("this study cannot be split, since {why}")));
             }
-            header => header.map_err(|why| {
-                Error::bad_input(format!("this study cannot be split, since {why}"))
-            })?,
+            Err(why) => {
+                warn(&format!("this study cannot be resumed, since {why}"));
+                return unsaved();
+            }
         };
+        let long = LongStudy { study, header: &header, out, notify: &notify };
         if split.slurm {
-            slurm::submit(self, scenario, header, out, split, study).map(|()| None)
+            let threads = self.shared.jobs.map(u16::from);
+            let options =
+                SlurmOptions { shards: split.shards, threads, sbatch: split.sbatch.clone() };
+            let submission = long.submission(options).map_err(Error::of_study)?;
+            self.clear_results(scenario)?;
+            self.show_part(&submission.submit().map_err(Error::of_study)?).map(|()| None)
         } else if let Some(shard) = split.shard {
-            self.run_shard(scenario, header, out, shard, study).map(|()| None)
+            let job = long.shard(shard).map_err(Error::of_study)?;
+            // A submission has done this for all its shards.
+            if !job.was_submitted() {
+                self.clear_results(scenario)?;
+            }
+            self.show_part(&self.study(|runner| job.run(runner))?).map(|()| None)
         } else {
-            let saved = resume(&header, out)?;
-            self.whole_study(header, &saved, study).map(Some)
+            let result = self.study(|runner| long.run(runner))?;
+            _ = request.finished.set(header);
+            Ok(Some(result))
         }
     }
 
     /// Removes the saved runs of a study once all its results are written.
     pub(super) fn finish(&self, written: Result) -> Result {
-        if let (Ok(()), Some(out), Some(header)) =
-            (&written, &self.shared.out, self.request.finished.get())
-        {
-            Saved::remove(&saved_in(out), header);
+        written?;
+        if let (Some(out), Some(header)) = (&self.shared.out, self.request.finished.get()) {
+            remove_saved_runs(out, header);
         }
-        written
-    }
-
-    fn whole_study<T>(&self, header: Header, saved: &Saved, study: impl Study<T>) -> Result<T> {
-        let result = self.study(|runner| study(runner.saving(saved)))?;
-        _ = self.request.finished.set(header);
-        Ok(result)
+        Ok(())
     }
 
     fn clear_results(&self, scenario: &Scenario) -> Result {
         self.folder()?.map_or(Ok(()), |folder| folder.clear(scenario))
     }
 
-    fn survey<T>(&self, saved: &Saved, study: impl Study<T>) -> Result<Plan> {
-        self.study(|runner| Plan::survey(runner.saving(saved), study))
-    }
-
-    fn run_shard<T>(
-        &self,
-        scenario: &Scenario,
-        header: Header,
-        out: &Path,
-        shard: Shard,
-        study: impl Study<T>,
-    ) -> Result {
-        if slurm::submitted_study().is_some_and(|submitted| submitted != header.study) {
-            return Err(Error::bad_input(
-                "the scenario, a data file or the program has changed since this job was submitted",
-            ));
-        }
-        let header = Header { shard: Some(shard.index), shards: Some(shard.count), ..header };
-        let saved = resume(&header, out)?;
-        let plan = self.survey(&saved, &study)?;
-        // A submission has done this for all its shards.
-        if slurm::submitted_study().is_none() {
-            self.clear_results(scenario)?;
-        }
-        // Even if no run ends, `merge` can then name this shard.
-        saved.sync().map_err(Error::of_study)?;
-        let runs = self.study(|runner| plan.run(shard, runner.saving(&saved), study))?;
+    /// Prints what a shard or a submission has done.
+    fn show_part(&self, done: &(impl ToString + Serialize)) -> Result {
         let mut account = Document::default();
-        account.say(format!(
-            "Shard {shard} is saved, with {} of {}. Once all are, `merge` gives the results.",
-            count(runs as u64),
-            counted(plan.runs() as u64, "run"),
-        ));
-        self.show(&account, &json!({ "shard": shard.index, "shards": shard.count, "runs": runs }))
+        for line in done.to_string().lines() {
+            account.say(line);
+        }
+        self.show(&account, &json!(done))
     }
 }
 
-/// Opens the saved runs under `out`, and says what is there.
-fn resume(header: &Header, out: &Path) -> Result<Saved> {
-    let folder = saved_in(out);
-    let saved = Saved::open(header, std::slice::from_ref(&folder), Some(&folder));
-    let saved = saved.map_err(Error::of_study)?;
-    if saved.found() > 0 {
-        let runs = counted(saved.found() as u64, "saved run");
-        tell(&format!("Resuming with {runs} from {}.", folder.display()));
-    } else if Saved::has_others(&folder, &header.study).map_err(Error::of_study)? {
-        tell(&format!(
-            "The runs in {} are not reused: their scenario, data, options or program differ.",
-            folder.display()
-        ));
+fn notify(notice: Notice) {
+    match notice {
+        Notice::Note(sentences) => tell(&sentences),
+        Notice::Warning(clause) => warn(&clause),
     }
-    Ok(saved)
-}
-
-/// Such as `shards 1-3,7 of 8`.
-fn named(shards: &BTreeSet<u32>, count: u32) -> String {
-    format!("shard{} {} of {count}", if shards.len() == 1 { "" } else { "s" }, ranges(shards))
-}
-
-/// Such as `1-3,7`.
-fn ranges(numbers: &BTreeSet<u32>) -> String {
-    let numbers = Vec::from_iter(numbers.iter().copied());
-    let range = |range: &[u32]| match range {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => range[0].to_string(),
-    };
-    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
 }

@@ -166,8 +166,8 @@ fn a_newer_format_is_refused_by_name() {
     let desk = Desk::new();
     break_off(&desk, SWEEP);
     let file = &files(&desk.path("out/saved"))[0];
-    fs::write(file, "makespan saved runs 2\nanything").unwrap();
+    fs::write(file, "makespan saved runs 3\nanything").unwrap();
     for command in [&format!("{SWEEP} --out out"), "merge out"] {
-        desk.refuses(command, &["has format 2", "only format 1", "upgrade"]);
+        desk.refuses(command, &["has format 3", "up to format 2", "upgrade"]);
     }
 }

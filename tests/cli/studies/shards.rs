@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{GAME, SWEEP, assert_same_results, simulated_tasks, write_listed};
-use crate::support::{Desk, assert_says, exits, files, repository};
+use crate::support::{Desk, assert_says, exits, files};
 
 #[test]
 fn shards_do_each_run_once_and_merge_to_the_local_result() {
@@ -130,6 +130,4 @@ fn what_cannot_be_split_or_merged_is_refused() {
     desk.refuses(&format!("{GAME} {crowd} --shard 1/2 --out out"), &searched);
     desk.refuses("merge out nowhere", &["no shard in nowhere", "nothing to merge"]);
     desk.refuses("merge out --set seed=2", &["--set"]);
-    desk.copy(&repository().join("crates/study/tests/saved"), "old/saved");
-    desk.refuses("merge old", &["game two.toml", "made by the program 0.1.0+1.00000000"]);
 }

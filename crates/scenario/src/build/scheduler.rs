@@ -20,7 +20,9 @@ pub(super) fn build(
 ) -> Result<SchedulerSpec> {
     let chosen = keys.policy.place().clone();
     let wanted = canonical(&keys.policy);
-    let Some(policy) = policies.iter().find(|policy| canonical(&policy.name) == wanted) else {
+    let known = policies.iter().find(|policy| canonical(&policy.name) == wanted);
+    let stand_in = context.is_recorded.then(|| stand_in(keys));
+    let Some(policy) = known.or(stand_in.as_ref()) else {
         let error = chosen.error(format!("unknown policy `{}`", *keys.policy));
         return Err(error.suggest(&wanted, policies.iter().map(|policy| policy.name.as_str())));
     };
@@ -61,6 +63,17 @@ pub(super) fn build(
     })
 }
 
+/// A policy that another build had, and which is taken to use whatever `keys` give it.
+fn stand_in(keys: &SchedulerKeys) -> PolicyInfo {
+    PolicyInfo {
+        name: keys.policy.trim().to_owned(),
+        uses_ties: keys.ties.is_some(),
+        uses_order: keys.order.is_some(),
+        uses_plan: keys.plan.is_some(),
+        ..PolicyInfo::default()
+    }
+}
+
 /// The value of `key`. Its default is written out where it has an effect.
 fn setting<W: Word + Default>(key: &mut Option<At<W>>, has_effect: bool, place: &Place) -> W {
     if !has_effect {
@@ -69,7 +82,7 @@ fn setting<W: Word + Default>(key: &mut Option<At<W>>, has_effect: bool, place: 
     **key.get_or_insert_with(|| At::implied(W::default(), place))
 }
 
-/// The policy's parameters, checked. Their defaults are written out in `keys`.
+/// The policy's parameters, checked unless another build has. Defaults are written out in `keys`.
 fn params(
     keys: &mut SchedulerKeys,
     policy: &PolicyInfo,
@@ -80,7 +93,7 @@ fn params(
     let params = &mut keys.params.get_or_insert(OpenTable(Vec::new())).0;
     let declared = |key: &str| policy.params.iter().find(|parameter| parameter.name() == key);
     params.retain(|(entry, value)| declared(&entry.key).is_some() || is_current(value.place()));
-    for (entry, value) in params.iter() {
+    for (entry, value) in params.iter().filter(|_| !context.is_recorded) {
         let (name, key) = (&policy.name, &entry.key);
         let Some(parameter) = declared(key) else {
             let error = entry.place.error(format!("policy `{name}` has no parameter `{key}`"));

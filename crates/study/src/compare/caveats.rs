@@ -30,9 +30,7 @@ impl Comparison {
     fn caveats_of_runs(&self) -> Vec<Caveat> {
         let mut caveats = Vec::new();
         if (0..self.standings.len()).any(|policy| self.ranking.unfinished(policy) > 0.0) {
-            let message = "Some tasks are unfinished. The means leave out those that were rejected, \
-                           failed or got stuck, and count those that were killed as ending there.";
-            caveats.push(Caveat::new(CaveatKind::UnfinishedTasks, message));
+            caveats.push(Caveat::unfinished_in_means());
         }
         if self.ranking.work_differs() {
             let message = "The policies did not get the same tasks done, \

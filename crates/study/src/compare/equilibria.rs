@@ -4,10 +4,14 @@ use makespan_scenario::Scenario;
 
 use super::{Comparison, Standing, variants};
 use crate::error::SizeCheck;
+use crate::metric::find_metric;
 use crate::ranking::{Errors, Samples};
-use crate::{BoundKind, Error, Game, GameOptions, Metric, Ranking, Runner, seeds};
+use crate::saved::policy_values;
+use crate::{
+    BoundKind, Error, Game, GameOptions, GameStudy, Metric, Plan, Ranking, Records, Runner, Study,
+};
 
-/// Solves the users' game under each policy, and ranks them by what the average player then gets.
+/// Runs a whole [`EquilibriumStudy`].
 pub fn compare_equilibria(
     runner: Runner<'_>,
     scenario: &Scenario,
@@ -15,41 +19,113 @@ pub fn compare_equilibria(
     replications: Option<u32>,
     by: Option<&str>,
 ) -> Result<Comparison, Error> {
-    let overrides = Vec::from_iter(replications.map(|count| format!("game.replications={count}")));
-    let (given, scenario) = (scenario, scenario.with(&overrides)?);
-    let unit = scenario.game()?.payoff.unit();
-    let by = by.unwrap_or("equilibrium");
-    // A wrong name is refused before anything is simulated.
-    crate::metric::find_metric(&metrics(unit, true), by)?;
-    let play = |variant: &Scenario| Game::play(runner, variant, GameOptions::default());
-    let variants = variants(&scenario, policies)?;
-    let mut tasks: u128 = 0;
-    for variant in &variants {
-        tasks = tasks.saturating_add(Game::table_tasks(runner, variant)?);
-    }
-    let remedy = "ask for fewer policies, replications or `game.strategies`";
-    SizeCheck { limits: scenario.limits(), study: "comparison", remedy }.tasks(tasks)?;
-    let games = variants.iter().map(play).filter(|game| !matches!(game, Err(Error::Split)));
-    let games: Vec<Game> = games.collect::<Result<_, _>>()?;
-    if runner.is_split() {
-        return Err(Error::Split);
-    }
-    let replications = games.iter().map(|game| game.replications).max().unwrap_or(1);
-    let complete = games.iter().all(|game| game.analysis.complete);
-    let redraws = Errors::needed(games.len() * games.len().saturating_sub(1) / 2);
+    EquilibriumStudy::new(scenario, policies, replications, by)?.run(runner)
+}
 
-    let standing = |(policy, game): (&String, Game)| {
-        let values = game.averages().map(|average| vec![average]).into();
-        let errors = game.errors(redraws).map_or_else(Vec::new, Vec::from);
-        let samples = Samples { values, random: game.random, errors, bounds: bounds(&game) };
-        (samples, Standing { game: Some(game), ..Standing::new(runner, policy) })
-    };
-    let (samples, standings) = policies.iter().zip(games).map(standing).unzip();
-    let seeds = seeds(scenario.setup().seed, replications);
-    let metrics = metrics(unit, complete);
-    let by = crate::metric::find_metric(&metrics, by)?;
-    let ranking = Ranking::new(metrics, by, seeds, samples);
-    Ok(Comparison::new(given, standings, ranking))
+/// The users' game under each of some policies, which rank by what the average player then gets.
+#[derive(Debug)]
+pub struct EquilibriumStudy {
+    scenario: Scenario,
+    policies: Vec<String>,
+    games: Vec<GameStudy>,
+    /// That of the payoff.
+    unit: &'static str,
+    by: String,
+    size_check: SizeCheck,
+}
+
+impl EquilibriumStudy {
+    /// The policies will be ranked by the metric with the key `by`.
+    pub fn new(
+        scenario: &Scenario,
+        policies: &[String],
+        replications: Option<u32>,
+        by: Option<&str>,
+    ) -> Result<Self, Error> {
+        let overrides = replications.map(|count| format!("game.replications={count}"));
+        let replicated = scenario.with(overrides.as_slice())?;
+        let unit = replicated.game()?.payoff.unit();
+        let by = by.unwrap_or("equilibrium").to_owned();
+        // A wrong name is refused before anything is simulated.
+        find_metric(&metrics(unit, true), &by)?;
+        let mut games = Vec::new();
+        for (policy, variant) in policies.iter().zip(variants(&replicated, policies)?) {
+            let game = GameStudy::new(&variant, GameOptions::default())?;
+            games.push(game.saved_under(policy_values(policy)));
+        }
+        let remedy = "ask for fewer policies, replications or `game.strategies`";
+        let size_check = SizeCheck { limits: scenario.limits(), study: "comparison", remedy };
+        Ok(Self {
+            scenario: scenario.clone(),
+            policies: policies.to_vec(),
+            games,
+            unit,
+            by,
+            size_check,
+        })
+    }
+
+    fn check_size(&self) -> Result<(), Error> {
+        let mut tasks: u128 = 0;
+        for game in &self.games {
+            tasks = tasks.saturating_add(game.table_tasks()?);
+        }
+        self.size_check.tasks(tasks)
+    }
+
+    fn rank(&self, games: Vec<Game>) -> Result<Comparison, Error> {
+        let seeds = games.iter().map(|game| &game.seeds).max_by_key(|seeds| seeds.len());
+        let seeds = seeds.cloned().unwrap_or_default();
+        let metrics = metrics(self.unit, games.iter().all(|game| game.analysis.complete));
+        let redraws = Errors::needed(games.len() * games.len().saturating_sub(1) / 2);
+        let standing = |(policy, game): (&String, Game)| {
+            let values = game.averages().map(|average| vec![average]).into();
+            let errors = game.errors(redraws).map_or_else(Vec::new, Vec::from);
+            let samples = Samples { values, random: game.random, errors, bounds: bounds(&game) };
+            let standing = Standing::new(policy, game.scenario.as_ref());
+            (samples, Standing { game: Some(game), ..standing })
+        };
+        let (samples, standings) = self.policies.iter().zip(games).map(standing).unzip();
+        let by = find_metric(&metrics, &self.by)?;
+        Ok(Comparison::new(&self.scenario, standings, Ranking::new(metrics, by, seeds, samples)))
+    }
+}
+
+impl Study for EquilibriumStudy {
+    type Output = Comparison;
+
+    fn plan(&self) -> Result<Plan, Error> {
+        self.check_size()?;
+        let mut plan = Plan::default();
+        for game in &self.games {
+            plan.append(game.plan()?);
+        }
+        Ok(plan)
+    }
+
+    fn run_part(&self, runner: Runner<'_>, places: &[usize]) -> Result<(), Error> {
+        let mut first = 0;
+        for game in &self.games {
+            let own = first..first + game.plan()?.size();
+            let places = places.iter().filter(|place| own.contains(place));
+            game.run_part(runner, &Vec::from_iter(places.map(|place| place - first)))?;
+            first = own.end;
+        }
+        Ok(())
+    }
+
+    fn run(&self, runner: Runner<'_>) -> Result<Comparison, Error> {
+        self.check_size()?;
+        let games = self.games.iter().map(|game| game.run(runner));
+        self.rank(games.collect::<Result<_, _>>()?)
+    }
+
+    fn of_records(&self, records: &Records) -> Result<Comparison, Error> {
+        let games = self.games.iter().map(|game| game.of_records(records));
+        let mut comparison = self.rank(games.collect::<Result<_, _>>()?)?;
+        records.qualify(&mut comparison.caveats);
+        Ok(comparison)
+    }
 }
 
 /// How the true value of each of the [`metrics`] stands to that of the equilibria found.

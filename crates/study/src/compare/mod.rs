@@ -4,16 +4,17 @@ mod caveats;
 mod equilibria;
 mod json;
 
-use makespan_model::Setup;
+use makespan_model::{METRICS, Setup};
 use makespan_scenario::Scenario;
 
 use crate::error::SizeCheck;
 use crate::metric::Features;
 use crate::ranking::Samples;
 use crate::runner::REPLICATIONS;
+use crate::saved::{PolicyRecord, policy_values};
 use crate::trials::{Experiment, Outcome, Paired, Trial, Variant};
-use crate::{Caveat, Error, Game, Metric, Ranking, Runner, WAIT_QUANTILES};
-pub use equilibria::compare_equilibria;
+use crate::{Caveat, Error, Game, Metric, Plan, Ranking, Records, Runner, Study, WAIT_QUANTILES};
+pub use equilibria::{EquilibriumStudy, compare_equilibria};
 pub use json::Difference;
 
 /// Several policies on the same scenario.
@@ -42,23 +43,13 @@ pub struct Standing {
     pub game: Option<Game>,
 }
 
-/// The figures of one run.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-struct Measured {
-    /// In the order of the table of metrics.
-    values: Vec<Option<f64>>,
-    /// The quantiles of the waits.
-    waits: Vec<f64>,
-    used_chance: bool,
-}
-
-impl Outcome for Measured {
+impl Outcome for PolicyRecord {
     fn used_chance(&self) -> bool {
         self.used_chance
     }
 }
 
-/// Runs the scenario under each policy, and ranks them by the metric with the key `by`.
+/// Runs a whole [`PolicyStudy`].
 pub fn compare(
     runner: Runner<'_>,
     scenario: &Scenario,
@@ -66,53 +57,108 @@ pub fn compare(
     replications: Option<u32>,
     by: Option<&str>,
 ) -> Result<Comparison, Error> {
-    let by = Features::of(scenario.setup()).metric(by)?;
-    let variants = variants(scenario, policies)?;
-    let experiment = Experiment {
-        variants: variants.iter().map(|variant| Variant::of(variant.setup())).collect(),
-        replications: replications.unwrap_or(REPLICATIONS).max(1),
-        size_check: SizeCheck {
-            limits: scenario.limits(),
-            study: "comparison",
-            remedy: "ask for fewer policies or replications",
-        },
-    };
-    let run = |Trial { variant, seed }| {
-        measure(runner, &Setup { seed, ..variants[variant].setup().clone() })
-    };
-    let trials = experiment.run(runner, |variant| Ok(variants[variant].clone()), run)?;
-    Ok(Comparison::of_trials(runner, scenario, policies, by, &trials))
+    PolicyStudy::new(scenario, policies, replications, by)?.run(runner)
+}
+
+/// A scenario under each of some policies, checked and ready to run.
+#[derive(Debug)]
+pub struct PolicyStudy {
+    scenario: Scenario,
+    policies: Vec<String>,
+    variants: Vec<Scenario>,
+    by: Metric,
+    experiment: Experiment,
+}
+
+impl PolicyStudy {
+    /// The policies will be ranked by the metric with the key `by`.
+    pub fn new(
+        scenario: &Scenario,
+        policies: &[String],
+        replications: Option<u32>,
+        by: Option<&str>,
+    ) -> Result<Self, Error> {
+        let by = Features::of(scenario.setup()).metric(by)?;
+        let variants = variants(scenario, policies)?;
+        let experiment = Experiment {
+            variants: variants.iter().map(Variant::of).collect(),
+            values: policies.iter().map(|policy| policy_values(policy)).collect(),
+            replications: replications.unwrap_or(REPLICATIONS).max(1),
+            size_check: SizeCheck {
+                limits: scenario.limits(),
+                study: "comparison",
+                remedy: "ask for fewer policies or replications",
+            },
+        };
+        Ok(Self {
+            scenario: scenario.clone(),
+            policies: policies.to_vec(),
+            variants,
+            by,
+            experiment,
+        })
+    }
+
+    fn measure(&self, runner: Runner<'_>, trial: Trial) -> Result<PolicyRecord, Error> {
+        let setup = Setup { seed: trial.seed, ..self.variants[trial.variant].setup().clone() };
+        let summary = runner.run(&setup, None)?;
+        let totals = summary.totals();
+        let defined = |metric: &Metric| Some((metric.key.to_owned(), metric.of(&totals)?));
+        Ok(PolicyRecord {
+            metrics: METRICS.iter().filter_map(defined).collect(),
+            waits: totals.wait_quantiles(WAIT_QUANTILES),
+            used_chance: summary.used_chance,
+        })
+    }
+}
+
+impl Study for PolicyStudy {
+    type Output = Comparison;
+
+    fn plan(&self) -> Result<Plan, Error> {
+        self.experiment.plan()
+    }
+
+    fn run_part(&self, runner: Runner<'_>, places: &[usize]) -> Result<(), Error> {
+        self.experiment.run_part(runner, places, |trial| self.measure(runner, trial))
+    }
+
+    fn run(&self, runner: Runner<'_>) -> Result<Comparison, Error> {
+        let trials = self.experiment.run(runner, |trial| self.measure(runner, trial))?;
+        Ok(Comparison::of_trials(self, &trials))
+    }
+
+    fn of_records(&self, records: &Records) -> Result<Comparison, Error> {
+        let mut comparison = Comparison::of_trials(self, &self.experiment.recorded(records)?);
+        records.qualify(&mut comparison.caveats);
+        Ok(comparison)
+    }
 }
 
 impl Comparison {
     /// What these trials show, whichever seeds they had.
-    fn of_trials(
-        runner: Runner<'_>,
-        scenario: &Scenario,
-        policies: &[String],
-        by: Metric,
-        trials: &[(Trial, Measured)],
-    ) -> Self {
+    fn of_trials(study: &PolicyStudy, trials: &[(Trial, PolicyRecord)]) -> Self {
+        let PolicyStudy { scenario, policies, variants, by, .. } = study;
         let trials = trials.iter().map(|(trial, run)| (*trial, run));
         let Paired { seeds, outcomes } = Paired::new(policies.len(), trials);
-        let metrics = makespan_model::METRICS.to_vec();
-        let samples = |runs: &Vec<&Measured>| {
-            Samples::of_runs(runs, metrics.len(), |run, metric| *run.values.get(metric)?)
-        };
+        let metrics = METRICS.to_vec();
+        let read =
+            |run: &PolicyRecord, metric: usize| run.metrics.get(metrics[metric].key).copied();
+        let samples = |runs: &Vec<&PolicyRecord>| Samples::of_runs(runs, metrics.len(), read);
         let samples = outcomes.iter().map(samples).collect();
-        let standing = |(policy, runs): (&String, &Vec<&Measured>)| Standing {
+        let standing = |(variant, runs): (usize, &Vec<&PolicyRecord>)| Standing {
             waits: mean_quantiles(runs),
-            ..Standing::new(runner, policy)
+            ..Standing::new(&policies[variant], Some(&variants[variant]))
         };
-        let standings = policies.iter().zip(&outcomes).map(standing).collect();
-        Self::new(scenario, standings, Ranking::new(metrics, by, seeds, samples))
+        let standings = outcomes.iter().enumerate().map(standing).collect();
+        Self::new(scenario, standings, Ranking::new(metrics, *by, seeds, samples))
     }
 }
 
 impl Standing {
-    fn new(runner: Runner<'_>, name: &str) -> Self {
-        let policy = runner.policies.iter().find(|policy| policy.name() == name);
-        let namesake = policy.and_then(|policy| makespan_broker::policy_info(policy).namesake);
+    /// `variant` is the scenario under that policy.
+    fn new(name: &str, variant: Option<&Scenario>) -> Self {
+        let namesake = variant.and_then(|variant| variant.policy()?.namesake.clone());
         Self { policy: name.to_owned(), namesake, waits: Vec::new(), game: None }
     }
 }
@@ -132,15 +178,7 @@ fn variants(scenario: &Scenario, policies: &[String]) -> Result<Vec<Scenario>, E
         .collect()
 }
 
-fn measure(runner: Runner<'_>, setup: &Setup) -> Result<Measured, Error> {
-    let summary = runner.run(setup, None)?;
-    let totals = summary.totals();
-    let values = makespan_model::METRICS.iter().map(|metric| metric.of(&totals)).collect();
-    let waits = totals.wait_quantiles(WAIT_QUANTILES);
-    Ok(Measured { values, waits, used_chance: summary.used_chance })
-}
-
-fn mean_quantiles(runs: &[&Measured]) -> Vec<f64> {
+fn mean_quantiles(runs: &[&PolicyRecord]) -> Vec<f64> {
     let mean = |step: usize| {
         let total: Option<f64> = runs.iter().map(|run| run.waits.get(step)).sum();
         Some(total? / runs.len() as f64)

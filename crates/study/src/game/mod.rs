@@ -10,6 +10,7 @@ mod orders;
 mod players;
 mod results;
 mod sampler;
+mod study;
 #[cfg(test)]
 mod tests;
 mod theory;
@@ -19,17 +20,16 @@ mod uncertainty;
 use std::sync::OnceLock;
 
 use makespan_game::{Profile, Search, Shape, TOLERANCE, Table};
-use makespan_model::{Param, PolicyInfo, Setup, User, Workload};
+use makespan_model::{Param, Setup, User, Workload};
 use makespan_scenario::{GameSpec, Payoff, Player, Scenario, Strategy};
 use makespan_stats::Interval;
 
-use crate::error::SizeCheck;
-use crate::{Bounds, Caveat, Error, Runner, bounds_of, seeds};
+use crate::{Bounds, Caveat, Error, Runner, Study, bounds_of};
 pub use analysis::Analysis;
 pub use claims::{CLAIMS, Claim};
 pub(crate) use json::AnalysisJson;
 use results::{Results, mean_costs};
-use sampler::Sampler;
+pub use study::GameStudy;
 pub use theory::{Theoretical, TimeSource};
 
 /// With more profiles than this, a surface lists only one order of identical players.
@@ -125,45 +125,18 @@ impl Game {
         scenario: &Scenario,
         options: GameOptions,
     ) -> Result<Self, Error> {
-        let (setup, spec) = (scenario.setup(), scenario.game()?);
-        let mut sampler = Sampler::new(runner, setup, &spec, size_check(scenario))?;
-        let matchups = if options.search { None } else { sampler.table_matchups()? };
-        let search = match matchups {
-            Some(matchups) => {
-                sampler.play(&matchups)?;
-                None
-            }
-            None if runner.is_split() => {
-                let refusal = "a game that is searched (with --search, or as its table is past the \
-                    limits) cannot be split, since each step depends on the last: \
-                    run it without --shard or --slurm";
-                return Err(Error::Invalid(refusal.to_owned()));
-            }
-            None => Some(sampler.search()?),
-        };
-        let seeds = seeds(setup.seed, sampler.results.replications() as u32);
-        let policy = makespan_broker::policy_info(runner.policy(setup)?);
-        Self::of_results(&policy, scenario, &spec, options, sampler.results, seeds, search)
-    }
-
-    /// How many tasks it takes to fill the table of a scenario's game; 0 if it will be searched.
-    pub(crate) fn table_tasks(runner: Runner<'_>, scenario: &Scenario) -> Result<u128, Error> {
-        let spec = scenario.game()?;
-        let sampler = Sampler::new(runner, scenario.setup(), &spec, size_check(scenario))?;
-        Ok(sampler.table_matchups()?.map_or(0, |matchups| sampler.tasks_after(&matchups)))
+        GameStudy::new(scenario, options)?.run(runner)
     }
 
     /// The game that `results` describe. Unless they come from a `search`, they fill the table.
     fn of_results(
-        policy: &PolicyInfo,
-        scenario: &Scenario,
-        spec: &GameSpec,
-        options: GameOptions,
+        study: &GameStudy,
         results: Results,
         seeds: Vec<u64>,
         search: Option<Search>,
     ) -> Result<Self, Error> {
-        let (setup, players) = (scenario.setup(), &results.players);
+        let (setup, spec) = (study.scenario.setup(), &study.spec);
+        let players = &results.players;
         let mut lone: Vec<Lone> = Vec::new();
         for (player, &twin) in players.twins.iter().enumerate() {
             lone.push(match lone.get(twin) {
@@ -189,8 +162,8 @@ impl Game {
             )));
         }
         let theory = match &table {
-            Some(table) if is_the_papers(policy, setup, spec, &players.twins) => {
-                let theory = theory(&lone[0], table, options)?;
+            Some(table) if is_the_papers(study, &players.twins) => {
+                let theory = theory(&lone[0], table, study.options)?;
                 Some(Theoretical { analysis: theory.analysis.listed(players), ..theory })
             }
             _ => None,
@@ -200,7 +173,7 @@ impl Game {
             label: strategy.label.clone(),
         };
         Ok(Self {
-            scenario: Some(scenario.clone()),
+            scenario: Some(study.scenario.clone()),
             players: spec
                 .players
                 .iter()
@@ -303,17 +276,13 @@ impl Lone {
     }
 }
 
-fn size_check(scenario: &Scenario) -> SizeCheck {
-    let remedy = "list fewer or coarser `game.strategies`, try --search";
-    SizeCheck { limits: scenario.limits(), study: "game", remedy }
-}
-
 /// Whether two identical users, and nobody else, choose their blocks under a policy that
 /// serves the smallest first.
-fn is_the_papers(policy: &PolicyInfo, setup: &Setup, spec: &GameSpec, twins: &[usize]) -> bool {
+fn is_the_papers(GameStudy { scenario, spec, .. }: &GameStudy, twins: &[usize]) -> bool {
+    let setup = scenario.setup();
     (twins, setup.users.len(), spec.payoff) == (&[0, 0], 2, Payoff::FINISH)
         && spec.vary == "block"
-        && policy.serves_smallest_first
+        && scenario.policy().is_some_and(|policy| policy.serves_smallest_first)
         && matches!(setup.users[0].workload, Workload::Matmul(_))
 }
 

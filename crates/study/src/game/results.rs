@@ -10,7 +10,7 @@ use super::{Cell, least};
 use crate::Error;
 
 /// What some players got in one trial, on average over its orders.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Sample {
     /// Infinite for a player with unfinished work.
     pub(super) costs: Vec<f64>,
@@ -70,7 +70,7 @@ impl Results {
     pub(super) fn lone_costs(&self, player: usize) -> Result<Vec<f64>, Error> {
         let cost = |strategy| {
             let samples = self.lone.get(&(self.players.twins[player], strategy));
-            samples.map(|samples| mean_costs(samples)[0]).ok_or_else(missing)
+            samples.map(|samples| mean_costs(samples)[0]).ok_or(Error::MissingRuns)
         };
         (0..self.players.listed_shape.strategies(player)).map(cost).collect()
     }
@@ -95,7 +95,8 @@ impl Results {
     /// The table by name, whose `costs` are worked out from each profile's samples.
     pub(super) fn table(&self, costs: impl Fn(&[Sample]) -> Vec<f64>) -> Result<Table, Error> {
         let shape = &self.players.shape;
-        let row = |profile| self.profiles.get(&profile).map(|it| costs(it)).ok_or_else(missing);
+        let row =
+            |profile| self.profiles.get(&profile).map(|it| costs(it)).ok_or(Error::MissingRuns);
         Ok(Table::new(shape.clone(), shape.profiles().map(row).collect::<Result<_, _>>()?)?)
     }
 
@@ -144,8 +145,4 @@ pub(super) fn mean_costs(samples: &[Sample]) -> Vec<f64> {
         costs.sum::<f64>() / samples.len() as f64
     };
     (0..samples[0].costs.len()).map(mean).collect()
-}
-
-fn missing() -> Error {
-    Error::Invalid("some runs of this game are missing".to_owned())
 }

@@ -1,21 +1,30 @@
 //! Running a game's trials, within the limits.
 
 use makespan_game::{Profile, Search, SearchError, search};
-use makespan_model::{Setup, Totals};
-use makespan_scenario::{GameSpec, Payoff};
+use makespan_model::Totals;
+use makespan_scenario::Payoff;
 
-use super::results::{Results, Sample};
+use super::GameStudy;
+use super::results::Results;
 use super::trials::{Matchup, RunBuilder};
 use crate::error::SizeCheck;
-use crate::{Error, Runner, seeds};
+use crate::saved::{GameRecord, Key};
+use crate::{Error, Plan, Runner, seeds};
 
 /// A search has no known end, so it gets only one part in so many of `limits.study_tasks`.
 const SEARCH_PARTS: u64 = 100;
 
+/// One replication of a matchup.
+#[derive(Clone, Copy)]
+struct Trial {
+    /// Its index among those that are being played.
+    matchup: usize,
+    replication: u32,
+    seed: u64,
+}
+
 pub(super) struct Sampler<'a> {
-    runner: Runner<'a>,
-    setup: &'a Setup,
-    payoff: Payoff,
+    study: &'a GameStudy,
     builder: RunBuilder<'a>,
     size_check: SizeCheck,
     /// Whether seeds are known to matter. A policy of the user's own may show that only in a run.
@@ -24,26 +33,15 @@ pub(super) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub(super) fn new(
-        runner: Runner<'a>,
-        setup: &'a Setup,
-        spec: &'a GameSpec,
-        size_check: SizeCheck,
-    ) -> Result<Self, Error> {
-        if makespan_broker::policy_info(runner.policy(setup)?).uses_plan {
-            let why = "a plan places fixed tasks, so it leaves the players nothing to choose";
-            return Err(Error::Invalid(format!("{why}: use another `scheduler.policy`")));
-        }
-        let builder = RunBuilder::new(runner, setup, spec)?;
-        let results = Results::new(builder.players.clone());
+    pub(super) fn new(study: &'a GameStudy) -> Result<Self, Error> {
+        let builder = RunBuilder::new(&study.scenario, &study.spec)?;
+        let remedy = "list fewer or coarser `game.strategies`, try --search";
         Ok(Self {
-            runner,
-            setup,
-            payoff: spec.payoff,
+            study,
+            size_check: SizeCheck { limits: study.scenario.limits(), study: "game", remedy },
             random: builder.random,
+            results: Results::new(builder.players.clone()),
             builder,
-            size_check,
-            results,
         })
     }
 
@@ -69,13 +67,13 @@ impl<'a> Sampler<'a> {
     }
 
     /// Plays each player alone, and then the profiles that a search asks for.
-    pub(super) fn search(&mut self) -> Result<Search, Error> {
+    pub(super) fn search(&mut self, runner: Runner<'_>) -> Result<Search, Error> {
         let remedy = "list fewer or coarser `game.strategies`";
         self.size_check = SizeCheck { study: "search", remedy, ..self.size_check };
         let shape = self.builder.players.shape.clone();
         let one_round: usize = (0..shape.players()).map(|player| shape.strategies(player)).sum();
         self.size_check.profiles(one_round as u128, "profiles")?;
-        self.play(&self.builder.lone_matchups())?;
+        self.play(runner, &self.builder.lone_matchups())?;
 
         let limits = self.size_check.limits;
         let budget = usize::try_from(limits.profiles).unwrap_or(usize::MAX);
@@ -89,7 +87,7 @@ impl<'a> Sampler<'a> {
                 return Ok(None);
             }
             asked += profiles.len();
-            self.play(&matchups)?;
+            self.play(runner, &matchups)?;
             Ok(profiles.iter().map(|profile| self.results.mean_costs(profile)).collect())
         };
         search(&shape, &starts, budget, oracle).map_err(|error| match error {
@@ -98,46 +96,84 @@ impl<'a> Sampler<'a> {
         })
     }
 
+    /// The trials of `matchups` that can be listed before any is run.
+    pub(super) fn plan(&self, matchups: &[Matchup]) -> Result<Plan, Error> {
+        let planned = |trial: Trial| {
+            (self.key(matchups, trial), self.builder.tasks(&matchups[trial.matchup]))
+        };
+        Ok(self.trials(matchups)?.into_iter().map(planned).collect())
+    }
+
+    /// Runs the trials at these places in that plan.
+    pub(super) fn play_part(
+        &self,
+        runner: Runner<'_>,
+        matchups: &[Matchup],
+        places: &[usize],
+    ) -> Result<(), Error> {
+        let all = self.trials(matchups)?;
+        let trials = Vec::from_iter(places.iter().map(|&place| all[place]));
+        self.run(runner, matchups, &trials, true).map(drop)
+    }
+
     /// Plays each matchup as often as it needs, and adds it to the results.
-    pub(super) fn play(&mut self, matchups: &[Matchup]) -> Result<(), Error> {
-        let mut samples = vec![Vec::new(); matchups.len()];
-        let mut tasks = self.run_missing(matchups, &mut samples)?;
-        if !self.random && samples.iter().flatten().any(|sample| sample.used_chance) {
+    pub(super) fn play(&mut self, runner: Runner<'_>, matchups: &[Matchup]) -> Result<(), Error> {
+        let mut trials = self.trials(matchups)?;
+        let mut records = self.run(runner, matchups, &trials, true)?;
+        if !self.random && records.iter().any(|record| record.used_chance) {
             self.random = true;
-            tasks += self.run_missing(matchups, &mut samples)?;
+            let mut further = self.trials(matchups)?;
+            further.retain(|trial| trial.replication > 0 && !matchups[trial.matchup].sampled);
+            records.extend(self.run(runner, matchups, &further, false)?);
+            trials.extend(further);
         }
-        self.results.simulated_tasks += tasks;
-        for (matchup, samples) in matchups.iter().zip(samples) {
-            self.results.sampled_orders |= matchup.sampled;
-            self.results.add(&matchup.players, samples);
+        let mut by_matchup = vec![Vec::new(); matchups.len()];
+        for (trial, record) in trials.iter().zip(&records) {
+            by_matchup[trial.matchup].push(record);
+        }
+        for (matchup, records) in matchups.iter().zip(by_matchup) {
+            self.study.add(&mut self.results, &matchup.players, &records)?;
         }
         Ok(())
     }
 
-    /// Runs the trials that `samples` lacks, and tells how many tasks they had.
-    fn run_missing(&self, matchups: &[Matchup], samples: &mut [Vec<Sample>]) -> Result<u64, Error> {
+    /// The replications of each matchup, if they are within the limits.
+    fn trials(&self, matchups: &[Matchup]) -> Result<Vec<Trial>, Error> {
         let most = matchups.iter().map(|matchup| self.replications(matchup)).max().unwrap_or(1);
         self.size_check.profiles(most.into(), "replications")?;
         self.size_check.tasks(self.tasks_after(matchups))?;
-        let seeds = seeds(self.setup.seed, most);
-        let (mut trials, mut tasks) = (Vec::new(), Vec::new());
+        let seeds = seeds(self.study.scenario.setup().seed, most);
+        let mut trials = Vec::new();
         for (index, matchup) in matchups.iter().enumerate() {
-            let missing = samples[index].len()..self.replications(matchup) as usize;
-            trials.extend(missing.map(|replication| (index, seeds[replication])));
-            tasks.resize(trials.len(), self.builder.tasks(matchup));
+            for (replication, &seed) in (0..self.replications(matchup)).zip(&seeds) {
+                trials.push(Trial { matchup: index, replication, seed });
+            }
         }
-        let key = |trial: usize| {
-            let (index, seed) = trials[trial];
-            (&self.setup.scheduler.policy, &matchups[index], seed)
+        Ok(trials)
+    }
+
+    fn run(
+        &self,
+        runner: Runner<'_>,
+        matchups: &[Matchup],
+        trials: &[Trial],
+        planned: bool,
+    ) -> Result<Vec<GameRecord>, Error> {
+        let tasks = trials.iter().map(|trial| self.builder.tasks(&matchups[trial.matchup]));
+        let key = |index: usize| self.key(matchups, trials[index]);
+        runner.each(&Vec::from_iter(tasks), planned, key, |index| {
+            let Trial { matchup, seed, .. } = trials[index];
+            self.measure(runner, &matchups[matchup], seed)
+        })
+    }
+
+    fn key(&self, matchups: &[Matchup], Trial { matchup, replication, seed }: Trial) -> Key {
+        let named = |&(player, strategy): &(usize, usize)| {
+            let label = &self.study.spec.players[player].strategies[strategy].label;
+            (self.study.name(player).to_owned(), label.clone())
         };
-        let done = self.runner.each(&tasks, key, |trial| {
-            let (index, seed) = trials[trial];
-            self.sample(&matchups[index], seed)
-        })?;
-        for (&(index, _), sample) in trials.iter().zip(done) {
-            samples[index].push(sample);
-        }
-        Ok(tasks.iter().sum())
+        let strategies = matchups[matchup].players.iter().map(named).collect();
+        Key { values: self.study.values.clone(), strategies, replication, seed }
     }
 
     fn replications(&self, matchup: &Matchup) -> u32 {
@@ -153,21 +189,33 @@ impl<'a> Sampler<'a> {
     }
 
     /// One trial: the mean over the orders of a matchup.
-    fn sample(&self, matchup: &Matchup, seed: u64) -> Result<Sample, Error> {
-        let costs = vec![0.0; matchup.players.len()];
-        let mut sample = Sample { costs, unfinished: 0, used_chance: false };
+    fn measure(
+        &self,
+        runner: Runner<'_>,
+        matchup: &Matchup,
+        seed: u64,
+    ) -> Result<GameRecord, Error> {
+        let mut costs = vec![0.0; matchup.players.len()];
+        let (mut unfinished, mut used_chance) = (0, false);
         for (setup, entries) in self.builder.runs(matchup, seed) {
-            let summary = self.runner.run(&setup, None)?;
+            let summary = runner.run(&setup, None)?;
             let firsts = setup.first_users();
-            for (cost, entry) in sample.costs.iter_mut().zip(entries) {
+            for (cost, entry) in costs.iter_mut().zip(entries) {
                 let totals = summary.totals_of(firsts[entry]..firsts[entry + 1]);
-                *cost += payoff(self.payoff, &totals, &setup.users[entry].name)?;
+                *cost += payoff(self.study.spec.payoff, &totals, &setup.users[entry].name)?;
             }
-            sample.unfinished = sample.unfinished.max(summary.all.unfinished());
-            sample.used_chance |= summary.used_chance;
+            unfinished = unfinished.max(summary.all.unfinished());
+            used_chance |= summary.used_chance;
         }
-        sample.costs.iter_mut().for_each(|cost| *cost /= matchup.orders as f64);
-        Ok(sample)
+        let names = matchup.players.iter().map(|&(player, _)| self.study.name(player).to_owned());
+        let means = costs.into_iter().map(|cost| cost / matchup.orders as f64);
+        Ok(GameRecord {
+            costs: names.zip(means).collect(),
+            unfinished,
+            tasks: self.builder.tasks(matchup),
+            sampled_orders: matchup.sampled,
+            used_chance,
+        })
     }
 }
 

@@ -5,17 +5,16 @@
 
 use std::sync::OnceLock;
 
-use makespan_broker::policy_info;
 use makespan_game::Profile;
 use makespan_model::{Setup, User, Workload};
-use makespan_scenario::GameSpec;
+use makespan_scenario::{GameSpec, Scenario};
 use makespan_workload::{Generator, is_random};
 
 use super::orders;
 use super::players::Players;
+use crate::Error;
 use crate::runner::REPLICATIONS;
-use crate::shard::foresees_chance;
-use crate::{Error, Runner};
+use crate::trials::foresees_chance;
 
 /// Up to so many distinct orders are all played: those of five users who all differ.
 const MOST_ORDERS: usize = 120;
@@ -24,14 +23,13 @@ const MOST_ORDERS: usize = 120;
 const MOST_ORDERS_WITH_CHANCE: usize = 6;
 
 /// Some players with their strategies. With a seed it makes one *trial*: a run in each order.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Matchup {
     /// Each player as listed, ascending, with their strategy.
     pub(super) players: Vec<(usize, usize)>,
     /// How many orders a trial has.
     pub(super) orders: usize,
     /// Whether the seed draws them.
-    #[serde(skip)]
     pub(super) sampled: bool,
 }
 
@@ -64,11 +62,8 @@ pub(super) struct RunBuilder<'a> {
 }
 
 impl<'a> RunBuilder<'a> {
-    pub(super) fn new(
-        runner: Runner<'_>,
-        setup: &'a Setup,
-        spec: &'a GameSpec,
-    ) -> Result<Self, Error> {
+    pub(super) fn new(scenario: &'a Scenario, spec: &'a GameSpec) -> Result<Self, Error> {
+        let setup = scenario.setup();
         let players = Players::new(setup, spec)?;
         let role = |workload, namesakes| Role { workload, namesakes, works: OnceLock::new() };
         let (mut roles, mut namesakes) = (Vec::new(), Vec::<Vec<&User>>::new());
@@ -102,8 +97,8 @@ impl<'a> RunBuilder<'a> {
             namesakes,
             first_roles,
             background,
-            only_ties_matter: policy_info(runner.policy(setup)?).uses_ties,
-            random: random || foresees_chance(runner, setup)?,
+            only_ties_matter: scenario.policy().is_some_and(|policy| policy.uses_ties),
+            random: random || foresees_chance(scenario),
             replications: spec.replications.unwrap_or(REPLICATIONS),
         })
     }

@@ -4,40 +4,58 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::Header;
+use super::{Header, Key};
 use crate::Error;
 
 const NAME: &str = "makespan saved runs ";
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 
 /// The start of a file.
 pub(super) fn opening(header: &Header) -> Vec<u8> {
-    let header = record(|content| rmp_serde::encode::write_named(content, header));
-    [format!("{NAME}{FORMAT}\n").into_bytes(), header].concat()
+    [format!("{NAME}{FORMAT}\n").into_bytes(), framed(&named(header))].concat()
 }
 
-pub(super) fn encode(key: &impl Serialize) -> Vec<u8> {
-    rmp_serde::to_vec(key).expect("a key is plain data")
+/// The record of a trial, which is `planned` unless it is a replication that no plan foresaw.
+pub(super) fn encode<T: Serialize>(trial: &Key, planned: bool, result: &T) -> Vec<u8> {
+    #[derive(Serialize)]
+    struct Record<'a, T> {
+        trial: &'a Key,
+        planned: bool,
+        result: &'a T,
+    }
+    named(&Record { trial, planned, result })
 }
 
-pub(super) fn run(key: &impl Serialize, result: &impl Serialize) -> Vec<u8> {
-    record(|content| {
-        rmp_serde::encode::write(content, key)?;
-        rmp_serde::encode::write(content, result)
-    })
+/// A record without its result.
+#[derive(Deserialize)]
+pub(super) struct Label {
+    pub(super) trial: Key,
+    pub(super) planned: bool,
 }
 
-/// The length and the CRC-32 of what `write` appends, and then that.
-fn record(write: impl FnOnce(&mut Vec<u8>) -> Result<(), rmp_serde::encode::Error>) -> Vec<u8> {
-    let mut record = Vec::with_capacity(256);
-    record.extend_from_slice(&[0; 8]);
-    write(&mut record).expect("what is saved is plain data");
-    let (head, content) = record.split_at_mut(8);
-    head[..4].copy_from_slice(&(content.len() as u32).to_le_bytes());
-    head[4..].copy_from_slice(&crc32fast::hash(content).to_le_bytes());
-    record
+pub(super) fn label(record: &[u8]) -> Result<Label, Error> {
+    rmp_serde::from_slice(record).map_err(undecodable)
+}
+
+pub(super) fn result<T: DeserializeOwned>(record: &[u8]) -> Result<T, Error> {
+    #[derive(Deserialize)]
+    struct Record<T> {
+        result: T,
+    }
+    rmp_serde::from_slice(record).map(|Record { result }| result).map_err(undecodable)
+}
+
+fn named(value: &impl Serialize) -> Vec<u8> {
+    rmp_serde::to_vec_named(value).expect("what is saved is plain data")
+}
+
+/// The length and the CRC-32 of a record, and then the record.
+pub(super) fn framed(record: &[u8]) -> Vec<u8> {
+    let [length, checksum] = [record.len() as u32, crc32fast::hash(record)].map(u32::to_le_bytes);
+    [&length, &checksum, record].concat()
 }
 
 /// A file whose header has been read.
@@ -61,12 +79,12 @@ impl Reader {
             .ok()
             .and_then(|line| line.strip_prefix(NAME)?.strip_suffix('\n')?.parse::<u32>().ok());
         match format {
-            Some(FORMAT) => {
+            Some(format @ 1..=FORMAT) => {
                 let header = reader.record()?.and_then(|bytes| rmp_serde::from_slice(&bytes).ok());
-                Ok(header.map(|header| (header, reader)))
+                Ok(header.map(|header| (Header { format, ..header }, reader)))
             }
             Some(newer) if newer > FORMAT => Err(Error::Invalid(format!(
-                "{} has format {newer}, but this version reads only format {FORMAT}: \
+                "{} has format {newer}, but this version reads only up to format {FORMAT}: \
                  upgrade makespan",
                 path.display()
             ))),
@@ -74,19 +92,13 @@ impl Reader {
         }
     }
 
-    /// The next run's key and result, both encoded. Runs end at the first torn or damaged record.
-    pub(super) fn run(&mut self) -> Result<Option<[Vec<u8>; 2]>, Error> {
-        Ok(self.record()?.and_then(|record| {
-            let mut result = &record[..];
-            rmp_serde::from_read::<_, serde::de::IgnoredAny>(&mut result).ok()?;
-            Some([record[..record.len() - result.len()].to_vec(), result.to_vec()])
-        }))
-    }
-
-    fn record(&mut self) -> Result<Option<Vec<u8>>, Error> {
+    /// The next record. They end at the first that is torn or damaged.
+    pub(super) fn record(&mut self) -> Result<Option<Vec<u8>>, Error> {
         let Some(head) = self.bytes(8)? else { return Ok(None) };
         let [length, checksum] = [0, 1].map(|at| u32::from_le_bytes(head.as_chunks().0[at]));
-        Ok(self.bytes(length)?.filter(|content| crc32fast::hash(content) == checksum))
+        // A crash can leave zeros, which pass for an empty record with its checksum.
+        let is_sound = |record: &Vec<u8>| length > 0 && crc32fast::hash(record) == checksum;
+        Ok(self.bytes(length)?.filter(is_sound))
     }
 
     /// A damaged length may be huge, so memory is taken only as bytes come.
@@ -100,4 +112,8 @@ impl Reader {
 
 pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
     Error::Invalid(format!("cannot read {}: {error}", path.display()))
+}
+
+pub(super) fn undecodable(error: rmp_serde::decode::Error) -> Error {
+    Error::Invalid(format!("a saved run is not in the format that its file names: {error}"))
 }

@@ -1,56 +1,39 @@
 //! Finished runs on disk, by which a study resumes and its shards are merged.
 
 mod format;
+mod header;
 mod journal;
+mod records;
+mod release_one;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 use std::{fs, io};
 
+use makespan_scenario::Scenario;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use crate::{Error, Shard};
-use format::{Reader, encode};
+use crate::{Caveat, CaveatKind, Error};
+use format::{Label, Reader};
+pub use header::Header;
+pub(crate) use header::{executable, program};
 use journal::Journal;
+pub use records::Records;
+pub(crate) use records::{GameRecord, Key, PointRecord, PolicyRecord, Values, policy_values};
 
 const EXTENSION: &str = ".runs";
 
-/// What a file says of its runs: whose they are, and how to ask for the same study again.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Header {
-    /// A digest of all that the results depend on.
-    pub study: String,
-    /// The version and the checksum of the program.
-    pub program: String,
-    /// The command and the options that decide the results.
-    pub arguments: Vec<String>,
-    /// The working directory.
-    pub directory: String,
-    /// The scenario's path from there.
-    pub path: String,
-    /// The scenario as written.
-    pub scenario: String,
-    /// Into how many shards the study is split, if it is.
-    pub shards: Option<u32>,
-    /// Which of those this is. The file that records a submission is none of them.
-    pub shard: Option<u32>,
-    /// The options with which it was submitted to Slurm, if this file records that.
-    pub slurm: Vec<String>,
-    /// When the process began, in microseconds since 1970.
-    pub started: u64,
+/// The headers of the files in `folder`.
+pub(crate) fn headers_in(folder: &Path) -> Result<Vec<Header>, Error> {
+    let read = |name: &String| Ok(Reader::open(&folder.join(name))?.map(|(header, _)| header));
+    names_in(folder)?.iter().map(read).filter_map(Result::transpose).collect()
 }
 
 impl Header {
-    /// The headers of the files in `folder`.
-    pub fn all_in(folder: &Path) -> Result<Vec<Self>, Error> {
-        let read = |name: &String| Ok(Reader::open(&folder.join(name))?.map(|(header, _)| header));
-        names_in(folder)?.iter().map(read).filter_map(Result::transpose).collect()
-    }
-
     /// How the name of its file starts.
     fn prefix(&self) -> String {
         match (self.shard, self.shards) {
@@ -68,45 +51,88 @@ impl Header {
         name.starts_with(&self.study) && !is_sibling
     }
 
-    /// The shard that it belongs to.
-    pub fn part(&self) -> Option<Shard> {
-        Some(Shard { index: self.shard?, count: self.shards? })
+    /// The records of this study in some folders. Its digest keeps out those of other builds.
+    fn records(&self, folders: &[PathBuf]) -> Result<Vec<Vec<u8>>, Error> {
+        let is_own = |other: &Self| other.study == self.study && other.format == self.format;
+        let mut records = Vec::new();
+        for folder in folders {
+            for name in names_in(folder)?.iter().filter(|name| self.needs(name)) {
+                let file = Reader::open(&folder.join(name))?;
+                if let Some((_, mut file)) = file.filter(|(header, _)| is_own(header)) {
+                    while let Some(record) = file.record()? {
+                        records.push(record);
+                    }
+                }
+            }
+        }
+        Ok(records)
     }
 }
 
-/// The saved runs of one study.
-#[derive(Debug)]
-pub struct Saved {
-    runs: HashMap<Vec<u8>, Vec<u8>>,
+impl Records {
+    /// All that another build planned for the study of `header`, or else [`Error::MissingRuns`].
+    pub(crate) fn read(
+        header: &Header,
+        folders: &[PathBuf],
+        scenario: &Scenario,
+    ) -> Result<Self, Error> {
+        let records = Header { shard: None, ..header.clone() }.records(folders)?;
+        let (trials, mut shortcomings) = if header.format == 1 {
+            let migrated = release_one::migrate(header, scenario, &records)?;
+            (migrated.trials, migrated.shortcomings)
+        } else {
+            (planned(header, records)?, Vec::new())
+        };
+        if records::lack_replications(&trials) {
+            shortcomings.push("It made only one replication of some runs in which chance matters.");
+        }
+        let origin = format!("Another build of makespan, {}, made these runs.", header.program);
+        let advice = "Run the study again for the figures of this build.";
+        let message = [vec![origin.as_str()], shortcomings, vec![advice]].concat().join(" ");
+        Ok(Self { trials, caveat: Caveat::new(CaveatKind::OtherBuild, message) })
+    }
+}
+
+/// The records of a plan, if they are as many as `header` says.
+fn planned(header: &Header, records: Vec<Vec<u8>>) -> Result<BTreeMap<Key, Vec<u8>>, Error> {
+    let mut trials = BTreeMap::new();
+    for record in records {
+        let Label { trial, planned } = format::label(&record)?;
+        if planned {
+            trials.insert(trial, record);
+        }
+    }
+    if header.trials == Some(trials.len() as u64) { Ok(trials) } else { Err(Error::MissingRuns) }
+}
+
+/// The runs that this build has saved for one study.
+#[derive(Debug, Default)]
+pub(crate) struct Saved {
+    runs: HashMap<Key, Vec<u8>>,
     journal: Option<Mutex<Journal>>,
     simulated: AtomicUsize,
 }
 
 impl Saved {
     /// Reads the study's runs from the folders `from`, and will add new ones to the folder `to`.
-    pub fn open(header: &Header, from: &[PathBuf], to: Option<&Path>) -> Result<Self, Error> {
-        let mut runs = HashMap::new();
-        for folder in from {
-            for name in names_in(folder)?.iter().filter(|name| header.needs(name)) {
-                let file = Reader::open(&folder.join(name))?;
-                if let Some((_, mut file)) = file.filter(|(own, _)| own.study == header.study) {
-                    while let Some([key, result]) = file.run()? {
-                        runs.insert(key, result);
-                    }
-                }
-            }
-        }
+    pub(crate) fn open(
+        header: &Header,
+        from: &[PathBuf],
+        to: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let keyed = |record: Vec<u8>| Ok((format::label(&record)?.trial, record));
+        let runs = header.records(from)?.into_iter().map(keyed).collect::<Result<_, Error>>()?;
         let journal = to.map(|folder| Mutex::new(Journal::new(folder.to_owned(), header)));
         Ok(Self { runs, journal, simulated: AtomicUsize::new(0) })
     }
 
     /// Whether `folder` has files of other studies than `study`.
-    pub fn has_others(folder: &Path, study: &str) -> Result<bool, Error> {
+    pub(crate) fn has_others(folder: &Path, study: &str) -> Result<bool, Error> {
         Ok(names_in(folder)?.iter().any(|name| !name.starts_with(study)))
     }
 
     /// Removes the files of a study that has its results, but for those of shards.
-    pub fn remove(folder: &Path, header: &Header) {
+    pub(crate) fn remove(folder: &Path, header: &Header) {
         // What stays does no harm.
         let names = names_in(folder).unwrap_or_default();
         for name in names.iter().filter(|name| name.starts_with(&header.prefix())) {
@@ -116,17 +142,17 @@ impl Saved {
     }
 
     /// How many runs were read.
-    pub fn found(&self) -> usize {
+    pub(crate) fn found(&self) -> usize {
         self.runs.len()
     }
 
     /// How many runs have been simulated since.
-    pub fn simulated(&self) -> usize {
+    pub(crate) fn simulated(&self) -> usize {
         self.simulated.load(Ordering::Relaxed)
     }
 
     /// Makes sure that the header and all runs are on the disk.
-    pub fn sync(&self) -> Result<(), Error> {
+    pub(crate) fn sync(&self) -> Result<(), Error> {
         self.journal().map_or(Ok(()), |mut journal| journal.sync())
     }
 
@@ -134,27 +160,24 @@ impl Saved {
         self.journal().map_or(Ok(()), |mut journal| journal.flush())
     }
 
-    pub(crate) fn get<T: DeserializeOwned>(&self, key: &impl Serialize) -> Option<T> {
-        rmp_serde::from_slice(self.result(key)?).ok()
+    pub(crate) fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
+        format::result(self.runs.get(key)?).ok()
     }
 
-    pub(crate) fn has(&self, key: &impl Serialize) -> bool {
-        self.result(key).is_some()
-    }
-
-    fn result(&self, key: &impl Serialize) -> Option<&Vec<u8>> {
-        if self.runs.is_empty() { None } else { self.runs.get(&encode(key)) }
+    pub(crate) fn has(&self, key: &Key) -> bool {
+        self.runs.contains_key(key)
     }
 
     /// Does `run`, and saves its result under `key`.
     pub(crate) fn keep<T: Serialize>(
         &self,
-        key: &impl Serialize,
+        key: &Key,
+        planned: bool,
         run: impl FnOnce() -> Result<T, Error>,
     ) -> Result<T, Error> {
         let start = Instant::now();
         let result = run()?;
-        let record = format::run(key, &result);
+        let record = format::framed(&format::encode(key, planned, &result));
         self.simulated.fetch_add(1, Ordering::Relaxed);
         let work = start.elapsed();
         self.journal().map_or(Ok(()), |mut journal| journal.add(&record, work))?;

@@ -1,10 +1,8 @@
 use super::*;
 
-/// A file of format 1, which was written from the documentation and not by this code.
+/// A file of format 2, which was written from the documentation and not by this code.
 const KEPT: &str = "0123456789abcdef01234567-1of2-format.runs";
 const COSTS: [[f64; 2]; 3] = [[1.5, 0.1], [f64::INFINITY, -0.0], [f64::NAN, 5e-324]];
-
-type Sample = (Vec<f64>, usize, bool);
 
 fn kept_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved")
@@ -12,12 +10,15 @@ fn kept_folder() -> PathBuf {
 
 fn header() -> Header {
     Header {
+        format: 2,
         study: "0123456789abcdef01234567".to_owned(),
         program: "0.1.0+1.00000000".to_owned(),
         arguments: vec!["game".to_owned(), "--set=seed=2".to_owned()],
         directory: "/home/me".to_owned(),
         path: "two.toml".to_owned(),
         scenario: "seed = 1\n".to_owned(),
+        files: Vec::new(),
+        trials: Some(6),
         shards: Some(2),
         shard: Some(1),
         slurm: Vec::new(),
@@ -25,35 +26,47 @@ fn header() -> Header {
     }
 }
 
-fn key(replication: usize) -> impl Serialize {
-    ("fcfs", [([(0, 0), (1, 1)], false)], replication)
+fn of_players<T>(values: [T; 2]) -> BTreeMap<String, T> {
+    ["a", "b"].map(str::to_owned).into_iter().zip(values).collect()
+}
+
+fn key(replication: u32) -> Key {
+    let strategies = of_players(["1", "2 GB"].map(str::to_owned));
+    Key { values: policy_values("fcfs"), strategies, replication, seed: 7 }
 }
 
 /// How many runs the folder yields, all of which must be right to the bit.
 fn sound_runs(folder: &Path) -> usize {
     let saved = Saved::open(&header(), &[folder.to_owned()], None).unwrap();
-    for (replication, costs) in COSTS.iter().enumerate().take(saved.found()) {
-        let (found, unfinished, used_chance): Sample = saved.get(&key(replication)).unwrap();
-        assert_eq!(Vec::from_iter(found.into_iter().map(f64::to_bits)), costs.map(f64::to_bits));
-        assert_eq!((unfinished, used_chance), (replication, true));
+    for (replication, costs) in (0..).zip(COSTS).take(saved.found()) {
+        let found: GameRecord = saved.get(&key(replication)).unwrap();
+        assert_eq!([found.costs["a"], found.costs["b"]].map(f64::to_bits), costs.map(f64::to_bits));
+        assert_eq!((found.unfinished, found.used_chance), (replication.into(), true));
     }
     saved.found()
 }
 
 #[test]
-fn format_1_is_read() {
-    assert_eq!(Header::all_in(&kept_folder()).unwrap(), [header()]);
+fn format_2_is_read() {
+    assert_eq!(headers_in(&kept_folder()).unwrap(), [header()]);
     assert_eq!(sound_runs(&kept_folder()), 3);
 }
 
 #[test]
-fn format_1_is_written() {
+fn format_2_is_written() {
     let folder = tempfile::tempdir().unwrap();
     let saved = Saved::open(&header(), &[], Some(folder.path())).unwrap();
-    for (replication, costs) in COSTS.iter().enumerate() {
-        saved.keep(&key(replication), || Ok((costs, replication, true))).unwrap();
+    for (replication, costs) in (0..).zip(COSTS) {
+        let record = GameRecord {
+            costs: of_players(costs),
+            unfinished: replication.into(),
+            tasks: 9,
+            sampled_orders: false,
+            used_chance: true,
+        };
+        saved.keep(&key(replication), true, || Ok(record)).unwrap();
     }
-    saved.flush().unwrap();
+    saved.sync().unwrap();
     let written = folder.path().join(&names_in(folder.path()).unwrap()[0]);
     assert_eq!(fs::read(written).unwrap(), fs::read(kept_folder().join(KEPT)).unwrap());
 }
@@ -62,13 +75,13 @@ fn format_1_is_written() {
 fn a_cut_or_a_wrong_byte_anywhere_costs_only_the_runs_from_there() {
     let (whole, folder) =
         (fs::read(kept_folder().join(KEPT)).unwrap(), tempfile::tempdir().unwrap());
-    // Eight bytes of length and checksum, a key of 17 and a result of 22.
-    let record = 47;
-    let start = whole.len() - 3 * record;
+    // The three records are of one length.
+    let start = format::opening(&header()).len();
+    let record = (whole.len() - start) / 3;
     for at in 0..whole.len() {
         let mut damaged = whole.clone();
         damaged[at] ^= 0x40;
-        let zeros = [&whole[..at], &[0; 3][..usize::from(whole[at] != 0) * 3]].concat();
+        let zeros = [&whole[..at], &[0; 16][..usize::from(whole[at] != 0) * 16]].concat();
         for bytes in [&whole[..at], &damaged, &zeros] {
             fs::write(folder.path().join(KEPT), bytes).unwrap();
             assert_eq!(sound_runs(folder.path()), at.saturating_sub(start) / record, "at {at}");

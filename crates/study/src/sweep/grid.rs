@@ -1,9 +1,11 @@
 //! The keys that a sweep varies, and the combinations of their values.
 
 use makespan_model::units::{self, Dimension, Unit};
+use makespan_scenario::Scenario;
 
 use crate::Error;
 use crate::error::SizeCheck;
+use crate::saved::Values;
 
 const DIMENSIONS: [Dimension; 6] = {
     use Dimension::{Bandwidth, Data, Power, Speed, Time, Work};
@@ -180,10 +182,11 @@ pub struct Grid {
 
 impl Grid {
     /// Reads each `key=a,b,c`.
-    pub(super) fn parse(arguments: &[String], size_check: SizeCheck) -> Result<Self, Error> {
+    pub(crate) fn new(arguments: &[String], scenario: &Scenario) -> Result<Self, Error> {
         if arguments.is_empty() {
             return Err(Error::Invalid("a sweep needs at least one key to vary".to_owned()));
         }
+        let size_check = super::size_check(scenario);
         let mut variations: Vec<Variation> = Vec::new();
         for argument in arguments {
             let variation = Variation::parse(argument, size_check)?;
@@ -224,6 +227,12 @@ impl Grid {
     pub fn overrides(&self, index: usize) -> Vec<String> {
         let set = |(key, setting): (&str, &Setting)| format!("{key}={}", setting.text);
         self.keys().zip(self.settings(index)).map(set).collect()
+    }
+
+    /// The same as a saved run has them.
+    pub(crate) fn values(&self, index: usize) -> Values {
+        let pair = |(key, setting): (&str, &Setting)| (key.to_owned(), setting.text.clone());
+        self.keys().zip(self.settings(index)).map(pair).collect()
     }
 
     /// Whether the seed is one of the keys.

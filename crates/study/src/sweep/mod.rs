@@ -4,16 +4,15 @@ mod grid;
 mod json;
 mod results;
 
-use makespan_engine::Summary;
 use makespan_scenario::Scenario;
 use rayon::prelude::*;
-use serde_json::Value;
 
 use crate::error::SizeCheck;
 use crate::metric::Features;
 use crate::runner::REPLICATIONS;
+use crate::saved::PointRecord;
 use crate::trials::{Budget, Experiment, Outcome, Trial, Variant};
-use crate::{Error, Metric, Runner};
+use crate::{Error, Metric, Plan, Records, RunResult, Runner, Study};
 pub use grid::{Grid, Setting, Variation};
 pub use results::{Point, SweepResults};
 
@@ -29,15 +28,7 @@ pub struct Sweep {
     experiment: Experiment,
 }
 
-/// What is kept of one run.
-#[derive(Debug, serde::Serialize, serde::Deserialize)]
-struct PointRun {
-    /// The JSON of the run, which has each metric under its key.
-    json: Value,
-    used_chance: bool,
-}
-
-impl Outcome for PointRun {
+impl Outcome for PointRecord {
     fn used_chance(&self) -> bool {
         self.used_chance
     }
@@ -51,16 +42,14 @@ impl Sweep {
         replications: Option<u32>,
         by: Option<&str>,
     ) -> Result<Self, Error> {
-        let remedy = "ask for fewer values or --replications";
-        let size_check = SizeCheck { limits: scenario.limits(), study: "sweep", remedy };
-        let grid = Grid::parse(arguments, size_check)?;
+        let (grid, size_check) = (Grid::new(arguments, scenario)?, size_check(scenario));
         // Whoever lists the seeds has chosen the replications.
         let default = if grid.varies_seed() { 1 } else { REPLICATIONS };
         let replications = replications.unwrap_or(default).max(1);
 
         let check = |point: usize| {
             let scenario = scenario.with(&grid.overrides(point))?;
-            Ok((Variant::of(scenario.setup()), Features::of(scenario.setup())))
+            Ok((Variant::of(&scenario), Features::of(scenario.setup())))
         };
         let checked = (0..grid.size()).step_by(BATCH).flat_map(|first| {
             let batch = (first..grid.size().min(first + BATCH)).into_par_iter();
@@ -68,33 +57,54 @@ impl Sweep {
         });
         let (mut variants, mut features) = (Vec::new(), Features::default());
         // Checking many points takes long, so it ends with the first that passes a limit.
-        let mut budget = Budget::new(size_check, replications);
+        // Runs that another build made have passed them, with whatever replications it had.
+        let counted = if scenario.is_recorded() { 1 } else { replications };
+        let mut budget = Budget::new(size_check, counted);
         for point in checked {
             let (variant, own_features) = point?;
             budget.add(variant)?;
             variants.push(variant);
             features = features.or(own_features);
         }
-        let experiment = Experiment { variants, replications, size_check };
+        let values = (0..grid.size()).map(|point| grid.values(point)).collect();
+        let experiment = Experiment { variants, values, replications, size_check };
         Ok(Self { scenario: scenario.clone(), grid, by: features.metric(by)?, experiment })
     }
 
-    /// Runs and ranks the points. `describe` gives the JSON of a run.
-    pub fn run(
-        &self,
-        runner: Runner<'_>,
-        describe: impl Fn(&Scenario, &Summary) -> Value + Sync,
-    ) -> Result<SweepResults, Error> {
-        let measure = |trial: Trial| {
-            let mut overrides = self.grid.overrides(trial.variant);
-            overrides.push(format!("seed={}", trial.seed));
-            let scenario = self.scenario.with(&overrides)?;
-            let summary = runner.run(scenario.setup(), None)?;
-            let json = describe(&scenario, &summary);
-            Ok(PointRun { json, used_chance: summary.used_chance })
-        };
-        let scenario_of = |point| Ok(self.scenario.with(&self.grid.overrides(point))?);
-        let trials = self.experiment.run(runner, scenario_of, measure)?;
-        Ok(SweepResults::of_trials(&self.scenario, self.grid.clone(), self.by, &trials))
+    fn measure(&self, runner: Runner<'_>, trial: Trial) -> Result<PointRecord, Error> {
+        let mut overrides = self.grid.overrides(trial.variant);
+        overrides.push(format!("seed={}", trial.seed));
+        let scenario = self.scenario.with(&overrides)?;
+        let summary = runner.run(scenario.setup(), None)?;
+        let used_chance = summary.used_chance;
+        Ok(PointRecord { run: serde_json::json!(RunResult::new(&scenario, &summary)), used_chance })
     }
+}
+
+impl Study for Sweep {
+    type Output = SweepResults;
+
+    fn plan(&self) -> Result<Plan, Error> {
+        self.experiment.plan()
+    }
+
+    fn run_part(&self, runner: Runner<'_>, places: &[usize]) -> Result<(), Error> {
+        self.experiment.run_part(runner, places, |trial| self.measure(runner, trial))
+    }
+
+    fn run(&self, runner: Runner<'_>) -> Result<SweepResults, Error> {
+        let trials = self.experiment.run(runner, |trial| self.measure(runner, trial))?;
+        Ok(SweepResults::of_trials(self, &trials))
+    }
+
+    fn of_records(&self, records: &Records) -> Result<SweepResults, Error> {
+        let mut results = SweepResults::of_trials(self, &self.experiment.recorded(records)?);
+        records.qualify(&mut results.caveats);
+        Ok(results)
+    }
+}
+
+fn size_check(scenario: &Scenario) -> SizeCheck {
+    let remedy = "ask for fewer values or --replications";
+    SizeCheck { limits: scenario.limits(), study: "sweep", remedy }
 }

@@ -4,10 +4,11 @@ use makespan_scenario::Scenario;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Grid, PointRun};
+use super::{Grid, Sweep};
 use crate::ranking::Samples;
+use crate::saved::PointRecord;
 use crate::trials::{Paired, Trial};
-use crate::{Caveat, CaveatKind, Metric, Ranking};
+use crate::{Caveat, CaveatKind, Ranking};
 
 /// What a sweep found.
 #[derive(Clone, Debug)]
@@ -37,15 +38,11 @@ pub struct Point {
 
 impl SweepResults {
     /// What these trials of the grid's points show, whichever seeds they had.
-    pub(super) fn of_trials(
-        scenario: &Scenario,
-        grid: Grid,
-        by: Metric,
-        trials: &[(Trial, PointRun)],
-    ) -> Self {
+    pub(super) fn of_trials(sweep: &Sweep, trials: &[(Trial, PointRecord)]) -> Self {
+        let (grid, by) = (sweep.grid.clone(), sweep.by);
         let mut runs = vec![Vec::new(); grid.size()];
-        for (trial, run) in trials {
-            runs[trial.variant].push(&run.json);
+        for (trial, record) in trials {
+            runs[trial.variant].push(&record.run);
         }
         let point = |(point, runs): (usize, &Vec<&Value>)| Point {
             run: mean_run(runs),
@@ -54,16 +51,16 @@ impl SweepResults {
         let points: Vec<Point> = runs.iter().enumerate().map(point).collect();
 
         let variants = grid.without_seed();
-        let of_variants = trials.iter().map(|(trial, run)| {
-            (Trial { variant: points[trial.variant].variant, seed: trial.seed }, run)
-        });
+        let of_variants = trials
+            .iter()
+            .map(|(trial, run)| (Trial { variant: points[trial.variant].variant, ..*trial }, run));
         let Paired { seeds, outcomes } = Paired::new(variants.size(), of_variants);
         let metrics = makespan_model::METRICS.to_vec();
-        let read = |run: &PointRun, metric: usize| run.json[metrics[metric].key].as_f64();
+        let read = |record: &PointRecord, metric: usize| record.run[metrics[metric].key].as_f64();
         let samples = outcomes.iter().map(|runs| Samples::of_runs(runs, metrics.len(), read));
         let samples = samples.collect();
         let ranking = Ranking::new(metrics, by, seeds, samples);
-        let scenario = scenario.clone();
+        let scenario = sweep.scenario.clone();
         let results = Self { scenario, grid, points, variants, ranking, caveats: Vec::new() };
         Self { caveats: results.find_caveats(), ..results }
     }

@@ -1,7 +1,6 @@
 //! The user's options for `sbatch`, as far as they bear on what `--slurm` does.
 
 use crate::Error;
-use crate::cli::Result;
 
 /// The short options without a value, which may be run together as in `-HQ`.
 const FLAGS: &str = "HOQWsv";
@@ -26,14 +25,14 @@ impl Options {
     }
 
     /// Refuses those that would take the place of the array or its script.
-    pub(super) fn check(&self) -> Result {
+    pub(super) fn check(&self) -> Result<(), Error> {
         let is_ours = |word: &&String| {
             word.starts_with("-a")
                 || is_long(word, "--ar", "--array")
                 || is_long(word, "--wr", "--wrap")
         };
         self.0.iter().find(is_ours).map_or(Ok(()), |option| {
-            Err(Error::bad_input(format!(
+            Err(Error::Invalid(format!(
                 "{option} cannot be passed to sbatch, as --slurm makes the array and its script; \
                  --shards N sets its size"
             )))

@@ -1,94 +1,23 @@
-//! `--slurm`: the missing shards as a job array, and a merge that waits for it.
+//! The two jobs of a study, and the commands that submit them.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use makespan_report::Document;
-use makespan_report::output::{Inputs, Role};
-use makespan_report::words::{counted, listed};
-use makespan_scenario::Scenario;
-use makespan_study::{Header, Saved};
-use serde_json::json;
-
-use super::request::{arguments, executable};
-use super::sbatch::{Options, clusters_in_environment};
+use super::STUDY_VARIABLE;
+use super::sbatch::Options;
 use super::squeue::commands_to_cancel;
-use super::{Split, Study, named, ranges, resume, saved_in};
-use crate::Error;
-use crate::cli::context::Context;
-use crate::cli::folder::{begin_file, finish_file};
-use crate::cli::{Result, tell, warn};
-
-/// The highest index of an array under Slurm's default `MaxArraySize` of 1001.
-const MOST_SHARDS: u32 = 1000;
-/// Tells a job which study it was submitted for.
-const STUDY_VARIABLE: &str = "MAKESPAN_SUBMITTED_STUDY";
-
-pub(super) fn submitted_study() -> Option<String> {
-    std::env::var(STUDY_VARIABLE).ok()
-}
-
-pub(super) fn submit<T>(
-    context: &Context<'_>,
-    scenario: &Scenario,
-    header: Header,
-    out: &Path,
-    split: &Split,
-    study: impl Study<T>,
-) -> Result {
-    let options = Options::new(&split.sbatch);
-    options.check()?;
-    let mut sbatch = split.sbatch.clone();
-    let mut clusters = options.clusters();
-    if clusters.is_empty() {
-        clusters = clusters_in_environment();
-        // A later submission must know where to look for these jobs.
-        sbatch.extend(clusters.first().map(|_| format!("--clusters={}", clusters.join(","))));
-    }
-    let jobs = Jobs::new(context, &header, out, options, clusters)?;
-    jobs.refuse_if_queued()?;
-    let plan = context.survey(&resume(&header, out)?, study)?;
-    let count = split.shards.unwrap_or(plan.useful_shards().min(MOST_SHARDS));
-    let missing = plan.missing(count);
-    context.clear_results(scenario)?;
-
-    // Even if no shard ever starts, `merge` can then say what is missing.
-    let mut slurm = vec!["--slurm".to_owned(), format!("--shards={count}")];
-    slurm.extend(sbatch.first().map(|_| "--".to_owned()));
-    slurm.extend(sbatch);
-    let record = Header { shards: Some(count), slurm, ..header.clone() };
-    let record = Saved::open(&record, &[], Some(&saved_in(out)));
-    record.and_then(|record| record.sync()).map_err(Error::of_study)?;
-
-    let array = (!missing.is_empty()).then(|| jobs.array(&missing, count)).transpose()?;
-    let mut account = Document::default();
-    let runs = counted(plan.runs() as u64, "run");
-    let submitted = match &array {
-        Some(job) => {
-            format!("Job {} runs {}; the study has {runs}.", job.number, named(&missing, count))
-        }
-        None => format!("No shard is missing; the study has {runs}."),
-    };
-    let merge = jobs.merge(array.as_ref());
-    let merge =
-        merge.inspect_err(|_| tell(&format!("{submitted} {}", jobs.how_to_merge())))?.number;
-    let array = array.map(|job| job.number);
-    account.say(submitted);
-    account.say(format!(
-        "Job {merge} will write the results to {}. The logs go to {}.",
-        out.display(),
-        saved_in(out).display()
-    ));
-    let json =
-        json!({ "shards": count, "submitted": missing, "array_job": array, "merge_job": merge });
-    context.show(&account, &json)
-}
+use crate::long::{Notice, Notify, saved_in};
+use crate::saved::{executable, headers_in};
+use crate::shard::ranges;
+use crate::words::listed;
+use crate::{Error, Header};
 
 /// A job that Slurm has accepted.
-struct Job {
-    number: u64,
+pub(super) struct Job {
+    pub(super) number: u64,
     cluster: Option<String>,
 }
 
@@ -102,7 +31,7 @@ impl Job {
 }
 
 /// The two jobs of a study.
-struct Jobs<'a> {
+pub(super) struct Jobs<'a> {
     header: &'a Header,
     program: String,
     /// The absolute path of `--out`.
@@ -115,27 +44,29 @@ struct Jobs<'a> {
 }
 
 impl<'a> Jobs<'a> {
-    fn new(
-        context: &Context<'_>,
+    pub(super) fn new(
+        threads: Option<u16>,
         header: &'a Header,
         out: &Path,
         options: Options,
         clusters: Vec<String>,
-    ) -> Result<Self> {
+    ) -> Result<Self, Error> {
         let text = |path: PathBuf| {
             path.into_os_string().into_string().map_err(|path| {
-                Error::bad_input(format!("--slurm needs paths in UTF-8, unlike {}", path.display()))
+                Error::Invalid(format!("--slurm needs paths in UTF-8, unlike {}", path.display()))
             })
         };
-        let out = text(out.canonicalize().map_err(Error::bad_input)?)?;
+        let unsaved =
+            |error: io::Error| Error::Unsaved { folder: out.to_owned(), why: error.kind() };
+        let out = text(out.canonicalize().map_err(unsaved)?)?;
         if out.contains('\\') {
-            return Err(Error::bad_input(format!(
+            return Err(Error::Invalid(format!(
                 "Slurm cannot write logs to a path with a backslash, such as {out}: \
                  choose another --out"
             )));
         }
         if !Path::new(&header.directory).join(&header.path).is_file() {
-            return Err(Error::bad_input(format!(
+            return Err(Error::Invalid(format!(
                 "the jobs could not read {}: --slurm needs the scenario in a file, \
                  with a path in UTF-8",
                 header.path
@@ -144,23 +75,26 @@ impl<'a> Jobs<'a> {
         let granted = || "\"${SLURM_CPUS_ON_NODE:-1}\"".to_owned();
         Ok(Self {
             header,
-            program: text(executable().map_err(Error::bad_input)?)?,
+            program: text(executable().map_err(Error::Invalid)?)?,
             out,
-            threads: context.shared.jobs.map_or_else(granted, |jobs| jobs.to_string()),
+            threads: threads.map_or_else(granted, |threads| threads.to_string()),
             options,
             clusters,
         })
     }
 
-    /// The path of each script, but for its end.
+    fn folder(&self) -> PathBuf {
+        saved_in(Path::new(&self.out))
+    }
+
+    /// How the path of each script starts.
     fn stem(&self) -> String {
-        saved_in(Path::new(&self.out)).join(&self.header.study).display().to_string()
+        self.folder().join(&self.header.study).display().to_string()
     }
 
     /// Shards that wait or run are not saved yet, but must not be submitted twice.
-    fn refuse_if_queued(&self) -> Result {
-        let mut earlier =
-            Header::all_in(&saved_in(Path::new(&self.out))).map_err(Error::of_study)?;
+    pub(super) fn refuse_if_queued(&self, notify: Notify<'_>) -> Result<(), Error> {
+        let mut earlier = headers_in(&self.folder())?;
         earlier.retain(|header| header.study == self.header.study && !header.slurm.is_empty());
         let named = earlier.iter().flat_map(|header| Options::new(&header.slurm).clusters());
         let clusters = BTreeSet::from_iter(named.chain(self.clusters.clone()));
@@ -168,7 +102,7 @@ impl<'a> Jobs<'a> {
             match commands_to_cancel(&self.stem(), cluster.map(String::as_str)) {
                 Ok(commands) if commands.is_empty() => {}
                 Ok(commands) => {
-                    return Err(Error::failed(format!(
+                    return Err(Error::Failed(format!(
                         "this study is still in Slurm's queue: wait for it, or end it with {}",
                         listed(commands)
                     )));
@@ -177,9 +111,11 @@ impl<'a> Jobs<'a> {
                 Err(_) if earlier.is_empty() => {}
                 Err(why) => match cluster.filter(|name| !self.clusters.contains(name)) {
                     // The name may have been a slip, which must not bar the study for ever.
-                    Some(name) => warn(&format!("cannot look for earlier jobs on {name}: {why}")),
+                    Some(name) => notify(Notice::Warning(format!(
+                        "cannot look for earlier jobs on {name}: {why}"
+                    ))),
                     None => {
-                        return Err(Error::failed(format!(
+                        return Err(Error::Failed(format!(
                             "this study was submitted before, and squeue cannot say whether it is \
                              still in the queue: {why}"
                         )));
@@ -190,8 +126,8 @@ impl<'a> Jobs<'a> {
         Ok(())
     }
 
-    fn array(&self, shards: &BTreeSet<u32>, count: u32) -> Result<Job> {
-        let study = shell_words::join(arguments(self.header, &self.header.path));
+    pub(super) fn array(&self, shards: &BTreeSet<u32>, count: u32) -> Result<Job, Error> {
+        let study = shell_words::join(self.header.command(&self.header.path));
         let command = format!("{study} --shard \"$SLURM_ARRAY_TASK_ID/{count}\"");
         let mut sbatch = self.sbatch("shard", "%a-%A");
         sbatch.args(self.options.for_array()).env_remove("SBATCH_WAIT");
@@ -200,7 +136,7 @@ impl<'a> Jobs<'a> {
     }
 
     /// It runs after failed shards too, to name them.
-    fn merge(&self, array: Option<&Job>) -> Result<Job> {
+    pub(super) fn merge(&self, array: Option<&Job>) -> Result<Job, Error> {
         let mut sbatch = self.sbatch("merge", "%j");
         sbatch.args(self.options.for_merge()).env_remove("SBATCH_ARRAY_INX");
         if let Some(Job { number, cluster }) = array {
@@ -212,7 +148,7 @@ impl<'a> Jobs<'a> {
         self.submit(sbatch, "merge", &shell_words::join(["merge", &self.out]))
     }
 
-    fn how_to_merge(&self) -> String {
+    pub(super) fn how_to_merge(&self) -> String {
         let command = shell_words::join([&self.program, "merge", &self.out, "--out", &self.out]);
         format!("Once the shards have run, this gives the results: {command}")
     }
@@ -226,8 +162,18 @@ impl<'a> Jobs<'a> {
         sbatch
     }
 
+    /// Each script gets a new name, so that it replaces nothing.
+    fn write_script(&self, name: &str, text: &str) -> io::Result<PathBuf> {
+        let prefix = format!("{}-{name}-", self.header.study);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&prefix).suffix(".sh");
+        let mut script = builder.make_in(self.folder(), |path| File::create_new(path))?;
+        script.write_all(text.as_bytes())?;
+        Ok(script.keep()?.1)
+    }
+
     /// Submits the program with the arguments `command`.
-    fn submit(&self, mut sbatch: Command, name: &str, command: &str) -> Result<Job> {
+    fn submit(&self, mut sbatch: Command, name: &str, command: &str) -> Result<Job, Error> {
         let Self { header, threads, .. } = self;
         let [directory, program, out] =
             [&header.directory, &self.program, &self.out].map(|text| shell_words::quote(text));
@@ -236,26 +182,16 @@ impl<'a> Jobs<'a> {
              exec {program} {command} --out {out} --jobs {threads}\n",
             header.study
         );
-        let script = PathBuf::from(format!("{}-{name}.sh", self.stem()));
-        let mut file = begin_file(&script, Role::Data, &Inputs::default())?;
-        let script = finish_file(file.write_all(text.as_bytes()).map(|()| file))?;
-        let answer =
-            sbatch.arg("--parsable").arg(script).stderr(Stdio::inherit()).output().map_err(
-                |error| {
-                    Error::bad_input(if error.kind() == io::ErrorKind::NotFound {
-                        "there is no `sbatch` on the PATH: use --slurm on a login node of a Slurm \
-                     cluster, or split the study with --shard I/N"
-                            .to_owned()
-                    } else {
-                        format!("cannot run `sbatch`: {error}")
-                    })
-                },
-            )?;
+        let script = self
+            .write_script(name, &text)
+            .map_err(|error| Error::Unsaved { folder: self.folder(), why: error.kind() })?;
+        sbatch.arg("--parsable").arg(script).stderr(Stdio::inherit());
+        let answer = sbatch.output().map_err(|error| cannot_run_sbatch(&error))?;
         // A site may print notices first. With --wait, a job that failed has a number too.
         let printed = String::from_utf8_lossy(&answer.stdout);
         printed.lines().rev().find_map(Job::parse).ok_or_else(|| {
             if answer.status.success() {
-                return Error::failed(format!(
+                return Error::Failed(format!(
                     "sbatch gave no number for the {name} job, so no more is submitted. {}",
                     self.how_to_merge()
                 ));
@@ -265,10 +201,20 @@ impl<'a> Jobs<'a> {
             } else {
                 ""
             };
-            Error::failed(format!(
+            Error::Failed(format!(
                 "sbatch did not accept the {name} job ({}){advice}",
                 answer.status
             ))
         })
     }
+}
+
+fn cannot_run_sbatch(error: &io::Error) -> Error {
+    Error::Invalid(if error.kind() == io::ErrorKind::NotFound {
+        "there is no `sbatch` on the PATH: use --slurm on a login node of a Slurm cluster, \
+         or split the study with --shard I/N"
+            .to_owned()
+    } else {
+        format!("cannot run `sbatch`: {error}")
+    })
 }

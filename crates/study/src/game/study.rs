@@ -1,0 +1,136 @@
+//! A game as a study: its plan, and the way from its records to its results.
+
+use makespan_scenario::{GameSpec, Scenario};
+
+use super::players::Players;
+use super::results::{Results, Sample};
+use super::sampler::Sampler;
+use super::trials::Matchup;
+use super::{Game, GameOptions};
+use crate::saved::{GameRecord, Key, Values};
+use crate::{Error, Plan, Records, Runner, Study, seeds};
+
+/// The game of a scenario, checked and ready to run.
+#[derive(Debug)]
+pub struct GameStudy {
+    pub(super) scenario: Scenario,
+    pub(super) spec: GameSpec,
+    pub(super) options: GameOptions,
+    /// What tells its trials from those of other games in the same study.
+    pub(super) values: Values,
+}
+
+impl GameStudy {
+    /// The game that the users of `scenario` play.
+    pub fn new(scenario: &Scenario, options: GameOptions) -> Result<Self, Error> {
+        let spec = scenario.game()?;
+        if scenario.policy().is_some_and(|policy| policy.uses_plan) {
+            let why = "a plan places fixed tasks, so it leaves the players nothing to choose";
+            return Err(Error::Invalid(format!("{why}: use another `scheduler.policy`")));
+        }
+        Ok(Self { scenario: scenario.clone(), spec, options, values: Values::new() })
+    }
+
+    /// As one of several games, for which a study has set these `values`.
+    pub(crate) fn saved_under(self, values: Values) -> Self {
+        Self { values, ..self }
+    }
+
+    /// How many tasks it takes to fill its table; 0 if it will be searched.
+    pub(crate) fn table_tasks(&self) -> Result<u128, Error> {
+        let sampler = Sampler::new(self)?;
+        Ok(self.table(&sampler)?.map_or(0, |matchups| sampler.tasks_after(&matchups)))
+    }
+
+    /// The name of a listed player.
+    pub(super) fn name(&self, player: usize) -> &str {
+        &self.scenario.setup().users[self.spec.players[player].user].name
+    }
+
+    /// Adds the replications of one matchup, whose listed players come with their strategies.
+    pub(super) fn add(
+        &self,
+        results: &mut Results,
+        chosen: &[(usize, usize)],
+        records: &[&GameRecord],
+    ) -> Result<(), Error> {
+        let mut samples = Vec::new();
+        for &&GameRecord { ref costs, unfinished, tasks, sampled_orders, used_chance } in records {
+            let costs = chosen.iter().map(|&(player, _)| costs.get(self.name(player)).copied());
+            let costs = costs.collect::<Option<_>>().ok_or(Error::MissingRuns)?;
+            samples.push(Sample { costs, unfinished, used_chance });
+            results.simulated_tasks = results.simulated_tasks.saturating_add(tasks);
+            results.sampled_orders |= sampled_orders;
+        }
+        results.add(chosen, samples);
+        Ok(())
+    }
+
+    /// The matchups that fill its table, unless it is searched.
+    fn table(&self, sampler: &Sampler<'_>) -> Result<Option<Vec<Matchup>>, Error> {
+        if self.options.search { Ok(None) } else { sampler.table_matchups() }
+    }
+
+    fn planned(&self, sampler: &Sampler<'_>) -> Result<Vec<Matchup>, Error> {
+        let refusal = "a game that is searched (with --search, or as its table is past the \
+            limits) cannot be split, since each step depends on the last: \
+            run it without --shard or --slurm";
+        self.table(sampler)?.ok_or_else(|| Error::Invalid(refusal.to_owned()))
+    }
+
+    /// The listed players that `key` names, each with their strategy.
+    fn chosen(&self, key: &Key) -> Option<Vec<(usize, usize)>> {
+        let mut chosen = Vec::new();
+        for (index, player) in self.spec.players.iter().enumerate() {
+            if let Some(label) = key.strategies.get(self.name(index)) {
+                let mut strategies = player.strategies.iter();
+                chosen.push((index, strategies.position(|strategy| strategy.label == *label)?));
+            }
+        }
+        (chosen.len() == key.strategies.len()).then_some(chosen)
+    }
+}
+
+impl Study for GameStudy {
+    type Output = Game;
+
+    fn plan(&self) -> Result<Plan, Error> {
+        let sampler = Sampler::new(self)?;
+        sampler.plan(&self.planned(&sampler)?)
+    }
+
+    fn run_part(&self, runner: Runner<'_>, places: &[usize]) -> Result<(), Error> {
+        let sampler = Sampler::new(self)?;
+        sampler.play_part(runner, &self.planned(&sampler)?, places)
+    }
+
+    fn run(&self, runner: Runner<'_>) -> Result<Game, Error> {
+        let mut sampler = Sampler::new(self)?;
+        let search = match self.table(&sampler)? {
+            Some(matchups) => {
+                sampler.play(runner, &matchups)?;
+                None
+            }
+            None => Some(sampler.search(runner)?),
+        };
+        let seeds = seeds(self.scenario.setup().seed, sampler.results.replications() as u32);
+        Game::of_results(self, sampler.results, seeds, search)
+    }
+
+    fn of_records(&self, records: &Records) -> Result<Game, Error> {
+        let mut results = Results::new(Players::new(self.scenario.setup(), &self.spec)?);
+        let trials: Vec<(&Key, GameRecord)> = records.with(&self.values)?;
+        let mut seeds = Vec::new();
+        for replications in trials.chunk_by(|(a, _), (b, _)| a.strategies == b.strategies) {
+            let chosen = self.chosen(replications[0].0).ok_or(Error::MissingRuns)?;
+            let own = Vec::from_iter(replications.iter().map(|(_, record)| record));
+            self.add(&mut results, &chosen, &own)?;
+            if replications.len() > seeds.len() {
+                seeds = replications.iter().map(|(key, _)| key.seed).collect();
+            }
+        }
+        let mut game = Game::of_results(self, results, seeds, None)?;
+        records.qualify(&mut game.caveats);
+        Ok(game)
+    }
+}

@@ -1,0 +1,225 @@
+//! The result of a study from the runs that its shards saved.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use makespan_scenario::{PolicyInfo, Rules, Scenario};
+use makespan_workload::{ReadOptions, read_lines};
+
+use super::{Notice, Notify, saved_in, slurm};
+use crate::saved::{headers_in, program};
+use crate::shard::named;
+use crate::words::counted;
+use crate::{Error, Header, Records, Runner, Saved, Shard, Study};
+
+/// The commands of more missing shards than this differ only in their numbers.
+const SHOWN_COMMANDS: usize = 10;
+
+/// What some folders hold of one study, and so of one build.
+pub struct Shards<'a> {
+    folders: Vec<PathBuf>,
+    /// That of the shard or submission which began last.
+    header: Header,
+    /// Each file's header with its folder, the latest first.
+    files: Vec<(Header, PathBuf)>,
+    /// The scenario's path on this machine.
+    path: PathBuf,
+    is_of_this_build: bool,
+    notify: Notify<'a>,
+}
+
+impl<'a> Shards<'a> {
+    /// Those of the study that began last in these output folders.
+    pub fn find(folders: Vec<PathBuf>, notify: Notify<'a>) -> Result<Self, Error> {
+        let warn = |message: String| notify(Notice::Warning(message));
+        let mut files = Vec::new();
+        for folder in &folders {
+            let mut headers = headers_in(&saved_in(folder))?;
+            headers.retain(|header| header.shards.is_some());
+            if headers.is_empty() {
+                warn(format!("there is no shard in {}", folder.display()));
+            }
+            files.extend(headers.into_iter().map(|header| (header, folder.clone())));
+        }
+        files.sort_by_key(|(header, _)| std::cmp::Reverse(header.started));
+        let study = slurm::submitted_study();
+        let study = study.or_else(|| Some(files.first()?.0.study.clone())).unwrap_or_default();
+        let (files, others): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|(header, _)| header.study == study);
+        let Some((header, _)) = files.first().cloned() else {
+            let advice = "name the --out folders of commands with --shard or --slurm";
+            return Err(Error::Invalid(format!("there is nothing to merge: {advice}")));
+        };
+        for folder in BTreeSet::from_iter(others.iter().map(|(_, folder)| folder)) {
+            warn(format!(
+                "{} has shards with another scenario, data, options or program, which are left out",
+                folder.display()
+            ));
+        }
+        let path = scenario_path(&header);
+        let text = path.is_file().then(|| read_lines(&path, &ReadOptions::default()));
+        if text.and_then(Result::ok).is_some_and(|text| text != header.scenario) {
+            warn(format!("{} has changed; these are shards of its earlier text", path.display()));
+        }
+        let is_of_this_build = header.program == program()?;
+        Ok(Self { folders, header, files, path, is_of_this_build, notify })
+    }
+
+    /// The command line that asked for the study, without the program.
+    pub fn arguments(&self) -> Vec<String> {
+        self.header.command(&self.path.to_string_lossy())
+    }
+
+    /// The study's scenario, with the `overrides` that its arguments have.
+    pub fn scenario(
+        &self,
+        overrides: &[String],
+        policies: &[PolicyInfo],
+    ) -> Result<Scenario, makespan_scenario::Error> {
+        let (text, label) = (&self.header.scenario, self.path.display().to_string());
+        let folder = self.path.parent().unwrap_or(&self.path);
+        let scenario = if self.is_of_this_build {
+            Scenario::parse(text, &label, folder, overrides, policies)
+        } else {
+            let rules = if self.header.format == 1 { Rules::Release1 } else { Rules::Current };
+            Scenario::recorded(text, &label, folder, overrides, policies, rules)
+        };
+        scenario.inspect_err(|_| {
+            (self.notify)(Notice::Note(format!(
+                "The shards hold their scenario, but not its data files. Put those back as they \
+                 were, or merge from a folder that has {} with its data.",
+                self.header.path
+            )));
+        })
+    }
+
+    /// The result of `study`, which must be made from [`Self::arguments`] and [`Self::scenario`].
+    ///
+    /// Only this build's shards can be added to, where a policy has used chance unforeseen. Those
+    /// runs are saved under `out`.
+    pub fn merge<S: Study>(
+        &self,
+        study: &S,
+        scenario: &Scenario,
+        runner: Runner<'_>,
+        out: Option<&Path>,
+    ) -> Result<S::Output, Error> {
+        self.header.check_data(scenario, &self.path)?;
+        let to = out.map(saved_in);
+        let from = self.folders.iter().map(|folder| saved_in(folder)).chain(to.clone());
+        let from = Vec::from_iter(BTreeSet::from_iter(from));
+        if !self.is_of_this_build {
+            let records = Records::read(&self.header, &from, scenario);
+            return match records.and_then(|records| study.of_records(&records)) {
+                Err(Error::MissingRuns) => Err(Error::Failed(self.why_incomplete())),
+                result => result,
+            };
+        }
+        let saved = Saved::open(&self.whole(), &from, to.as_deref())?;
+        let missing = study.plan()?.missing(&saved, self.count());
+        if !missing.is_empty() {
+            return Err(Error::Failed(self.how_to_complete(&missing)));
+        }
+        let result = study.run(runner.saving(&saved))?;
+        if saved.simulated() > 0 {
+            (self.notify)(Notice::Note(format!(
+                "The policy turned out to use chance, so the merge simulated {} itself.",
+                counted(saved.simulated() as u64, "more run")
+            )));
+        }
+        Ok(result)
+    }
+
+    /// The header of the runs that a merge saves. There is none if it can save no runs.
+    pub fn own_header(&self) -> Option<Header> {
+        self.is_of_this_build.then(|| self.whole())
+    }
+
+    fn whole(&self) -> Header {
+        Header { shards: None, shard: None, trials: None, slurm: Vec::new(), ..self.header.clone() }
+    }
+
+    fn count(&self) -> u32 {
+        self.header.shards.unwrap_or(1)
+    }
+
+    /// The folder in which a shard has begun, if any.
+    fn folder_of(&self, index: u32) -> Option<&Path> {
+        let shard = Shard { index, count: self.count() };
+        let file = self.files.iter().find(|(header, _)| header.part() == Some(shard));
+        file.map(|(_, folder)| folder.as_path())
+    }
+
+    /// How another build dealt its trials is unknown, so only shards without a file can be named.
+    fn why_incomplete(&self) -> String {
+        /// A count may be billions, of which a plan uses few.
+        const MOST_LOOKED_FOR: u32 = 100_000;
+        let indices = 1..=self.count().min(MOST_LOOKED_FOR);
+        let begun = self.files.iter().filter_map(|(header, _)| header.part());
+        let begun = BTreeSet::from_iter(begun.map(|shard| (shard.index, shard.count)));
+        let absent =
+            BTreeSet::from_iter(indices.filter(|&it| !begun.contains(&(it, self.count()))));
+        let cause = if absent.is_empty() {
+            "a shard is unfinished or damaged".to_owned()
+        } else {
+            format!("there is no file of {}", named(&absent, self.count()))
+        };
+        format!(
+            "runs of `{}` are missing, as {cause}; another build, {}, made these shards, and runs \
+             of different builds are never mixed: finish them with that build, or run all again",
+            shell_words::join(self.header.command(&self.header.path)),
+            self.header.program,
+        )
+    }
+
+    fn how_to_complete(&self, missing: &BTreeSet<u32>) -> String {
+        let count = self.count();
+        let verb = if missing.len() == 1 { "is" } else { "are" };
+        let mut lines = vec![format!(
+            "{} {verb} missing, unfinished or failed; run this, and merge again:",
+            named(missing, count)
+        )];
+        for &index in missing.iter().take(SHOWN_COMMANDS) {
+            let folder = self.folder_of(index).unwrap_or(&self.files[0].1);
+            let shard = Shard { index, count };
+            lines.push(self.command(folder, &["--shard".to_owned(), shard.to_string()]));
+        }
+        if missing.len() > SHOWN_COMMANDS {
+            lines.push(format!("and likewise the other {}", missing.len() - SHOWN_COMMANDS));
+        }
+        if let Some((header, folder)) = self.files.iter().find(|file| !file.0.slurm.is_empty()) {
+            let logs = saved_in(folder);
+            lines.push(format!(
+                "The jobs' logs are in {}. To submit what is missing:",
+                logs.display()
+            ));
+            lines.push(self.command(folder, &header.slurm));
+        }
+        lines.join("\n")
+    }
+
+    /// A line of shell that asks for the study again, from where this process is.
+    fn command(&self, out: &Path, options: &[String]) -> String {
+        let Header { directory, path, .. } = &self.header;
+        let (here, there) = (std::env::current_dir().unwrap_or_default(), Path::new(directory));
+        let path = if here != there && there.is_dir() { there.join(path) } else { path.into() };
+        let words = [
+            Vec::from_iter(std::env::args_os().next().map(|name| name.display().to_string())),
+            self.header.command(&path.to_string_lossy()),
+            vec![format!("--out={}", out.display())],
+            options.to_vec(),
+        ];
+        format!("  {}", shell_words::join(words.concat()))
+    }
+}
+
+/// Where the shards found their scenario or else, as on another machine, its like from here.
+fn scenario_path(header: &Header) -> PathBuf {
+    let (there, here) = (Path::new(&header.directory).join(&header.path), Path::new(&header.path));
+    let name = Path::new(here.file_name().unwrap_or_default());
+    // The shards hold the scenario's text, so its folder is enough.
+    let has_folder = |path: &&Path| path.parent().is_some_and(Path::is_dir);
+    let places = [there.as_path(), here];
+    let found = places.into_iter().find(|path| path.is_file());
+    found.or_else(|| places.into_iter().find(has_folder)).unwrap_or(name).to_owned()
+}
