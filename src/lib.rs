@@ -51,30 +51,48 @@
 //! }
 //! ```
 
+mod calibrate;
 #[cfg(feature = "cli")]
 mod cli;
 mod error;
+mod fit;
 mod game;
-#[allow(unused_macros)]
+#[cfg(feature = "report")]
+mod outputs;
+mod replay;
 mod result;
 mod run;
 mod scenario;
 mod simulation;
 mod simulator;
+mod torus;
 
 pub use makespan_broker::{
     Decision, Job, JobId, JobKind, NodeChoice, NodeId, NodeView, Order, Parameter, Params, Policy,
     Refused, Resources, RunId, Running, Scheduler, StandingOrder, TaskId, Ties, Trait, UserId,
     instant_end,
 };
+pub use makespan_fit::ModelKind;
 pub use makespan_model::State;
-pub use makespan_study::{Bounds, Caveat, CaveatKind};
+pub use makespan_study::{
+    BlockTime, Bounds, Caveat, CaveatKind, Fitted, Latency, MessageKind, Progress, Timeline,
+};
+pub use makespan_torus::Progress as TorusProgress;
+pub use makespan_trace::{
+    Difference, Filter, InFlight, Phase, Running as RunningTask, Snapshot, Waiting as WaitingTasks,
+};
 
+pub use calibrate::Calibration;
 pub use error::Error;
+pub use fit::{Fit, FitOptions};
 pub use game::{Equilibrium, Game};
 #[cfg(feature = "report")]
+pub use outputs::Outputs;
+pub use replay::{Diff, Replay, ReplayOptions, Verification};
+#[cfg(feature = "report")]
 pub use result::SavedFiles;
-pub use run::{Run, Timeline, Totals};
+pub use run::{Run, RunningTotals, Totals};
 pub use scenario::Scenario;
 pub use simulation::Simulation;
 pub use simulator::Simulator;
+pub use torus::{Torus, TorusOptions};

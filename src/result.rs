@@ -3,8 +3,8 @@
 #[cfg(feature = "report")]
 use std::path::{Path, PathBuf};
 
-/// Gives `$name`, a tuple struct around the result of a study, what all results have.
-macro_rules! study_result {
+/// Gives `$name`, a tuple struct around the result of a study, its JSON and its text.
+macro_rules! shown_result {
     ($name:ty) => {
         /// The JSON that the command line prints with `--json`.
         impl serde::Serialize for $name {
@@ -12,6 +12,22 @@ macro_rules! study_result {
                 serde::Serialize::serialize(&self.0, serializer)
             }
         }
+
+        /// The text that the command line prints.
+        #[cfg(feature = "report")]
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(&makespan_report::Report::document(&self.0), f)
+            }
+        }
+    };
+}
+pub(crate) use shown_result;
+
+/// The same, and `caveats` and `save`.
+macro_rules! study_result {
+    ($name:ty) => {
+        $crate::result::shown_result!($name);
 
         impl $name {
             /// What a reader must know to take this result for what it is.
@@ -29,21 +45,11 @@ macro_rules! study_result {
                 $crate::result::save(&self.0, folder.as_ref())
             }
         }
-
-        /// The text that the command line prints.
-        #[cfg(feature = "report")]
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                std::fmt::Display::fmt(&makespan_report::Report::document(&self.0), f)
-            }
-        }
     };
 }
-#[allow(unused_imports)]
 pub(crate) use study_result;
 
 #[cfg(feature = "report")]
-#[allow(dead_code)]
 pub(crate) fn save(
     result: &impl makespan_report::Report,
     folder: &Path,

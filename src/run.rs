@@ -1,37 +1,147 @@
-//! The results of one run, as the library offers them.
+//! One run, and its result.
+
+#[cfg(feature = "report")]
+use std::path::Path;
 
 use makespan_engine::{Attempt, Observer, Summary};
-use makespan_model::{Directory, Setup, Tally};
+use makespan_model::Tally;
+use makespan_study::{FinishedRun, Names};
 
-use crate::State;
+#[cfg(feature = "report")]
+use crate::outputs::{OpenOutputs, RunToWrite, require_same};
+use crate::result::shown_result;
+use crate::{Caveat, Error, Scenario, Timeline};
+#[cfg(feature = "report")]
+use crate::{Outputs, SavedFiles};
+
+impl Scenario {
+    /// Runs it. A run that stalls is no error: see [`unfinished`](Totals::unfinished).
+    pub fn run(&self) -> Result<Run, Error> {
+        self.run_observed(None)
+    }
+
+    /// Runs it, and shows `watch` each task's timeline as the task ends.
+    pub fn run_with(&self, watch: impl FnMut(Timeline<'_>)) -> Result<Run, Error> {
+        self.run_observed(Some(&mut Watcher::new(&Names::new(self.inner.setup()), watch)))
+    }
+
+    /// Runs it, and writes `outputs` as it goes.
+    #[cfg(feature = "report")]
+    pub fn run_writing(&self, outputs: &Outputs) -> Result<(Run, SavedFiles), Error> {
+        let mut open = self.open_outputs(outputs)?;
+        let run = self.run_observed(open.observer())?;
+        let files = open.finish(&run.0, &run.0.summary)?;
+        Ok((run, files))
+    }
+
+    #[cfg(feature = "report")]
+    pub(crate) fn open_outputs(&self, outputs: &Outputs) -> Result<OpenOutputs, Error> {
+        let setup = self.inner.setup();
+        let machines = makespan_host::Machines::new(&setup.platform, setup.scheduler.placement);
+        let run = RunToWrite {
+            scenario: &self.inner,
+            vm_hosts: &machines.vm_hosts(),
+            filter: &Default::default(),
+        };
+        outputs.open(&self.simulator, &run, &Default::default())
+    }
+
+    pub(crate) fn run_observed(&self, observer: Option<&mut dyn Observer>) -> Result<Run, Error> {
+        let run = makespan_study::run(self.simulator.runner(), &self.inner, observer);
+        Ok(Run(run.map_err(Error::of_study)?, self.clone()))
+    }
+}
 
 /// The results of one run.
 #[derive(Clone, Debug)]
-pub struct Run {
+pub struct Run(pub(crate) FinishedRun, Scenario);
+
+shown_result!(Run);
+
+impl Run {
+    /// The totals over all tasks.
+    pub fn all(&self) -> Totals {
+        Totals(self.0.summary.all)
+    }
+
+    /// Each user's name and totals, in file order.
+    pub fn users(&self) -> impl Iterator<Item = (&str, Totals)> {
+        named_totals(&self.0.users, &self.0.summary)
+    }
+
+    /// The share of the hosts' core-seconds that went into computing, over the makespan.
+    pub fn utilisation(&self) -> Option<f64> {
+        self.0.summary.utilisation()
+    }
+
+    /// Any number of the JSON by its key, such as `p95_wait`, unless it is undefined or unknown.
+    pub fn metric(&self, key: &str) -> Option<f64> {
+        self.0.result().figures.get(key)
+    }
+
+    /// The same for the tasks of one user, who is given by their place in [`users`](Self::users).
+    pub fn user_metric(&self, user: usize, key: &str) -> Option<f64> {
+        self.0.result().users.get(user)?.figures.get(key)
+    }
+
+    /// What a reader must know to take this result for what it is.
+    pub fn caveats(&self) -> &[Caveat] {
+        &self.0.result().caveats
+    }
+
+    /// What was run.
+    pub fn scenario(&self) -> &Scenario {
+        &self.1
+    }
+
+    /// Writes the files, plots and page of `--out` to `folder`. Single tasks are not kept in
+    /// memory, so this simulates again, which [`Scenario::run_writing`] avoids.
+    ///
+    /// # Errors
+    /// Also if a policy decides otherwise the second time. Nothing is written then.
+    #[cfg(feature = "report")]
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<SavedFiles, Error> {
+        let mut open = self.1.open_outputs(&Outputs::new().folder(folder.as_ref()))?;
+        let again = self.1.run_observed(open.observer())?;
+        require_same(&self.0.summary, &again.0.summary, "use `run_writing`")?;
+        open.finish(&self.0, &self.0.summary)
+    }
+}
+
+/// The totals of a [`Simulation`](crate::Simulation), over the tasks that have ended so far.
+#[derive(Clone, Debug)]
+pub struct RunningTotals {
     pub(crate) summary: Summary,
     pub(crate) users: Vec<String>,
 }
 
-impl Run {
-    /// The totals over all tasks.
+impl RunningTotals {
+    /// The totals over all those tasks.
     pub fn all(&self) -> Totals {
         Totals(self.summary.all)
     }
 
     /// Each user's name and totals, in file order.
     pub fn users(&self) -> impl Iterator<Item = (&str, Totals)> {
-        self.users.iter().map(String::as_str).zip(self.summary.users.iter().copied().map(Totals))
+        named_totals(&self.users, &self.summary)
     }
 
-    /// The share of the hosts' core-seconds that went into computing, over the makespan.
+    /// The share of the hosts' core-seconds that went into computing, over the makespan so far.
     pub fn utilisation(&self) -> Option<f64> {
         self.summary.utilisation()
     }
 }
 
+pub(crate) fn named_totals<'a>(
+    users: &'a [String],
+    summary: &'a Summary,
+) -> impl Iterator<Item = (&'a str, Totals)> {
+    users.iter().map(String::as_str).zip(summary.users.iter().copied().map(Totals))
+}
+
 /// Totals over some tasks. A figure that is undefined is `None`.
 #[derive(Clone, Copy, Debug)]
-pub struct Totals(Tally);
+pub struct Totals(pub(crate) Tally);
 
 impl Totals {
     /// The tasks that are done.
@@ -77,93 +187,6 @@ impl Totals {
     /// What was paid, if any host has a price.
     pub fn cost(&self) -> Option<f64> {
         self.0.cost
-    }
-}
-
-/// What became of one task, in its last attempt. A time that never came is `None`.
-#[derive(Clone, Copy, Debug)]
-pub struct Timeline<'a> {
-    pub(crate) inner: &'a makespan_model::Timeline,
-    pub(crate) names: &'a Names,
-}
-
-impl<'a> Timeline<'a> {
-    /// The input's id of the task, or else its index within its user.
-    pub fn task(&self) -> String {
-        self.names.setup.users[self.inner.task.source as usize]
-            .workload
-            .label(self.inner.task.index)
-    }
-
-    /// Whose task it is.
-    pub fn user(&self) -> &'a str {
-        &self.names.users[self.inner.user.index()]
-    }
-
-    /// The host or VM on which it ran; the first if it spanned several.
-    pub fn host(&self) -> Option<String> {
-        self.inner.node.map(|node| self.names.nodes.name(node))
-    }
-
-    /// The cores that it asked for.
-    pub fn cores(&self) -> u32 {
-        self.inner.cores
-    }
-
-    /// When it was submitted.
-    pub fn submit(&self) -> f64 {
-        self.inner.submit
-    }
-
-    /// When it took its cores.
-    pub fn assign(&self) -> Option<f64> {
-        happened(self.inner.assign)
-    }
-
-    /// When it began to compute.
-    pub fn start(&self) -> Option<f64> {
-        happened(self.inner.start)
-    }
-
-    /// When it stopped computing.
-    pub fn end(&self) -> Option<f64> {
-        happened(self.inner.end)
-    }
-
-    /// When it gave its cores back.
-    pub fn finish(&self) -> Option<f64> {
-        happened(self.inner.finish)
-    }
-
-    /// How it ended.
-    pub fn state(&self) -> State {
-        self.inner.state
-    }
-}
-
-fn happened(time: f64) -> Option<f64> {
-    Some(time).filter(|time| !time.is_nan())
-}
-
-/// The names of a run's tasks, users and nodes.
-#[derive(Debug)]
-pub(crate) struct Names {
-    pub(crate) setup: Setup,
-    pub(crate) users: Vec<String>,
-    pub(crate) nodes: Directory,
-}
-
-impl Names {
-    pub(crate) fn new(setup: &Setup) -> Self {
-        Self {
-            setup: setup.clone(),
-            users: setup.user_names(),
-            nodes: Directory::new(&setup.platform),
-        }
-    }
-
-    pub(crate) fn timeline<'a>(&'a self, inner: &'a makespan_model::Timeline) -> Timeline<'a> {
-        Timeline { inner, names: self }
     }
 }
 

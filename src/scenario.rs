@@ -1,11 +1,9 @@
 //! A scenario as the library offers it.
 
 use makespan_broker::Needs;
-use makespan_engine::Observer;
-use makespan_study::{GameOptions, Runner, bounds_of};
+use makespan_study::{GameOptions, bounds_of};
 
-use crate::run::{Names, Watcher};
-use crate::{Bounds, Error, Game, Run, Simulation, Simulator, Timeline};
+use crate::{Bounds, Error, Game, Simulation, Simulator};
 
 /// A checked scenario. Clones are cheap, and can run on several threads at once.
 #[derive(Clone, Debug)]
@@ -25,16 +23,6 @@ impl Scenario {
         self.inner.warnings().iter().map(ToString::to_string)
     }
 
-    /// Runs it. A run that stalls is no error: see [`unfinished`](crate::Totals::unfinished).
-    pub fn run(&self) -> Result<Run, Error> {
-        self.observed(None)
-    }
-
-    /// Runs it, and shows `watch` each task's timeline as the task ends.
-    pub fn run_with(&self, watch: impl FnMut(Timeline<'_>)) -> Result<Run, Error> {
-        self.observed(Some(&mut Watcher::new(&Names::new(self.inner.setup()), watch)))
-    }
-
     /// A run in which the caller decides, in place of the scenario's policy.
     pub fn simulation(&self) -> Result<Simulation, Error> {
         Simulation::new(self.inner.setup(), Needs::default())
@@ -52,17 +40,8 @@ impl Scenario {
 
     /// Simulates and solves its users' game, on all cores.
     pub fn game(&self) -> Result<Game, Error> {
-        makespan_study::Game::play(self.runner(), &self.inner, GameOptions::default())
+        makespan_study::Game::play(self.simulator.runner(), &self.inner, GameOptions::default())
             .map(Game)
             .map_err(Error::of_study)
-    }
-
-    fn observed(&self, observer: Option<&mut dyn Observer>) -> Result<Run, Error> {
-        let summary = self.runner().run(self.inner.setup(), observer).map_err(Error::of_study)?;
-        Ok(Run { summary, users: self.inner.setup().user_names() })
-    }
-
-    fn runner(&self) -> Runner<'_> {
-        Runner::new(&self.simulator.policies, &())
     }
 }

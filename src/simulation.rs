@@ -2,9 +2,10 @@
 
 use makespan_broker::Needs;
 use makespan_model::Setup;
+use makespan_study::Names;
 
-use crate::run::{Names, Watcher};
-use crate::{Decision, Error, Run, Timeline};
+use crate::run::Watcher;
+use crate::{Decision, Error, RunningTotals, Timeline};
 
 /// One run, which its caller advances from decision to decision. It owns all that it needs, and
 /// can be sent to another thread.
@@ -69,7 +70,7 @@ impl Simulation {
     }
 
     /// The totals over the tasks that have ended so far.
-    pub fn totals(&self) -> Run {
-        Run { summary: self.inner.totals(), users: self.names.users.clone() }
+    pub fn totals(&self) -> RunningTotals {
+        RunningTotals { summary: self.inner.totals(), users: self.names.users.clone() }
     }
 }

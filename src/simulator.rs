@@ -1,11 +1,11 @@
 //! The front door: the policies that are known, and the ways in.
 
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use makespan_broker::policy_info;
 use makespan_scenario::PolicyInfo;
+use makespan_study::Runner;
 
 use crate::{Error, Policy, Scenario};
 
@@ -56,8 +56,14 @@ impl Simulator {
     ///
     /// A command that writes files handles SIGINT, SIGTERM and SIGHUP from then on: it removes its
     /// drafts, and lets the signal end the process.
-    pub fn main(&self) -> ExitCode {
+    #[cfg(feature = "cli")]
+    pub fn main(&self) -> std::process::ExitCode {
         crate::cli::main(self)
+    }
+
+    /// One that tells nobody of its progress.
+    pub(crate) fn runner(&self) -> Runner<'_> {
+        Runner::new(&self.policies, &())
     }
 
     pub(crate) fn infos(&self) -> Vec<PolicyInfo> {

@@ -2,55 +2,12 @@
 
 use clap::{Args, CommandFactory};
 use makespan_report::output::write_json;
-use makespan_report::words::{counted, setting};
 use makespan_report::{Document, Table};
-use makespan_scenario::{Setting, Subject};
-use makespan_study::Caveat;
+use makespan_scenario::Setting;
 use serde_json::json;
 
-use super::caveats::qualify;
 use super::context::{Context, Flag, print};
-use super::{Arguments, Result, ScenarioFile, run, torus};
-
-/// Check a scenario and its data files without running it
-#[derive(Debug, Args)]
-#[command(after_help = "Examples:\n  makespan check scenario.toml --set hosts.xeon.count=20")]
-pub(super) struct Check {
-    #[command(flatten)]
-    file: ScenarioFile,
-}
-
-impl Check {
-    pub(super) fn execute(&self, context: &Context<'_>) -> Result {
-        context.refuse("check", &[Flag::Out])?;
-        let scenario = match context.load_subject(&self.file)? {
-            Subject::Cluster(scenario) => scenario,
-            Subject::Torus(study) => return torus::check(context, &self.file, &study),
-        };
-        let setup = scenario.setup();
-        context.study(|runner| runner.check(setup))?;
-        let (platform, users) = (&setup.platform, setup.user_names().len());
-        let mut account = Document::default();
-        account.say(format!(
-            "{} is in order: {} of {} {}.",
-            self.file.scenario.display(),
-            counted(setup.task_count(), "task"),
-            counted(users as u64, "user"),
-            setting(setup)
-        ));
-        run::describe_clocks(setup, &mut account);
-        let mut json = json!({
-            "hosts": platform.host_count(),
-            "vms": platform.vm_count(),
-            "users": users,
-            "tasks": setup.task_count(),
-            "policy": setup.scheduler.policy,
-            "warnings": scenario.warnings().len(),
-        });
-        qualify(&Caveat::of_scenario(&scenario), &mut account, &mut json);
-        context.show(&account, &json)
-    }
-}
+use super::{Arguments, Result};
 
 pub(super) fn policies(context: &Context<'_>) -> Result {
     context.refuse("policies", &[Flag::Set, Flag::Out])?;
@@ -73,10 +30,10 @@ pub(super) fn policies(context: &Context<'_>) -> Result {
     for (Setting { key, values, default, help }, users) in settings {
         keys.row([key, users.join(", "), values, default.unwrap_or_default(), help]);
     }
-    let mut account = Document::default();
-    account.table(policies);
-    account.table(keys);
-    context.show(&account, &json!({ "policies": list }))
+    let mut document = Document::default();
+    document.table(policies);
+    document.table(keys);
+    context.show(&document, &json!({ "policies": list }))
 }
 
 pub(super) fn schema(context: &Context<'_>) -> Result {

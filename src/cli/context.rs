@@ -3,8 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use makespan_report::output::Inputs;
-use makespan_report::output::write_json;
+use makespan_report::output::{Inputs, Written, write_json};
 use makespan_report::{Document, Report};
 use makespan_scenario::{Scenario, Subject, Warning};
 use makespan_study::CaveatKind;
@@ -14,7 +13,6 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::caveats::warn_of_caveats;
 use super::folder::Folder;
 use super::long::Request;
 use super::progress::Bar;
@@ -84,7 +82,7 @@ impl<'a> Context<'a> {
     }
 
     /// Keeps the data files of a scenario from being overwritten.
-    pub(super) fn keep(
+    fn keep(
         &self,
         read: std::result::Result<Scenario, makespan_scenario::Error>,
     ) -> Result<Scenario> {
@@ -128,28 +126,48 @@ impl<'a> Context<'a> {
         study(Runner::new(&self.simulator.policies, &Bar::new())).map_err(Error::of_study)
     }
 
-    /// Prints a result in the form that was asked for, and saves it if there is a folder.
-    pub(super) fn report(&self, result: &impl Report, folder: Option<Folder>) -> Result {
+    /// Prints a result in the form that was asked for.
+    pub(super) fn print_result(&self, result: &impl Report) -> Result {
         if self.shared.json {
-            // A scenario's warnings were shown as it was read.
-            for caveat in result.caveats().iter().filter(|c| c.kind != CaveatKind::Scenario) {
-                warn(&caveat.message.replace(char::is_control, "\u{fffd}"));
-            }
-            print(|out| write_json(out, result))?;
+            warn_of_caveats(result);
+            print(|out| write_json(out, result))
         } else {
-            print(|out| write!(out, "{}", result.document()))?;
+            print(|out| write!(out, "{}", result.document()))
         }
+    }
+
+    /// Prints a result, and saves it if there is a folder.
+    pub(super) fn report(&self, result: &impl Report, folder: Option<Folder>) -> Result {
+        self.print_result(result)?;
         folder.map_or(Ok(()), |folder| folder.save(result).map(drop))
     }
 
-    /// Prints the results in the form that was asked for.
-    pub(super) fn show(&self, account: &Document, json: &Value) -> Result {
-        if self.shared.json {
-            warn_of_caveats(json);
-            print(|out| write_json(out, json))
-        } else {
-            print(|out| write!(out, "{account}"))
+    /// The same for a command whose `files` matter most: without a folder, it says how to get them.
+    pub(super) fn report_or_offer(
+        &self,
+        result: &impl Report,
+        folder: Option<Folder>,
+        files: &str,
+    ) -> Result<Written> {
+        self.print_result(result)?;
+        if folder.is_none() && !self.shared.json {
+            print(|out| writeln!(out, "\nAdd --out DIR to write {files}."))?;
         }
+        folder.map_or(Ok(Written::default()), |folder| folder.save(result))
+    }
+
+    /// Prints what a command without results has to say, in the form that was asked for.
+    pub(super) fn show(&self, document: &Document, json: &Value) -> Result {
+        print(
+            |out| if self.shared.json { write_json(out, json) } else { write!(out, "{document}") },
+        )
+    }
+}
+
+/// For when standard output is meant for a program. A scenario's warnings were shown as it was read.
+pub(super) fn warn_of_caveats(result: &impl Report) {
+    for caveat in result.caveats().iter().filter(|caveat| caveat.kind != CaveatKind::Scenario) {
+        warn(&caveat.message.replace(char::is_control, "\u{fffd}"));
     }
 }
 

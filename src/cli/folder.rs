@@ -1,14 +1,11 @@
 //! The files of a command: [`output`] writes them, and this tells the user what it did.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
-pub(super) use makespan_report::output::cell;
+use makespan_report::Report;
 use makespan_report::output::{self, Inputs, NamedFile, Role, Written};
 use makespan_report::words::sample;
-use makespan_report::{Figure, Page, Report};
 use makespan_scenario::Scenario;
-use serde_json::Value;
 
 use super::signals::discard_drafts_on_signals;
 use super::{Result, tell, warn};
@@ -34,54 +31,28 @@ impl Folder {
         Ok(self.inner.data(name, text).map_err(Error::of_output)?.path)
     }
 
-    pub(super) fn sheet(
-        &self,
-        name: &str,
-        header: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Result<Sheet> {
-        self.inner.sheet(name, header).map(Sheet).map_err(Error::of_output)
-    }
-
-    pub(super) fn scenario(&self, scenario: &Scenario) -> Result {
-        self.inner.scenario(scenario).map_err(Error::of_output)
-    }
-
-    pub(super) fn resolved(&self, toml: &str) -> Result {
-        self.inner.resolved(toml).map_err(Error::of_output)
-    }
-
-    pub(super) fn plots(&self, figures: &[(&str, Figure)]) -> Result {
-        self.inner.plots(figures).map_err(Error::of_output)
-    }
-
-    /// Adds the JSON, the plots and the page, and puts all in the place of the earlier results.
-    pub(super) fn conclude(&self, json: &Value, page: Page, figures: &[(&str, Figure)]) -> Result {
-        let page = self.inner.illustrate(page, figures).map_err(Error::of_output)?;
-        self.announce(&self.inner.finish(json, &page).map_err(Error::of_output)?);
-        Ok(())
-    }
-
     /// Writes a result's files in the place of the earlier results.
     pub(super) fn save(&self, result: &impl Report) -> Result<Written> {
         let written = result.save(&self.inner).map_err(Error::of_output)?;
-        self.announce(&written);
+        announce(self.inner.path(), &written);
         Ok(written)
-    }
-
-    fn announce(&self, written: &Written) {
-        written.warnings().iter().for_each(|warning| warn(warning));
-        let page = written.path_of("report.html").and_then(Path::file_name);
-        let (folder, page) = (self.inner.path().display(), page.unwrap_or_default().display());
-        tell(&format!("Wrote the results to {folder}; start with {page}."));
-        tell_of_earlier(written);
     }
 
     /// Removes earlier results, lest they be taken for those of a study that has none yet.
     pub(super) fn clear(&self, scenario: &Scenario) -> Result {
-        self.inner.keep_inputs(scenario);
+        self.inner.inputs().add_scenario(scenario);
         tell_of_earlier(&self.inner.clear().map_err(Error::of_output)?);
         Ok(())
     }
+}
+
+/// Says what was written to `folder`.
+pub(super) fn announce(folder: &Path, written: &Written) {
+    written.warnings().iter().for_each(|warning| warn(warning));
+    let page = written.path_of("report.html").and_then(Path::file_name);
+    let (folder, page) = (folder.display(), page.unwrap_or_default().display());
+    tell(&format!("Wrote the results to {folder}; start with {page}."));
+    tell_of_earlier(written);
 }
 
 fn tell_of_earlier(Written { kept, moved_to, .. }: &Written) {
@@ -98,20 +69,6 @@ fn tell_of_earlier(Written { kept, moved_to, .. }: &Written) {
     }
 }
 
-/// A CSV file. A row that cannot be written is reported by `finish`.
-pub(super) struct Sheet(output::Sheet);
-
-impl Sheet {
-    /// Users' text in `row` must have been through [`cell`].
-    pub(super) fn row(&mut self, row: impl serde::Serialize) {
-        self.0.row(row);
-    }
-
-    pub(super) fn finish(self) -> Result {
-        self.0.finish().map_err(Error::of_output)
-    }
-}
-
 /// Begins a single file, or refuses if something would be lost.
 pub(super) fn begin_file(path: &Path, role: Role, inputs: &Inputs) -> Result<NamedFile> {
     discard_drafts_on_signals();
@@ -119,7 +76,7 @@ pub(super) fn begin_file(path: &Path, role: Role, inputs: &Inputs) -> Result<Nam
 }
 
 /// Gives a single file its name, unless writing it has failed. The result is its path.
-pub(super) fn finish_file(written: io::Result<NamedFile>) -> Result<PathBuf> {
+pub(super) fn finish_file(written: std::io::Result<NamedFile>) -> Result<PathBuf> {
     let placed = written.map_err(Error::failed)?.finish().map_err(Error::of_output)?;
     placed.warning().inspect(|warning| warn(warning));
     Ok(placed.path)

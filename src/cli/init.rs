@@ -82,15 +82,15 @@ impl Init {
         }
         let text = text.replace(&format!("scenarios/{name}.toml"), &file);
         write_new(&path, &text).map_err(Error::of_output)?;
-        let mut account = Document::default();
-        account.say(format!("Wrote {}. {}", path.display(), description(&text)));
+        let mut document = Document::default();
+        document.say(format!("Wrote {}. {}", path.display(), description(&text)));
         for command in text.lines().filter_map(|line| line.strip_prefix("#   makespan ")) {
-            account.figure(
+            document.figure(
                 "Try:",
                 format!("makespan {}", command.replace(&file, &path.to_string_lossy())),
             );
         }
-        context.show(&account, &json!({ "starter": name, "file": path.to_string_lossy() }))
+        context.show(&document, &json!({ "starter": name, "file": path.to_string_lossy() }))
     }
 }
 
@@ -99,13 +99,13 @@ fn list(context: &Context<'_>) -> Result {
     STARTERS
         .iter()
         .for_each(|(name, text)| table.row([name, description(text)].map(str::to_owned)));
-    let mut account = Document::default();
-    account.table(table);
+    let mut document = Document::default();
+    document.table(table);
     let list: Vec<_> = STARTERS
         .iter()
         .map(|(name, text)| json!({ "name": name, "summary": description(text) }))
         .collect();
-    context.show(&account, &json!({ "starters": list }))
+    context.show(&document, &json!({ "starters": list }))
 }
 
 fn description(text: &str) -> &str {

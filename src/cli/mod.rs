@@ -2,7 +2,7 @@
 
 mod about;
 mod calibrate;
-mod caveats;
+mod check;
 mod compare;
 mod context;
 mod diff;
@@ -12,6 +12,7 @@ mod game;
 mod init;
 mod long;
 mod measure;
+mod plain;
 mod progress;
 mod replay;
 mod run;
@@ -81,7 +82,7 @@ struct ScenarioFile {
 #[derive(Debug, Subcommand)]
 enum Command {
     Init(init::Init),
-    Check(about::Check),
+    Check(check::Check),
     Run(run::Run),
     Game(game::Game),
     Compare(compare::Compare),

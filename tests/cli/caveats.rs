@@ -122,8 +122,8 @@ fn a_broken_trace_qualifies_what_is_rebuilt_from_it() {
 #[test]
 fn fits_calibrations_and_curves_have_theirs() {
     let desk = Desk::new();
-    desk.write("times.txt", (0..20).map(|n| format!("{}\n", 10 + n * n)).collect::<String>());
-    assert_qualified(&desk, "fit times.txt", &["times are so few", "not in seconds"]);
+    desk.write("times.txt", (0..20).map(|n| format!("{} s\n", 10 + n * n)).collect::<String>());
+    assert_qualified(&desk, "fit times.txt", &["times are so few", "Check the unit"]);
 
     desk.write("blocks.csv", "block,seconds\n120,1.6\n240,1.55\n400,2.07\n");
     let calibrate = "calibrate scenarios/lone-user.toml blocks.csv";

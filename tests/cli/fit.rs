@@ -68,7 +68,25 @@ fn a_bare_column_takes_its_unit_from_the_command() {
     let column = exponential(2e-5).map(|time| format!("{}\n", time * 1e6));
     desk.write("column.txt", column.collect::<String>());
     assert_near(&desk.json("fit column.txt --unit us")["latency"], 2.5e-5, 1e-8);
-    assert_says(&desk.ok("fit column.txt").out, &["as in --unit us", "every size will take"]);
+    assert_says(&desk.ok("fit column.txt --unit us").out, &["every size will take"]);
+}
+
+#[test]
+fn times_too_long_to_be_seconds_need_a_unit() {
+    let desk = Desk::new();
+    let write = |header: &str, suffix: &str| {
+        let rows = exponential(2e-5).map(|time| format!("{}{suffix}\n", time * 1e6));
+        desk.write("times.csv", format!("{header}\n{}", rows.collect::<String>()));
+    };
+    for header in ["", "time", "Latency"] {
+        write(header, "");
+        desk.refuses("fit times.csv", &["the times have no unit", "--unit us"]);
+        assert_near(&desk.json("fit times.csv --unit s")["latency"], 25.0, 1e-2);
+    }
+    for (header, suffix) in [("seconds", ""), ("time [s]", ""), ("", " s")] {
+        write(header, suffix);
+        assert_says(&desk.ok("fit times.csv").out, &["Check the unit that the file gives"]);
+    }
 }
 
 #[test]
@@ -110,7 +128,7 @@ fn a_benchmark_gives_a_latency_and_a_bandwidth() {
 fn unusable_files_are_refused() {
     let desk = Desk::new();
     for (content, words) in [
-        ("1\n2\n3\n".to_owned(), "at least 10 times"),
+        ("1e-5\n2e-5\n3e-5\n".to_owned(), "at least 10 times"),
         ("1e-5\n".repeat(50), "at least 3 different times"),
         ("bytes,seconds\n8,1e-5\n8,-1\n".to_owned(), "times.csv, line 3"),
         ("1".repeat(2 << 20), "or use a part of it"),

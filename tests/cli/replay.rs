@@ -101,4 +101,15 @@ fn verifying_shows_the_first_event_that_differs() {
     desk.write("forged.jsonl", desk.read("run.jsonl").replace(r#""t":12.0"#, r#""t":13.0"#));
     let printed = exits(1, &mut desk.command("replay forged.jsonl --verify"));
     assert_says(&printed.out, &[r#""t":13.0"#, r#""t":12.0"#]);
+    assert!(!printed.out.contains("Release 1"));
+}
+
+#[test]
+fn a_trace_of_release_1_that_differs_is_said_to_have_older_rules() {
+    let desk = Desk::new();
+    desk.write("old.jsonl", include_str!("replay/release-1.jsonl"));
+    let printed = exits(1, &mut desk.command("replay old.jsonl --verify"));
+    assert_says(&printed.out, &["Release 1 of makespan recorded", "corrected since"]);
+    let printed = exits(1, &mut desk.command("replay old.jsonl --verify --json"));
+    assert_says(&printed.out, &[r#""verified": false"#, r#""kind": "older_rules""#]);
 }

@@ -41,6 +41,25 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
     }
 }
 
+/// An observer that is borrowed.
+impl<O: Observer + ?Sized> Observer for &mut O {
+    fn attempt(&mut self, attempt: &Attempt<'_>) {
+        O::attempt(self, attempt);
+    }
+
+    fn host(&mut self, time: f64, host: HostId, up: bool) {
+        O::host(self, time, host, up);
+    }
+
+    fn wants_events(&self) -> bool {
+        O::wants_events(self)
+    }
+
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
+        O::event(self, time, event);
+    }
+}
+
 /// An observer that may be absent.
 impl<O: Observer> Observer for Option<O> {
     fn attempt(&mut self, attempt: &Attempt<'_>) {

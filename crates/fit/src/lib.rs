@@ -19,6 +19,6 @@ pub use fits::{Body, FitError, Fits, SizeFit, fit};
 pub use model_file::{model_text, parse_model, read_model};
 pub use plots::{Histogram, Plots};
 pub use ranking::{LawFit, Ranking};
-pub use read::{Benchmark, MeanTimes, Measurements, Series, read_times};
+pub use read::{Benchmark, IMPLAUSIBLE_SECONDS, MeanTimes, Measurements, Series, read_times};
 pub use sample::{Observed, Unfit};
 pub use warning::Warning;

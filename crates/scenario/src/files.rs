@@ -18,6 +18,8 @@ use crate::tree::Node;
 /// The files of a scenario and of all those derived from it.
 pub(crate) struct Files {
     folder: PathBuf,
+    /// The absolute path of the scenario's own file, if it has one.
+    pub scenario_file: Option<PathBuf>,
     bundled: Vec<BundledFile>,
     /// Paths written before this round of overrides name bundled files, and are never opened.
     first_round_on_disk: usize,
@@ -67,6 +69,7 @@ impl Files {
     ) -> Self {
         Self {
             folder: folder.to_owned(),
+            scenario_file: None,
             bundled,
             first_round_on_disk,
             rules,

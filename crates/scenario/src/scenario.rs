@@ -241,6 +241,11 @@ impl Scenario {
         Limits { profiles: *limits.profiles, study_tasks: *limits.study_tasks }
     }
 
+    /// The absolute path of the file that it was loaded from, if any.
+    pub fn file(&self) -> Option<&Path> {
+        self.0.origin.files.scenario_file.as_deref()
+    }
+
     /// The absolute paths of the data files that it read, each once. Those from a bundle may be
     /// gone.
     pub fn input_files(&self) -> Vec<PathBuf> {
@@ -304,7 +309,9 @@ impl fmt::Debug for Scenario {
 }
 
 fn beside(path: &Path) -> Files {
-    Files::on_disk(path.parent().unwrap_or(Path::new("")))
+    let mut files = Files::on_disk(path.parent().unwrap_or(Path::new("")));
+    files.scenario_file = std::path::absolute(path).ok();
+    files
 }
 
 fn read_text(path: &Path) -> Result<Place> {

@@ -44,6 +44,8 @@ pub enum CaveatKind {
     DifferentWork,
     /// The trace ends early or is damaged.
     BrokenTrace,
+    /// The trace was recorded under rules that have been corrected since.
+    OlderRules,
     /// A model is used where it was not checked, or does not describe the data.
     ModelMismatch,
     /// The measurements are too few, or too doubtful, to settle an estimate.

@@ -10,6 +10,7 @@ mod calibrate;
 mod caveat;
 mod compare;
 mod error;
+mod fit;
 mod game;
 pub mod json;
 mod json_values;
@@ -17,22 +18,25 @@ mod long;
 mod metric;
 mod plan;
 mod ranking;
+mod replay;
 mod run;
 mod runner;
 mod saved;
 mod shard;
 mod sweep;
+mod torus;
 mod trials;
 pub mod words;
 
-pub use block_times::{BlockTimes, read_block_times};
+pub use block_times::{BlockTimes, mean_block_times, read_block_times};
 pub use bounds::{Bounds, bounds_of};
-pub use calibrate::{ASSUMED_ERROR, BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
+pub use calibrate::{BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use caveat::{Caveat, CaveatKind};
 pub use compare::{
     Comparison, Difference, EquilibriumStudy, PolicyStudy, Standing, compare, compare_equilibria,
 };
 pub use error::Error;
+pub use fit::{FitResult, SizeResults, fit};
 pub use game::{
     Analysis, CLAIMS, Cell, Choice, Claim, Game, GameOptions, GameStudy, Lone, Theoretical,
     TimeSource,
@@ -45,13 +49,17 @@ pub use makespan_model::Metric;
 pub use metric::WAIT_QUANTILES;
 pub use plan::{Plan, Study};
 pub use ranking::{BoundKind, Contrast, Estimate, MeanAndEnds, Ranking, Verdict};
+pub use replay::{
+    BrokenTrace, DiffResult, RecordedRun, ReplayResult, Replayer, Verification, diff, verify,
+};
 pub use run::{
-    Bottleneck, Figures, HostGroupResult, InputSummary, LowerBounds, RunResult, UserResult,
-    VmPlacement,
+    Bottleneck, Figures, FinishedRun, HostGroupResult, InputSummary, LowerBounds, Names, RunResult,
+    Timeline, UserResult, VmPlacement, run,
 };
 pub use runner::{Progress, Runner};
 use saved::Saved;
 pub use saved::{Header, Records};
 pub use shard::Shard;
 pub use sweep::{Grid, Point, Setting, Sweep, SweepResults, Variation};
+pub use torus::{Latency, MessageKind, TorusResult, check_torus};
 pub use trials::seeds;

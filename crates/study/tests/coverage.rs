@@ -93,8 +93,7 @@ fn calibrations_cover_the_parameters_behind_noisy_times() {
             let one = 24.0 * n * n / speed + (24.0 * n + n * n) * 8.0 / bandwidth + 2.0 * latency;
             (block, (12.0 / n).powi(2) * one * noise.sample(&mut stream))
         });
-        let write = |value, unit: &str| format!("{value:e} {unit}");
-        let found = Calibration::new(runner, &scenario(text, 1), &times, write).unwrap().parameters;
+        let found = Calibration::new(runner, &scenario(text, 1), &times).unwrap().parameters;
         [0, 1, 2].map(|at| (found[at].low..=found[at].high).contains(&truths[at]))
     });
 }
@@ -115,8 +114,7 @@ fn calibrations_cover_the_parameters_of_unequal_hosts() {
             let time = runner.run(blocked.setup(), None).unwrap().all.makespan().unwrap();
             (block, time * noise.sample(&mut stream))
         });
-        let write = |value, unit: &str| format!("{value:e} {unit}");
-        let found = Calibration::new(runner, &truth, &times, write).unwrap().parameters;
+        let found = Calibration::new(runner, &truth, &times).unwrap().parameters;
         [0, 1, 2].map(|at| (found[at].low..=found[at].high).contains(&truths[at]))
     });
 }

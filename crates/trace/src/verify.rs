@@ -5,7 +5,7 @@ use std::fmt;
 use makespan_broker::Policy;
 use makespan_engine::{Observer, Summary};
 use makespan_model::{Event, Timestamp};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::format::{Encoder, LineReader, placement};
@@ -29,9 +29,15 @@ pub struct Difference {
     /// The line of the first trace.
     pub line: u64,
     /// What the first has there, as JSON; nothing if it has ended.
+    #[serde(serialize_with = "line_as_object")]
     pub a: Option<String>,
     /// What the second has.
+    #[serde(serialize_with = "line_as_object")]
     pub b: Option<String>,
+}
+
+fn line_as_object<S: Serializer>(line: &Option<String>, out: S) -> Result<S::Ok, S::Error> {
+    line.as_deref().and_then(|line| serde_json::from_str::<Value>(line).ok()).serialize(out)
 }
 
 impl Difference {

@@ -6,11 +6,12 @@ use std::num::NonZeroUsize;
 use clap::Args;
 use makespan_measure::{BlockTimes, MatmulPlan, MatmulTimes, measure_matmul};
 use makespan_report::words::{counted, prefixed};
-use makespan_report::{Document, Page, Table};
+use makespan_report::{Document, Table};
 use serde_json::{Value, json};
 
 use super::{Peers, folder};
 use crate::cli::context::Context;
+use crate::cli::plain::PlainResult;
 use crate::cli::{Result, tell};
 
 const TIMES_FILE: &str = "times.csv";
@@ -65,10 +66,15 @@ impl Matmul {
             let scenario = folder.data(SCENARIO_FILE, &scenario(&plan, workers))?;
             Result::Ok((folder, scenario, times))
         });
-        let (account, json) = (account(&plan, workers, &times), json(&plan, workers, &times));
-        context.show(&account, &json)?;
+        let result = PlainResult {
+            title: "Measured matrix products",
+            body: body(&plan, workers, &times),
+            json: json(&plan, workers, &times),
+            caveats: Vec::new(),
+        };
+        context.print_result(&result)?;
         if let Some((folder, scenario, times)) = kept.transpose()? {
-            folder.conclude(&json, Page::new("Measured matrix products", &account), &[])?;
+            folder.save(&result)?;
             let (scenario, times) = (scenario.display(), times.display());
             tell(&format!("Next: makespan calibrate {scenario} {times}"));
         }
@@ -111,9 +117,9 @@ strategies = {blocks:?}
     )
 }
 
-fn account(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Document {
-    let mut account = Document::default();
-    account.say(format!(
+fn body(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Document {
+    let mut document = Document::default();
+    document.say(format!(
         "Multiplied matrices of size {} on {}, {} with each block size. Every product passed its \
          check.",
         plan.size,
@@ -128,8 +134,8 @@ fn account(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Document {
         let cells = seconds.map(|seconds| prefixed(seconds, "s"));
         table.row(std::iter::once(times.block.to_string()).chain(cells));
     }
-    account.table(table);
-    account
+    document.table(table);
+    document
 }
 
 fn json(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Value {
@@ -141,5 +147,5 @@ fn json(plan: &MatmulPlan, workers: usize, times: &MatmulTimes) -> Value {
         })
     };
     let times: Value = times.blocks.iter().map(block).collect();
-    json!({ "size": plan.size, "workers": workers, "times": times, "caveats": [] })
+    json!({ "size": plan.size, "workers": workers, "times": times })
 }

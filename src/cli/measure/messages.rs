@@ -3,14 +3,14 @@
 use clap::Args;
 use makespan_measure::{ClockSync, MessagePlan, MessageTimes, SizeTimes, measure_messages};
 use makespan_report::words::{count, counted, prefixed, rounded};
-use makespan_report::{Document, Page, Table};
+use makespan_report::{Document, Table};
 use makespan_study::{Caveat, CaveatKind};
 use serde_json::{Value, json};
 
 use super::{Peers, bytes, folder};
 use crate::Error;
-use crate::cli::caveats::qualify;
 use crate::cli::context::Context;
+use crate::cli::plain::PlainResult;
 use crate::cli::{Result, tell};
 
 const FILE: &str = "messages.csv";
@@ -73,11 +73,15 @@ impl Messages {
             ("TCP", self.peers.with(pairs, plan.largest_frame(), measure)?)
         };
         let kept = folder.map(|folder| folder.data(FILE, &times.csv()).map(|path| (folder, path)));
-        let (mut account, mut json) = (account(&times, transport), json(&times, transport));
-        qualify(discarded(&times).as_slice(), &mut account, &mut json);
-        context.show(&account, &json)?;
+        let result = PlainResult {
+            title: "Measured message times",
+            body: body(&times, transport),
+            json: json(&times, transport),
+            caveats: Vec::from_iter(discarded(&times)),
+        };
+        context.print_result(&result)?;
         if let Some((folder, path)) = kept.transpose()? {
-            folder.conclude(&json, Page::new("Measured message times", &account), &[])?;
+            folder.save(&result)?;
             tell(&format!("Next: makespan fit {}", path.display()));
         }
         Ok(())
@@ -105,10 +109,10 @@ fn extent(size: &SizeTimes) -> [f64; 3] {
     [times().fold(f64::NAN, f64::min), mean, times().fold(f64::NAN, f64::max)]
 }
 
-fn account(times: &MessageTimes, transport: &str) -> Document {
+fn body(times: &MessageTimes, transport: &str) -> Document {
     let worst = |of: fn(&ClockSync) -> f64| times.clocks.iter().map(of).fold(0.0, f64::max);
-    let mut account = Document::default();
-    account.say(format!(
+    let mut document = Document::default();
+    document.say(format!(
         "Timed one-way messages over {transport} on {}. The clocks' drift of up to {} ppm is \
          corrected. Had the two directions been unequal, times could be off by up to {}.",
         counted(times.clocks.len() as u64, "pair"),
@@ -120,8 +124,8 @@ fn account(times: &MessageTimes, transport: &str) -> Document {
         let counts = [size.bytes, size.seconds.len()].map(|number| count(number as u64));
         table.row(counts.into_iter().chain(extent(size).map(|time| prefixed(time, "s"))));
     }
-    account.table(table);
-    account
+    document.table(table);
+    document
 }
 
 fn discarded(times: &MessageTimes) -> Option<Caveat> {

@@ -10,6 +10,9 @@ use makespan_workload::{ReadError, ReadOptions, read_lines};
 
 pub use self::benchmark::{Benchmark, MeanTimes};
 
+/// A median message that takes longer was most likely not timed in seconds.
+pub const IMPLAUSIBLE_SECONDS: f64 = 0.5;
+
 /// What a file of measurements holds.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Measurements {
@@ -33,7 +36,8 @@ pub struct Series {
 ///
 /// Times are in seconds, unless the table names a unit, as in `time [us]` or `microseconds`.
 /// A `unit` says instead what the numbers of a bare, `seconds` or `time` column are in. It is
-/// refused if every time has another.
+/// refused if every time has another. Times without any unit are refused if, at every size, most
+/// are over [`IMPLAUSIBLE_SECONDS`].
 ///
 /// The measurements come with a warning if a column of numbers is left out.
 pub fn read_times(

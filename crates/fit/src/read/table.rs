@@ -7,7 +7,7 @@ use makespan_model::units::Dimension::{Data, Time};
 use makespan_model::units::{self, Unit};
 use makespan_workload::{Column, ReadError, ReadOptions, Table};
 
-use super::Series;
+use super::{IMPLAUSIBLE_SECONDS, Series};
 use crate::sample::TIMES;
 
 const SECONDS: usize = 0;
@@ -19,7 +19,10 @@ const SIZE: Column =
 const TIME: Column =
     Column::new("seconds").or(&["time", "latency", "duration", "sec", "s"]).of(Time);
 
-/// Columns named after their unit.
+/// The names of that column that say what its numbers are in.
+const TIME_IN_SECONDS: Column = Column::new("seconds").or(&["sec", "s"]).of(Time);
+
+/// Columns named after another unit.
 const UNIT_COLUMNS: [(Column, &str); 3] = [
     (Column::new("milliseconds").or(&["msec", "ms"]), "ms"),
     (Column::new("microseconds").or(&["usec", "us", "µs", "μs"]), "us"),
@@ -36,6 +39,7 @@ pub(super) fn read(
     let (mut table, own_unit) =
         if is_named { named(text, path)? } else { (bare(text, path)?, None) };
     let mut is_unit_used = false;
+    let mut lacks_unit = false;
     let has_sizes = is_named && table.has(BYTES);
     let mut sizes = BTreeMap::<u64, Vec<f64>>::new();
     while table.next_row()? {
@@ -52,6 +56,8 @@ pub(super) fn read(
             if stated.is_none() {
                 seconds = default.to_base(seconds);
             }
+        } else if seconds > IMPLAUSIBLE_SECONDS && !lacks_unit {
+            lacks_unit = table.unit(SECONDS)?.is_none();
         }
         if !TIMES.contains(&seconds) {
             let problem = format!("a message cannot take {seconds:e} s");
@@ -66,8 +72,25 @@ pub(super) fn read(
         let problem = "the file gives its times in another unit than --unit does";
         return Err(ReadError::new(path, problem, "leave out --unit, or correct the file"));
     }
+    if lacks_unit && sizes.values().all(|times| is_mostly_slow(times)) && !names_seconds(text, path)
+    {
+        let problem = format!(
+            "the times have no unit, and most are over {IMPLAUSIBLE_SECONDS}, \
+             which in seconds is too long for a message"
+        );
+        let fix = "give their unit, as in --unit us, or --unit s if they are seconds";
+        return Err(ReadError::new(path, problem, fix));
+    }
     let series = sizes.into_iter().map(|(bytes, seconds)| Series { bytes, seconds });
     Ok((series.collect(), table.numbers_left_out()))
+}
+
+fn is_mostly_slow(times: &[f64]) -> bool {
+    2 * times.iter().filter(|&&time| time > IMPLAUSIBLE_SECONDS).count() > times.len()
+}
+
+fn names_seconds(text: &str, path: &Path) -> bool {
+    Table::parse(text.to_owned(), path, &[TIME_IN_SECONDS, SIZE], &ReadOptions::default()).is_ok()
 }
 
 /// A table with a header, and the unit after which its column of times is named, if any.

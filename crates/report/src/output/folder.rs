@@ -31,7 +31,7 @@ pub struct Folder {
 }
 
 /// What was done to a folder, as far as the user should hear of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Written {
     /// Each result.
     pub results: Vec<Placed>,
@@ -84,6 +84,11 @@ impl Folder {
         &self.path
     }
 
+    /// The files that the results must not replace.
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
     /// Writes a file for later commands to read. It appears at once, and outlasts other results.
     pub fn data(&self, name: &str, text: &str) -> Result<Placed> {
         let draft = self.draft(name, |out| out.write_all(text.as_bytes()))?;
@@ -129,7 +134,7 @@ impl Folder {
 
     /// Adds `scenario.toml`, with the data files that it needs from a trace.
     pub fn scenario(&self, scenario: &Scenario) -> Result {
-        self.keep_inputs(scenario);
+        self.inputs.add_scenario(scenario);
         for (name, bytes) in scenario.unpacked_files() {
             self.write(name, |out| out.write_all(bytes))?;
         }
@@ -139,12 +144,6 @@ impl Folder {
     /// Adds `scenario.toml`, from text that has the overrides and defaults.
     pub fn resolved(&self, toml: &str) -> Result {
         self.text("scenario.toml", &format!("{RESOLVED}{toml}"))
-    }
-
-    /// Keeps the files that a scenario and its variants have read from being replaced.
-    pub fn keep_inputs(&self, scenario: &Scenario) {
-        let named = scenario.named_files().unwrap_or_default();
-        scenario.input_files().iter().chain(&named).for_each(|file| self.inputs.add(file));
     }
 
     /// Notes that a usual file is left out, in a sentence that says why.

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use makespan_scenario::Scenario;
+
 use super::{folder_of, lock};
 
 /// The files that a command has read, and those that it was told to write. Clones share one list.
@@ -16,6 +18,13 @@ impl Inputs {
     /// Adds a file that was read.
     pub fn add(&self, path: impl AsRef<Path>) {
         lock(&self.read).extend(path.as_ref().canonicalize());
+    }
+
+    /// Adds a scenario's file, and the data files that it and its variants have read.
+    pub fn add_scenario(&self, scenario: &Scenario) {
+        let named = scenario.named_files().unwrap_or_default();
+        scenario.input_files().iter().chain(&named).for_each(|file| self.add(file));
+        scenario.file().into_iter().for_each(|file| self.add(file));
     }
 
     /// Adds a file that will be written, and need not exist yet.

@@ -1,10 +1,14 @@
 //! The results of studies as text, plots, files and a page. Each study has a module.
 
+pub mod calibrate;
 mod compare;
+pub mod fit;
 mod game;
 mod ranking;
+mod replay;
+pub mod run;
 mod sweep;
-
+pub mod torus;
 use makespan_study::Caveat;
 use serde::Serialize;
 

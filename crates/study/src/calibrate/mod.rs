@@ -2,13 +2,15 @@
 
 mod bench;
 mod linear;
+mod result;
 mod search;
 
 use makespan_scenario::Scenario;
 use makespan_stats::critical_value;
 
 use crate::error::SizeCheck;
-use crate::{Error, Runner};
+use crate::words::prefixed_to;
+use crate::{Caveat, Error, Runner};
 use bench::Bench;
 use linear::Linear;
 use search::{MOST_GUESSES, Search};
@@ -17,7 +19,7 @@ use search::{MOST_GUESSES, Search};
 pub const FEWEST_TO_HOLD_OUT: usize = 6;
 
 /// The relative error that times are taken to have if they are too few to show their own.
-pub const ASSUMED_ERROR: f64 = 0.01;
+const ASSUMED_ERROR: f64 = 0.01;
 
 /// No time is taken to be more exact than six digits.
 const LEAST_ERROR: f64 = 1e-6;
@@ -80,7 +82,7 @@ pub struct BlockTime {
     pub held_out: Option<f64>,
 }
 
-/// A scenario fitted to measured times.
+/// A scenario fitted to measured times. Its serialisation is the JSON of `calibrate`.
 #[derive(Clone, Debug)]
 pub struct Calibration {
     /// The user whose product was simulated.
@@ -89,28 +91,29 @@ pub struct Calibration {
     pub size: u64,
     /// Speed, bandwidth and latency.
     pub parameters: [Fitted; 3],
-    /// Whether the intervals rest on [`ASSUMED_ERROR`].
+    /// Whether the intervals rest on an assumed error, since the times are too few.
     pub error_is_assumed: bool,
     /// By rising block size.
     pub times: Vec<BlockTime>,
     /// The calibrated scenario.
     pub scenario: Scenario,
+    /// What qualifies it.
+    pub caveats: Vec<Caveat>,
 }
 
 impl Calibration {
     /// Fits a scenario to `times`: at least one pair of block and seconds, ascending and above 0.
-    /// `write` spells a value and its base unit for the calibrated scenario.
     pub fn new(
         runner: Runner<'_>,
         scenario: &Scenario,
         times: &[(u64, f64)],
-        write: fn(f64, &str) -> String,
     ) -> Result<Self, Error> {
+        let _span = tracing::info_span!("calibrate").entered();
         let bench = Bench::new(runner, scenario)?;
         let blocks: Vec<u64> = times.iter().map(|&(block, _)| block).collect();
         check(&bench, scenario, &blocks)?;
         let (best, around) = Search::run(&bench, times)?;
-        let calibrated = bench.scenario(best.costs, write)?;
+        let calibrated = bench.scenario(best.costs, |value, unit| prefixed_to(7, value, unit))?;
         let (simulated, held_out) =
             (bench.times_in(&calibrated, &blocks)?, held_out(&bench, times)?);
         let time = |(index, &(block, measured)): (usize, &(u64, f64))| BlockTime {
@@ -125,7 +128,7 @@ impl Calibration {
         } else {
             1.96 * ASSUMED_ERROR
         };
-        Ok(Self {
+        let mut calibration = Self {
             user: bench.user.name.clone(),
             size: bench.matmul.size,
             parameters: Parameter::ALL.map(|parameter| {
@@ -134,7 +137,10 @@ impl Calibration {
             error_is_assumed: freedom == 0.0,
             times: times.iter().enumerate().map(time).collect(),
             scenario: calibrated,
-        })
+            caveats: Vec::new(),
+        };
+        calibration.caveats = result::caveats(&calibration);
+        Ok(calibration)
     }
 
     /// The median and the largest relative error of the times that `of` gives, if it gives any.

@@ -3,7 +3,8 @@
 use makespan_engine::Observer;
 use makespan_model::{Endpoint, Event, HostId, Setup, Timestamp, Transfer};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use super::filter::Selection;
 use super::instant_end;
@@ -24,6 +25,7 @@ pub struct Snapshot {
     /// first.
     pub in_flight: Vec<InFlight>,
     /// The hosts that are down, each with the time at which it failed.
+    #[serde(serialize_with = "outages_as_objects")]
     pub down: Vec<(String, f64)>,
 }
 
@@ -35,11 +37,20 @@ pub struct Running {
     /// Its id.
     pub task: String,
     /// Each host or VM that it is on, with the cores that it holds there.
+    #[serde(serialize_with = "parts_as_objects")]
     pub hosts: Vec<(String, u32)>,
     /// What it is doing.
     pub phase: Phase,
     /// Since when.
     pub since: f64,
+}
+
+fn outages_as_objects<S: Serializer>(down: &[(String, f64)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(down.iter().map(|(host, since)| json!({ "host": host, "since": since })))
+}
+
+fn parts_as_objects<S: Serializer>(parts: &[(String, u32)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(parts.iter().map(|(host, cores)| json!({ "host": host, "cores": cores })))
 }
 
 /// What a task that holds cores is doing.

@@ -1,0 +1,96 @@
+//! The difference of two runs, in words and a plot.
+
+use makespan_model::{State, Tally};
+use makespan_study::{Caveat, DiffResult};
+use makespan_trace::{Diff, Outcome, TaskChange, UserChange};
+
+use crate::output::{Folder, WriteError};
+use crate::words::{count, counted, optional};
+use crate::{Axis, Document, Figure, Page, Report, RowPlot, Table};
+
+/// How many users are shown from each end of the ranking.
+const USERS_AT_EACH_END: usize = 5;
+
+const TITLE: &str = "The second run against the first";
+
+impl Report for DiffResult {
+    fn body(&self) -> Document {
+        let (diff, mut document) = (&self.changes, Document::default());
+        let Some(difference) = &diff.first_difference else {
+            let events = counted(diff.summaries[0].events, "event");
+            document.say(format!("The two runs have the same {events}."));
+            return document;
+        };
+        document.say(format!(
+            "Of {} in both runs, {} gained in B and {} lost.",
+            counted(diff.common_tasks, "task"),
+            count(diff.better_tasks),
+            count(diff.worse_tasks)
+        ));
+        super::describe(difference, ["A", "B"], &mut document);
+        document.heading("Users, from greatest gain to greatest loss");
+        document.table(users(diff));
+        for (verb, changes) in [("gained", &diff.gained), ("lost", &diff.lost)] {
+            if !changes.is_empty() {
+                document.heading(format!("Tasks that {verb} most"));
+                document.table(tasks(changes));
+            }
+        }
+        document
+    }
+
+    fn caveats(&self) -> &[Caveat] {
+        &self.caveats
+    }
+
+    fn write_files(&self, folder: &Folder) -> Result<Page, WriteError> {
+        let mut plot = RowPlot::new(Axis::time("Change in makespan")).reference(0.0);
+        for user in extremes(&self.changes.users) {
+            let [a, b] = user.tallies.map(|tally| tally.makespan().unwrap_or(f64::NAN));
+            plot = plot.row(&user.user, b - a, None);
+        }
+        let figure = Figure::new(TITLE).panel(plot.bars());
+        folder.illustrate(Page::new(TITLE, &self.document()), &[("users", figure)])
+    }
+}
+
+/// The users at both ends of the ranking.
+fn extremes(users: &[UserChange]) -> impl Iterator<Item = &UserChange> {
+    let (first, rest) = users.split_at(users.len().min(USERS_AT_EACH_END));
+    first.iter().chain(&rest[rest.len().saturating_sub(USERS_AT_EACH_END)..])
+}
+
+fn users(diff: &Diff) -> Table {
+    let mut table = Table::new([
+        "user",
+        "makespan A (s)",
+        "makespan B (s)",
+        "mean wait A (s)",
+        "mean wait B (s)",
+        "not done A",
+        "not done B",
+    ]);
+    let mut add = |name: &str, tallies: [Tally; 2]| {
+        let mut row = vec![name.to_owned()];
+        row.extend(tallies.map(|tally| optional(tally.makespan(), "")));
+        row.extend(tallies.map(|tally| optional(tally.mean_wait(), "")));
+        row.extend(tallies.map(|tally| count(tally.unfinished())));
+        table.row(row);
+    };
+    extremes(&diff.users).for_each(|user| add(&user.user, user.tallies));
+    add("(all)", diff.summaries.each_ref().map(|summary| summary.all));
+    table
+}
+
+fn tasks(changes: &[TaskChange]) -> Table {
+    let mut table = Table::new(["user", "task", "response A (s)", "response B (s)"]);
+    let text = |outcome: Outcome| match outcome.state {
+        State::Done => optional(outcome.response, ""),
+        state => format!("({})", state.name()),
+    };
+    for change in changes {
+        let [a, b] = change.outcomes.map(text);
+        table.row([change.user.clone(), change.task.clone(), a, b]);
+    }
+    table
+}

@@ -1,0 +1,68 @@
+//! The result of a run.
+
+mod batsim;
+mod colours;
+mod streamed;
+mod text;
+
+use makespan_engine::Summary;
+use makespan_model::{Directory, Setup, node_id};
+use makespan_study::{Caveat, FinishedRun};
+
+use crate::output::{Folder, WriteError, cell};
+use crate::{Document, Page, Report};
+pub use streamed::StreamedFiles;
+pub(super) use text::body;
+pub use text::describe_clocks;
+
+/// Its files are those that the totals give. [`StreamedFiles`] adds those of single tasks.
+impl Report for FinishedRun {
+    fn body(&self) -> Document {
+        body(self, self.result())
+    }
+
+    fn caveats(&self) -> &[Caveat] {
+        &self.result().caveats
+    }
+
+    fn write_files(&self, folder: &Folder) -> Result<Page, WriteError> {
+        write_files(self, &self.document(), folder)
+    }
+}
+
+pub(super) fn write_files(
+    run: &FinishedRun,
+    document: &Document,
+    folder: &Folder,
+) -> Result<Page, WriteError> {
+    let setup = run.scenario.setup();
+    let nodes = Directory::new(&setup.platform);
+    write_hosts(folder, setup, &nodes, &run.summary)?;
+    if setup.platform.network.is_some() {
+        let mut links = folder.sheet("links.csv", ["link", "bytes", "utilisation"])?;
+        run.summary.each_link(|link| {
+            links.row((cell(&link.name(&nodes)), link.bytes, link.utilisation));
+        });
+        links.finish()?;
+    }
+    folder.scenario(&run.scenario)?;
+    Ok(Page::new("A simulated run", document))
+}
+
+fn write_hosts(
+    folder: &Folder,
+    setup: &Setup,
+    nodes: &Directory,
+    summary: &Summary,
+) -> Result<(), WriteError> {
+    let span = summary.all.makespan().filter(|&span| span > 0.0);
+    let header = ["host", "cores", "attempts", "core_seconds", "utilisation", "energy", "cost"];
+    let mut hosts = folder.sheet("hosts.csv", header)?;
+    for (index, (group, used)) in setup.platform.each_host().zip(&summary.hosts).enumerate() {
+        let (name, cores) = (nodes.name(node_id(index)), group.capacity.cores());
+        let utilisation = span.map(|span| used.busy / (f64::from(cores) * span));
+        let (energy, cost) = (summary.host_energy.get(index), summary.host_cost.get(index));
+        hosts.row((cell(&name), cores, used.attempts, used.busy, utilisation, energy, cost));
+    }
+    hosts.finish()
+}

@@ -1,0 +1,177 @@
+//! The result of a run in words.
+
+use std::cmp::Reverse;
+
+use makespan_engine::Summary;
+use makespan_model::{METRICS, Metric, Setup, Tally};
+use makespan_study::{FinishedRun, LowerBounds, RunResult};
+
+use crate::words::{
+    count, counted, duration, heading, listed, optional, percent, quantity, setting,
+};
+use crate::{Document, Table};
+
+/// Longer tables are left to the files.
+const MOST_ROWS: usize = 12;
+/// More figures of each user than this would not fit side by side on a terminal.
+const MOST_COLUMNS: usize = 5;
+const JOULES_PER_KWH: f64 = 3.6e6;
+
+pub(in crate::results) fn body(run: &FinishedRun, result: &RunResult) -> Document {
+    let (setup, summary) = (run.scenario.setup(), &run.summary);
+    let mut document = Document::default();
+    document.say(conclusion(setup, &summary.all));
+    key_figures(summary, result, &mut document);
+    describe_bounds(result.bounds, &mut document);
+    describe_clocks(setup, &mut document);
+    if result.users.len() > 1 {
+        users(summary, result, &mut document);
+    }
+    let is_metered = summary.all.energy.is_some() || summary.all.cost.is_some();
+    if is_metered && (2..=MOST_ROWS).contains(&result.hosts.len()) {
+        document.table(hosts(result));
+    }
+    if (1..=MOST_ROWS).contains(&result.vms.len()) {
+        let mut table = Table::new(["VM", "host"]);
+        for vm in &result.vms {
+            table.row([&vm.name, vm.host.as_deref().unwrap_or("fits nowhere")].map(str::to_owned));
+        }
+        document.table(table);
+    }
+    document
+}
+
+fn conclusion(setup: &Setup, all: &Tally) -> String {
+    let (tasks, setting) = (counted(all.tasks(), "task"), setting(setup));
+    match (all.makespan(), all.unfinished()) {
+        (None, _) => format!("None of {tasks} ran {setting}."),
+        (span, 0) => format!("{tasks} took {} {setting}.", duration(span)),
+        (span, _) => format!(
+            "{} of {tasks} got done in {} {setting}. Not done: {}.",
+            count(all.done),
+            duration(span),
+            unfinished(all)
+        ),
+    }
+}
+
+fn unfinished(all: &Tally) -> String {
+    let states = [
+        (all.killed, "killed at their estimate"),
+        (all.failed, "failed"),
+        (all.rejected, "rejected"),
+        (all.stuck, "stuck"),
+    ];
+    let present = states.into_iter().filter(|&(tasks, _)| tasks > 0);
+    listed(present.map(|(tasks, state)| format!("{} {state}", count(tasks))))
+}
+
+/// The metrics that say something about this run.
+fn shown_metrics(result: &RunResult) -> impl Iterator<Item = &'static Metric> {
+    METRICS.iter().filter(|metric| {
+        let value = result.figures.get(metric.key);
+        match metric.key {
+            "unfinished" => value != Some(0.0),
+            "fairness" => result.users.len() > 1,
+            _ => metric.needs.is_none() || value.is_some(),
+        }
+    })
+}
+
+fn metric_text(metric: &Metric, value: Option<f64>) -> String {
+    match (metric.key, metric.unit, value) {
+        ("utilisation", ..) => percent(value),
+        (_, "s", _) => duration(value),
+        (_, "J", Some(joules)) => {
+            format!("{} ({})", quantity(joules, "J"), quantity(joules / JOULES_PER_KWH, "kWh"))
+        }
+        (_, unit, _) => optional(value, unit),
+    }
+}
+
+fn key_figures(summary: &Summary, result: &RunResult, document: &mut Document) {
+    let all = &summary.all;
+    for metric in shown_metrics(result) {
+        document.figure(metric.label, metric_text(metric, result.figures.get(metric.key)));
+        if metric.key == "makespan" && all.last_finish() != all.makespan() {
+            document.figure("last finish", duration(all.last_finish()));
+        }
+        if metric.key == "mean_wait" {
+            for input in result.inputs.iter().filter(|input| input.recorded_mean_wait.is_some()) {
+                let name = format!("mean wait recorded in {}", input.user);
+                document.figure(name, duration(input.recorded_mean_wait));
+            }
+        }
+    }
+    if summary.outages > 0 || all.wasted > 0.0 {
+        document.figure("outages", count(summary.outages));
+        document.figure("retries", count(all.retries));
+        document.figure("wasted work", quantity(all.wasted, "core-s"));
+    }
+    if let Some(busiest) = &result.bottleneck {
+        let share = percent(Some(busiest.utilisation));
+        document.figure("bottleneck link", format!("{}, {share} busy", busiest.link));
+    }
+}
+
+fn describe_bounds(bounds: LowerBounds, document: &mut Document) {
+    let named = [
+        (bounds.discrete, "discrete"),
+        (bounds.fluid_with_transfer, "fluid with transfer"),
+        (bounds.fluid, "fluid"),
+    ];
+    let text = |(time, name): (Option<f64>, _)| Some(format!("{} ({name})", quantity(time?, "s")));
+    let times = listed(named.into_iter().filter_map(text)).replace(" and ", " or ");
+    if !times.is_empty() {
+        document.say(format!("No policy can finish before {times}."));
+    }
+}
+
+/// Says where the clock of each log begins.
+pub fn describe_clocks(setup: &Setup, document: &mut Document) {
+    for user in &setup.users {
+        let offset = user.workload.list().and_then(|list| list.notes.offset);
+        if let Some(offset) = offset.filter(|&offset| offset != 0.0) {
+            let offset = quantity(offset, "s");
+            document.say(format!("In the file of {}: time 0 is the log's {offset}.", user.name));
+        }
+    }
+}
+
+fn users(summary: &Summary, result: &RunResult, document: &mut Document) {
+    let mut shown = Vec::from_iter(0..result.users.len());
+    if shown.len() > MOST_ROWS {
+        let all = count(shown.len() as u64);
+        document.say(format!("The {MOST_ROWS} of {all} users with most tasks:"));
+        shown.sort_by_key(|&user| Reverse(summary.users[user].tasks()));
+        shown.truncate(MOST_ROWS);
+    }
+    let mut columns = vec![("tasks", "tasks".to_owned()), ("finish", heading("finish", "s"))];
+    let metrics = shown_metrics(result).filter(|metric| metric.is_per_user);
+    columns.extend(metrics.map(|metric| (metric.key, heading(metric.label, metric.unit))));
+
+    let tables = columns.len().div_ceil(MOST_COLUMNS);
+    for columns in columns.chunks(columns.len().div_ceil(tables)) {
+        let headings = columns.iter().map(|(_, heading)| heading.as_str());
+        let mut table = Table::new(["user"].into_iter().chain(headings));
+        for user in shown.iter().map(|&user| &result.users[user]) {
+            let cells = columns.iter().map(|(key, _)| optional(user.figures.get(key), ""));
+            table.row([user.name.clone()].into_iter().chain(cells));
+        }
+        document.table(table);
+    }
+}
+
+fn hosts(result: &RunResult) -> Table {
+    let mut table = Table::new(["hosts", "count", "utilisation", "energy (J)", "cost"]);
+    for group in &result.hosts {
+        table.row([
+            group.name.clone(),
+            group.count.to_string(),
+            percent(group.utilisation),
+            optional(group.energy, ""),
+            optional(group.cost, ""),
+        ]);
+    }
+    table
+}
