@@ -167,7 +167,7 @@ fn a_broken_trace_is_an_error_unless_a_part_will_do() {
     assert!(error.to_string().contains("cut off"));
     let part = simulator.replay(&cut, &ReplayOptions::new().partial(true)).unwrap();
     assert!(!part.is_whole());
-    assert_eq!(part.caveats()[0].kind, CaveatKind::BrokenTrace);
+    assert_eq!(part.caveats().last().unwrap().kind, CaveatKind::BrokenTrace);
 }
 
 #[test]

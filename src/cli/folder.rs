@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use makespan_report::Report;
-use makespan_report::output::{self, Inputs, NamedFile, Role, Written};
+use makespan_report::output::{self, Inputs, Written};
 use makespan_report::words::sample;
 use makespan_scenario::Scenario;
 
@@ -67,17 +67,4 @@ fn tell_of_earlier(Written { kept, moved_to, .. }: &Written) {
         let names = sample(some, kept.len() as u64);
         tell(&format!("Kept from earlier commands, and no part of these results: {names}."));
     }
-}
-
-/// Begins a single file, or refuses if something would be lost.
-pub(super) fn begin_file(path: &Path, role: Role, inputs: &Inputs) -> Result<NamedFile> {
-    discard_drafts_on_signals();
-    NamedFile::create(path, role, inputs).map_err(Error::of_output)
-}
-
-/// Gives a single file its name, unless writing it has failed. The result is its path.
-pub(super) fn finish_file(written: std::io::Result<NamedFile>) -> Result<PathBuf> {
-    let placed = written.map_err(Error::failed)?.finish().map_err(Error::of_output)?;
-    placed.warning().inspect(|warning| warn(warning));
-    Ok(placed.path)
 }
