@@ -1,11 +1,91 @@
-//! A solved game, as the library offers it.
+//! The users' game, as the library offers it.
+
+use std::path::Path;
+
+use makespan_study::Runner;
+use makespan_workload::ReadOptions;
+
+use crate::result::study_result;
+use crate::{Caveat, CaveatKind, Error, Progress, Scenario};
+
+/// How to study a game. Each method is the option of `makespan game` that has its name.
+#[derive(Clone, Debug, Default)]
+pub struct GameOptions(makespan_study::GameOptions);
+
+impl GameOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to search by best response, simulating only the profiles that are needed.
+    #[must_use]
+    pub fn search(mut self, search: bool) -> Self {
+        self.0.search = search;
+        self
+    }
+
+    /// Whether the paper's theory takes simulated lone times, and not the discrete bound.
+    #[must_use]
+    pub fn simulated_times(mut self, simulated_times: bool) -> Self {
+        self.0.simulated_times = simulated_times;
+        self
+    }
+}
+
+impl Scenario {
+    /// Simulates and solves its users' game, on all cores.
+    pub fn game(&self) -> Result<Game, Error> {
+        self.game_with(&GameOptions::new(), &())
+    }
+
+    /// The same with options, and tells `progress` how it advances. Pass `&()` if nobody watches.
+    pub fn game_with(&self, options: &GameOptions, progress: &dyn Progress) -> Result<Game, Error> {
+        let runner = Runner::new(&self.simulator.policies, progress);
+        let game = makespan_study::Game::play(runner, &self.inner, options.0);
+        game.map(Game).map_err(Error::of_study)
+    }
+}
 
 /// A solved game. Players and strategies are addressed by index, and a *cost* is the payoff that a
 /// player wants small: by default their finish time.
 #[derive(Clone, Debug)]
 pub struct Game(pub(crate) makespan_study::Game);
 
+study_result!(Game);
+
 impl Game {
+    /// The paper's theoretical game of two users, from a lone user's measured times: pairs of a
+    /// block size and its seconds. Repeated measurements of a size give their mean.
+    ///
+    /// ```
+    /// let game = makespan::Game::from_times(&[(100, 9.0), (200, 2.0), (300, 5.0)])?;
+    /// // The smaller block goes first.
+    /// assert_eq!(game.costs(&[1, 2]), Some(vec![2.0, 7.0]));
+    /// # Ok::<(), makespan::Error>(())
+    /// ```
+    pub fn from_times(times: &[(u64, f64)]) -> Result<Self, Error> {
+        let times = makespan_study::mean_block_times(times).map_err(Error::of_study)?;
+        makespan_study::Game::from_times(&times).map(Self).map_err(Error::of_study)
+    }
+
+    /// The same from a CSV file of `block,seconds`, as by `--times`. The `encoding` is a name
+    /// such as `windows-1252`, or else UTF-8.
+    pub fn from_times_file(path: impl AsRef<Path>, encoding: Option<&str>) -> Result<Self, Error> {
+        let encoding = encoding.map(str::parse).transpose().map_err(Error::bad_input)?;
+        let options = ReadOptions { encoding: encoding.unwrap_or_default(), ..Default::default() };
+        Self::read_times(path.as_ref(), &options)
+    }
+
+    pub(crate) fn read_times(path: &Path, options: &ReadOptions) -> Result<Self, Error> {
+        let (times, left_out) =
+            makespan_study::read_block_times(path, options).map_err(Error::of_data)?;
+        let mut game = Self::from_times(&times)?;
+        let caveat = |warning| Caveat::new(CaveatKind::IgnoredRequests, format!("{warning}."));
+        game.0.caveats.extend(left_out.map(caveat));
+        Ok(game)
+    }
+
     /// The players' names.
     pub fn players(&self) -> impl Iterator<Item = &str> {
         self.0.players.iter().map(String::as_str)
@@ -20,6 +100,34 @@ impl Game {
     /// not exist, nor in a game that was too large to tabulate.
     pub fn costs(&self, profile: &[usize]) -> Option<Vec<f64>> {
         self.0.table.as_ref()?.costs(profile).ok()
+    }
+
+    /// A player's cost under each strategy when the other players stay away; none if there is no such
+    /// player.
+    pub fn lone_costs(&self, player: usize) -> &[f64] {
+        self.0.lone.get(player).map_or(&[], |lone| &lone.costs)
+    }
+
+    /// Each profile with its costs. Of a game that is large or was searched, only those that were
+    /// simulated.
+    pub fn surface(&self) -> impl Iterator<Item = (&[usize], &[f64])> {
+        self.0.surface().iter().map(|cell| (&cell.profile[..], &cell.costs[..]))
+    }
+
+    /// The profile of least total cost, with its costs. After a search, the least of those that were
+    /// simulated.
+    pub fn social_optimum(&self) -> (&[usize], &[f64]) {
+        (&self.0.analysis.optimum.profile, &self.0.analysis.optimum.costs)
+    }
+
+    /// Whether the game was searched, and its table left unfilled.
+    pub fn is_searched(&self) -> bool {
+        self.0.table.is_none()
+    }
+
+    /// The seeds that each cost is the mean of.
+    pub fn seeds(&self) -> &[u64] {
+        &self.0.seeds
     }
 
     /// The equilibria that were found.
@@ -37,6 +145,12 @@ impl Game {
     /// [the list is complete](Self::equilibria_complete), the true price is *at least* this.
     pub fn price_of_anarchy(&self) -> Option<f64> {
         self.0.analysis.prices.map(|prices| prices.anarchy)
+    }
+
+    /// The same for the best of those equilibria. Unless the list is complete, the true price is *at
+    /// most* this, and after a search it may be higher too.
+    pub fn price_of_stability(&self) -> Option<f64> {
+        self.0.analysis.prices.map(|prices| prices.stability)
     }
 }
 

@@ -54,6 +54,7 @@
 mod calibrate;
 #[cfg(feature = "cli")]
 mod cli;
+mod compare;
 mod error;
 mod fit;
 mod game;
@@ -65,6 +66,7 @@ mod run;
 mod scenario;
 mod simulation;
 mod simulator;
+mod sweep;
 mod torus;
 
 pub use makespan_broker::{
@@ -75,7 +77,8 @@ pub use makespan_broker::{
 pub use makespan_fit::ModelKind;
 pub use makespan_model::State;
 pub use makespan_study::{
-    BlockTime, Bounds, Caveat, CaveatKind, Fitted, Latency, MessageKind, Progress, Timeline,
+    BlockTime, BoundKind, Bounds, Caveat, CaveatKind, Contrast, Estimate, Fitted, Latency,
+    MessageKind, Progress, Timeline, Verdict,
 };
 pub use makespan_torus::Progress as TorusProgress;
 pub use makespan_trace::{
@@ -83,9 +86,10 @@ pub use makespan_trace::{
 };
 
 pub use calibrate::Calibration;
+pub use compare::{CompareOptions, Comparison};
 pub use error::Error;
 pub use fit::{Fit, FitOptions};
-pub use game::{Equilibrium, Game};
+pub use game::{Equilibrium, Game, GameOptions};
 #[cfg(feature = "report")]
 pub use outputs::Outputs;
 pub use replay::{Diff, Replay, ReplayOptions, Verification};
@@ -95,4 +99,5 @@ pub use run::{Run, RunningTotals, Totals};
 pub use scenario::Scenario;
 pub use simulation::Simulation;
 pub use simulator::Simulator;
+pub use sweep::{Point, Sweep, SweepOptions};
 pub use torus::{Torus, TorusOptions};

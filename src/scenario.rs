@@ -1,9 +1,9 @@
 //! A scenario as the library offers it.
 
 use makespan_broker::Needs;
-use makespan_study::{GameOptions, bounds_of};
+use makespan_study::bounds_of;
 
-use crate::{Bounds, Error, Game, Simulation, Simulator};
+use crate::{Bounds, Error, Simulation, Simulator};
 
 /// A checked scenario. Clones are cheap, and can run on several threads at once.
 #[derive(Clone, Debug)]
@@ -36,12 +36,5 @@ impl Scenario {
     /// The lower bounds on its finish time, if it is a lone user's matrix product.
     pub fn bounds(&self) -> Option<Bounds> {
         bounds_of(self.inner.setup())
-    }
-
-    /// Simulates and solves its users' game, on all cores.
-    pub fn game(&self) -> Result<Game, Error> {
-        makespan_study::Game::play(self.simulator.runner(), &self.inner, GameOptions::default())
-            .map(Game)
-            .map_err(Error::of_study)
     }
 }

@@ -45,9 +45,8 @@ impl Game {
         if let Some(path) = &self.times {
             context.refuse("game --times", &[Flag::Set])?;
             context.inputs.add(path);
-            let game = makespan_study::Game::from_times(&times::read(path, &self.encoding)?)
-                .map_err(Error::of_study)?;
-            return context.report(&game, context.folder()?);
+            let game = crate::Game::read_times(path, &self.encoding.options())?;
+            return context.report(&game.0, context.folder()?);
         }
         let scenario = context.load_showing(&self.file, Warning::applies_to_games)?;
         let folder = context.folder()?;

@@ -1,6 +1,6 @@
 //! Comparisons once users have adapted.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Desk, assert_says};
 
@@ -89,6 +89,53 @@ fn an_incomplete_list_of_equilibria_gives_bounds() {
     }
     assert!(desk.read("out/metrics.svg").contains("Worst equilibrium found"));
     assert_eq!(desk.json(&three)["policies"][0]["game"]["price_bounds"]["anarchy"], "at least");
+}
+
+#[test]
+fn a_lower_bound_never_makes_a_policy_best() {
+    let desk = Desk::new();
+    let arguments = "compare scenarios/rankings.toml --equilibrium --policies min-min,fcfs \
+                     --set game.strategies=[120,240,300]";
+    assert_says(&desk.ok(arguments).out, &["fcfs is best"]);
+
+    // Of three players, only the game under min-min is solved by dominance.
+    let three = format!("{arguments} --set users.user.count=3");
+    let comparison = desk.json(&three);
+    let is_complete =
+        |policy: usize| &comparison["policies"][policy]["game"]["equilibria_complete"];
+    assert_eq!([is_complete(0), is_complete(1)], [true, false]);
+    assert_eq!(comparison["best"], json!(["fcfs", "min-min"]));
+    assert_eq!(comparison["caveats"][0]["kind"], "incomplete_equilibria");
+    let differences = comparison["differences"].as_array().unwrap().iter();
+    let clear = differences.filter(|it| it["clear"] == true).map(|it| &it["metric"]);
+    assert_eq!(Vec::from_iter(clear), ["best_equilibrium", "cooperation"]);
+
+    let printed = desk.ok(&three).out;
+    assert_says(&printed, &["fcfs leads with at least", "may in truth be better", "not proved"]);
+    assert!(!printed.contains("is best") && !printed.contains("is better"), "{printed}");
+    assert_says(&desk.ok(&format!("{three} --by best_equilibrium")).out, &["best with at most"]);
+}
+
+#[test]
+fn the_doubts_of_a_game_are_caveats_alone_and_in_a_comparison() {
+    let desk = Desk::with(
+        "hosts = [{ speed = '1 flop/s' }]
+         users = [{ count = 2, workload = { kind = 'random', count = 1, work = 1 } }]
+         game = { vary = 'count', strategies = [1, 2], replications = 3 }",
+    );
+    let random = "--set users.*.workload.work={law='exponential',mean=1}";
+    let kinds = |arguments: &str| {
+        let caveats = desk.json(arguments)["caveats"].take();
+        Value::from_iter(caveats.as_array().unwrap().iter().map(|caveat| caveat["kind"].clone()))
+    };
+    for study in ["game", "compare --equilibrium --policies fcfs"] {
+        assert_eq!(kinds(study), json!([]));
+        assert_eq!(kinds(&format!("{study} {random}")), json!(["random_game"]));
+        // Five players can stand in ten orders, and a game of chance tries at most six.
+        let crowd = kinds(&format!("{study} {random} --set users.*.count=5"));
+        assert_eq!(crowd.as_array().unwrap().last().unwrap(), "sampled_orders");
+    }
+    assert_eq!(kinds("game --search"), json!(["incomplete_equilibria"]));
 }
 
 #[test]

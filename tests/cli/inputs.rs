@@ -55,7 +55,7 @@ fn every_file_that_does_not_decode_is_refused_with_its_own_fix() {
     desk.refuses("game --times times.csv", &["line 1", "--encoding"]);
     desk.refuses("game scenario.toml --encoding latin1", &["--encoding"]);
     let printed = desk.ok("game --times times.csv --encoding windows-1252");
-    assert_says(&printed.err, &["the column `bytes` is left out"]);
+    assert_says(&printed.out, &["the column `bytes` is left out"]);
 
     desk.write("scenario.toml", b"hosts = [{}]\r# caf\xe9\r");
     desk.refuses(RUN, &["line 2", "UTF-8"]);

@@ -1,5 +1,6 @@
 //! `sweep`.
 
+use makespan_model::{METRICS, Metric};
 use serde_json::{Value, json};
 
 use crate::support::{Desk, assert_near, assert_says, numbers};
@@ -149,4 +150,35 @@ fn a_range_may_mix_units_of_one_kind() {
     }
     desk.refuses("sweep --vary network.latency=1ms..2MB:1ms", &["of one kind"]);
     desk.refuses("sweep --vary network.latency=500us..2ms", &["the step need one"]);
+}
+
+#[test]
+fn every_metric_is_shown_in_tables_that_fit_a_terminal() {
+    let desk = Desk::new();
+    for (study, plot) in [
+        ("sweep scenarios/energy.toml --vary scheduler.policy=fcfs,sjf", "out/sweep.svg"),
+        ("compare scenarios/energy.toml --policies fcfs,sjf", "out/metrics.svg"),
+    ] {
+        let printed = desk.ok(&format!("{study} --replications 3 --out out")).out;
+        assert!(printed.lines().all(|line| line.chars().count() <= 120), "{printed}");
+        let plot = desk.read(plot).to_lowercase();
+        // This scenario leaves nothing unfinished.
+        for metric in METRICS.iter().filter(|&&metric| metric != Metric::UNFINISHED) {
+            assert!(printed.contains(metric.label) && plot.contains(metric.label), "{metric:?}");
+        }
+    }
+}
+
+#[test]
+fn new_metrics_follow_the_columns_of_release_one() {
+    let desk = Desk::with(TWELVE_TASKS);
+    desk.ok("sweep --vary hosts.h.count=1 --out out");
+    let table = desk.read("out/sweep.csv");
+    let header = table.lines().next().unwrap();
+    assert!(header.starts_with(
+        "hosts.h.count,policy,seed,makespan,last_finish,events,utilisation,fairness,outages,tasks,\
+         done,unfinished,killed,failed,rejected,stuck,retries,mean_wait,max_wait,mean_response,\
+         mean_bounded_slowdown,core_seconds,wasted_core_seconds,energy,cost,"
+    ));
+    assert!(METRICS.iter().all(|metric| header.split(',').any(|column| column == metric.key)));
 }

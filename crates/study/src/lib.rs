@@ -33,7 +33,8 @@ pub use bounds::{Bounds, bounds_of};
 pub use calibrate::{BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use caveat::{Caveat, CaveatKind};
 pub use compare::{
-    Comparison, Difference, EquilibriumStudy, PolicyStudy, Standing, compare, compare_equilibria,
+    Comparison, EquilibriumStudy, PolicyDifference, PolicyStudy, Standing, compare,
+    compare_equilibria,
 };
 pub use error::Error;
 pub use fit::{FitResult, SizeResults, fit};

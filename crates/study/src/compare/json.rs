@@ -9,7 +9,7 @@ use crate::{Caveat, Contrast, Game};
 
 /// How one policy differs from another in a metric.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Difference<'a> {
+pub struct PolicyDifference<'a> {
     /// The policy that ranks higher.
     pub first: &'a str,
     /// The other.
@@ -28,13 +28,18 @@ impl Comparison {
     }
 
     /// Each pair of policies in each metric that both have.
-    pub fn differences(&self) -> Vec<Difference<'_>> {
+    pub fn differences(&self) -> Vec<PolicyDifference<'_>> {
         let mut differences = Vec::new();
         for (first, second) in self.ranking.pairs_in_order() {
             for (index, metric) in self.ranking.metrics.iter().enumerate() {
                 if let Some(contrast) = self.ranking.contrast(first, second, index) {
                     let (first, second) = (self.policy(first), self.policy(second));
-                    differences.push(Difference { first, second, metric: metric.key, contrast });
+                    differences.push(PolicyDifference {
+                        first,
+                        second,
+                        metric: metric.key,
+                        contrast,
+                    });
                 }
             }
         }
@@ -48,7 +53,7 @@ struct ComparisonJson<'a> {
     ranking: RankingJson<'a>,
     best: Vec<&'a str>,
     policies: Vec<PolicyJson<'a>>,
-    differences: Vec<Difference<'a>>,
+    differences: Vec<PolicyDifference<'a>>,
     caveats: &'a [Caveat],
 }
 

@@ -15,7 +15,7 @@ use crate::saved::{PolicyRecord, policy_values};
 use crate::trials::{Experiment, Outcome, Paired, Trial, Variant};
 use crate::{Caveat, Error, Game, Metric, Plan, Ranking, Records, Runner, Study, WAIT_QUANTILES};
 pub use equilibria::{EquilibriumStudy, compare_equilibria};
-pub use json::Difference;
+pub use json::PolicyDifference;
 
 /// Several policies on the same scenario.
 #[derive(Clone, Debug)]

@@ -139,7 +139,12 @@ impl Ranking {
 
     /// The index of a metric, if it was measured.
     pub fn index_of(&self, metric: Metric) -> Option<usize> {
-        self.metrics.iter().position(|&own| own == metric)
+        self.index_of_key(metric.key)
+    }
+
+    /// The index of the metric with this key, if it was measured.
+    pub fn index_of_key(&self, key: &str) -> Option<usize> {
+        self.metrics.iter().position(|metric| metric.key == key)
     }
 
     /// A variant's mean of a metric, if that is defined in every replication.

@@ -21,7 +21,7 @@ type Figure = (Cow<'static, str>, Option<Number>);
 
 /// The numbers of a run or of one user, in the order of the JSON. An undefined one is `None`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Figures(Vec<Figure>);
+pub struct Figures(pub(super) Vec<Figure>);
 
 impl Figures {
     pub(super) fn of_run(summary: &Summary) -> Self {

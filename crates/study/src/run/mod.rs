@@ -1,6 +1,7 @@
 //! One run, and its result.
 
 mod figures;
+mod mean;
 mod result;
 mod timeline;
 

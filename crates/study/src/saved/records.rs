@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::format;
-use crate::{Caveat, Error};
+use crate::{Caveat, Error, RunResult};
 
 /// Keys of the scenario, each with its value as the user wrote it.
 pub(crate) type Values = BTreeMap<String, String>;
@@ -44,8 +44,8 @@ pub(crate) struct PolicyRecord {
 /// A run of a sweep.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PointRecord {
-    /// The JSON of the run, which has each metric under its key.
-    pub(crate) run: serde_json::Value,
+    /// Saved with the keys of its JSON.
+    pub(crate) run: RunResult,
     pub(crate) used_chance: bool,
 }
 

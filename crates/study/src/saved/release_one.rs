@@ -9,12 +9,11 @@ use makespan_model::{Setup, User};
 use makespan_scenario::Scenario;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
 use super::{GameRecord, Header, Key, PointRecord, PolicyRecord, Values, format, policy_values};
 use crate::sweep::Grid;
 use crate::trials::foresees_chance;
-use crate::{Caveat, Error};
+use crate::{Caveat, Error, RunResult};
 
 const REPLICATIONS: u32 = 20;
 
@@ -146,18 +145,16 @@ impl Migrated {
         &mut self,
         scenario: &Scenario,
         grid: &Grid,
-        mut records: HashMap<usize, Value>,
+        mut records: HashMap<usize, RunResult>,
     ) -> Result<(), Error> {
         self.lacks(OLD_FAIRNESS);
         for point in 0..grid.size() {
-            let mut run =
-                records.remove(&point).filter(Value::is_object).ok_or(Error::MissingRuns)?;
+            let mut run = records.remove(&point).ok_or(Error::MissingRuns)?;
             let scenario = scenario.with(&grid.overrides(point))?;
-            let mut caveats = Caveat::of_scenario(&scenario);
-            if run["unfinished"].as_u64() > Some(0) {
-                caveats.push(Caveat::unfinished_in_means());
+            run.caveats = Caveat::of_scenario(&scenario);
+            if run.figures.get("unfinished") > Some(0.0) {
+                run.caveats.push(Caveat::unfinished_in_means());
             }
-            run["caveats"] = json!(caveats);
             // Nothing shows that a policy of the user's own drew no random numbers.
             let used_chance = foresees_chance(&scenario) || scenario.policy().is_none();
             let key = Key { values: grid.values(point), ..key(&scenario, 0) };

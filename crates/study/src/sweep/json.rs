@@ -1,12 +1,11 @@
 //! A sweep as JSON.
 
 use serde::{Serialize, Serializer};
-use serde_json::Value;
 
 use super::{Grid, Setting, SweepResults};
 use crate::json_values::{Number, Object};
 use crate::ranking::{RankingJson, VariantJson};
-use crate::{Caveat, Contrast};
+use crate::{Caveat, Contrast, RunResult};
 
 #[derive(Serialize)]
 struct SweepJson<'a> {
@@ -21,7 +20,7 @@ struct SweepJson<'a> {
 struct PointJson<'a> {
     values: Object<'a, &'a Setting>,
     #[serde(flatten)]
-    run: &'a Value,
+    run: &'a RunResult,
     #[serde(flatten)]
     standing: &'a StandingJson<'a>,
 }

@@ -77,7 +77,7 @@ impl Sweep {
         let scenario = self.scenario.with(&overrides)?;
         let summary = runner.run(scenario.setup(), None)?;
         let used_chance = summary.used_chance;
-        Ok(PointRecord { run: serde_json::json!(RunResult::new(&scenario, &summary)), used_chance })
+        Ok(PointRecord { run: RunResult::new(&scenario, &summary), used_chance })
     }
 }
 

@@ -4,7 +4,7 @@ mod equilibria;
 mod plots;
 mod text;
 
-use makespan_study::{Caveat, Comparison, Difference, MeanAndEnds};
+use makespan_study::{Caveat, Comparison, MeanAndEnds, PolicyDifference};
 
 use super::Report;
 use super::ranking::page;
@@ -59,7 +59,7 @@ fn write_policies(comparison: &Comparison, folder: &Folder) -> Result<(), WriteE
 fn write_differences(comparison: &Comparison, folder: &Folder) -> Result<(), WriteError> {
     let header = ["first", "second", "metric", "mean", "low", "high", "p_value", "clear"];
     let mut sheet = folder.sheet("differences.csv", header)?;
-    for Difference { first, second, metric, contrast } in comparison.differences() {
+    for PolicyDifference { first, second, metric, contrast } in comparison.differences() {
         let difference = MeanAndEnds::from(Some(contrast.difference)).to_array();
         let is_clear = contrast.verdict.is_clear();
         sheet.row((cell(first), cell(second), metric, difference, contrast.p_value, is_clear));

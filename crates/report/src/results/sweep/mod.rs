@@ -3,8 +3,7 @@
 mod plots;
 mod text;
 
-use makespan_study::{Caveat, MeanAndEnds, Point, SweepResults};
-use serde_json::{Map, Value, json};
+use makespan_study::{Caveat, MeanAndEnds, RunResult, SweepResults};
 
 use super::Report;
 use super::ranking::{page, value_cell};
@@ -33,23 +32,28 @@ impl Report for SweepResults {
 
 fn write_points(results: &SweepResults, folder: &Folder) -> Result<(), WriteError> {
     let SweepResults { grid, points, ranking, .. } = results;
-    let is_column = |&key: &&str| {
-        let is_single = |point: &Point| !point.run[key].is_array() && !point.run[key].is_object();
-        key != "bottleneck"
-            && grid.keys().all(|varied| varied != key)
-            && points.iter().all(is_single)
+    let columns_of = |run| {
+        let mut columns = run_columns(run);
+        columns.retain(|&(key, _)| grid.keys().all(|varied| varied != key));
+        columns
     };
-    let keys = points[0].run.as_object().into_iter().flat_map(Map::keys);
-    let columns: Vec<&str> = keys.map(String::as_str).filter(is_column).collect();
-    let header = grid.keys().chain(columns.iter().copied()).chain(["rank", "mean", "low", "high"]);
+    let run_keys = columns_of(&points[0].run).into_iter().map(|(key, _)| key);
+    let header = grid.keys().chain(run_keys).chain(["rank", "mean", "low", "high"]);
     let mut sheet = folder.sheet("sweep.csv", header)?;
     for (index, point) in points.iter().enumerate() {
-        let mut row: Vec<Value> = grid.settings(index).into_iter().map(|it| json!(it)).collect();
-        row.extend(columns.iter().map(|&key| point.run[key].clone()));
-        row.push(ranking.ranks[point.variant].into());
         let estimate = MeanAndEnds::from(ranking.estimate(point.variant, ranking.by));
-        row.extend(estimate.to_array().map(Value::from));
-        sheet.row(Vec::from_iter(row.iter().map(value_cell)));
+        let mut row = Vec::from_iter(grid.settings(index).into_iter().map(value_cell));
+        row.extend(columns_of(&point.run).into_iter().map(|(_, cell)| cell));
+        row.push(ranking.ranks[point.variant].to_string());
+        row.extend(estimate.to_array().map(value_cell));
+        sheet.row(row);
     }
     sheet.finish()
+}
+
+/// The heading and the cell of each column that a run fills.
+fn run_columns(run: &RunResult) -> Vec<(&str, String)> {
+    let mut columns = vec![("policy", value_cell(&run.policy)), ("seed", value_cell(run.seed))];
+    columns.extend(run.figures.iter().map(|(key, number)| (key, value_cell(number))));
+    columns
 }

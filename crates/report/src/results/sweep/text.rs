@@ -35,7 +35,7 @@ impl<'a> View<'a> {
         if !self.of_seeds {
             return ranking.estimate(index, metric);
         }
-        let mean = points[index].run[ranking.metrics[metric].key].as_f64()?;
+        let mean = points[index].run.figures.get(ranking.metrics[metric].key)?;
         Some(Estimate { mean, interval: None })
     }
 }

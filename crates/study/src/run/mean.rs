@@ -1,0 +1,142 @@
+//! One result that stands for the replications of a run.
+
+use serde_json::Number;
+
+use super::{Bottleneck, Figures, HostGroupResult, RunResult, UserResult, VmPlacement};
+use crate::Caveat;
+use crate::ranking::mean;
+
+impl RunResult {
+    /// The mean of at least one run of one scenario, under the seed of the first. A number that is
+    /// undefined in any run is undefined, and so is a name that differs between them.
+    pub(crate) fn mean(runs: &[&Self]) -> Self {
+        let first = runs[0];
+        if runs.len() == 1 {
+            return first.clone();
+        }
+        Self {
+            policy: first.policy.clone(),
+            seed: first.seed,
+            figures: mean_figures(runs.iter().map(|run| &run.figures)),
+            bottleneck: mean_bottleneck(runs),
+            bounds: first.bounds,
+            users: each_entry(runs, |run| &run.users, mean_user),
+            hosts: each_entry(runs, |run| &run.hosts, mean_hosts),
+            vms: each_entry(runs, |run| &run.vms, common_placement),
+            inputs: first.inputs.clone(),
+            caveats: caveats(runs),
+        }
+    }
+}
+
+/// Combines the first entries of the runs' lists, then the second, and so on.
+fn each_entry<T>(
+    runs: &[&RunResult],
+    list: fn(&RunResult) -> &Vec<T>,
+    combine: fn(&[&T]) -> T,
+) -> Vec<T> {
+    let entries = |index| Vec::from_iter(runs.iter().filter_map(|run| list(run).get(index)));
+    (0..list(runs[0]).len()).map(|index| combine(&entries(index))).collect()
+}
+
+fn mean_if_defined(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
+    Some(mean(&values.collect::<Option<Vec<f64>>>()?))
+}
+
+fn mean_figures<'a>(all: impl Iterator<Item = &'a Figures> + Clone) -> Figures {
+    let mut figures = all.clone().next().cloned().unwrap_or_default();
+    for (key, number) in &mut figures.0 {
+        let mean = mean_if_defined(all.clone().map(|figures| figures.get(key)));
+        // A count that is the same in every run stays a whole number.
+        if mean != number.as_ref().and_then(Number::as_f64) {
+            *number = mean.and_then(Number::from_f64);
+        }
+    }
+    figures
+}
+
+fn mean_bottleneck(runs: &[&RunResult]) -> Option<Bottleneck> {
+    let link = &runs[0].bottleneck.as_ref()?.link;
+    let all = runs.iter().map(|run| run.bottleneck.as_ref().filter(|it| it.link == *link));
+    Some(Bottleneck {
+        link: link.clone(),
+        utilisation: mean_if_defined(all.clone().map(|it| Some(it?.utilisation)))?,
+        bytes: mean_if_defined(all.map(|it| Some(it?.bytes)))?,
+    })
+}
+
+fn mean_user(all: &[&UserResult]) -> UserResult {
+    let figures = mean_figures(all.iter().map(|user| &user.figures));
+    UserResult { name: all[0].name.clone(), figures }
+}
+
+fn mean_hosts(all: &[&HostGroupResult]) -> HostGroupResult {
+    HostGroupResult {
+        name: all[0].name.clone(),
+        count: all[0].count,
+        utilisation: mean_if_defined(all.iter().map(|hosts| hosts.utilisation)),
+        energy: mean_if_defined(all.iter().map(|hosts| hosts.energy)),
+        cost: mean_if_defined(all.iter().map(|hosts| hosts.cost)),
+    }
+}
+
+fn common_placement(all: &[&VmPlacement]) -> VmPlacement {
+    let is_common = all.iter().all(|vm| vm.host == all[0].host);
+    VmPlacement { name: all[0].name.clone(), host: all[0].host.clone().filter(|_| is_common) }
+}
+
+/// Those that all runs have, and one example of each other kind.
+fn caveats(runs: &[&RunResult]) -> Vec<Caveat> {
+    let mut shared = runs[0].caveats.clone();
+    shared.retain(|caveat| runs.iter().all(|run| run.caveats.contains(caveat)));
+    let mut examples: Vec<Caveat> = Vec::new();
+    for run in runs {
+        for caveat in run.caveats.iter().filter(|caveat| !shared.contains(caveat)) {
+            let is_alike = |other: &Caveat| other.kind == caveat.kind;
+            if !examples.iter().any(is_alike) {
+                let count = runs.iter().filter(|run| run.caveats.iter().any(is_alike)).count();
+                let message = format!(
+                    "{caveat} That is with seed {}, and {count} of {} replications have the like.",
+                    run.seed,
+                    runs.len()
+                );
+                examples.push(Caveat::new(caveat.kind, message));
+            }
+        }
+    }
+    [shared, examples].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn mean_of(runs: [Value; 2]) -> Value {
+        let [first, second] = runs.map(|run| serde_json::from_value::<RunResult>(run).unwrap());
+        json!(RunResult::mean(&[&first, &second]))
+    }
+
+    #[test]
+    fn numbers_are_averaged_and_what_differs_otherwise_is_undefined() {
+        let run = |seed: u64, size: f64, host: &str| {
+            json!({
+                "seed": seed, "tasks": 5, "done": seed, "cost": (seed == 1).then_some(1.0),
+                "bottleneck": { "link": host, "utilisation": size / 10.0, "bytes": size },
+                "users": [{ "name": "u", "finish": size }],
+                "hosts": [{ "name": "h", "count": 2, "energy": size }],
+                "vms": [{ "name": "v", "host": host }],
+            })
+        };
+        let mean = mean_of([run(1, 2.0, "a"), run(2, 6.0, "a")]);
+        let figures = ["seed", "tasks", "done", "cost"].map(|key| &mean[key]);
+        assert_eq!(json!(figures), json!([1, 5, 1.5, null]));
+        assert_eq!([&mean["users"][0]["finish"], &mean["hosts"][0]["energy"]], [4.0, 4.0]);
+        assert_eq!(mean["bottleneck"], json!({ "link": "a", "utilisation": 0.4, "bytes": 4.0 }));
+        assert_eq!(mean["vms"][0]["host"], "a");
+
+        let mean = mean_of([run(1, 2.0, "a"), run(2, 6.0, "b")]);
+        assert!(mean["bottleneck"].is_null() && mean["vms"][0]["host"].is_null());
+    }
+}
