@@ -3,6 +3,9 @@
 //! A [`Runner`] runs them on all cores, with results that do not depend on how many there are. On it
 //! stand games, comparisons, sweeps and calibrations. All alternatives run with the same [`seeds`],
 //! so they meet the same random draws.
+//!
+//! A [`Study`] has a plan of trials. A [`LongStudy`] saves them, and runs them whole, in shards or
+//! on Slurm. [`Shards`] merges them, whichever build they come from.
 
 mod block_times;
 mod bounds;

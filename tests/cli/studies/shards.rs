@@ -63,6 +63,20 @@ fn shards_of_copies_on_other_machines_merge() {
 }
 
 #[test]
+fn shards_merge_after_their_scenario_has_moved_with_its_data() {
+    let (desk, moved) = (Desk::new(), Desk::new());
+    write_listed(&desk);
+    write_listed(&moved);
+    let study = format!("compare {} --policies fcfs,sjf", desk.path("listed.toml").display());
+    desk.ok(&format!("{study} --shard 1/1 --out {}", moved.path("out").display()));
+    let local = desk.json(&study);
+    for name in ["listed.toml", "tasks.csv"] {
+        fs::remove_file(desk.path(name)).unwrap();
+    }
+    assert_eq!(moved.json("merge out"), local);
+}
+
+#[test]
 fn unfinished_work_stays_infinitely_bad() {
     let desk = Desk::new();
     let scenario = r#"

@@ -1,6 +1,7 @@
 //! The users' game: simulated, solved, and set beside the paper's theory.
 //!
-//! `trials` lists the runs, `sampler` does them, and the game is a pure function of their `results`.
+//! `trials` lists the runs and `sampler` does them. `study` turns their records into `results`, of
+//! which the game is a pure function.
 
 mod analysis;
 mod caveats;

@@ -16,7 +16,7 @@ const SEARCH_PARTS: u64 = 100;
 
 /// One replication of a matchup.
 #[derive(Clone, Copy)]
-struct Trial {
+struct GameTrial {
     /// Its index among those that are being played.
     matchup: usize,
     replication: u32,
@@ -98,7 +98,7 @@ impl<'a> Sampler<'a> {
 
     /// The trials of `matchups` that can be listed before any is run.
     pub(super) fn plan(&self, matchups: &[Matchup]) -> Result<Plan, Error> {
-        let planned = |trial: Trial| {
+        let planned = |trial: GameTrial| {
             (self.key(matchups, trial), self.builder.tasks(&matchups[trial.matchup]))
         };
         Ok(self.trials(matchups)?.into_iter().map(planned).collect())
@@ -138,7 +138,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// The replications of each matchup, if they are within the limits.
-    fn trials(&self, matchups: &[Matchup]) -> Result<Vec<Trial>, Error> {
+    fn trials(&self, matchups: &[Matchup]) -> Result<Vec<GameTrial>, Error> {
         let most = matchups.iter().map(|matchup| self.replications(matchup)).max().unwrap_or(1);
         self.size_check.profiles(most.into(), "replications")?;
         self.size_check.tasks(self.tasks_after(matchups))?;
@@ -146,7 +146,7 @@ impl<'a> Sampler<'a> {
         let mut trials = Vec::new();
         for (index, matchup) in matchups.iter().enumerate() {
             for (replication, &seed) in (0..self.replications(matchup)).zip(&seeds) {
-                trials.push(Trial { matchup: index, replication, seed });
+                trials.push(GameTrial { matchup: index, replication, seed });
             }
         }
         Ok(trials)
@@ -156,18 +156,22 @@ impl<'a> Sampler<'a> {
         &self,
         runner: Runner<'_>,
         matchups: &[Matchup],
-        trials: &[Trial],
+        trials: &[GameTrial],
         planned: bool,
     ) -> Result<Vec<GameRecord>, Error> {
         let tasks = trials.iter().map(|trial| self.builder.tasks(&matchups[trial.matchup]));
         let key = |index: usize| self.key(matchups, trials[index]);
         runner.each(&Vec::from_iter(tasks), planned, key, |index| {
-            let Trial { matchup, seed, .. } = trials[index];
+            let GameTrial { matchup, seed, .. } = trials[index];
             self.measure(runner, &matchups[matchup], seed)
         })
     }
 
-    fn key(&self, matchups: &[Matchup], Trial { matchup, replication, seed }: Trial) -> Key {
+    fn key(
+        &self,
+        matchups: &[Matchup],
+        GameTrial { matchup, replication, seed }: GameTrial,
+    ) -> Key {
         let named = |&(player, strategy): &(usize, usize)| {
             let label = &self.study.spec.players[player].strategies[strategy].label;
             (self.study.name(player).to_owned(), label.clone())

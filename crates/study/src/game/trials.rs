@@ -36,8 +36,8 @@ pub(super) struct Matchup {
 /// What one user does in a run. Users of one role differ only in name.
 struct Role<'a> {
     workload: &'a Workload,
-    /// Which list of [`RunBuilder::namesakes`] those who have this role take their names from.
-    namesakes: usize,
+    /// Which list of [`RunBuilder::twins`] those who have this role take their names from.
+    twins: usize,
     /// The works of its tasks, if ties between those are the only way in which order can matter.
     works: OnceLock<Option<Vec<f64>>>,
 }
@@ -48,7 +48,7 @@ pub(super) struct RunBuilder<'a> {
     pub(super) players: Players,
     roles: Vec<Role<'a>>,
     /// Sets of identical users, each by name.
-    namesakes: Vec<Vec<&'a User>>,
+    twins: Vec<Vec<&'a User>>,
     /// For each listed player, the role of their first strategy. The others follow it.
     first_roles: Vec<usize>,
     /// The role of each user who does not play, ascending.
@@ -65,16 +65,16 @@ impl<'a> RunBuilder<'a> {
     pub(super) fn new(scenario: &'a Scenario, spec: &'a GameSpec) -> Result<Self, Error> {
         let setup = scenario.setup();
         let players = Players::new(setup, spec)?;
-        let role = |workload, namesakes| Role { workload, namesakes, works: OnceLock::new() };
-        let (mut roles, mut namesakes) = (Vec::new(), Vec::<Vec<&User>>::new());
+        let role = |workload, twins| Role { workload, twins, works: OnceLock::new() };
+        let (mut roles, mut twins) = (Vec::new(), Vec::<Vec<&User>>::new());
         let mut first_roles = vec![0; spec.players.len()];
         for &player in &players.by_name {
             if players.peers(player).next() == Some(player) {
                 players.peers(player).for_each(|peer| first_roles[peer] = roles.len());
                 let strategies = spec.players[player].strategies.iter();
-                roles.extend(strategies.map(|strategy| role(&strategy.workload, namesakes.len())));
+                roles.extend(strategies.map(|strategy| role(&strategy.workload, twins.len())));
                 let users = players.peers(player).map(|peer| &setup.users[spec.players[peer].user]);
-                namesakes.push(users.collect());
+                twins.push(users.collect());
             }
         }
         let random = roles.iter().any(|role| is_random(role.workload));
@@ -87,14 +87,14 @@ impl<'a> RunBuilder<'a> {
         // The members of a group are neighbours by name. To miss other twins only costs runs.
         for alike in others.chunk_by(|a, b| a.start == b.start && a.workload == b.workload) {
             background.extend(std::iter::repeat_n(roles.len(), alike.len()));
-            roles.push(role(&alike[0].workload, namesakes.len()));
-            namesakes.push(alike.to_vec());
+            roles.push(role(&alike[0].workload, twins.len()));
+            twins.push(alike.to_vec());
         }
         Ok(Self {
             setup,
             players,
             roles,
-            namesakes,
+            twins,
             first_roles,
             background,
             only_ties_matter: scenario.policy().is_some_and(|policy| policy.uses_ties),
@@ -151,11 +151,11 @@ impl<'a> RunBuilder<'a> {
 
     /// Identical users keep their names in order, so that each strategy meets all their draws.
     fn users(&self, order: &[usize]) -> Vec<User> {
-        let mut named = vec![0; self.namesakes.len()];
+        let mut named = vec![0; self.twins.len()];
         let user = |&role: &usize| {
-            let Role { workload, namesakes, .. } = self.roles[role];
-            let User { name, start, .. } = self.namesakes[namesakes][named[namesakes]];
-            named[namesakes] += 1;
+            let Role { workload, twins, .. } = self.roles[role];
+            let User { name, start, .. } = self.twins[twins][named[twins]];
+            named[twins] += 1;
             User { name: name.clone(), start: *start, workload: workload.clone() }
         };
         order.iter().map(user).collect()

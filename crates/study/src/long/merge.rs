@@ -14,6 +14,8 @@ use crate::{Error, Header, Records, Runner, Saved, Shard, Study};
 
 /// The commands of more missing shards than this differ only in their numbers.
 const SHOWN_COMMANDS: usize = 10;
+/// A count of shards may be billions, of which a plan uses few.
+const MOST_LOOKED_FOR: u32 = 100_000;
 
 /// What some folders hold of one study, and so of one build.
 pub struct Shards<'a> {
@@ -57,8 +59,7 @@ impl<'a> Shards<'a> {
             ));
         }
         let path = scenario_path(&header);
-        let text = path.is_file().then(|| read_lines(&path, &ReadOptions::default()));
-        if text.and_then(Result::ok).is_some_and(|text| text != header.scenario) {
+        if text_at(&path).is_some_and(|text| text != header.scenario) {
             warn(format!("{} has changed; these are shards of its earlier text", path.display()));
         }
         let is_of_this_build = header.program == program()?;
@@ -85,11 +86,9 @@ impl<'a> Shards<'a> {
             Scenario::recorded(text, &label, folder, overrides, policies, rules)
         };
         scenario.inspect_err(|_| {
-            (self.notify)(Notice::Note(format!(
-                "The shards hold their scenario, but not its data files. Put those back as they \
-                 were, or merge from a folder that has {} with its data.",
-                self.header.path
-            )));
+            let advice = "The shards hold their scenario, but not its data files. Put those back \
+                          as they were, or merge from the folder that has a copy of the scenario.";
+            (self.notify)(Notice::Note(advice.to_owned()));
         })
     }
 
@@ -152,8 +151,6 @@ impl<'a> Shards<'a> {
 
     /// How another build dealt its trials is unknown, so only shards without a file can be named.
     fn why_incomplete(&self) -> String {
-        /// A count may be billions, of which a plan uses few.
-        const MOST_LOOKED_FOR: u32 = 100_000;
         let indices = 1..=self.count().min(MOST_LOOKED_FOR);
         let begun = self.files.iter().filter_map(|(header, _)| header.part());
         let begun = BTreeSet::from_iter(begun.map(|shard| (shard.index, shard.count)));
@@ -213,13 +210,19 @@ impl<'a> Shards<'a> {
     }
 }
 
-/// Where the shards found their scenario or else, as on another machine, its like from here.
+/// The scenario where the shards found it or else, as on another machine, a copy of it from here.
 fn scenario_path(header: &Header) -> PathBuf {
-    let (there, here) = (Path::new(&header.directory).join(&header.path), Path::new(&header.path));
+    let there = Path::new(&header.directory).join(&header.path);
+    let here = Path::new(&header.path);
     let name = Path::new(here.file_name().unwrap_or_default());
-    // The shards hold the scenario's text, so its folder is enough.
+    let places = [there.as_path(), here, name];
+    let is_unchanged = |path: &&Path| text_at(path).as_ref() == Some(&header.scenario);
+    // The shards hold the scenario's text, so the folder with its data is enough.
     let has_folder = |path: &&Path| path.parent().is_some_and(Path::is_dir);
-    let places = [there.as_path(), here];
-    let found = places.into_iter().find(|path| path.is_file());
+    let found = places.into_iter().find(is_unchanged);
     found.or_else(|| places.into_iter().find(has_folder)).unwrap_or(name).to_owned()
+}
+
+fn text_at(path: &Path) -> Option<String> {
+    path.is_file().then(|| read_lines(path, &ReadOptions::default()).ok())?
 }
