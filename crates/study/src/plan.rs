@@ -22,7 +22,7 @@ pub trait Study {
     /// Runs the trials at these places in the plan, for `runner` to save.
     fn run_part(&self, runner: Runner<'_>, places: &[usize]) -> Result<(), Error>;
 
-    /// Runs the whole plan, and the replications of any trial that used chance unforeseen.
+    /// Runs all trials that the result needs. Only runs show for sure which need replications.
     fn run(&self, runner: Runner<'_>) -> Result<Self::Output, Error>;
 
     /// The result of whatever trials another build planned for this study. It simulates nothing.

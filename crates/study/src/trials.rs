@@ -55,14 +55,17 @@ pub(crate) trait Outcome: Send + Serialize + DeserializeOwned {
 pub(crate) struct Variant {
     seed: u64,
     tasks: u64,
-    /// Whether chance is known to matter before any run.
+    /// Whether chance is known to matter.
     random: bool,
+    /// Whether it may matter, as with random ties that a run need not meet.
+    foreseen: bool,
 }
 
 impl Variant {
     pub(crate) fn of(scenario: &Scenario) -> Self {
         let setup = scenario.setup();
-        Self { seed: setup.seed, tasks: setup.task_count(), random: foresees_chance(scenario) }
+        let (random, foreseen) = (makespan_engine::is_random(setup), foresees_chance(scenario));
+        Self { seed: setup.seed, tasks: setup.task_count(), random, foreseen }
     }
 
     fn runs(self, replications: u32) -> u32 {
@@ -104,9 +107,8 @@ pub(crate) struct Experiment {
 }
 
 impl Experiment {
-    /// Each variant once and, where chance is foreseen, with each further seed.
     pub(crate) fn plan(&self) -> Result<Plan, Error> {
-        let trials = self.trials(&self.variants)?.into_iter();
+        let trials = self.planned()?.into_iter();
         Ok(trials.map(|trial| (self.key(trial), self.variants[trial.variant].tasks)).collect())
     }
 
@@ -117,12 +119,12 @@ impl Experiment {
         places: &[usize],
         measure: impl Fn(Trial) -> Result<T, Error> + Sync,
     ) -> Result<(), Error> {
-        let all = self.trials(&self.variants)?;
+        let all = self.planned()?;
         let trials = places.iter().map(|&place| all[place]).collect();
         self.run_trials(runner, trials, true, &measure).map(drop)
     }
 
-    /// Has `measure` do the plan, and the replications of variants that used chance unforeseen.
+    /// Has `measure` run each variant once, and with each further seed if it uses chance.
     pub(crate) fn run<T: Outcome>(
         &self,
         runner: Runner<'_>,
@@ -135,8 +137,12 @@ impl Experiment {
         }
         let mut further = self.trials(&found)?;
         further.retain(|trial| !self.variants[trial.variant].random && trial.replication > 0);
-        if !further.is_empty() {
-            outcomes.extend(self.run_trials(runner, further, false, &measure)?);
+        let (planned, unforeseen): (Vec<_>, Vec<_>) =
+            further.into_iter().partition(|trial| self.variants[trial.variant].foreseen);
+        for (trials, is_planned) in [(planned, true), (unforeseen, false)] {
+            if !trials.is_empty() {
+                outcomes.extend(self.run_trials(runner, trials, is_planned, &measure)?);
+            }
         }
         Ok(outcomes)
     }
@@ -167,6 +173,12 @@ impl Experiment {
 
     fn key(&self, Trial { variant, replication, seed }: Trial) -> Key {
         Key { values: self.values[variant].clone(), replication, seed, ..Key::default() }
+    }
+
+    /// A shard sees no outcomes, so the plan has the further seeds wherever chance may matter.
+    fn planned(&self) -> Result<Vec<Trial>, Error> {
+        let at_most = |variant: &Variant| Variant { random: variant.foreseen, ..*variant };
+        self.trials(&Vec::from_iter(self.variants.iter().map(at_most)))
     }
 
     fn trials(&self, variants: &[Variant]) -> Result<Vec<Trial>, Error> {

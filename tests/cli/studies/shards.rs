@@ -36,6 +36,17 @@ fn shards_do_each_run_once_and_merge_to_the_local_result() {
 }
 
 #[test]
+fn only_shards_replicate_a_run_that_met_no_random_tie() {
+    let desk = Desk::new();
+    write_listed(&desk);
+    let study = "compare listed.toml --policies min-min --set scheduler.ties=random --json -v";
+    let local = desk.ok(study);
+    assert_eq!(simulated_tasks(&local.err), 3);
+    assert_eq!(simulated_tasks(&desk.ok(&format!("{study} --shard 1/1 --out out")).err), 20 * 3);
+    assert_eq!(desk.ok("merge out --json").out, local.out);
+}
+
+#[test]
 fn a_merge_writes_the_same_files_from_anywhere() {
     let desk = Desk::new();
     write_listed(&desk);
