@@ -15,7 +15,6 @@ mod compare;
 mod error;
 mod fit;
 mod game;
-pub mod json;
 mod json_values;
 mod long;
 mod metric;

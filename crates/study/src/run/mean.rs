@@ -46,22 +46,23 @@ fn mean_if_defined(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
 fn mean_figures<'a>(all: impl Iterator<Item = &'a Figures> + Clone) -> Figures {
     let mut figures = all.clone().next().cloned().unwrap_or_default();
     for (key, number) in &mut figures.0 {
-        let mean = mean_if_defined(all.clone().map(|figures| figures.get(key)));
+        let values = all.clone().map(|figures| figures.get(key));
+        let first = number.as_ref().and_then(Number::as_f64);
         // A count that is the same in every run stays a whole number.
-        if mean != number.as_ref().and_then(Number::as_f64) {
-            *number = mean.and_then(Number::from_f64);
+        if values.clone().any(|value| value != first) {
+            *number = mean_if_defined(values).and_then(Number::from_f64);
         }
     }
     figures
 }
 
 fn mean_bottleneck(runs: &[&RunResult]) -> Option<Bottleneck> {
-    let link = &runs[0].bottleneck.as_ref()?.link;
-    let all = runs.iter().map(|run| run.bottleneck.as_ref().filter(|it| it.link == *link));
+    let all: Vec<&Bottleneck> =
+        runs.iter().map(|run| run.bottleneck.as_ref()).collect::<Option<_>>()?;
     Some(Bottleneck {
-        link: link.clone(),
-        utilisation: mean_if_defined(all.clone().map(|it| Some(it?.utilisation)))?,
-        bytes: mean_if_defined(all.map(|it| Some(it?.bytes)))?,
+        link: common_name(all.iter().map(|it| &it.link)),
+        utilisation: mean(&Vec::from_iter(all.iter().map(|it| it.utilisation))),
+        bytes: mean(&Vec::from_iter(all.iter().map(|it| it.bytes))),
     })
 }
 
@@ -81,8 +82,12 @@ fn mean_hosts(all: &[&HostGroupResult]) -> HostGroupResult {
 }
 
 fn common_placement(all: &[&VmPlacement]) -> VmPlacement {
-    let is_common = all.iter().all(|vm| vm.host == all[0].host);
-    VmPlacement { name: all[0].name.clone(), host: all[0].host.clone().filter(|_| is_common) }
+    VmPlacement { name: all[0].name.clone(), host: common_name(all.iter().map(|vm| &vm.host)) }
+}
+
+fn common_name<'a>(mut names: impl Iterator<Item = &'a Option<String>>) -> Option<String> {
+    let first = names.next()?;
+    first.clone().filter(|_| names.all(|name| name == first))
 }
 
 /// Those that all runs have, and one example of each other kind.
@@ -137,6 +142,6 @@ mod tests {
         assert_eq!(mean["vms"][0]["host"], "a");
 
         let mean = mean_of([run(1, 2.0, "a"), run(2, 6.0, "b")]);
-        assert!(mean["bottleneck"].is_null() && mean["vms"][0]["host"].is_null());
+        assert!(mean["bottleneck"]["link"].is_null() && mean["vms"][0]["host"].is_null());
     }
 }

@@ -40,8 +40,8 @@ pub struct RunResult {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Bottleneck {
-    /// Its name.
-    pub link: String,
+    /// Its name. A mean of runs whose busiest links differ has none.
+    pub link: Option<String>,
     /// The share of what it could carry in the makespan.
     pub utilisation: f64,
     /// What it carried.
@@ -173,7 +173,8 @@ fn bottleneck(summary: &Summary, nodes: &Directory) -> Option<Bottleneck> {
     summary.each_link(|link| {
         let highest = busiest.as_ref().map_or(0.0, |busiest| busiest.utilisation);
         if let Some(utilisation) = link.utilisation.filter(|&utilisation| utilisation > highest) {
-            busiest = Some(Bottleneck { link: link.name(nodes), utilisation, bytes: link.bytes });
+            busiest =
+                Some(Bottleneck { link: Some(link.name(nodes)), utilisation, bytes: link.bytes });
         }
     });
     busiest

@@ -110,7 +110,8 @@ fn key_figures(summary: &Summary, result: &RunResult, document: &mut Document) {
     }
     if let Some(busiest) = &result.bottleneck {
         let share = percent(Some(busiest.utilisation));
-        document.figure("bottleneck link", format!("{}, {share} busy", busiest.link));
+        let link = busiest.link.as_deref().unwrap_or_default();
+        document.figure("bottleneck link", format!("{link}, {share} busy"));
     }
 }
 

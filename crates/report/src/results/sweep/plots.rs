@@ -24,8 +24,7 @@ pub(super) fn figure(results: &SweepResults, title: &str) -> Figure {
     if slices > MOST_SLICES {
         remarks.push(format!("The first {MOST_SLICES} of {slices} slices"));
     }
-    let mut figure =
-        Figure::new(title).columns(if slices == 1 && view.metrics.len() > 4 { 3 } else { 2 });
+    let mut figure = Figure::new(title).columns(2);
     if !remarks.is_empty() {
         figure = figure.subtitle(remarks.join(". "));
     }
