@@ -12,9 +12,15 @@ enum Cause {
     Scenario(makespan_scenario::Error),
     BadInput(String),
     Failed(String),
+    Cancelled,
 }
 
 impl Error {
+    /// Whether the study was [called off](crate::Progress::is_cancelled), and nothing is wrong.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(*self.0, Cause::Cancelled)
+    }
+
     pub(crate) fn bad_input(message: impl fmt::Display) -> Self {
         Self(Box::new(Cause::BadInput(message.to_string())))
     }
@@ -23,10 +29,12 @@ impl Error {
         Self(Box::new(Cause::Failed(message.to_string())))
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn exit_status(&self) -> u8 {
         if matches!(*self.0, Cause::Failed(_)) { 1 } else { 2 }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn coloured(&self) -> String {
         if let Cause::Scenario(error) = &*self.0 {
             error.coloured()
@@ -59,9 +67,10 @@ impl Error {
     }
 
     pub(crate) fn of_study(error: makespan_study::Error) -> Self {
-        use makespan_study::Error::{Failed, Run, Scenario, Unsaved};
+        use makespan_study::Error::{Cancelled, Failed, Run, Scenario, Unsaved};
         match error {
             Scenario(error) => Self::of_scenario(error),
+            Cancelled => Self(Box::new(Cause::Cancelled)),
             Run(makespan_engine::Error::Refused { ref why, .. })
                 if makespan_broker::is_breach(why) =>
             {
@@ -79,6 +88,7 @@ impl fmt::Display for Error {
             // Callers add a heading of their own.
             Cause::Scenario(error) => f.write_str(error.to_string().trim_start_matches("error: ")),
             Cause::BadInput(message) | Cause::Failed(message) => f.write_str(message),
+            Cause::Cancelled => makespan_study::Error::Cancelled.fmt(f),
         }
     }
 }

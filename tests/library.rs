@@ -1,6 +1,9 @@
 //! The library, used as a dependency.
 
-use makespan::{Decision, JobId, Policy, Refused, Scenario, Scheduler, Simulator};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use makespan::{Decision, JobId, Policy, Progress, Refused, Scenario, Scheduler, Simulator};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -102,4 +105,35 @@ proptest! {
         let falling = [simulated, discrete, with_transfer, bounds.fluid()];
         prop_assert!(falling.is_sorted_by(|a, b| *a >= b * (1.0 - 1e-9)), "{falling:?}");
     }
+}
+
+/// Calls a study off once so many runs have ended.
+struct Patience {
+    runs: u64,
+    ended: AtomicU64,
+}
+
+impl Progress for Patience {
+    fn expect(&self, _: u64) {}
+
+    fn advance(&self, _: u64) {
+        self.ended.fetch_add(1, Ordering::Relaxed);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.ended.load(Ordering::Relaxed) >= self.runs
+    }
+}
+
+#[test]
+fn a_study_tells_its_progress_and_can_be_called_off() {
+    let play = |runs| {
+        let patience = Arc::new(Patience { runs, ended: AtomicU64::new(0) });
+        let scenario = under_newest().with_progress(Arc::clone(&patience)).set("seed=2").unwrap();
+        (scenario.game(), patience.ended.load(Ordering::Relaxed))
+    };
+    let (game, ended) = play(u64::MAX);
+    // Two players with two strategies each have four profiles.
+    assert!(game.is_ok() && ended >= 4);
+    assert!(play(0).0.unwrap_err().is_cancelled());
 }

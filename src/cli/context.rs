@@ -35,17 +35,7 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(super) fn new(simulator: &'a Simulator, shared: Shared, request: Request) -> Result<Self> {
-        let level = [LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG]
-            .get(usize::from(shared.verbose));
-        let asked = std::env::var("RUST_LOG")
-            .ok()
-            .filter(|_| shared.verbose == 0)
-            .and_then(|filter| filter.parse().ok());
-        let filter = asked
-            .unwrap_or_else(|| Targets::new().with_default(*level.unwrap_or(&LevelFilter::TRACE)));
-        let logs = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_filter(filter);
-        // A program that embeds the command line may have a subscriber of its own.
-        _ = tracing_subscriber::registry().with(logs).try_init();
+        start_log(shared.verbose);
         if let Some(jobs) = shared.jobs {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get().into());
             pool.build_global().map_err(|error| {
@@ -169,6 +159,25 @@ pub(super) fn warn_of_caveats(result: &impl Report) {
     for caveat in result.caveats().iter().filter(|caveat| caveat.kind != CaveatKind::Scenario) {
         warn(&caveat.message.replace(char::is_control, "\u{fffd}"));
     }
+}
+
+/// Logs to standard error as much as the number of `-v` asks, or without any as `RUST_LOG` does.
+fn start_log(verbosity: u8) {
+    let everything_at = |level| Targets::new().with_default(level);
+    let filter = match verbosity {
+        0 => {
+            let asked = std::env::var("RUST_LOG").ok().and_then(|filter| filter.parse().ok());
+            asked.unwrap_or_else(|| everything_at(LevelFilter::WARN))
+        }
+        1 => everything_at(LevelFilter::INFO),
+        2 => everything_at(LevelFilter::DEBUG),
+        _ => everything_at(LevelFilter::TRACE),
+    };
+    // The time of day would be taken for the simulated time, which decisions give.
+    let lines = tracing_subscriber::fmt::layer().without_time().with_target(false);
+    let log = lines.with_writer(io::stderr).with_filter(filter);
+    // A program that embeds the command line may have a subscriber of its own.
+    _ = tracing_subscriber::registry().with(log).try_init();
 }
 
 impl ScenarioFile {

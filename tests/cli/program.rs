@@ -135,3 +135,22 @@ fn a_size_that_memory_cannot_hold_is_named() {
         assert_says(&exits(2, &mut limited).err, &[words]);
     }
 }
+
+#[test]
+fn the_log_names_the_study_and_the_run_on_every_thread() {
+    let desk = Desk::with(
+        "hosts = [{ name = 'h', speed = '1 flop/s' }]
+         users = [{ name = 'u', workload = { kind = 'random', count = 2, work = '3 flop' } }]",
+    );
+    let compare = "compare --policies fcfs,sjf --jobs 2";
+    assert_eq!(desk.ok(compare).err, "");
+    let steps = desk.ok(&format!("{compare} -v")).err;
+    assert!(steps.contains("compare: simulating") && !steps.contains("DEBUG"), "{steps}");
+
+    let decisions = desk.ok(&format!("{compare} -vv")).err;
+    for (index, policy) in ["fcfs", "sjf"].into_iter().enumerate() {
+        let run = format!("DEBUG compare:trial{{index={index}}}:run{{policy=\"{policy}\"");
+        let has_wait = |line: &str| line.starts_with(&run) && line.contains("waits: ");
+        assert!(decisions.lines().any(has_wait), "{decisions}");
+    }
+}

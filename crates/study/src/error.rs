@@ -45,6 +45,9 @@ pub enum Error {
     /// The records lack a trial that the result needs.
     #[error("some runs of this study are missing")]
     MissingRuns,
+    /// The caller called it off.
+    #[error("the study was cancelled")]
+    Cancelled,
     /// What was asked is sound, but did not work out.
     #[error("{0}")]
     Failed(String),

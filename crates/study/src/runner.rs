@@ -16,12 +16,16 @@ use crate::{Error, Saved};
 /// The replications of a random scenario, unless the user says.
 pub(crate) const REPLICATIONS: u32 = 20;
 
-/// Is told how a study advances, counted in simulated tasks.
+/// Is told how a study of many runs advances, counted in simulated tasks, and can call it off.
 pub trait Progress: Sync {
     /// So many more are to be simulated.
     fn expect(&self, tasks: u64);
     /// So many more have been.
     fn advance(&self, tasks: u64);
+    /// Whether to give up. It is asked before each run, so those under way go on to their end.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 /// Nobody is watching.
@@ -107,9 +111,18 @@ impl<'a> Runner<'a> {
         // Only what comes after a failure is skipped, so the same one is always reported.
         let first_failure = AtomicUsize::new(usize::MAX);
         let wanted = |&(turn, _): &(usize, usize)| turn < first_failure.load(Ordering::Relaxed);
+        // The threads of the pool do not know which study they work for.
+        let study = tracing::Span::current();
         let attempt = |(turn, index)| {
-            let result =
-                trial(index).inspect_err(|_| _ = first_failure.fetch_min(turn, Ordering::Relaxed));
+            let result = if self.progress.is_cancelled() {
+                Err(Error::Cancelled)
+            } else {
+                let _study = study.enter();
+                tracing::debug_span!("trial", index).in_scope(|| trial(index))
+            };
+            if result.is_err() {
+                first_failure.fetch_min(turn, Ordering::Relaxed);
+            }
             self.progress.advance(tasks[index]);
             (if result.is_ok() { (1, index) } else { (0, turn) }, result)
         };

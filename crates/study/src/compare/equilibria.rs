@@ -115,6 +115,7 @@ impl Study for EquilibriumStudy {
     }
 
     fn run(&self, runner: Runner<'_>) -> Result<Comparison, Error> {
+        let _span = tracing::info_span!("compare").entered();
         self.check_size()?;
         let games = self.games.iter().map(|game| game.run(runner));
         self.rank(games.collect::<Result<_, _>>()?)

@@ -124,6 +124,7 @@ impl Study for PolicyStudy {
     }
 
     fn run(&self, runner: Runner<'_>) -> Result<Comparison, Error> {
+        let _span = tracing::info_span!("compare").entered();
         let trials = self.experiment.run(runner, |trial| self.measure(runner, trial))?;
         Ok(Comparison::of_trials(self, &trials))
     }

@@ -105,6 +105,7 @@ impl Study for GameStudy {
     }
 
     fn run(&self, runner: Runner<'_>) -> Result<Game, Error> {
+        let _span = tracing::info_span!("game").entered();
         let mut sampler = Sampler::new(self)?;
         let search = match self.table(&sampler)? {
             Some(matchups) => {

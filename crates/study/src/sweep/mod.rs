@@ -93,6 +93,7 @@ impl Study for Sweep {
     }
 
     fn run(&self, runner: Runner<'_>) -> Result<SweepResults, Error> {
+        let _span = tracing::info_span!("sweep").entered();
         let trials = self.experiment.run(runner, |trial| self.measure(runner, trial))?;
         Ok(SweepResults::of_trials(self, &trials))
     }
