@@ -54,7 +54,7 @@ impl Simulator {
     }
 }
 
-fn read_options(encoding: Option<&str>) -> Result<ReadOptions, Error> {
+pub(crate) fn read_options(encoding: Option<&str>) -> Result<ReadOptions, Error> {
     let encoding = encoding.map(str::parse).transpose().map_err(Error::bad_input)?;
     Ok(ReadOptions { encoding: encoding.unwrap_or_default(), ..ReadOptions::default() })
 }
@@ -79,10 +79,5 @@ impl Fit {
     /// The text of the file that a scenario names as `model` under `[network]`.
     pub fn model_toml(&self) -> String {
         makespan_fit::model_text(&self.0.model)
-    }
-
-    /// Names the columns of numbers in the file that were left out, if any were.
-    pub fn warning(&self) -> Option<&str> {
-        self.0.warning.as_deref()
     }
 }

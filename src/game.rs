@@ -6,7 +6,7 @@ use makespan_study::Runner;
 use makespan_workload::ReadOptions;
 
 use crate::result::study_result;
-use crate::{Caveat, CaveatKind, Error, Progress, Scenario};
+use crate::{Caveat, Error, Progress, Scenario};
 
 /// How to study a game. Each method is the option of `makespan game` that has its name.
 #[derive(Clone, Debug, Default)]
@@ -72,17 +72,14 @@ impl Game {
     /// The same from a CSV file of `block,seconds`, as by `--times`. The `encoding` is a name
     /// such as `windows-1252`, or else UTF-8.
     pub fn from_times_file(path: impl AsRef<Path>, encoding: Option<&str>) -> Result<Self, Error> {
-        let encoding = encoding.map(str::parse).transpose().map_err(Error::bad_input)?;
-        let options = ReadOptions { encoding: encoding.unwrap_or_default(), ..Default::default() };
-        Self::read_times(path.as_ref(), &options)
+        Self::read_times(path.as_ref(), &crate::fit::read_options(encoding)?)
     }
 
     pub(crate) fn read_times(path: &Path, options: &ReadOptions) -> Result<Self, Error> {
         let (times, left_out) =
             makespan_study::read_block_times(path, options).map_err(Error::of_data)?;
         let mut game = Self::from_times(&times)?;
-        let caveat = |warning| Caveat::new(CaveatKind::IgnoredRequests, format!("{warning}."));
-        game.0.caveats.extend(left_out.map(caveat));
+        game.0.caveats.extend(left_out.map(Caveat::of_left_out));
         Ok(game)
     }
 

@@ -1,9 +1,10 @@
 //! The library, used as a dependency.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use makespan::{Decision, JobId, Policy, Progress, Refused, Scenario, Scheduler, Simulator};
+use makespan::{
+    Decision, GameOptions, JobId, Policy, Progress, Refused, Scenario, Scheduler, Simulator,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -128,9 +129,8 @@ impl Progress for Patience {
 #[test]
 fn a_study_tells_its_progress_and_can_be_called_off() {
     let play = |runs| {
-        let patience = Arc::new(Patience { runs, ended: AtomicU64::new(0) });
-        let scenario = under_newest().with_progress(Arc::clone(&patience)).set("seed=2").unwrap();
-        (scenario.game(), patience.ended.load(Ordering::Relaxed))
+        let patience = Patience { runs, ended: AtomicU64::new(0) };
+        (under_newest().game_with(&GameOptions::new(), &patience), patience.ended.into_inner())
     };
     let (game, ended) = play(u64::MAX);
     // Two players with two strategies each have four profiles.

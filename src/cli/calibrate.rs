@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::Error;
 use clap::Args;
 use makespan_report::results::calibrate::CALIBRATED_FILE;
 use makespan_scenario::Warning;
+use makespan_study::{Caveat, read_block_times};
 
 use super::context::Context;
 use super::progress::Bar;
@@ -33,8 +35,11 @@ impl Calibrate {
         let file = ScenarioFile { scenario: self.scenario.clone() };
         let scenario = context.load_showing(&file, Warning::applies_to_games)?;
         context.inputs.add(&self.times);
-        let (times, folder) = (times::read(&self.times, &self.encoding)?, context.folder()?);
-        let found = context.simulator.wrap(Ok(scenario))?.calibrate_with(&times, &Bar::new())?.0;
+        let read = read_block_times(&self.times, &self.encoding.options());
+        let ((times, left_out), folder) = (read.map_err(Error::of_data)?, context.folder()?);
+        let mut found =
+            context.simulator.wrap(Ok(scenario))?.calibrate_with(&times, &Bar::new())?.0;
+        found.caveats.extend(left_out.map(Caveat::of_left_out));
         let written =
             context.report_or_offer(&found, folder, "the calibrated scenario and the plot")?;
         if let Some(path) = written.path_of(CALIBRATED_FILE) {

@@ -8,7 +8,7 @@ use makespan_report::results::fit::MODEL_FILE;
 
 use super::context::{Context, Flag};
 use super::times::FileEncoding;
-use super::{Result, tell, warn};
+use super::{Result, tell};
 use crate::{Error, ModelKind};
 
 const EXAMPLES: &str = "\
@@ -54,7 +54,6 @@ impl Fit {
         });
         let fit = makespan_study::fit(&self.file, self.unit, model, &self.encoding.options());
         let fit = fit.map_err(Error::of_study)?;
-        fit.warning.iter().for_each(|warning| warn(warning));
         let written = context.report_or_offer(&fit, folder, "the network model and the plots")?;
         if let Some(path) = written.path_of(MODEL_FILE) {
             tell(&format!("A scenario here uses the model with model = {path:?} under [network]."));

@@ -132,3 +132,11 @@ fn fits_calibrations_and_curves_have_theirs() {
     let torus = "torus scenarios/torus-broadcast.toml --model-only --set torus.radix=17";
     assert_eq!(kinds(&assert_qualified(&desk, torus, &["may be far off"])), ["model_mismatch"]);
 }
+
+#[test]
+fn a_calibration_says_which_column_of_its_times_is_left_out() {
+    let desk = Desk::new();
+    desk.write("blocks.csv", "block,seconds,watts\n240,1.55,80\n400,2.07,90\n");
+    let calibrate = "calibrate scenarios/lone-user.toml blocks.csv";
+    assert_qualified(&desk, calibrate, &["watts", "is left out"]);
+}

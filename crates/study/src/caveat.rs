@@ -6,6 +6,7 @@ use std::fmt;
 use makespan_engine::Summary;
 use makespan_model::{Directory, HostId, Setup, State, User, Workload, node_id};
 use makespan_scenario::{Scenario, Warning};
+use makespan_workload::ReadError;
 use serde::{Deserialize, Serialize};
 
 use crate::words::{count, counted, listed, sample};
@@ -25,6 +26,7 @@ pub struct Caveat {
 /// The sorts of [`Caveat`]. The JSON has their names in snake case, as docs/commands.md lists them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum CaveatKind {
     /// The scenario has something that is allowed, but probably not meant.
     Scenario,
@@ -107,6 +109,11 @@ impl Caveat {
         messages.dedup();
         let sentences = messages.into_iter().map(|message| format!("In the scenario: {message}."));
         sentences.map(|sentence| Self::new(CaveatKind::Scenario, sentence)).collect()
+    }
+
+    /// The warning of a reader that has left out columns of numbers.
+    pub fn of_left_out(warning: ReadError) -> Self {
+        Self::new(CaveatKind::IgnoredRequests, format!("{warning}."))
     }
 
     fn of_setup(setup: &Setup) -> Vec<Self> {

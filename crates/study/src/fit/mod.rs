@@ -25,8 +25,6 @@ pub struct FitResult {
     pub wanted: Option<ModelKind>,
     /// The network model.
     pub model: MessageModel,
-    /// Says which columns of numbers were left out, if any.
-    pub warning: Option<String>,
     /// What qualifies the model as a whole. Each size has its own warnings.
     pub caveats: Vec<Caveat>,
 }
@@ -51,7 +49,7 @@ pub fn fit(
     let fault = |why: &dyn std::fmt::Display| Error::Invalid(format!("{}: {why}", path.display()));
     let (measurements, warning) = read_times(path, unit, options)
         .map_err(|error| Error::Invalid(error.without_scenario().to_string()))?;
-    let (model, caveats, sizes) = match measurements {
+    let (model, mut caveats, sizes) = match measurements {
         Measurements::Messages(series) => {
             tracing::info!(sizes = series.len(), "fitting laws");
             let fits = makespan_fit::fit(&series).map_err(|error| fault(&error))?;
@@ -65,12 +63,12 @@ pub fn fit(
         }
         Measurements::Means(means) => (means.model(), Vec::new(), SizeResults::Means(means)),
     };
+    caveats.extend(warning.map(Caveat::of_left_out));
     Ok(FitResult {
         path: path.to_owned(),
         sizes,
         wanted,
         model: model.map_err(|error| fault(&error))?,
-        warning: warning.map(|warning| warning.to_string()),
         caveats,
     })
 }
