@@ -21,6 +21,13 @@
 //! # Ok::<(), makespan::Error>(())
 //! ```
 //!
+//! Each study of the command line is a call: [`Scenario::run`], [`compare`](Scenario::compare),
+//! [`sweep`](Scenario::sweep), [`game`](Scenario::game) and [`calibrate`](Scenario::calibrate), and
+//! [`Simulator::replay`], [`verify`](Simulator::verify), [`diff`](Simulator::diff),
+//! [`fit`](Simulator::fit) and [`torus`](Simulator::torus). Its result serialises to the JSON of
+//! `--json`. With the feature `report` it also prints as the command's text, and `save` writes the
+//! folder of `--out`. The default feature `cli` adds the command line to that.
+//!
 //! A policy of your own is a [`Scheduler`]. Once it is registered, [`Simulator::main`] gives it
 //! the whole command line.
 //!

@@ -44,16 +44,7 @@ impl StreamedFiles {
             .chain(platform.each_vm())
             .map(|node| node.cores())
             .collect();
-        let mut listed = names
-            .setup
-            .users
-            .iter()
-            .filter_map(|user| user.workload.list())
-            .flat_map(|list| &list.tasks);
-        let only_vms = cores.len() > hosts
-            && !listed.any(|task| {
-                task.request.cores() == 0 || task.on.is_some_and(|node| node.index() < hosts)
-            });
+        let only_vms = cores.len() > hosts && !has_task_for_a_host(setup, hosts);
         let first_lane = if only_vms { hosts } else { 0 };
         let users = users_by_colour(&names.setup);
         let mut groups = Vec::from_iter(0..users.len());
@@ -149,6 +140,13 @@ impl StreamedFiles {
             self.playback.push(slice, || self.names.timeline(timeline).task());
         }
     }
+}
+
+/// Whether some task is a flow, or is pinned to one of the `hosts`, and so needs no VM.
+fn has_task_for_a_host(setup: &Setup, hosts: usize) -> bool {
+    let lists = setup.users.iter().filter_map(|user| user.workload.list());
+    let mut tasks = lists.flat_map(|list| &list.tasks);
+    tasks.any(|task| task.request.cores() == 0 || task.on.is_some_and(|node| node.index() < hosts))
 }
 
 impl Observer for StreamedFiles {
