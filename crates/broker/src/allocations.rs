@@ -99,12 +99,15 @@ impl Allocations {
     /// Where a task holds cores.
     #[inline]
     pub fn parts(&self, id: RunId) -> &[Part] {
-        let allocation = &self[id];
-        if allocation.first.cores == allocation.task.request.cores() {
-            std::slice::from_ref(&allocation.first)
-        } else {
-            &self.parts[id.index()]
-        }
+        self.task_and_parts(id).1
+    }
+
+    /// What a task asks for, and where it holds cores.
+    #[inline(always)]
+    pub fn task_and_parts(&self, id: RunId) -> (&Task, &[Part]) {
+        let Allocation { task, first, .. } = &self[id];
+        let is_whole = first.cores == task.request.cores();
+        (task, if is_whole { std::slice::from_ref(first) } else { &self.parts[id.index()] })
     }
 
     /// Those that hold cores.

@@ -321,9 +321,11 @@ impl Broker {
         while let Some(id) = self.completions.pop() {
             self.allocations.remove(id);
         }
-        self.arrivals.clear();
-        self.returned.clear();
-        self.hosts_changed = false;
+        if self.hosts_changed || !self.arrivals.is_empty() {
+            self.arrivals.clear();
+            self.returned.clear();
+            self.hosts_changed = false;
+        }
     }
 
     /// The allocations of the last decision, in order, until the messages are taken.

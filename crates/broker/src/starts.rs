@@ -4,7 +4,7 @@ use makespan_model::{NodeId, Part};
 
 use crate::cluster::Work;
 use crate::graph::Waiter;
-use crate::{Allocation, Broker, Job, RunId};
+use crate::{Allocation, Broker, Job, JobId, RunId};
 
 impl Broker {
     /// Starts what can start from the queues of the nodes that are to be checked.
@@ -57,16 +57,17 @@ impl Broker {
     #[inline(always)]
     pub(crate) fn start(&mut self, job: &Job, node: NodeId) -> RunId {
         if self.cluster.spans(&job.task) || !self.graphs.is_empty() {
-            // A copy, so that the job can stay in registers on the usual path.
-            return self.start_wide_or_dependent(&{ *job }, node);
+            return self.start_wide_or_dependent(job.id, node);
         }
         let id = self.allocate(job, Part { node, cores: job.cores() });
         self.jobs.remove_waiting(job.id, 1);
         id
     }
 
+    /// It looks the job up again, so that the job can stay in registers on the usual path.
     #[inline(never)]
-    fn start_wide_or_dependent(&mut self, job: &Job, node: NodeId) -> RunId {
+    fn start_wide_or_dependent(&mut self, job: JobId, node: NodeId) -> RunId {
+        let job = &self.jobs.waiting(job).expect("the caller has just found it waiting");
         let parts = self.cluster.spread(&job.task, node);
         self.jobs.remove_waiting(job.id, 1);
         let id = self.allocate(job, parts[0]);

@@ -26,7 +26,7 @@ mod transfers;
 mod world;
 
 use makespan_broker::{Needs, Policy, Scheduler};
-use makespan_model::Setup;
+use makespan_model::{Metric, Setup};
 
 pub use error::Error;
 pub use ledger::{HostUse, Ledger, LinkUse, Summary};
@@ -39,9 +39,24 @@ pub fn run(
     policy: &Policy,
     observer: Option<&mut dyn Observer>,
 ) -> Result<Summary, Error> {
+    simulate(setup, policy, None, observer)
+}
+
+/// The same for a caller that reads only one metric, which can be quicker.
+pub fn measure(setup: &Setup, policy: &Policy, metric: &Metric) -> Result<Summary, Error> {
+    simulate(setup, policy, Some(metric), None)
+}
+
+fn simulate(
+    setup: &Setup,
+    policy: &Policy,
+    only: Option<&Metric>,
+    observer: Option<&mut dyn Observer>,
+) -> Result<Summary, Error> {
     let _span = tracing::debug_span!("run", policy = policy.name(), seed = setup.seed).entered();
     let mut scheduler = scheduler(setup, policy)?;
     let mut simulation = Simulation::new(setup, Needs::of(&*scheduler))?;
+    only.into_iter().for_each(|metric| simulation.measure_only(metric));
     simulation.run(policy.name(), &mut *scheduler, observer)?;
     Ok(simulation.into_totals())
 }

@@ -3,7 +3,7 @@
 use makespan_broker::{Broker, Decision, Messages, Needs, Scheduler};
 use makespan_host::Machines;
 use makespan_kernel::Timer;
-use makespan_model::{Setup, State, Timeline};
+use makespan_model::{Metric, Setup, State, Timeline};
 
 use crate::arrivals::Arrivals;
 use crate::attempts::Attempts;
@@ -122,6 +122,13 @@ impl Simulation {
         observer: Option<&mut dyn Observer>,
     ) -> std::result::Result<bool, Error> {
         self.advance_reporting(&mut Reporter::new(observer, self.origin))
+    }
+
+    /// Spares it the work that only other metrics need. They may then have no value.
+    pub fn measure_only(&mut self, metric: &Metric) {
+        if !metric.is_quantile {
+            self.world.ledger.skip_waits();
+        }
     }
 
     /// The decision that is open.
@@ -355,13 +362,8 @@ impl Simulation {
             outages.leave(&world.broker, id);
             let timeline = &attempts.timeline(world, id);
             let again = world.broker.finish(id, timeline.state);
-            let allocations = world.broker.allocations();
-            let attempt = Attempt {
-                timeline,
-                task: &allocations[id].task,
-                parts: allocations.parts(id),
-                again,
-            };
+            let (task, parts) = world.broker.allocations().task_and_parts(id);
+            let attempt = Attempt { timeline, task, parts, again };
             world.ledger.attempt(&attempt);
             if reporter.is_observed() {
                 // A copy, so that the timeline can stay in registers on the usual path.

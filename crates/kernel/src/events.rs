@@ -73,18 +73,36 @@ impl<E: Copy> EventQueue<E> {
     /// If `time` is NaN, or before the current instant.
     #[inline(always)]
     pub fn schedule(&mut self, time: f64, event: E) -> Result<EventId, InvalidTime> {
+        let entry = self.new_entry(time, event)?;
+        self.pending.push(entry);
+        Ok(entry.value.0)
+    }
+
+    /// The same for an event that is likely to be the next, as that of a timer is.
+    #[inline]
+    pub(crate) fn schedule_early(&mut self, time: f64, event: E) -> Result<EventId, InvalidTime> {
+        let entry = self.new_entry(time, event)?;
+        self.pending.push_early(entry);
+        Ok(entry.value.0)
+    }
+
+    #[inline(always)]
+    fn new_entry(&mut self, time: f64, event: E) -> Result<Entry<(EventId, E)>, InvalidTime> {
         let is_valid = time >= self.now || instant_end(time) >= self.now;
         if !is_valid {
             return Err(InvalidTime { time, now: self.now });
         }
         let id = EventId(NonZeroU64::MIN.saturating_add(self.added));
         self.added += 1;
-        self.pending.push(Entry { key: key(time), value: (id, event) });
-        Ok(id)
+        Ok(Entry { key: key(time), value: (id, event) })
     }
 
     /// Calls off an event. That has no effect on one that has come already.
     pub fn cancel(&mut self, event: EventId) {
+        if self.pending.remove_first_if(|first| first.value.0 == event) {
+            self.removed += 1;
+            return;
+        }
         self.cancelled.insert(event);
         let half = (self.added - self.removed) as usize / 2;
         if self.cancelled.len() > half.max(FEW_CANCELLED) {

@@ -61,6 +61,17 @@ impl<T: Copy> RadixHeap<T> {
         }
     }
 
+    /// The same for an entry that is likely to come before all others.
+    #[inline]
+    pub(crate) fn push_early(&mut self, entry: Entry<T>) {
+        if self.taken > 0 && self.near.get(self.taken).is_some_and(|first| entry.key < first.key) {
+            self.taken -= 1;
+            self.near[self.taken] = entry;
+        } else {
+            self.push(entry);
+        }
+    }
+
     /// The first entry, if its key is at most `limit`.
     #[inline(always)]
     pub(crate) fn first_until(&mut self, limit: u64) -> Option<&Entry<T>> {
@@ -74,6 +85,14 @@ impl<T: Copy> RadixHeap<T> {
     #[inline(always)]
     pub(crate) fn remove_first(&mut self) {
         self.taken += 1;
+    }
+
+    /// Removes the first entry if it is at hand and `unwanted`, and says whether it was.
+    #[inline]
+    pub(crate) fn remove_first_if(&mut self, unwanted: impl Fn(&Entry<T>) -> bool) -> bool {
+        let is_unwanted = self.near.get(self.taken).is_some_and(unwanted);
+        self.taken += usize::from(is_unwanted);
+        is_unwanted
     }
 
     /// Keeps the entries that are `wanted`, and gives the number of the others.

@@ -6,6 +6,13 @@ use crate::{EventId, EventQueue, InvalidTime};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Timer(Option<EventId>);
 
+impl From<EventId> for Timer {
+    #[inline]
+    fn from(pending: EventId) -> Self {
+        Self(Some(pending))
+    }
+}
+
 impl Timer {
     /// Schedules `event` at `time` if there is one, in place of the pending event.
     ///
@@ -19,7 +26,7 @@ impl Timer {
         event: E,
     ) -> Result<(), InvalidTime> {
         self.cancel(queue);
-        self.0 = time.map(|time| queue.schedule(time, event)).transpose()?;
+        self.0 = time.map(|time| queue.schedule_early(time, event)).transpose()?;
         Ok(())
     }
 

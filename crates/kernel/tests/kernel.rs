@@ -19,7 +19,8 @@ proptest! {
 
     #[test]
     fn events_come_by_time_then_by_order_of_scheduling(seed: u64, burst in 1..300_u64, scales in 1..6_u64) {
-        let mut stream = Stream::new(seed, "steps");
+        const TIMER: usize = usize::MAX;
+        let (mut stream, mut timer) = (Stream::new(seed, "steps"), Timer::default());
         let (mut fast, mut plain, mut ids) = (EventQueue::new(), PlainQueue::default(), Vec::new());
         for _ in 0..12 {
             for _ in 0..stream.below(burst + 1) {
@@ -30,6 +31,12 @@ proptest! {
                     3 => 1e6 + stream.uniform() * 1e-6,
                     _ => stream.uniform() * 1e9,
                 };
+                if stream.below(8) == 0 {
+                    timer.set(&mut fast, Some(time), TIMER).unwrap();
+                    plain.0.retain(|&(_, event)| event != TIMER);
+                    plain.0.push((time, TIMER));
+                    continue;
+                }
                 plain.0.push((time, ids.len()));
                 ids.push(fast.schedule(time, ids.len()).unwrap());
                 if stream.below(4) == 0 {

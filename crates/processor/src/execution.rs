@@ -20,7 +20,9 @@ impl Execution {
     /// Lets one that is stopped run from `time` on, which may lie ahead.
     #[inline]
     pub fn resume(&mut self, time: f64) {
-        self.since = self.since.min(time);
+        if time < self.since {
+            self.since = time;
+        }
     }
 
     /// Stops it, keeping what it has done by `now`.
@@ -44,7 +46,8 @@ impl Execution {
     /// When it is done if nothing changes; infinite while it is stopped.
     #[inline]
     pub fn end(&self) -> f64 {
-        // Without work it is done at once, even at rate 0.
-        if self.work == 0.0 { self.since } else { self.since + self.work / self.rate }
+        // Without work it is done at once, even at rate 0, where the quotient is NaN.
+        let seconds = self.work / self.rate;
+        self.since + if seconds > 0.0 { seconds } else { 0.0 }
     }
 }

@@ -34,6 +34,16 @@ impl Fifo {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn append(&mut self, other: &Self) {
+        if !other.is_empty() {
+            self.push(other.first.0, other.first.1);
+            if !other.rest.is_empty() {
+                self.rest.extend(&other.rest);
+            }
+        }
+    }
+
     pub(crate) fn push_front(&mut self, job: JobId) {
         if !self.is_empty() {
             self.rest.push_front(self.first);
@@ -66,8 +76,16 @@ impl Fifo {
         self.rest.clear();
     }
 
+    #[inline]
     pub(crate) fn iter(&self) -> impl Iterator<Item = JobId> {
-        let spans = std::iter::once(&self.first).chain(&self.rest);
-        spans.flat_map(|&(first, length)| (0..length).map(move |step| first.plus(step)))
+        let (mut span, mut rest) = (self.first, self.rest.iter());
+        std::iter::from_fn(move || {
+            if span.1 == 0 {
+                span = *rest.next()?;
+            }
+            let job = span.0;
+            span = (job.plus(1), span.1 - 1);
+            Some(job)
+        })
     }
 }

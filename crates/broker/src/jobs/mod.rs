@@ -109,6 +109,12 @@ impl Jobs {
         }
     }
 
+    /// How many tasks have been given a place in the order of arrival.
+    #[inline]
+    pub(crate) fn arrived(&self) -> u64 {
+        self.arrived
+    }
+
     pub(crate) fn first_user(&self, source: u32) -> UserId {
         user_id(self.sources[source as usize].first_user)
     }

@@ -3,13 +3,14 @@
 //! While the cluster is full, a task that ends is followed on its core by the next in that order.
 //! The core is then *handed over*: it is never given back, searched for and taken again.
 
+mod arrival_order;
 mod queue;
 mod random;
 
-use makespan_model::{NodeId, Part, Resources, TaskRef, Ties};
+use makespan_model::{NodeId, Part, TaskRef, Ties};
 
 use crate::cluster::Extreme;
-use crate::{Broker, Decision, Job, NodeChoice, RunId};
+use crate::{Allocation, Broker, Decision, Job, JobId, NodeChoice, RunId};
 use queue::ReadyQueue;
 
 /// How the broker starts the jobs that a policy [leaves to it](Decision::delegate_arrivals).
@@ -33,6 +34,8 @@ pub(crate) struct Standing {
     /// Boxed, so that it is cheap to take out while the policy ranks jobs.
     queue: Option<Box<ReadyQueue>>,
     may_hand_over: bool,
+    /// The end of the ranking from which cores are handed over, if they are.
+    handover: Option<Extreme>,
     /// The tasks that have finished, and whose one core still counts as held.
     vacancies: Vec<Vacancy>,
     handovers: u64,
@@ -40,15 +43,15 @@ pub(crate) struct Standing {
 
 #[derive(Clone, Copy, Debug)]
 struct Vacancy {
-    id: RunId,
+    /// The place of the node's speed in the ranking.
+    rank: u64,
     node: NodeId,
-    speed: f64,
-    request: Resources,
+    id: RunId,
 }
 
 impl Standing {
     pub(crate) fn new(may_hand_over: bool) -> Self {
-        Self { nodes: None, queue: None, may_hand_over, vacancies: Vec::new(), handovers: 0 }
+        Self { nodes: None, queue: None, may_hand_over, handover: None, vacancies: Vec::new(), handovers: 0 }
     }
 
     #[inline]
@@ -56,10 +59,10 @@ impl Standing {
         self.nodes.is_some()
     }
 
-    /// The end of the ranking from which cores are handed over, if they are.
     #[inline]
-    fn handover(&self) -> Option<Extreme> {
-        self.nodes?.extreme().filter(|_| self.may_hand_over)
+    fn choose_nodes_by(&mut self, choice: NodeChoice) {
+        self.nodes = Some(choice);
+        self.handover = choice.extreme().filter(|_| self.may_hand_over);
     }
 }
 
@@ -77,11 +80,28 @@ impl Decision<'_> {
         mut priority: impl FnMut(&Decision<'_>, &Job) -> f64,
     ) {
         let standing = &mut self.broker.standing;
-        standing.nodes = Some(order.nodes);
+        standing.choose_nodes_by(order.nodes);
         let mut queue = standing.queue.take().unwrap_or_default();
         queue.ties = order.ties;
-        self.arrivals().for_each(|job| queue.add(&job, priority(self, &job)));
+        for id in self.broker.arrivals.iter() {
+            if let Some(job) = self.job(id) {
+                queue.add(&job, priority(self, &job));
+            }
+        }
         self.broker.standing.queue = Some(queue);
+    }
+
+    /// The same for jobs that start in order of arrival, ahead of any that have a priority.
+    #[inline]
+    pub fn delegate_in_order(&mut self, nodes: NodeChoice) {
+        let Broker { standing, arrivals, returned, jobs, .. } = &mut *self.broker;
+        standing.choose_nodes_by(nodes);
+        let queue = &mut standing.queue.get_or_insert_default().in_order;
+        if returned.is_empty() {
+            queue.append(arrivals, jobs);
+        } else {
+            arrivals.iter().filter_map(|id| jobs.waiting(id)).for_each(|job| queue.add(&job));
+        }
     }
 }
 
@@ -99,16 +119,15 @@ impl Broker {
     /// Keeps the core of a task that is done for the next in order, if no other core is free.
     #[inline(always)]
     pub(crate) fn keep_for_handover(&mut self, id: RunId) -> bool {
-        let (allocation, cluster) = (&self.allocations[id], &self.cluster);
-        let (node, request) = (allocation.first.node, allocation.task.request);
-        let is_kept = self.standing.handover().is_some()
-            && !cluster.has_room()
-            && request.cores() == 1
+        let (Some(extreme), cluster) = (self.standing.handover, &self.cluster) else { return false };
+        let Allocation { task, first: Part { node, .. }, .. } = &self.allocations[id];
+        let is_kept = !cluster.has_room()
+            && task.request.cores() == 1
             && self.queues.is_empty()
             && cluster.offered.contains(&node.index());
         if is_kept {
-            let speed = cluster.node(node).processor().speed();
-            self.standing.vacancies.push(Vacancy { id, node, speed, request });
+            let rank = extreme.rank(cluster.node(*node).processor().speed());
+            self.standing.vacancies.push(Vacancy { rank, node: *node, id });
         }
         is_kept
     }
@@ -132,12 +151,15 @@ impl Broker {
     /// Starts tasks until one does not fit.
     #[inline(always)]
     pub(crate) fn serve_standing_order(&mut self) {
-        let Some(choice) = self.standing.nodes else { return };
-        let Some(mut queue) = self.standing.queue.take() else { return };
+        let Some(mut queue) = self.standing.queue.take_if(|queue| !queue.is_empty()) else {
+            return self.call_off_handovers(0);
+        };
         if !self.standing.vacancies.is_empty() {
             self.hand_over(&mut queue);
         }
-        if self.cluster.has_room() {
+        if self.cluster.has_room()
+            && let Some(choice) = self.standing.nodes
+        {
             self.fill_room(&mut queue, choice);
         }
         self.standing.queue = Some(queue);
@@ -145,8 +167,7 @@ impl Broker {
 
     #[inline(never)]
     fn fill_room(&mut self, queue: &mut ReadyQueue, choice: NodeChoice) {
-        while self.cluster.has_room()
-            && let Some(job) = queue.head(&self.jobs, &mut self.stream)
+        while let Some(job) = queue.head(&self.jobs, &mut self.stream)
             && let Some(node) = self.choose(&job, choice)
         {
             if self.needs.plans_ahead && self.is_blocked(job.name) {
@@ -154,6 +175,9 @@ impl Broker {
             }
             self.start(&job, node);
             queue.advance(&job, 1);
+            if queue.is_empty() || !self.cluster.has_room() {
+                return;
+            }
         }
     }
 
@@ -161,19 +185,22 @@ impl Broker {
     pub(crate) fn choose(&mut self, job: &Job, choice: NodeChoice) -> Option<NodeId> {
         match choice.extreme() {
             Some(extreme) => self.cluster.choose(self.work(job), extreme),
-            None => self.cluster.random_free(&{ job.task }, || self.stream.get()),
+            None => self.choose_at_random(job.id),
         }
+    }
+
+    /// It looks the job up again, so that the job can stay in registers on the usual path.
+    #[inline(never)]
+    fn choose_at_random(&mut self, id: JobId) -> Option<NodeId> {
+        self.cluster.random_free(&self.jobs.unstarted(id)?.task, || self.stream.get())
     }
 
     /// Fills vacancies for as long as the choice is certain, and gives the others back.
     #[inline(always)]
     fn hand_over(&mut self, queue: &mut ReadyQueue) {
         let count = self.standing.vacancies.len();
-        if count > 1
-            && let Some(extreme) = self.standing.handover()
-        {
-            let rank = |vacancy: &Vacancy| (extreme.rank(vacancy.speed), vacancy.node);
-            self.standing.vacancies.sort_unstable_by_key(rank);
+        if !self.standing.vacancies.is_sorted_by_key(|vacancy| (vacancy.rank, vacancy.node)) {
+            self.standing.vacancies.sort_unstable_by_key(|vacancy| (vacancy.rank, vacancy.node));
         }
         let mut filled = 0;
         while filled < count
@@ -201,7 +228,7 @@ impl Broker {
         let mut tasks = 0;
         while tasks < most
             && let Some(&vacancy) = self.standing.vacancies.get(first + tasks as usize)
-            && vacancy.request == job.request()
+            && self.allocations[vacancy.id].task.request == job.request()
         {
             let name = TaskRef { index: job.name.index + tasks, ..job.name };
             let next = Job { name, arrival: job.arrival + tasks, ..*job };

@@ -5,20 +5,23 @@ use std::collections::BinaryHeap;
 
 use makespan_model::{Ties, UserId, user_id};
 
+use super::arrival_order::ArrivalOrder;
 use super::random::RandomQueue;
 use crate::broker::PolicyStream;
-use crate::jobs::{Fifo, Jobs};
+use crate::jobs::Jobs;
 use crate::{Job, JobId};
 
 #[derive(Debug, Default)]
 pub(super) struct ReadyQueue {
     pub(super) ties: Ties,
+    /// The jobs that were given no priority. They go first.
+    pub(super) in_order: ArrivalOrder,
     /// Jobs by the key of their priority and then by arrival, until it is that priority's turn.
     backlog: BinaryHeap<Reverse<(u64, u64, JobId)>>,
     /// The priorities that have had a turn, from the greatest to the least.
     levels: Vec<Level>,
     /// An empty list, kept to spare each task that finds the queue empty an allocation.
-    spare: Vec<UserQueue>,
+    spare: Vec<(UserId, ArrivalOrder)>,
 }
 
 impl ReadyQueue {
@@ -35,9 +38,20 @@ impl ReadyQueue {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.in_order.is_empty() && self.levels.is_empty() && self.backlog.is_empty()
+    }
+
     /// The job whose turn it is, as it is now. It keeps its turn until [`advance`](Self::advance).
     #[inline(always)]
     pub(super) fn head(&mut self, jobs: &Jobs, stream: &mut PolicyStream) -> Option<Job> {
+        while let Some(id) = self.in_order.front(jobs) {
+            match jobs.waiting(id) {
+                None => self.in_order.remove_front(id),
+                job => return job,
+            }
+        }
         loop {
             if let Some(&Reverse((key, ..))) = self.backlog.peek()
                 && self.levels.last().is_none_or(|level| key <= level.key)
@@ -60,14 +74,20 @@ impl ReadyQueue {
     #[inline(always)]
     pub(super) fn streak(&self, head: &Job) -> u64 {
         let has_no_rival = self.levels.last().is_some_and(|level| level.users.len() == 1);
-        if has_no_rival { head.count } else { 1 }
+        if has_no_rival || !self.in_order.is_empty() { head.count } else { 1 }
     }
 
     /// Passes the turn on, since so many `tasks` of the head have started.
     #[inline(always)]
     pub(super) fn advance(&mut self, head: &Job, tasks: u64) {
-        let Some(level) = self.levels.last_mut() else { return };
         let is_exhausted = tasks == head.count;
+        if !self.in_order.is_empty() {
+            if is_exhausted {
+                self.in_order.remove_front(head.id);
+            }
+            return;
+        }
+        let Some(level) = self.levels.last_mut() else { return };
         level.served(head.id, is_exhausted);
         // Closed at once, so that whose turn it is never depends on tasks that are gone.
         if is_exhausted && level.users.is_empty() && level.random.is_empty() {
@@ -124,7 +144,7 @@ fn sort_key(priority: f64) -> u64 {
 struct Level {
     key: u64,
     /// In order of user, and none empty.
-    users: Vec<UserQueue>,
+    users: Vec<(UserId, ArrivalOrder)>,
     last_served: Option<UserId>,
     /// The place in `users` after that of `last_served`, which may be one past the end.
     turn: usize,
@@ -140,12 +160,12 @@ impl Level {
             Ties::Random => return self.random.add(job.id, job.count),
         };
         let place =
-            self.users.binary_search_by_key(&user, |queue| queue.user).unwrap_or_else(|place| {
-                self.users.insert(place, UserQueue::new(user));
+            self.users.binary_search_by_key(&user, |(user, _)| *user).unwrap_or_else(|place| {
+                self.users.insert(place, (user, ArrivalOrder::default()));
                 self.turn += usize::from(Some(user) <= self.last_served);
                 place
             });
-        self.users[place].add(job);
+        self.users[place].1.add(job);
     }
 
     #[inline]
@@ -156,7 +176,7 @@ impl Level {
     #[inline(always)]
     fn next(&mut self, jobs: &Jobs, stream: &mut PolicyStream) -> Option<JobId> {
         match self.users.get(self.place()) {
-            Some(queue) => queue.front(jobs),
+            Some((_, queue)) => queue.front(jobs),
             None => self.random.peek(|| stream.get()),
         }
     }
@@ -165,8 +185,8 @@ impl Level {
     #[inline(always)]
     fn served(&mut self, job: JobId, is_exhausted: bool) {
         let place = self.place();
-        let Some(queue) = self.users.get_mut(place) else { return self.random.pop() };
-        (self.last_served, self.turn) = (Some(queue.user), place + 1);
+        let Some((user, queue)) = self.users.get_mut(place) else { return self.random.pop() };
+        (self.last_served, self.turn) = (Some(*user), place + 1);
         if is_exhausted {
             queue.remove_front(job);
             if queue.is_empty() {
@@ -174,61 +194,5 @@ impl Level {
                 self.turn = place;
             }
         }
-    }
-}
-
-/// Jobs in order of arrival.
-#[derive(Debug)]
-struct UserQueue {
-    user: UserId,
-    jobs: Fifo,
-    /// The arrival of the last of those.
-    latest: u64,
-    /// The jobs that came back after a failure, and belong ahead of that one.
-    returned: BinaryHeap<Reverse<(u64, JobId)>>,
-}
-
-impl UserQueue {
-    #[inline]
-    fn new(user: UserId) -> Self {
-        Self { user, jobs: Fifo::default(), latest: 0, returned: BinaryHeap::new() }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, job: &Job) {
-        if job.arrival() < self.latest {
-            return self.returned.push(Reverse((job.arrival(), job.id)));
-        }
-        self.latest = job.arrival();
-        self.jobs.push(job.id, 1);
-    }
-
-    #[inline(always)]
-    fn front(&self, jobs: &Jobs) -> Option<JobId> {
-        match self.returned.peek() {
-            None => self.jobs.front(),
-            Some(&Reverse(returned)) => Some(self.earlier(returned, jobs)),
-        }
-    }
-
-    #[cold]
-    fn earlier(&self, (arrival, returned): (u64, JobId), jobs: &Jobs) -> JobId {
-        let is_earlier = |&id: &JobId| jobs.waiting(id).is_none_or(|job| job.arrival() < arrival);
-        self.jobs.front().filter(is_earlier).unwrap_or(returned)
-    }
-
-    /// Removes the job that `front` gave.
-    #[inline(always)]
-    fn remove_front(&mut self, job: JobId) {
-        if self.jobs.front() == Some(job) {
-            self.jobs.pop();
-        } else {
-            self.returned.pop();
-        }
-    }
-
-    #[inline]
-    fn is_empty(&self) -> bool {
-        self.jobs.is_empty() && self.returned.is_empty()
     }
 }

@@ -10,7 +10,7 @@ use std::hint::black_box;
 use makespan_broker::{Allocation, RunId, run_id};
 use makespan_kernel::{Timer, instant_end};
 use makespan_model::{Endpoint, Event, Overrun, State, Timeline};
-use makespan_processor::{Execution, SharedTask, TimeSharing};
+use makespan_processor::{SharedTask, TimeSharing};
 
 use crate::clock::Scheduled;
 use crate::error::Result;
@@ -105,15 +105,18 @@ impl Attempts {
             world.ledger.assigned(now, allocation.name, allocations.parts(id));
             reporter.event(now, &Event::Assign(allocation.name, allocations.parts(id)));
         }
-        let progress = Progress::new(allocation.seconds);
-        match self.progress.get_mut(id.index()) {
-            Some(slot) => *slot = progress,
-            None => self.progress.resize(id.index() + 1, progress),
+        if self.progress.len() <= id.index() {
+            self.progress.resize(id.index() + 1, Progress::new(0.0));
         }
         if allocation.awaits_data {
+            let progress = &mut self.progress[id.index()];
+            *progress = Progress::new(allocation.seconds);
             // Its estimate runs from now, however long its parents' results take.
-            let timer = &mut self.progress[id.index()].deadline;
-            return world.clock.set(timer, deadline(allocation), Scheduled::Deadline(id));
+            return world.clock.set(
+                &mut progress.deadline,
+                deadline(allocation),
+                Scheduled::Deadline(id),
+            );
         }
         self.begin(world, reporter, id)
     }
@@ -139,13 +142,14 @@ impl Attempts {
         let is_shared = world.broker.machines().node(allocation.first.node).is_time_shared();
         let times =
             if is_shared { None } else { self.predictable.times(allocation, &world.broker) };
-        let Some((input, output)) = times else { return self.begin_stepped(world, reporter, id) };
-
+        let mut progress = Progress::new(allocation.seconds);
+        let Some((input, output)) = times else {
+            self.progress[id.index()] = progress;
+            return self.begin_stepped(world, reporter, id);
+        };
         self.predicted += 1;
-        let progress = &mut self.progress[id.index()];
         progress.phase = Phase::Predicted;
         progress.start = now + input;
-        progress.execution = Execution::new(allocation.seconds);
         progress.execution.resume(progress.start);
         progress.end = progress.execution.end();
         progress.finish = progress.end + output;
@@ -155,22 +159,35 @@ impl Attempts {
             progress.cut_short(deadline.max(now), instant_end(deadline), State::Killed);
         }
         if reporter.wants_events() || world.ledger.follows_load() {
-            self.announce(world, reporter, id)?;
+            // A meter is quicker the fewer changes lie ahead, so an end waits for its finish if it can.
+            if progress.end == progress.finish {
+                progress.phase = Phase::PredictedToEnd;
+            }
+            self.announce(world, reporter, id, (progress.start, progress.end), progress.phase)?;
         }
-        let progress = &mut self.progress[id.index()];
-        world.clock.set(&mut progress.next, Some(progress.finish), Scheduled::Finish(id))
+        progress.next = world.clock.events.schedule(progress.finish, Scheduled::Finish(id))?.into();
+        self.progress[id.index()] = progress;
+        Ok(())
     }
 
     /// Tells the ledger when a predicted attempt will compute, and prepares to tell the observer.
     #[inline(never)]
-    fn announce(&mut self, world: &mut World, reporter: &Reporter<'_>, id: RunId) -> Result {
-        let Progress { start, end, .. } = self.progress[id.index()];
+    fn announce(
+        &mut self,
+        world: &mut World,
+        reporter: &Reporter<'_>,
+        id: RunId,
+        (start, end): (f64, f64),
+        phase: Phase,
+    ) -> Result {
         if start.is_nan() {
             return Ok(());
         }
         let parts = world.broker.allocations().parts(id);
         world.ledger.computing(start, parts, true);
-        world.ledger.computing(end, parts, false);
+        if phase == Phase::Predicted {
+            world.ledger.computing(end, parts, false);
+        }
         if reporter.wants_events() {
             self.reports.resize(self.progress.len(), Default::default());
             let [at_start, at_end] = &mut self.reports[id.index()];
@@ -355,6 +372,9 @@ impl Attempts {
     #[inline(always)]
     pub(crate) fn finish(&mut self, world: &mut World, time: f64, id: RunId) {
         let progress = &mut self.progress[id.index()];
+        if progress.phase == Phase::PredictedToEnd {
+            stop_computing(world, time, id);
+        }
         progress.next.expire();
         progress.deadline.cancel(&mut world.clock.events);
         (progress.finish, progress.phase) = (time, Phase::Finished);
@@ -407,14 +427,16 @@ impl Attempts {
                 let served = allocation.seconds - progress.execution.remaining(now);
                 progress.delay = (now - progress.start - served).max(0.0);
             }
-            Phase::Waiting | Phase::Predicted => progress.execution.stop(now),
+            Phase::Waiting | Phase::Predicted | Phase::PredictedToEnd => {
+                progress.execution.stop(now)
+            }
         }
         // The ledger was told of the computing that is now called off.
         if phase == Phase::Predicted && progress.end > limit {
             world.ledger.computing(progress.end, parts, true);
-            if !has_started {
-                world.ledger.computing(progress.start, parts, false);
-            }
+        }
+        if progress.start > limit {
+            world.ledger.computing(progress.start, parts, false);
         }
         progress.cut_short(now, limit, state);
         progress.phase = Phase::Finished;
@@ -429,6 +451,11 @@ impl Attempts {
         self.finished.push(id);
         if phase == Phase::TimeSharing { self.set_time_sharing_timer(world) } else { Ok(()) }
     }
+}
+
+#[inline(never)]
+fn stop_computing(world: &mut World, time: f64, id: RunId) {
+    world.ledger.computing(time, world.broker.allocations().parts(id), false);
 }
 
 /// When an attempt is killed, if it is ever.

@@ -22,7 +22,10 @@ pub(super) struct Progress {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Phase {
+    /// All its times are known, and the ledger has been told when it computes.
     Predicted,
+    /// The same, but the ledger learns of the end only with the finish, which is at the same time.
+    PredictedToEnd,
     /// It waits for its parents' results, or for the timer of its next phase.
     Waiting,
     /// Its host lacks a matrix that is being broadcast.
@@ -51,7 +54,7 @@ impl Progress {
 
     /// Ends it in the instant from `time` to `limit`, and takes out what has not happened by then.
     /// Every step within that instant counts as taken.
-    #[cold]
+    #[inline(always)]
     pub(super) fn cut_short(&mut self, time: f64, limit: f64, state: State) {
         let time =
             [self.start, self.end].into_iter().filter(|&step| step <= limit).fold(time, f64::max);

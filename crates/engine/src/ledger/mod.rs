@@ -59,6 +59,11 @@ impl Ledger {
         Self { layout, energy, billing, summary }
     }
 
+    /// Spares it the distribution of waits.
+    pub(crate) fn skip_waits(&mut self) {
+        self.summary.waits = Vec::new();
+    }
+
     /// Whether anything comes of being told that a task is [`assigned`](Self::assigned).
     #[inline]
     pub(crate) fn follows_assignments(&self) -> bool {
@@ -96,30 +101,54 @@ impl Ledger {
         let input = if task.nature.staged && computed { task.input } else { 0.0 };
         let output =
             if task.nature.staged && timeline.state == State::Done { task.output } else { 0.0 };
-        let (mut busy, mut data) = (0.0, (input, output));
-        for part in parts.iter().filter(|part| part.cores > 0) {
-            let (host, relative_speed) = self.layout.host_of(part.node);
-            let part_busy = seconds * f64::from(part.cores) * relative_speed;
-            let (input, output) = std::mem::take(&mut data);
-            let used = &mut self.summary.hosts[host.index()];
-            used.attempts += 1;
-            used.busy += part_busy;
-            used.input += input;
-            used.output += output;
-            busy += part_busy;
+        let mut busy = 0.0;
+        if let Some((first, others)) = parts.split_first() {
+            busy = self.use_host(*first, seconds, (input, output));
+            for &part in others {
+                busy += self.use_host(part, seconds, (0.0, 0.0));
+            }
+        }
+        if self.energy.is_some() || self.billing.is_some() {
+            // A copy, so that the timeline can stay in registers on the usual path.
+            self.meter(&{ *timeline }, parts, seconds, input + output);
+        }
+        let user = timeline.user.index();
+        if let Some(wait) = self.summary.users[user].record(timeline, busy, again)
+            && let Some(waits) = self.summary.waits.get_mut(user)
+        {
+            waits.add(wait);
+        }
+        self.summary.events += 2 + 2 * u64::from(computed) + u64::from(!again);
+    }
+
+    /// Adds a part that computed for `seconds`, with its bytes in and out. Gives its core-seconds.
+    #[inline(always)]
+    fn use_host(&mut self, part: Part, seconds: f64, (input, output): (f64, f64)) -> f64 {
+        let (host, relative_speed) = self.layout.host_of(part.node);
+        let busy = seconds * f64::from(part.cores) * relative_speed;
+        let used = &mut self.summary.hosts[host.index()];
+        used.attempts += 1;
+        used.busy += busy;
+        used.input += input;
+        used.output += output;
+        busy
+    }
+
+    /// Adds the energy and cost of an attempt. Its `bytes` went to and from its first part.
+    #[inline(never)]
+    fn meter(&mut self, timeline: &Timeline, parts: &[Part], seconds: f64, mut bytes: f64) {
+        for &part in parts {
             if let Some(energy) = &mut self.energy {
-                energy.finished(&self.layout, timeline.finish, host, timeline.user, part_busy);
+                let (host, relative_speed) = self.layout.host_of(part.node);
+                let busy = seconds * f64::from(part.cores) * relative_speed;
+                energy.finished(&self.layout, timeline.finish, host, timeline.user, busy);
             }
             if let Some(billing) = &mut self.billing {
-                let cost = billing.release(&self.layout, &{ *timeline }, *part, input + output);
+                let cost =
+                    billing.release(&self.layout, timeline, part, std::mem::take(&mut bytes));
                 self.charge(timeline.user, cost);
             }
         }
-        let user = timeline.user.index();
-        if let Some(wait) = self.summary.users[user].record(timeline, busy, again) {
-            self.summary.waits[user].add(wait);
-        }
-        self.summary.events += 2 + 2 * u64::from(computed) + u64::from(!again);
     }
 
     /// `count` tasks, of which `first` is the first, will never run or never finish.

@@ -12,7 +12,7 @@ pub struct Summary {
     pub all: Tally,
     /// For each user.
     pub users: Vec<Tally>,
-    /// For each user.
+    /// For each user; none at all if they were not wanted.
     pub(super) waits: Vec<Waits>,
     /// For each host.
     pub hosts: Vec<HostUse>,
@@ -45,7 +45,11 @@ impl Summary {
     /// The same for the tasks of some users.
     pub fn totals_of(&self, users: Range<usize>) -> Totals<'_> {
         let core_seconds = self.all.makespan().map_or(0.0, |span| self.cores as f64 * span);
-        Totals::new(&self.users[users.clone()], &self.waits[users], core_seconds)
+        Totals::new(
+            &self.users[users.clone()],
+            self.waits.get(users).unwrap_or_default(),
+            core_seconds,
+        )
     }
 
     /// The share of the hosts' core-seconds that went into computing, over the makespan.

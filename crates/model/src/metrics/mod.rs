@@ -64,6 +64,8 @@ pub struct Metric {
     pub is_per_user: bool,
     /// Whether it is a time between a submit and a start.
     pub is_wait: bool,
+    /// Whether it is read from the distribution of waits, which a run takes time to keep.
+    pub is_quantile: bool,
     /// The key that some host must have for there to be a value.
     pub needs: Option<HostKey>,
     read: fn(&Totals<'_>) -> Option<f64>,
@@ -120,7 +122,7 @@ impl Metric {
         });
     /// The wait that 95% of the tasks do not exceed.
     pub const P95_WAIT: Self = Self::new("p95_wait", "95% wait", "s")
-        .wait()
+        .wait_quantile()
         .defined("the least wait that 95% of the tasks do not exceed", |totals| {
             totals.wait_percentile(95)
         });
@@ -143,6 +145,7 @@ impl Metric {
             more_is_better: false,
             is_per_user: true,
             is_wait: false,
+            is_quantile: false,
             needs: None,
             read: |_| None,
         }
@@ -167,6 +170,10 @@ impl Metric {
 
     const fn wait(self) -> Self {
         Self { is_wait: true, ..self }
+    }
+
+    const fn wait_quantile(self) -> Self {
+        Self { is_quantile: true, ..self.wait() }
     }
 
     const fn needing(self, key: HostKey) -> Self {

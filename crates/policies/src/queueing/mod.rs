@@ -95,6 +95,9 @@ impl Queueing {
         let backlog = Backlog::new(priority, nodes);
         Ok(match (backfilling, priority) {
             (Backfilling::None, Priority::FairShare) => Box::new(backlog),
+            (Backfilling::None, Priority::Arrival) if ties == Ties::Fifo => {
+                Box::new(InOrder(nodes))
+            }
             (Backfilling::None, _) => {
                 Box::new(Delegating { priority, order: StandingOrder::new(nodes, ties) })
             }
@@ -114,6 +117,16 @@ struct Delegating {
 impl Scheduler for Delegating {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         decision.delegate_arrivals(self.order, |decision, job| self.priority.of(decision, job));
+        Ok(())
+    }
+}
+
+/// So can one in order of arrival, without even a look at its jobs.
+struct InOrder(NodeChoice);
+
+impl Scheduler for InOrder {
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        decision.delegate_in_order(self.0);
         Ok(())
     }
 }

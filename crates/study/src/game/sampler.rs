@@ -202,7 +202,11 @@ impl<'a> Sampler<'a> {
         let mut costs = vec![0.0; matchup.players.len()];
         let (mut unfinished, mut used_chance) = (0, false);
         for (setup, entries) in self.builder.runs(matchup, seed) {
-            let summary = runner.run(&setup, None)?;
+            let summary = makespan_engine::measure(
+                &setup,
+                runner.policy(&setup)?,
+                &self.study.spec.payoff.metric(),
+            )?;
             let firsts = setup.first_users();
             for (cost, entry) in costs.iter_mut().zip(entries) {
                 let totals = summary.totals_of(firsts[entry]..firsts[entry + 1]);
