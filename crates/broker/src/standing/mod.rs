@@ -51,7 +51,14 @@ struct Vacancy {
 
 impl Standing {
     pub(crate) fn new(may_hand_over: bool) -> Self {
-        Self { nodes: None, queue: None, may_hand_over, handover: None, vacancies: Vec::new(), handovers: 0 }
+        Self {
+            nodes: None,
+            queue: None,
+            may_hand_over,
+            handover: None,
+            vacancies: Vec::new(),
+            handovers: 0,
+        }
     }
 
     #[inline]
@@ -119,7 +126,9 @@ impl Broker {
     /// Keeps the core of a task that is done for the next in order, if no other core is free.
     #[inline(always)]
     pub(crate) fn keep_for_handover(&mut self, id: RunId) -> bool {
-        let (Some(extreme), cluster) = (self.standing.handover, &self.cluster) else { return false };
+        let (Some(extreme), cluster) = (self.standing.handover, &self.cluster) else {
+            return false;
+        };
         let Allocation { task, first: Part { node, .. }, .. } = &self.allocations[id];
         let is_kept = !cluster.has_room()
             && task.request.cores() == 1

@@ -56,8 +56,8 @@ pub(super) fn migrate(
     let mut migrated = Migrated::default();
     migrated.shortcomings.push(
         "That is release 1, which simulated some things differently: Unix submit times, the cost \
-         of time-shared cores, the order of tasks after a failure, and logs on hosts of another \
-         speed.",
+         of time-shared cores, tasks that wait after a failure, workflow tasks of no length, and \
+         logs on hosts of another speed.",
     );
     let command = header.arguments.first().map_or("", String::as_str);
     if command == "sweep" {

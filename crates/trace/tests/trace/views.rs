@@ -53,14 +53,14 @@ fn a_snapshot_shows_what_runs_waits_and_travels() {
             {
                 "user": "alice",
                 "task": "a",
-                "hosts": [["fast", 1]],
+                "hosts": [{ "host": "fast", "cores": 1 }],
                 "phase": "input",
                 "since": 0.0,
             },
             {
                 "user": "alice",
                 "task": "b",
-                "hosts": [["slow", 1]],
+                "hosts": [{ "host": "slow", "cores": 1 }],
                 "phase": "compute",
                 "since": 0.0,
             },

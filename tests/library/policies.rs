@@ -1,4 +1,4 @@
-//! The library, used as a dependency.
+//! A policy of one's own, and the bounds that no policy beats.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

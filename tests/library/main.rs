@@ -1,0 +1,7 @@
+//! The library, used as a dependency.
+
+mod architecture;
+mod files;
+mod policies;
+mod stepping;
+mod studies;
