@@ -228,7 +228,7 @@ fn a_calibration_finds_the_speed_behind_some_times() {
 #[test]
 fn a_torus_is_slower_under_more_load() {
     let scratch = Scratch::new();
-    let file = scratch.write("t.toml", include_str!("../scenarios/torus-broadcast.toml"));
+    let file = scratch.write("t.toml", include_str!("../../scenarios/torus-broadcast.toml"));
     let options = TorusOptions::new().set("torus.radix=4").model_only(true);
     let torus = Simulator::new().torus(file, &options).unwrap();
     let latencies = Vec::from_iter(torus.latencies(MessageKind::Unicast));
