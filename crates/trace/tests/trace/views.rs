@@ -90,7 +90,7 @@ fn a_snapshot_shows_what_runs_waits_and_travels() {
         (&json!("output"), &json!("broker"))
     );
     let outage = state(&run, 4.75, all);
-    assert_eq!(outage["down"], json!([["slow", 4.5]]));
+    assert_eq!(outage["down"], json!([{ "host": "slow", "since": 4.5 }]));
     assert_eq!([&outage["waiting"][0]["first"], &outage["waiting"][1]["first"]], ["0", "2"]);
     assert_eq!(
         state(&run, 7.5, all),
