@@ -1,17 +1,20 @@
 //! Workloads of recorded run times: logs and workflows.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use makespan_model::units::Unit;
 use makespan_model::{Overrun, TaskList};
-use makespan_workload::{Log, ReadOptions, ReplayOptions, Rules, WorkflowFile, read_workflow};
+use makespan_workload::{
+    Log, ReadError, ReadOptions, ReplayOptions, Rules, WorkflowFile, read_workflow,
+};
 
 use super::parsed::{Derivation, ParsedWorkflow};
 use super::workload::{WorkloadBuilder, need, overrun};
 use crate::diagnostic::Result;
 use crate::field::{At, Context, Field, List, given, items};
 use crate::files::{File, Files};
-use crate::keys::{HostKeys, Kind, LogRequest, SizeUnit, VmKeys, WorkloadKeys};
+use crate::keys::{HostKeys, LogRequest, SizeUnit, VmKeys, WorkloadKeys};
 use crate::quantities::ReferenceSpeed;
 use crate::tree::Node;
 
@@ -37,6 +40,7 @@ pub(crate) fn common_speed(document: &Node, files: &Files) -> Option<f64> {
 impl WorkloadBuilder<'_> {
     pub(super) fn log(
         &self,
+        reader: fn(&Path, &ReadOptions) -> std::result::Result<Log, ReadError>,
         keys: &mut WorkloadKeys,
         context: &mut Context,
     ) -> Result<Arc<TaskList>> {
@@ -46,11 +50,6 @@ impl WorkloadBuilder<'_> {
         let reference_speed = self.reference_speed(keys, context)?;
         let (kind, file) = (*keys.kind, File::clone(need(keys, "file", &keys.file)?));
         let options = self.options(keys, context);
-        let reader = match kind {
-            Kind::Swf => Log::read_swf,
-            Kind::Batsim => Log::read_batsim,
-            _ => Log::read_sacct,
-        };
         let window = window(keys)?;
         let read = || file.read(|path| reader(path, &options)).map(Arc::new);
         let log = file.parsed(context).logs.get_or_make((kind, options.clone()), read)?;

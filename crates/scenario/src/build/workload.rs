@@ -8,7 +8,8 @@ use makespan_model::{
     Workload,
 };
 use makespan_workload::{
-    Limits, PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, ReadOptions, Rules, read_etc, read_flows, read_tasks,
+    Limits, Log, PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, ReadOptions, Rules, read_etc, read_flows,
+    read_tasks,
 };
 
 use super::estimates::{Estimates, Sites};
@@ -126,7 +127,9 @@ impl<'a> WorkloadBuilder<'a> {
             Kind::Matmul => return matmul(keys).map(Workload::Matmul),
             Kind::Random => return Ok(Workload::Random(Arc::new(self.random(keys, context)?))),
             Kind::Tasks => self.tasks(keys, context)?,
-            Kind::Swf | Kind::Sacct | Kind::Batsim => self.log(keys, context)?,
+            Kind::Swf => self.log(Log::read_swf, keys, context)?,
+            Kind::Sacct => self.log(Log::read_sacct, keys, context)?,
+            Kind::Batsim => self.log(Log::read_batsim, keys, context)?,
             Kind::Workflow => self.workflow(keys, context)?,
             Kind::Etc => self.etc(keys, context)?,
             Kind::Flows => self.flows(keys, context)?,
