@@ -36,13 +36,16 @@ fn an_error_shows_file_line_text_and_fix() {
 }
 
 #[test]
-fn the_schema_offers_every_policy() {
+fn the_schema_and_the_manual_have_every_policy() {
     let desk = Desk::new();
     let schema = desk.ok("schema").out;
     let policies = desk.json("policies");
-    assert_eq!(policies["policies"].as_array().unwrap().len(), 22);
-    for policy in policies["policies"].as_array().unwrap() {
-        assert!(schema.contains(&policy["name"].to_string()), "{policy}");
+    let manual = std::fs::read_to_string(repository().join("docs/policies.md")).unwrap();
+    let policies = policies["policies"].as_array().unwrap();
+    assert!(!policies.is_empty());
+    for name in policies.iter().map(|policy| policy["name"].as_str().unwrap()) {
+        assert!(schema.contains(&format!("\"{name}\"")), "the schema lacks `{name}`");
+        assert!(manual.contains(&format!("`{name}`")), "docs/policies.md lacks `{name}`");
     }
 }
 

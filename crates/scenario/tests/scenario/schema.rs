@@ -101,7 +101,8 @@ fn the_samples_use_every_key_as_the_schema_describes_it() {
             used.insert(name.to_owned());
         });
     }
-    assert_eq!(used, all_keys().into_keys().collect());
+    let unused = Vec::from_iter(all_keys().into_keys().filter(|name| !used.contains(name)));
+    assert!(unused.is_empty(), "use these keys in samples.rs: {unused:?}");
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! Damaged files: every reader refuses them in words, or gives tasks that can be simulated.
 
 use makespan_model::TaskList;
-use makespan_workload::check_acyclic;
+use makespan_workload::{Log, ReplayOptions, check_acyclic};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use crate::support::{Read, gzip};
+use crate::support::{Read, gzip, with_file};
 use crate::{etc, sacct, swf, tasks, workflows};
 
 pub(crate) fn seeded(cases: u32) -> ProptestConfig {
@@ -74,6 +74,23 @@ fn assert_usable(list: &TaskList) {
     assert_eq!(check_acyclic(list), Ok(()));
 }
 
+const BATSIM: &str = r#"{
+  "jobs": [
+    {"id": 1, "subtime": 0, "res": 2, "profile": "short", "walltime": 60, "user": "ada"},
+    {"id": "b", "subtime": 5.5, "res": 1, "profile": 7, "dependencies": [1]}
+  ],
+  "profiles": {"short": {"type": "delay", "delay": 30}, "7": {"type": "delay", "delay": 7.5}}
+}"#;
+
+fn batsim(bytes: impl AsRef<[u8]>) -> Read {
+    with_file(bytes, Log::read_batsim)?.tasks(&ReplayOptions::default())
+}
+
+#[test]
+fn the_batsim_sample_is_whole_before_it_is_damaged() {
+    assert_eq!(batsim(BATSIM).unwrap().tasks.len(), 2);
+}
+
 macro_rules! survives {
     ($($name:ident: $read:path, $original:expr;)+) => {
         proptest! {
@@ -96,6 +113,7 @@ survives! {
     damaged_sacct: sacct::sacct, sacct::DUMP;
     damaged_sacct_with_commas: sacct::sacct, sacct::DUMP.replace('|', ",");
     damaged_fixed_sacct: sacct::sacct, sacct::fixed_width(sacct::DUMP);
+    damaged_batsim: batsim, BATSIM;
     damaged_labelled_etc: etc::etc, "task,a,b\nx,1,2\ny,3,4\n";
     damaged_etc: etc::etc, etc::MATRIX;
     damaged_inline_json: workflows::workflow, workflows::INLINE;
