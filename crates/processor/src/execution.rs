@@ -37,10 +37,11 @@ impl Execution {
 
     /// The work that is left at `now`.
     pub fn remaining(&self, now: f64) -> f64 {
-        if now <= self.since {
+        if now <= self.since || self.rate == 0.0 {
             return self.work;
         }
-        (self.work - (now - self.since) * self.rate).max(0.0)
+        // Counted back from the end, so that rounding leaves nothing to do there.
+        ((self.end() - now) * self.rate).max(0.0).min(self.work)
     }
 
     /// When it is done if nothing changes; infinite while it is stopped.

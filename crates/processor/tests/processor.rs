@@ -30,6 +30,13 @@ fn at_rate_zero_only_an_execution_without_work_ends() {
     assert_eq!(ends, [2.0, f64::INFINITY]);
 }
 
+#[test]
+fn no_work_is_left_at_the_end_however_that_was_rounded() {
+    let mut execution = Execution::new(0.1);
+    execution.resume(0.7);
+    assert_eq!(execution.remaining(0.7 + 0.1), 0.0);
+}
+
 /// A task of the plain twin, which takes work off every task at every step.
 struct Plain {
     task: SharedTask,
