@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::Layout;
 use crate::power::{FULL_LOAD, Meter};
 
-/// A time is past once a task has finished this much later, relatively: more than an instant.
+/// No change of load can come before this fraction of a finish time, which is over an instant ago.
 const SURELY_PAST: f64 = 1.0 - 1e-11;
 
 /// What the hosts have drawn.

@@ -33,8 +33,8 @@ impl Meter {
             && f64::from_bits(bits) <= until
         {
             let mut load = self.load;
-            while let Some(&Reverse((_, change))) =
-                self.changes.peek().filter(|next| next.0.0 == bits)
+            while let Some(&Reverse((next, change))) = self.changes.peek()
+                && next == bits
             {
                 // Starts may be added before the ends that make room for them.
                 load = load.wrapping_add(change);

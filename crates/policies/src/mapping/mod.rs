@@ -63,7 +63,7 @@ impl Forecast {
                 self.nodes[node.index()] = NodeForecast::default();
             }
         }
-        for node in decision.completions().map(|run| run.node()) {
+        for node in decision.completions().map(|attempt| attempt.node()) {
             if decision.node(node).held_cores() == 0 && !decision.has_queue(node) {
                 self.nodes[node.index()] = NodeForecast::default();
             }

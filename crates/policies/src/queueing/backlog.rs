@@ -34,7 +34,7 @@ pub(super) struct Backlog {
     queues: Vec<UserQueue>,
     /// The queues that have jobs, by usage and then by their first job.
     order: BTreeSet<(OrderedFloat<f64>, Key, u32)>,
-    /// What each run added to its user's usage.
+    /// What each attempt added to its user's usage.
     charges: Vec<f64>,
 }
 
@@ -57,10 +57,10 @@ impl Backlog {
         if self.priority != Priority::FairShare {
             return;
         }
-        for run in decision.completions() {
-            let charged = self.charges.get_mut(run.id().index()).map_or(0.0, std::mem::take);
-            let used = f64::from(run.cores()) * (decision.now() - run.assign());
-            self.change(run.user().index() as u32, |queue| queue.usage += used - charged);
+        for attempt in decision.completions() {
+            let charged = self.charges.get_mut(attempt.id().index()).map_or(0.0, std::mem::take);
+            let used = f64::from(attempt.cores()) * (decision.now() - attempt.assign());
+            self.change(attempt.user().index() as u32, |queue| queue.usage += used - charged);
         }
     }
 
@@ -83,8 +83,8 @@ impl Backlog {
                 continue;
             };
             let Some(node) = decision.choose(&job, self.nodes) else { return Ok(Some(job)) };
-            let run = self.start(decision, head, &job, node)?;
-            started(decision, run);
+            let attempt = self.start(decision, head, &job, node)?;
+            started(decision, attempt);
         }
     }
 
@@ -96,17 +96,17 @@ impl Backlog {
         job: &Job,
         node: NodeId,
     ) -> Result<RunId, Refused> {
-        let run = decision.start(job, node)?;
+        let attempt = decision.start(job, node)?;
         let charge = f64::from(waiting.cores) * waiting.estimate;
-        self.charges.resize(self.charges.len().max(run.index() + 1), 0.0);
-        self.charges[run.index()] = charge;
+        self.charges.resize(self.charges.len().max(attempt.index() + 1), 0.0);
+        self.charges[attempt.index()] = charge;
         self.change(waiting.queue, |queue| {
             queue.usage += charge;
             if job.count() == 1 {
                 queue.jobs.remove(&waiting.key);
             }
         });
-        Ok(run)
+        Ok(attempt)
     }
 
     fn change(&mut self, number: u32, change: impl FnOnce(&mut UserQueue)) {

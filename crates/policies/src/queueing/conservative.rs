@@ -47,8 +47,8 @@ impl Scheduler for Conservative {
             while let Some(job) = self.unplanned.head(decision)
                 && let Some(node) = decision.choose(&job, self.nodes)
             {
-                let run = decision.start(&job, node)?;
-                self.holders.add(decision, run);
+                let attempt = decision.start(&job, node)?;
+                self.holders.add(decision, attempt);
             }
             return Ok(());
         }
@@ -67,9 +67,9 @@ impl Scheduler for Conservative {
             self.plan.iter_mut().for_each(|old| old.start = now);
             self.replan(decision);
         }
-        for run in decision.completions() {
-            if let Some(end) = self.holders.remove(run.id()) {
-                self.profile.give_back(now, end, run.cores());
+        for attempt in decision.completions() {
+            if let Some(end) = self.holders.remove(attempt.id()) {
+                self.profile.give_back(now, end, attempt.cores());
                 self.is_compact &= end <= now;
                 self.compress(now);
             }

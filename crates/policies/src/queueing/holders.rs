@@ -18,40 +18,40 @@ impl Holders {
     /// Takes in the tasks that have started without the policy, and says whether there were any.
     pub(super) fn adopt(&mut self, decision: &Decision<'_>) -> bool {
         let before = self.cores.len();
-        for run in decision.started().filter(|run| decision.offers(run.node())) {
-            self.add(decision, run.id());
+        for attempt in decision.started().filter(|attempt| decision.offers(attempt.node())) {
+            self.add(decision, attempt.id());
         }
         self.cores.len() > before
     }
 
     /// Takes in a task that has just started.
     pub(super) fn add(&mut self, decision: &Decision<'_>, id: RunId) {
-        if let Some(run) = decision.run(id) {
-            self.add_until(id, run.cores(), decision.now() + run.estimate());
+        if let Some(attempt) = decision.run(id) {
+            self.add_until(id, attempt.cores(), decision.now() + attempt.estimate());
         }
     }
 
-    pub(super) fn add_until(&mut self, run: RunId, cores: u32, end: f64) {
-        self.ends.resize(self.ends.len().max(run.index() + 1), 0.0);
-        self.ends[run.index()] = end;
-        self.cores.insert((OrderedFloat(end), run), cores);
+    pub(super) fn add_until(&mut self, attempt: RunId, cores: u32, end: f64) {
+        self.ends.resize(self.ends.len().max(attempt.index() + 1), 0.0);
+        self.ends[attempt.index()] = end;
+        self.cores.insert((OrderedFloat(end), attempt), cores);
     }
 
     /// Gives the estimated end of a holder, and forgets it.
-    pub(super) fn remove(&mut self, run: RunId) -> Option<f64> {
-        let end = *self.ends.get(run.index())?;
-        self.cores.remove(&(OrderedFloat(end), run)).map(|_| end)
+    pub(super) fn remove(&mut self, attempt: RunId) -> Option<f64> {
+        let end = *self.ends.get(attempt.index())?;
+        self.cores.remove(&(OrderedFloat(end), attempt)).map(|_| end)
     }
 
     pub(super) fn remove_completions(&mut self, decision: &Decision<'_>) {
-        for run in decision.completions() {
-            self.remove(run.id());
+        for attempt in decision.completions() {
+            self.remove(attempt.id());
         }
     }
 
     /// Each with its estimated end and its cores.
     pub(super) fn iter(&self) -> impl Iterator<Item = (f64, RunId, u32)> {
-        self.cores.iter().map(|(&(end, run), &cores)| (end.0, run, cores))
+        self.cores.iter().map(|(&(end, attempt), &cores)| (end.0, attempt, cores))
     }
 
     /// The free cores from now on, if nothing else starts.

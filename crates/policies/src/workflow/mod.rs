@@ -1,7 +1,7 @@
 //! List scheduling of workflows: HEFT, CPOP and PEFT.
 //!
 //! Each plans all tasks that arrive in an instant, filling idle gaps, and queues them on their
-//! nodes in order of planned start. What then happens is the engine's to say.
+//! nodes in order of planned start. The real starts may differ, as when transfers contend.
 
 mod calendar;
 mod ranks;
@@ -56,9 +56,9 @@ impl Planner {
 
     /// After a failure all queued tasks come back, and only the running ones are left of the plan.
     fn enter_running(&mut self, decision: &Decision<'_>) {
-        for run in decision.running() {
-            let finish = run.assign() + run.duration();
-            self.calendars[run.node().index()].take(run.assign(), finish, run.cores());
+        for attempt in decision.running() {
+            let finish = attempt.assign() + attempt.duration();
+            self.calendars[attempt.node().index()].take(attempt.assign(), finish, attempt.cores());
         }
     }
 
@@ -81,12 +81,16 @@ impl Planner {
             for _ in 0..job.count() {
                 let slot = self.best_slot(decision, job, &nodes, &advice, index);
                 self.calendars[slot.node.index()].take(slot.start, slot.finish, job.cores());
-                self.slots.extend(decision.has_children(job).then(|| (job.id(), slot)));
+                if decision.has_children(job) {
+                    self.slots.insert(job.id(), slot);
+                }
                 plan.push((slot, index));
             }
             for &(child, _) in &dag.children[index] {
                 parents_left[child] -= 1;
-                ready.extend((parents_left[child] == 0).then(|| entry(child)));
+                if parents_left[child] == 0 {
+                    ready.push(entry(child));
+                }
             }
         }
         Ok(plan)
