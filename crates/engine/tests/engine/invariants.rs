@@ -8,6 +8,7 @@ use makespan_host::Node;
 use makespan_model::{HostId, Setup, State, TaskRef, Timeline, Timing, host_id};
 use makespan_policies::built_in;
 
+use crate::random_policy::random_policy;
 use crate::random_scenarios::scenario;
 use crate::support::{
     Outcome, Record, Recorder, assert_all_close, assert_close, assert_within, run_counting,
@@ -217,7 +218,7 @@ fn check(seeds: Range<u64>) {
         let nodes = makespan_host::Machines::new(&setup.platform, setup.scheduler.placement)
             .nodes()
             .to_vec();
-        for policy in built_in() {
+        for policy in built_in().into_iter().chain([random_policy(seed)]) {
             let what = format!("{} on\n{text}", policy.name());
             let outcome = match Outcome::new(&setup, &policy, Recorder::default()) {
                 Ok(outcome) => outcome,

@@ -12,6 +12,7 @@ mod plain_batch;
 mod policies;
 mod public_files;
 mod queueing;
+mod random_policy;
 mod random_scenarios;
 mod simgrid;
 mod support;
