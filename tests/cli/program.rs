@@ -157,3 +157,22 @@ fn the_log_names_the_study_and_the_run_on_every_thread() {
         assert!(decisions.lines().any(has_wait), "{decisions}");
     }
 }
+
+#[test]
+fn the_log_counts_queued_tasks_and_tells_of_failures() {
+    let desk = Desk::with(
+        "hosts = [{ name = 'h', speed = '1 flop/s' }]
+         scheduler.policy = 'mct'
+         failures.outages = [{ host = 'h', at = 1, duration = 1 }]
+         users = [{ name = 'u', workload = { kind = 'random', count = 3, work = '3 flop' } }]",
+    );
+    assert_says(
+        &desk.ok("run -vv").err,
+        &[
+            "at 0 s a task of `u` joins the queue of `h`",
+            "at 0 s the decision starts 1 and leaves 0 waiting, and 2 queued on hosts",
+            "at 1 s `h` fails",
+            "at 2 s `h` is repaired",
+        ],
+    );
+}

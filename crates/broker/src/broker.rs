@@ -120,6 +120,11 @@ impl Broker {
         &self.setup
     }
 
+    /// The user's time from which the times of the run count.
+    pub fn origin(&self) -> f64 {
+        self.origin
+    }
+
     /// The hosts and VMs.
     #[inline]
     pub fn machines(&self) -> &Machines {
@@ -146,6 +151,12 @@ impl Broker {
     /// The tasks that have not started: the first of some identical ones, and their count.
     pub fn unstarted(&self) -> impl Iterator<Item = (Timeline, u64)> {
         self.jobs.all_unstarted().map(|job| (job.timeline(State::Stuck), job.count))
+    }
+
+    /// How many tasks are in the queues of nodes. It goes through them all.
+    pub fn queued(&self) -> u64 {
+        let entries = self.queues.values().flat_map(NodeQueue::entries);
+        entries.filter(|&(id, _)| self.jobs.unstarted(id).is_some()).map(|(_, count)| count).sum()
     }
 
     /// Submits the listed task `name`, which is the first of `tasks`, and those after it that go
@@ -185,6 +196,7 @@ impl Broker {
     fn submit_past_policy(&mut self, id: JobId, name: TaskRef, task: &Task) {
         let Some(job) = self.jobs.unstarted(id) else { return };
         if !self.cluster.could_run(task) {
+            self.log_arrival(name, "is rejected: it would not fit even if nothing else ran");
             self.drop_job(&job, State::Rejected);
             self.conclude(name, State::Rejected);
         } else if self.graph(name).is_some() {
@@ -207,15 +219,15 @@ impl Broker {
         }
         let Some(job) = self.jobs.unstarted(id) else { return };
         self.jobs.queue(id, 1);
-        self.log_wait(job.name, "it is pinned, and starts once its host has room");
+        self.log_arrival(job.name, "is pinned, and starts as soon as its host has room");
         self.queues.entry(node).or_default().pin(&job);
         self.nodes_to_check.push(node);
     }
 
-    /// Logs why a task that the policy does not hold has to wait.
+    /// Logs what becomes of a task that does not go to the policy.
     #[inline]
-    pub(crate) fn log_wait(&self, task: TaskRef, why: &str) {
-        tracing::debug!("{} waits: {why}", self.setup.describe(task));
+    pub(crate) fn log_arrival(&self, task: TaskRef, fate: &str) {
+        tracing::debug!("{} {fate}", self.setup.describe(task));
     }
 
     pub(crate) fn drop_job(&mut self, job: &Job, state: State) {
@@ -289,7 +301,7 @@ impl Broker {
 
     #[inline]
     fn prepare_decision(&mut self) {
-        self.call_off_handovers(0);
+        self.cancel_handovers(0);
         if self.hosts_changed {
             self.return_displaced();
         }

@@ -38,7 +38,7 @@ impl Broker {
         if is_ready {
             self.admit_all(vec![job.name]);
         } else {
-            self.log_wait(job.name, "it needs the results of other tasks");
+            self.log_arrival(job.name, "waits: it needs the results of other tasks");
         }
     }
 
@@ -51,13 +51,13 @@ impl Broker {
                 self.show(JobId::listed(task));
             }
             if self.needs.plans_ahead {
-                tasks.extend(self.count_off(task));
+                tasks.extend(self.count_parent(task));
             }
         }
     }
 
-    /// Counts a parent off, and gives the children that can now be admitted.
-    fn count_off(&mut self, parent: TaskRef) -> Vec<TaskRef> {
+    /// Counts a parent as ready, and gives the children that can now be admitted.
+    fn count_parent(&mut self, parent: TaskRef) -> Vec<TaskRef> {
         let children = self.child_edges(parent).into_iter().map(|edge| sibling(parent, edge.child));
         let is_ready = |&child: &TaskRef| {
             self.vertex(child).is_some_and(|vertex| {
@@ -76,14 +76,14 @@ impl Broker {
         };
         let Some(vertex) = self.vertex(task) else { return };
         // A task that is queued where it was queued before keeps the results that it was sent.
-        if let (Waiter::Queue, true) = (waiter, vertex.node == Some(node)) {
+        if matches!(waiter, Waiter::Queue) && vertex.node == Some(node) {
             return;
         }
-        // One more than there are edges, so that a task without parents also gets its call.
-        let (missing, round) = (edges.len() as u32 + 1, vertex.round + 1);
-        *vertex = Vertex { node: Some(node), waiter, missing, round, ..*vertex };
+        // One more than there are edges, for the `receive` below, which lets a task without parents go on.
+        let (missing, placement) = (edges.len() as u32 + 1, vertex.placement + 1);
+        *vertex = Vertex { node: Some(node), waiter, missing, placement, ..*vertex };
         edges.into_iter().for_each(|edge| self.send(task.source, edge));
-        self.receive(task, round);
+        self.receive(task, placement);
     }
 
     /// Sends a result if it exists and has somewhere to go.
@@ -92,13 +92,13 @@ impl Broker {
         let Some(graph) = self.graph(child) else { return };
         let (from, to) =
             (graph.vertices[edge.parent as usize], graph.vertices[edge.child as usize]);
-        let (true, Some(src), Some(dst), false) = (from.done, from.node, to.node, to.is_cut_off)
-        else {
+        if !from.done || to.is_cut_off {
             return;
-        };
+        }
+        let (Some(src), Some(dst)) = (from.node, to.node) else { return };
         let (src, dst) = (self.cluster.node(src).host(), self.cluster.node(dst).host());
         if src == dst || self.setup.platform.network.is_none() {
-            return self.receive(child, to.round);
+            return self.receive(child, to.placement);
         }
         self.messages.transfers.push(EdgeTransfer {
             child,
@@ -106,21 +106,24 @@ impl Broker {
             src,
             dst,
             bytes: edge.bytes,
-            round: to.round,
+            placement: to.placement,
         });
     }
 
     /// Takes note that a transfer has arrived.
     pub fn deliver(&mut self, transfer: &EdgeTransfer) {
-        self.receive(transfer.child, transfer.round);
+        self.receive(transfer.child, transfer.placement);
     }
 
-    fn receive(&mut self, child: TaskRef, round: u32) {
-        let Some(vertex) = self.vertex(child).filter(|vertex| vertex.round == round) else {
+    fn receive(&mut self, child: TaskRef, placement: u32) {
+        let Some(vertex) = self.vertex(child).filter(|vertex| vertex.placement == placement) else {
             return;
         };
         vertex.missing -= 1;
-        let (0, Some(node)) = (vertex.missing, vertex.node) else { return };
+        if vertex.missing > 0 {
+            return;
+        }
+        let Some(node) = vertex.node else { return };
         match vertex.waiter {
             Waiter::Queue => self.nodes_to_check.push(node),
             Waiter::Pinned(job) => self.pin(job, node),
@@ -137,7 +140,7 @@ impl Broker {
     /// Forgets where a task ran, so that results still on their way there count for nothing.
     pub(crate) fn unplace(&mut self, task: TaskRef) {
         if let Some(vertex) = self.vertex(task) {
-            vertex.round += 1;
+            vertex.placement += 1;
             vertex.node = None;
         }
     }
@@ -152,7 +155,7 @@ impl Broker {
         }
         self.child_edges(task).into_iter().for_each(|edge| self.send(task.source, edge));
         if !self.needs.plans_ahead {
-            let ready = self.count_off(task);
+            let ready = self.count_parent(task);
             self.admit_all(ready);
         }
     }

@@ -18,7 +18,7 @@ pub struct EdgeTransfer {
     /// Its size.
     pub bytes: f64,
     /// Which of the child's placements it is for.
-    pub(crate) round: u32,
+    pub(crate) placement: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,8 +27,8 @@ pub(crate) struct Vertex {
     pub(crate) parents_left: u32,
     /// The results that have not reached its node.
     pub(crate) missing: u32,
-    /// How often it has been placed.
-    pub(crate) round: u32,
+    /// The number of its latest placement on a node. Results for an earlier one are ignored.
+    pub(crate) placement: u32,
     /// The job of a further attempt, if the policy has been shown one.
     pub(crate) retry: Option<JobId>,
     pub(crate) node: Option<NodeId>,

@@ -34,6 +34,12 @@ impl NodeQueue {
         self.planned.is_empty() && self.pinned.is_empty()
     }
 
+    /// The jobs that are queued or pinned here, with counts.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (JobId, u64)> {
+        let pinned = self.pinned.values().flat_map(|queue| &queue.tasks);
+        self.planned.iter().copied().chain(pinned.map(|pinned| (pinned.job, 1)))
+    }
+
     pub(crate) fn plan_last(&mut self, job: JobId) {
         match self.planned.back_mut() {
             Some((last, count)) if *last == job => *count += 1,

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use makespan_host::{Machines, Node};
 use makespan_model::{
-    Naming, NodeId, Order, Param, Parameter, PolicyInfo, Setup, Sharing, TaskList, TaskRef, Ties,
-    Timing,
+    NodeId, Order, Param, Parameter, PolicyInfo, Setup, Sharing, TaskList, TaskRef, Ties, Timing,
 };
 use rustc_hash::FxHashMap;
 
@@ -210,12 +210,17 @@ impl<'a> Params<'a> {
     /// Whether any of the nodes that a policy may use is time-shared.
     pub fn has_time_sharing(&self) -> bool {
         let platform = &self.setup.platform;
-        let is_shared = |naming: &Naming, sharing| naming.members() > 0 && sharing == Sharing::Time;
-        if platform.vm_count() > 0 {
-            platform.vms.iter().any(|group| is_shared(&group.naming, group.capacity.sharing))
-        } else {
-            platform.hosts.iter().any(|group| is_shared(&group.naming, group.capacity.sharing))
+        if platform.vm_count() == 0 {
+            let mut groups = platform.hosts.iter().filter(|group| group.naming.members() > 0);
+            return groups.any(|group| group.capacity.sharing == Sharing::Time);
         }
+        if platform.vms.iter().all(|group| group.capacity.sharing == Sharing::Space) {
+            return false;
+        }
+        // A VM that fits on no host has no cores, and does not count.
+        let machines = Machines::new(platform, self.setup.scheduler.placement);
+        let is_shared = |vm: &Node| vm.is_time_shared() && vm.capacity().cores() > 0;
+        machines.nodes()[platform.host_count()..].iter().any(is_shared)
     }
 
     /// Whether some user's tasks are an ETC matrix: independent, and each with a time on each host.

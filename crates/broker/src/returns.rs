@@ -29,12 +29,14 @@ impl Broker {
         let retry = Job { id, task, name, user, attempt: attempt + 1, losses, count: 1, arrival };
         let job = self.jobs.add_extra(retry);
         self.unplace(name);
-        // A lost task keeps its place in the order of arrival. A killed one is submitted anew.
         let is_lost = state == State::Failed;
-        if !is_lost {
+        let keeps_its_queue = was_queued && (self.needs.binds_to_hosts || !is_lost);
+        // A killed task is submitted anew. But one that stays at the head of its queue keeps its
+        // place, as a lost one does, so that a failure sends it back ahead of its children.
+        if !is_lost && !keeps_its_queue {
             self.jobs.show(job);
         }
-        if was_queued && (self.needs.binds_to_hosts || !is_lost) {
+        if keeps_its_queue {
             self.jobs.queue(job, 1);
             self.queues.entry(first.node).or_default().plan_first(job);
             self.nodes_to_check.push(first.node);
@@ -43,6 +45,7 @@ impl Broker {
             self.return_job(job, name);
         } else if task.on.is_none() {
             self.arrivals.push(job, 1);
+            self.note_retry(job, name);
         } else if self.graph(name).is_some() {
             self.place(name, first.node, Waiter::Pinned(job));
         } else {
@@ -81,6 +84,11 @@ impl Broker {
 
     fn return_job(&mut self, id: JobId, name: TaskRef) {
         self.returned.push(id);
+        self.note_retry(id, name);
+    }
+
+    /// Makes the task's children name this job as their parent.
+    fn note_retry(&mut self, id: JobId, name: TaskRef) {
         if let Some(vertex) = self.vertex(name) {
             vertex.retry = Some(id);
         }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use makespan_broker::{Broker, Job, Needs, NodeChoice, RunId, StandingOrder, Ties};
 use makespan_host::Machines;
 use makespan_model::{
-    Capacity, Edge, HostGroup, Naming, Outage, Placement, Platform, Resources, SchedulerSpec,
-    Setup, Sharing, State, Task, TaskList, TaskRef, User, Workload, node_id,
+    Capacity, Edge, HostGroup, Naming, Outage, Overrun, Placement, Platform, Resources,
+    SchedulerSpec, Setup, Sharing, State, Task, TaskList, TaskRef, User, Workload, node_id,
 };
 
 /// One host of each speed, with so many cores and 8 bytes.
@@ -28,6 +28,10 @@ fn works(works: &[f64]) -> TaskList {
 
 /// A broker to which each user has submitted a list, with the first decision open.
 fn broker(platform: Platform, lists: &[TaskList]) -> Broker {
+    broker_with(Needs::default(), platform, lists)
+}
+
+fn broker_with(needs: Needs, platform: Platform, lists: &[TaskList]) -> Broker {
     let user = |(index, list): (usize, &TaskList)| User {
         name: format!("u{index}"),
         start: 0.0,
@@ -38,7 +42,7 @@ fn broker(platform: Platform, lists: &[TaskList]) -> Broker {
         Setup { seed: 1, platform: Arc::new(platform), scheduler: SchedulerSpec::named(""), users };
     let mut machines = Machines::new(&setup.platform, Placement::FirstFit);
     machines.start_failures(1).unwrap();
-    let mut broker = Broker::new(setup, 0.0, machines, Needs::default());
+    let mut broker = Broker::new(setup, 0.0, machines, needs);
     for (source, list) in (0..).zip(lists) {
         for (index, task) in (0..).zip(&list.tasks) {
             broker.submit_listed(TaskRef { source, index }, std::slice::from_ref(task));
@@ -146,4 +150,64 @@ fn a_failure_returns_what_ran_and_what_was_queued_in_the_order_of_arrival() {
     let now = broker.decision();
     assert_eq!(Vec::from_iter(now.returned().map(|job| job.work())), [5.0, 6.0, 7.0]);
     assert_eq!(Vec::from_iter(now.waiting().iter().map(Job::work)), [5.0, 6.0, 7.0, 8.0]);
+}
+
+#[test]
+fn a_priority_that_is_no_number_goes_last_whatever_its_sign() {
+    let mut broker = broker(platform(&[1.0], 8), &[works(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0])]);
+    let priorities = [-f64::NAN, f64::NAN, f64::INFINITY, 0.0, -0.0, -1.0];
+    let order = StandingOrder::new(NodeChoice::Fastest, Ties::Fifo);
+    broker.decision().delegate_arrivals(order, |_, job| priorities[job.work() as usize]);
+    let started = close(&mut broker).into_iter().map(|id| describe(&broker, id).1);
+    assert_eq!(Vec::from_iter(started), [5, 3, 4, 2, 0, 1]);
+}
+
+#[test]
+fn a_job_of_another_run_is_refused() {
+    let mut other = broker(platform(&[1.0], 1), &[works(&[1.0]), works(&[1.0])]);
+    let foreign = other.decision().waiting()[1];
+    let mut broker = broker(platform(&[1.0], 1), &[works(&[1.0])]);
+    let why = broker.decision().start(&foreign, node_id(0)).unwrap_err().to_string();
+    assert!(why.starts_with("started a task of another run on `h0`"), "{why}");
+}
+
+/// A parent that is submitted again when it is killed, and its child.
+fn resubmitted_parent() -> TaskList {
+    let mut list =
+        TaskList { edges: vec![Edge { parent: 0, child: 1, bytes: 0.0 }], ..works(&[5.0, 6.0]) };
+    list.tasks[0].estimate = 1.0;
+    list.tasks[0].nature.overrun = Overrun::Resubmit;
+    list
+}
+
+const PLANS_AHEAD: Needs = Needs { plans_ahead: true, binds_to_hosts: false };
+
+#[test]
+fn a_parent_that_was_killed_in_a_queue_comes_back_ahead_of_its_child() {
+    let mut platform = platform(&[1.0, 1.0], 1);
+    platform.failures.outages = vec![Outage { hosts: 0..1, at: 1.0, duration: f64::INFINITY }];
+    let mut broker = broker_with(PLANS_AHEAD, platform, &[resubmitted_parent()]);
+    let mut now = broker.decision();
+    for job in now.waiting() {
+        now.enqueue(&job, node_id(0)).unwrap();
+    }
+    let [parent] = close(&mut broker)[..] else { panic!("the parent runs") };
+    assert_eq!(broker.queued(), 1);
+    broker.advance_outages(&mut Vec::new()).unwrap();
+    assert!(broker.finish(parent, State::Killed));
+    broker.open_decision(1.0, false);
+    assert_eq!(Vec::from_iter(broker.decision().returned().map(|job| job.work())), [5.0, 6.0]);
+}
+
+#[test]
+fn a_child_names_the_next_attempt_of_its_killed_parent() {
+    let mut broker = broker_with(PLANS_AHEAD, platform(&[1.0], 1), &[resubmitted_parent()]);
+    let mut now = broker.decision();
+    let id = now.start(&now.waiting()[0], node_id(0)).unwrap();
+    close(&mut broker);
+    assert!(broker.finish(id, State::Killed));
+    broker.open_decision(1.0, false);
+    let now = broker.decision();
+    let [child, parent] = now.waiting()[..] else { panic!("two jobs wait") };
+    assert_eq!(Vec::from_iter(now.parents(&child)), [(parent.id(), 0.0)]);
 }

@@ -27,15 +27,18 @@ impl Explainer {
     pub(crate) fn explain(&mut self, broker: &mut Broker) {
         let name = |&id| broker.setup().describe(broker.allocations()[id].name);
         let started: Vec<String> = broker.started().iter().map(name).collect();
+        let queued = broker.queued();
         let decision = broker.decision();
         let (time, waiting) = (decision.origin() + decision.now(), decision.waiting());
         let tasks: u64 = waiting.iter().map(Job::count).sum();
+        let in_queues =
+            if queued > 0 { format!(", and {queued} queued on hosts") } else { String::new() };
         tracing::debug!(
-            "at {time} s the decision starts {} and leaves {tasks} waiting",
+            "at {time} s the decision starts {} and leaves {tasks} waiting{in_queues}",
             started.len()
         );
-        for (task, run) in started.iter().zip(decision.started()) {
-            tracing::debug!("{task} starts on `{}`", decision.node_name(run.node()));
+        for (task, attempt) in started.iter().zip(decision.started()) {
+            tracing::debug!("{task} starts on `{}`", decision.node_name(attempt.node()));
         }
         let known = std::mem::take(&mut self.0);
         for job in waiting {
@@ -71,12 +74,13 @@ fn sentence(decision: &Decision<'_>, job: &Job, reason: Reason) -> String {
             if free < needed.into() {
                 format!("it needs {needed} cores on any hosts, and {free} are free")
             } else {
-                "enough cores are free, but not with all that it needs beside them".to_owned()
+                "enough cores are free, but their hosts lack its other resources".to_owned()
             }
         }
         Reason::NoRoom => {
-            let large = decision.nodes().rev().filter(|&node| decision.could_fit(job, node));
-            let freest = large.max_by_key(|&node| decision.node(node).free_cores());
+            let working = decision.nodes().rev().filter(|&node| decision.node(node).is_up());
+            let large_enough = working.filter(|&node| decision.could_fit(job, node));
+            let freest = large_enough.max_by_key(|&node| decision.node(node).free_cores());
             let lack = |node| {
                 let shortage = shortage(job.request(), decision.node(node).free())?;
                 Some(format!("; the freest, `{}`, lacks {shortage}", decision.node_name(node)))

@@ -1,7 +1,7 @@
 //! Hosts going down and up, and the attempts that are lost with them.
 
 use makespan_broker::{Broker, RunId};
-use makespan_model::{Event, HostId, State};
+use makespan_model::{Directory, Event, HostId, State};
 use rustc_hash::FxHashSet;
 
 use crate::attempts::Attempts;
@@ -99,6 +99,7 @@ impl Outages {
         }
         let (now, mut lost) = (world.clock.now(), Vec::new());
         for &(host, up) in changes {
+            tracing::debug!("{}", describe_change(&world.broker, now, host, up));
             world.ledger.host(now, host, up);
             reporter.host(now, host, up);
             reporter.event(now, &Event::Host(host, up));
@@ -109,4 +110,11 @@ impl Outages {
         lost.sort_unstable_by_key(|&id| world.broker.allocations()[id].order);
         lost.into_iter().try_for_each(|id| attempts.interrupt(world, reporter, id, State::Failed))
     }
+}
+
+#[cold]
+fn describe_change(broker: &Broker, now: f64, host: HostId, up: bool) -> String {
+    let name = Directory::new(&broker.setup().platform).name(host.node());
+    let change = if up { "is repaired" } else { "fails, and loses the tasks that run there" };
+    format!("at {} s `{name}` {change}", broker.origin() + now)
 }

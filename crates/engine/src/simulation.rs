@@ -124,7 +124,7 @@ impl Simulation {
         self.advance_reporting(&mut Reporter::new(observer, self.origin))
     }
 
-    /// Spares it the work that only other metrics need. They may then have no value.
+    /// Skips the bookkeeping that `metric` does not need. Other metrics may then have no value.
     pub fn measure_only(&mut self, metric: &Metric) {
         if !metric.is_quantile {
             self.world.ledger.skip_waits();
@@ -205,11 +205,9 @@ impl Simulation {
             }
             self.end_instant(reporter)?;
             self.world.clock.open_decision();
-            if self
-                .world
-                .broker
-                .open_decision(self.world.clock.now(), std::mem::take(&mut self.is_woken))
-            {
+            let (now, is_woken) = (self.world.clock.now(), std::mem::take(&mut self.is_woken));
+            let needs_policy = self.world.broker.open_decision(now, is_woken);
+            if needs_policy {
                 return Ok(true);
             }
             is_open = true;
@@ -227,8 +225,9 @@ impl Simulation {
             && let Some((time, event)) = self.world.clock.events.pop()
         {
             self.handle(reporter, time, event)?;
-            // Only an event that calls for a decision opens an instant, or predicting could move one.
-            // A report must not even change the order of events, or watching could move a result.
+            // Only an event that calls for a decision opens an instant: predicted attempts have
+            // fewer events than stepped ones, and must get the same instants. Reports exist only
+            // for an observer, so they must not even change the order of other events.
             let is_report = matches!(event, Scheduled::ReportStart(_) | Scheduled::ReportEnd(_));
             if !self.world.clock.is_decision_due() && !is_report {
                 self.handle_same_time(reporter)?;
@@ -326,12 +325,14 @@ impl Simulation {
             Payload::Input(id) => attempts.start(world, reporter, time, id)?,
             Payload::Output(id) => attempts.finish(world, time, id),
             Payload::Edge(edge) => {
-                world.receive(reporter, time, edge.0);
-                world.broker.deliver(&edge.1);
+                let (transfer, edge) = *edge;
+                world.receive(reporter, time, transfer);
+                world.broker.deliver(&edge);
             }
             Payload::Flow(flow) => {
-                world.receive(reporter, time, flow.0);
-                world.finish_flow(reporter, time, flow.1);
+                let (transfer, timeline) = *flow;
+                world.receive(reporter, time, transfer);
+                world.finish_flow(reporter, time, timeline);
                 self.tasks_left -= 1;
             }
             Payload::Matrix(copy) => {

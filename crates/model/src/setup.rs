@@ -37,7 +37,9 @@ impl Setup {
 
     /// A task as messages name it.
     pub fn describe(&self, task: TaskRef) -> String {
-        let user = &self.users[task.source as usize];
+        let Some(user) = self.users.get(task.source as usize) else {
+            return "a task of another run".to_owned();
+        };
         format!("task `{}` of `{}`", user.workload.label(task.index), user.name)
     }
 

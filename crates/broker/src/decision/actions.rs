@@ -35,7 +35,7 @@ impl Decision<'_> {
         if !self.could_fit(&job, node) {
             return Err(self.refuse(&job, node, "queued", "it can never fit there"));
         }
-        tracing::debug!("{} joins the queue of `{}`", self.describe(&job), self.node_name(node));
+        tracing::debug!("{}", self.describe_queueing(&job, node));
         let broker = &mut *self.broker;
         broker.jobs.queue(job.id, 1);
         broker.queues.entry(node).or_default().plan_last(job.id);
@@ -60,12 +60,15 @@ impl Decision<'_> {
         Err(self.record(format!("asked at {now} s to be woken at {time} s, which is not later")))
     }
 
-    /// Makes a job of its own of the next task of a job from which none is queued, so that
-    /// identical tasks can be started out of their order. Gives `None` if no task waits.
+    /// Takes the next task out of a job and makes it a job of its own, so that identical tasks
+    /// can be started out of their order. Call it before any task of the job is queued. Gives
+    /// `None` if no task waits.
     pub fn split_off(&mut self, job: &Job) -> Option<Job> {
         let job = self.job(job.id)?;
         let single = self.broker.jobs.split_first(&job);
-        self.broker.shown.get_mut().iter_mut().for_each(|shown| shown.push(single.id));
+        if let Some(shown) = self.broker.shown.get_mut() {
+            shown.push(single.id);
+        }
         Some(single)
     }
 
@@ -82,6 +85,18 @@ impl Decision<'_> {
             Some(_) => Err(self.refuse(job, node, verb, "that is not one of the nodes on offer")),
             None => Err(self.refuse(job, node, verb, "that task was not waiting")),
         }
+    }
+
+    /// Identical tasks get their numbers as they start, so one that is queued has none yet.
+    #[cold]
+    fn describe_queueing(&self, job: &Job, node: NodeId) -> String {
+        let task = if self.broker.jobs.is_one_task(job.id) {
+            self.describe(job)
+        } else {
+            format!("a task of `{}`", self.broker.setup.users[job.name.source as usize].name)
+        };
+        let (time, node) = (self.origin() + self.now(), self.node_name(node));
+        format!("at {time} s {task} joins the queue of `{node}`")
     }
 
     #[cold]
@@ -102,8 +117,8 @@ impl Decision<'_> {
         } else {
             format!("node {}", node.index())
         };
-        let (task, time) =
-            (self.describe(&self.job(job.id).unwrap_or(*job)), self.origin() + self.now());
+        let task = self.describe(&self.job(job.id).unwrap_or(*job));
+        let time = self.origin() + self.now();
         self.record(format!("{verb} {task} on {place} at {time} s, but {why}"))
     }
 

@@ -13,7 +13,10 @@ pub use views::{NodeView, Running};
 /// One instant of a run, after all of its events: what has changed, what there is, and the means
 /// to start tasks. Times are in seconds from the first submit of the run.
 ///
-/// A *node* is a VM if the scenario has any, and else a host. A [`NodeId`] must come from this run.
+/// A *node* is a VM if the scenario has any, and else a host.
+///
+/// # Panics
+/// A question about a [`NodeId`] or a [`Job`] of another run may panic. An action never does.
 #[derive(Debug)]
 pub struct Decision<'a> {
     pub(crate) broker: &'a mut Broker,
@@ -49,7 +52,8 @@ impl<'a> Decision<'a> {
         self.broker.returned.iter().filter_map(|&id| self.job(id))
     }
 
-    /// The tasks that gave their cores back in this instant, in the order in which they took them.
+    /// The tasks that gave their cores back in this instant. They are in the order in which they
+    /// took them, unless the policy has [delegated](Self::delegate_arrivals).
     pub fn completions(&self) -> impl Iterator<Item = Running> {
         self.broker.completions.iter().map(|&id| Running::new(id, self.broker))
     }
@@ -59,7 +63,7 @@ impl<'a> Decision<'a> {
         self.broker.started.iter().map(|&id| Running::new(id, self.broker))
     }
 
-    /// The tasks of which it has turned out in this instant that they will never run.
+    /// The tasks that were given up in this instant: rejected, or failed with a parent.
     pub fn dropped(&self) -> impl Iterator<Item = TaskId> {
         self.broker.messages.dropped.iter().flat_map(|(first, count)| {
             let first = first.task;

@@ -139,7 +139,7 @@ impl Jobs {
         JobId { store: EXTRA, slot: self.extra.push(Extra { job, unstarted: job.count }) }
     }
 
-    /// Makes a job of its own of the first task of one from which none has been queued.
+    /// Takes the first task out of a job, and makes it a job of its own.
     pub(crate) fn split_first(&mut self, job: &Job) -> Job {
         if job.count == 1 {
             return *job;
@@ -153,6 +153,11 @@ impl Jobs {
     #[inline(always)]
     pub(crate) fn waiting(&self, id: JobId) -> Option<Job> {
         self.find(id, |status| status == Status::Waiting, |extra| extra.job.count > 0)
+    }
+
+    /// Whether a job has just one task that has not started.
+    pub(crate) fn is_one_task(&self, id: JobId) -> bool {
+        id.store != EXTRA || self.extra.get(id.slot).is_some_and(|(_, extra)| extra.unstarted == 1)
     }
 
     /// A job with a task that has not started, whoever may start it.
@@ -260,7 +265,9 @@ impl Jobs {
 
     #[inline]
     fn extra_mut(&mut self, id: JobId) -> Option<&mut Extra> {
-        if id.store == EXTRA { self.extra.get_mut(id.slot) } else { None }
+        // The same rule as in `find`, so that whatever is found can be removed.
+        let is_extra = id.store as usize >= self.sources.len();
+        if is_extra { self.extra.get_mut(id.slot) } else { None }
     }
 
     #[inline(always)]
@@ -302,10 +309,11 @@ impl Jobs {
 
     /// Every job that the policy may start or queue.
     pub(crate) fn all_waiting(&self) -> impl Iterator<Item = Job> {
-        self.ids().filter_map(|id| self.waiting(id))
+        // The next attempt of a pinned task is in no queue while its data is on the way.
+        self.ids().filter_map(|id| self.waiting(id)).filter(|job| job.task.on.is_none())
     }
 
-    /// Every job with tasks that have not started, each with the count of those. Flows are none.
+    /// Every job with tasks that have not started, each with the count of those. Flows are left out.
     pub(crate) fn all_unstarted(&self) -> impl Iterator<Item = Job> {
         let with_all_tasks = |job: Job| match self.extra.get(job.id.slot) {
             Some((_, extra)) if job.id.store == EXTRA => Job { count: extra.unstarted, ..job },

@@ -76,7 +76,7 @@ impl Standing {
 impl Decision<'_> {
     /// Leaves this instant's arrivals to the broker. After each decision it starts the jobs that it
     /// has been left, the least `priority` first, until one does not fit. That is several times
-    /// faster than starting them one by one.
+    /// faster than starting them one by one. A priority that is NaN goes last.
     ///
     /// From then on, a policy is asked only when jobs arrive, hosts go up or down or it is woken.
     /// It is not shown the tasks that end in between.
@@ -143,7 +143,7 @@ impl Broker {
 
     /// Gives back the vacancies from `first` on. Those before it have been filled.
     #[inline]
-    pub(crate) fn call_off_handovers(&mut self, first: usize) {
+    pub(crate) fn cancel_handovers(&mut self, first: usize) {
         if first < self.standing.vacancies.len() {
             self.release_vacancies(first);
         }
@@ -161,7 +161,7 @@ impl Broker {
     #[inline(always)]
     pub(crate) fn serve_standing_order(&mut self) {
         let Some(mut queue) = self.standing.queue.take_if(|queue| !queue.is_empty()) else {
-            return self.call_off_handovers(0);
+            return self.cancel_handovers(0);
         };
         if !self.standing.vacancies.is_empty() {
             self.hand_over(&mut queue);
@@ -223,7 +223,7 @@ impl Broker {
             filled += tasks as usize;
         }
         self.standing.handovers += filled as u64;
-        self.call_off_handovers(filled);
+        self.cancel_handovers(filled);
     }
 
     /// Starts up to `most` tasks of a job in the vacancies from `first` on, as far as a search for

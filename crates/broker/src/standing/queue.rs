@@ -28,7 +28,8 @@ impl ReadyQueue {
     #[inline(always)]
     pub(super) fn add(&mut self, job: &Job, priority: f64) {
         let key = sort_key(priority);
-        let is_ahead_of_backlog = self.backlog.peek().is_none_or(|first| key < first.0.0);
+        let is_ahead_of_backlog =
+            self.backlog.peek().is_none_or(|&Reverse((least, ..))| key < least);
         if is_ahead_of_backlog && self.levels.is_empty() {
             self.open_level(key);
         }
@@ -131,12 +132,12 @@ impl ReadyQueue {
     }
 }
 
-/// A whole number that sorts as the priority does.
+/// A whole number that sorts as the priority does, with −0 as 0 and NaN last.
 #[inline]
 fn sort_key(priority: f64) -> u64 {
-    // Adding zero turns −0 into 0.
-    let bits = (priority + 0.0).to_bits();
-    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
+    // The sign bit would not do, since that of a NaN depends on the processor.
+    let bits = priority.to_bits();
+    if priority < 0.0 { !bits } else { bits | 1 << 63 }
 }
 
 /// Jobs of equal priority: in one queue for each user, in one for all, or in the random one.

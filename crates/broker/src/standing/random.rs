@@ -39,13 +39,14 @@ impl RandomQueue {
 
     fn remove(&mut self, draw: u64) -> Option<JobId> {
         self.total -= 1;
-        let Some(mut draw) = draw.checked_sub(self.singles.len() as u64) else {
+        let Some(mut rest) = draw.checked_sub(self.singles.len() as u64) else {
             return Some(self.singles.swap_remove(draw as usize));
         };
-        let place = self
-            .batches
-            .iter()
-            .position(|&(_, count)| draw.checked_sub(count).map(|rest| draw = rest).is_none())?;
+        let mut place = 0;
+        while rest >= self.batches.get(place)?.1 {
+            rest -= self.batches[place].1;
+            place += 1;
+        }
         let (job, count) = &mut self.batches[place];
         *count -= 1;
         Some(if *count == 0 { self.batches.swap_remove(place).0 } else { *job })

@@ -159,7 +159,8 @@ impl Attempts {
             progress.cut_short(deadline.max(now), instant_end(deadline), State::Killed);
         }
         if reporter.wants_events() || world.ledger.follows_load() {
-            // A meter is quicker the fewer changes lie ahead, so an end waits for its finish if it can.
+            // The energy meter is quicker with few changes ahead, so it is told of an end that
+            // falls on the finish only then.
             if progress.end == progress.finish {
                 progress.phase = Phase::PredictedToEnd;
             }
@@ -313,8 +314,8 @@ impl Attempts {
             self.end(world, reporter, time, id)?;
         }
         self.ended = ended;
-        // Of a million attempts each is a miss of the cache, and misses overlap only if they come
-        // together. So those that end soon are read now.
+        // A prefetch. Among a million attempts each read misses the cache, and the misses overlap
+        // only if they come together. So those that end soon are read now.
         if self.upcoming.len() >= FETCHED_TOGETHER {
             for id in self.upcoming.drain(..).map(|token| run_id(token as usize)) {
                 let progress = &self.progress[id.index()];
@@ -431,7 +432,8 @@ impl Attempts {
                 progress.execution.stop(now)
             }
         }
-        // The ledger was told of the computing that is now called off.
+        // The ledger was told ahead of a start or an end that will not come. The opposite call for
+        // the same time takes it back.
         if phase == Phase::Predicted && progress.end > limit {
             world.ledger.computing(progress.end, parts, true);
         }

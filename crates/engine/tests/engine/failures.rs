@@ -4,7 +4,8 @@ use makespan_model::State::{Done, Failed, Killed, Rejected, Stuck};
 use makespan_model::{Task, TaskList, Workload};
 
 use crate::support::{
-    Outcome, assert_close, run, run_under, setup, setup_with, summarise, with_tasks,
+    Outcome, assert_close, custom, run, run_under, setup, setup_with, summarise, try_run,
+    with_tasks,
 };
 
 fn with_outages(retries: u32, outages: &str, tasks: &str) -> Outcome {
@@ -231,4 +232,19 @@ fn a_lost_parent_is_planned_ahead_of_its_child() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn a_lost_pinned_task_that_awaits_its_data_is_not_offered_to_the_policy() {
+    let rest = "hosts = [{ name = 'a', speed = 1 }, { name = 'b', speed = 1 }]
+        network = { topology = 'full', bandwidth = 1, latency = 0 }
+        failures.outages = [{ host = 'b', at = 4, duration = 1 }]";
+    let tasks =
+        "{ work = 1, on = 'a' }, { work = 5, on = 'b', after = [{ task = '0', bytes = 2 }] }";
+    let policy = custom(|decision| {
+        assert!(decision.now() < 4.0 || decision.waiting().is_empty());
+        Ok(())
+    });
+    let outcome = try_run(&setup(&with_tasks(rest, tasks)), &policy).unwrap();
+    assert_eq!(outcome.finishes(), [1.0, 4.0 + 2.0 + 5.0]);
 }

@@ -218,3 +218,14 @@ fn min_min_refuses_a_matrix_and_names_the_heuristic_that_is_meant() {
         assert!(error.ends_with(&format!("use `ect-{name}`")), "{error}");
     }
 }
+
+#[test]
+fn backfilling_minds_no_time_shared_vm_that_fits_on_no_host() {
+    let rest = "hosts = [{ speed = 1 }]
+        vms = [{ name = 'a', speed = 1, sharing = 'space' },
+               { name = 'b', speed = 1, cores = 4, sharing = 'time' }]";
+    let setup = setup(&with_tasks(rest, "{ work = 2 }, { work = 3 }"));
+    for name in ["easy", "conservative"] {
+        assert_eq!(run_under(&setup, name).finishes(), [2.0, 5.0], "{name}");
+    }
+}
