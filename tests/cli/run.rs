@@ -146,3 +146,21 @@ fn the_busiest_users_of_a_log_get_the_colours() {
     assert_eq!(Vec::from_iter(named), Vec::from_iter(14..=20));
     assert!(chart.contains(">others<"));
 }
+
+#[test]
+fn charts_of_unix_times_count_from_the_first_submit() {
+    let chart = |start: u64| {
+        let desk = Desk::with(&format!(
+            "hosts = [{{ name = 'h' }}]\n\
+             failures.outages = [{{ host = 'h', at = {}, duration = 10 }}]\n\
+             users = [{{ start = {start}, workload = {{ kind = 'random', count = 3, work = 2e10 }} }}]",
+            start + 30
+        ));
+        desk.ok("run --out out");
+        (desk.read("out/gantt.svg"), desk.read("out/report.html"))
+    };
+    let ((early, _), (late, page)) = (chart(0), chart(1_700_000_000));
+    let note = "Time 0 is the first submit, at 1700000000 s.";
+    assert_eq!(late.replace(&format!(". {note}"), ""), early);
+    assert!(late.contains(note) && page.contains(note));
+}

@@ -43,7 +43,8 @@ impl Page {
         let names =
             Names { lane_name: &lane_name, lane_cores: &lane_cores, group_name: &group_name };
         let (legend, json) = playback.data(&names);
-        let markup = assets::PLAYER.replace("<!-- legend -->", &legend.html());
+        let note = playback.note.as_deref().map(|note| element("p", note)).unwrap_or_default();
+        let markup = note + &assets::PLAYER.replace("<!-- legend -->", &legend.html());
         self.interactive("player", "The run over time", &markup, &json)
     }
 

@@ -39,6 +39,8 @@ struct Kept {
 /// [`Page::playback`](crate::Page::playback).
 #[derive(Clone, Debug)]
 pub struct Playback {
+    /// A sentence to stand above the chart.
+    pub note: Option<String>,
     lanes: usize,
     limits: Limits,
     kept: Vec<Kept>,
@@ -57,6 +59,7 @@ impl Playback {
     /// An empty run on so many lanes.
     pub fn new(lanes: usize) -> Self {
         Self {
+            note: None,
             lanes,
             limits: Limits { spans: 1_200_000, bytes: 17_000_000 },
             kept: Vec::new(),

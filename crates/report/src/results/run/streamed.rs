@@ -12,6 +12,9 @@ use crate::output::{Folder, Sheet, WriteError, Written, cell};
 use crate::words::{counted, duration, setting};
 use crate::{Figure, Gantt, Playback, Report, Slice};
 
+/// After a first submit this late, such as a Unix time, an axis of the user's times is unreadable.
+const LATE_ORIGIN: f64 = 86_400.0;
+
 /// The observer that writes `tasks.csv` and `jobs.csv`, and draws the Gantt chart and the playback.
 pub struct StreamedFiles {
     names: Names,
@@ -19,6 +22,8 @@ pub struct StreamedFiles {
     jobs: Option<JobsFile>,
     gantt: Gantt,
     playback: Playback,
+    /// The user's time from which both charts count.
+    origin: f64,
     /// The user of each group in the charts, and the group of each user.
     users: Vec<usize>,
     groups: Vec<usize>,
@@ -58,6 +63,7 @@ impl StreamedFiles {
             jobs: JobsFile::new(folder, setup, &cores)?,
             gantt: Gantt::new(cores.len() - first_lane),
             playback: Playback::new(cores.len() - first_lane),
+            origin: Some(setup.origin()).filter(|&first| first >= LATE_ORIGIN).unwrap_or(0.0),
             names,
             users,
             groups,
@@ -84,8 +90,14 @@ impl StreamedFiles {
         let lane_cores = |lane| self.cores[self.first_lane + lane];
         let user_name = |group: usize| names.users[self.users[group]].clone();
         let title = format!("{} {}", counted(summary.all.tasks(), "task"), setting(&names.setup));
+        let mut subtitle = format!("Makespan {}", duration(summary.all.makespan()));
+        if self.origin > 0.0 {
+            let note = format!("Time 0 is the first submit, at {} s.", self.origin);
+            subtitle = format!("{subtitle}. {note}");
+            self.playback.note = Some(note);
+        }
         let gantt = Figure::new(&title)
-            .subtitle(format!("Makespan {}", duration(summary.all.makespan())))
+            .subtitle(subtitle)
             .panel(self.gantt.panel(lane_name, lane_cores, user_name));
         folder.plots(&[("gantt", gantt)])?;
         let page =
@@ -99,11 +111,13 @@ impl StreamedFiles {
             host.iter().for_each(|&host| nodes_of.entry(host).or_default().push(vm));
         }
         let end = summary.all.last_finish().unwrap_or(0.0);
-        for &(host, from, to) in self.outages.iter().filter(|outage| outage.1 <= end) {
+        let shown = self.outages.iter().filter(|&&(_, from, to)| from <= end && to >= self.origin);
+        for &(host, from, to) in shown {
+            let from = (from - self.origin).max(0.0);
+            let to = if to > end { f64::INFINITY } else { to - self.origin };
             let nodes = nodes_of.get(&host).into_iter().flatten().copied().chain([host.index()]);
             for node in nodes.filter(|&node| node >= self.first_lane) {
-                let (lane, to) =
-                    (node - self.first_lane, if to > end { f64::INFINITY } else { to });
+                let lane = node - self.first_lane;
                 self.gantt.outage(lane, self.cores[node], from, to);
                 self.playback.outage(lane, self.cores[node], from, to);
             }
@@ -111,7 +125,7 @@ impl StreamedFiles {
     }
 
     fn draw(&mut self, attempt: &Attempt<'_>) {
-        let timeline = attempt.timeline;
+        let timeline = &attempt.timeline.in_user_time(-self.origin);
         let waiting_since = self.lost_at.remove(&timeline.task).unwrap_or(timeline.submit);
         if attempt.again {
             self.lost_at.insert(timeline.task, timeline.finish);
