@@ -113,3 +113,17 @@ fn a_trace_of_release_1_that_differs_is_said_to_have_older_rules() {
     let printed = exits(1, &mut desk.command("replay old.jsonl --verify --json"));
     assert_says(&printed.out, &[r#""verified": false"#, r#""kind": "older_rules""#]);
 }
+
+#[test]
+fn corrected_rules_are_not_taken_for_the_effect_of_a_change() {
+    let desk = Desk::new();
+    desk.write("old.jsonl", include_str!("replay/release-1-unequal.jsonl"));
+    let varied = desk.json("replay old.jsonl --set seed=1 --trace new.jsonl");
+    // The lost task went last, and the two waited 6 s and 2 s. In their order they wait 2 s and 4 s.
+    assert_eq!(varied["recorded"]["mean_wait"], 4.0);
+    assert_says(&varied["caveats"].to_string(), &["older_rules", "a mean wait of 3 s"]);
+    assert_says(&desk.json("diff old.jsonl new.jsonl")["caveats"].to_string(), &["older_rules"]);
+    for same_rules in ["diff old.jsonl old.jsonl", "replay new.jsonl --set seed=2"] {
+        assert!(!desk.json(same_rules)["caveats"].to_string().contains("older_rules"));
+    }
+}

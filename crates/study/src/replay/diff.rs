@@ -7,7 +7,7 @@ use makespan_model::Tally;
 use makespan_trace::{Diff, Difference, Outcome, TaskChange};
 use serde::{Serialize, Serializer};
 
-use super::{open, unreadable};
+use super::{has_older_rules, open, unreadable};
 use crate::words::{count, counted};
 use crate::{Caveat, CaveatKind, Error, RunResult};
 
@@ -30,6 +30,7 @@ pub fn diff(paths: [&Path; 2]) -> Result<DiffResult, Error> {
     let _span = tracing::info_span!("diff").entered();
     let (a, b) = (open(paths[0])?, open(paths[1])?);
     let scenarios = [&a, &b].map(|trace| trace.scenario().clone());
+    let rules_differ = has_older_rules(&a) != has_older_rules(&b);
     let changes = makespan_trace::diff(a, b, SHOWN_CHANGES)
         .map_err(|(which, broken)| unreadable(paths[which], broken))?;
     tracing::info!(common_tasks = changes.common_tasks, "read both traces");
@@ -38,6 +39,11 @@ pub fn diff(paths: [&Path; 2]) -> Result<DiffResult, Error> {
     let of_each = runs.each_ref().map(|run| run.caveats.clone());
     let mut caveats = Caveat::across(&of_each, |which| names[which].to_owned());
     caveats.extend(different_work(changes.summaries.each_ref(), names));
+    if rules_differ && changes.first_difference.is_some() {
+        let message = "Release 1 recorded one of these traces, under rules that have been corrected \
+                       since. That may explain part of the difference: record it again.";
+        caveats.push(Caveat::new(CaveatKind::OlderRules, message));
+    }
     Ok(DiffResult { changes, runs, caveats })
 }
 

@@ -6,10 +6,11 @@ mod verify;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use makespan_engine::Observer;
+use makespan_engine::{Observer, Summary};
 use makespan_model::HostId;
 use makespan_scenario::{PolicyInfo, Scenario};
 use makespan_trace::{Limits, Snapshot, StateAt, Trace};
+use makespan_workload::Rules;
 use serde::Serialize;
 
 use crate::words::{counted, duration};
@@ -138,10 +139,15 @@ impl Replayer {
 
     fn vary(self, runner: Runner<'_>, observer: &mut dyn Observer) -> Result<ReplayResult, Error> {
         let policy = self.trace.scenario().setup().scheduler.policy.clone();
+        let to_rerun = has_older_rules(&self.trace).then(|| self.trace.scenario().clone());
         let recorded = self.trace.replay(None).map_err(|broken| unreadable(&self.path, broken))?;
         let mut replay = ReplayResult::new(crate::run(runner, &self.scenario, Some(observer))?);
         let runs = [&recorded, &replay.run.summary];
         replay.result.caveats.extend(diff::different_work(runs, ["the recorded run", "this one"]));
+        if let Some(unchanged) = to_rerun {
+            let rerun = crate::run(runner, &unchanged, None).ok().map(|run| run.summary);
+            replay.result.caveats.extend(older_rules(&recorded, rerun.as_ref()));
+        }
         replay.recorded = Some(RecordedRun {
             policy,
             makespan: recorded.all.makespan(),
@@ -150,6 +156,22 @@ impl Replayer {
         });
         Ok(replay)
     }
+}
+
+/// Keeps the effect of corrected rules from being taken for that of the overrides. `rerun` is the
+/// recorded scenario under the current rules, if that can run.
+fn older_rules(recorded: &Summary, rerun: Option<&Summary>) -> Option<Caveat> {
+    let figures = |run: &Summary| [run.all.makespan(), run.all.mean_wait()].map(duration);
+    let consequence = match rerun.map(figures) {
+        Some(same) if same == figures(recorded) => return None,
+        Some([makespan, wait]) => format!(
+            "Without the overrides, this build gives a makespan of {makespan} \
+             and a mean wait of {wait}: compare with those."
+        ),
+        None => "So the runs may differ by more than the overrides.".to_owned(),
+    };
+    let cause = "Release 1 recorded this trace, under rules that have been corrected since.";
+    Some(Caveat::new(CaveatKind::OlderRules, format!("{cause} {consequence}")))
 }
 
 impl ReplayResult {
@@ -173,6 +195,10 @@ fn open(path: &Path) -> Result<Trace<'static>, Error> {
     let file = File::open(path)
         .map_err(|error| Error::Invalid(format!("cannot read {}: {error}", path.display())))?;
     Trace::open(file, Limits::default()).map_err(|error| unreadable(path, error))
+}
+
+fn has_older_rules(trace: &Trace<'_>) -> bool {
+    trace.bundle().rules != Rules::Current
 }
 
 fn unreadable(path: &Path, why: impl std::fmt::Display) -> Error {

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use makespan_trace::{Difference, Verdict};
-use makespan_workload::Rules;
 use serde::Serialize;
 
-use super::{open, unreadable};
+use super::{has_older_rules, open, unreadable};
 use crate::{Caveat, CaveatKind, Error, Runner};
 
 const OLDER_RULES: &str = "Release 1 of makespan recorded this trace. Some rules of the simulation \
@@ -30,7 +29,7 @@ pub fn verify(runner: Runner<'_>, path: &Path) -> Result<Verification, Error> {
 
     let _span = tracing::info_span!("verify", trace = %path.display()).entered();
     let trace = open(path)?;
-    let has_older_rules = trace.bundle().rules != Rules::Current;
+    let is_older = has_older_rules(&trace);
     tracing::info!("simulating again");
     let first_difference = match trace.verify(runner.policies) {
         Ok(Verdict::Same(_)) => None,
@@ -41,7 +40,6 @@ pub fn verify(runner: Runner<'_>, path: &Path) -> Result<Verification, Error> {
         Err(error) => return Err(unreadable(path, error)),
     };
     let verified = first_difference.is_none();
-    let caveat =
-        (has_older_rules && !verified).then(|| Caveat::new(CaveatKind::OlderRules, OLDER_RULES));
+    let caveat = (is_older && !verified).then(|| Caveat::new(CaveatKind::OlderRules, OLDER_RULES));
     Ok(Verification { verified, first_difference, caveats: Vec::from_iter(caveat) })
 }
