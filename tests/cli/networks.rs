@@ -102,13 +102,22 @@ fn a_model_without_bandwidth_gets_a_warning() {
 fn a_later_override_of_the_links_drops_the_model() {
     let desk = pings("bandwidth = 1", 1, 1000);
     desk.ok("run --set network.model=two.toml --out first");
-    for (key, makespan) in [("latency=4s", 8.0), ("latency=0", 0.0), ("bandwidth=100", 10.0)] {
+    for (key, makespan) in
+        [("latency=4s --set network.bandwidth=100", 18.0), ("bandwidth=100", 10.0)]
+    {
         let run = desk.json(&format!("run first/scenario.toml --set network.{key} --out second"));
         assert_near(&run["makespan"], makespan, 1e-9);
         assert_eq!(desk.json("run second/scenario.toml")["users"], run["users"]);
     }
-    let warned = desk.ok("run first/scenario.toml --set network.latency=4s").err;
-    assert_says(&warned, &["replaces `model` with links of unlimited bandwidth"]);
+    for key in ["latency=4s", "uplink=100"] {
+        let run = format!("run first/scenario.toml --set network.{key}");
+        desk.refuses(&run, &["replaces `model` with links of unlimited bandwidth"]);
+    }
+    assert_near(
+        &desk.json("run first/scenario.toml --set network={latency=4}")["makespan"],
+        8.0,
+        1e-9,
+    );
 }
 
 #[test]

@@ -150,6 +150,15 @@ pub(crate) enum ReferenceSpeed {
     Recorded,
 }
 
+impl ReferenceSpeed {
+    pub(crate) fn speed(self) -> Option<f64> {
+        match self {
+            Self::Of(speed) => Some(speed),
+            Self::Recorded => None,
+        }
+    }
+}
+
 impl Scalar for ReferenceSpeed {
     type Value = Self;
 

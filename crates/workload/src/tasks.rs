@@ -89,6 +89,7 @@ pub fn read_tasks(path: &Path, directory: &Directory, options: &ReadOptions) -> 
     }
     if options.rules == Rules::Current {
         refuse_serial_dates(&mut table, &list.tasks)?;
+        refuse_unix_milliseconds(&mut table, &list.tasks)?;
     }
     let memory = list.tasks.iter().map(|task| task.request.memory());
     let tiny_memory = is_small_and_bare(&mut table, MEMORY, memory, PLAUSIBLE_MEMORY)?.then(|| {
@@ -154,6 +155,20 @@ fn refuse_serial_dates(table: &mut Table, tasks: &[Task]) -> Result<()> {
     }
     let fix = "give the unit in the header: `submit [d]` for dates, or `submit [s]`";
     Err(table.cell_error(SUBMIT, "may be seconds, or a spreadsheet's number for a date", fix))
+}
+
+/// As seconds, such submits would lie a thousand times too far apart, and no task would wait.
+fn refuse_unix_milliseconds(table: &mut Table, tasks: &[Task]) -> Result<()> {
+    const THREE_THOUSAND_YEARS: f64 = 1e11;
+    if tasks.is_empty() || tasks.iter().any(|task| task.submit < THREE_THOUSAND_YEARS) {
+        return Ok(());
+    }
+    table.return_to(0)?;
+    if !table.is_bare(SUBMIT) {
+        return Ok(());
+    }
+    let fix = "give the unit in the header: `submit [ms]`, or `submit [s]` if that is meant";
+    Err(table.cell_error(SUBMIT, "is too late for a Unix time in seconds", fix))
 }
 
 /// Whether all of a column is below `plausible`, and its first value above 0 has no unit. If so,

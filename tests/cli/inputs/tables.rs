@@ -58,7 +58,48 @@ fn the_estimate_of_a_duration_includes_its_transfers() {
     let desk = desk(top, "tasks", "duration,input\n10,5 MB\n");
     let run = format!("{} --set users.u.workload.overrun=kill", run_with("estimate_scale=1"));
     assert_eq!(outcome(&desk, &run), (1, 15.0, 0.0));
-    assert_says(&desk.ok(&format!("{RUN} --set hosts.0.speed=2e9")).err, &["speed has no effect"]);
+    assert_eq!(outcome(&desk, &format!("{run} --set hosts.0.speed=2e9")), (1, 10.0, 0.0));
+}
+
+#[test]
+fn the_durations_of_a_table_follow_an_override_of_speed() {
+    let faster = "--set hosts.0.speed=4e9";
+    let equal = desk("hosts = [{}]", "tasks", "runtime\n60\n");
+    assert_eq!(outcome(&equal, &format!("{RUN} {faster} --out o")).1, 15.0);
+    assert_eq!(outcome(&equal, "run o/scenario.toml").1, 15.0);
+    let recorded = run_with("reference_speed=recorded");
+    assert_eq!(outcome(&equal, &format!("{recorded} {faster}")).1, 60.0);
+    let sweep = equal.json("sweep --vary hosts.0.speed=1e9,2e9,3e9");
+    for (point, makespan) in [60.0, 30.0, 20.0].into_iter().enumerate() {
+        assert_eq!(sweep["points"][point]["makespan"], makespan);
+    }
+
+    let unequal = desk("hosts = [{}, { speed = 2e9 }]", "tasks", "runtime\n60\n60\n");
+    unequal.refuses(&format!("{RUN} {faster}"), &["needs `reference_speed`"]);
+    assert_eq!(outcome(&unequal, &format!("{} {faster}", run_with("reference_speed=1e9"))).1, 30.0);
+}
+
+#[test]
+fn a_speed_without_effect_on_given_run_times_is_a_caveat() {
+    let faster = format!("{RUN} --set hosts.0.speed=4e9");
+    let matrix = desk("hosts = [{}, { speed = 2e9 }]", "etc", "1.5 2\n3 4\n");
+    let inline = Desk::with(
+        "hosts = [{}]\n[[users]]\nname = 'u'\n\
+         workload = { kind = 'tasks', tasks = [{ duration = 60 }] }",
+    );
+    for desk in [&matrix, &inline] {
+        assert!(!desk.ok(RUN).out.contains("speed has no effect"));
+        assert_says(&desk.ok(&faster).out, &["speed has no effect"]);
+    }
+    assert_eq!(outcome(&inline, &run_with("reference_speed=2e9")).1, 120.0);
+}
+
+#[test]
+fn unix_milliseconds_need_their_unit() {
+    let table = "duration,submit\n10,1700000000000\n10,1700000005000\n";
+    let desk = desk("hosts = [{}]", "tasks", table);
+    desk.refuses(RUN, &["line 2", "`submit [ms]`"]);
+    assert_eq!(outcome(&desk, &run_with("columns.submit=submit[ms]")), (2, 20.0, 2.5));
 }
 
 #[test]

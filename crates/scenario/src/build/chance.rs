@@ -2,7 +2,7 @@
 
 use makespan_fit::read_model;
 use makespan_model::{Chance, Link, NetworkSpec, Topology};
-use makespan_workload::{Limits, ReadOptions};
+use makespan_workload::{Limits, ReadOptions, Rules};
 
 use super::law;
 use crate::diagnostic::{Error, Place, Result};
@@ -33,8 +33,12 @@ pub(super) fn measured(
     let later = |key| keys.node.get(key)?.overridden_since(file.place().round() + 1);
     if let Some(place) = ["bandwidth", "uplink", "latency"].into_iter().find_map(later) {
         if keys.bandwidth.is_none() {
-            let warning = place.error("this replaces `model` with links of unlimited bandwidth");
-            context.warn(warning.help("set `network.bandwidth` too"));
+            let fault = place.error("this replaces `model` with links of unlimited bandwidth");
+            let fault = fault.help("set `network.bandwidth` too, or the whole table `network`");
+            match context.files.rules {
+                Rules::Current => return Err(fault),
+                Rules::Release1 => context.warn(fault),
+            }
         }
         keys.model = None;
         return Ok(None);

@@ -84,7 +84,8 @@ impl<K: PartialEq, V: Clone> Memo<K, V> {
 #[derive(PartialEq)]
 pub(super) enum Derivation {
     Replay(Kind, ReadOptions, ReplayOptions),
-    Estimated((ListKind, ReadOptions), Estimates),
+    /// With the speed at which its durations hold.
+    Table((ListKind, ReadOptions), Option<f64>, Estimates),
 }
 
 /// Lists derived from a parsed file. They are cheap to derive again, so they last only while in

@@ -1,10 +1,10 @@
-//! Workloads of recorded run times: logs and workflows.
+//! Workloads of recorded run times: logs, workflows and the durations in tables.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use makespan_model::units::Unit;
-use makespan_model::{Overrun, TaskList};
+use makespan_model::{Overrun, TaskList, Timing};
 use makespan_workload::{
     Log, ReadError, ReadOptions, ReplayOptions, Rules, WorkflowFile, read_workflow,
 };
@@ -58,10 +58,8 @@ impl WorkloadBuilder<'_> {
 
     /// The speed at which a log's times hold; none if they hold on the hosts as they are.
     fn reference_speed(&self, keys: &mut WorkloadKeys, context: &Context) -> Result<Option<f64>> {
-        match given(&keys.reference_speed) {
-            Some(ReferenceSpeed::Of(speed)) => return Ok(Some(speed)),
-            Some(ReferenceSpeed::Recorded) => return Ok(None),
-            None => {}
+        if let Some(reference) = given(&keys.reference_speed) {
+            return Ok(reference.speed());
         }
         let is_common = self.least_speed == self.greatest_speed;
         if is_common && !self.is_speed_overridden(context) {
@@ -73,13 +71,50 @@ impl WorkloadBuilder<'_> {
             return Ok(Some(speed));
         }
         let cause = if is_common { "the file gives no one speed" } else { "the speeds differ" };
-        Err(keys.kind.error(format!("{cause}, so this log needs `reference_speed`")).help(
+        Err(keys.kind.error(format!("{cause}, so this workload needs `reference_speed`")).help(
             "add the speed at which the recorded times hold, \
              as in reference_speed = \"1 Gflop/s\", or \"recorded\" to keep them on every host",
         ))
     }
 
-    pub(super) fn is_speed_overridden(&self, context: &Context) -> bool {
+    /// The speed at which a table's durations hold; none if they hold on any host. They follow an
+    /// override of speed as a log's times do.
+    pub(super) fn speed_of_durations(
+        &self,
+        list: &TaskList,
+        keys: &mut WorkloadKeys,
+        context: &Context,
+    ) -> Result<Option<f64>> {
+        let is_asked = keys.reference_speed.is_some() || self.has_other_speeds(context);
+        if is_asked && list.tasks.iter().any(|task| task.nature.timing == Timing::Seconds) {
+            self.reference_speed(keys, context)
+        } else {
+            Ok(None)
+        }
+    }
+
+    pub(super) fn warn_of_idle_speed(
+        &self,
+        list: &TaskList,
+        keys: &WorkloadKeys,
+        context: &mut Context,
+    ) {
+        if self.has_other_speeds(context)
+            && list.tasks.iter().all(|task| task.nature.timing != Timing::Flop)
+        {
+            let warning = keys.kind.error("speed has no effect on tasks whose run times are given");
+            context.warn(warning.help("give them `work`, or a `duration` and a `reference_speed`"));
+        }
+    }
+
+    /// Whether an override has set a speed, other than the one that the file gives to all.
+    fn has_other_speeds(&self, context: &Context) -> bool {
+        let is_unchanged =
+            self.least_speed == self.greatest_speed && context.own_speed == Some(self.least_speed);
+        self.is_speed_set && !is_unchanged && context.files.rules == Rules::Current
+    }
+
+    fn is_speed_overridden(&self, context: &Context) -> bool {
         context.own_speed != Some(self.least_speed) && context.files.rules == Rules::Current
     }
 
@@ -125,6 +160,16 @@ impl WorkloadBuilder<'_> {
             || self.platform.hosts.iter().any(|group| group.price.is_some_and(is_priced));
         given(&keys.size_unit).map(SizeUnit::unit).or((!sizes_matter).then_some(Unit::BASE))
     }
+}
+
+/// Turns each duration into the work that takes so long at `speed`, if there is one.
+pub(super) fn durations_as_work(mut list: TaskList, speed: Option<f64>) -> TaskList {
+    let Some(speed) = speed else { return list };
+    for task in list.tasks.iter_mut().filter(|task| task.nature.timing == Timing::Seconds) {
+        task.work *= speed;
+        task.nature.timing = Timing::Flop;
+    }
+    list
 }
 
 /// The replay of the stretch of a log that the keys choose.

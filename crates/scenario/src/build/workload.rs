@@ -4,8 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use makespan_model::{
-    Directory, Matmul, Naming, Overrun, Platform, RandomTasks, Resources, TaskList, Timing,
-    Workload,
+    Directory, Matmul, Naming, Overrun, Platform, RandomTasks, Resources, TaskList, Workload,
 };
 use makespan_workload::{
     Limits, Log, PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, ReadOptions, Rules, read_etc, read_flows,
@@ -14,12 +13,13 @@ use makespan_workload::{
 
 use super::estimates::{Estimates, Sites};
 use super::parsed::{Derivation, ListKind, ParsedList};
+use super::recorded::durations_as_work;
 use super::{inline, law};
 use crate::diagnostic::{Place, Result};
 use crate::field::{At, Context, List, given, items};
 use crate::files::File;
 use crate::keys::{Kind, ScenarioKeys, WorkloadKeys};
-use crate::quantities::has_unit;
+use crate::quantities::{ReferenceSpeed, has_unit};
 use crate::scalars::Word;
 use crate::tree::Node;
 
@@ -32,8 +32,11 @@ pub(super) struct WorkloadBuilder<'a> {
     pub least_speed: f64,
     /// Their greatest speed.
     pub greatest_speed: f64,
+    /// Whether an override gives a speed to any host or VM.
+    pub is_speed_set: bool,
     /// Whether speeds are written in MIPS, so that a bare list of numbers holds lengths in MI.
     counts_instructions: bool,
+    players_choose_estimates: bool,
     /// All that decides which host or VM a name stands for.
     names: Arc<[Naming]>,
     sites: OnceCell<Arc<Sites>>,
@@ -64,7 +67,12 @@ impl<'a> WorkloadBuilder<'a> {
             limits: keys.limits.of_files(),
             least_speed: speeds.clone().fold(f64::INFINITY, f64::min),
             greatest_speed: speeds.fold(0.0, f64::max),
-            counts_instructions: counts_instructions(keys),
+            is_speed_set: written_speeds(keys).any(|speed| speed.overridden_since(1).is_some()),
+            counts_instructions: written_speeds(keys).any(is_in_instructions),
+            players_choose_estimates: keys
+                .game
+                .as_ref()
+                .is_some_and(|game| game.vary.contains("estimate")),
             names,
             sites: OnceCell::new(),
         }
@@ -122,6 +130,19 @@ impl<'a> WorkloadBuilder<'a> {
         }
     }
 
+    fn warn_of_idle_overrun(&self, keys: &WorkloadKeys, lacking: &str, context: &mut Context) {
+        let Some(rule) = keys.overrun.as_ref().filter(|rule| ***rule != Overrun::Continue) else {
+            return;
+        };
+        let message = format!("`{}` has no effect, since no task has an estimate", rule.word());
+        let warning = rule.error(message).help(format!("add {lacking}")).into_warning();
+        context.warnings.push(if self.players_choose_estimates {
+            warning.outside_games()
+        } else {
+            warning
+        });
+    }
+
     pub(super) fn build(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<Workload> {
         let list = match *keys.kind {
             Kind::Matmul => return matmul(keys).map(Workload::Matmul),
@@ -149,7 +170,7 @@ impl<'a> WorkloadBuilder<'a> {
     fn random(&self, keys: &mut WorkloadKeys, context: &mut Context) -> Result<RandomTasks> {
         let overrun = overrun(keys, Overrun::Continue);
         if keys.estimate_scale.is_none() {
-            warn_of_idle_overrun(keys, "`estimate_scale`", context);
+            self.warn_of_idle_overrun(keys, "`estimate_scale`", context);
         }
         let count = **need(keys, "count", &keys.count)?;
         let work = law::build(need(keys, "work", &keys.work)?)?;
@@ -176,23 +197,23 @@ impl<'a> WorkloadBuilder<'a> {
                 let works =
                     tasks.items.iter().filter_map(|task| Some((given(&task.work)?, &task.node)));
                 self.warn_of_tiny_work(works, context);
-                Arc::new(estimates.apply(inline::tasks(tasks, self)?))
+                let list = inline::tasks(tasks, self)?;
+                let speed = given(&keys.reference_speed).and_then(ReferenceSpeed::speed);
+                Arc::new(estimates.apply(durations_as_work(list, speed)))
             }
-            Listed::File(file) => {
-                self.task_file(file, self.options(keys, context), &estimates, context)?
-            }
+            Listed::File(file) => self.task_file(&File::clone(file), keys, &estimates, context)?,
         };
-        if context.own_speed.is_some()
-            && self.is_speed_overridden(context)
-            && list.tasks.iter().all(|task| task.nature.timing == Timing::Seconds)
-        {
-            let warning = keys.kind.error("speed has no effect on tasks that have a `duration`");
-            context.warn(warning.help("give them `work` in its place"));
+        if keys.reference_speed.is_none() {
+            self.warn_of_idle_speed(&list, keys, context);
         }
         if estimates.overrun != Overrun::Continue
             && list.tasks.iter().all(|task| task.estimate == 0.0)
         {
-            warn_of_idle_overrun(keys, "`estimate_scale`, or an `estimate` for each task", context);
+            self.warn_of_idle_overrun(
+                keys,
+                "`estimate_scale`, or an `estimate` for each task",
+                context,
+            );
         }
         Ok(list)
     }
@@ -200,10 +221,11 @@ impl<'a> WorkloadBuilder<'a> {
     fn task_file(
         &self,
         file: &File,
-        options: ReadOptions,
+        keys: &mut WorkloadKeys,
         estimates: &Estimates,
         context: &mut Context,
     ) -> Result<Arc<TaskList>> {
+        let options = self.options(keys, context);
         let mut parsed = file.parsed(context);
         let [anywhere, here] = [None, Some(Arc::clone(&self.names))]
             .map(|names| (ListKind::Tasks(names), options.clone()));
@@ -223,24 +245,25 @@ impl<'a> WorkloadBuilder<'a> {
                 (key, parsed.lists.insert(key.clone(), parsed_list))
             }
         };
-        // Such tasks would all fit at once, and nothing in the results would look wrong.
-        if let Some(fault) = &parsed_list.tiny_memory
-            && self.has_real_memory()
+        // Such tasks would never wait for each other, so every policy would look as good.
+        let tiny_work = parsed_list.tiny_work.as_ref().filter(|_| self.has_real_speeds());
+        let tiny_memory = parsed_list.tiny_memory.as_ref().filter(|_| self.has_real_memory());
+        if let Some(fault) = tiny_memory.or(tiny_work)
             && options.rules == Rules::Current
         {
             return Err(file.report(fault));
         }
-        let tiny_work = parsed_list.tiny_work.as_ref().filter(|_| self.has_real_speeds());
         for warning in parsed_list.tiny_memory.iter().chain(tiny_work) {
             context.warn(file.report(warning));
         }
-        if estimates.change_nothing() {
-            return Ok(parsed_list.list);
+        let list = parsed_list.list;
+        let speed = self.speed_of_durations(&list, keys, context)?;
+        if estimates.change_nothing() && speed.is_none() {
+            return Ok(list);
         }
-        let derivation = Derivation::Estimated(list_key.clone(), estimates.clone());
-        parsed
-            .derived
-            .get_or_make(derivation, || Ok(estimates.apply(TaskList::clone(&parsed_list.list))))
+        let derivation = Derivation::Table(list_key.clone(), speed, estimates.clone());
+        let derive = || Ok(estimates.apply(durations_as_work(TaskList::clone(&list), speed)));
+        parsed.derived.get_or_make(derivation, derive)
     }
 
     fn etc(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
@@ -248,7 +271,10 @@ impl<'a> WorkloadBuilder<'a> {
         let file = need(keys, "file", &keys.file)?;
         let options = self.options(keys, context);
         let read = || file.read(|path| read_etc(path, self.directory, &options));
-        read_once(file, (ListKind::Etc(Arc::clone(&self.names)), options.clone()), read, context)
+        let list_key = (ListKind::Etc(Arc::clone(&self.names)), options.clone());
+        let list = read_once(file, list_key, read, context)?;
+        self.warn_of_idle_speed(&list, keys, context);
+        Ok(list)
     }
 
     fn flows(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
@@ -278,10 +304,13 @@ fn read_once(
     Ok(lists.get_or_make(list_key, || read().map(ParsedList::from))?.list)
 }
 
-fn counts_instructions(keys: &ScenarioKeys) -> bool {
-    let hosts = keys.hosts.items.iter().map(|host| &host.speed);
-    let mut speeds = hosts.chain(items(&keys.vms).iter().map(|vm| &vm.speed));
-    speeds.any(|speed| speed.node.word().is_some_and(|word| word.to_lowercase().ends_with("ips")))
+fn written_speeds(keys: &ScenarioKeys) -> impl Iterator<Item = &Node> {
+    let hosts = keys.hosts.items.iter().map(|host| &host.speed.node);
+    hosts.chain(items(&keys.vms).iter().map(|vm| &vm.speed.node))
+}
+
+fn is_in_instructions(speed: &Node) -> bool {
+    speed.word().is_some_and(|word| word.to_lowercase().ends_with("ips"))
 }
 
 pub(super) fn need<'a, T>(keys: &WorkloadKeys, name: &str, key: &'a Option<T>) -> Result<&'a T> {
@@ -335,12 +364,4 @@ fn listed<'a, T>(
 
 pub(super) fn overrun(keys: &mut WorkloadKeys, default: Overrun) -> Overrun {
     **keys.overrun.get_or_insert_with(|| At::implied(default, &keys.node.place))
-}
-
-fn warn_of_idle_overrun(keys: &WorkloadKeys, lacking: &str, context: &mut Context) {
-    if let Some(rule) = keys.overrun.as_ref().filter(|rule| ***rule != Overrun::Continue) {
-        let warning =
-            rule.error(format!("`{}` has no effect, since no task has an estimate", rule.word()));
-        context.warn(warning.help(format!("add {lacking}")));
-    }
 }

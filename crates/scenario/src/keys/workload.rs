@@ -71,8 +71,8 @@ table! { "a workload" WorkloadKeys {
     /// What happens to a task that outlasts its estimate; by default `kill` in a log that does
     /// not allow overuse, else `continue`.
     overrun in ["tasks", "random", "swf", "sacct", "batsim"]: Option<At<Overrun>>,
-    /// The speed at which recorded times hold, or for a log "recorded" if they hold at any speed.
-    reference_speed in ["swf", "sacct", "batsim", "workflow"]: Option<At<ReferenceSpeed>>,
+    /// The speed at which recorded times hold, or "recorded" if they hold at any speed.
+    reference_speed in ["tasks", "swf", "sacct", "batsim", "workflow"]: Option<At<ReferenceSpeed>>,
     /// The stretch of the log whose submits are kept.
     window in ["swf", "sacct", "batsim"]: Option<WindowKeys>,
     /// The partitions whose jobs are kept; by default all.

@@ -55,7 +55,6 @@ fn tiny_bare_work_gets_one_warning_unless_the_hosts_are_as_tiny() {
     let folder = Folder::new(SMALL, &files);
     for (keys, warnings) in [
         ("kind = 'tasks', tasks = [{ work = 120 }, { work = 40000 }]", 1),
-        ("kind = 'tasks', file = 'bare.csv'", 1),
         ("kind = 'random', count = 2, work = 120", 1),
         ("kind = 'random', count = 2, work = { law = 'exponential', mean = 120 }", 1),
         ("kind = 'tasks', tasks = [{ work = 120 }, { work = 1e9 }]", 0),
@@ -72,4 +71,16 @@ fn tiny_bare_work_gets_one_warning_unless_the_hosts_are_as_tiny() {
         let toy = folder.load(&[&workload(keys), "hosts.xeon.speed=2 flop/s"]).unwrap();
         assert!(toy.warnings().is_empty(), "{keys}");
     }
+    // A file's numbers were written for some other program, so there it is an error.
+    let bare = workload("kind = 'tasks', file = 'bare.csv'");
+    assert_says(&folder.load(&[&bare]).unwrap_err(), &["line 3", "`work [MI]`"]);
+    assert!(folder.load(&[&bare, "hosts.xeon.speed=2 flop/s"]).unwrap().warnings().is_empty());
+}
+
+#[test]
+fn an_overrun_rule_has_its_effect_in_a_game_of_estimates() {
+    let tasks = workload("kind = 'random', count = 1, work = 1e9, overrun = 'kill'");
+    let scenario = small(&[&tasks, "game={ vary = 'estimate_scale', strategies = [0.5, 1] }"]);
+    let [warning] = scenario.warnings() else { panic!("{:?}", scenario.warnings()) };
+    assert!(!warning.applies_to_games());
 }
