@@ -36,14 +36,18 @@ impl Broadcasts {
 
     /// Makes an attempt of `source` wait if `host` lacks that source's matrix, and says whether it does.
     #[inline]
-    pub(crate) fn hold(&mut self, source: u32, host: Endpoint, run: RunId) -> bool {
-        !self.lacking.is_empty()
-            && self.lacking.get_mut(&(source, host)).map(|runs| runs.push(run)).is_some()
+    pub(crate) fn hold(&mut self, source: u32, host: Endpoint, id: RunId) -> bool {
+        if self.lacking.is_empty() {
+            return false;
+        }
+        let Some(waiting) = self.lacking.get_mut(&(source, host)) else { return false };
+        waiting.push(id);
+        true
     }
 
-    pub(crate) fn forget(&mut self, source: u32, host: Endpoint, run: RunId) {
-        if let Some(runs) = self.lacking.get_mut(&(source, host)) {
-            runs.retain(|&waiting| waiting != run);
+    pub(crate) fn forget(&mut self, source: u32, host: Endpoint, id: RunId) {
+        if let Some(waiting) = self.lacking.get_mut(&(source, host)) {
+            waiting.retain(|&other| other != id);
         }
     }
 }

@@ -71,18 +71,18 @@ impl Host {
     /// Whether a host of capacity `own` can give the VM its full speed beside those that it has.
     pub(crate) fn has_room(&self, own: &Capacity, vm: &Vm) -> bool {
         let mut room = own.resources.with_memory(own.resources.memory() * SLACK);
-        room -= self.taken().0;
+        room -= self.taken_resources();
         if own.sharing == Sharing::Time {
             room = room.with_cores(own.cores());
         }
         vm.request().fits(room)
             && vm.capacity.speed <= own.speed * SLACK
-            && self.taken().1 + rate(&vm.capacity) <= rate(own) * SLACK
+            && self.taken_rate() + rate(&vm.capacity) <= rate(own) * SLACK
     }
 
     /// The flop per second that its VMs leave.
     pub(crate) fn free_rate(&self, own: &Capacity) -> f64 {
-        rate(own) - self.taken().1
+        rate(own) - self.taken_rate()
     }
 
     pub(crate) fn admit(&mut self, id: NodeId, vm: &Vm) {
@@ -94,7 +94,7 @@ impl Host {
 
     /// What its VMs leave for tasks that are pinned to the host itself, in whole cores.
     pub(crate) fn left(&self, own: &Capacity) -> Capacity {
-        let (taken, taken_rate) = self.taken();
+        let (taken, taken_rate) = (self.taken_resources(), self.taken_rate());
         let mut left = own.resources;
         left -= taken;
         if own.sharing == Sharing::Time {
@@ -103,10 +103,12 @@ impl Host {
         Capacity { resources: left.with_memory(left.memory().max(0.0)), ..*own }
     }
 
-    fn taken(&self) -> (Resources, f64) {
-        self.guests
-            .as_ref()
-            .map_or((Resources::NONE, 0.0), |guests| (guests.resources, guests.rate))
+    fn taken_resources(&self) -> Resources {
+        self.guests.as_ref().map_or(Resources::NONE, |guests| guests.resources)
+    }
+
+    fn taken_rate(&self) -> f64 {
+        self.guests.as_ref().map_or(0.0, |guests| guests.rate)
     }
 }
 

@@ -88,11 +88,9 @@ impl Cluster {
             let from = match extreme {
                 Extreme::Fastest => 0,
                 Extreme::Slowest => {
-                    self.free
-                        .span(
-                            self.classes.number(self.free.slowest_candidate(task.request.cores())?),
-                        )
-                        .0
+                    let slowest = self.free.slowest_candidate(task.request.cores())?;
+                    let (first_rank, _) = self.free.span(self.classes.number(slowest));
+                    first_rank
                 }
             };
             let found = self.first_fitting(task, from);

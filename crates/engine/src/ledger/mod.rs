@@ -35,11 +35,11 @@ impl Ledger {
     ) -> Self {
         let layout = Layout::new(platform, &vm_hosts);
         let (energy, billing) = (Energy::new(&layout), Billing::new(&layout));
-        let mut nothing = Tally::new(origin);
-        nothing.cost = billing.as_ref().map(|_| 0.0);
+        let mut empty = Tally::new(origin);
+        empty.cost = billing.as_ref().map(|_| 0.0);
         let summary = Summary {
-            all: nothing,
-            users: vec![nothing; users],
+            all: empty,
+            users: vec![empty; users],
             waits: vec![Waits::default(); users],
             hosts: vec![HostUse::default(); platform.host_count()],
             host_energy: Vec::new(),
@@ -59,18 +59,18 @@ impl Ledger {
         Self { layout, energy, billing, summary }
     }
 
-    /// Spares it the distribution of waits.
+    /// Leaves out the distribution of waits.
     pub(crate) fn skip_waits(&mut self) {
         self.summary.waits = Vec::new();
     }
 
-    /// Whether anything comes of being told that a task is [`assigned`](Self::assigned).
+    /// Whether it has to be told when a task is [`assigned`](Self::assigned).
     #[inline]
     pub(crate) fn follows_assignments(&self) -> bool {
         self.billing.is_some()
     }
 
-    /// Whether anything comes of being told of [`computing`](Self::computing).
+    /// Whether it has to be told of [`computing`](Self::computing).
     #[inline]
     pub(crate) fn follows_load(&self) -> bool {
         self.energy.as_ref().is_some_and(Energy::follows_load)

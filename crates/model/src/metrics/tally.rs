@@ -36,7 +36,7 @@ pub struct Tally {
     max_wait: f64,
     response: f64,
     /// The part of `response` that was not spent waiting, or lost to time-sharing.
-    run: f64,
+    run_time: f64,
     slowdown: f64,
 }
 
@@ -94,7 +94,7 @@ impl Tally {
     /// The share of the response times that was spent running, times the share of the tasks that
     /// ran to an end. It does not depend on the unit of time.
     pub(super) fn service(&self) -> Option<f64> {
-        let running = if self.response > 0.0 { self.run / self.response } else { 1.0 };
+        let running = if self.response > 0.0 { self.run_time / self.response } else { 1.0 };
         let ended = self.done + self.killed;
         (self.tasks() > 0).then(|| running * ended as f64 / self.tasks() as f64)
     }
@@ -136,9 +136,9 @@ impl Tally {
             self.wait += wait;
             self.max_wait = larger(self.max_wait, wait);
             self.response += response;
-            self.run += finish - assign - delay;
-            let run = larger(finish - assign - delay, SLOWDOWN_BOUND);
-            self.slowdown += if response > run { response / run } else { 1.0 };
+            self.run_time += finish - assign - delay;
+            let bounded = larger(finish - assign - delay, SLOWDOWN_BOUND);
+            self.slowdown += if response > bounded { response / bounded } else { 1.0 };
         }
         (state != State::Failed).then_some(assign - submit)
     }
@@ -172,7 +172,7 @@ impl Tally {
                 wait: sum.wait + part.wait,
                 max_wait: sum.max_wait.max(part.max_wait),
                 response: sum.response + part.response,
-                run: sum.run + part.run,
+                run_time: sum.run_time + part.run_time,
                 slowdown: sum.slowdown + part.slowdown,
             }
         })

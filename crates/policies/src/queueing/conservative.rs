@@ -16,8 +16,8 @@ struct Reservation {
     length: f64,
     /// Infinite while the task waits for a repair.
     start: f64,
-    /// Says when `start` was last set, which orders the starts of one instant.
-    stamp: u64,
+    /// Rises each time that a `start` is set, and so orders the starts of one instant.
+    sequence: u64,
 }
 
 #[derive(Debug)]
@@ -31,7 +31,7 @@ pub(super) struct Conservative {
     /// In order of arrival. While there are any, nothing is unplanned.
     plan: Vec<Reservation>,
     profile: Profile,
-    stamps: u64,
+    last_sequence: u64,
     /// Whether no reservation can move forward.
     is_compact: bool,
     /// Whether things have not gone as planned.
@@ -87,7 +87,7 @@ impl Conservative {
             size: Resources::NONE,
             plan: Vec::new(),
             profile: Profile::default(),
-            stamps: 0,
+            last_sequence: 0,
             is_compact: false,
             is_outdated: false,
         }
@@ -132,8 +132,8 @@ impl Conservative {
             self.profile.earliest(decision.now(), cores, length)
         };
         self.profile.take(start, start + length, cores);
-        self.stamps += 1;
-        Reservation { job: job.id(), cores, length, start, stamp: self.stamps }
+        self.last_sequence += 1;
+        Reservation { job: job.id(), cores, length, start, sequence: self.last_sequence }
     }
 
     /// Moves each reservation to its earliest place, the others staying where they are.
@@ -147,8 +147,8 @@ impl Conservative {
                 let (end, old_end) = (start + old.length, old.start + old.length);
                 self.profile.take(start, end.min(old.start), old.cores);
                 self.profile.give_back(end.max(old.start), old_end, old.cores);
-                self.stamps += 1;
-                (old.start, old.stamp, self.is_compact) = (start, self.stamps, false);
+                self.last_sequence += 1;
+                (old.start, old.sequence, self.is_compact) = (start, self.last_sequence, false);
             }
         }
     }
@@ -157,7 +157,7 @@ impl Conservative {
         let limit = instant_end(decision.now()).min(f64::MAX);
         let mut due: Vec<usize> =
             (0..self.plan.len()).filter(|&index| self.plan[index].start <= limit).collect();
-        due.sort_by_key(|&index| self.plan[index].stamp);
+        due.sort_by_key(|&index| self.plan[index].sequence);
         for &index in &due {
             let Reservation { job, cores, length, start, .. } = self.plan[index];
             if let Some(job) = decision.job(job) {
@@ -167,6 +167,7 @@ impl Conservative {
                 };
                 self.holders.add_until(decision.start(&job, node)?, cores, start + length);
             }
+            // No task has zero cores, so that marks it for removal.
             self.plan[index].cores = 0;
         }
         if !due.is_empty() {

@@ -44,8 +44,8 @@ impl Easy {
             && let Some(node) =
                 if in_time { Some(preferred) } else { reservation.admit(decision, &job, preferred) }
         {
-            let run = self.backlog.start(decision, waiting, &job, node)?;
-            self.holders.add(decision, run);
+            let attempt = self.backlog.start(decision, waiting, &job, node)?;
+            self.holders.add(decision, attempt);
         }
         Ok(())
     }
@@ -56,8 +56,9 @@ impl Scheduler for Easy {
         self.holders.adopt(decision);
         self.holders.remove_completions(decision);
         self.backlog.update(decision);
-        let head =
-            self.backlog.start_heads(decision, |decision, run| self.holders.add(decision, run))?;
+        let head = self
+            .backlog
+            .start_heads(decision, |decision, attempt| self.holders.add(decision, attempt))?;
         let free = decision.free_cores();
         let Some(head) = head.filter(|_| free > 0) else { return Ok(()) };
 
@@ -106,8 +107,8 @@ impl Reservation {
         let usable = |free: Resources| u64::from(head.request().cores_within(free));
         let mut found: u64 = decision.nodes().map(|node| usable(decision.node(node).free())).sum();
         let mut future = FxHashMap::default();
-        let (end, ..) = holders.iter().find(|&(_, run, _)| {
-            for (node, held) in decision.holdings(run) {
+        let (end, ..) = holders.iter().find(|&(_, attempt, _)| {
+            for (node, held) in decision.holdings(attempt) {
                 let free = future.entry(node).or_insert_with(|| decision.node(node).free());
                 found -= usable(*free);
                 *free += held;
@@ -120,12 +121,12 @@ impl Reservation {
 
     fn on_node(decision: &Decision<'_>, holders: &Holders, head: &Job) -> Option<Self> {
         let (mut future, mut time, mut chosen) = (FxHashMap::default(), decision.now(), None);
-        for (end, run, _) in holders.iter() {
+        for (end, attempt, _) in holders.iter() {
             if chosen.is_some() && end > instant_end(time) {
                 break;
             }
             time = time.max(end);
-            for (node, held) in decision.holdings(run) {
+            for (node, held) in decision.holdings(attempt) {
                 let free = future.entry(node).or_insert_with(|| decision.node(node).free());
                 *free += held;
                 chosen = chosen.or(head.request().fits(*free).then_some(node));

@@ -23,19 +23,16 @@ impl Scheduler for Replanning {
         self.holders.adopt(decision);
         self.holders.remove_completions(decision);
         self.backlog.update(decision);
-        self.backlog.start_heads(decision, |decision, run| self.holders.add(decision, run))?;
+        self.backlog
+            .start_heads(decision, |decision, attempt| self.holders.add(decision, attempt))?;
         let free = decision.free_cores();
         if free == 0 {
             return Ok(());
         }
         let mut queue: Vec<_> = self.backlog.iter().collect();
         // Reservations matter only to the tasks behind them that could start now.
-        queue.truncate(
-            queue
-                .iter()
-                .rposition(|waiting| free >= waiting.cores.into())
-                .map_or(0, |last| last + 1),
-        );
+        let last_that_fits = queue.iter().rposition(|waiting| free >= waiting.cores.into());
+        queue.truncate(last_that_fits.map_or(0, |last| last + 1));
         let (now, mut profile) = (decision.now(), self.holders.profile(decision));
         for waiting in queue {
             let job = decision.job(waiting.job);
@@ -47,8 +44,8 @@ impl Scheduler for Replanning {
                     && let Some(job) = decision.job(waiting.job)
                     && let Some(node) = decision.choose(&job, self.backlog.nodes)
                 {
-                    let run = self.backlog.start(decision, waiting, &job, node)?;
-                    self.holders.add(decision, run);
+                    let attempt = self.backlog.start(decision, waiting, &job, node)?;
+                    self.holders.add(decision, attempt);
                 }
             }
         }
