@@ -1,4 +1,4 @@
-//! Contended networks, time-shared VMs, and the memory of very large runs.
+//! Contended networks, time-shared VMs, the price of outages and power curves, and the memory of very large runs.
 
 use crate::row::{Row, Target};
 use crate::work_dir::{WorkDir, time_per_task};
@@ -42,6 +42,42 @@ pub(crate) fn time_sharing(work_dir: &WorkDir) -> Result<Vec<Row>> {
 }
 
 const WORK: &str = "{ law = 'exponential', mean = '1 Gflop' }";
+
+/// A bag with each feature against the same bag without.
+pub(crate) fn features(work_dir: &WorkDir) -> Result<Vec<Row>> {
+    const POWER: &str = ", power.curve = [100, 150, 180, 200]";
+    const OUTAGE: &str = "failures.outages = [{ host = 'w-0', at = 1e9 }]";
+    let time_of = |hosts: &str, rest: &str| -> Result<f64> {
+        let scenario = format!(
+            "hosts = [{{ name = 'w', {hosts} }}]
+            {rest}
+            users = [{{ workload = {{ kind = 'random', count = 2e6, work = {WORK}, input = 1e5 }} }}]"
+        );
+        Ok(time_per_task(&work_dir.load(&scenario)?)?.seconds)
+    };
+    let row = |work: &str, ours, plain| {
+        Row::against(work, ours, ("without", Ok(plain)), Target::Within(1.3))
+    };
+    let (single, multi) = ("count = 1000", "count = 125, cores = 8");
+    let plain = time_of(single, inputs::STAR)?;
+    Ok(vec![
+        row(
+            "2e6 tasks on 1,000 hosts with an outage that never comes, per task",
+            time_of(single, &format!("{}\n{OUTAGE}", inputs::STAR))?,
+            plain,
+        ),
+        row(
+            "The same with a bent power curve",
+            time_of(&format!("{single}{POWER}"), inputs::STAR)?,
+            plain,
+        ),
+        row(
+            "That curve on hosts of 8 cores, without a network",
+            time_of(&format!("{multi}{POWER}"), "")?,
+            time_of(multi, "")?,
+        ),
+    ])
+}
 
 pub(crate) fn memory(work_dir: &WorkDir) -> Result<Vec<Row>> {
     let hosts = format!(

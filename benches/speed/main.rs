@@ -25,7 +25,7 @@ use work_dir::WorkDir;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Group = fn(&WorkDir) -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 15] = [
+const GROUPS: [(&str, Group); 16] = [
     ("hold", hold::rows),
     ("bag", bag::dedicated),
     ("shared", bag::shared),
@@ -33,6 +33,7 @@ const GROUPS: [(&str, Group); 15] = [
     ("games", games::solving),
     ("fat-tree", cluster::fat_tree),
     ("vms", cluster::time_sharing),
+    ("features", cluster::features),
     ("memory", cluster::memory),
     ("easy", schedulers::easy),
     ("conservative", schedulers::conservative),
