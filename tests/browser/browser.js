@@ -67,16 +67,21 @@ export async function pixels(canvas) {
   );
 }
 
+async function scrollTo(element) {
+  await element.scrollIntoViewIfNeeded();
+  // Scrolling hides the tooltip, and is reported a frame late.
+  await element.evaluate(() => new Promise(requestAnimationFrame));
+}
+
 export async function press(element, ...keys) {
+  await scrollTo(element);
   for (const key of keys) await element.press(key);
   await settled(element.page());
 }
 
 /** Points at shares of an element's width and height. */
 export async function pointAt(element, across, down) {
-  await element.scrollIntoViewIfNeeded();
-  // Scrolling hides the tooltip, and is reported a frame late.
-  await element.evaluate(() => new Promise(requestAnimationFrame));
+  await scrollTo(element);
   const { x, y, width, height } = await element.boundingBox();
   await element.page().mouse.move(x + across * width, y + down * height);
 }
