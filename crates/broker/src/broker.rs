@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use makespan_host::Machines;
 use makespan_kernel::{InvalidTime, Stream};
-use makespan_model::{Batch, HostId, NodeId, Setup, State, Task, TaskRef, Timeline};
+use makespan_model::{Batch, HostId, NodeId, Part, Setup, State, Task, TaskRef, Timeline};
 use makespan_network::Network;
 use rustc_hash::FxHashMap;
 
@@ -62,6 +62,8 @@ pub struct Broker {
     pub(crate) allocations: Allocations,
     /// How many allocations there have been.
     pub(crate) allocated: u64,
+    /// Kept to spare each task that spans hosts a list of its own.
+    pub(crate) spare_parts: Vec<Part>,
     pub(crate) stream: PolicyStream,
     /// The jobs that the policy has been shown, once it has asked which wait.
     pub(crate) shown: RefCell<Option<Vec<JobId>>>,
@@ -102,6 +104,7 @@ impl Broker {
             nodes_to_check: Vec::new(),
             allocations: Allocations::default(),
             allocated: 0,
+            spare_parts: Vec::new(),
             stream: PolicyStream { seed: setup.seed, stream: None },
             shown: RefCell::default(),
             arrivals: Fifo::default(),

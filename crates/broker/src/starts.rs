@@ -68,7 +68,8 @@ impl Broker {
     #[inline(never)]
     fn start_wide_or_dependent(&mut self, job: JobId, node: NodeId) -> RunId {
         let job = &self.jobs.waiting(job).expect("the caller has just found it waiting");
-        let parts = self.cluster.spread(&job.task, node);
+        let mut parts = std::mem::take(&mut self.spare_parts);
+        self.cluster.spread(&job.task, node, &mut parts);
         self.jobs.remove_waiting(job.id, 1);
         let id = self.allocate(job, parts[0]);
         for &part in &parts[1..] {
@@ -79,6 +80,7 @@ impl Broker {
         if parts.len() > 1 {
             self.allocations.set_parts(id, &parts);
         }
+        self.spare_parts = parts;
         if self.graph(job.name).is_some() {
             self.allocations[id].awaits_data = true;
             self.place(job.name, node, Waiter::Allocation(id));

@@ -88,7 +88,7 @@ impl Arrivals {
 
     fn schedule(&mut self, world: &mut World, index: u32) -> Result {
         if let Some(time) = self.sources[index as usize].next_submit() {
-            world.clock.events.schedule(time, Scheduled::Arrival(index))?;
+            world.clock.events.schedule_early(time, Scheduled::Arrival(index))?;
             self.open += 1;
         }
         Ok(())

@@ -78,9 +78,12 @@ impl<E: Copy> EventQueue<E> {
         Ok(entry.value.0)
     }
 
-    /// The same for an event that is likely to be the next, as that of a timer is.
+    /// The same, but quicker for an event that is likely to be the next.
+    ///
+    /// # Errors
+    /// As [`schedule`](Self::schedule).
     #[inline]
-    pub(crate) fn schedule_early(&mut self, time: f64, event: E) -> Result<EventId, InvalidTime> {
+    pub fn schedule_early(&mut self, time: f64, event: E) -> Result<EventId, InvalidTime> {
         let entry = self.new_entry(time, event)?;
         self.pending.push_early(entry);
         Ok(entry.value.0)

@@ -2,7 +2,6 @@
 
 use makespan_kernel::Stream;
 use makespan_model::{NodeId, Part, Task, Timing, node_id};
-use smallvec::{SmallVec, smallvec};
 
 use super::{Cluster, Work};
 
@@ -185,14 +184,14 @@ impl Cluster {
         !self.node(node).is_time_shared() && self.usable(task, node) > 0 && self.can_spread(task)
     }
 
-    /// The cores for a task that can start on `first`. One that spans hosts takes those that are
+    /// Lists the `parts` of a task that can start on `first`. One that spans hosts takes those that are
     /// free there, and then the fastest.
-    pub(crate) fn spread(&self, task: &Task, first: NodeId) -> SmallVec<[Part; 16]> {
+    pub(crate) fn spread(&self, task: &Task, first: NodeId, parts: &mut Vec<Part>) {
+        parts.clear();
         let mut needed = task.request.cores();
         if !self.spans(task) {
-            return smallvec![Part { node: first, cores: needed }];
+            return parts.push(Part { node: first, cores: needed });
         }
-        let mut parts = SmallVec::with_capacity((needed as usize).min(self.offered.len()));
         let others = self.free.candidates(1, 0).filter(|&node| node != first);
         for node in std::iter::once(first).chain(others) {
             let cores = self.usable(task, node).min(needed);
@@ -202,7 +201,6 @@ impl Cluster {
                 break;
             }
         }
-        parts
     }
 
     fn can_spread(&self, task: &Task) -> bool {

@@ -252,6 +252,7 @@ impl Attempts {
     }
 
     /// The seconds of a stepped attempt's input and output, unless they go through the network.
+    #[inline]
     fn known_transfers(&self, world: &World, allocation: &Allocation) -> Option<(f64, f64)> {
         let known = self.predictable.times(allocation, &world.broker);
         known.or((!allocation.task.nature.staged).then_some((0.0, 0.0)))

@@ -70,6 +70,11 @@ impl Backlog {
         only.into_iter().chain(ranked).flat_map(|queue| queue.jobs.values().copied())
     }
 
+    fn head(&self) -> Option<Waiting> {
+        let queue = if self.priority == Priority::FairShare { self.order.first()?.2 } else { 0 };
+        Some(*self.queues.get(queue as usize)?.jobs.first_key_value()?.1)
+    }
+
     /// Starts tasks from the head while they fit, and gives the job that does not.
     pub(super) fn start_heads(
         &mut self,
@@ -77,7 +82,7 @@ impl Backlog {
         mut started: impl FnMut(&Decision<'_>, RunId),
     ) -> Result<Option<Job>, Refused> {
         loop {
-            let Some(head) = self.iter().next() else { return Ok(None) };
+            let Some(head) = self.head() else { return Ok(None) };
             let Some(job) = decision.job(head.job) else {
                 self.change(head.queue, |queue| _ = queue.jobs.remove(&head.key));
                 continue;
