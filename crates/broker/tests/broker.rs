@@ -13,7 +13,7 @@ use makespan_model::{
 fn platform(speeds: &[f64], cores: u32) -> Platform {
     let host = |(index, &speed): (usize, &f64)| {
         let capacity = Capacity { resources: request(cores, 8.0), speed, sharing: Sharing::Space };
-        HostGroup::new(Naming { name: format!("h{index}"), count: None }, capacity)
+        HostGroup::new(Naming::new(&format!("h{index}"), None), capacity)
     };
     Platform { hosts: speeds.iter().enumerate().map(host).collect(), ..Platform::default() }
 }

@@ -18,7 +18,7 @@ fn capacity(cores: u32, memory: f64) -> Capacity {
 }
 
 fn platform(hosts: &[Capacity], vms: &[Capacity]) -> Platform {
-    let naming = || Naming { name: String::new(), count: None };
+    let naming = || Naming::new("", None);
     Platform {
         hosts: hosts.iter().map(|&capacity| HostGroup::new(naming(), capacity)).collect(),
         vms: vms.iter().map(|&capacity| VmGroup { naming: naming(), capacity }).collect(),

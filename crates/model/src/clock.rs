@@ -66,7 +66,21 @@ impl Setup {
                 *at = (*at - origin).max(0.0);
             }
         }
+        if !self.platform.reservations.is_empty() {
+            for reservation in &mut Arc::make_mut(&mut setup.platform).reservations {
+                reservation.at -= origin;
+                reservation.until -= origin;
+            }
+        }
         setup
+    }
+
+    /// The Unix time of time 0, if some workload has dates.
+    pub fn epoch(&self) -> Option<f64> {
+        self.users.iter().find_map(|user| {
+            let notes = &user.workload.list()?.notes;
+            Some(notes.offset.filter(|_| notes.is_dated)? - user.start)
+        })
     }
 
     /// The start of the user who submits first, and that submit counted from there.

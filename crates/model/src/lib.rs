@@ -4,12 +4,15 @@
 //! plain data, already checked. Every quantity is an `f64` in base units: seconds, bytes, flop,
 //! bytes per second, flop per second or watts.
 
+mod accounting;
 mod clock;
+mod constraints;
 mod event;
 mod ids;
 mod metrics;
 mod names;
 mod network;
+mod partition;
 mod platform;
 mod policy;
 mod resources;
@@ -19,12 +22,15 @@ mod timeline;
 pub mod units;
 mod workload;
 
+pub use accounting::{Account, Accounting, Association, PreemptMode, Qos, TresWeights, UsageLimit};
 pub use clock::Timestamp;
+pub use constraints::{Component, Constraints, ConstraintsId, JobRecord, Split, Throttle};
 pub use event::{Event, Part, Transfer};
 pub use ids::{Endpoint, HostId, NodeId, UserId, host_id, node_id, user_id};
 pub use metrics::{HostKey, METRICS, Metric, Tally, Totals, Waits};
 pub use names::{Directory, Naming, closest, did_you_mean};
 pub use network::{Chance, CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology, Wormhole};
+pub use partition::{NO_LIMIT, Partition, Reservation, partition};
 pub use platform::{
     Capacity, Failures, HostGroup, Outage, Platform, PowerCurve, Price, Reliability, Sharing,
     VmGroup,

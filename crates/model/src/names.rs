@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::{Endpoint, NodeId, Platform, node_id};
 
@@ -12,9 +13,22 @@ pub struct Naming {
     pub name: String,
     /// With a count the members are `name-0`, `name-1` and so on; without, there is one, `name`.
     pub count: Option<usize>,
+    /// The names of its first members, in place of those.
+    pub listed: Option<Arc<[String]>>,
 }
 
 impl Naming {
+    /// A group whose members are named after it.
+    pub fn new(name: &str, count: Option<usize>) -> Self {
+        Self { name: name.to_owned(), count, listed: None }
+    }
+
+    /// The names that its members have been given.
+    pub fn listed(&self) -> &[String] {
+        let listed = self.listed.as_deref().unwrap_or_default();
+        &listed[..listed.len().min(self.members())]
+    }
+
     /// The number of members.
     pub fn members(&self) -> usize {
         self.count.unwrap_or(1)
@@ -22,6 +36,9 @@ impl Naming {
 
     /// The name of one member.
     pub fn member(&self, index: usize) -> String {
+        if let Some(name) = self.listed().get(index) {
+            return name.clone();
+        }
         match self.count {
             Some(_) => format!("{}-{index}", self.name),
             None => self.name.clone(),
@@ -34,6 +51,7 @@ impl Naming {
 pub struct Directory {
     groups: Vec<(Naming, Range<usize>)>,
     by_name: HashMap<String, usize>,
+    listed: HashMap<String, NodeId>,
     hosts: usize,
 }
 
@@ -47,6 +65,7 @@ impl Directory {
         for naming in hosts.chain(vms) {
             let end = first + naming.members();
             directory.by_name.insert(naming.name.clone(), directory.groups.len());
+            directory.listed.extend(naming.listed().iter().cloned().zip((first..).map(node_id)));
             directory.groups.push((naming.clone(), first..end));
             first = end;
         }
@@ -75,6 +94,9 @@ impl Directory {
 
     /// The host or VM called `name`.
     pub fn find(&self, name: &str) -> Option<NodeId> {
+        if let Some(&node) = self.listed.get(name) {
+            return Some(node);
+        }
         if let Some((Naming { count: None, .. }, nodes)) = self.group(name) {
             return Some(node_id(nodes.start));
         }
@@ -82,7 +104,8 @@ impl Directory {
         let (naming, nodes) = self.group(prefix)?;
         let index: usize = number.parse().ok()?;
         let as_written = number == "0" || !number.starts_with(['0', '+']);
-        (as_written && index < naming.count?).then(|| node_id(nodes.start + index))
+        (as_written && (naming.listed().len()..naming.count?).contains(&index))
+            .then(|| node_id(nodes.start + index))
     }
 
     /// The nodes that `name` stands for: a whole group, or one host or VM.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use makespan_stats::Law;
 
-use crate::{HostKey, Link, Naming, NetworkSpec, Resources};
+use crate::{Accounting, HostKey, Link, Naming, NetworkSpec, Partition, Reservation, Resources};
 
 /// The machines of a run, and what joins them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +17,12 @@ pub struct Platform {
     pub network: Option<NetworkSpec>,
     /// Listed outages, and what becomes of lost tasks.
     pub failures: Failures,
+    /// The partitions.
+    pub partitions: Vec<Partition>,
+    /// Maintenance, and other reservations.
+    pub reservations: Vec<Reservation>,
+    /// Accounts and qualities of service.
+    pub accounting: Accounting,
 }
 
 impl Platform {
@@ -28,6 +34,13 @@ impl Platform {
     /// The number of VMs.
     pub fn vm_count(&self) -> usize {
         self.vms.iter().map(|group| group.naming.members()).sum()
+    }
+
+    /// Whether it is one host, or hosts of one core. A log's node counts and partitions do not
+    /// apply to such a pool.
+    pub fn is_pool(&self) -> bool {
+        let mut present = self.hosts.iter().filter(|group| group.naming.members() > 0);
+        self.host_count() == 1 || present.all(|group| group.capacity.cores() == 1)
     }
 
     /// Whether some host has this key.
@@ -103,6 +116,10 @@ pub struct HostGroup {
     pub price: Option<Price>,
     /// How each fails at random.
     pub reliability: Option<Reliability>,
+    /// The names that tasks can ask for, such as a type of GPU.
+    pub features: Vec<String>,
+    /// Slurm fills the hosts of least weight first.
+    pub weight: u32,
 }
 
 impl HostGroup {
@@ -116,6 +133,8 @@ impl HostGroup {
             power: None,
             price: None,
             reliability: None,
+            features: Vec::new(),
+            weight: 1,
         }
     }
 }

@@ -16,8 +16,10 @@ pub struct SchedulerSpec {
     pub ties: Ties,
     /// The order of the queue under backfilling.
     pub order: Order,
-    /// How VMs are put on hosts.
+    /// How VMs are put on hosts or, if there are none, tasks.
     pub placement: Placement,
+    /// The seconds added to a task each time that it is preempted.
+    pub preemption_cost: f64,
     /// The policy's own parameters.
     pub params: BTreeMap<String, Param>,
     /// A plan to carry out, in order.
@@ -32,6 +34,7 @@ impl SchedulerSpec {
             ties: Ties::default(),
             order: Order::default(),
             placement: Placement::default(),
+            preemption_cost: 0.0,
             params: BTreeMap::new(),
             plan: Arc::default(),
         }
@@ -83,6 +86,8 @@ pub enum Param {
     Number(f64),
     /// Text.
     Text(String),
+    /// A list of numbers.
+    Numbers(Vec<f64>),
 }
 
 /// One row of a plan.
@@ -135,6 +140,10 @@ pub enum ParameterKind {
     Flag,
     /// A number within these bounds.
     Number(Bound<f64>, Bound<f64>),
+    /// A time, which is a number of seconds within these bounds.
+    Time(Bound<f64>, Bound<f64>),
+    /// A list of positive numbers, each above the one before.
+    Rising,
     /// One of these words.
     Choice(Vec<String>),
 }
@@ -144,6 +153,18 @@ impl Parameter {
     pub fn number(name: &str, default: f64, range: impl RangeBounds<f64>) -> Self {
         let kind = ParameterKind::Number(range.start_bound().cloned(), range.end_bound().cloned());
         Self { kind, default: Some(Param::Number(default)), ..name.into() }
+    }
+
+    /// A time, which scenarios may give with a unit. `default` and `range` are in seconds.
+    pub fn time(name: &str, default: f64, range: impl RangeBounds<f64>) -> Self {
+        let kind = ParameterKind::Time(range.start_bound().cloned(), range.end_bound().cloned());
+        Self { kind, default: Some(Param::Number(default)), ..name.into() }
+    }
+
+    /// A list of positive numbers, each above the one before.
+    pub fn rising(name: &str, default: &[f64]) -> Self {
+        let default = Some(Param::Numbers(default.to_vec()));
+        Self { kind: ParameterKind::Rising, default, ..name.into() }
     }
 
     /// True or false.
@@ -204,7 +225,12 @@ impl ParameterKind {
     pub fn allows(&self, value: &Param) -> bool {
         match (self, value) {
             (Self::Any, _) | (Self::Flag, Param::Flag(_)) => true,
-            (Self::Number(least, most), Param::Number(number)) => (*least, *most).contains(number),
+            (Self::Rising, Param::Numbers(numbers)) => {
+                std::iter::once(&0.0).chain(numbers).is_sorted_by(|a, b| a < b)
+            }
+            (Self::Number(least, most) | Self::Time(least, most), Param::Number(number)) => {
+                (*least, *most).contains(number)
+            }
             (Self::Choice(words), Param::Text(word)) => words.contains(word),
             _ => false,
         }
@@ -217,6 +243,9 @@ impl fmt::Display for Param {
             Self::Flag(flag) => flag.fmt(f),
             Self::Number(number) => number.fmt(f),
             Self::Text(text) => text.fmt(f),
+            Self::Numbers(numbers) => {
+                write!(f, "[{}]", Vec::from_iter(numbers.iter().map(f64::to_string)).join(", "))
+            }
         }
     }
 }
@@ -228,14 +257,20 @@ impl fmt::Display for ParameterKind {
             Self::Any => f.write_str("any value"),
             Self::Flag => f.write_str("true or false"),
             Self::Choice(words) => write!(f, "one of {}", words.join(", ")),
-            Self::Number(least, most) => {
+            Self::Rising => f.write_str("a rising list of positive numbers"),
+            Self::Number(least, most) | Self::Time(least, most) => {
+                let (what, unit) = if matches!(self, Self::Time(..)) {
+                    ("a time", " s")
+                } else {
+                    ("a number", "")
+                };
                 let limit = |bound: &Bound<f64>, included, excluded| match bound {
-                    Bound::Included(limit) => Some(format!(" {included} {limit}")),
-                    Bound::Excluded(limit) => Some(format!(" {excluded} {limit}")),
+                    Bound::Included(limit) => Some(format!(" {included} {limit}{unit}")),
+                    Bound::Excluded(limit) => Some(format!(" {excluded} {limit}{unit}")),
                     Bound::Unbounded => None,
                 };
                 let limits = [limit(least, "of at least", "above"), limit(most, "up to", "below")];
-                write!(f, "a number{}", Vec::from_iter(limits.into_iter().flatten()).join(" and"))
+                write!(f, "{what}{}", Vec::from_iter(limits.into_iter().flatten()).join(" and"))
             }
         }
     }

@@ -7,17 +7,24 @@ use std::ops::{AddAssign, SubAssign};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Resources {
     cores: u32,
+    gpus: u32,
     memory: f64,
 }
 
 impl Resources {
     /// Nothing at all.
-    pub const NONE: Self = Self { cores: 0, memory: 0.0 };
+    pub const NONE: Self = Self { cores: 0, gpus: 0, memory: 0.0 };
 
     /// A number of cores.
     #[inline]
     pub const fn cores(self) -> u32 {
         self.cores
+    }
+
+    /// A number of whole GPUs.
+    #[inline]
+    pub const fn gpus(self) -> u32 {
+        self.gpus
     }
 
     /// Bytes of memory; infinite on a host that does not state them.
@@ -33,6 +40,13 @@ impl Resources {
         Self { cores, ..self }
     }
 
+    /// The same with so many GPUs.
+    #[inline]
+    #[must_use]
+    pub const fn with_gpus(self, gpus: u32) -> Self {
+        Self { gpus, ..self }
+    }
+
     /// The same with so many bytes of memory.
     #[inline]
     #[must_use]
@@ -43,13 +57,17 @@ impl Resources {
     /// Whether `room` has at least as much of each resource.
     #[inline]
     pub fn fits(self, room: Self) -> bool {
-        self.cores <= room.cores && self.memory <= room.memory
+        self.cores <= room.cores && self.gpus <= room.gpus && self.memory <= room.memory
     }
 
     /// The lesser amount of each resource.
     #[must_use]
     pub fn min(self, other: Self) -> Self {
-        Self { cores: self.cores.min(other.cores), memory: self.memory.min(other.memory) }
+        Self {
+            cores: self.cores.min(other.cores),
+            gpus: self.gpus.min(other.gpus),
+            memory: self.memory.min(other.memory),
+        }
     }
 
     /// Whether it has nothing but cores.
@@ -58,14 +76,14 @@ impl Resources {
         self.with_cores(0) == Self::NONE
     }
 
-    /// What goes with `cores` of the cores of a task that spans hosts.
+    /// What goes with `cores` of the cores of a task without GPUs that spans hosts.
     #[inline]
     #[must_use]
     pub fn share(self, cores: u32) -> Self {
         if cores == self.cores {
             return self;
         }
-        Self { cores, memory: self.memory / f64::from(self.cores) * f64::from(cores) }
+        Self { cores, memory: self.memory / f64::from(self.cores) * f64::from(cores), ..self }
     }
 
     /// The most cores of `room` that a task that spans hosts can use, each with its
@@ -82,6 +100,7 @@ impl Resources {
 pub fn shortage(request: Resources, free: Resources) -> Option<String> {
     let amounts = [
         ("cores", "", f64::from(request.cores), f64::from(free.cores)),
+        ("GPUs", "", f64::from(request.gpus), f64::from(free.gpus)),
         ("memory", " B", request.memory, free.memory),
     ];
     let (name, unit, needed, free) =
@@ -93,6 +112,7 @@ impl AddAssign for Resources {
     #[inline]
     fn add_assign(&mut self, other: Self) {
         self.cores = self.cores.saturating_add(other.cores);
+        self.gpus = self.gpus.saturating_add(other.gpus);
         self.memory += other.memory;
     }
 }
@@ -102,6 +122,7 @@ impl SubAssign for Resources {
     #[inline]
     fn sub_assign(&mut self, other: Self) {
         self.cores = self.cores.saturating_sub(other.cores);
+        self.gpus = self.gpus.saturating_sub(other.gpus);
         self.memory -= other.memory;
     }
 }
@@ -111,6 +132,6 @@ impl Eq for Resources {}
 
 impl Hash for Resources {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.cores, (self.memory + 0.0).to_bits()).hash(state);
+        (self.cores, self.gpus, (self.memory + 0.0).to_bits()).hash(state);
     }
 }

@@ -1,6 +1,6 @@
 //! Tasks: matmul blocks, cloudlets, batch jobs, workflow steps and flows alike.
 
-use crate::{NodeId, Resources};
+use crate::{ConstraintsId, NodeId, Resources};
 
 /// What a task asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub struct Task {
     pub member: u32,
     /// The host or VM that it is pinned to.
     pub on: Option<NodeId>,
+    /// What else it asks for, if anything.
+    pub constraints: Option<ConstraintsId>,
     /// The rules that it runs under.
     pub nature: Nature,
 }
@@ -42,6 +44,7 @@ impl Task {
             request: Resources::NONE.with_cores(1),
             member: 0,
             on: None,
+            constraints: None,
             nature: Nature::PLAIN,
         }
     }

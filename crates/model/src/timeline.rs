@@ -25,6 +25,10 @@ pub enum State {
     Rejected,
     /// It still waited when the run could go no further.
     Stuck,
+    /// A policy stopped it, and it keeps its progress. Only an attempt ends so.
+    Suspended,
+    /// A policy stopped it, and its progress is lost.
+    Preempted,
 }
 
 impl State {
@@ -36,6 +40,8 @@ impl State {
             Self::Failed => "failed",
             Self::Rejected => "rejected",
             Self::Stuck => "stuck",
+            Self::Suspended => "suspended",
+            Self::Preempted => "preempted",
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use makespan_stats::Law;
 
-use crate::{Endpoint, Link, Resources, Task};
+use crate::{Constraints, Endpoint, JobRecord, Link, Resources, Task};
 
 /// A user's tasks.
 #[derive(Clone, Debug, PartialEq)]
@@ -133,6 +133,12 @@ pub struct TaskList {
     pub times: Vec<f64>,
     /// Each task's source and destination if the tasks are flows, else none at all.
     pub ends: Vec<(Endpoint, Endpoint)>,
+    /// What `Task::constraints` indexes.
+    pub constraints: Vec<Constraints>,
+    /// Each task's record, or none at all.
+    pub records: Vec<JobRecord>,
+    /// The names that the records index, of which the first is empty; or none at all.
+    pub names: Vec<String>,
     /// What the file said that the tasks do not.
     pub notes: InputNotes,
 }
@@ -157,6 +163,11 @@ pub struct InputNotes {
     pub ignored: Vec<(String, u64)>,
     /// The log's own time of its first usable submit, which is time 0 here.
     pub offset: Option<f64>,
+    /// Whether `offset` is a Unix time.
+    pub is_dated: bool,
+    /// The stretch of time in which the log has every job, and over which utilisation is measured,
+    /// counted as its submits are. Its end may be infinite.
+    pub covered: Option<(f64, f64)>,
     /// The mean of the waits that the log records for the tasks kept.
     pub recorded_mean_wait: Option<f64>,
 }

@@ -43,6 +43,7 @@ impl Namespace {
         let name =
             name.get_or_insert_with(|| At::implied(defaults.next().unwrap_or_default(), place));
         let naming = Naming {
+            listed: None,
             name: name.to_string(),
             count: count.map(|count| usize::try_from(count).unwrap_or(usize::MAX)),
         };

@@ -109,7 +109,7 @@ impl Tally {
     pub fn count(&mut self, state: State, tasks: u64) {
         *match state {
             State::Done => &mut self.done,
-            State::Killed => &mut self.killed,
+            State::Killed | State::Suspended | State::Preempted => &mut self.killed,
             State::Rejected => &mut self.rejected,
             State::Stuck => &mut self.stuck,
             State::Failed => &mut self.failed,

@@ -15,7 +15,7 @@ pub(crate) fn link(bandwidth: f64, latency: f64) -> Link {
 }
 
 pub(crate) fn group(name: &str, count: usize, link: Option<Link>) -> HostGroup {
-    let naming = Naming { name: name.to_owned(), count: Some(count) };
+    let naming = Naming::new(name, Some(count));
     let capacity = Capacity {
         resources: Resources::NONE.with_cores(1).with_memory(f64::INFINITY),
         speed: 1.0,

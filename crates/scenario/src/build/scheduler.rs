@@ -1,6 +1,7 @@
 //! The policy and its settings from their keys.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use makespan_model::{Param, Parameter, ParameterKind, SchedulerSpec};
 
@@ -116,6 +117,9 @@ fn params(
                 Param::Flag(flag) => (*flag).into(),
                 Param::Number(number) => (*number).into(),
                 Param::Text(text) => text.as_str().into(),
+                Param::Numbers(numbers) => Value::List(Arc::new(Vec::from_iter(
+                    numbers.iter().map(|&number| Node::new(&place, number)),
+                ))),
             };
             let node = Node::new(&place, value);
             let value = At::read(&node, context)?;

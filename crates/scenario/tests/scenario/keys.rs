@@ -9,7 +9,7 @@ use crate::samples::{self, CLOUD, LISTED};
 use crate::support::{Folder, SMALL, list, parse, small, workload};
 
 fn naming(name: &str, count: Option<usize>) -> Naming {
-    Naming { name: name.to_owned(), count }
+    Naming::new(name, count)
 }
 
 fn law(family: Family) -> Law {
@@ -55,6 +55,8 @@ fn defaults() {
 #[test]
 fn hosts_vms_and_failures() {
     let xeon = HostGroup {
+        features: Vec::new(),
+        weight: 1,
         naming: naming("xeon", Some(2)),
         capacity: Capacity {
             resources: Resources::NONE.with_cores(8).with_memory(17_179_869_184.0),
@@ -76,6 +78,9 @@ fn hosts_vms_and_failures() {
         ..HostGroup::new(naming("host", None), DEFAULT)
     };
     let expected = Platform {
+        partitions: Vec::new(),
+        reservations: Vec::new(),
+        accounting: Default::default(),
         hosts: vec![xeon, unnamed],
         vms: vec![VmGroup {
             naming: naming("small", Some(3)),

@@ -165,6 +165,7 @@ impl Serialize for Choice {
         match &self.value {
             Param::Number(number) => Number(*number).serialize(serializer),
             Param::Text(text) => serializer.serialize_str(text),
+            Param::Numbers(numbers) => serializer.collect_seq(numbers),
             Param::Flag(flag) => serializer.serialize_bool(*flag),
         }
     }

@@ -104,6 +104,7 @@ impl Decoder {
             request: Resources::NONE.with_cores(line.cores.unwrap_or(1)).with_memory(line.memory.0),
             member: self.names.entry(user).1,
             on: if line.on.is_empty() { None } else { Some(self.node(&line.on)?) },
+            constraints: None,
             nature: Nature {
                 staged: line.staged != Some(false),
                 spans: line.spans,

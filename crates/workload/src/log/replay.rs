@@ -122,6 +122,7 @@ impl Log {
             ignored: ignored_requests(&kept),
             offset: Some(offset),
             recorded_mean_wait: mean_wait(&kept),
+            ..InputNotes::default()
         };
         Ok(list)
     }

@@ -43,7 +43,7 @@ pub(crate) fn directory() -> Directory {
 
 /// So many hosts from `node-0` on, and the VM `guest`.
 pub(crate) fn nodes(count: usize) -> Directory {
-    let naming = |name: &str, count| Naming { name: name.to_owned(), count };
+    let naming = |name: &str, count| Naming::new(name, count);
     let capacity = Capacity {
         resources: Resources::NONE.with_cores(1).with_memory(1e9),
         speed: 1e9,
