@@ -15,6 +15,7 @@ mod diagnostic;
 mod field;
 mod files;
 mod game;
+mod hosts;
 mod keys;
 mod limits;
 mod names;
@@ -58,7 +59,7 @@ pub fn schema(policies: &[PolicyInfo]) -> Value {
     let mut params = Map::new();
     for policy in policies {
         for parameter in &policy.params {
-            let mut schema = scalars::Plain::schema();
+            let mut schema = scalars::ParamValue::schema();
             let (name, kind) = (&policy.name, ParameterKind::of(parameter));
             schema["description"] = format!("A parameter of policy `{name}`: {kind}.").into();
             params.entry(parameter.name()).or_insert(schema);

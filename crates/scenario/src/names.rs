@@ -1,6 +1,7 @@
 //! The names of list entries: their defaults, and that no two are alike.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use makespan_model::Naming;
 
@@ -29,7 +30,11 @@ pub(crate) fn entry_names(list: &str, entries: &[Node]) -> Vec<String> {
 
 /// Names that must differ from each other, and from the names of all groups' members.
 #[derive(Default)]
-pub(crate) struct Namespace(Vec<(Naming, Place)>);
+pub(crate) struct Namespace {
+    groups: Vec<(Naming, Place)>,
+    /// The names that members have been given.
+    lists: Vec<(Arc<[String]>, Place)>,
+}
 
 impl Namespace {
     /// Adds the entry at `place`, which takes the next default name if it has none.
@@ -47,24 +52,41 @@ impl Namespace {
             name: name.to_string(),
             count: count.map(|count| usize::try_from(count).unwrap_or(usize::MAX)),
         };
-        self.0.push((naming.clone(), name.place().clone()));
+        self.groups.push((naming.clone(), name.place().clone()));
         naming
     }
 
+    /// Gives `names`, written at `place`, to the first members of the entry that was added last.
+    pub(crate) fn list(&mut self, names: &Arc<[String]>, place: &Place) {
+        self.lists.push((Arc::clone(names), place.clone()));
+        if let Some((naming, _)) = self.groups.last_mut() {
+            naming.listed = Some(Arc::clone(names));
+        }
+    }
+
+    fn names(&self) -> impl Iterator<Item = (&str, &Place)> {
+        let groups = self.groups.iter().map(|(naming, place)| (naming.name.as_str(), place));
+        let listed = (self.lists.iter())
+            .flat_map(|(names, place)| names.iter().map(move |name| (name.as_str(), place)));
+        groups.chain(listed)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
-        let names = self.0.iter().map(|(naming, place)| (naming.name.as_str(), place));
-        let positions = unique("name", names)?;
+        let positions = unique("name", self.names())?;
         let group_of = |name: &str| {
             let (prefix, number) = name.rsplit_once('-')?;
-            let (group, place) = &self.0[*positions.get(prefix)?];
+            let (group, place) = self.groups.get(*positions.get(prefix)?)?;
             let index = number.parse().ok()?;
-            (index < group.count? && group.member(index) == name).then_some(place)
+            let numbered = group.listed().len()..group.count?;
+            (numbered.contains(&index) && group.member(index) == name).then_some(place)
         };
-        for (Naming { name, .. }, place) in &self.0 {
+        for (name, place) in self.names() {
             if let Some(group) = group_of(name) {
                 let error =
                     place.error(format!("the name `{name}` is taken by a member of a group"));
-                return Err(error.related(group, "the group").help("choose another name"));
+                return Err(error
+                    .related(group, "the group")
+                    .help("choose another name for either"));
             }
         }
         Ok(())

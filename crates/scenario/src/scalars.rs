@@ -130,6 +130,28 @@ impl Scalar for Plain {
     }
 }
 
+/// The value of a policy's parameter: a plain one, or a list of numbers.
+pub(crate) struct ParamValue;
+
+impl Scalar for ParamValue {
+    type Value = Param;
+
+    fn parse(node: &Node, context: &mut Context) -> Result<Param> {
+        let Value::List(items) = &node.value else {
+            return Plain::parse(node, context);
+        };
+        let number = |item: &Node| match Plain::parse(item, context) {
+            Ok(Param::Number(number)) => Ok(number),
+            _ => Err(item.place.error("expected a finite number")),
+        };
+        items.iter().map(number).collect::<Result<_>>().map(Param::Numbers)
+    }
+
+    fn schema() -> Json {
+        json!({ "type": ["number", "string", "boolean", "array"], "items": { "type": "number" } })
+    }
+}
+
 pub(crate) fn to_param(value: &toml::Value) -> Option<Param> {
     match value {
         toml::Value::Boolean(flag) => Some(Param::Flag(*flag)),

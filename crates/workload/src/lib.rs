@@ -16,6 +16,7 @@ mod log;
 mod names;
 mod number;
 mod options;
+pub mod slurm;
 mod table;
 mod tasks;
 mod text;

@@ -15,6 +15,7 @@ mod profile;
 mod recorded;
 mod routes;
 mod scheduler;
+mod site;
 mod strategies;
 mod users;
 mod workload;
@@ -49,8 +50,7 @@ impl Built {
         context: &mut Context,
     ) -> Result<Self> {
         let (platform, directory) = platform::build(keys, context)?;
-        let has_vms = platform.vm_count() > 0;
-        let mut scheduler = scheduler::build(&mut keys.scheduler, policies, has_vms, context)?;
+        let mut scheduler = scheduler::build(keys, policies, &platform, context)?;
         let workloads = WorkloadBuilder::new(&platform, &directory, keys);
         let (mut users, entries) = users::build(keys, &workloads, context)?;
         let has_game =

@@ -6,10 +6,12 @@ use makespan_model::{
     Capacity, Directory, Failures, HostGroup, Naming, Outage, Platform, PowerCurve, Price,
     Reliability, Resources, VmGroup,
 };
+use makespan_workload::slurm::MOST_NAMES;
 
-use super::{law, network, routes};
+use super::{law, network, routes, site};
 use crate::diagnostic::Result;
-use crate::field::{Context, given, items};
+use crate::field::{At, Context, given, items};
+use crate::hosts::listed_names;
 use crate::keys::{FailureKeys, HostKeys, PowerKeys, ScenarioKeys};
 use crate::limits::LimitCounter;
 use crate::names::{Namespace, default_names};
@@ -19,15 +21,19 @@ use crate::tree::Node;
 const SHORTEST_MEAN_UPTIME: f64 = 1e-9;
 
 macro_rules! capacity {
-    ($keys:expr) => {
+    ($keys:expr) => {{
+        let gpus = given(&$keys.gpus).unwrap_or(0);
+        // With one core, a host would run one task at a time however many GPUs it has.
+        let cores = $keys.cores.get_or_insert_with(|| At::implied(gpus.max(1), &$keys.node.place));
         Capacity {
             resources: Resources::NONE
-                .with_cores(*$keys.cores as u32)
+                .with_cores(**cores as u32)
+                .with_gpus(gpus as u32)
                 .with_memory(given(&$keys.memory).unwrap_or(f64::INFINITY)),
             speed: *$keys.speed,
             sharing: *$keys.sharing,
         }
-    };
+    }};
 }
 
 pub(super) fn build(
@@ -41,6 +47,8 @@ pub(super) fn build(
     }
     let directory = Directory::new(&platform);
     network::build(keys, &mut platform, &directory, context)?;
+    platform.partitions = site::partitions(keys, &platform, &directory)?;
+    platform.accounting = site::accounting(keys)?;
     platform.failures = failures(&keys.failures, &directory)?;
     Ok((platform, directory))
 }
@@ -50,9 +58,11 @@ fn machines(keys: &mut ScenarioKeys) -> Result<Platform> {
     let mut names = Namespace::default();
     let mut counter = LimitCounter::new("hosts", "hosts and VMs", *keys.limits.hosts);
     let mut admit = |naming: Naming, entry: &Node| {
-        if naming.name == routes::BROKER {
-            let error =
-                entry.place_of("name").error("the name `broker` is reserved for the broker itself");
+        let is_listed = naming.listed().iter().any(|name| name == routes::BROKER);
+        if is_listed || naming.name == routes::BROKER {
+            let error = entry
+                .place_of(if is_listed { "names" } else { "name" })
+                .error("the name `broker` is reserved for the broker itself");
             return Err(error.help("choose another name"));
         }
         counter.add(naming.members() as u64, entry.place_of("count"))?;
@@ -60,8 +70,21 @@ fn machines(keys: &mut ScenarioKeys) -> Result<Platform> {
     };
     let mut defaults = default_names("hosts");
     let mut datacenters = HashMap::new();
+    let mut named = 0;
     for host in &mut keys.hosts.items {
-        let naming = names.add(&mut host.name, given(&host.count), &host.node.place, &mut defaults);
+        let listed = host.names.as_ref().map(listed_names).transpose()?;
+        let count = given(&host.count).or(listed.as_ref().map(|names| names.len() as u64));
+        let mut naming = names.add(&mut host.name, count, &host.node.place, &mut defaults);
+        if let Some(listed) = listed {
+            let place = host.node.place_of("names");
+            named += listed.len();
+            if named > MOST_NAMES {
+                let error = place.error(format!("at most {MOST_NAMES} hosts can have `names`"));
+                return Err(error.help("give a `count` alone"));
+            }
+            names.list(&listed, place);
+            naming.listed = Some(listed);
+        }
         let unseen = datacenters.len();
         let datacenter = host.datacenter.as_deref().cloned();
         platform.hosts.push(HostGroup {
@@ -72,6 +95,8 @@ fn machines(keys: &mut ScenarioKeys) -> Result<Platform> {
                 .as_ref()
                 .map(|price| Price { core_hour: *price.core_hour, byte: *price.byte }),
             reliability: reliability(host)?,
+            features: items(&host.features).iter().map(|feature| feature.to_string()).collect(),
+            weight: given(&host.weight).unwrap_or(1) as u32,
             ..HostGroup::new(admit(naming, &host.node)?, capacity!(host))
         });
     }

@@ -3,28 +3,33 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use makespan_model::{Param, Parameter, ParameterKind, SchedulerSpec};
+use makespan_model::{Param, Parameter, ParameterKind, Platform, SchedulerSpec, Sharing};
+use makespan_workload::Rules;
 
 use crate::PolicyInfo;
 use crate::diagnostic::{Place, Result, alternatives};
-use crate::field::{At, Context, Field, OpenTable};
-use crate::keys::SchedulerKeys;
-use crate::scalars::{Word, canonical};
+use crate::field::{At, Context, Field, OpenTable, Scalar, given};
+use crate::keys::{Kind, ScenarioKeys, SchedulerKeys};
+use crate::quantities::{Number, Time};
+use crate::scalars::{ParamValue, Word, canonical};
 use crate::tree::{Entry, Node, Value};
 
 /// Everything but the plan's rows. Keys that the policy does not use are taken out of `keys`.
 pub(super) fn build(
-    keys: &mut SchedulerKeys,
+    keys: &mut ScenarioKeys,
     policies: &[PolicyInfo],
-    has_vms: bool,
+    platform: &Platform,
     context: &mut Context,
 ) -> Result<SchedulerSpec> {
-    let chosen = keys.policy.place().clone();
-    let wanted = canonical(&keys.policy);
+    let default = default_policy(keys, policies, platform, context.files.rules);
+    let keys = &mut keys.scheduler;
+    let written = keys.policy.as_deref().map_or(default, String::as_str).to_owned();
+    let chosen = keys.node.place_of("policy").clone();
+    let wanted = canonical(&written);
     let known = policies.iter().find(|policy| canonical(&policy.name) == wanted);
-    let stand_in = context.is_recorded.then(|| stand_in(keys));
+    let stand_in = context.is_recorded.then(|| stand_in(&written, keys));
     let Some(policy) = known.or(stand_in.as_ref()) else {
-        let error = chosen.error(format!("unknown policy `{}`", *keys.policy));
+        let error = chosen.error(format!("unknown policy `{written}`"));
         return Err(error.suggest(&wanted, policies.iter().map(|policy| policy.name.as_str())));
     };
     // What was written before an override switched the policy was meant for another one.
@@ -39,11 +44,13 @@ pub(super) fn build(
     };
     let ties = keys.ties.take_if(|_| !policy.uses_ties);
     let order = keys.order.take_if(|_| !policy.uses_order);
-    let placement = keys.placement.take_if(|_| !has_vms);
+    let has_vms = platform.vm_count() > 0;
+    // Release 1 placed only VMs.
+    keys.placement.take_if(|_| !has_vms && context.files.rules == Rules::Release1);
+    let is_placing = has_vms || keys.placement.is_some();
     let warnings = [
         ties.and_then(|ties| unused("ties", |policy| policy.uses_ties, ties.place())),
         order.and_then(|order| unused("order", |policy| policy.uses_order, order.place())),
-        placement.map(|placement| placement.error("`placement` has no effect without [[vms]]")),
     ];
     warnings.into_iter().flatten().for_each(|warning| context.warn(warning));
     if policy.uses_plan {
@@ -54,20 +61,36 @@ pub(super) fn build(
         let error = plan.error(format!("`plan` belongs to policy `{planner}`, not to `{name}`"));
         return Err(error.help(format!("set policy = \"{planner}\"")));
     }
-    keys.policy = At::implied(name.clone(), &chosen);
+    keys.policy = Some(At::implied(name.clone(), &chosen));
     Ok(SchedulerSpec {
         ties: setting(&mut keys.ties, policy.uses_ties, &chosen),
         order: setting(&mut keys.order, policy.uses_order, &chosen),
-        placement: setting(&mut keys.placement, has_vms, &chosen),
+        placement: setting(&mut keys.placement, is_placing, &chosen),
+        preemption_cost: given(&keys.preemption_cost).unwrap_or(0.0),
         params: params(keys, policy, is_current, context)?,
         ..SchedulerSpec::named(name)
     })
 }
 
+/// A dump of Slurm's jobs is replayed by Slurm's rules, on machines such as Slurm has.
+fn default_policy(
+    keys: &ScenarioKeys,
+    policies: &[PolicyInfo],
+    platform: &Platform,
+    rules: Rules,
+) -> &'static str {
+    let is_slurm = rules != Rules::Release1
+        && keys.users.items.iter().any(|user| *user.workload.kind == Kind::Sacct)
+        && platform.vm_count() == 0
+        && platform.hosts.iter().all(|group| group.capacity.sharing == Sharing::Space)
+        && policies.iter().any(|policy| policy.name == "slurm");
+    if is_slurm { "slurm" } else { "fcfs" }
+}
+
 /// A policy that another build had, and which is taken to use whatever `keys` give it.
-fn stand_in(keys: &SchedulerKeys) -> PolicyInfo {
+fn stand_in(name: &str, keys: &SchedulerKeys) -> PolicyInfo {
     PolicyInfo {
-        name: keys.policy.trim().to_owned(),
+        name: name.trim().to_owned(),
         uses_ties: keys.ties.is_some(),
         uses_order: keys.order.is_some(),
         uses_plan: keys.plan.is_some(),
@@ -90,23 +113,31 @@ fn params(
     is_current: impl Fn(&Place) -> bool,
     context: &mut Context,
 ) -> Result<BTreeMap<String, Param>> {
-    let place = keys.policy.place().clone();
+    let place = keys.node.place_of("policy").clone();
     let params = &mut keys.params.get_or_insert(OpenTable(Vec::new())).0;
     let declared = |key: &str| policy.params.iter().find(|parameter| parameter.name() == key);
     params.retain(|(entry, value)| declared(&entry.key).is_some() || is_current(value.place()));
-    for (entry, value) in params.iter().filter(|_| !context.is_recorded) {
+    let mut values = BTreeMap::new();
+    for (entry, written) in params.iter() {
         let (name, key) = (&policy.name, &entry.key);
-        let Some(parameter) = declared(key) else {
+        let kind = declared(key).map(ParameterKind::of);
+        let value = converted(written, kind, context);
+        if context.is_recorded {
+            values.insert(key.clone(), value.unwrap_or_else(|_| Param::clone(written)));
+            continue;
+        }
+        let Some(kind) = kind else {
             let error = entry.place.error(format!("policy `{name}` has no parameter `{key}`"));
             return Err(error
                 .help("it takes none")
                 .suggest(key, policy.params.iter().map(Parameter::name)));
         };
-        let kind = ParameterKind::of(parameter);
-        if !kind.allows(value) {
-            let error = value.error(format!("policy `{name}` cannot take {} for `{key}`", **value));
-            return Err(error.help(format!("give {kind}")));
+        let value = value?;
+        if !kind.allows(&value) {
+            let message = format!("policy `{name}` cannot take {} for `{key}`", **written);
+            return Err(written.error(message).help(format!("give {kind}")));
         }
+        values.insert(key.clone(), value);
     }
     for parameter in &policy.params {
         let key = parameter.name();
@@ -121,10 +152,26 @@ fn params(
                     numbers.iter().map(|&number| Node::new(&place, number)),
                 ))),
             };
+            values.insert(key.to_owned(), default.clone());
             let node = Node::new(&place, value);
             let value = At::read(&node, context)?;
             params.push((Entry { key: key.to_owned(), place: place.clone(), node }, value));
         }
     }
-    Ok(params.iter().map(|(entry, value)| (entry.key.clone(), Param::clone(value))).collect())
+    Ok(values)
+}
+
+/// A time in seconds, and a single number as a list where one is wanted.
+fn converted(
+    written: &At<ParamValue>,
+    kind: Option<&ParameterKind>,
+    context: &mut Context,
+) -> Result<Param> {
+    Ok(match (kind, &**written) {
+        (Some(ParameterKind::Time(..)), Param::Text(_)) => {
+            Param::Number(Number::<Time>::parse(&written.node, context)?)
+        }
+        (Some(ParameterKind::Rising), &Param::Number(number)) => Param::Numbers(vec![number]),
+        (_, value) => value.clone(),
+    })
 }

@@ -1,6 +1,7 @@
 //! Every key of a scenario, with its type, default and description.
 
 mod platform;
+mod site;
 mod torus;
 mod workload;
 
@@ -8,13 +9,14 @@ use makespan_model::{Order, Placement, Ties};
 use makespan_workload::Encoding;
 
 pub(crate) use self::platform::*;
+pub(crate) use self::site::*;
 pub(crate) use self::torus::*;
 pub(crate) use self::workload::*;
 use crate::Payoff;
 use crate::field::{At, List, OpenTable};
 use crate::files::File;
 use crate::quantities::{Amount, Room, Time};
-use crate::scalars::{Name, Plain, Whole, words};
+use crate::scalars::{Name, ParamValue, Plain, Whole, words};
 use crate::table::table;
 use crate::tree::Value;
 
@@ -33,6 +35,12 @@ table! { "a scenario" ScenarioKeys {
     hosts: List<HostKeys>,
     /// Virtual machines. If there are any, policies place tasks on them only.
     vms: Option<List<VmKeys>>,
+    /// Hosts that jobs ask for by one name, each under a line [[partitions]].
+    partitions: Option<List<PartitionKeys>>,
+    /// Qualities of service for policy `slurm`, each under a line [[qos]].
+    qos: Option<List<QosKeys>>,
+    /// Accounts and their users for policy `slurm`, each under a line [[accounts]].
+    accounts: Option<List<AccountKeys>>,
     /// What joins hosts and broker. Without it, transfers take no time.
     network: Option<NetworkKeys>,
     /// Listed outages, and what becomes of lost tasks.
@@ -59,20 +67,22 @@ words!("placement" Placement {
 });
 
 table! { "[scheduler]" SchedulerKeys {
-    /// The policy that gives tasks to processors.
-    policy: At<Name> = "fcfs",
+    /// The policy that gives tasks to processors; by default `fcfs`, or `slurm` for a sacct log.
+    policy: Option<At<Name>>,
     /// How the extreme policies choose among equal tasks; by default `interleave`.
     ties: Option<At<Ties>>,
     /// The order of the queue under backfilling; by default `arrival`.
     order: Option<At<Order>>,
-    /// Which of the hosts that fit gets a VM; by default `first-fit`.
+    /// Which of the hosts that fit gets a VM or, without VMs, a task; by default `first-fit`.
     placement: Option<At<Placement>>,
+    /// The time added to a task each time that it is preempted; by default none.
+    preemption_cost: Option<Amount<Time>>,
     /// For policy `plan`: a CSV file with the columns `task`, `host` and optionally `user`.
     plan: Option<At<File>>,
     /// The plan's encoding, as in "windows-1252"; by default UTF-8.
     encoding: Option<At<Encoding>>,
     /// The policy's own parameters.
-    params: Option<OpenTable<At<Plain>>>,
+    params: Option<OpenTable<At<ParamValue>>>,
 }}
 
 table! { "a user" UserKeys {
@@ -127,6 +137,9 @@ pub(crate) fn home_of(key: &str) -> Option<String> {
     let tables = [
         ("the lines above the first table", ScenarioKeys::LAYOUT),
         ("[[hosts]]", HostKeys::LAYOUT),
+        ("[[partitions]]", PartitionKeys::LAYOUT),
+        ("[[qos]]", QosKeys::LAYOUT),
+        ("[[accounts]]", AccountKeys::LAYOUT),
         ("[network]", NetworkKeys::LAYOUT),
         ("[failures]", FailureKeys::LAYOUT),
         ("[scheduler]", SchedulerKeys::LAYOUT),

@@ -6,6 +6,7 @@ use makespan_torus::Routing;
 use super::Drawn;
 use crate::field::{At, List};
 use crate::files::File;
+use crate::hosts::HostSet;
 use crate::quantities::{
     Amount, Bandwidth, Duration, Latency, Memory, Power, Room, Speed, Time, Unsigned,
 };
@@ -13,6 +14,8 @@ use crate::scalars::{Flag, Name, Whole, words};
 use crate::table::table;
 
 pub(crate) type Cores = At<Whole<1, 1_000_000_000>>;
+pub(crate) type Gpus = At<Whole<0, 1_000_000>>;
+pub(crate) type Count = At<Whole<0, { u32::MAX as u64 }>>;
 
 pub(crate) const DEFAULT_SPEED: &str = "1 Gflop/s";
 
@@ -23,12 +26,20 @@ table! { "a host" HostKeys {
     name: Option<At<Name>>,
     /// Makes a group of equal hosts, called `name-0`, `name-1` and so on.
     count: Option<At<Whole<0>>>,
-    /// The cores of each host.
-    cores: Cores = 1,
+    /// The names of the group's hosts, as a Slurm host list such as "c[1-6]".
+    names: Option<At<HostSet>>,
+    /// The cores of each host; by default one, or one for each GPU.
+    cores: Option<Cores>,
+    /// The GPUs of each host.
+    gpus: Option<Gpus>,
     /// The speed of each core.
     speed: Amount<Speed> = DEFAULT_SPEED,
     /// The memory of each host; by default unlimited.
     memory: Option<Amount<Memory>>,
+    /// The names that jobs can ask for, such as a type of GPU.
+    features: Option<List<At<Name>>>,
+    /// Policy `slurm` fills the hosts of least weight first; by default 1.
+    weight: Option<Count>,
     /// Whether a core serves one task at a time, or all tasks share the cores.
     sharing: At<Sharing> = "space",
     /// A name or number. VMs try datacenters in the order of first mention.
@@ -75,8 +86,10 @@ table! { "a VM" VmKeys {
     name: Option<At<Name>>,
     /// Makes a group of equal VMs, called `name-0`, `name-1` and so on.
     count: Option<At<Whole<0>>>,
-    /// The cores of each VM.
-    cores: Cores = 1,
+    /// The cores of each VM; by default one, or one for each GPU.
+    cores: Option<Cores>,
+    /// The GPUs that each VM takes from its host and offers to tasks.
+    gpus: Option<Gpus>,
     /// The speed of each core.
     speed: Amount<Speed> = DEFAULT_SPEED,
     /// The memory that each VM takes from its host and offers to tasks.

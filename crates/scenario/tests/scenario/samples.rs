@@ -27,6 +27,7 @@ power = { curve = [10, 30, 40] }
 name = "small"
 count = 3
 cores = 2
+gpus = 0
 speed = "250 MIPS"
 memory = "512 MB"
 sharing = "time"
@@ -177,7 +178,59 @@ users = [
 ]
 "#;
 
-pub(crate) const ALL: [&str; 7] = [CLOUD, LISTED, LOGGED, PLANNED, MEASURED, SWITCHED, RECORDED];
+pub(crate) const SITE: &str = r#"hosts = [
+  { name = "c", names = "n[01-04,10]", cores = 8 },
+  { name = "g", names = "g[1-2]", count = 3, gpus = 4, features = ["a100"], weight = 10 },
+]
+scheduler = { preemption_cost = "1 min" }
+users = [{ workload = { kind = "matmul", size = 4, block = 2 } }]
+
+[[partitions]]
+name = "all"
+
+[[partitions]]
+name = "gpu"
+hosts = ["g", "n[02-03]", "n10"]
+max_time = "2 d"
+priority_tier = 2
+priority_job_factor = 5
+preempt_mode = "requeue"
+qos = "low"
+billing = { cores = 1, gpus = 8, nodes = 2, memory = 0.25 }
+
+[[qos]]
+name = "high"
+priority = 100
+preempt = ["low"]
+usage_factor = 2
+group = { jobs = 1, cores = 2, gpus = 3, nodes = 4, memory = "5 GB" }
+
+[[qos]]
+name = "low"
+preempt_mode = "cancel"
+per_user = { jobs = 6 }
+per_account = { cores = 7 }
+per_job = { gpus = 8 }
+
+[[accounts]]
+name = "science"
+shares = 3
+priority = 4
+group = { nodes = 2 }
+max_jobs = 5
+per_job = { cores = 6 }
+
+[[accounts]]
+name = "physics"
+parent = "science"
+users = [
+  { name = "ada", shares = "parent", priority = 7, max_jobs = 8 },
+  { name = "ben", group = { gpus = 1 }, per_job = { nodes = 1 } },
+]
+"#;
+
+pub(crate) const ALL: [&str; 8] =
+    [SITE, CLOUD, LISTED, LOGGED, PLANNED, MEASURED, SWITCHED, RECORDED];
 
 pub(crate) const TORUS: &str = r#"seed = 3
 

@@ -20,11 +20,13 @@ fn table_in(schema: &Value) -> Option<&Value> {
     table.get("properties").map(|_| table)
 }
 
-/// The dotted name of a key. The keys of a law are the same wherever it stands.
+/// The dotted name of a key. Laws and limits on usage have the same keys wherever they stand.
 fn name_in(table: &Value, path: &str, key: &str) -> String {
-    match table["properties"].get("law") {
-        Some(_) => format!("Laws.{key}"),
-        None => format!("{path}.{key}").trim_start_matches('.').to_owned(),
+    let has = |key| table["properties"].get(key).is_some();
+    match () {
+        () if has("law") => format!("Laws.{key}"),
+        () if has("jobs") => format!("Usage limits.{key}"),
+        () => format!("{path}.{key}").trim_start_matches('.').to_owned(),
     }
 }
 
