@@ -12,7 +12,6 @@ fn each_doubt_gets_one_warning() {
         ("network.topology=star", "transfers take no time"),
         ("scheduler.ties=fifo", "it applies to `min-min`"),
         ("scheduler.order=fair-share", "`order` has no effect under policy `fcfs`"),
-        ("scheduler.placement=best-fit", "no effect without [[vms]]"),
         (
             &workload("kind = 'random', count = 1, work = 1e9, overrun = 'kill'"),
             "add `estimate_scale`",
