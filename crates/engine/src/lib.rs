@@ -29,7 +29,7 @@ use makespan_broker::{Needs, Policy, Scheduler};
 use makespan_model::{Metric, Setup};
 
 pub use error::Error;
-pub use ledger::{HostUse, Ledger, LinkUse, Summary};
+pub use ledger::{Distribution, HostUse, Ledger, LinkUse, PartitionTally, Summary};
 pub use observer::{Attempt, Observer, Reporter};
 pub use simulation::{Shortcuts, Simulation, is_random};
 

@@ -85,8 +85,7 @@ impl Simulation {
         let (origin, setup) = (setup.origin(), setup.counted_from_origin());
         let mut machines = Machines::new(&setup.platform, setup.scheduler.placement);
         machines.start_failures(setup.seed)?;
-        let users = setup.first_users()[setup.users.len()];
-        let ledger = Ledger::new(&setup.platform, machines.vm_hosts(), users, origin);
+        let ledger = Ledger::new(&setup, machines.vm_hosts(), origin);
         let (transfers, tasks_left) = (Transfers::new(&setup)?, setup.task_count());
         let mut predictable = Predictable::new(&setup, transfers.network());
         let mut broker = Broker::new(setup, origin, machines, needs);

@@ -27,7 +27,7 @@ pub use clock::Timestamp;
 pub use constraints::{Component, Constraints, ConstraintsId, JobRecord, Split, Throttle};
 pub use event::{Event, Part, Transfer};
 pub use ids::{Endpoint, HostId, NodeId, UserId, host_id, node_id, user_id};
-pub use metrics::{HostKey, METRICS, Metric, Tally, Totals, Waits};
+pub use metrics::{HostKey, METRICS, Metric, Progress, Tally, Totals, Utilisation, Waits};
 pub use names::{Directory, Naming, closest, did_you_mean};
 pub use network::{Chance, CustomLink, Link, LinkSharing, NetworkSpec, Route, Topology, Wormhole};
 pub use partition::{NO_LIMIT, Partition, Reservation, partition};

@@ -48,6 +48,7 @@ impl Platform {
         self.hosts.iter().any(|group| match key {
             HostKey::Power => group.power.is_some(),
             HostKey::Price => group.price.is_some(),
+            HostKey::Gpus => group.capacity.resources.gpus() > 0,
         })
     }
 

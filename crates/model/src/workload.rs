@@ -48,6 +48,17 @@ impl Workload {
         self.list().map_or(&[], |list| &list.members)
     }
 
+    /// What the input records of a task.
+    pub fn record(&self, index: u64) -> &JobRecord {
+        self.list().and_then(|list| list.records.get(index as usize)).unwrap_or(&JobRecord::EMPTY)
+    }
+
+    /// The partition that results count a task under; empty if it has none.
+    pub fn partition(&self, index: u64) -> &str {
+        let name = self.record(index).partition as usize;
+        self.list().and_then(|list| list.names.get(name)).map_or("", String::as_str)
+    }
+
     /// What results call a task: the input's id, else its index.
     pub fn label(&self, index: u64) -> String {
         let id = self.list().and_then(|list| list.ids.get(index as usize));

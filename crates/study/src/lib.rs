@@ -56,8 +56,8 @@ pub use replay::{
     BrokenTrace, DiffResult, RecordedRun, ReplayResult, Replayer, Verification, diff, verify,
 };
 pub use run::{
-    Bottleneck, Figures, FinishedRun, HostGroupResult, InputSummary, LowerBounds, Names, RunResult,
-    Timeline, UserResult, VmPlacement, run,
+    Bottleneck, Figures, FinishedRun, HostGroupResult, InputSummary, LowerBounds, Names,
+    PartitionResult, RunResult, Timeline, UserResult, VmPlacement, run,
 };
 pub use runner::{Progress, Runner};
 use saved::Saved;

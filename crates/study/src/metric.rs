@@ -23,6 +23,7 @@ pub(crate) struct Features {
     arrivals: bool,
     power: bool,
     price: bool,
+    gpus: bool,
 }
 
 impl Features {
@@ -31,6 +32,7 @@ impl Features {
             arrivals: !arrives_at_once(setup),
             power: setup.platform.has(HostKey::Power),
             price: setup.platform.has(HostKey::Price),
+            gpus: setup.platform.has(HostKey::Gpus),
         }
     }
 
@@ -39,6 +41,7 @@ impl Features {
             arrivals: self.arrivals || other.arrivals,
             power: self.power || other.power,
             price: self.price || other.price,
+            gpus: self.gpus || other.gpus,
         }
     }
 
@@ -48,12 +51,13 @@ impl Features {
         let default = if self.arrivals { Metric::MEAN_RESPONSE } else { Metric::MAKESPAN };
         let metric = find_metric(METRICS, asked.unwrap_or(default.key))?;
         let missing = match metric.needs {
-            Some(key @ HostKey::Power) if !self.power => key.name(),
-            Some(key @ HostKey::Price) if !self.price => key.name(),
+            Some(HostKey::Power) if !self.power => "a `power`",
+            Some(HostKey::Price) if !self.price => "a `price`",
+            Some(HostKey::Gpus) if !self.gpus => "`gpus`",
             _ => return Ok(metric),
         };
         Err(Error::Invalid(format!(
-            "this scenario has no {} to rank by: it needs hosts with a `{missing}`",
+            "this scenario has no {} to rank by: it needs hosts with {missing}",
             metric.label
         )))
     }

@@ -46,9 +46,8 @@ impl<'r> Replay<'r> {
         let names = trace.names();
         Self {
             ledger: Ledger::new(
-                &names.setup.platform,
+                &names.setup.counted_from_origin(),
                 trace.vm_hosts().to_vec(),
-                names.users.len(),
                 trace.origin,
             ),
             lines: trace.lines,

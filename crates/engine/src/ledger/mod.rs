@@ -1,20 +1,23 @@
 //! Adding up a run. A replay feeds the same ledger from a trace, and so gets the same totals.
 
+mod meters;
+mod partitions;
 mod summary;
-
-use std::sync::Arc;
+mod window;
 
 use makespan_host::{Billing, Energy, Layout};
 use makespan_model::{
-    Endpoint, HostId, Part, Platform, State, Tally, TaskRef, Timeline, Transfer, UserId, Waits,
+    HostId, HostKey, Part, Progress, Setup, State, Tally, TaskRef, Timeline, Transfer, Waits,
 };
 use makespan_network::Traffic;
+use rustc_hash::FxHashMap;
 
 use crate::observer::Attempt;
+use partitions::Partitions;
+pub use partitions::{Distribution, PartitionTally};
+use summary::CoveredUse;
 pub use summary::{HostUse, LinkUse, Summary};
-
-/// How many rejected tasks, and how many stuck ones, a summary names.
-const NAMED: u64 = 8;
+use window::Window;
 
 /// The totals of a run so far.
 #[derive(Clone, Debug)]
@@ -22,74 +25,59 @@ pub struct Ledger {
     layout: Layout,
     energy: Option<Energy>,
     billing: Option<Billing>,
+    window: Window,
+    partitions: Option<Partitions>,
+    /// For each task that waits for another attempt, since when, and what it has kept.
+    histories: FxHashMap<TaskRef, (f64, Progress)>,
+    /// Whether a task's last attempt needs none of the above.
+    is_plain: bool,
     summary: Summary,
 }
 
 impl Ledger {
-    /// An empty ledger for `users` users. The times that it is told count from `origin`.
-    pub fn new(
-        platform: &Arc<Platform>,
-        vm_hosts: Vec<Option<HostId>>,
-        users: usize,
-        origin: f64,
-    ) -> Self {
+    /// An empty ledger for a run of `setup`. Its times, and those that the ledger is told, count
+    /// from `origin`.
+    pub fn new(setup: &Setup, vm_hosts: Vec<Option<HostId>>, origin: f64) -> Self {
+        let (platform, users) = (&setup.platform, setup.first_users()[setup.users.len()]);
         let layout = Layout::new(platform, &vm_hosts);
         let (energy, billing) = (Energy::new(&layout), Billing::new(&layout));
+        let (window, partitions) = (Window::of(setup), Partitions::new(setup));
+        let needs_covered = window != Window::ALWAYS || platform.has(HostKey::Gpus);
         let mut empty = Tally::new(origin);
         empty.cost = billing.as_ref().map(|_| 0.0);
         let summary = Summary {
             all: empty,
             users: vec![empty; users],
+            unmeasured: Tally::new(origin),
             waits: vec![Waits::default(); users],
+            partitions: Vec::new(),
             hosts: vec![HostUse::default(); platform.host_count()],
+            covered: vec![
+                CoveredUse::default();
+                if needs_covered { platform.host_count() } else { 0 }
+            ],
             host_energy: Vec::new(),
             host_cost: Vec::new(),
             vm_hosts,
-            cores: platform
-                .hosts
-                .iter()
-                .map(|group| group.naming.members() as u64 * u64::from(group.capacity.cores()))
-                .sum(),
+            platform: platform.clone(),
+            span: None,
+            is_cut: false,
+            utilisation: Default::default(),
             events: 0,
             outages: 0,
             unfinished: Vec::new(),
             used_chance: false,
             traffic: Traffic::new(platform),
         };
-        Self { layout, energy, billing, summary }
+        let is_plain =
+            energy.is_none() && billing.is_none() && partitions.is_none() && !needs_covered;
+        let histories = FxHashMap::default();
+        Self { layout, energy, billing, window, partitions, histories, is_plain, summary }
     }
 
     /// Leaves out the distribution of waits.
     pub(crate) fn skip_waits(&mut self) {
         self.summary.waits = Vec::new();
-    }
-
-    /// Whether it has to be told when a task is [`assigned`](Self::assigned).
-    #[inline]
-    pub(crate) fn follows_assignments(&self) -> bool {
-        self.billing.is_some()
-    }
-
-    /// Whether it has to be told of [`computing`](Self::computing).
-    #[inline]
-    pub(crate) fn follows_load(&self) -> bool {
-        self.energy.as_ref().is_some_and(Energy::follows_load)
-    }
-
-    /// A task takes its cores.
-    #[inline]
-    pub fn assigned(&mut self, time: f64, task: TaskRef, parts: &[Part]) {
-        if let Some(billing) = &mut self.billing {
-            parts.iter().for_each(|&part| billing.take(&self.layout, time, task, part));
-        }
-    }
-
-    /// A task begins to compute, or else stops. `time` may lie ahead as in [`Energy::computing`].
-    #[inline]
-    pub fn computing(&mut self, time: f64, parts: &[Part], begins: bool) {
-        if let Some(energy) = self.energy.as_mut().filter(|energy| energy.follows_load()) {
-            parts.iter().for_each(|&part| energy.computing(&self.layout, time, part, begins));
-        }
     }
 
     /// An attempt has finished.
@@ -108,15 +96,12 @@ impl Ledger {
                 busy += self.use_host(part, seconds, (0.0, 0.0));
             }
         }
-        if self.energy.is_some() || self.billing.is_some() {
+        if self.is_plain && !again {
+            self.summary.record(timeline, busy, false, Progress::default());
+        } else {
             // A copy, so that the timeline can stay in registers on the usual path.
-            self.meter(&{ *timeline }, parts, seconds, input + output);
-        }
-        let user = timeline.user.index();
-        if let Some(wait) = self.summary.users[user].record(timeline, busy, again)
-            && let Some(waits) = self.summary.waits.get_mut(user)
-        {
-            waits.add(wait);
+            let attempt = Attempt { timeline: &{ *timeline }, task, parts, again };
+            self.record_in_full(&attempt, seconds, busy, input + output);
         }
         self.summary.events += 2 + 2 * u64::from(computed) + u64::from(!again);
     }
@@ -134,37 +119,88 @@ impl Ledger {
         busy
     }
 
-    /// Adds the energy and cost of an attempt. Its `bytes` went to and from its first part.
+    /// Adds an attempt that computed for `seconds`, or `busy` core-seconds, and moved `bytes`.
     #[inline(never)]
-    fn meter(&mut self, timeline: &Timeline, parts: &[Part], seconds: f64, mut bytes: f64) {
-        for &part in parts {
-            if let Some(energy) = &mut self.energy {
-                let (host, relative_speed) = self.layout.host_of(part.node);
-                let busy = seconds * f64::from(part.cores) * relative_speed;
-                energy.finished(&self.layout, timeline.finish, host, timeline.user, busy);
-            }
-            if let Some(billing) = &mut self.billing {
-                let cost =
-                    billing.release(&self.layout, timeline, part, std::mem::take(&mut bytes));
-                self.charge(timeline.user, cost);
+    fn record_in_full(&mut self, attempt: &Attempt<'_>, seconds: f64, busy: f64, bytes: f64) {
+        let Attempt { timeline, task, parts, again } = *attempt;
+        let seconds = self.window.cut(seconds, timeline.start, timeline.end);
+        self.meter(timeline, parts, seconds, bytes);
+        if !self.summary.covered.is_empty() {
+            self.cover(parts, task.request.gpus(), seconds);
+        }
+        let (since, earlier) = self.take_history(timeline);
+        if again {
+            let mut progress = earlier;
+            progress.add(timeline);
+            self.histories.insert(timeline.task, (timeline.finish, progress));
+            self.is_plain = false;
+        }
+        let Some(partitions) = &mut self.partitions else {
+            self.summary.record(timeline, busy, again, earlier);
+            return;
+        };
+        let (partition, is_measured, recorded) = partitions.find(timeline.task);
+        partition.queued += self.window.clamp(timeline.assign) - self.window.clamp(since);
+        if !is_measured {
+            return self.summary.record_unmeasured(timeline, busy, again);
+        }
+        let wait = self.summary.record(timeline, busy, again, earlier);
+        if !again {
+            partition.add(wait, recorded);
+        }
+    }
+
+    /// Since when a task waited for this attempt, and what it had kept of earlier ones.
+    #[inline]
+    fn take_history(&mut self, timeline: &Timeline) -> (f64, Progress) {
+        let history = (timeline.attempt > 0).then(|| self.histories.remove(&timeline.task));
+        history.flatten().unwrap_or((timeline.submit, Progress::default()))
+    }
+
+    /// Adds `seconds` of computing within the window. Parts do not say how many of the `gpus` they
+    /// hold, so their hosts share them in proportion to their own.
+    fn cover(&mut self, parts: &[Part], gpus: u32, seconds: f64) {
+        let gpus_at = |part: &Part| {
+            let (host, _) = self.layout.host_of(part.node);
+            f64::from(self.layout.group(host).capacity.resources.gpus())
+        };
+        let all_gpus: f64 = if gpus > 0 { parts.iter().map(gpus_at).sum() } else { 0.0 };
+        for part in parts {
+            let (host, relative_speed) = self.layout.host_of(part.node);
+            let used = &mut self.summary.covered[host.index()];
+            used.cores += seconds * f64::from(part.cores) * relative_speed;
+            if all_gpus > 0.0 {
+                used.gpus += seconds * f64::from(gpus) * (gpus_at(part) / all_gpus);
             }
         }
     }
 
     /// `count` tasks, of which `first` is the first, will never run or never finish.
     pub fn dropped(&mut self, first: &Timeline, count: u64) {
-        self.summary.users[first.user.index()].count(first.state, count);
         let steps =
             [first.assign, first.start, first.end].iter().filter(|time| !time.is_nan()).count();
         self.summary.events =
             self.summary.events.saturating_add(count.saturating_mul(2 + steps as u64));
-        if first.state != State::Failed {
-            let named =
-                self.summary.unfinished.iter().filter(|(_, state)| *state == first.state).count()
-                    as u64;
-            let task =
-                |step| (TaskRef { index: first.task.index + step, ..first.task }, first.state);
-            self.summary.unfinished.extend((0..count.min(NAMED - named)).map(task));
+        let (since, _) = self.take_history(first);
+        let task = |step| TaskRef { index: first.task.index + step, ..first.task };
+        let Some(partitions) = &mut self.partitions else {
+            return self.summary.count_dropped(first, count);
+        };
+        if !partitions.has_records(first.task.source) {
+            partitions.tallies[0].tasks += count;
+            return self.summary.count_dropped(first, count);
+        }
+        for task in (0..count).map(task) {
+            let (partition, is_measured, recorded) = partitions.find(task);
+            if first.state == State::Stuck && first.assign.is_nan() {
+                partition.stuck_since.push(since);
+            }
+            if is_measured {
+                partition.add(None, recorded);
+                self.summary.count_dropped(&Timeline { task, ..*first }, 1);
+            } else {
+                self.summary.unmeasured.count(first.state, 1);
+            }
         }
     }
 
@@ -177,16 +213,8 @@ impl Ledger {
     pub fn arrived(&mut self, transfer: &Transfer) {
         self.summary.events += 1;
         self.summary.traffic.add(transfer.src, transfer.dst, transfer.bytes);
-        if transfer.src == transfer.dst {
-            return;
-        }
-        for end in [transfer.src, transfer.dst] {
-            if let Endpoint::Host(host) = end
-                && let Some(billing) = &mut self.billing
-            {
-                let cost = billing.charge(&self.layout, host, 0.0, transfer.bytes);
-                self.charge(transfer.user, cost);
-            }
+        if transfer.src != transfer.dst {
+            self.meter_transfer(transfer);
         }
     }
 
@@ -199,26 +227,23 @@ impl Ledger {
         }
     }
 
-    #[inline]
-    fn charge(&mut self, user: UserId, cost: f64) {
-        *self.summary.users[user.index()].cost.get_or_insert(0.0) += cost;
-    }
-
     /// The totals of a run that `used_chance` or not.
-    pub fn close(self, used_chance: bool) -> Summary {
+    pub fn close(mut self, used_chance: bool) -> Summary {
+        let (summary, window) = (&mut self.summary, self.window);
+        let whole = Tally::sum(summary.users.iter().chain([&summary.unmeasured])).span();
+        summary.span = whole.map(|(first, last)| (window.clamp(first), window.clamp(last)));
+        summary.is_cut = summary.span != whole;
+        self.read_meters();
         let mut summary = Summary { used_chance, ..self.summary };
-        if let Some(energy) = self.energy {
-            let span = Tally::sum(&summary.users).span().unwrap_or_default();
-            summary.host_energy = energy.by_host(&self.layout, span);
-            let shares = energy.by_user(&summary.host_energy, summary.users.len());
-            for (user, share) in summary.users.iter_mut().zip(shares) {
-                user.energy = Some(share);
-            }
-        }
-        if let Some(billing) = self.billing {
-            summary.host_cost = billing.costs().to_vec();
-        }
         summary.all = Tally::sum(&summary.users);
+        summary.utilisation = summary.utilisation_of_all();
+        summary.partitions = self.partitions.map(|all| all.tallies).unwrap_or_default();
+        let (first, last) = summary.span.unwrap_or_default();
+        for partition in &mut summary.partitions {
+            let stuck =
+                partition.stuck_since.iter().map(|since| (last - since.max(first)).max(0.0));
+            partition.queued += stuck.sum::<f64>();
+        }
         summary
     }
 }

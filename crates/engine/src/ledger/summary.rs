@@ -1,29 +1,49 @@
 //! The totals of a run.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use makespan_model::{Directory, Endpoint, HostId, State, Tally, TaskRef, Totals, Waits, host_id};
+use makespan_model::{
+    Directory, Endpoint, HostId, Platform, Progress, State, Tally, TaskRef, Timeline, Totals,
+    Utilisation, Waits, host_id,
+};
 use makespan_network::{LinkId, Traffic};
+
+use super::PartitionTally;
+
+/// How many rejected tasks, and how many stuck ones, a summary names.
+const NAMED: u64 = 8;
 
 /// The totals of a run.
 #[derive(Clone, Debug)]
 pub struct Summary {
-    /// Over all tasks.
+    /// Over all measured tasks, with the computing, energy and cost of the others too.
     pub all: Tally,
     /// For each user.
     pub users: Vec<Tally>,
+    /// Over the tasks that only hold resources.
+    pub unmeasured: Tally,
+    /// The nameless partition, those of the platform, and the others that tasks name; none at all
+    /// if the platform has none and no task has a record.
+    pub partitions: Vec<PartitionTally>,
     /// For each user; none at all if they were not wanted.
     pub(super) waits: Vec<Waits>,
     /// For each host.
     pub hosts: Vec<HostUse>,
+    /// For each host; none at all if no host has GPUs and no log limits the span.
+    pub(super) covered: Vec<CoveredUse>,
     /// The joules of each host, or none at all if no host has a power curve.
     pub host_energy: Vec<f64>,
     /// What was paid for each host, or none at all if no host has a price.
     pub host_cost: Vec<f64>,
     /// The host of each VM, if it fits anywhere.
     pub vm_hosts: Vec<Option<HostId>>,
-    /// The cores of all hosts.
-    pub cores: u64,
+    pub(super) platform: Arc<Platform>,
+    /// From when until when utilisation, energy and cost are measured, counted from the origin.
+    pub span: Option<(f64, f64)>,
+    /// Whether that is only the part of the run that its logs cover.
+    pub is_cut: bool,
+    pub(super) utilisation: Utilisation,
     /// How many events a trace of the run holds.
     pub events: u64,
     /// How often a host went down.
@@ -44,17 +64,93 @@ impl Summary {
 
     /// The same for the tasks of some users.
     pub fn totals_of(&self, users: Range<usize>) -> Totals<'_> {
-        let core_seconds = self.all.makespan().map_or(0.0, |span| self.cores as f64 * span);
-        Totals::new(
-            &self.users[users.clone()],
-            self.waits.get(users).unwrap_or_default(),
-            core_seconds,
-        )
+        let waits = self.waits.get(users.clone()).unwrap_or_default();
+        Totals::new(&self.users[users], waits, self.utilisation)
     }
 
-    /// The share of the hosts' core-seconds that went into computing, over the makespan.
+    /// The length of the [`span`](Self::span), unless it has none.
+    pub fn span_seconds(&self) -> Option<f64> {
+        self.span.map(|(first, last)| last - first).filter(|&seconds| seconds > 0.0)
+    }
+
+    /// The share of the hosts' core-seconds that went into computing, over the span.
     pub fn utilisation(&self) -> Option<f64> {
-        self.totals().utilisation()
+        self.utilisation.cores
+    }
+
+    /// The utilisation of the hosts with these indices.
+    pub fn utilisation_of(&self, hosts: &[Range<usize>]) -> Utilisation {
+        let each = || hosts.iter().cloned().flatten();
+        let (cores, gpus) = if self.covered.is_empty() {
+            (each().map(|host| self.hosts[host].busy).sum(), 0.0)
+        } else {
+            let used = || each().map(|host| self.covered[host]);
+            (used().map(|used| used.cores).sum(), used().map(|used| used.gpus).sum())
+        };
+        self.shares(CoveredUse { cores, gpus }, hosts)
+    }
+
+    pub(super) fn utilisation_of_all(&self) -> Utilisation {
+        let hosts = 0..self.hosts.len();
+        if self.covered.is_empty() {
+            self.shares(CoveredUse { cores: self.all.busy, gpus: 0.0 }, &[hosts])
+        } else {
+            self.utilisation_of(&[hosts])
+        }
+    }
+
+    fn shares(&self, used: CoveredUse, hosts: &[Range<usize>]) -> Utilisation {
+        let (mut cores, mut gpus, mut first) = (0.0, 0.0, 0);
+        for group in &self.platform.hosts {
+            let end = first + group.naming.members();
+            let within = |hosts: &Range<usize>| (hosts.start.max(first)..hosts.end.min(end)).len();
+            let members = hosts.iter().map(within).sum::<usize>() as f64;
+            cores += members * f64::from(group.capacity.cores());
+            gpus += members * f64::from(group.capacity.resources.gpus());
+            first = end;
+        }
+        let share = |used: f64, units: f64| {
+            self.span_seconds().filter(|_| units > 0.0).map(|span| used / (units * span))
+        };
+        Utilisation { cores: share(used.cores, cores), gpus: share(used.gpus, gpus) }
+    }
+
+    /// Adds an attempt at a measured task, as [`Tally::record`] does.
+    #[inline(always)]
+    pub(super) fn record(
+        &mut self,
+        timeline: &Timeline,
+        busy: f64,
+        again: bool,
+        earlier: Progress,
+    ) -> Option<f64> {
+        let user = timeline.user.index();
+        let wait = self.users[user].record(timeline, busy, again, earlier)?;
+        if let Some(waits) = self.waits.get_mut(user) {
+            waits.add(wait);
+        }
+        Some(wait)
+    }
+
+    /// Adds an attempt at another task, of which its user gets only the computing.
+    pub(super) fn record_unmeasured(&mut self, timeline: &Timeline, busy: f64, again: bool) {
+        self.unmeasured.record(timeline, busy, again, Progress::default());
+        let user = &mut self.users[timeline.user.index()];
+        user.busy += busy;
+        if !matches!(timeline.state, State::Done | State::Suspended) {
+            user.wasted += busy;
+        }
+    }
+
+    /// Adds `count` measured tasks, from `first` on, that will never run or never finish.
+    pub(super) fn count_dropped(&mut self, first: &Timeline, count: u64) {
+        self.users[first.user.index()].count(first.state, count);
+        if first.state != State::Failed {
+            let named = self.unfinished.iter().filter(|(_, state)| *state == first.state).count();
+            let task =
+                |step| (TaskRef { index: first.task.index + step, ..first.task }, first.state);
+            self.unfinished.extend((0..count.min(NAMED - named as u64)).map(task));
+        }
     }
 
     /// Jain's index of how well the users are served: 1 if all are served alike.
@@ -106,4 +202,11 @@ pub struct HostUse {
     pub busy: f64,
     pub(super) input: f64,
     pub(super) output: f64,
+}
+
+/// The seconds of cores and of GPUs that went into computing within the span.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct CoveredUse {
+    pub(super) cores: f64,
+    pub(super) gpus: f64,
 }

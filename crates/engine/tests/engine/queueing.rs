@@ -18,9 +18,11 @@ fn check_response(hosts: &str, rate: f64, work: &str, expected: f64) {
         workload.interarrival = {{ law = 'exponential', mean = {} }}",
         1.0 / rate
     );
-    let summary = summarise(&setup(&text), "fcfs");
+    let setup = setup(&text);
+    let summary = summarise(&setup, "fcfs");
     assert_close(summary.all.mean_response().unwrap(), expected, 0.04, "response");
-    assert_close(summary.utilisation().unwrap(), rate / summary.cores as f64, 0.02, "utilisation");
+    let cores: f64 = setup.platform.each_host().map(|host| f64::from(host.capacity.cores())).sum();
+    assert_close(summary.utilisation().unwrap(), rate / cores, 0.02, "utilisation");
 }
 
 #[test]

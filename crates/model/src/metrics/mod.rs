@@ -4,7 +4,7 @@
 mod tally;
 mod waits;
 
-pub use tally::Tally;
+pub use tally::{Progress, Tally};
 pub use waits::Waits;
 
 /// What metrics are read from: the sums over the tasks of some users of a run, or of all.
@@ -14,19 +14,23 @@ pub struct Totals<'a> {
     pub tally: Tally,
     users: &'a [Tally],
     waits: &'a [Waits],
-    /// The cores of all hosts, times the makespan of the whole run.
-    core_seconds: f64,
+    /// That of the whole run.
+    utilisation: Utilisation,
+}
+
+/// The shares of some hosts' time that went into computing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Utilisation {
+    /// That of their cores, unless no time passed.
+    pub cores: Option<f64>,
+    /// That of their GPUs, if they have any.
+    pub gpus: Option<f64>,
 }
 
 impl<'a> Totals<'a> {
-    /// Those of `users` with their `waits`, in a run whose hosts had so many `core_seconds`.
-    pub fn new(users: &'a [Tally], waits: &'a [Waits], core_seconds: f64) -> Self {
-        Self { tally: Tally::sum(users), users, waits, core_seconds }
-    }
-
-    /// The share of the hosts' core-seconds that went into computing.
-    pub fn utilisation(&self) -> Option<f64> {
-        (self.core_seconds > 0.0).then(|| self.tally.busy / self.core_seconds)
+    /// Those of `users` with their `waits`, in a run of that `utilisation`.
+    pub fn new(users: &'a [Tally], waits: &'a [Waits], utilisation: Utilisation) -> Self {
+        Self { tally: Tally::sum(users), users, waits, utilisation }
     }
 
     /// Jain's index of how well the users are served: 1 if all are served alike.
@@ -38,12 +42,12 @@ impl<'a> Totals<'a> {
 
     /// The least wait that `percent` of the tasks do not exceed.
     pub fn wait_percentile(&self, percent: u64) -> Option<f64> {
-        waits::quantiles(self.waits, std::iter::once(percent), 100).pop()
+        Waits::quantiles(self.waits, [percent], 100).pop()
     }
 
     /// The waits at so many even `steps` from the least to the greatest, both included.
     pub fn wait_quantiles(&self, steps: usize) -> Vec<f64> {
-        waits::quantiles(self.waits, 0..=steps as u64, steps as u64)
+        Waits::quantiles(self.waits, 0..=steps as u64, steps as u64)
     }
 }
 
@@ -78,6 +82,8 @@ pub enum HostKey {
     Power,
     /// `price`.
     Price,
+    /// `gpus`.
+    Gpus,
 }
 
 impl HostKey {
@@ -86,6 +92,7 @@ impl HostKey {
         match self {
             Self::Power => "power",
             Self::Price => "price",
+            Self::Gpus => "gpus",
         }
     }
 }
@@ -103,13 +110,17 @@ pub const METRICS: &[Metric] = &[
     Metric::new("mean_bounded_slowdown", "bounded slowdown", "")
         .defined("the mean of max(1, response / max(run, 10 s))", |totals| totals.tally.mean_bounded_slowdown()),
     Metric::new("utilisation", "utilisation", "").better_when_more().of_the_run()
-        .defined("busy / (the cores of all hosts × makespan)", |totals| totals.utilisation()),
+        .defined("busy / (the cores of all hosts × span)", |totals| totals.utilisation.cores),
+    Metric::new("gpu_utilisation", "GPU utilisation", "").better_when_more().of_the_run().needing(HostKey::Gpus)
+        .defined("Σ GPUs asked for × seconds of computing / (the GPUs of all hosts × span)", |totals| totals.utilisation.gpus),
     Metric::new("fairness", "fairness", "").better_when_more().of_the_run()
         .defined("Jain's index (Σx)² / (n Σx²) of the n users' service x", |totals| totals.fairness()),
     Metric::new("energy", "energy", "J").needing(HostKey::Power)
         .defined("the joules that the hosts drew", |totals| totals.tally.energy),
     Metric::new("cost", "cost", "").needing(HostKey::Price)
         .defined("what was paid for cores and bytes", |totals| totals.tally.cost),
+    Metric::new("preemptions", "preemptions", "")
+        .defined("the attempts that a policy stopped", |totals| Some(totals.tally.preemptions as f64)),
     Metric::UNFINISHED,
 ];
 

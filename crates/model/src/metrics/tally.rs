@@ -5,21 +5,50 @@ use crate::{State, Timeline};
 /// A task shorter than this many seconds counts as this long in its bounded slowdown.
 const SLOWDOWN_BOUND: f64 = 10.0;
 
+/// What a task has kept of its suspended attempts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Progress {
+    /// The seconds for which they held cores.
+    pub held: f64,
+    /// Those without the time lost to time-sharing.
+    pub run_time: f64,
+}
+
+impl Progress {
+    /// Adds an attempt, if it was suspended.
+    pub fn add(&mut self, timeline: &Timeline) {
+        if timeline.state == State::Suspended {
+            self.held += timeline.finish - timeline.assign;
+            self.run_time += timeline.finish - timeline.assign - timeline.delay;
+        }
+    }
+
+    /// The wait of the task whose last attempt this is.
+    #[inline(always)]
+    pub fn wait(self, last: &Timeline) -> f64 {
+        last.assign - last.submit - self.held
+    }
+}
+
 /// Counts and sums over some tasks. Means are over those that ran to an end: done or killed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
     /// The tasks that are done.
     pub done: u64,
-    /// The tasks that outlasted their estimates.
+    /// The tasks that outlasted their estimates, or were cancelled.
     pub killed: u64,
+    /// Those of them that a policy preempted for good.
+    pub cancelled: u64,
     /// The tasks that failed.
     pub failed: u64,
     /// The tasks that fit nowhere.
     pub rejected: u64,
     /// The tasks that could not go on.
     pub stuck: u64,
-    /// The attempts after the first.
+    /// The attempts that began afresh after another.
     pub retries: u64,
+    /// The attempts that a policy stopped.
+    pub preemptions: u64,
     /// Core-seconds of computing.
     pub busy: f64,
     /// Those of attempts that were killed or lost.
@@ -119,28 +148,40 @@ impl Tally {
     /// Adds an attempt that computed for `busy` core-seconds, and is followed by another or not.
     /// Gives the task's wait if it counts in the means.
     #[inline(always)]
-    pub fn record(&mut self, timeline: &Timeline, busy: f64, again: bool) -> Option<f64> {
+    pub fn record(
+        &mut self,
+        timeline: &Timeline,
+        busy: f64,
+        again: bool,
+        earlier: Progress,
+    ) -> Option<f64> {
         let &Timeline { submit, assign, finish, delay, state, .. } = timeline;
         self.cover(submit, finish);
         self.busy += busy;
         if state != State::Done {
-            self.wasted += busy;
-            self.retries += u64::from(again);
+            self.preemptions += u64::from(matches!(state, State::Suspended | State::Preempted));
+            self.cancelled += u64::from(state == State::Preempted && !again);
+            if state != State::Suspended {
+                self.wasted += busy;
+                self.retries += u64::from(again);
+            }
             if again {
                 return None;
             }
         }
         self.count(state, 1);
-        if state != State::Failed {
-            let (wait, response) = (assign - submit, finish - submit);
-            self.wait += wait;
-            self.max_wait = larger(self.max_wait, wait);
-            self.response += response;
-            self.run_time += finish - assign - delay;
-            let bounded = larger(finish - assign - delay, SLOWDOWN_BOUND);
-            self.slowdown += if response > bounded { response / bounded } else { 1.0 };
+        if state == State::Failed {
+            return None;
         }
-        (state != State::Failed).then_some(assign - submit)
+        let (wait, response) = (earlier.wait(timeline), finish - submit);
+        let run_time = finish - (assign - earlier.run_time) - delay;
+        self.wait += wait;
+        self.max_wait = larger(self.max_wait, wait);
+        self.response += response;
+        self.run_time += run_time;
+        let bounded = larger(run_time, SLOWDOWN_BOUND);
+        self.slowdown += if response > bounded { response / bounded } else { 1.0 };
+        Some(wait)
     }
 
     #[inline]
@@ -159,6 +200,8 @@ impl Tally {
             Self {
                 done: sum.done + part.done,
                 killed: sum.killed + part.killed,
+                cancelled: sum.cancelled + part.cancelled,
+                preemptions: sum.preemptions + part.preemptions,
                 failed: sum.failed + part.failed,
                 rejected: sum.rejected + part.rejected,
                 stuck: sum.stuck + part.stuck,

@@ -47,37 +47,41 @@ impl Waits {
         self.bins.resize(self.bins.len().max(exponent + 1), None);
         self.bins[exponent].insert(Box::new([Bin::default(); BINS]))
     }
-}
 
-/// For each of `steps`, which must rise, the least wait that `step / out_of` of the tasks of these
-/// users do not exceed. There are none without tasks.
-pub(super) fn quantiles(
-    users: &[Waits],
-    steps: impl Iterator<Item = u64>,
-    out_of: u64,
-) -> Vec<f64> {
-    let mut exact: Vec<f64> = users.iter().flat_map(|user| &user.exact).copied().collect();
-    let bins =
-        users.iter().flat_map(|user| user.bins.iter().flatten()).flat_map(|bins| bins.iter());
-    let mut bins: Vec<&Bin> = bins.filter(|bin| bin.count > 0).collect();
-    // Waits are not negative, so their bits sort as they do.
-    exact.sort_unstable_by_key(|wait| wait.to_bits());
-    bins.sort_by_key(|bin| bin.longest.to_bits());
-    let tasks = exact.len() as u64 + bins.iter().map(|bin| bin.count).sum::<u64>();
+    /// For each of `steps`, which must rise, the least wait that `step / out_of` of the tasks of these
+    /// `parts` do not exceed. There are none without tasks.
+    pub fn quantiles<'a>(
+        parts: impl IntoIterator<Item = &'a Self> + Clone,
+        steps: impl IntoIterator<Item = u64>,
+        out_of: u64,
+    ) -> Vec<f64> {
+        let mut exact: Vec<f64> =
+            parts.clone().into_iter().flat_map(|part| &part.exact).copied().collect();
+        let bins = parts
+            .into_iter()
+            .flat_map(|part| part.bins.iter().flatten())
+            .flat_map(|bins| bins.iter());
+        let mut bins: Vec<&Bin> = bins.filter(|bin| bin.count > 0).collect();
+        // Waits are not negative, so their bits sort as they do.
+        exact.sort_unstable_by_key(|wait| wait.to_bits());
+        bins.sort_by_key(|bin| bin.longest.to_bits());
+        let tasks = exact.len() as u64 + bins.iter().map(|bin| bin.count).sum::<u64>();
 
-    let (mut exact, mut bins) = (exact.into_iter().peekable(), bins.into_iter().peekable());
-    let (mut passed, mut latest) = (0, 0.0);
-    let quantile = |step: u64| {
-        let rank = (u128::from(tasks) * u128::from(step)).div_ceil(out_of.into()).max(1) as u64;
-        while passed < rank {
-            let is_next = |bin: &&Bin| exact.peek().is_none_or(|&wait| bin.longest < wait);
-            let next = bins.next_if(is_next).copied();
-            let next = next.or_else(|| exact.next().map(|longest| Bin { count: 1, longest }))?;
-            (passed, latest) = (passed + next.count, next.longest);
-        }
-        Some(latest)
-    };
-    steps.map_while(quantile).collect()
+        let (mut exact, mut bins) = (exact.into_iter().peekable(), bins.into_iter().peekable());
+        let (mut passed, mut latest) = (0, 0.0);
+        let quantile = |step: u64| {
+            let rank = (u128::from(tasks) * u128::from(step)).div_ceil(out_of.into()).max(1) as u64;
+            while passed < rank {
+                let is_next = |bin: &&Bin| exact.peek().is_none_or(|&wait| bin.longest < wait);
+                let next = bins.next_if(is_next).copied();
+                let next =
+                    next.or_else(|| exact.next().map(|longest| Bin { count: 1, longest }))?;
+                (passed, latest) = (passed + next.count, next.longest);
+            }
+            Some(latest)
+        };
+        steps.into_iter().map_while(quantile).collect()
+    }
 }
 
 #[cfg(test)]
@@ -92,7 +96,7 @@ mod tests {
             let mut users = [Waits::default(), Waits::default()];
             waits.iter().enumerate().for_each(|(task, &wait)| users[task % 2].add(wait));
             waits.sort_by(f64::total_cmp);
-            let found = quantiles(&users, 0..=100, 100);
+            let found = Waits::quantiles(&users, 0..=100, 100);
             assert_eq!(found.len(), 101);
             for (percent, found) in found.into_iter().enumerate() {
                 let expected = waits[(count * percent).div_ceil(100).max(1) - 1];
@@ -102,6 +106,6 @@ mod tests {
                 );
             }
         }
-        assert_eq!(quantiles(&[Waits::default()], 0..=100, 100), []);
+        assert_eq!(Waits::quantiles(&[Waits::default()], 0..=100, 100), []);
     }
 }

@@ -14,10 +14,10 @@ const OF_A_RUN: &[&str] = &["makespan", "last_finish", "events", "utilisation", 
 const OF_TASKS: &[&str] = &[
     "tasks", "done", "unfinished", "killed", "failed", "rejected", "stuck", "retries",
     "mean_wait", "max_wait", "mean_response", "mean_bounded_slowdown",
-    "core_seconds", "wasted_core_seconds", "energy", "cost",
+    "core_seconds", "wasted_core_seconds", "energy", "cost", "p95_wait",
 ];
 
-type Figure = (Cow<'static, str>, Option<Number>);
+pub(super) type Figure = (Cow<'static, str>, Option<Number>);
 
 /// The numbers of a run or of one user, in the order of the JSON. An undefined one is `None`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,6 +29,8 @@ impl Figures {
             amount("last_finish", summary.all.last_finish()),
             count("events", summary.events),
             count("outages", summary.outages),
+            count("unmeasured", summary.unmeasured.tasks()),
+            amount("span", summary.span.map(|(first, last)| last - first)),
         ];
         Self::new(own, &summary.totals(), METRICS.iter(), OF_A_RUN)
     }
@@ -54,6 +56,7 @@ impl Figures {
             count("rejected", tally.rejected),
             count("stuck", tally.stuck),
             count("retries", tally.retries),
+            count("preemptions", tally.preemptions),
             amount("core_seconds", Some(tally.busy)),
             amount("wasted_core_seconds", Some(tally.wasted)),
         ]);
@@ -80,11 +83,11 @@ impl Figures {
     }
 }
 
-fn count(key: &'static str, count: u64) -> Figure {
+pub(super) fn count(key: &'static str, count: u64) -> Figure {
     (key.into(), Some(count.into()))
 }
 
-fn amount(key: &'static str, amount: Option<f64>) -> Figure {
+pub(super) fn amount(key: &'static str, amount: Option<f64>) -> Figure {
     (key.into(), amount.and_then(Number::from_f64))
 }
 

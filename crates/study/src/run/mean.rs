@@ -2,7 +2,9 @@
 
 use serde_json::Number;
 
-use super::{Bottleneck, Figures, HostGroupResult, RunResult, UserResult, VmPlacement};
+use super::{
+    Bottleneck, Figures, HostGroupResult, PartitionResult, RunResult, UserResult, VmPlacement,
+};
 use crate::Caveat;
 use crate::ranking::mean;
 
@@ -22,6 +24,11 @@ impl RunResult {
             bounds: first.bounds,
             users: each_entry(runs, |run| &run.users, mean_user),
             hosts: each_entry(runs, |run| &run.hosts, mean_hosts),
+            partitions: each_entry(runs, |run| &run.partitions, mean_partition),
+            recorded_waits: first
+                .recorded_waits
+                .as_ref()
+                .map(|_| mean_figures(runs.iter().filter_map(|run| run.recorded_waits.as_ref()))),
             vms: each_entry(runs, |run| &run.vms, common_placement),
             inputs: first.inputs.clone(),
             caveats: caveats(runs),
@@ -69,6 +76,11 @@ fn mean_bottleneck(runs: &[&RunResult]) -> Option<Bottleneck> {
 fn mean_user(all: &[&UserResult]) -> UserResult {
     let figures = mean_figures(all.iter().map(|user| &user.figures));
     UserResult { name: all[0].name.clone(), figures }
+}
+
+fn mean_partition(all: &[&PartitionResult]) -> PartitionResult {
+    let figures = mean_figures(all.iter().map(|partition| &partition.figures));
+    PartitionResult { name: all[0].name.clone(), figures }
 }
 
 fn mean_hosts(all: &[&HostGroupResult]) -> HostGroupResult {

@@ -2,6 +2,7 @@
 
 mod figures;
 mod mean;
+mod partitions;
 mod result;
 mod timeline;
 
@@ -15,6 +16,7 @@ use serde::{Serialize, Serializer};
 use crate::words::{counted, sample};
 use crate::{Error, Runner};
 pub use figures::Figures;
+pub use partitions::PartitionResult;
 pub use result::{
     Bottleneck, HostGroupResult, InputSummary, LowerBounds, RunResult, UserResult, VmPlacement,
 };

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Figures;
+use super::partitions::{PartitionResult, partitions, recorded_waits};
 use crate::{Caveat, bounds_of};
 
 /// The result of a run. It can be read back from the JSON of any release: what that lacks is empty.
@@ -28,6 +29,10 @@ pub struct RunResult {
     pub users: Vec<UserResult>,
     /// One entry for each of `[[hosts]]`, since single hosts may be millions.
     pub hosts: Vec<HostGroupResult>,
+    /// Those of the platform, and then the others that tasks name.
+    pub partitions: Vec<PartitionResult>,
+    /// Simulated waits against those that the input records, if it records any.
+    pub recorded_waits: Option<Figures>,
     /// Where each VM was placed.
     pub vms: Vec<VmPlacement>,
     /// What the data files said that their tasks do not.
@@ -82,7 +87,7 @@ pub struct HostGroupResult {
     pub name: String,
     /// Its hosts.
     pub count: usize,
-    /// The share of their core-seconds that went into computing, over the makespan.
+    /// The share of their core-seconds that went into computing, over the span.
     pub utilisation: Option<f64>,
     /// Joules, if any host has a power curve.
     pub energy: Option<f64>,
@@ -137,6 +142,8 @@ impl RunResult {
             bounds: lower_bounds(setup),
             users: setup.user_names().into_iter().enumerate().map(user).collect(),
             hosts: host_groups(setup, summary),
+            partitions: partitions(setup, summary),
+            recorded_waits: recorded_waits(summary),
             vms: (nodes.hosts()..).zip(&summary.vm_hosts).map(vm).collect(),
             inputs: setup.users.iter().filter_map(input).collect(),
             caveats: Caveat::of_run(scenario, summary),
@@ -154,13 +161,10 @@ fn host_groups(setup: &Setup, summary: &Summary) -> Vec<HostGroupResult> {
             let values = of_hosts.get(hosts.clone()).filter(|_| !of_hosts.is_empty())?;
             Some(values.iter().fold(0.0, |sum, value| sum + value))
         };
-        let busy: f64 = summary.hosts[hosts.clone()].iter().map(|host| host.busy).sum();
-        let cores = hosts.len() as f64 * f64::from(group.capacity.cores());
-        let utilisation = summary.all.makespan().map(|span| busy / (cores * span));
         results.push(HostGroupResult {
             name: group.naming.name.clone(),
             count: hosts.len(),
-            utilisation: utilisation.filter(|share| share.is_finite()),
+            utilisation: summary.utilisation_of(std::slice::from_ref(&hosts)).cores,
             energy: total(&summary.host_energy),
             cost: total(&summary.host_cost),
         });

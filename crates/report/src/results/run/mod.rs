@@ -55,12 +55,11 @@ fn write_hosts(
     nodes: &Directory,
     summary: &Summary,
 ) -> Result<(), WriteError> {
-    let span = summary.all.makespan().filter(|&span| span > 0.0);
     let header = ["host", "cores", "attempts", "core_seconds", "utilisation", "energy", "cost"];
     let mut hosts = folder.sheet("hosts.csv", header)?;
     for (index, (group, used)) in setup.platform.each_host().zip(&summary.hosts).enumerate() {
         let (name, cores) = (nodes.name(node_id(index)), group.capacity.cores());
-        let utilisation = span.map(|span| used.busy / (f64::from(cores) * span));
+        let utilisation = summary.utilisation_of(std::slice::from_ref(&(index..index + 1))).cores;
         let (energy, cost) = (summary.host_energy.get(index), summary.host_cost.get(index));
         hosts.row((cell(&name), cores, used.attempts, used.busy, utilisation, energy, cost));
     }

@@ -71,7 +71,7 @@ fn shown_metrics(result: &RunResult) -> impl Iterator<Item = &'static Metric> {
     METRICS.iter().filter(|metric| {
         let value = result.figures.get(metric.key);
         match metric.key {
-            "unfinished" => value != Some(0.0),
+            "unfinished" | "preemptions" => value != Some(0.0),
             "fairness" => result.users.len() > 1,
             _ => metric.needs.is_none() || value.is_some(),
         }
@@ -80,7 +80,7 @@ fn shown_metrics(result: &RunResult) -> impl Iterator<Item = &'static Metric> {
 
 fn metric_text(metric: &Metric, value: Option<f64>) -> String {
     match (metric.key, metric.unit, value) {
-        ("utilisation", ..) => percent(value),
+        ("utilisation" | "gpu_utilisation", ..) => percent(value),
         (_, "s", _) => duration(value),
         (_, "J", Some(joules)) => {
             format!("{} ({})", quantity(joules, "J"), quantity(joules / JOULES_PER_KWH, "kWh"))

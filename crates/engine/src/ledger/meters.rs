@@ -1,0 +1,93 @@
+//! Energy and cost. The meters are told every time as the nearest within the window, so they count
+//! only what happens there.
+
+use makespan_host::Energy;
+use makespan_model::{Endpoint, Part, TaskRef, Timeline, Transfer, UserId};
+
+use super::Ledger;
+
+impl Ledger {
+    /// Whether it has to be told when a task is [`assigned`](Self::assigned).
+    #[inline]
+    pub(crate) fn follows_assignments(&self) -> bool {
+        self.billing.is_some()
+    }
+
+    /// Whether it has to be told of [`computing`](Self::computing).
+    #[inline]
+    pub(crate) fn follows_load(&self) -> bool {
+        self.energy.as_ref().is_some_and(Energy::follows_load)
+    }
+
+    /// A task takes its cores.
+    #[inline]
+    pub fn assigned(&mut self, time: f64, task: TaskRef, parts: &[Part]) {
+        if let Some(billing) = &mut self.billing {
+            parts
+                .iter()
+                .for_each(|&part| billing.take(&self.layout, self.window.clamp(time), task, part));
+        }
+    }
+
+    /// A task begins to compute, or else stops. `time` may lie ahead as in [`Energy::computing`].
+    #[inline]
+    pub fn computing(&mut self, time: f64, parts: &[Part], begins: bool) {
+        if let Some(energy) = self.energy.as_mut().filter(|energy| energy.follows_load()) {
+            parts.iter().for_each(|&part| {
+                energy.computing(&self.layout, self.window.clamp(time), part, begins)
+            });
+        }
+    }
+
+    /// Adds an attempt that computed for `seconds` of the window. Its `bytes` went to and from its
+    /// first part.
+    #[inline]
+    pub(super) fn meter(&mut self, timeline: &Timeline, parts: &[Part], seconds: f64, bytes: f64) {
+        let finish = self.window.clamp(timeline.finish);
+        for &part in parts {
+            let Some(energy) = &mut self.energy else { break };
+            let (host, relative_speed) = self.layout.host_of(part.node);
+            let busy = seconds * f64::from(part.cores) * relative_speed;
+            energy.finished(&self.layout, finish, host, timeline.user, busy);
+        }
+        let mut bytes = if finish == timeline.finish { bytes } else { 0.0 };
+        for &part in parts {
+            let Some(billing) = &mut self.billing else { break };
+            let paid = Timeline { assign: self.window.clamp(timeline.assign), finish, ..*timeline };
+            let cost = billing.release(&self.layout, &paid, part, std::mem::take(&mut bytes));
+            self.charge(timeline.user, cost);
+        }
+    }
+
+    /// Charges both ends of a transfer that has crossed the network.
+    pub(super) fn meter_transfer(&mut self, transfer: &Transfer) {
+        for end in [transfer.src, transfer.dst] {
+            if let Endpoint::Host(host) = end
+                && let Some(billing) = &mut self.billing
+            {
+                let cost = billing.charge(&self.layout, host, 0.0, transfer.bytes);
+                self.charge(transfer.user, cost);
+            }
+        }
+    }
+
+    #[inline]
+    fn charge(&mut self, user: UserId, cost: f64) {
+        *self.summary.users[user.index()].cost.get_or_insert(0.0) += cost;
+    }
+
+    /// Gives the hosts and users their totals, once the span is known.
+    pub(super) fn read_meters(&mut self) {
+        let summary = &mut self.summary;
+        if let Some(energy) = &self.energy {
+            summary.host_energy = energy.by_host(&self.layout, summary.span.unwrap_or_default());
+            let shares = energy.by_user(&summary.host_energy, summary.users.len());
+            for (user, share) in summary.users.iter_mut().zip(shares) {
+                user.energy = Some(share);
+            }
+        }
+        if let Some(billing) = &self.billing {
+            summary.host_cost = billing.costs().to_vec();
+        }
+    }
+}
