@@ -77,9 +77,11 @@ mod sweep;
 mod torus;
 
 pub use makespan_broker::{
-    Decision, Job, JobId, JobKind, NodeChoice, NodeId, NodeView, Order, Parameter, Params, Policy,
-    Refused, Resources, RunId, Running, Scheduler, StandingOrder, TaskId, Ties, Trait, UserId,
-    instant_end,
+    Account, Accounting, Allotment, Association, Component, Constraints, Decision, Demand, HostSet,
+    Job, JobId, JobKind, NO_LIMIT, NodeChoice, NodeId, NodeView, Order, Parameter, Params,
+    Partition, Policy, PreemptMode, Preemption, Qos, Refused, Reservation, Resources, RunId,
+    Running, Scheduler, Split, StandingOrder, TaskId, Throttle, Ticket, Ties, Trait, TresWeights,
+    UsageLimit, UserId, instant_end,
 };
 pub use makespan_fit::ModelKind;
 pub use makespan_model::State;

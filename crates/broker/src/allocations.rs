@@ -2,8 +2,11 @@
 
 use std::ops::{Index, IndexMut};
 
-use makespan_model::{Part, State, Task, TaskRef, Timeline, UserId};
+use makespan_model::{NodeId, Part, Resources, State, Task, TaskRef, Timeline, UserId};
 use slab::Slab;
+
+use crate::allotment::Holding;
+use crate::{Job, JobId};
 
 /// Names a task while it holds cores. Once it has been shown as a completion, its id is used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,6 +47,9 @@ pub struct Allocation {
     pub first: Part,
     /// Whether it has to wait for its parents' results before it begins.
     pub awaits_data: bool,
+    /// When it begins to compute; NaN if that follows from its route.
+    pub(crate) start: f64,
+    pub(crate) extent: Extent,
     pub(crate) holds_cores: bool,
     /// Whether a policy queued it on its node.
     pub(crate) was_queued: bool,
@@ -51,7 +57,24 @@ pub struct Allocation {
     pub(crate) arrival: u64,
 }
 
+/// Where the rest of an allocation is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extent {
+    /// There is none: it holds its request on one node.
+    Whole,
+    /// In its parts, each with the share of its request that goes with the cores.
+    Spread,
+    /// In its parts and their amounts.
+    Allotted,
+}
+
 impl Allocation {
+    /// The job that it came from.
+    pub(crate) fn job(&self) -> Job {
+        let Self { task, name, user, attempt, losses, arrival, .. } = *self;
+        Job { id: JobId::listed(name), task, name, user, attempt, losses, count: 1, arrival }
+    }
+
     /// Its timeline, with no time after the assignment.
     #[inline]
     pub fn timeline(&self, state: State) -> Timeline {
@@ -70,6 +93,8 @@ pub struct Allocations {
     all: Slab<Allocation>,
     /// By id, the parts of those that span hosts.
     parts: Vec<Vec<Part>>,
+    /// By id, what those that were allotted hold on each of their parts.
+    amounts: Vec<Vec<Resources>>,
 }
 
 impl Allocations {
@@ -83,6 +108,28 @@ impl Allocations {
             self.parts.resize(id.index() + 1, Vec::new());
         }
         parts.clone_into(&mut self.parts[id.index()]);
+        self[id].extent = Extent::Spread;
+    }
+
+    pub(crate) fn set_holdings(&mut self, id: RunId, holdings: &[Holding]) {
+        self.parts.resize(self.parts.len().max(id.index() + 1), Vec::new());
+        self.amounts.resize(self.parts.len(), Vec::new());
+        let (parts, amounts) = (&mut self.parts[id.index()], &mut self.amounts[id.index()]);
+        parts.clear();
+        parts.extend(holdings.iter().map(Holding::part));
+        amounts.clear();
+        amounts.extend(holdings.iter().map(|holding| holding.resources));
+        self[id].extent = Extent::Allotted;
+    }
+
+    /// What a task holds on each node.
+    #[inline(always)]
+    pub(crate) fn holdings(&self, id: RunId) -> impl Iterator<Item = (NodeId, Resources)> {
+        let (task, parts) = self.task_and_parts(id);
+        let amounts = (self[id].extent == Extent::Allotted).then(|| &self.amounts[id.index()]);
+        parts.iter().enumerate().map(move |(place, part)| {
+            (part.node, amounts.map_or_else(|| task.request.share(part.cores), |all| all[place]))
+        })
     }
 
     #[inline]
@@ -105,8 +152,8 @@ impl Allocations {
     /// What a task asks for, and where it holds cores.
     #[inline(always)]
     pub fn task_and_parts(&self, id: RunId) -> (&Task, &[Part]) {
-        let Allocation { task, first, .. } = &self[id];
-        let is_whole = first.cores == task.request.cores();
+        let Allocation { task, first, extent, .. } = &self[id];
+        let is_whole = *extent == Extent::Whole;
         (task, if is_whole { std::slice::from_ref(first) } else { &self.parts[id.index()] })
     }
 

@@ -4,16 +4,23 @@ use std::cell::RefCell;
 
 use makespan_host::Machines;
 use makespan_kernel::{InvalidTime, Stream};
-use makespan_model::{Batch, HostId, NodeId, Part, Setup, State, Task, TaskRef, Timeline};
+use makespan_model::{
+    Batch, HostId, NodeId, Part, Placement, Setup, State, Task, TaskRef, Timeline,
+};
 use makespan_network::Network;
 use rustc_hash::FxHashMap;
 
+use crate::admission::Admission;
+use crate::allocations::Extent;
 use crate::cluster::Cluster;
+use crate::demand::Demands;
 use crate::graph::Graph;
 use crate::jobs::{Fifo, Jobs};
 use crate::node_queue::NodeQueue;
 use crate::standing::Standing;
-use crate::{Allocations, Decision, EdgeTransfer, Job, JobId, Needs, Refused, Routes, RunId};
+use crate::{
+    Allocations, Decision, EdgeTransfer, Job, JobId, Needs, Preempted, Refused, Routes, RunId,
+};
 
 /// What the broker's caller has to act on, besides the new allocations.
 #[derive(Debug, Default)]
@@ -53,6 +60,12 @@ pub struct Broker {
     /// It carries nothing, and only answers questions about routes.
     pub(crate) network: Network,
     pub(crate) jobs: Jobs,
+    pub(crate) demands: Demands,
+    /// The rule for tasks. Where there are VMs, the scenario's is for those.
+    pub(crate) placement: Placement,
+    /// Whether that rule or a reservation bears on every start.
+    pub(crate) restricts_all: bool,
+    pub(crate) admission: Admission,
     /// By source; none at all if no source has dependencies.
     pub(crate) graphs: Vec<Option<Graph>>,
     pub(crate) queues: FxHashMap<NodeId, NodeQueue>,
@@ -77,6 +90,7 @@ pub struct Broker {
 
     // What comes of this decision.
     pub(crate) started: Vec<RunId>,
+    pub(crate) preempted: Vec<Preempted>,
     pub(crate) messages: Messages,
     /// The first action that was refused.
     pub(crate) breach: Option<Refused>,
@@ -91,14 +105,29 @@ impl Broker {
         if graphs.iter().all(Option::is_none) {
             graphs.clear();
         }
+        let cluster = Cluster::new(machines, &network);
+        let demands = Demands::new(&setup, &cluster);
+        let placement = if cluster.offered.start == 0 {
+            setup.scheduler.placement
+        } else {
+            Placement::FirstFit
+        };
+        let restricts_all =
+            placement != Placement::FirstFit || !setup.platform.reservations.is_empty();
+        let may_hand_over = graphs.is_empty() && demands.is_empty() && !restricts_all;
         Self {
             needs,
             origin,
             now: 0.0,
-            cluster: Cluster::new(machines, &network),
+            cluster,
+            demands,
+            placement,
+            restricts_all,
+            admission: Admission::default(),
+            preempted: Vec::new(),
             network,
             jobs: Jobs::new(&setup),
-            standing: Standing::new(graphs.is_empty()),
+            standing: Standing::new(may_hand_over),
             graphs,
             queues: FxHashMap::default(),
             nodes_to_check: Vec::new(),
@@ -192,20 +221,23 @@ impl Broker {
 
     #[inline(always)]
     fn is_for_policy(&self, name: TaskRef, task: &Task) -> bool {
-        task.on.is_none() && self.cluster.could_run(task) && self.graph(name).is_none()
+        task.on.is_none()
+            && !self.needs_allotment(task)
+            && self.cluster.could_run(task)
+            && self.graph(name).is_none()
     }
 
-    /// Submits a task that is rejected, has dependencies or is pinned.
+    /// Submits a task that may be rejected, pinned or held back.
     fn submit_past_policy(&mut self, id: JobId, name: TaskRef, task: &Task) {
         let Some(job) = self.jobs.unstarted(id) else { return };
-        if !self.cluster.could_run(task) {
-            self.log_arrival(name, "is rejected: it would not fit even if nothing else ran");
-            self.drop_job(&job, State::Rejected);
-            self.conclude(name, State::Rejected);
+        if !self.is_admissible(&job) {
+            self.reject(&job);
         } else if self.graph(name).is_some() {
             self.submit_dependent(&job);
         } else if let Some(node) = task.on {
             self.pin(id, node);
+        } else {
+            self.admit(&job);
         }
     }
 
@@ -251,20 +283,35 @@ impl Broker {
         if !again && !self.graphs.is_empty() {
             self.conclude(self.allocations[id].name, state);
         }
+        if !again && self.allocations[id].task.constraints.is_some() {
+            self.reopen_array(&self.allocations[id].job());
+        }
         again
     }
 
     #[inline(always)]
     pub(crate) fn release(&mut self, id: RunId) {
-        self.allocations[id].holds_cores = false;
-        let request = self.allocations[id].task.request;
-        for &part in self.allocations.parts(id) {
-            self.cluster.release(part.node, request.share(part.cores));
-            if !self.queues.is_empty() {
-                self.nodes_to_check.push(part.node);
-            }
-        }
+        self.give_back(id);
         self.completions.push(id);
+    }
+
+    #[inline(always)]
+    pub(crate) fn give_back(&mut self, id: RunId) {
+        let allocation = &mut self.allocations[id];
+        allocation.holds_cores = false;
+        if allocation.extent == Extent::Whole {
+            self.cluster.release(allocation.first.node, allocation.task.request);
+        } else {
+            self.give_back_parts(id);
+        }
+        if !self.queues.is_empty() {
+            self.nodes_to_check.extend(self.allocations.parts(id).iter().map(|part| part.node));
+        }
+    }
+
+    #[inline(never)]
+    fn give_back_parts(&mut self, id: RunId) {
+        self.allocations.holdings(id).for_each(|(node, held)| self.cluster.release(node, held));
     }
 
     /// When an outage next begins or ends.
@@ -307,6 +354,9 @@ impl Broker {
         self.cancel_handovers(0);
         if self.hosts_changed {
             self.return_displaced();
+        }
+        if self.admission.is_due() {
+            self.admit_due();
         }
         if !self.nodes_to_check.is_empty() {
             self.dispatch();

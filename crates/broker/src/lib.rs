@@ -7,28 +7,41 @@
 //! The library exports the types that a policy sees, with all their public methods. What only the
 //! engine needs of them is a free function.
 
+mod admission;
 mod allocations;
+mod allotment;
 mod broker;
 mod cluster;
 mod decision;
+mod demand;
 mod dependencies;
 mod graph;
 mod jobs;
 mod node_queue;
+mod placement;
 mod policy;
+mod preemption;
 mod refused;
+mod reservations;
 mod returns;
 mod standing;
 mod starts;
 
 pub use allocations::{Allocation, Allocations, RunId, run_id};
+pub use allotment::Allotment;
 pub use broker::{Broker, Messages};
 pub use cluster::{NodeChoice, Routes};
-pub use decision::{Decision, NodeView, Running};
+pub use decision::{Decision, NodeView, Running, Ticket};
+pub use demand::{Demand, HostSet};
 pub use graph::EdgeTransfer;
 pub use jobs::{Job, JobId, JobKind, TaskId};
 pub use makespan_kernel::instant_end;
-pub use makespan_model::{NodeId, Order, Parameter, Resources, Ties, UserId};
+pub use makespan_model::{
+    Account, Accounting, Association, Component, Constraints, NO_LIMIT, NodeId, Order, Parameter,
+    Partition, PreemptMode, Qos, Reservation, Resources, Split, Throttle, Ties, TresWeights,
+    UsageLimit, UserId,
+};
 pub use policy::{Needs, Params, Policy, Scheduler, Trait, policy_info, scheduler_of};
+pub use preemption::{Preempted, Preemption};
 pub use refused::{Refused, is_breach};
 pub use standing::StandingOrder;

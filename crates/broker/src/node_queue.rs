@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use makespan_model::Resources;
+use rustc_hash::FxHashSet;
 
 use crate::{Job, JobId};
 
@@ -36,8 +37,11 @@ impl NodeQueue {
 
     /// The jobs that are queued or pinned here, with counts.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (JobId, u64)> {
-        let pinned = self.pinned.values().flat_map(|queue| &queue.tasks);
-        self.planned.iter().copied().chain(pinned.map(|pinned| (pinned.job, 1)))
+        self.planned.iter().copied().chain(self.pinned().map(|job| (job, 1)))
+    }
+
+    pub(crate) fn pinned(&self) -> impl Iterator<Item = JobId> {
+        self.pinned.values().flat_map(|queue| &queue.tasks).map(|pinned| pinned.job)
     }
 
     pub(crate) fn plan_last(&mut self, job: JobId) {
@@ -76,11 +80,15 @@ impl NodeQueue {
         queue.tasks.insert(place, pinned);
     }
 
-    /// Takes the earliest pinned task that fits in `free`.
-    pub(crate) fn pop_pinned(&mut self, free: Resources) -> Option<JobId> {
+    /// Takes the earliest pinned task that fits in `free`, and is not `barred`.
+    pub(crate) fn pop_pinned(
+        &mut self,
+        free: Resources,
+        barred: &FxHashSet<JobId>,
+    ) -> Option<JobId> {
         let queues = self.pinned.range_mut(..=free.cores());
         let first_that_fits = |(&cores, queue): (&u32, &mut PinnedQueue)| {
-            let place = queue.first_that_fits(free)?;
+            let place = queue.first_that_fits(free, barred)?;
             Some((queue.tasks[place].arrival, cores, place))
         };
         let (_, cores, place) = queues.filter_map(first_that_fits).min()?;
@@ -94,11 +102,14 @@ impl NodeQueue {
 }
 
 impl PinnedQueue {
-    fn first_that_fits(&mut self, free: Resources) -> Option<usize> {
+    fn first_that_fits(&mut self, free: Resources, barred: &FxHashSet<JobId>) -> Option<usize> {
         if !self.least.fits(free) {
             return None;
         }
-        let place = self.tasks.iter().position(|pinned| pinned.request.fits(free));
+        let place = self
+            .tasks
+            .iter()
+            .position(|pinned| pinned.request.fits(free) && !barred.contains(&pinned.job));
         if place.is_none() {
             self.least = self.tasks.iter().map(|pinned| pinned.request).reduce(Resources::min)?;
         }

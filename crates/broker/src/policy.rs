@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use makespan_host::{Machines, Node};
 use makespan_model::{
-    NodeId, Order, Param, Parameter, PolicyInfo, Setup, Sharing, TaskList, TaskRef, Ties, Timing,
+    Accounting, NodeId, Order, Param, Parameter, Partition, PolicyInfo, Setup, Sharing, TaskList,
+    TaskRef, Ties, Timing,
 };
 use rustc_hash::FxHashMap;
 
@@ -180,6 +181,38 @@ impl<'a> Params<'a> {
         self.get(name, "text", |param| {
             if let Param::Text(text) = param { Some(text.as_str()) } else { None }
         })
+    }
+
+    /// A parameter that is a list of numbers.
+    pub fn numbers(&self, name: &str) -> Result<Option<&'a [f64]>, Refused> {
+        self.get(name, "a list of numbers", |param| {
+            if let Param::Numbers(numbers) = param { Some(numbers.as_slice()) } else { None }
+        })
+    }
+
+    /// The scenario's partitions.
+    pub fn partitions(&self) -> &'a [Partition] {
+        &self.setup.platform.partitions
+    }
+
+    /// Its accounts and qualities of service.
+    pub fn accounting(&self) -> &'a Accounting {
+        &self.setup.platform.accounting
+    }
+
+    /// The Unix time of the user's time 0, if some workload has dates.
+    pub fn epoch(&self) -> Option<f64> {
+        self.setup.epoch()
+    }
+
+    /// The `weight` of each node, by its index. That of a VM is 1.
+    pub fn weights(&self) -> Vec<u32> {
+        let platform = &self.setup.platform;
+        platform
+            .each_host()
+            .map(|group| group.weight)
+            .chain(platform.each_vm().map(|_| 1))
+            .collect()
     }
 
     /// `scheduler.ties`.

@@ -88,7 +88,7 @@ impl Broker {
     }
 
     /// Makes the task's children name this job as their parent.
-    fn note_retry(&mut self, id: JobId, name: TaskRef) {
+    pub(crate) fn note_retry(&mut self, id: JobId, name: TaskRef) {
         if let Some(vertex) = self.vertex(name) {
             vertex.retry = Some(id);
         }

@@ -28,6 +28,8 @@ pub(crate) enum Scheduled {
     Transfer(u32),
     /// An outage begins or ends.
     Outage,
+    /// A reservation begins or ends.
+    Reservation,
     /// The policy asked to be woken.
     Wake,
 }

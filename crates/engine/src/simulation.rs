@@ -1,6 +1,6 @@
 //! The run loop: all events of an instant, then one decision.
 
-use makespan_broker::{Broker, Decision, Messages, Needs, Scheduler};
+use makespan_broker::{Broker, Decision, Messages, Needs, Preempted, Scheduler};
 use makespan_host::Machines;
 use makespan_kernel::Timer;
 use makespan_model::{Metric, Setup, State, Timeline};
@@ -12,7 +12,7 @@ use crate::clock::{Clock, Scheduled};
 use crate::error::{Error, Result};
 use crate::explain::Explainer;
 use crate::ledger::{Ledger, Summary};
-use crate::observer::{Attempt, Observer, Reporter};
+use crate::observer::{Observer, Reporter};
 use crate::outages::Outages;
 use crate::prediction::Predictable;
 use crate::transfers::{Payload, Transfers};
@@ -58,6 +58,8 @@ pub struct Simulation {
     origin: f64,
     wake: Timer,
     is_woken: bool,
+    /// How often a reservation is still to begin or end.
+    reservation_edges: usize,
     /// The tokens of the transfers that have just arrived.
     delivered: Vec<u32>,
     /// The tasks that have not ended, submitted or not.
@@ -96,6 +98,10 @@ impl Simulation {
         let (clock, broadcasts) = (Clock::default(), Broadcasts::default());
         let mut world = World { clock, broker, transfers, broadcasts, ledger };
         Outages::schedule_next(&mut world)?;
+        let edges = world.broker.reservation_edges();
+        for &time in &edges {
+            world.clock.events.schedule(time, Scheduled::Reservation)?;
+        }
         Ok(Self {
             attempts: Attempts::new(&world, predictable),
             arrivals: Arrivals::new(&mut world)?,
@@ -106,6 +112,7 @@ impl Simulation {
             origin,
             wake: Timer::default(),
             is_woken: false,
+            reservation_edges: edges.len(),
             delivered: Vec::new(),
             tasks_left,
             running: 0,
@@ -298,6 +305,11 @@ impl Simulation {
                 self.outages.note_due();
                 world.clock.call_decision(time);
             }
+            Scheduled::Reservation => {
+                self.reservation_edges -= 1;
+                world.broker.note_reservation();
+                world.clock.call_decision(time);
+            }
             Scheduled::Wake => {
                 self.wake.expire();
                 self.is_woken = true;
@@ -362,13 +374,7 @@ impl Simulation {
             outages.leave(&world.broker, id);
             let timeline = &attempts.timeline(world, id);
             let again = world.broker.finish(id, timeline.state);
-            let (task, parts) = world.broker.allocations().task_and_parts(id);
-            let attempt = Attempt { timeline, task, parts, again };
-            world.ledger.attempt(&attempt);
-            if reporter.is_observed() {
-                // A copy, so that the timeline can stay in registers on the usual path.
-                reporter.finish(&Attempt { timeline: &{ *timeline }, ..attempt });
-            }
+            world.record_attempt(reporter, id, timeline, again);
             self.tasks_left -= u64::from(!again);
         }
         self.running -= attempts.finished().len();
@@ -381,6 +387,9 @@ impl Simulation {
 
     #[inline(always)]
     fn carry_out_decision(&mut self, reporter: &mut Reporter<'_>) -> Result {
+        if !self.world.broker.preempted().is_empty() {
+            self.end_preempted(reporter)?;
+        }
         let world = &mut self.world;
         world.broker.close_decision();
         if let Some(explainer) = &mut self.explainer {
@@ -397,6 +406,22 @@ impl Simulation {
             self.act_on(reporter, messages)?;
         }
         self.world.transfers.update_timer(&mut self.world.clock).map(drop)
+    }
+
+    #[inline(never)]
+    fn end_preempted(&mut self, reporter: &mut Reporter<'_>) -> Result {
+        let Self { world, attempts, .. } = self;
+        for place in 0..world.broker.preempted().len() {
+            let Preempted { id, state, again } = world.broker.preempted()[place];
+            self.outages.leave(&world.broker, id);
+            attempts.interrupt(world, reporter, id, state)?;
+            world.record_attempt(reporter, id, &attempts.timeline(world, id), again);
+            self.tasks_left -= u64::from(!again);
+            self.running -= 1;
+        }
+        attempts.clear_finished();
+        world.broker.forget_preempted();
+        Ok(())
     }
 
     #[inline(never)]
@@ -423,7 +448,9 @@ impl Simulation {
             (self.tasks_left_when_idle, self.idle_decisions) = (self.tasks_left, 0);
         }
         self.idle_decisions += 1;
-        let may_go_on = self.wake.is_set() || self.world.broker.machines().awaits_repair();
+        let may_go_on = self.wake.is_set()
+            || self.reservation_edges > 0
+            || self.world.broker.machines().awaits_repair();
         !may_go_on || self.idle_decisions > MOST_IDLE_DECISIONS
     }
 

@@ -27,6 +27,24 @@ impl World {
         Endpoint::Host(self.broker.machines().node(self.broker.allocations()[id].first.node).host())
     }
 
+    /// Adds up an attempt that has ended, and tells the observer.
+    #[inline(always)]
+    pub(crate) fn record_attempt(
+        &mut self,
+        reporter: &mut Reporter<'_>,
+        id: RunId,
+        timeline: &Timeline,
+        again: bool,
+    ) {
+        let (task, parts) = self.broker.allocations().task_and_parts(id);
+        let attempt = Attempt { timeline, task, parts, again };
+        self.ledger.attempt(&attempt);
+        if reporter.is_observed() {
+            // A copy, so that the timeline can stay in registers on the usual path.
+            reporter.finish(&Attempt { timeline: &{ *timeline }, ..attempt });
+        }
+    }
+
     /// Sends `bytes` for `task`, and gives the token of the transfer.
     pub(crate) fn start_transfer(
         &mut self,

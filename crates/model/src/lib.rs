@@ -38,7 +38,7 @@ pub use platform::{
 pub use policy::{
     Order, Param, Parameter, ParameterKind, Placement, PlanStep, PolicyInfo, SchedulerSpec, Ties,
 };
-pub use resources::{Resources, shortage};
+pub use resources::{Resources, dominant_amount, shortage};
 pub use setup::{Setup, User};
 pub use task::{Batch, Nature, Overrun, Task, Timing};
 pub use timeline::{State, TaskRef, Timeline};

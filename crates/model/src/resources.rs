@@ -70,6 +70,16 @@ impl Resources {
         }
     }
 
+    /// The greater amount of each resource.
+    #[must_use]
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            cores: self.cores.max(other.cores),
+            gpus: self.gpus.max(other.gpus),
+            memory: self.memory.max(other.memory),
+        }
+    }
+
     /// Whether it has nothing but cores.
     #[inline]
     pub fn is_only_cores(self) -> bool {
@@ -94,6 +104,16 @@ impl Resources {
         }
         room.cores.min((room.memory / self.memory * f64::from(self.cores)) as u32)
     }
+}
+
+/// What `free` has of the resource of which `request` takes the largest share of `capacity`.
+pub fn dominant_amount(request: Resources, capacity: Resources, free: Resources) -> f64 {
+    let amounts = |of: Resources| [f64::from(of.gpus), f64::from(of.cores), of.memory];
+    let (request, capacity) = (amounts(request), amounts(capacity));
+    let share =
+        |kind: usize| if request[kind] > 0.0 { request[kind] / capacity[kind] } else { 0.0 };
+    let larger = |best: usize, kind: usize| if share(kind) > share(best) { kind } else { best };
+    amounts(free)[(1..request.len()).fold(0, larger)]
 }
 
 /// The first resource of which `free` has too little, in words.

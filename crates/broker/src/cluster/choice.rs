@@ -38,7 +38,7 @@ impl NodeChoice {
 impl Extreme {
     /// Turns a time into a score of which the least wins.
     #[inline]
-    pub(super) fn score(self, time: f64) -> f64 {
+    pub(crate) fn score(self, time: f64) -> f64 {
         if self == Self::Fastest { time } else { -time }
     }
 
@@ -124,17 +124,40 @@ impl Cluster {
         work: Work<'_>,
         extreme: Extreme,
     ) -> Option<NodeId> {
-        let scored = nodes.map(|id| {
-            let node = self.node(id);
-            let slowdown = if node.is_time_shared() {
-                node.processor().slowdown_with(work.task.request.cores())
-            } else {
-                1.0
-            };
-            let (input, output) = self.routes(id).times(work.task);
-            (extreme.score(input + work.seconds(node) * slowdown + output), id)
-        });
+        let scored = nodes.map(|id| (extreme.score(self.time_now(work, id)), id));
         scored.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(_, id)| id)
+    }
+
+    /// The time of a task on a node, if the tasks that share its cores now stayed.
+    #[inline]
+    pub(crate) fn time_now(&self, work: Work<'_>, id: NodeId) -> f64 {
+        let node = self.node(id);
+        let slowdown = if node.is_time_shared() {
+            node.processor().slowdown_with(work.task.request.cores())
+        } else {
+            1.0
+        };
+        let (input, output) = self.routes(id).times(work.task);
+        input + work.seconds(node) * slowdown + output
+    }
+
+    /// Every node with so many `cores` free, and some others: the fastest first, then the time-shared.
+    #[inline]
+    pub(crate) fn candidates(&self, cores: u32) -> impl Iterator<Item = NodeId> {
+        self.free.candidates(cores, 0).chain(self.shared.members.iter().copied())
+    }
+
+    /// A node's place in that order.
+    pub(crate) fn rank(&self, node: NodeId) -> u32 {
+        self.free.rank(node)
+    }
+
+    /// Whether the first node in that order is sure to be the one that `extreme` asks for.
+    #[inline]
+    pub(crate) fn is_first_best(&self, task: &Task, extreme: Extreme) -> bool {
+        let are_alike = self.classes.len() == 1 && task.nature.timing != Timing::PerHost;
+        self.shared.members.is_empty()
+            && (are_alike || (extreme == Extreme::Fastest && self.speed_decides(task)))
     }
 
     /// The nodes on which the task could start now, alone or as the first of several.

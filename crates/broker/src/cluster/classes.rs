@@ -77,6 +77,8 @@ impl Classes {
 pub(crate) struct Work<'a> {
     pub(crate) task: &'a Task,
     pub(crate) times: &'a [f64],
+    /// The share of those that is still to do.
+    pub(crate) share: f64,
 }
 
 impl Work<'_> {
@@ -87,7 +89,7 @@ impl Work<'_> {
             Timing::Flop => node.processor().time(self.task.work),
             Timing::Seconds => self.task.work,
             Timing::PerHost => {
-                self.times.get(node.host().index()).copied().unwrap_or(f64::INFINITY)
+                self.times.get(node.host().index()).map_or(f64::INFINITY, |time| time * self.share)
             }
         }
     }

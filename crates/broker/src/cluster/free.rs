@@ -66,6 +66,11 @@ impl FreeNodes {
         (levels_now..levels_before).for_each(|level| self.levels[level].remove(rank));
     }
 
+    /// A node's place in the ranking. One that has none comes last.
+    pub(super) fn rank(&self, node: NodeId) -> u32 {
+        self.rank_of[node.index()]
+    }
+
     /// The free cores of all of them.
     #[inline]
     pub(super) fn cores(&self) -> u64 {

@@ -36,7 +36,8 @@ pub(crate) struct Cluster {
     /// Offered nodes of which one is the slowest for any task whose time follows from its class.
     slowest: Vec<NodeId>,
     equal_links: bool,
-    widest: u32,
+    /// The most of each resource that one node has.
+    largest: Resources,
     /// The cores over which a task can spread: those of space-shared hosts, if there are no VMs.
     pool: u64,
 }
@@ -65,7 +66,7 @@ impl Cluster {
             slowest.truncate(1);
         }
         Self {
-            widest: sizes.widest(),
+            largest: sizes.largest(),
             pool: if offered.start == 0 { free.cores() } else { 0 },
             sizes,
             shared: SharedNodes::new(time),
@@ -114,6 +115,16 @@ impl Cluster {
         self.sizes.working_cores()
     }
 
+    #[inline]
+    pub(crate) fn largest(&self) -> Resources {
+        self.largest
+    }
+
+    /// Whether every offered node works.
+    pub(crate) fn is_all_up(&self) -> bool {
+        self.sizes.are_all_working()
+    }
+
     /// Whether any task at all might start now.
     #[inline]
     pub(crate) fn has_room(&self) -> bool {
@@ -129,7 +140,7 @@ impl Cluster {
     #[inline]
     pub(crate) fn spans(&self, task: &Task) -> bool {
         task.request.cores() > 1
-            && (task.nature.spans || task.request.cores() > self.widest)
+            && (task.nature.spans || task.request.cores() > self.largest.cores())
             && u64::from(task.request.cores()) <= self.pool
             && task.on.is_none()
     }

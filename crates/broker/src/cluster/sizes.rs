@@ -53,8 +53,12 @@ impl Sizes {
         self.working_cores
     }
 
-    pub(super) fn widest(&self) -> u32 {
-        self.list.iter().map(|size| size.capacity.cores()).max().unwrap_or(0)
+    pub(super) fn are_all_working(&self) -> bool {
+        self.list.iter().all(|size| size.working == size.all)
+    }
+
+    pub(super) fn largest(&self) -> Resources {
+        self.list.iter().map(|size| size.capacity).fold(Resources::NONE, Resources::max)
     }
 
     /// Whether one idle node can hold a task.

@@ -1,9 +1,12 @@
 //! What a policy may do. Each action is checked first, so one that is refused changes nothing.
 
-use makespan_model::{NodeId, shortage};
+use makespan_model::{NodeId, Resources, shortage};
 
+use crate::allotment::Holding;
 use crate::graph::Waiter;
-use crate::{Decision, Job, Refused, RunId};
+use crate::{Allotment, Decision, Job, Preemption, Refused, RunId};
+
+const NOT_OFFERED: &str = "that is not one of the nodes on offer";
 
 /// Actions. If one is refused, a [`Scheduler`](crate::Scheduler)'s run ends with that error after
 /// its decision. A simulation that is stepped by its caller goes on as if it had not been tried.
@@ -15,14 +18,75 @@ impl Decision<'_> {
     /// If no task of the job waits, it does not fit, or a task that it needs is not done.
     #[inline(always)]
     pub fn start(&mut self, job: &Job, node: NodeId) -> Result<RunId, Refused> {
-        let job = self.check(job, node, "started")?;
-        if self.broker.needs.plans_ahead && self.broker.is_blocked(job.name) {
-            return Err(self.refuse(&job, node, "started", "a task that it needs is not done"));
+        let job = self.check_start(job, node)?;
+        if self.broker.needs_allotment(&job.task) {
+            return self.start_allotting(job, node);
         }
         if !self.broker.cluster.can_start(&job.task, node) {
-            return Err(self.refuse_to_overbook(&job, node));
+            return Err(self.refuse_start(&job, node, job.request()));
         }
         Ok(self.broker.start(&job, node))
+    }
+
+    /// Starts one task of the job now, on the nodes that it has been allotted.
+    ///
+    /// # Errors
+    /// As [`start`](Self::start), or if the allotment was made for a job of another kind.
+    pub fn start_on(&mut self, job: &Job, allotment: &Allotment) -> Result<RunId, Refused> {
+        let job = self.check_start(job, allotment.node())?;
+        let components = Vec::from_iter(self.components(&job));
+        let last = allotment.holdings.last().map_or(0, |last| last.component as usize);
+        if allotment.kind != job.kind() || last != components.len() {
+            let why = "those nodes were allotted to another job";
+            return Err(self.refuse(&job, allotment.node(), "started", why));
+        }
+        for &Holding { node, component, mut resources } in &allotment.holdings {
+            let owner = component.checked_sub(1).map_or(&job, |index| &components[index as usize]);
+            let earlier = allotment.holdings.iter().take_while(|other| other.component < component);
+            earlier
+                .filter(|other| other.node == node)
+                .for_each(|other| resources += other.resources);
+            if !self.offers(node) {
+                return Err(self.refuse(&job, node, "started", NOT_OFFERED));
+            } else if !resources.fits(self.node(node).free())
+                || self.broker.is_reserved(owner, node, self.now())
+            {
+                return Err(self.refuse_start(owner, node, resources));
+            }
+        }
+        Ok(self.broker.start_allotted(&job, allotment))
+    }
+
+    /// Stops a running task, and frees its room at once. Unless it is cancelled, gives the job as
+    /// which it waits again, with `scheduler.preemption_cost` added and its old place in the order
+    /// of arrival. It comes neither as a completion nor as an arrival.
+    ///
+    /// # Errors
+    /// If the task does not run, has started in this very decision, is pinned, or shares its
+    /// cores in time.
+    pub fn preempt(&mut self, id: RunId, how: Preemption) -> Result<Option<Job>, Refused> {
+        let broker = &*self.broker;
+        let Some(allocation) = broker.allocations.get(id).filter(|running| running.holds_cores)
+        else {
+            let time = self.origin() + self.now();
+            return Err(self.record(format!("preempted a task at {time} s that was not running")));
+        };
+        let (job, node) = (allocation.job(), allocation.first.node);
+        let why = if allocation.order + broker.started.len() as u64 >= broker.allocated {
+            "it has only just started"
+        } else if job.pinned_to().is_some() {
+            "it is pinned"
+        } else if self.node(node).is_time_shared() {
+            "it shares its cores in time"
+        } else {
+            tracing::debug!(
+                "at {} s {} is preempted",
+                self.origin() + self.now(),
+                self.describe(&job)
+            );
+            return Ok(self.broker.preempt(id, how));
+        };
+        Err(self.refuse(&job, node, "preempted", why))
     }
 
     /// Queues one task of the job on a node, behind those queued there before. It starts once they
@@ -82,8 +146,25 @@ impl Decision<'_> {
     fn check(&mut self, job: &Job, node: NodeId, verb: &str) -> Result<Job, Refused> {
         match self.job(job.id) {
             Some(job) if self.offers(node) => Ok(job),
-            Some(_) => Err(self.refuse(job, node, verb, "that is not one of the nodes on offer")),
+            Some(_) => Err(self.refuse(job, node, verb, NOT_OFFERED)),
             None => Err(self.refuse(job, node, verb, "that task was not waiting")),
+        }
+    }
+
+    #[inline(always)]
+    fn check_start(&mut self, job: &Job, node: NodeId) -> Result<Job, Refused> {
+        let job = self.check(job, node, "started")?;
+        if self.broker.needs.plans_ahead && self.broker.is_blocked(job.name) {
+            return Err(self.refuse(&job, node, "started", "a task that it needs is not done"));
+        }
+        Ok(job)
+    }
+
+    #[inline(never)]
+    fn start_allotting(&mut self, job: Job, node: NodeId) -> Result<RunId, Refused> {
+        match self.broker.allot_from(&job, node) {
+            Some(allotment) => Ok(self.broker.start_allotted(&job, &allotment)),
+            None => Err(self.refuse_start(&job, node, job.request())),
         }
     }
 
@@ -100,11 +181,15 @@ impl Decision<'_> {
     }
 
     #[cold]
-    fn refuse_to_overbook(&mut self, job: &Job, node: NodeId) -> Refused {
+    fn refuse_start(&mut self, job: &Job, node: NodeId, wanted: Resources) -> Refused {
         let state = self.node(node);
-        let why = match shortage(job.request(), state.free()) {
+        let why = match shortage(wanted, state.free()) {
             _ if !state.is_up() => "that host is down".to_owned(),
+            _ if self.is_reserved(job, node, self.now()) => {
+                "it would cross a reservation".to_owned()
+            }
             Some(shortage) => format!("that overbooks its {shortage}"),
+            None if !state.is_time_shared() => "its constraints do not allow that now".to_owned(),
             None => "a task that spans hosts cannot use one that is time-shared".to_owned(),
         };
         self.refuse(job, node, "started", &why)

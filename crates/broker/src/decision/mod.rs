@@ -1,13 +1,16 @@
 //! What a policy sees of a run. The built-in policies see this and no more.
 
 mod actions;
+mod allotments;
 mod views;
 
 use makespan_model::{Directory, Endpoint, NodeId, Resources, TaskRef, node_id};
 
 use crate::cluster::Extreme;
 use crate::dependencies::sibling;
+use crate::placement::Room;
 use crate::{Broker, Job, JobId, NodeChoice, RunId, TaskId};
+pub use allotments::Ticket;
 pub use views::{NodeView, Running};
 
 /// One instant of a run, after all of its events: what has changed, what there is, and the means
@@ -59,7 +62,7 @@ impl<'a> Decision<'a> {
     }
 
     /// The tasks that took cores in this instant: pinned and queued ones, and then the policy's.
-    pub fn started(&self) -> impl Iterator<Item = Running> {
+    pub fn started(&self) -> impl DoubleEndedIterator<Item = Running> {
         self.broker.started.iter().map(|&id| Running::new(id, self.broker))
     }
 
@@ -71,7 +74,7 @@ impl<'a> Decision<'a> {
         })
     }
 
-    /// Whether a host has gone up or down in this instant.
+    /// Whether a host has gone up or down in this instant, or a reservation has begun or ended.
     #[inline]
     pub fn hosts_changed(&self) -> bool {
         self.broker.hosts_changed
@@ -113,31 +116,41 @@ impl Decision<'_> {
     /// What such a task holds on each node.
     pub fn holdings(&self, id: RunId) -> impl Iterator<Item = (NodeId, Resources)> {
         let allocations = &self.broker.allocations;
-        allocations.get(id).into_iter().flat_map(move |allocation| {
-            let request = allocation.task.request;
-            allocations.parts(id).iter().map(move |part| (part.node, request.share(part.cores)))
-        })
+        allocations.get(id).into_iter().flat_map(move |_| allocations.holdings(id))
+    }
+
+    /// The job that such a task came from, as it was when it started. It cannot be started again.
+    pub fn job_of(&self, id: RunId) -> Option<Job> {
+        self.broker.allocations.get(id).map(|allocation| allocation.job())
     }
 
     /// How long its user says that a task takes, or else its time on the slowest node.
     #[inline]
     pub fn estimate(&self, job: &Job) -> f64 {
-        if job.task.estimate > 0.0 {
-            job.task.estimate
-        } else {
-            self.broker.cluster.longest_time(self.broker.work(job))
-        }
+        self.broker.estimate(job)
     }
 
-    /// Whether a task of the job takes its cores from several hosts, wherever they are free.
+    /// Whether a task of the job may take its cores from several hosts.
     #[inline]
     pub fn spans(&self, job: &Job) -> bool {
+        if self.broker.needs_allotment(&job.task) {
+            return self.broker.terms_and_shape(job).1.most_nodes > 1
+                || self.components(job).next().is_some();
+        }
         self.broker.cluster.spans(&job.task)
     }
 
     /// Whether a task of the job could not start before a host is repaired, even if nothing ran.
     pub fn awaits_repair(&self, job: &Job) -> bool {
-        !self.broker.cluster.could_run_unrepaired(&job.task)
+        let Broker { cluster, .. } = &*self.broker;
+        if !self.broker.needs_allotment(&job.task) {
+            return !cluster.could_run_unrepaired(&job.task);
+        }
+        let working = |id| {
+            if cluster.node(id).is_up() { cluster.node(id).capacity() } else { Resources::NONE }
+        };
+        !cluster.is_all_up()
+            && self.broker.allot(job, self.broker.search(Room::Imagined(&working))).is_none()
     }
 
     /// The jobs whose results this one needs, each with the bytes of that result.
@@ -225,18 +238,21 @@ impl Decision<'_> {
 
     /// The nodes on which a task of the job could start now.
     pub fn free_nodes(&self, job: &Job) -> impl Iterator<Item = NodeId> {
-        self.broker.cluster.free_nodes(&job.task)
+        let is_allotted = self.broker.needs_allotment(&job.task);
+        let allotted = is_allotted.then(|| self.broker.first_nodes(*job));
+        let plain = (!is_allotted).then(|| self.broker.cluster.free_nodes(&job.task));
+        allotted.into_iter().flatten().chain(plain.into_iter().flatten())
     }
 
     /// Of the free nodes, the one on which the task would take least time; the first of equals.
     #[inline(always)]
     pub fn fastest_free(&self, job: &Job) -> Option<NodeId> {
-        self.broker.cluster.choose(self.broker.work(job), Extreme::Fastest)
+        self.broker.choose_extreme(job, Extreme::Fastest)
     }
 
     /// Of the free nodes, the one on which the task would take most time; the first of equals.
     pub fn slowest_free(&self, job: &Job) -> Option<NodeId> {
-        self.broker.cluster.choose(self.broker.work(job), Extreme::Slowest)
+        self.broker.choose_extreme(job, Extreme::Slowest)
     }
 
     /// Of the free nodes, the one that `choice` picks.
@@ -249,6 +265,7 @@ impl Decision<'_> {
     #[inline]
     pub fn could_fit(&self, job: &Job, node: NodeId) -> bool {
         job.request().fits(self.broker.cluster.node(node).capacity())
+            && (!job.has_constraints() || self.broker.could_hold_alone(job, node))
     }
 
     /// How long a task of the job holds its cores on the node, with nothing else in its way.

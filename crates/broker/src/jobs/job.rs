@@ -1,6 +1,8 @@
 //! A waiting task as a policy sees it.
 
-use makespan_model::{NodeId, Resources, State, Task, TaskRef, Timeline, Timing, UserId};
+use makespan_model::{
+    ConstraintsId, NodeId, Resources, State, Task, TaskRef, Timeline, Timing, UserId,
+};
 
 /// Names a [`Job`]. Within one user's file, ids are ordered as the lines are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,7 +18,7 @@ impl JobId {
     }
 
     #[inline]
-    pub(super) fn plus(self, steps: u32) -> Self {
+    pub(crate) fn plus(self, steps: u32) -> Self {
         Self { slot: self.slot.wrapping_add(steps), ..self }
     }
 }
@@ -33,6 +35,9 @@ pub struct JobKind {
     /// The bits of its input and output, if it has any transfers.
     data: Option<[u64; 2]>,
     is_in_seconds: bool,
+    spans: bool,
+    /// With the source in whose list they are.
+    constraints: Option<(u32, ConstraintsId)>,
     /// A task with a time on each host is like no other.
     with_own_times: Option<TaskRef>,
 }
@@ -104,6 +109,18 @@ impl Job {
         self.request().cores()
     }
 
+    /// The GPUs that each task takes.
+    #[inline]
+    pub fn gpus(&self) -> u32 {
+        self.request().gpus()
+    }
+
+    /// Whether it asks for more than amounts, such as a partition or a number of hosts.
+    #[inline]
+    pub fn has_constraints(&self) -> bool {
+        self.task.constraints.is_some()
+    }
+
     /// The bytes of memory that each task takes.
     #[inline]
     pub fn memory(&self) -> f64 {
@@ -132,12 +149,15 @@ impl Job {
     }
 
     /// Its kind, by which similar jobs can be grouped.
+    #[inline]
     pub fn kind(&self) -> JobKind {
         let Task { input, output, nature, .. } = self.task;
         JobKind {
             request: self.request(),
             data: nature.staged.then(|| [input, output].map(f64::to_bits)),
             is_in_seconds: nature.timing == Timing::Seconds,
+            spans: nature.spans,
+            constraints: self.task.constraints.map(|id| (self.name.source, id)),
             with_own_times: self.has_times_per_host().then_some(self.name),
         }
     }

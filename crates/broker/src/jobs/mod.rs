@@ -292,18 +292,21 @@ impl Jobs {
         }
     }
 
-    /// The task's seconds on each of `hosts` hosts, if its list gives them.
+    /// The task's seconds on each of `hosts` hosts, if its list gives them, and the share of
+    /// those that a preemption has left.
     #[inline(always)]
-    pub(crate) fn times(&self, job: &Job, hosts: usize) -> &[f64] {
+    pub(crate) fn times(&self, job: &Job, hosts: usize) -> (&[f64], f64) {
         if job.task.nature.timing != Timing::PerHost {
-            return &[];
+            return (&[], 1.0);
         }
         match self.sources.get(job.name.source as usize).map(|source| &source.store) {
             Some(Store::Listed(list, _)) => {
                 let first = job.name.index as usize * hosts;
-                list.times.get(first..first + hosts).unwrap_or_default()
+                let whole = list.tasks[job.name.index as usize].work;
+                let share = if whole > 0.0 { job.task.work / whole } else { 1.0 };
+                (list.times.get(first..first + hosts).unwrap_or_default(), share)
             }
-            _ => &[],
+            _ => (&[], 1.0),
         }
     }
 

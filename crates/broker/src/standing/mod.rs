@@ -10,6 +10,7 @@ mod random;
 use makespan_model::{NodeId, Part, TaskRef, Ties};
 
 use crate::cluster::Extreme;
+use crate::placement::{Room, Search};
 use crate::{Allocation, Broker, Decision, Job, JobId, NodeChoice, RunId};
 use queue::ReadyQueue;
 
@@ -132,6 +133,7 @@ impl Broker {
         let Allocation { task, first: Part { node, .. }, .. } = &self.allocations[id];
         let is_kept = !cluster.has_room()
             && task.request.cores() == 1
+            && task.request.gpus() == 0
             && self.queues.is_empty()
             && cluster.offered.contains(&node.index());
         if is_kept {
@@ -193,15 +195,31 @@ impl Broker {
     #[inline(always)]
     pub(crate) fn choose(&mut self, job: &Job, choice: NodeChoice) -> Option<NodeId> {
         match choice.extreme() {
-            Some(extreme) => self.cluster.choose(self.work(job), extreme),
+            Some(extreme) => self.choose_extreme(job, extreme),
             None => self.choose_at_random(job.id),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn choose_extreme(&self, job: &Job, extreme: Extreme) -> Option<NodeId> {
+        if self.needs_allotment(&job.task) {
+            // A copy, so that the job can stay in registers on the usual path.
+            let search = Search { extreme, ..self.search(Room::Now) };
+            return self.allot(&{ *job }, search).map(|allotment| allotment.node());
+        }
+        self.cluster.choose(self.work(job), extreme)
     }
 
     /// It looks the job up again, so that the job can stay in registers on the usual path.
     #[inline(never)]
     fn choose_at_random(&mut self, id: JobId) -> Option<NodeId> {
-        self.cluster.random_free(&self.jobs.unstarted(id)?.task, || self.stream.get())
+        let job = self.jobs.unstarted(id)?;
+        if !self.needs_allotment(&job.task) {
+            return self.cluster.random_free(&job.task, || self.stream.get());
+        }
+        let nodes = Vec::from_iter(self.first_nodes(job));
+        let draw = if nodes.len() > 1 { self.stream.get().below(nodes.len() as u64) } else { 0 };
+        nodes.get(draw as usize).copied()
     }
 
     /// Fills vacancies for as long as the choice is certain, and gives the others back.

@@ -133,7 +133,10 @@ impl Attempts {
             return Ok(());
         }
         progress.deadline.cancel(&mut world.clock.events);
-        self.begin(world, reporter, id)
+        self.begin(world, reporter, id)?;
+        // `min` passes over NaN, which a start is until it is known.
+        world.broker.note_start(id, self.progress[id.index()].start.min(f64::INFINITY));
+        Ok(())
     }
 
     #[inline(always)]
@@ -220,6 +223,7 @@ impl Attempts {
         reporter: &mut Reporter<'_>,
         id: RunId,
     ) -> Result {
+        world.broker.note_start(id, f64::INFINITY);
         let (allocation, now, host) =
             (&world.broker.allocations()[id], world.clock.now(), world.host_of(id));
         let known = self.known_transfers(world, allocation);
@@ -266,6 +270,7 @@ impl Attempts {
         time: f64,
         id: RunId,
     ) -> Result {
+        world.broker.note_start(id, time);
         let (allocation, progress) =
             (&world.broker.allocations()[id], &mut self.progress[id.index()]);
         progress.next.expire();

@@ -1,0 +1,128 @@
+//! How one request is divided among hosts.
+
+use makespan_model::{Resources, Split};
+
+/// A request as equal *units*, of which each host takes some.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Shape {
+    /// What the units share between them.
+    divided: Resources,
+    /// What each host gives besides.
+    per_node: Resources,
+    pub(crate) units: u32,
+    most_per_node: u32,
+    pub(crate) least_nodes: u32,
+    pub(crate) most_nodes: u32,
+    is_exclusive: bool,
+}
+
+impl Shape {
+    /// An equal share on each of so many hosts.
+    #[inline]
+    pub(crate) fn even(request: Resources, nodes: u32) -> Self {
+        Self {
+            most_per_node: 1,
+            least_nodes: nodes,
+            most_nodes: nodes,
+            ..Self::anywhere(request, nodes)
+        }
+    }
+
+    /// So many units, on any hosts.
+    #[inline]
+    pub(crate) fn anywhere(request: Resources, units: u32) -> Self {
+        Self {
+            divided: request,
+            per_node: Resources::NONE,
+            units,
+            most_per_node: units,
+            least_nodes: 1,
+            most_nodes: units,
+            is_exclusive: false,
+        }
+    }
+
+    /// The shape that `split` prescribes, if it does.
+    #[inline]
+    pub(crate) fn of(request: Resources, split: Split) -> Option<Self> {
+        let Split::Free { least_nodes, most_nodes, step, is_memory_per_node } = split else {
+            let Split::Even(nodes) = split else { return None };
+            return Some(Self::even(request, nodes.max(1)));
+        };
+        let least_nodes = least_nodes.max(1);
+        let step = if request.cores().is_multiple_of(step) { step } else { 1 };
+        let memory = if is_memory_per_node { request.memory() } else { 0.0 };
+        let divided = request.with_gpus(0).with_memory(request.memory() - memory);
+        Some(Self {
+            per_node: Resources::NONE
+                .with_gpus(request.gpus().div_ceil(least_nodes))
+                .with_memory(memory / f64::from(least_nodes)),
+            least_nodes,
+            most_nodes: most_nodes.max(least_nodes),
+            ..Self::anywhere(divided, (request.cores() / step.max(1)).max(least_nodes))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn exclusive_if(self, is_exclusive: bool) -> Self {
+        Self { is_exclusive, ..self }
+    }
+
+    /// Whether it can share the cores of a node in time.
+    #[inline]
+    pub(crate) fn suits_time_sharing(&self) -> bool {
+        self.most_nodes == 1 && !self.is_exclusive
+    }
+
+    /// A node with fewer free cores is of no use.
+    #[inline]
+    pub(crate) fn least_cores(&self) -> u32 {
+        let units = if self.most_nodes == 1 { 1 } else { self.units };
+        self.divided.cores().div_ceil(units).max(1)
+    }
+
+    /// The units that a node could take.
+    #[inline]
+    pub(crate) fn offer(&self, mut free: Resources, capacity: Resources) -> u32 {
+        let least_cores = if self.is_exclusive { capacity.cores().max(1) } else { 1 };
+        if free.cores() < least_cores || !self.per_node.fits(free) {
+            return 0;
+        }
+        free -= self.per_node;
+        if self.divided.fits(free) {
+            return self.most_per_node;
+        } else if self.most_nodes == 1 {
+            return 0;
+        }
+        let within = |free: u32, needed: u32| {
+            (u64::from(free) * u64::from(self.units)).checked_div(needed.into()).unwrap_or(u64::MAX)
+        };
+        let by_memory = match self.divided.memory() {
+            0.0 => u64::MAX,
+            memory => (free.memory() / memory * f64::from(self.units)) as u64,
+        };
+        within(free.cores(), self.divided.cores())
+            .min(within(free.gpus(), self.divided.gpus()))
+            .min(by_memory)
+            .min(self.most_per_node.into()) as u32
+    }
+
+    /// What a node gives for so many `units`, when other nodes have taken `before`.
+    #[inline]
+    pub(crate) fn part(&self, before: u32, units: u32, capacity: Resources) -> Resources {
+        let mut part = self.divided;
+        if units < self.units {
+            let share = |all: u32| {
+                let up_to =
+                    |units: u32| (u64::from(all) * u64::from(units)).div_ceil(self.units.into());
+                (up_to(before + units) - up_to(before)) as u32
+            };
+            part = Resources::NONE
+                .with_cores(share(part.cores()).max(1))
+                .with_gpus(share(part.gpus()))
+                .with_memory(part.memory() / f64::from(self.units) * f64::from(units));
+        }
+        part += self.per_node;
+        if self.is_exclusive { capacity.with_memory(part.memory()) } else { part }
+    }
+}
