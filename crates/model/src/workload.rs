@@ -172,6 +172,8 @@ pub struct InputNotes {
     pub skipped: Vec<(&'static str, u64)>,
     /// What records asked for that a replay ignores, with the number of records.
     pub ignored: Vec<(String, u64)>,
+    /// What was inferred or left unmeasured, each as a clause about the file.
+    pub remarks: Vec<String>,
     /// The log's own time of its first usable submit, which is time 0 here.
     pub offset: Option<f64>,
     /// Whether `offset` is a Unix time.

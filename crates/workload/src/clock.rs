@@ -43,6 +43,19 @@ pub(crate) fn date(text: &str) -> Option<f64> {
     Some(with_offset.or_else(as_utc)?.as_duration().as_secs_f64())
 }
 
+/// The Unix time of a date that a user writes: a day, with or without a time of day.
+pub fn parse_date(text: &str) -> Option<f64> {
+    let with_offset = text.parse::<Timestamp>().ok();
+    let as_utc = || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    Some(with_offset.or_else(as_utc)?.as_duration().as_secs_f64())
+}
+
+/// A Unix time as a dump has it.
+pub(crate) fn format_date(seconds: f64) -> String {
+    let time = Timestamp::from_second(seconds as i64);
+    time.map_or_else(|_| seconds.to_string(), |time| Offset::UTC.to_datetime(time).to_string())
+}
+
 /// The seconds of `[D-]HH:MM:SS`.
 pub(crate) fn duration(text: &str) -> Option<f64> {
     let (days, clock) = text.split_once('-').unwrap_or(("0", text));

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use makespan_model::Labels;
 
 pub use self::replay::ReplayOptions;
+use self::sacct::Dump;
 use crate::error::Result;
 use crate::names::Names;
 use crate::{Limits, ReadError, Rules};
@@ -25,6 +26,8 @@ pub struct Log {
     skipped: Skipped,
     allows_overuse: bool,
     rules: Rules,
+    /// The rest of what `sacct` says, which release 1 did not read.
+    dump: Option<Dump>,
 }
 
 /// A job as its record gives it. Times are seconds on the log's own clock.
@@ -38,8 +41,14 @@ struct Job {
     requests: IgnoredRequests,
 }
 
+impl Job {
+    fn start(&self) -> Option<f64> {
+        Some(self.submit + self.wait?)
+    }
+}
+
 /// One line of a log. A name that it does not give is empty.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Record<'a> {
     Usable { job: Job, id: &'a str, user: &'a str, partition: &'a str },
     Skipped(&'static str),
@@ -59,18 +68,28 @@ enum IgnoredRequest {
     Gpus,
     Memory,
     Nodes,
+    NodeCounts,
+    NamedNodes,
+    Partitions,
     Constraints,
+    EqualNodes,
+    OtherResources,
     Licences,
     Reservations,
     Dependencies,
 }
 
 impl IgnoredRequest {
-    const NAMED: [(Self, &str); 7] = [
+    const NAMED: [(Self, &str); 12] = [
         (Self::Gpus, "GPUs"),
         (Self::Memory, "memory"),
         (Self::Nodes, "several nodes"),
+        (Self::NodeCounts, "node counts"),
+        (Self::NamedNodes, "named nodes"),
+        (Self::Partitions, "partitions"),
         (Self::Constraints, "node features"),
+        (Self::EqualNodes, "one choice of feature for all nodes"),
+        (Self::OtherResources, "other generic resources"),
         (Self::Licences, "licences"),
         (Self::Reservations, "reservations"),
         (Self::Dependencies, "dependencies or holds"),
@@ -79,11 +98,11 @@ impl IgnoredRequest {
 
 /// A set of such requests, with a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct IgnoredRequests(u8);
+struct IgnoredRequests(u16);
 
 impl IgnoredRequests {
     fn with(self, request: IgnoredRequest, is_made: bool) -> Self {
-        Self(self.0 | u8::from(is_made) << request as u8)
+        Self(self.0 | u16::from(is_made) << request as u8)
     }
 
     fn has(self, request: IgnoredRequest) -> bool {
@@ -101,6 +120,14 @@ impl Skipped {
             Some((_, count)) => *count += 1,
             None => self.0.push((reason, 1)),
         }
+    }
+
+    /// Counts a record unless it `is_kept`.
+    fn keeps(&mut self, is_kept: bool, reason: &'static str) -> bool {
+        if !is_kept {
+            self.count(reason);
+        }
+        is_kept
     }
 
     fn nothing_left(&self, file: &Path, fix: &str) -> ReadError {
@@ -122,6 +149,19 @@ impl Log {
     /// Whether the log says that its jobs could run past their estimates.
     pub fn allows_overuse(&self) -> bool {
         self.allows_overuse
+    }
+
+    /// The Unix time of its first usable submit, if it has dates.
+    pub fn first_date(&self) -> Option<f64> {
+        self.dump.is_some().then(|| self.first_submit())
+    }
+
+    fn first_submit(&self) -> f64 {
+        self.jobs.iter().fold(f64::INFINITY, |first, entry| first.min(entry.job.submit))
+    }
+
+    fn partition_of(&self, entry: &Entry) -> &str {
+        &self.partitions.names[entry.partition as usize]
     }
 
     fn add(&mut self, record: Record, limits: &Limits) -> Result<()> {

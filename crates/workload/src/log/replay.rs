@@ -1,16 +1,20 @@
 //! From the jobs of a log to the tasks of one replay.
 
-use makespan_model::{InputNotes, Nature, Overrun, Resources, Task, TaskList, Timing, closest};
+use makespan_model::{
+    InputNotes, JobRecord, Nature, Overrun, Resources, Task, TaskList, Timing, closest,
+};
 
+use super::sacct::Replay;
 use super::{Entry, IgnoredRequest, Job, Log};
 use crate::error::{Result, quoted};
 use crate::limits::LONGEST_TIME;
-use crate::{Names, ReadError, Rules};
+use crate::{Names, Offer, ReadError, Request, Rules};
 
 /// Which jobs of a log to replay, and how.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReplayOptions {
-    /// Keeps jobs submitted this many seconds or more after the log's first usable submit.
+    /// Keeps jobs submitted this many seconds or more after the log's first usable submit. A dump
+    /// of `sacct` keeps all, measures those, and counts from `epoch`.
     pub from: f64,
     /// Keeps jobs submitted less than this many seconds after it.
     pub until: Option<f64>,
@@ -24,6 +28,14 @@ pub struct ReplayOptions {
     pub estimate_scale: f64,
     /// What happens to a job that outlasts its estimate.
     pub overrun: Overrun,
+    /// For `sacct`: the cluster whose jobs are kept.
+    pub cluster: Option<String>,
+    /// For `sacct`: the requests to leave out.
+    pub ignore: Vec<Request>,
+    /// For `sacct`: what the platform has for the others.
+    pub offer: Offer,
+    /// For `sacct`: the Unix time of time 0, if that is before the first submit.
+    pub epoch: Option<f64>,
 }
 
 impl Default for ReplayOptions {
@@ -36,6 +48,10 @@ impl Default for ReplayOptions {
             reference_speed: None,
             estimate_scale: 1.0,
             overrun: Overrun::Kill,
+            cluster: None,
+            ignore: Vec::new(),
+            offer: Offer::default(),
+            epoch: None,
         }
     }
 }
@@ -69,19 +85,53 @@ impl ReplayOptions {
             },
             ..Task::new(job.run * self.reference_speed.unwrap_or(1.0))
         };
-        let is_time = |time: f64| (0.0..=LONGEST_TIME).contains(&time);
-        let is_usable = [task.submit, job.run, task.estimate].into_iter().all(is_time)
-            && task.estimate > 0.0
-            && task.work.is_finite();
-        is_usable.then_some(task)
+        is_usable(&task, job.run).then_some(task)
+    }
+}
+
+/// Whether the quantities of a task that ran for `run` seconds are in range.
+pub(super) fn is_usable(task: &Task, run: f64) -> bool {
+    let is_time = |time: f64| (0.0..=LONGEST_TIME).contains(&time);
+    [task.submit, run, task.estimate].into_iter().all(is_time)
+        && task.estimate > 0.0
+        && task.work.is_finite()
+}
+
+/// The users of the jobs that are kept, numbered in order of appearance.
+pub(super) struct Members<'a> {
+    all: &'a [String],
+    numbers: Vec<Option<u32>>,
+    kept: Names,
+}
+
+impl<'a> Members<'a> {
+    pub(super) fn new(all: &'a [String]) -> Self {
+        Self { all, numbers: vec![None; all.len()], kept: Names::default() }
+    }
+
+    pub(super) fn number(&mut self, user: u32) -> u32 {
+        let user = user as usize;
+        *self.numbers[user].get_or_insert_with(|| self.kept.number(&self.all[user]))
+    }
+
+    pub(super) fn into_names(self) -> Vec<String> {
+        let mut names = self.kept.into_members();
+        // Jobs without a user are one of the log's users, even where no others are kept.
+        if names.is_empty() && self.all.len() > 1 {
+            names.push(Names::UNKNOWN.to_owned());
+        }
+        names
     }
 }
 
 impl Log {
     /// The tasks of one replay. It is an error if no job is left.
     pub fn tasks(&self, replay: &ReplayOptions) -> Result<TaskList> {
+        if let Some(dump) = &self.dump {
+            return Replay::new(self, dump, replay).tasks();
+        }
         let wanted = self.wanted_partitions(&replay.partitions)?;
-        let origin = first_submit(self.jobs.iter());
+        let origin = self.first_submit();
         let window = replay.from..replay.until.unwrap_or(f64::INFINITY);
         let mut skipped = self.skipped.clone();
         let mut list = TaskList::default();
@@ -101,21 +151,16 @@ impl Log {
             return Err(skipped.nothing_left(&self.file, fix));
         }
 
-        let offset = first_submit(kept.iter().copied());
-        let mut members = vec![None; self.users.names.len()];
+        let offset = kept.iter().fold(f64::INFINITY, |first, entry| first.min(entry.job.submit));
+        let mut members = Members::new(&self.users.names);
         list.tasks.reserve_exact(kept.len());
-        let mut names = Names::default();
         for entry in &kept {
-            let user = entry.user as usize;
-            let member =
-                *members[user].get_or_insert_with(|| names.number(&self.users.names[user]));
-            let task = replay.task(&entry.job, offset, member, self.rules);
+            let task = replay.task(&entry.job, offset, members.number(entry.user), self.rules);
             list.tasks.push(task.ok_or_else(|| self.out_of_range())?);
         }
-        list.members = names.into_members();
-        // Jobs without a user are one of the log's users, even where no others are kept.
-        if list.members.is_empty() && self.users.names.len() > 1 {
-            list.members.push(Names::UNKNOWN.to_owned());
+        list.members = members.into_names();
+        if self.rules == Rules::Current {
+            self.add_records(&kept, &mut list);
         }
         list.notes = InputNotes {
             skipped: skipped.0,
@@ -127,8 +172,25 @@ impl Log {
         Ok(list)
     }
 
+    /// Records the jobs' waits and partitions, if the log has any.
+    fn add_records(&self, kept: &[&Entry], list: &mut TaskList) {
+        if kept.iter().all(|entry| entry.job.wait.is_none() && self.partition_of(entry).is_empty())
+        {
+            return;
+        }
+        let mut names = Names::default();
+        names.number("");
+        let numbers = Vec::from_iter(self.partitions.names.iter().map(|name| names.number(name)));
+        let record = |entry: &&Entry| JobRecord {
+            recorded_wait: entry.job.wait,
+            partition: numbers[entry.partition as usize],
+            ..JobRecord::EMPTY
+        };
+        (list.records, list.names) = (kept.iter().map(record).collect(), names.names);
+    }
+
     /// For each of the log's partitions, whether its jobs are kept.
-    fn wanted_partitions(&self, names: &[String]) -> Result<Vec<bool>> {
+    pub(super) fn wanted_partitions(&self, names: &[String]) -> Result<Vec<bool>> {
         let mut wanted = vec![names.is_empty(); self.partitions.names.len()];
         for name in names {
             let number = self.partitions.numbers.get(name);
@@ -151,14 +213,10 @@ impl Log {
         ReadError::new(&self.file, problem, fix)
     }
 
-    fn out_of_range(&self) -> ReadError {
+    pub(super) fn out_of_range(&self) -> ReadError {
         let fix = "check `load_scale`, `estimate_scale`, `reference_speed` and the log's times";
         ReadError::new(&self.file, "a job's times are out of range once scaled", fix)
     }
-}
-
-fn first_submit<'a>(entries: impl Iterator<Item = &'a Entry>) -> f64 {
-    entries.fold(f64::INFINITY, |first, entry| first.min(entry.job.submit))
 }
 
 fn ignored_requests(kept: &[&Entry]) -> Vec<(String, u64)> {

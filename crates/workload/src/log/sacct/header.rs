@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use super::layout::Layout;
-use super::row::Row;
+use super::row::{Reading, Row};
 use crate::error::Result;
-use crate::log::Record;
 use crate::{ReadError, Rules};
 
 /// Columns that users write into. Slurm does not quote a separator or a line break in them.
@@ -37,8 +36,10 @@ const TYPICAL: [&str; 10] = [
     "NCPUS",
 ];
 
-const DUMP_AGAIN: &str = "dump it with `sacct --allusers --parsable2 --noconvert \
-    --format=JobID,User,Partition,Submit,Start,End,Elapsed,Timelimit,NCPUS,ReqTRES`";
+pub(super) const DUMP_AGAIN: &str = "dump it with `sacct --allusers --allocations --duplicates \
+    --starttime 2024-01-01 --parsable2 --noconvert --format=JobID,Cluster,User,Account,Partition,\
+    QOS,Reservation,Constraints,Submit,Eligible,Start,End,Elapsed,Timelimit,State,NNodes,NCPUS,\
+    ReqTRES,AllocTRES,SubmitLine`";
 
 /// Where the columns are.
 pub(super) struct Header<'a> {
@@ -48,6 +49,9 @@ pub(super) struct Header<'a> {
     pub names: Vec<&'a str>,
     pub submit: usize,
     pub id: Option<usize>,
+    pub cluster: Option<usize>,
+    pub account: Option<usize>,
+    pub qos: Option<usize>,
     pub user: Option<usize>,
     pub partition: Option<usize>,
     pub state: Option<usize>,
@@ -63,12 +67,20 @@ pub(super) struct Header<'a> {
     pub constraints: Option<usize>,
     pub licences: Option<usize>,
     pub reservation: Option<usize>,
+    pub submit_line: Option<usize>,
+    pub requested_cpus: Option<usize>,
+    pub requested_nodes: Option<usize>,
+    pub allocated_nodes: Option<usize>,
+    pub requested_tres: Option<usize>,
+    pub allocated_tres: Option<usize>,
+    pub requested_gres: Option<usize>,
+    pub allocated_gres: Option<usize>,
     /// The lists of resources that give a count of CPUs, the allocated before the requested.
     pub tres: Vec<usize>,
     pub resources: Vec<usize>,
     pub free_text: Vec<usize>,
     /// The columns that may hold the separator.
-    unquoted: Vec<usize>,
+    pub unquoted: Vec<usize>,
 }
 
 /// Whether a name is `wanted`, in any case and with any spaces or underscores.
@@ -129,6 +141,9 @@ impl<'a> Header<'a> {
             layout,
             submit: submit.unwrap_or_default(),
             id: first(&["JobID", "JobIDRaw"]),
+            cluster: first(&["Cluster"]),
+            account: first(&["Account"]),
+            qos: first(&["QOS"]),
             user: first(&["User", "UID"]),
             partition: first(&["Partition"]),
             state: first(&["State"]),
@@ -145,6 +160,14 @@ impl<'a> Header<'a> {
             constraints: first(&["Constraints"]),
             licences: first(&["Licenses"]),
             reservation: first(&["Reservation"]),
+            submit_line: first(&["SubmitLine"]),
+            requested_cpus: first(&["ReqCPUS"]),
+            requested_nodes: first(&["ReqNodes"]),
+            allocated_nodes: first(&["NNodes", "AllocNodes"]),
+            requested_tres: first(&["ReqTRES"]),
+            allocated_tres: first(&["AllocTRES"]),
+            requested_gres: first(&["ReqGRES"]),
+            allocated_gres: first(&["AllocGRES"]),
             tres: all(&["AllocTRES", "ReqTRES"]),
             resources: all(&["ReqTRES", "AllocTRES", "ReqGRES", "AllocGRES"]),
             free_text: all(&FREE_TEXT),
@@ -170,32 +193,21 @@ impl<'a> Header<'a> {
         needs.into_iter().filter(|(is_met, _)| !is_met).map(|(_, column)| column).collect()
     }
 
-    pub(super) fn read<'t>(&self, cells: &[&'t str]) -> Result<Record<'t>> {
+    /// Reads the `cells` of a `line`.
+    pub(super) fn read<'t>(&self, line: &'t str, cells: &[&'t str]) -> Result<Reading<'t>> {
         let (found, wanted) = (cells.len(), self.names.len());
         if found == wanted {
-            return Row::new(self, cells).record();
+            return Row::new(self, cells).read();
         }
         if self.layout.is_fixed() {
             return Err(self.error("the row does not keep to the columns of the header".to_owned()));
         }
-        // Extra cells come from separators in free text. Each column that could hold them is tried,
-        // and the row is accepted if all tries that give a record give the same one.
-        let surplus = found.checked_sub(wanted);
-        let ends_with_separator = surplus == Some(1) && cells[wanted].is_empty();
-        let last = ends_with_separator.then_some(wanted - 1);
-        let owners = self.unquoted.iter().copied().chain(last);
-        let mut readings = owners.filter_map(|owner| {
-            let rest = owner + 1 + surplus?;
-            let cells = [&cells[..=owner], &cells[rest..]].concat();
-            Row::new(self, &cells).record().ok()
-        });
-        match readings.next() {
-            Some(first) if readings.all(|other| other == first) => Ok(first),
-            _ => Err(self.error(format!(
+        self.only_reading(line, cells).ok_or_else(|| {
+            self.error(format!(
                 "the header has {wanted} fields, but this row has {found}, \
                  perhaps for a separator in a job's name, or because it is cut short"
-            ))),
-        }
+            ))
+        })
     }
 
     pub(super) fn error(&self, problem: String) -> ReadError {

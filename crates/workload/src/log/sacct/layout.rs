@@ -37,8 +37,14 @@ impl Layout {
         cells.clear();
         match self {
             Self::Separated(separator) => match separator.as_bytes() {
-                // Splitting at a character is several times as fast.
-                &[byte] => cells.extend(line.split(char::from(byte)).map(unquoted)),
+                &[byte] => {
+                    let mut start = 0;
+                    for end in memchr::memchr_iter(byte, line.as_bytes()) {
+                        cells.push(unquoted(&line[start..end]));
+                        start = end + 1;
+                    }
+                    cells.push(unquoted(&line[start..]));
+                }
                 _ => cells.extend(line.split(separator).map(unquoted)),
             },
             Self::Commas => split_at_commas(line, cells),

@@ -1,16 +1,24 @@
 //! The output of Slurm's `sacct`.
 
+mod detail;
+mod dump;
 mod header;
 mod layout;
+mod replay;
+mod resources;
 mod row;
+mod submit_line;
+mod surplus;
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-
+pub(super) use self::dump::Dump;
+use self::dump::Gatherer;
 use self::header::Header;
 use self::layout::is_rule;
-use super::{Log, Record};
+pub(super) use self::replay::Replay;
+use self::row::Reading;
+use super::Log;
 use crate::ReadOptions;
 use crate::error::Result;
 use crate::text::{filled_lines, offset_in, read_lines};
@@ -29,33 +37,25 @@ impl Log {
         let (header_line, header) = Header::find(&top, path, options.rules)?;
         let mut lines = filled_lines(&text).skip_while(|(number, _)| *number <= header_line);
 
-        let mut log = Self::new(path, options.rules);
+        let mut jobs = Gatherer::new(Self::new(path, options.rules));
         let mut cells = Vec::new();
-        // Dumps of adjoining periods both list the jobs that ran across the border.
-        let mut seen = FxHashSet::default();
         while let Some((number, line)) = lines.next() {
             header.layout.split(line, &mut cells);
             let is_blank = !cells.is_empty() && cells.iter().all(|cell| cell.is_empty());
             if is_blank || (header.layout.is_fixed() && is_rule(line)) {
                 continue;
             }
-            let mut record = match header.read(&cells) {
-                Ok(record) => record,
+            let reading = match header.read(line, &cells) {
+                Ok(reading) => reading,
                 Err(error) => {
                     let joined = join_lines(&text, line, &mut lines, &header);
                     let rest = || ends_free_text(line, &cells, &header);
                     joined.or_else(rest).ok_or_else(|| error.on_line(number))?
                 }
             };
-            if let Record::Usable { id, job, .. } = record
-                && !id.is_empty()
-                && !seen.insert((id, job.submit.to_bits(), job.wait.map(f64::to_bits)))
-            {
-                record = Record::Skipped("duplicate");
-            }
-            log.add(record, &options.limits)?;
+            jobs.add(&reading, &options.limits)?;
         }
-        log.finished()
+        jobs.finished()
     }
 }
 
@@ -66,7 +66,7 @@ fn join_lines<'t, Lines: Iterator<Item = (u64, &'t str)> + Clone>(
     first: &'t str,
     lines: &mut Lines,
     header: &Header,
-) -> Option<Record<'t>> {
+) -> Option<Reading<'t>> {
     let (mut cells, mut ahead) = (Vec::new(), lines.clone());
     header.layout.split(first, &mut cells);
     // The cells before the free text show that a row begins here.
@@ -78,7 +78,7 @@ fn join_lines<'t, Lines: Iterator<Item = (u64, &'t str)> + Clone>(
         let (_, line) = ahead.next()?;
         header.layout.split(line, &mut cells);
         // A row of its own shows that the one above was cut short.
-        if header.read(&cells).is_ok() {
+        if header.read(line, &cells).is_ok() {
             return None;
         }
         if cells.len() == 1 && !line.contains('"') {
@@ -86,16 +86,16 @@ fn join_lines<'t, Lines: Iterator<Item = (u64, &'t str)> + Clone>(
         }
         let whole = &text[offset_in(text, first)..offset_in(text, line) + line.len()];
         header.layout.split(whole, &mut cells);
-        if let Ok(record) = header.read(&cells) {
+        if let Ok(reading) = header.read(whole, &cells) {
             *lines = ahead;
-            return Some(record);
+            return Some(reading);
         }
     }
     None
 }
 
 /// The record for a line that is the rest of the free text with which the row above ends.
-fn ends_free_text<'t>(line: &str, cells: &[&str], header: &Header) -> Option<Record<'t>> {
+fn ends_free_text<'t>(line: &str, cells: &[&str], header: &Header) -> Option<Reading<'t>> {
     let width = header.names.len();
     let last_named = header.names.iter().rposition(|name| !name.is_empty())?;
     // A row that is cut short has its id, or a time of submit.
@@ -105,5 +105,5 @@ fn ends_free_text<'t>(line: &str, cells: &[&str], header: &Header) -> Option<Rec
         && (1..width).contains(&cells.len())
         && !has_id
         && submit.is_none();
-    is_rest.then_some(Record::Skipped("continued_line"))
+    is_rest.then_some(Reading::skipped("continued_line"))
 }

@@ -1,14 +1,32 @@
 //! From the cells of one row to a job.
 
+use super::detail::{Detail, JobNames, State};
 use super::header::Header;
 use crate::error::{Result, quoted};
 use crate::log::{IgnoredRequest, IgnoredRequests, Job, Record};
 use crate::{ReadError, Rules, clock};
 
+/// All that a row says.
+#[derive(Debug, PartialEq)]
+pub(super) struct Reading<'t> {
+    pub record: Record<'t>,
+    /// For a usable job, except under the rules of release 1.
+    pub detail: Option<(Detail, JobNames<&'t str>)>,
+    /// The id and the end of a job, even one that is skipped.
+    pub id: &'t str,
+    pub end: Option<f64>,
+}
+
+impl Reading<'_> {
+    pub(super) fn skipped(reason: &'static str) -> Self {
+        Self { record: Record::Skipped(reason), detail: None, id: "", end: None }
+    }
+}
+
 /// A row with one cell for each column.
 pub(super) struct Row<'a, 't> {
-    header: &'a Header<'a>,
-    cells: &'a [&'t str],
+    pub header: &'a Header<'a>,
+    pub cells: &'a [&'t str],
 }
 
 impl<'a, 't> Row<'a, 't> {
@@ -16,55 +34,67 @@ impl<'a, 't> Row<'a, 't> {
         Self { header, cells }
     }
 
-    pub(super) fn record(&self) -> Result<Record<'t>> {
+    pub(super) fn read(&self) -> Result<Reading<'t>> {
         let header = self.header;
+        let is_current = header.rules == Rules::Current;
         if self.cells[header.submit].eq_ignore_ascii_case("Submit") {
-            return Ok(Record::Skipped("repeated_header"));
+            return Ok(Reading::skipped("repeated_header"));
         }
         let submit = self.timestamp(Some(header.submit))?;
         if self.is_step() {
-            return Ok(Record::Skipped("job_step"));
+            return Ok(Reading::skipped("job_step"));
         }
         self.check_uncut()?;
         let (start, end) = (self.timestamp(header.start)?, self.timestamp(header.end)?);
-        if header.start.is_some() && start.is_none() {
-            return Ok(Record::Skipped("never_started"));
-        }
-        let is_running = match header.end {
-            Some(_) => end.is_none(),
-            None => self.is_one_of(header.state, &["RUNNING", "SUSPENDED"]),
+        let id = self.text(header.id);
+        let skipped = |reason| match is_current {
+            true => Ok(Reading { id, end, ..Reading::skipped(reason) }),
+            false => Ok(Reading::skipped(reason)),
         };
-        if is_running {
-            return Ok(Record::Skipped("not_finished"));
+        if header.start.is_some() && start.is_none() {
+            return skipped("never_started");
+        }
+        let state = self.state(end);
+        if state == State::Running && !is_current {
+            return skipped("not_finished");
         }
         let run = match header.elapsed {
             Some(elapsed) => self.duration(elapsed, 1.0)?,
+            // Only the whole dump tells how long it had run.
+            None if state == State::Running => 0.0,
             None => end.zip(start).map_or(0.0, |(end, start)| end - start) - self.suspended()?,
         };
-        if run <= 0.0 {
-            return Ok(Record::Skipped("zero_elapsed"));
+        if run <= 0.0 && (state != State::Running || header.elapsed.is_some()) {
+            return skipped("zero_elapsed");
         }
-        let Some(submit) = submit else {
-            return Ok(Record::Skipped("no_submit"));
-        };
+        let Some(submit) = submit else { return skipped("no_submit") };
         let cores = self.cores()?;
         if cores == 0 {
-            return Ok(Record::Skipped("no_processors"));
+            return skipped("no_processors");
         }
-        let job = Job {
+        let mut job = Job {
             submit,
             wait: start.map(|start| start - submit),
             run,
             estimate: self.estimate()?,
             cores,
-            requests: self.requests(submit),
+            requests: if is_current { IgnoredRequests::default() } else { self.requests(submit) },
         };
-        Ok(Record::Usable {
-            job,
-            id: self.text(header.id),
-            user: self.text(header.user),
-            partition: self.text(header.partition),
-        })
+        let detail = is_current.then(|| self.detail(&mut job, state, end)).transpose()?;
+        let (user, partition) = (self.text(header.user), self.text(header.partition));
+        let end = detail.as_ref().and_then(|(detail, _)| detail.end);
+        Ok(Reading { record: Record::Usable { job, id, user, partition }, detail, id, end })
+    }
+
+    fn state(&self, end: Option<f64>) -> State {
+        let is = |words| self.is_one_of(self.header.state, words);
+        match self.header.end {
+            Some(_) if end.is_none() => State::Running,
+            None if is(&["RUNNING", "SUSPENDED"]) => State::Running,
+            _ if is(&["PREEMPTED"]) => State::Preempted,
+            _ if is(&["TIMEOUT"]) => State::TimedOut,
+            _ => State::Ended,
+        }
     }
 
     fn is_step(&self) -> bool {
@@ -99,16 +129,16 @@ impl<'a, 't> Row<'a, 't> {
         given.map_or(Ok(0.0), |column| self.duration(column, 1.0))
     }
 
-    fn text(&self, column: Option<usize>) -> &'t str {
+    pub(super) fn text(&self, column: Option<usize>) -> &'t str {
         column.map_or("", |column| self.cells[column])
     }
 
-    fn is_one_of(&self, column: Option<usize>, words: &[&str]) -> bool {
+    pub(super) fn is_one_of(&self, column: Option<usize>, words: &[&str]) -> bool {
         let text = self.text(column);
         words.iter().any(|word| text.eq_ignore_ascii_case(word))
     }
 
-    fn timestamp(&self, column: Option<usize>) -> Result<Option<f64>> {
+    pub(super) fn timestamp(&self, column: Option<usize>) -> Result<Option<f64>> {
         let is_filled = self.text(column).as_bytes().first().is_some_and(u8::is_ascii_digit);
         let given =
             column.filter(|_| is_filled || !self.is_one_of(column, &["", "Unknown", "None"]));
@@ -154,6 +184,7 @@ impl<'a, 't> Row<'a, 't> {
         count.ok_or_else(|| self.wrong(column, "a list such as cpu=4,mem=2G"))
     }
 
+    /// What release 1 left out.
     fn requests(&self, submit: f64) -> IgnoredRequests {
         let header = self.header;
         // In `gres/gpu:a100=2` the amount comes last, and may be 0.
@@ -184,7 +215,7 @@ impl<'a, 't> Row<'a, 't> {
             .with(IgnoredRequest::Dependencies, was_held)
     }
 
-    fn wrong(&self, column: usize, wanted: &str) -> ReadError {
+    pub(super) fn wrong(&self, column: usize, wanted: &str) -> ReadError {
         let (name, text) = (self.header.names[column], quoted(self.cells[column]));
         let problem = format!("{name} is {text}, which is not {wanted}");
         self.header.error(problem)
