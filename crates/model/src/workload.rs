@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use makespan_stats::Law;
 
-use crate::{Constraints, Endpoint, JobRecord, Link, Resources, Task};
+use crate::{Constraints, Endpoint, JobRecord, Link, Resources, Task, Timing};
 
 /// A user's tasks.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,8 +85,10 @@ pub struct Matmul {
 pub struct RandomTasks {
     /// How many.
     pub count: u64,
-    /// Flop per core.
+    /// Flop per core, or seconds.
     pub work: Law,
+    /// Which of the two it is.
+    pub timing: Timing,
     /// Bytes of input.
     pub input: Law,
     /// Bytes of output.
@@ -121,9 +123,12 @@ impl Site {
         self.inward.time(task.input) + seconds + self.outward.time(task.output)
     }
 
-    /// The time at the slowest of `sites` of a task whose work is in flop.
+    /// The time at the slowest of `sites` of a task whose work is in flop or in seconds.
     #[inline]
     pub fn longest_time(sites: &[Self], task: &Task) -> f64 {
+        if task.nature.timing == Timing::Seconds {
+            return sites.iter().map(|site| site.time(task, task.work)).fold(task.work, f64::max);
+        }
         sites.iter().map(|site| site.time(task, task.work / site.speed)).fold(0.0, f64::max)
     }
 }

@@ -18,6 +18,7 @@ mod game;
 mod hosts;
 mod keys;
 mod limits;
+mod moment;
 mod names;
 mod overrides;
 mod quantities;

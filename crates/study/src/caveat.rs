@@ -34,6 +34,8 @@ pub enum CaveatKind {
     SkippedRecords,
     /// Columns or requests of a data file were left out.
     IgnoredRequests,
+    /// A log covers only a part of the run, and some of its jobs are not measured.
+    PartialLog,
     /// Tasks have data, but there is no network, so it moves in no time.
     NoNetwork,
     /// No host has room for some VMs.
@@ -170,7 +172,11 @@ fn of_inputs(setup: &Setup) -> Vec<Caveat> {
             .map(|(request, records)| format!("{request} ({})", counted(*records, "record")));
         (!ignored.is_empty()).then(|| format!("ignored {}", listed(requests)))
     });
-    skipped.into_iter().chain(ignored).chain(no_network(setup)).collect()
+    let remarks = by_user(setup, CaveatKind::PartialLog, |user| {
+        let remarks = &user.workload.list()?.notes.remarks;
+        (!remarks.is_empty()).then(|| remarks.join("; "))
+    });
+    skipped.into_iter().chain(ignored).chain(remarks).chain(no_network(setup)).collect()
 }
 
 /// One caveat for each different `remark`, since a group of many users may share one file.

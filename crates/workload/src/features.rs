@@ -1,7 +1,7 @@
 //! Expressions of node features, as Slurm's `--constraint` has them.
 
 /// Lists of alternatives, of each of which a host needs one.
-pub type Features = Vec<Vec<String>>;
+pub(crate) type Features = Vec<Vec<String>>;
 
 /// No real expression is longer, and a longer one could take long to multiply out.
 const MOST_NAMES: usize = 256;
@@ -10,7 +10,7 @@ const OPERATORS: [char; 3] = ['&', ',', '|'];
 
 /// What an expression such as `ib&(intel|amd)` asks of each host. None if it is malformed, or
 /// counts hosts, as `gpu*2` does.
-pub fn parse_features(text: &str) -> Option<Features> {
+pub(crate) fn parse_features(text: &str) -> Option<Features> {
     if text.is_empty() {
         return Some(Vec::new());
     }

@@ -130,7 +130,7 @@ impl RandomGenerator {
             input: tasks.input.sample(&mut self.input),
             output: tasks.output.sample(&mut self.output),
             request: tasks.request,
-            nature: Nature { overrun: tasks.overrun, ..Nature::PLAIN },
+            nature: Nature { overrun: tasks.overrun, timing: tasks.timing, ..Nature::PLAIN },
             ..Task::new(work)
         };
         if let Some(scale) = tasks.estimate_scale {

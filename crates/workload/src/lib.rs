@@ -5,6 +5,7 @@
 
 mod bytes;
 mod clock;
+mod constrained;
 mod cycle;
 mod error;
 mod etc;
@@ -25,10 +26,11 @@ mod text;
 mod workflow;
 
 pub use clock::parse_date;
+pub use constrained::{ListConstraints, in_partitions};
 pub use cycle::{Cycle, check_acyclic};
 pub use error::ReadError;
 pub use etc::read_etc;
-pub use features::{Features, parse_features};
+use features::{Features, parse_features};
 pub use flows::read_flows;
 pub use generator::{Generator, is_random};
 pub use limits::Limits;

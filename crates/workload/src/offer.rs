@@ -170,7 +170,7 @@ impl Offer {
 
     /// Whether tasks in the partitions `names` are held to them. They are not if the platform has
     /// none, and its hosts are a pool or all alike.
-    pub fn check_partitions(&self, names: &[&str]) -> Result<bool, Unmet> {
+    pub(crate) fn check_partitions(&self, names: &[&str]) -> Result<bool, Unmet> {
         const NAMED: usize = 20;
         if self.partitions.is_empty() && (!self.has_nodes || self.groups.len() < 2) {
             return Ok(false);
@@ -198,7 +198,7 @@ impl Offer {
     }
 
     /// The features as the hosts spell them, without the alternatives that no host has.
-    pub fn check_features(&self, features: &Features) -> Result<Features, Unmet> {
+    pub(crate) fn check_features(&self, features: &Features) -> Result<Features, Unmet> {
         let known = || self.features.iter().map(String::as_str);
         let offered = |wanted: &Vec<String>| {
             let is_wanted = |name: &&str| wanted.iter().any(|w| w.eq_ignore_ascii_case(name));
@@ -222,8 +222,7 @@ impl Offer {
     }
 }
 
-/// The refusal of an expression of features that [`parse_features`](crate::parse_features) cannot
-/// read.
+/// The refusal of an expression of features that cannot be read.
 pub(crate) fn unreadable_features(text: &str) -> Unmet {
     Unmet {
         request: Request::Features,

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use makespan_model::units::Dimension::{Data, Time, Work};
-use makespan_model::{Directory, Nature, NodeId, Resources, Task, TaskList, Timing};
+use makespan_model::{ConstraintsId, Directory, Nature, NodeId, Resources, Task, TaskList, Timing};
 
 use crate::error::Result;
 use crate::list::read_list;
 use crate::names::Names;
 use crate::text::{filled_lines, read_lines};
-use crate::{Column, ReadError, ReadOptions, Rules, Table, clock};
+use crate::{Column, ListConstraints, ReadError, ReadOptions, Rules, Table, clock};
 
 const ID: usize = 0;
 const WORK: usize = 1;
@@ -22,9 +22,13 @@ const ESTIMATE: usize = 7;
 const ON: usize = 8;
 const DURATION: usize = 9;
 const USER: usize = 10;
+const GPUS: usize = 11;
+const NODES: usize = 12;
+const PARTITION: usize = 13;
+const FEATURES: usize = 14;
 
 #[rustfmt::skip]
-const COLUMNS: [Column; 17] = [
+const COLUMNS: [Column; 18] = [
     Column::new("id").or(&["task", "task_id", "cloudlet_id", "cloudlet", "job_id"]).optional(),
     Column::new("work").of(Work).one_of()
         .or(&["length [MI]", "lengths [MI]", "cloudlet_length [MI]", "cloudlet_lengths [MI]",
@@ -47,11 +51,13 @@ const COLUMNS: [Column; 17] = [
         "elapsed",
     ]),
     Column::new("user").optional().or(&["username", "user_id", "uid"]),
-    Column::new("gpus").refused("asks for GPUs, which are not simulated")
-        .or(&["gpu", "ngpus", "num_gpu", "num_gpus", "gpu_num", "gpu_count", "gres"]),
-    Column::new("nodes").refused("asks for a number of hosts, which is not simulated")
-        .or(&["nnodes", "num_nodes", "node_num", "node_count"]),
-    Column::new("partition").refused("asks for a partition, which is not simulated"),
+    Column::new("gpus").optional().or(&[
+        "gpu", "ngpus", "num_gpu", "num_gpus", "gpu_num", "gpu_count", "num_chips", "gres",
+    ]),
+    Column::new("nodes").optional().or(&["nnodes", "num_nodes", "node_num", "node_count"]),
+    Column::new("partition").optional(),
+    Column::new("features").optional()
+        .or(&["feature", "constraint", "constraints", "gpu_type", "gpu_model", "chip_type"]),
     Column::new("deadline").of(Time).refused("gives deadlines, which are not simulated")
         .or(&["due", "due_date"]),
     Column::new("after").refused("gives dependencies, which only inline tasks and workflows have")
@@ -79,13 +85,22 @@ pub struct TaskFile {
 /// Reads a CSV file of tasks. `directory` resolves the column `on`.
 pub fn read_tasks(path: &Path, directory: &Directory, options: &ReadOptions) -> Result<TaskFile> {
     let mut table = open(path, options)?;
-    let mut reader = TaskReader { directory, members: Names::default(), are_dated: None };
+    let has_constraints = [NODES, PARTITION, FEATURES].into_iter().any(|column| table.has(column));
+    let mut reader = TaskReader {
+        directory,
+        members: Names::default(),
+        constraints: has_constraints.then(ListConstraints::default),
+        are_dated: None,
+    };
     let mut list = read_list(&mut table, ID, path, options, |row| reader.task(row))?;
     list.members = reader.members.into_members();
+    if let Some(constraints) = reader.constraints {
+        constraints.finish(&mut list);
+    }
     if reader.are_dated == Some(true) {
         let first = list.tasks.iter().map(|task| task.submit).fold(f64::INFINITY, f64::min);
         list.tasks.iter_mut().for_each(|task| task.submit -= first);
-        list.notes.offset = Some(first);
+        (list.notes.offset, list.notes.is_dated) = (Some(first), options.rules == Rules::Current);
     }
     if options.rules == Rules::Current {
         refuse_serial_dates(&mut table, &list.tasks)?;
@@ -191,6 +206,8 @@ fn is_small_and_bare(
 struct TaskReader<'a> {
     directory: &'a Directory,
     members: Names,
+    /// If the table has a column of any.
+    constraints: Option<ListConstraints>,
     /// Whether submits are dates, once the first row has shown it.
     are_dated: Option<bool>,
 }
@@ -202,15 +219,26 @@ impl TaskReader<'_> {
         Ok(Task {
             submit: self.submit(row)?,
             request: Resources::NONE
-                .with_cores(cores(row)?)
+                .with_cores(count(row, CORES, 1)?)
+                .with_gpus(count(row, GPUS, 0)?)
                 .with_memory(row.optional_number(MEMORY)?.unwrap_or(0.0)),
             input: row.optional_number(INPUT)?.unwrap_or(0.0),
             output: row.optional_number(OUTPUT)?.unwrap_or(0.0),
             estimate: row.optional_number(ESTIMATE)?.unwrap_or(0.0),
             on: pin(row, self.directory)?,
+            constraints: self.constraints(row)?,
             member: if row.has(USER) { self.members.number(row.text(USER)) } else { 0 },
             nature: Nature { timing, ..Nature::PLAIN },
             ..Task::new(work)
+        })
+    }
+
+    #[inline]
+    fn constraints(&mut self, row: &Table) -> Result<Option<ConstraintsId>> {
+        let Some(all) = &mut self.constraints else { return Ok(None) };
+        all.add(count(row, NODES, 0)?, row.text(PARTITION), row.text(FEATURES)).map_err(|unmet| {
+            let fix = format!("{}, or give the workload ignore = [\"features\"]", unmet.fix);
+            row.error(unmet.problem, fix)
         })
     }
 
@@ -243,15 +271,16 @@ fn work(row: &Table) -> Result<(f64, Timing)> {
     }
 }
 
+/// A whole number from `least`, which is also what an empty cell means.
 #[inline]
-fn cores(row: &Table) -> Result<u32> {
-    if row.text(CORES).is_empty() {
-        return Ok(1);
+fn count(row: &Table, column: usize, least: u32) -> Result<u32> {
+    if row.text(column).is_empty() {
+        return Ok(least);
     }
-    match u32::try_from(row.whole(CORES)?) {
-        Ok(cores @ 1..) => Ok(cores),
-        _ => Err(row.cell_error(CORES, "is out of range", "write 1 to 4294967295")),
-    }
+    let count = u32::try_from(row.whole(column)?).ok().filter(|&count| count >= least);
+    count.ok_or_else(|| {
+        row.cell_error(column, "is out of range", &format!("write {least} to {}", u32::MAX))
+    })
 }
 
 #[inline]

@@ -8,6 +8,7 @@ use makespan_workload::{Generator, is_random};
 
 fn random(change: impl FnOnce(&mut RandomTasks)) -> Workload {
     let mut tasks = RandomTasks {
+        timing: makespan_model::Timing::Flop,
         count: 20_000,
         work: Law::constant(6e9),
         input: Law::constant(10.0),

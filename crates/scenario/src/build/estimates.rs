@@ -57,11 +57,7 @@ impl Estimates {
             let Some((scale, sites)) = &self.scale else { continue };
             let stated = match task.nature.timing {
                 _ if task.estimate > 0.0 => task.estimate,
-                Timing::Flop => Site::longest_time(&sites.slowest, task),
-                Timing::Seconds => {
-                    let times = sites.slowest.iter().map(|site| site.time(task, task.work));
-                    times.fold(task.work, f64::max)
-                }
+                Timing::Flop | Timing::Seconds => Site::longest_time(&sites.slowest, task),
                 Timing::PerHost => {
                     let row = sites.hosts.iter().zip(&list.times[index * sites.hosts.len()..]);
                     row.filter_map(|(site, &seconds)| Some(site.as_ref()?.time(task, seconds)))

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use makespan_model::{Directory, Edge, Labels, Nature, NodeId, Resources, Task, TaskList, Timing};
-use makespan_workload::{Names, check_acyclic};
+use makespan_workload::{ListConstraints, Names, check_acyclic};
 
 use super::routes::endpoint;
-use super::workload::WorkloadBuilder;
+use super::workload::{WorkloadBuilder, refusal};
 use crate::diagnostic::{Place, Result};
 use crate::field::{At, List, ValueOr, given, items};
 use crate::keys::{FlowKeys, TaskKeys};
@@ -54,11 +54,18 @@ pub(super) fn tasks(keys: &List<TaskKeys>, workloads: &WorkloadBuilder) -> Resul
     let entries = &keys.items;
     let ids = Ids::new(entries.iter().map(|task| (&task.id, &task.node.place)));
     let mut users = Names::default();
+    let mut constraints = ListConstraints::default();
     let tasks = entries.iter().map(|keys| {
         let member = users.number(keys.user.as_ref().map_or("", |name| name));
-        Ok(Task { member, ..task(keys, workloads.directory)? })
+        let nodes = given(&keys.nodes).unwrap_or(0) as u32;
+        let partition = keys.partition.as_ref().map_or("", |name| name);
+        let features = items(&keys.features).iter().map(|feature| format!("({})", **feature));
+        let constraints = constraints.add(nodes, partition, &Vec::from_iter(features).join("&"));
+        let constraints =
+            constraints.map_err(|unmet| refusal(unmet, keys.node.place_of("features")))?;
+        Ok(Task { member, constraints, ..task(keys, workloads)? })
     });
-    let list = TaskList {
+    let mut list = TaskList {
         tasks: tasks.collect::<Result<_>>()?,
         members: users.into_members(),
         ids: ids.labels(),
@@ -66,6 +73,8 @@ pub(super) fn tasks(keys: &List<TaskKeys>, workloads: &WorkloadBuilder) -> Resul
         times: times(keys, workloads)?,
         ..TaskList::default()
     };
+    constraints.finish(&mut list);
+    workloads.offer.admit(&mut list, false).map_err(|unmet| refusal(unmet, &keys.place))?;
     check_acyclic(&list).map_err(|cycle| {
         let place = entries[cycle.tasks[0] as usize].node.place_of("after");
         place.error(cycle.to_string()).help("take one of these tasks out of the next one's `after`")
@@ -73,7 +82,7 @@ pub(super) fn tasks(keys: &List<TaskKeys>, workloads: &WorkloadBuilder) -> Resul
     Ok(list)
 }
 
-fn task(keys: &TaskKeys, directory: &Directory) -> Result<Task> {
+fn task(keys: &TaskKeys, workloads: &WorkloadBuilder) -> Result<Task> {
     let (work, timing) = match (&keys.work, &keys.duration, &keys.times) {
         (Some(work), None, None) => (**work, Timing::Flop),
         (None, Some(duration), None) => (**duration, Timing::Seconds),
@@ -97,8 +106,11 @@ fn task(keys: &TaskKeys, directory: &Directory) -> Result<Task> {
         input: *keys.input,
         output: *keys.output,
         estimate: given(&keys.estimate).unwrap_or(0.0),
-        request: Resources::NONE.with_cores(*keys.cores as u32).with_memory(*keys.memory),
-        on: keys.on.as_ref().map(|name| pin(name, directory)).transpose()?,
+        request: Resources::NONE
+            .with_cores(*keys.cores as u32)
+            .with_gpus(workloads.gpus(&keys.gpus)?)
+            .with_memory(*keys.memory),
+        on: keys.on.as_ref().map(|name| pin(name, workloads.directory)).transpose()?,
         nature: Nature { timing, ..Nature::PLAIN },
         ..Task::new(work)
     })

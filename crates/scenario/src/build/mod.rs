@@ -3,6 +3,7 @@
 //! Defaults that depend on other keys are put back into the keys, so that they get written out.
 
 mod chance;
+mod downtime;
 mod estimates;
 mod game;
 mod inline;
@@ -17,6 +18,7 @@ mod routes;
 mod scheduler;
 mod site;
 mod strategies;
+mod tables;
 mod users;
 mod workload;
 mod wormhole;
@@ -33,12 +35,14 @@ use self::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
 use crate::field::{Context, given};
 use crate::keys::{Kind, ScenarioKeys, WorkloadKeys};
+use crate::moment::Clock;
 use crate::{GameSpec, PolicyInfo};
 
 /// What a scenario's keys amount to.
 pub(crate) struct Built {
     pub setup: Setup,
     entries: Vec<UserEntry>,
+    clock: Clock,
     /// The game, if the scenario speaks of one. The default game is made only when asked for.
     game: Option<Game>,
 }
@@ -49,9 +53,14 @@ impl Built {
         policies: &[PolicyInfo],
         context: &mut Context,
     ) -> Result<Self> {
-        let (platform, directory) = platform::build(keys, context)?;
+        let (mut platform, directory) = platform::build(keys, context)?;
+        let undated = WorkloadBuilder::new(&platform, &directory, keys, Clock::default());
+        let clock = users::clock(keys, &undated, context)?;
+        platform.failures = downtime::failures(&keys.failures, &directory, clock, context)?;
+        platform.reservations =
+            downtime::reservations(keys, (&platform, &directory), clock, context)?;
         let mut scheduler = scheduler::build(keys, policies, &platform, context)?;
-        let workloads = WorkloadBuilder::new(&platform, &directory, keys);
+        let workloads = WorkloadBuilder::new(&platform, &directory, keys, clock);
         let (mut users, entries) = users::build(keys, &workloads, context)?;
         let has_game =
             keys.game.is_some() || keys.users.items.iter().any(|user| user.strategies.is_some());
@@ -72,7 +81,7 @@ impl Built {
         game::make_paths_absolute(keys, context)?;
         game.iter_mut().for_each(|game| profile::order_players(keys, game, &mut users));
         let setup = Setup { seed: *keys.seed, platform: Arc::new(platform), scheduler, users };
-        Ok(Self { setup, entries, game })
+        Ok(Self { setup, entries, clock, game })
     }
 
     pub(crate) fn game(&self, keys: &ScenarioKeys, context: &mut Context) -> Result<GameSpec> {
@@ -80,7 +89,7 @@ impl Built {
             return game.spec();
         }
         let directory = Directory::new(&self.setup.platform);
-        let workloads = WorkloadBuilder::new(&self.setup.platform, &directory, keys);
+        let workloads = WorkloadBuilder::new(&self.setup.platform, &directory, keys, self.clock);
         let user_groups = UserGroups { users: &self.setup.users, entries: &self.entries };
         game::build(keys, user_groups, &workloads, context)?.spec()
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use makespan_model::{Naming, TaskList};
 use makespan_stats::MessageModel;
-use makespan_workload::{Log, ReadError, ReadOptions, ReplayOptions};
+use makespan_workload::{Log, Offer, ReadError, ReadOptions, ReplayOptions};
 
 use super::estimates::Estimates;
 use super::plan::Row;
@@ -84,8 +84,15 @@ impl<K: PartialEq, V: Clone> Memo<K, V> {
 #[derive(PartialEq)]
 pub(super) enum Derivation {
     Replay(Kind, ReadOptions, ReplayOptions),
-    /// With the speed at which its durations hold.
-    Table((ListKind, ReadOptions), Option<f64>, Estimates),
+    Table {
+        list: (ListKind, ReadOptions),
+        /// The speed at which its durations hold.
+        speed: Option<f64>,
+        estimates: Estimates,
+        partitions: Vec<String>,
+        /// If its tasks have constraints.
+        offer: Option<Offer>,
+    },
 }
 
 /// Lists derived from a parsed file. They are cheap to derive again, so they last only while in

@@ -1,10 +1,10 @@
-//! Hosts, VMs and failures from their keys.
+//! Hosts and VMs from their keys.
 
 use std::collections::HashMap;
 
 use makespan_model::{
-    Capacity, Directory, Failures, HostGroup, Naming, Outage, Platform, PowerCurve, Price,
-    Reliability, Resources, VmGroup,
+    Capacity, Directory, HostGroup, Naming, Platform, PowerCurve, Price, Reliability, Resources,
+    VmGroup,
 };
 use makespan_workload::slurm::MOST_NAMES;
 
@@ -12,7 +12,7 @@ use super::{law, network, routes, site};
 use crate::diagnostic::Result;
 use crate::field::{At, Context, given, items};
 use crate::hosts::listed_names;
-use crate::keys::{FailureKeys, HostKeys, PowerKeys, ScenarioKeys};
+use crate::keys::{HostKeys, PowerKeys, ScenarioKeys};
 use crate::limits::LimitCounter;
 use crate::names::{Namespace, default_names};
 use crate::tree::Node;
@@ -49,7 +49,6 @@ pub(super) fn build(
     network::build(keys, &mut platform, &directory, context)?;
     platform.partitions = site::partitions(keys, &platform, &directory)?;
     platform.accounting = site::accounting(keys)?;
-    platform.failures = failures(&keys.failures, &directory)?;
     Ok((platform, directory))
 }
 
@@ -144,23 +143,4 @@ fn reliability(host: &HostKeys) -> Result<Option<Reliability>> {
         return Err(place.error("must be at least 1 ns on average, or the host is never up"));
     }
     Ok(Some(reliability))
-}
-
-fn failures(keys: &FailureKeys, directory: &Directory) -> Result<Failures> {
-    let outages = items(&keys.outages).iter().map(|outage| {
-        let name = outage.host.as_str();
-        let Some(hosts) = directory.find_all(name) else {
-            let error = outage.host.error(format!("unknown host `{name}`"));
-            return Err(error.help(directory.advice(name)));
-        };
-        if hosts.end > directory.hosts() {
-            return Err(outage.host.error(format!("`{name}` is a VM, and only hosts fail")));
-        }
-        Ok(Outage {
-            hosts,
-            at: *outage.at,
-            duration: given(&outage.duration).unwrap_or(f64::INFINITY),
-        })
-    });
-    Ok(Failures { outages: outages.collect::<Result<_>>()?, retries: *keys.retries as u32 })
 }

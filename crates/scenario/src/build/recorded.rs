@@ -6,7 +6,7 @@ use std::sync::Arc;
 use makespan_model::units::Unit;
 use makespan_model::{Overrun, TaskList, Timing};
 use makespan_workload::{
-    Log, ReadError, ReadOptions, ReplayOptions, Rules, WorkflowFile, read_workflow,
+    Log, ReadError, ReadOptions, ReplayOptions, Request, Rules, WorkflowFile, read_workflow,
 };
 
 use super::parsed::{Derivation, ParsedWorkflow};
@@ -14,11 +14,15 @@ use super::workload::{WorkloadBuilder, need, overrun};
 use crate::diagnostic::Result;
 use crate::field::{At, Context, Field, List, given, items};
 use crate::files::{File, Files};
-use crate::keys::{HostKeys, LogRequest, SizeUnit, VmKeys, WorkloadKeys};
+use crate::keys::{HostKeys, Kind, SizeUnit, VmKeys, WorkloadKeys};
+use crate::moment::Clock;
 use crate::quantities::ReferenceSpeed;
+use crate::scalars::Name;
 use crate::tree::Node;
 
 const WORKFLOW_SPEED: f64 = 1e9;
+
+type Reader = fn(&Path, &ReadOptions) -> std::result::Result<Log, ReadError>;
 
 /// The speed that `document` gives to all the hosts or VMs that policies choose among, if it gives
 /// them one.
@@ -38,22 +42,37 @@ pub(crate) fn common_speed(document: &Node, files: &Files) -> Option<f64> {
 }
 
 impl WorkloadBuilder<'_> {
+    pub(super) fn parsed_log(
+        &self,
+        reader: Reader,
+        keys: &WorkloadKeys,
+        context: &mut Context,
+    ) -> Result<Arc<Log>> {
+        let (file, options) = (need(keys, "file", &keys.file)?, self.options(keys, context));
+        let read = || file.read(|path| reader(path, &options)).map(Arc::new);
+        file.parsed(context).logs.get_or_make((*keys.kind, options.clone()), read)
+    }
+
     pub(super) fn log(
         &self,
-        reader: fn(&Path, &ReadOptions) -> std::result::Result<Log, ReadError>,
+        reader: Reader,
         keys: &mut WorkloadKeys,
         context: &mut Context,
     ) -> Result<Arc<TaskList>> {
-        for request in items(&keys.ignore) {
-            At::<LogRequest>::read(&request.node, context)?;
-        }
+        let request = |word: &At<Name>| At::<Request>::read(&word.node, context).map(|at| *at);
+        let ignore = items(&keys.ignore).iter().map(request).collect::<Result<_>>()?;
         let reference_speed = self.reference_speed(keys, context)?;
-        let (kind, file) = (*keys.kind, File::clone(need(keys, "file", &keys.file)?));
-        let options = self.options(keys, context);
-        let window = window(keys)?;
-        let read = || file.read(|path| reader(path, &options)).map(Arc::new);
-        let log = file.parsed(context).logs.get_or_make((kind, options.clone()), read)?;
-        replay(&log, (&file, options), keys, ReplayOptions { reference_speed, ..window }, context)
+        let file = File::clone(need(keys, "file", &keys.file)?);
+        let is_dump = *keys.kind == Kind::Sacct && context.files.rules == Rules::Current;
+        let clock = if is_dump { self.clock } else { Clock::default() };
+        let mut options = ReplayOptions { reference_speed, ..window(keys, clock)? };
+        if is_dump {
+            options.cluster = keys.cluster.as_deref().cloned();
+            (options.ignore, options.offer, options.epoch) =
+                (ignore, self.offer.clone(), clock.epoch);
+        }
+        let log = self.parsed_log(reader, keys, context)?;
+        replay(&log, (&file, self.options(keys, context)), keys, options, context)
     }
 
     /// The speed at which a log's times hold; none if they hold on the hosts as they are.
@@ -108,7 +127,7 @@ impl WorkloadBuilder<'_> {
     }
 
     /// Whether an override has set a speed, other than the one that the file gives to all.
-    fn has_other_speeds(&self, context: &Context) -> bool {
+    pub(super) fn has_other_speeds(&self, context: &Context) -> bool {
         let is_unchanged =
             self.least_speed == self.greatest_speed && context.own_speed == Some(self.least_speed);
         self.is_speed_set && !is_unchanged && context.files.rules == Rules::Current
@@ -173,21 +192,27 @@ pub(super) fn durations_as_work(mut list: TaskList, speed: Option<f64>) -> TaskL
 }
 
 /// The replay of the stretch of a log that the keys choose.
-fn window(keys: &WorkloadKeys) -> Result<ReplayOptions> {
-    let window = keys.window.as_ref();
-    let from = window.map_or(0.0, |window| *window.from);
-    let until = window.and_then(|window| window.until.as_ref());
-    if let Some(until) = until.filter(|until| ***until <= from) {
-        return Err(until.error("`until` must be later than `from`"));
+fn window(keys: &WorkloadKeys, clock: Clock) -> Result<ReplayOptions> {
+    let (mut from, mut until) = (0.0, None);
+    if let Some(window) = &keys.window {
+        from = clock.seconds(&window.from)?.max(0.0);
+        until = window.until.as_ref().map(|until| clock.seconds(until)).transpose()?;
+        if until.is_some_and(|until| until <= from) {
+            return Err(window.node.place_of("until").error("`until` must be later than `from`"));
+        }
     }
     Ok(ReplayOptions {
         from,
-        until: until.map(|until| **until),
-        partitions: items(&keys.partitions).iter().map(|name| name.to_string()).collect(),
+        until,
+        partitions: kept_partitions(keys),
         load_scale: *keys.load_scale,
         estimate_scale: given(&keys.estimate_scale).unwrap_or(1.0),
         ..ReplayOptions::default()
     })
+}
+
+pub(super) fn kept_partitions(keys: &WorkloadKeys) -> Vec<String> {
+    items(&keys.partitions).iter().map(|name| name.to_string()).collect()
 }
 
 fn replay(
@@ -197,7 +222,10 @@ fn replay(
     replay: ReplayOptions,
     context: &mut Context,
 ) -> Result<Arc<TaskList>> {
-    let default = if log.allows_overuse() { Overrun::Continue } else { Overrun::Kill };
+    // A dump says how each job ended, which holds unless its limit is lowered.
+    let is_as_it_ran = log.first_date().is_some() && replay.estimate_scale >= 1.0;
+    let default =
+        if log.allows_overuse() || is_as_it_ran { Overrun::Continue } else { Overrun::Kill };
     let replay = ReplayOptions { overrun: overrun(keys, default), ..replay };
     let tasks = || log.tasks(&replay).map_err(|error| file.report(&error));
     let derivation = Derivation::Replay(*keys.kind, options, replay.clone());

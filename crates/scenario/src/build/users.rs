@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use makespan_model::User;
+use makespan_model::{User, Workload};
 
 use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
 use crate::field::{Context, given};
-use crate::keys::ScenarioKeys;
+use crate::keys::{ScenarioKeys, UserKeys};
 use crate::limits::LimitCounter;
+use crate::moment::Clock;
 use crate::names::{Namespace, default_names};
 
 /// An entry of `[[users]]`, which makes `count` users.
@@ -33,6 +34,31 @@ impl<'a> UserGroups<'a> {
     }
 }
 
+/// The clock that starts at the first submit of any dated workload.
+pub(super) fn clock(
+    keys: &ScenarioKeys,
+    workloads: &WorkloadBuilder,
+    context: &mut Context,
+) -> Result<Clock> {
+    let mut firsts = Vec::new();
+    for user in keys.users.items.iter().filter(|user| given(&user.count) != Some(0)) {
+        firsts.extend(workloads.first_date(&user.workload, context)?);
+    }
+    Ok(Clock { epoch: firsts.into_iter().reduce(f64::min) })
+}
+
+/// What is added to the submits of a user's `workload`.
+fn start(user: &UserKeys, workload: &Workload, clock: Clock) -> Result<f64> {
+    let start = clock.seconds(&user.start)?;
+    if start < 0.0 {
+        let error = user.start.error("this is before the first submit of the dated workloads");
+        return Err(error.help("the clock starts there, so choose a later date"));
+    }
+    let notes = workload.list().map(|list| &list.notes).filter(|notes| notes.is_dated);
+    let own_epoch = notes.and_then(|notes| notes.offset);
+    Ok(start + own_epoch.zip(clock.epoch).map_or(0.0, |(own, shared)| own - shared))
+}
+
 pub(super) fn build(
     keys: &mut ScenarioKeys,
     workloads: &WorkloadBuilder,
@@ -51,12 +77,13 @@ pub(super) fn build(
             continue;
         }
         let workload = workloads.build(&mut user.workload, context)?;
+        let start = start(user, &workload, workloads.clock)?;
         let each = workload.members().len().max(1) as u64;
         people.add(count.saturating_mul(each), user.node.place_of("count"))?;
         tasks.add(count.saturating_mul(workload.task_count()), &user.workload.node.place)?;
         users.extend((0..naming.members()).map(|index| User {
             name: naming.member(index),
-            start: *user.start,
+            start,
             workload: workload.clone(),
         }));
         entries.push(UserEntry { name: naming.name, members: first..users.len() });

@@ -4,23 +4,24 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use makespan_model::{
-    Directory, Matmul, Naming, Overrun, Platform, RandomTasks, Resources, TaskList, Workload,
+    Directory, Matmul, Naming, Overrun, Platform, RandomTasks, Resources, TaskList, Timing,
+    Workload,
 };
 use makespan_workload::{
-    Limits, Log, PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, ReadOptions, Rules, read_etc, read_flows,
-    read_tasks,
+    Limits, Log, Offer, PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, ReadOptions, Unmet, read_etc, read_flows,
 };
 
 use super::estimates::{Estimates, Sites};
-use super::parsed::{Derivation, ListKind, ParsedList};
+use super::parsed::{ListKind, ParsedList};
 use super::recorded::durations_as_work;
 use super::{inline, law};
-use crate::diagnostic::{Place, Result};
+use crate::diagnostic::{Error, Place, Result};
 use crate::field::{At, Context, List, given, items};
 use crate::files::File;
 use crate::keys::{Kind, ScenarioKeys, WorkloadKeys};
+use crate::moment::Clock;
 use crate::quantities::{ReferenceSpeed, has_unit};
-use crate::scalars::Word;
+use crate::scalars::{Whole, Word};
 use crate::tree::Node;
 
 /// Makes workloads for one platform.
@@ -28,6 +29,8 @@ pub(super) struct WorkloadBuilder<'a> {
     pub platform: &'a Platform,
     pub directory: &'a Directory,
     pub limits: Limits,
+    pub clock: Clock,
+    pub offer: Offer,
     /// The least speed of the hosts or VMs that policies choose among.
     pub least_speed: f64,
     /// Their greatest speed.
@@ -38,7 +41,7 @@ pub(super) struct WorkloadBuilder<'a> {
     counts_instructions: bool,
     players_choose_estimates: bool,
     /// All that decides which host or VM a name stands for.
-    names: Arc<[Naming]>,
+    pub names: Arc<[Naming]>,
     sites: OnceCell<Arc<Sites>>,
 }
 
@@ -53,6 +56,7 @@ impl<'a> WorkloadBuilder<'a> {
         platform: &'a Platform,
         directory: &'a Directory,
         keys: &ScenarioKeys,
+        clock: Clock,
     ) -> Self {
         let hosts = platform.hosts.iter().map(|group| (&group.naming, group.capacity));
         let vms = platform.vms.iter().map(|group| (&group.naming, group.capacity));
@@ -65,6 +69,8 @@ impl<'a> WorkloadBuilder<'a> {
             platform,
             directory,
             limits: keys.limits.of_files(),
+            clock,
+            offer: Offer::of(platform),
             least_speed: speeds.clone().fold(f64::INFINITY, f64::min),
             greatest_speed: speeds.fold(0.0, f64::max),
             is_speed_set: written_speeds(keys).any(|speed| speed.overridden_since(1).is_some()),
@@ -94,7 +100,7 @@ impl<'a> WorkloadBuilder<'a> {
 
     /// Whether a host or VM has a finite, realistic memory, beside which a task's few bytes are a
     /// slip.
-    fn has_real_memory(&self) -> bool {
+    pub(super) fn has_real_memory(&self) -> bool {
         let hosts = self.platform.hosts.iter().map(|group| group.capacity.resources.memory());
         let mut memories =
             hosts.chain(self.platform.vms.iter().map(|group| group.capacity.resources.memory()));
@@ -107,7 +113,7 @@ impl<'a> WorkloadBuilder<'a> {
     }
 
     /// Whether hosts are so fast that tiny `work` probably lacks a unit. On toy hosts it is meant.
-    fn has_real_speeds(&self) -> bool {
+    pub(super) fn has_real_speeds(&self) -> bool {
         self.least_speed >= PLAUSIBLE_WORK
     }
 
@@ -158,6 +164,30 @@ impl<'a> WorkloadBuilder<'a> {
         Ok(Workload::Listed(list))
     }
 
+    /// The Unix time of the workload's first submit, if its file has dates.
+    pub(super) fn first_date(
+        &self,
+        keys: &WorkloadKeys,
+        context: &mut Context,
+    ) -> Result<Option<f64>> {
+        let options = self.options(keys, context);
+        Ok(match (*keys.kind, &keys.file) {
+            (Kind::Sacct, Some(_)) => self.parsed_log(Log::read_sacct, keys, context)?.first_date(),
+            (Kind::Tasks, Some(file)) if keys.tasks.is_none() => {
+                let list = self.parsed_table(file, &options, context)?.1.list;
+                list.notes.offset.filter(|_| list.notes.is_dated)
+            }
+            _ => None,
+        })
+    }
+
+    /// The GPUs that a key asks for, if the platform has any.
+    pub(super) fn gpus<const MOST: u64>(&self, key: &Option<At<Whole<0, MOST>>>) -> Result<u32> {
+        let Some(gpus) = key.as_ref().filter(|gpus| ***gpus > 0) else { return Ok(0) };
+        self.offer.check_gpus().map_err(|unmet| refusal(unmet, gpus.place()))?;
+        Ok(**gpus as u32)
+    }
+
     pub(super) fn refuse_vms(&self, what: &str, place: &Place) -> Result<()> {
         if self.platform.vm_count() == 0 {
             return Ok(());
@@ -173,16 +203,36 @@ impl<'a> WorkloadBuilder<'a> {
             self.warn_of_idle_overrun(keys, "`estimate_scale`", context);
         }
         let count = **need(keys, "count", &keys.count)?;
-        let work = law::build(need(keys, "work", &keys.work)?)?;
+        let (work, timing) = match (&keys.duration, &keys.work) {
+            (Some(duration), None) => (law::build(duration)?, Timing::Seconds),
+            (None, work) => (law::build(need(keys, "work", work)?)?, Timing::Flop),
+            (Some(_), Some(_)) => {
+                let error = keys
+                    .node
+                    .place_of("duration")
+                    .error("tasks have either `work` or a `duration`");
+                return Err(error
+                    .related(keys.node.place_of("work"), "the other")
+                    .help("remove one of them"));
+            }
+        };
+        if timing == Timing::Seconds && self.has_other_speeds(context) {
+            let warning = keys.kind.error("speed has no effect on tasks whose run times are given");
+            context.warn(warning.help("give them `work`"));
+        }
         self.warn_of_tiny_work([(work.mean(), &keys.node)].into_iter(), context);
         let estimate_scale = given(&keys.estimate_scale);
         Ok(RandomTasks {
             count,
             work,
+            timing,
             input: law::build(&keys.input)?,
             output: law::build(&keys.output)?,
             interarrival: law::build(&keys.interarrival)?,
-            request: Resources::NONE.with_cores(*keys.cores as u32).with_memory(*keys.memory),
+            request: Resources::NONE
+                .with_cores(*keys.cores as u32)
+                .with_gpus(self.gpus(&keys.gpus)?)
+                .with_memory(*keys.memory),
             estimate_scale,
             sites: estimate_scale.map_or_else(Vec::new, |_| self.sites().slowest.clone()),
             overrun,
@@ -216,54 +266,6 @@ impl<'a> WorkloadBuilder<'a> {
             );
         }
         Ok(list)
-    }
-
-    fn task_file(
-        &self,
-        file: &File,
-        keys: &mut WorkloadKeys,
-        estimates: &Estimates,
-        context: &mut Context,
-    ) -> Result<Arc<TaskList>> {
-        let options = self.options(keys, context);
-        let mut parsed = file.parsed(context);
-        let [anywhere, here] = [None, Some(Arc::clone(&self.names))]
-            .map(|names| (ListKind::Tasks(names), options.clone()));
-        let known =
-            [&anywhere, &here].into_iter().find_map(|key| Some((key, parsed.lists.get(key)?)));
-        let (list_key, parsed_list) = match known {
-            Some(known) => known,
-            None => {
-                let read = file.read(|path| read_tasks(path, self.directory, &options))?;
-                let is_pinned = read.list.tasks.iter().any(|task| task.on.is_some());
-                let key = if is_pinned { &here } else { &anywhere };
-                let parsed_list = ParsedList {
-                    list: Arc::new(read.list),
-                    tiny_memory: read.tiny_memory,
-                    tiny_work: read.tiny_work,
-                };
-                (key, parsed.lists.insert(key.clone(), parsed_list))
-            }
-        };
-        // Such tasks would never wait for each other, so every policy would look as good.
-        let tiny_work = parsed_list.tiny_work.as_ref().filter(|_| self.has_real_speeds());
-        let tiny_memory = parsed_list.tiny_memory.as_ref().filter(|_| self.has_real_memory());
-        if let Some(fault) = tiny_memory.or(tiny_work)
-            && options.rules == Rules::Current
-        {
-            return Err(file.report(fault));
-        }
-        for warning in parsed_list.tiny_memory.iter().chain(tiny_work) {
-            context.warn(file.report(warning));
-        }
-        let list = parsed_list.list;
-        let speed = self.speed_of_durations(&list, keys, context)?;
-        if estimates.change_nothing() && speed.is_none() {
-            return Ok(list);
-        }
-        let derivation = Derivation::Table(list_key.clone(), speed, estimates.clone());
-        let derive = || Ok(estimates.apply(durations_as_work(TaskList::clone(&list), speed)));
-        parsed.derived.get_or_make(derivation, derive)
     }
 
     fn etc(&self, keys: &WorkloadKeys, context: &mut Context) -> Result<Arc<TaskList>> {
@@ -313,6 +315,11 @@ fn is_in_instructions(speed: &Node) -> bool {
     speed.word().is_some_and(|word| word.to_lowercase().ends_with("ips"))
 }
 
+/// The refusal of a request that is written at `place`.
+pub(super) fn refusal(unmet: Unmet, place: &Place) -> Error {
+    place.error(unmet.problem).help(unmet.fix)
+}
+
 pub(super) fn need<'a, T>(keys: &WorkloadKeys, name: &str, key: &'a Option<T>) -> Result<&'a T> {
     WorkloadKeys::LAYOUT.need(&keys.node.place, name, key)
 }
@@ -343,7 +350,7 @@ fn listed<'a, T>(
             Err(list.place.error(format!("there are no {name}")).help("list at least one"))
         }
         (Some(list), None) => {
-            let of_files = ["columns", "ignore", "encoding"].into_iter();
+            let of_files = ["columns", "ignore", "encoding", "partitions"].into_iter();
             let mut stray = of_files.filter_map(|key| keys.node.entry(key));
             match stray.next() {
                 Some(entry) => {

@@ -15,6 +15,7 @@ pub(crate) use self::workload::*;
 use crate::Payoff;
 use crate::field::{At, List, OpenTable};
 use crate::files::File;
+use crate::moment::Moment;
 use crate::quantities::{Amount, Room, Time};
 use crate::scalars::{Name, ParamValue, Plain, Whole, words};
 use crate::table::table;
@@ -45,6 +46,10 @@ table! { "a scenario" ScenarioKeys {
     network: Option<NetworkKeys>,
     /// Listed outages, and what becomes of lost tasks.
     failures: FailureKeys = Value::empty_table(),
+    /// Downtime that policies know of, each under a line [[maintenance]].
+    maintenance: Option<List<MaintenanceKeys>>,
+    /// Hosts kept for the jobs that name them, each under a line [[reservations]].
+    reservations: Option<List<ReservationKeys>>,
     /// The policy and its settings.
     scheduler: SchedulerKeys = Value::empty_table(),
     /// Who submits what, each under a line [[users]].
@@ -90,8 +95,8 @@ table! { "a user" UserKeys {
     name: Option<At<Name>>,
     /// Makes a group of equal users, called `name-0`, `name-1` and so on.
     count: Option<At<Whole<0>>>,
-    /// A time added to each of the user's submits.
-    start: Amount<Time> = 0,
+    /// A time added to each of the user's submits, or the date to which time 0 moves for them.
+    start: At<Moment> = 0,
     /// This player's strategies, in place of the game's.
     strategies: Option<List<At<Plain>>>,
     /// The user's tasks, as in { kind = "matmul", size = 1200, block = 240 }.
@@ -142,6 +147,8 @@ pub(crate) fn home_of(key: &str) -> Option<String> {
         ("[[accounts]]", AccountKeys::LAYOUT),
         ("[network]", NetworkKeys::LAYOUT),
         ("[failures]", FailureKeys::LAYOUT),
+        ("[[maintenance]]", MaintenanceKeys::LAYOUT),
+        ("[[reservations]]", ReservationKeys::LAYOUT),
         ("[scheduler]", SchedulerKeys::LAYOUT),
         ("[[users]]", UserKeys::LAYOUT),
         ("a user's `workload`", WorkloadKeys::LAYOUT),

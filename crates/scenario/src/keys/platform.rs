@@ -7,6 +7,7 @@ use super::Drawn;
 use crate::field::{At, List};
 use crate::files::File;
 use crate::hosts::HostSet;
+use crate::moment::Moment;
 use crate::quantities::{
     Amount, Bandwidth, Duration, Latency, Memory, Power, Room, Speed, Time, Unsigned,
 };
@@ -168,8 +169,28 @@ table! { "[failures]" FailureKeys {
 table! { "an outage" OutageKeys {
     /// A host, or a group of hosts.
     host: At<Name>,
-    /// When it fails.
-    at: Amount<Time>,
+    /// When it fails: a time or a date.
+    at: At<Moment>,
     /// How long it stays down; by default for good.
     duration: Option<Amount<Duration>>,
+}}
+
+table! { "a maintenance window" MaintenanceKeys {
+    /// Its hosts, groups or host lists; by default all.
+    hosts: Option<At<HostSet>>,
+    /// When it begins: a time or a date.
+    at: At<Moment>,
+    /// How long it lasts.
+    duration: Amount<Duration>,
+}}
+
+table! { "a reservation" ReservationKeys {
+    /// The name by which the jobs of a log ask for it.
+    name: At<Name>,
+    /// Its hosts, groups or host lists; by default all.
+    hosts: Option<At<HostSet>>,
+    /// When it begins: a time or a date.
+    at: At<Moment>,
+    /// How long it lasts.
+    duration: Amount<Duration>,
 }}

@@ -2,23 +2,27 @@
 
 use makespan_model::Overrun;
 use makespan_model::units::{Dimension, Unit};
-use makespan_workload::Encoding;
+use makespan_workload::{Encoding, Request};
 
 use super::Cores;
 use crate::field::{At, List, OpenTable, ValueOr};
 use crate::files::File;
+use crate::moment::Moment;
 use crate::quantities::{
     Amount, Data, Demand, Duration, Factor, Measure, ReferenceSpeed, Signed, Time, Unsigned, Work,
 };
 use crate::scalars::{Flag, Name, Whole, Word, words};
 use crate::table::table;
 
+/// The most GPUs or hosts of one task.
+const MOST_PARTS: u64 = 1_000_000_000;
+
 words!("kind" enum Kind {
     "matmul" => Matmul, "tasks" => Tasks, "random" => Random, "swf" => Swf, "sacct" => Sacct,
     "batsim" => Batsim, "workflow" => Workflow, "etc" => Etc, "flows" => Flows,
 });
 words!("overrun rule" Overrun { "kill" => Kill, "continue" => Continue, "resubmit" => Resubmit });
-words!("request" enum LogRequest {
+words!("request" Request {
     "gpus" => Gpus, "memory" => Memory, "nodes" => Nodes, "partitions" => Partitions,
     "holds" => Holds, "features" => Features,
 });
@@ -45,6 +49,8 @@ table! { "a workload" WorkloadKeys {
     count in ["random"]: Option<At<Whole<0>>>,
     /// The work per core: a value, or a law such as { law = "exponential", mean = "2 Gflop" }.
     work in ["random"]: Option<Drawn<Work>>,
+    /// The run time on any host, in place of `work`: a value or a law.
+    duration in ["random"]: Option<Drawn<Time>>,
     /// The data sent to a task: a value or a law.
     input in ["random"]: Drawn<Data> = 0,
     /// The data sent back: a value or a law.
@@ -53,6 +59,8 @@ table! { "a workload" WorkloadKeys {
     interarrival in ["random"]: Drawn<Time> = 0,
     /// The cores of each task.
     cores in ["random"]: Cores = 1,
+    /// The GPUs of each task.
+    gpus in ["random"]: Option<At<Whole<0, MOST_PARTS>>>,
     /// The memory of each task.
     memory in ["random"]: Amount<Demand> = 0,
     /// The data file, relative to the scenario file.
@@ -68,15 +76,18 @@ table! { "a workload" WorkloadKeys {
     size_unit in ["workflow"]: Option<At<SizeUnit>>,
     /// A factor on the run times that the user states.
     estimate_scale in ["tasks", "random", "swf", "sacct", "batsim"]: Option<Amount<Factor>>,
-    /// What happens to a task that outlasts its estimate; by default `kill` in a log that does
-    /// not allow overuse, else `continue`.
+    /// What happens to a task that outlasts its estimate; by default `kill` in an SWF or Batsim
+    /// log that does not allow overuse, and in `sacct` under an `estimate_scale` below 1; else
+    /// `continue`.
     overrun in ["tasks", "random", "swf", "sacct", "batsim"]: Option<At<Overrun>>,
     /// The speed at which recorded times hold, or "recorded" if they hold at any speed.
     reference_speed in ["tasks", "swf", "sacct", "batsim", "workflow"]: Option<At<ReferenceSpeed>>,
-    /// The stretch of the log whose submits are kept.
+    /// The stretch of the log whose submits are kept; in `sacct`, measured.
     window in ["swf", "sacct", "batsim"]: Option<WindowKeys>,
     /// The partitions whose jobs are kept; by default all.
-    partitions in ["swf", "sacct"]: Option<List<At<Name>>>,
+    partitions in ["tasks", "swf", "sacct"]: Option<List<At<Name>>>,
+    /// The cluster whose jobs are kept, if the dump has several.
+    cluster in ["sacct"]: Option<At<Name>>,
     /// Divides the times between submits, so that 2 doubles the load.
     load_scale in ["swf", "sacct", "batsim"]: Amount<Factor> = 1,
     /// The tasks, as in [{ work = "2 Gflop" }], unless a `file` lists them.
@@ -86,10 +97,10 @@ table! { "a workload" WorkloadKeys {
 }}
 
 table! { "a log's `window`" WindowKeys {
-    /// The earliest submit kept, counted from the log's first.
-    from: Amount<Time> = 0,
+    /// The earliest submit kept, counted from the log's first, or as a date.
+    from: At<Moment> = 0,
     /// The time from which submits are left out; by default none are.
-    until: Option<Amount<Duration>>,
+    until: Option<At<Moment>>,
 }}
 
 table! { "a task" TaskKeys {
@@ -105,6 +116,14 @@ table! { "a task" TaskKeys {
     submit: Amount<Time> = 0,
     /// The cores that it takes at once.
     cores: Cores = 1,
+    /// The GPUs that it takes, on all its hosts together.
+    gpus: Option<At<Whole<0, MOST_PARTS>>>,
+    /// The number of hosts among which it is divided equally; by default as few as it needs.
+    nodes: Option<At<Whole<1, MOST_PARTS>>>,
+    /// The partition in which it runs.
+    partition: Option<At<Name>>,
+    /// The features that each of its hosts needs, as in ["ib", "a100|h100"].
+    features: Option<List<At<Name>>>,
     /// The memory that it holds.
     memory: Amount<Demand> = 0,
     /// The data sent to it.

@@ -229,8 +229,20 @@ users = [
 ]
 "#;
 
-pub(crate) const ALL: [&str; 8] =
-    [SITE, CLOUD, LISTED, LOGGED, PLANNED, MEASURED, SWITCHED, RECORDED];
+pub(crate) const DATED: &str = r#"hosts = [{ name = "g", count = 2, gpus = 4, features = ["a100"] }]
+partitions = [{ name = "gpu" }]
+maintenance = [{ hosts = "g-1", at = "2031-03-04", duration = "2 h" }]
+reservations = [{ name = "course", hosts = ["g"], at = "1 h", duration = 60 }]
+scheduler = { policy = "fcfs" }
+users = [
+  { workload = { kind = "sacct", file = "jobs.txt", cluster = "oak" } },
+  { workload = { kind = "random", count = 2, duration = "1 min", gpus = 2 } },
+  { workload = { kind = "tasks", tasks = [{ duration = 5, gpus = 6, nodes = 2, partition = "gpu", features = ["a100"] }] } },
+]
+"#;
+
+pub(crate) const ALL: [&str; 9] =
+    [DATED, SITE, CLOUD, LISTED, LOGGED, PLANNED, MEASURED, SWITCHED, RECORDED];
 
 pub(crate) const TORUS: &str = r#"seed = 3
 
@@ -265,6 +277,7 @@ const SWF: &str = "\
 pub(crate) fn folder(scenario: &str) -> Folder {
     let files = [
         ("jobs.swf", SWF),
+        ("jobs.txt", "JobID|Cluster|Submit|ElapsedRaw|NCPUS\n1|oak|2031-03-03T00:00:00|5|1\n"),
         ("lan.toml", LAN),
         ("flow.dax", "<adag><job id='a' runtime='4'/></adag>"),
         ("tasks.csv", "id,work [Gflop]\nx,1\ny,2\n"),

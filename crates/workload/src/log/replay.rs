@@ -1,5 +1,7 @@
 //! From the jobs of a log to the tasks of one replay.
 
+use std::path::Path;
+
 use makespan_model::{
     InputNotes, JobRecord, Nature, Overrun, Resources, Task, TaskList, Timing, closest,
 };
@@ -98,23 +100,23 @@ pub(super) fn is_usable(task: &Task, run: f64) -> bool {
 }
 
 /// The users of the jobs that are kept, numbered in order of appearance.
-pub(super) struct Members<'a> {
+pub(crate) struct Members<'a> {
     all: &'a [String],
     numbers: Vec<Option<u32>>,
     kept: Names,
 }
 
 impl<'a> Members<'a> {
-    pub(super) fn new(all: &'a [String]) -> Self {
+    pub(crate) fn new(all: &'a [String]) -> Self {
         Self { all, numbers: vec![None; all.len()], kept: Names::default() }
     }
 
-    pub(super) fn number(&mut self, user: u32) -> u32 {
+    pub(crate) fn number(&mut self, user: u32) -> u32 {
         let user = user as usize;
         *self.numbers[user].get_or_insert_with(|| self.kept.number(&self.all[user]))
     }
 
-    pub(super) fn into_names(self) -> Vec<String> {
+    pub(crate) fn into_names(self) -> Vec<String> {
         let mut names = self.kept.into_members();
         // Jobs without a user are one of the log's users, even where no others are kept.
         if names.is_empty() && self.all.len() > 1 {
@@ -194,29 +196,35 @@ impl Log {
         let mut wanted = vec![names.is_empty(); self.partitions.names.len()];
         for name in names {
             let number = self.partitions.numbers.get(name);
-            wanted[*number.ok_or_else(|| self.unknown_partition(name))? as usize] = true;
+            let known = self.partitions.names.iter().map(String::as_str);
+            let unknown = || unknown_partition(name, known, "log", &self.file);
+            wanted[*number.ok_or_else(unknown)? as usize] = true;
         }
         Ok(wanted)
-    }
-
-    fn unknown_partition(&self, name: &str) -> ReadError {
-        const LISTED: usize = 20;
-        let known = self.partitions.names.iter().map(String::as_str);
-        let known = known.filter(|known| !known.is_empty());
-        let listed: Vec<_> = known.clone().take(LISTED).map(quoted).collect();
-        let fix = match closest(name, known) {
-            _ if listed.is_empty() => "the log names no partitions, so choose none".to_owned(),
-            Some(meant) if name.len() > 2 => format!("did you mean {}?", quoted(meant)),
-            _ => format!("the log has {}", listed.join(", ")),
-        };
-        let problem = format!("no usable job is in the partition {}", quoted(name));
-        ReadError::new(&self.file, problem, fix)
     }
 
     pub(super) fn out_of_range(&self) -> ReadError {
         let fix = "check `load_scale`, `estimate_scale`, `reference_speed` and the log's times";
         ReadError::new(&self.file, "a job's times are out of range once scaled", fix)
     }
+}
+
+/// The fault of `partitions` for a log or a table, which is `what` the file is.
+pub(crate) fn unknown_partition<'a>(
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+    what: &str,
+    file: &Path,
+) -> ReadError {
+    const LISTED: usize = 20;
+    let known = known.filter(|known| !known.is_empty());
+    let listed: Vec<_> = known.clone().take(LISTED).map(quoted).collect();
+    let fix = match closest(name, known) {
+        _ if listed.is_empty() => format!("the {what} names no partitions, so choose none"),
+        Some(meant) if name.len() > 2 => format!("did you mean {}?", quoted(meant)),
+        _ => format!("the {what} has {}", listed.join(", ")),
+    };
+    ReadError::new(file, format!("no usable job is in the partition {}", quoted(name)), fix)
 }
 
 fn ignored_requests(kept: &[&Entry]) -> Vec<(String, u64)> {
