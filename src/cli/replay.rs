@@ -53,6 +53,9 @@ pub(super) struct Replay {
     /// Only this task
     #[arg(long, help_heading = "Filters")]
     task: Vec<String>,
+    /// Only the tasks of this partition
+    #[arg(long, help_heading = "Filters")]
+    partition: Vec<String>,
     /// Only from this time on
     #[arg(long, value_name = "T", value_parser = time, help_heading = "Filters")]
     from: Option<f64>,
@@ -107,7 +110,8 @@ impl Replay {
 
     fn options(&self, context: &Context<'_>) -> ReplayOptions {
         let (users, hosts, tasks) = (self.user.clone(), self.host.clone(), self.task.clone());
-        let filter = Filter { users, hosts, tasks, from: self.from, until: self.until };
+        let partitions = self.partition.clone();
+        let filter = Filter { users, hosts, tasks, partitions, from: self.from, until: self.until };
         ReplayOptions { set: context.shared.set.clone(), at: self.at, filter, partial: true }
     }
 

@@ -32,6 +32,12 @@ pub enum State {
 }
 
 impl State {
+    /// Whether a policy stopped the attempt, with its progress kept or lost.
+    #[inline]
+    pub fn is_preemption(self) -> bool {
+        matches!(self, Self::Suspended | Self::Preempted)
+    }
+
     /// Its name in result files.
     pub fn name(self) -> &'static str {
         match self {

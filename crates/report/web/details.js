@@ -14,18 +14,26 @@ export function describeSpan(run, { span, row }) {
   const when = `From ${formatTime(from, step)} to ${formatTime(to, step)}`;
   const where = `${counted(spans.cores[span], "core")} on ${rowName(run, row)}`;
   if (spans.layers[span] === run.outageLayer) return ["Outage", where, when];
+  const remark = run.remarks[spans.remarks[span]];
+  if (spans.layers[span] === run.reservedLayer) return [remark, where, when];
   const head = [`Task ${spans.labels[span]}`, `User ${spans.groupNames[spans.groups[span]]}`, where, when];
-  if (spans.layers[span] === run.lostLayer) return [...head, `Lost or killed after ${formatTime(to - from)}`];
+  if (remark) head.push(remark);
+  if (spans.layers[span] === run.lostLayer) {
+    const fate = spans.preempted[span] ? "Preempted, and its progress lost," : "Lost or killed";
+    return [...head, `${fate} after ${formatTime(to - from)}`];
+  }
   const phases = Object.entries({ Input: start - from, Computing: end - start, Output: to - end });
   return [
     ...head,
     ...phases.filter(([, length]) => length > 0).map(([name, length]) => `${name}: ${formatTime(length)}`),
+    ...(spans.preempted[span] ? ["Then preempted, with its progress kept"] : []),
   ];
 }
 
 /** @param {Run} run @param {number} layer */
 function activity(run, layer) {
   if (layer === run.outageLayer) return "down";
+  if (layer === run.reservedLayer) return "reserved";
   if (layer === run.lostLayer) return "on work later lost";
   return run.transferLayers[layer] === layer ? "in transfer" : "computing";
 }

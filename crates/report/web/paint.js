@@ -16,6 +16,7 @@ import { forEachSpan, overviewAt, rowName } from "./run.js";
 const MOST_DRAWN_SPANS = 20000;
 const MOST_ROWS_PER_PIXEL = 4;
 const BAND_PITCH = 16;
+const MARK_WIDTH = 3;
 
 export class Painting {
   /** @type {DrawnSpan[]} */
@@ -79,6 +80,11 @@ export class Painting {
     const { firstPieces, pieceStarts, pieceSizes } = run.spans;
     const pitch = layout.gantt.height / rows.size;
     const margin = pitch < 5 ? 0 : Math.min(0.1, 3 / pitch);
+    // Tasks may run within a reservation, so that is painted first.
+    forEachSpan(run, this.times, rows, (span, row) => {
+      if (run.spans.layers[span] === run.reservedLayer)
+        this.#paintSpan(span, row, this.#y(row + margin), this.#y(row + 1 - margin));
+    });
     forEachSpan(run, this.times, rows, (span, row) => {
       const y = (/** @type {number} */ core) =>
         this.#y(row + margin + ((1 - 2 * margin) * core) / run.rows.peaks[row]);
@@ -129,6 +135,11 @@ export class Painting {
     pen.fillRect(start + work, y, Math.max(0, x + box.width - start - work), box.height);
     pen.fillStyle = this.fills[layer];
     pen.fillRect(start, y, work, box.height);
+    if (run.spans.preempted[span]) {
+      const width = Math.min(MARK_WIDTH, box.width / 3);
+      pen.fillStyle = this.fills[run.preemptedLayer];
+      pen.fillRect(x + box.width - width, y, width, box.height);
+    }
     const label = run.spans.labels[span];
     if (box.height >= LINE_HEIGHT && work > 16 && pen.measureText(label).width + 6 < work) {
       write(

@@ -86,6 +86,7 @@ export function coresHeld(run, times, rows, rowsPerBand, columns) {
 export function coresInUse(run, times, columns) {
   const [layers] = coresHeld(run, times, allRows(run), Math.max(1, run.rows.count), columns);
   layers[run.outageLayer].fill(0);
+  layers[run.reservedLayer].fill(0);
   return layers;
 }
 

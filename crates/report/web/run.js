@@ -12,6 +12,9 @@ import { unpackNumbers, unpackSums, unpackTexts } from "./unpack.js";
  * @property {number[]} transferLayers By layer: what is drawn before and after it in a span.
  * @property {number} lostLayer
  * @property {number} outageLayer
+ * @property {number} reservedLayer
+ * @property {number} preemptedLayer That of the mark at the end of a span that was preempted.
+ * @property {string} remarks Packed texts, which the spans' `remarks` index.
  * @property {AveragesData | null} queue
  * @property {number} neverStarted The length of the queue after its last change.
  * @property {string | null} note
@@ -24,7 +27,8 @@ import { unpackNumbers, unpackSums, unpackTexts } from "./unpack.js";
  * Packed columns, by row and then by time. A span begins a gap after the end of the one before it
  * in its row, and is drawn on pieces: ranges of its row's cores.
  * @typedef {{ticksPerSecond: number} & Record<"gaps" | "inputs" | "works" | "outputs" | "cores" | "layers"
- *   | "groups" | "groupNames" | "labels" | "pieceCounts" | "pieceStarts" | "pieceSizes", string>} SpansData
+ *   | "groups" | "groupNames" | "labels" | "remarks" | "preempted" | "pieceCounts" | "pieceStarts"
+ *   | "pieceSizes", string>} SpansData
  */
 
 /**
@@ -71,6 +75,7 @@ async function readSpans(data, firstSpans) {
   }
   const [labels, groupNames] = await Promise.all([data.labels, data.groupNames].map(unpackTexts));
   const [pieceStarts, pieceSizes] = await Promise.all([data.pieceStarts, data.pieceSizes].map(unpackNumbers));
+  const [remarks, preempted] = await Promise.all([data.remarks, data.preempted].map(unpackNumbers));
   const firstPieces = await unpackSums(data.pieceCounts);
   return {
     from,
@@ -82,6 +87,8 @@ async function readSpans(data, firstSpans) {
     groups,
     labels,
     groupNames,
+    remarks,
+    preempted,
     firstPieces,
     pieceStarts,
     pieceSizes,
@@ -112,6 +119,7 @@ export async function readRun(data) {
     ...data,
     rows: { count: names.length, names, coresBefore, firstSpans, peaks },
     spans,
+    remarks: await unpackTexts(data.remarks),
     tick: 1 / data.spans.ticksPerSecond,
     notes: [data.rows.note, data.note].filter((note) => note !== null),
     overview: overview && { ...overview, averages: await readAverages(overview.averages) },

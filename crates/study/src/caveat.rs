@@ -9,7 +9,7 @@ use makespan_scenario::{Scenario, Warning};
 use makespan_workload::ReadError;
 use serde::{Deserialize, Serialize};
 
-use crate::words::{count, counted, listed, sample};
+use crate::words::{count, counted, duration, listed, sample};
 
 /// The most VMs, users or parts of a study that one sentence names.
 const MOST_NAMED: usize = 8;
@@ -44,6 +44,8 @@ pub enum CaveatKind {
     RejectedTasks,
     /// Some tasks were killed, failed or got stuck.
     UnfinishedTasks,
+    /// Energy and cost leave out work that lies outside the span that a log covers.
+    OutsideSpan,
     /// The runs that are compared did not all do the same tasks.
     DifferentWork,
     /// The trace ends early or is damaged.
@@ -95,6 +97,8 @@ impl Caveat {
         caveats.extend(unplaced_vms(setup, &summary.vm_hosts));
         caveats.extend(rejected_tasks(setup, summary));
         caveats.extend(unfinished_tasks(summary));
+        caveats.extend(unplaced_load(summary));
+        caveats.extend(unmetered_work(summary));
         caveats
     }
 
@@ -248,11 +252,43 @@ fn unfinished_tasks(summary: &Summary) -> Option<Caveat> {
         let tasks = counted(all.failed + all.stuck, "task");
         sentences.push(format!("The means leave out {tasks} that failed or got stuck."));
     }
-    if all.killed > 0 {
+    if all.cancelled > 0 {
+        sentences.push(format!(
+            "The means count the tasks that were cancelled by preemption ({}) as ending there.",
+            count(all.cancelled)
+        ));
+    }
+    if all.killed > all.cancelled {
         sentences.push(format!(
             "The means count the tasks that were killed at their estimate ({}) as ending there.",
-            count(all.killed)
+            count(all.killed - all.cancelled)
         ));
     }
     (!sentences.is_empty()).then(|| Caveat::new(CaveatKind::UnfinishedTasks, sentences.join(" ")))
+}
+
+/// Tasks that are not measured still matter for the room that they take.
+fn unplaced_load(summary: &Summary) -> Option<Caveat> {
+    let tasks = summary.unmeasured.rejected + summary.unmeasured.stuck;
+    (tasks > 0).then(|| {
+        let message = format!(
+            "Of the tasks that only hold resources, {} never found room, \
+             so the cluster may be emptier than it was.",
+            count(tasks)
+        );
+        Caveat::new(CaveatKind::RejectedTasks, message)
+    })
+}
+
+/// A slower cluster pushes work past the end of the span, and must not seem cheaper for that.
+fn unmetered_work(summary: &Summary) -> Option<Caveat> {
+    let all = &summary.all;
+    (summary.is_cut && (all.energy.is_some() || all.cost.is_some())).then(|| {
+        let message = format!(
+            "Energy and cost are those of the {} that the log covers, \
+             and leave out what ran before or after.",
+            duration(summary.span.map(|(first, last)| last - first))
+        );
+        Caveat::new(CaveatKind::OutsideSpan, message)
+    })
 }

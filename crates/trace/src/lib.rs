@@ -22,5 +22,6 @@ pub use recorder::Recorder;
 pub use trace::Trace;
 pub use verify::{Difference, Verdict};
 pub use views::{
-    EventList, Filter, InFlight, Perfetto, Phase, Running, Snapshot, StateAt, Style, Waiting,
+    EventList, Filter, InFlight, Perfetto, Phase, Reserved, Running, Snapshot, StateAt, Style,
+    Waiting,
 };

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use makespan_model::{Directory, HostId, NodeId, Setup, TaskRef, UserId, host_id, user_id};
+use makespan_model::{Directory, HostId, NodeId, Setup, Task, TaskRef, UserId, host_id, user_id};
 
 /// The names of a run's users, tasks and hosts.
 #[derive(Debug)]
@@ -28,10 +28,24 @@ impl Names {
         }
     }
 
+    /// A task as its list has it, if it is listed.
+    #[inline]
+    pub(crate) fn listed(&self, task: TaskRef) -> Option<&Task> {
+        Some(&self.setup.users[task.source as usize].workload.list()?.tasks[task.index as usize])
+    }
+
+    pub(crate) fn partition(&self, task: TaskRef) -> Option<&str> {
+        let name = self.setup.users[task.source as usize].workload.partition(task.index);
+        (!name.is_empty()).then_some(name)
+    }
+
+    pub(crate) fn is_measured(&self, task: TaskRef) -> bool {
+        self.setup.users[task.source as usize].workload.record(task.index).is_measured
+    }
+
     #[inline]
     pub(crate) fn owner(&self, task: TaskRef) -> UserId {
-        let list = self.setup.users[task.source as usize].workload.list();
-        let member = list.map_or(0, |list| list.tasks[task.index as usize].member);
+        let member = self.listed(task).map_or(0, |task| task.member);
         user_id(self.first_users[task.source as usize] + member as usize)
     }
 

@@ -159,7 +159,7 @@ impl Tally {
         self.cover(submit, finish);
         self.busy += busy;
         if state != State::Done {
-            self.preemptions += u64::from(matches!(state, State::Suspended | State::Preempted));
+            self.preemptions += u64::from(state.is_preemption());
             self.cancelled += u64::from(state == State::Preempted && !again);
             if state != State::Suspended {
                 self.wasted += busy;

@@ -27,6 +27,8 @@ pub(crate) const SOFT_INK: Paint = hex(0x5a5a5a);
 pub(crate) const MUTED: Paint = hex(0xa8a8a8);
 pub(crate) const GRID_LINE: Paint = hex(0xe2e2e2);
 pub(crate) const BACKDROP: Paint = hex(0xf6f6f6);
+pub(crate) const SAND: Paint = hex(0xd9d0bd);
+pub(crate) const CRIMSON: Paint = hex(0x70001c);
 
 // The palette of Okabe and Ito.
 pub(crate) const BLUE: Paint = hex(0x0072b2);

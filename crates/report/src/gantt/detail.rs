@@ -64,5 +64,5 @@ pub(super) fn draw(
     });
     Ruler::named(frame, Side::Left, "", names).draw(&mut panel.canvas);
     panel.notes.extend(idle_lanes_note(lanes.len(), lane_count));
-    Some((panel, spans.iter().flat_map(Span::parts).map(|(layer, ..)| layer).collect()))
+    Some((panel, spans.iter().flat_map(Span::layers).collect()))
 }

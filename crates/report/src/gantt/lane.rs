@@ -8,6 +8,7 @@ use crate::axis::Scale;
 use crate::draw::{Canvas, Rect};
 
 const THINNEST: f64 = 0.3;
+const MARK_WIDTH: f64 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Lane<'a> {
@@ -22,7 +23,7 @@ pub(super) struct Lane<'a> {
 impl<'a> Lane<'a> {
     /// Gives a span the first free cores. Spans must come in the order of their beginnings.
     pub(super) fn add(&mut self, span: &'a Span) {
-        if span.layer == Layer::OUTAGE {
+        if span.layer.is_whole_lane() {
             self.outages.push(span);
             return;
         }
@@ -64,5 +65,11 @@ fn draw_span(canvas: &mut Canvas, span: &Span, top: f64, height: f64, scale: &Sc
         let width = x(to).min(x(span.to) - hairline) - x(from);
         let area = Rect::new((x(from), top), width.max(THINNEST), height.max(THINNEST));
         canvas.rect(area, layer.paint());
+    }
+    if span.preempted {
+        // The mark must leave most of a short slice in its own colour.
+        let width = MARK_WIDTH.min((x(span.to) - x(span.from)) / 3.0).max(THINNEST);
+        let area = Rect::new((x(span.to) - hairline - width, top), width, height.max(THINNEST));
+        canvas.rect(area, Layer::PREEMPTED.paint());
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::draw::paint::{
-    BLUE, GREEN, INK, MUTED, ORANGE, PURPLE, SKY, SOFT_INK, VERMILION, YELLOW,
+    BLUE, CRIMSON, GREEN, INK, MUTED, ORANGE, PURPLE, SAND, SKY, SOFT_INK, VERMILION, YELLOW,
 };
 use crate::draw::{Legend, Paint, Swatch};
 
@@ -11,14 +11,23 @@ use crate::draw::{Legend, Paint, Swatch};
 const GROUP_COLOURS: [Paint; 8] = [BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, YELLOW, MUTED];
 pub(super) const OTHERS: usize = GROUP_COLOURS.len() - 1;
 
-/// Ordered as they stack up: computing and transfer of each group, then lost work, then outages.
+/// Ordered as they stack up: computing and transfer of each group, then lost work, then outages
+/// and reservations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Layer(pub usize);
 
 impl Layer {
     pub(crate) const LOST: Self = Self(2 * GROUP_COLOURS.len());
     pub(crate) const OUTAGE: Self = Self(Self::LOST.0 + 1);
-    pub(crate) const COUNT: usize = Self::OUTAGE.0 + 1;
+    pub(crate) const RESERVED: Self = Self(Self::OUTAGE.0 + 1);
+    /// Only a mark at the end of a slice.
+    pub(crate) const PREEMPTED: Self = Self(Self::RESERVED.0 + 1);
+    pub(crate) const COUNT: usize = Self::PREEMPTED.0 + 1;
+
+    /// Whether it fills a lane's whole height, and holds none of its cores.
+    pub(crate) fn is_whole_lane(self) -> bool {
+        matches!(self, Self::OUTAGE | Self::RESERVED)
+    }
 
     pub(crate) fn compute(group: usize) -> Self {
         Self(2 * group.min(OTHERS))
@@ -33,6 +42,8 @@ impl Layer {
         match self {
             Self::LOST => Paint::Hatch,
             Self::OUTAGE => INK,
+            Self::RESERVED => SAND,
+            Self::PREEMPTED => CRIMSON,
             Self(index) if index % 2 == 0 => GROUP_COLOURS[index / 2],
             Self(index) => GROUP_COLOURS[index / 2].lighter(),
         }
@@ -60,7 +71,13 @@ pub(crate) fn legend(
     if (0..=OTHERS).any(transfers) {
         legend.add(Swatch::Split(SOFT_INK), "computing (solid), transfer (light)");
     }
-    for (layer, name) in [(Layer::LOST, "lost or killed"), (Layer::OUTAGE, "outage")] {
+    let states = [
+        (Layer::LOST, "lost or killed"),
+        (Layer::PREEMPTED, "preempted here"),
+        (Layer::OUTAGE, "outage"),
+        (Layer::RESERVED, "maintenance or reserved"),
+    ];
+    for (layer, name) in states {
         if drawn.contains(&layer) {
             legend.add(Swatch::Area(layer.paint()), name);
         }

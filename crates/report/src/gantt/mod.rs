@@ -44,6 +44,8 @@ pub struct Slice {
     pub finish: f64,
     /// Whether the attempt was lost or killed.
     pub lost: bool,
+    /// Whether a policy stopped it.
+    pub preempted: bool,
 }
 
 /// Collects slices in any order. While they are few, each is drawn. Beyond that the chart shows
@@ -77,6 +79,11 @@ impl Gantt {
     /// Shows a lane of so many cores as down. An infinite `to` lasts until the chart ends.
     pub fn outage(&mut self, lane: usize, cores: u32, from: f64, to: f64) {
         self.add(Span::of_outage(self.lanes, lane, cores, from, to));
+    }
+
+    /// Shows a lane as kept free, behind any tasks that run there.
+    pub fn reservation(&mut self, lane: usize, cores: u32, from: f64, to: f64) {
+        self.add(Span::of_reservation(self.lanes, lane, cores, from, to));
     }
 
     fn add(&mut self, span: Option<Span>) {

@@ -19,6 +19,7 @@ pub(crate) struct Span {
     pub end: f64,
     /// Infinite for an outage that never ends.
     pub to: f64,
+    pub preempted: bool,
 }
 
 /// The two ends of a possible stretch of time. An end that is too late counts as never.
@@ -33,6 +34,7 @@ impl Span {
     pub(crate) fn of_slice(lanes: usize, slice: Slice) -> Option<Self> {
         let whole = Self::of_outage(lanes, slice.lane, slice.cores, slice.assign, slice.finish)
             .filter(|span| span.to.is_finite())?;
+        let whole = Self { preempted: slice.preempted, ..whole };
         if slice.lost {
             return Some(Self { layer: Layer::LOST, ..whole });
         }
@@ -51,7 +53,32 @@ impl Span {
         to: f64,
     ) -> Option<Self> {
         let (from, to) = stretch(from, to).filter(|_| lane < lanes)?;
-        Some(Self { lane, cores, layer: Layer::OUTAGE, from, start: from, end: to, to })
+        Some(Self {
+            lane,
+            cores,
+            layer: Layer::OUTAGE,
+            from,
+            start: from,
+            end: to,
+            to,
+            preempted: false,
+        })
+    }
+
+    /// As [`Self::of_slice`].
+    pub(crate) fn of_reservation(
+        lanes: usize,
+        lane: usize,
+        cores: u32,
+        from: f64,
+        to: f64,
+    ) -> Option<Self> {
+        Some(Self { layer: Layer::RESERVED, ..Self::of_outage(lanes, lane, cores, from, to)? })
+    }
+
+    /// The layers that it is drawn in, if it is drawn by itself.
+    pub(crate) fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
+        self.parts().map(|(layer, ..)| layer).chain(self.preempted.then_some(Layer::PREEMPTED))
     }
 
     /// The stretches that make up the span, leaving out those of no length.

@@ -52,6 +52,31 @@ impl Checksum {
     }
 }
 
+/// What the system changes whenever a file is written to or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stamp {
+    identity: (u64, u64),
+    bytes: u64,
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    #[cfg(unix)]
+    pub(super) fn of(path: &Path) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+
+        let found = path.symlink_metadata().ok()?;
+        let changed = (found.ctime(), found.ctime_nsec());
+        Some(Self { identity: (found.dev(), found.ino()), bytes: found.len(), changed })
+    }
+
+    /// Elsewhere a program can set every time of a file back.
+    #[cfg(not(unix))]
+    pub(super) fn of(_: &Path) -> Option<Self> {
+        None
+    }
+}
+
 /// A writer that keeps the checksum of what passes through it.
 #[derive(Debug)]
 pub(super) struct Summing<W> {
@@ -108,12 +133,14 @@ pub(super) struct Manifest {
     /// `None` if nothing is recorded.
     file: Option<File>,
     entries: BTreeSet<Entry>,
+    /// A file that has been found unchanged, and need not be read again.
+    pub(super) checked: Option<Stamp>,
 }
 
 impl Manifest {
     /// One that lists nothing and records nothing.
     pub(super) fn none(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), file: None, entries: BTreeSet::new() }
+        Self { folder: folder.to_owned(), file: None, entries: BTreeSet::new(), checked: None }
     }
 
     /// That of `folder`, or [`none`](Self::none) if it has none.
@@ -139,7 +166,7 @@ impl Manifest {
         }
         let lines = text.split(|&byte| byte == b'\n');
         let entries = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
-        Ok(Self { folder: folder.to_owned(), file: Some(file), entries })
+        Ok(Self { folder: folder.to_owned(), file: Some(file), entries, checked: None })
     }
 
     /// That of `folder`, which is made if it has none.
@@ -167,6 +194,7 @@ impl Manifest {
     pub(super) fn reason_to_keep(&self, path: &Path, role: Role) -> Option<&'static str> {
         let Ok(found) = path.symlink_metadata() else { return Some("cannot be read") };
         let mut own = self.entries_of(path).filter(|entry| entry.role == role).peekable();
+        let is_checked = self.checked.is_some() && self.checked == Stamp::of(path);
         if found.is_symlink() {
             Some("is a link")
         } else if found.is_dir() {
@@ -177,7 +205,7 @@ impl Manifest {
             Some("is not on makespan's list of the files that it wrote")
         } else if own.peek().is_none() {
             Some("was written as another kind of file")
-        } else if !own.any(|entry| entry.checksum.matches(path)) {
+        } else if !is_checked && !own.any(|entry| entry.checksum.matches(path)) {
             Some("has been changed since makespan wrote it")
         } else if found.permissions().readonly() {
             Some("is read-only")

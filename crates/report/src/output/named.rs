@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::draft::{Draft, remove_abandoned};
-use super::manifest::{self, Manifest, Role};
+use super::manifest::{self, Manifest, Role, Stamp};
 use super::place::{Placed, place, step_to};
 use super::{Inputs, Result, WriteError, folder_of};
 
@@ -13,6 +13,8 @@ use super::{Inputs, Result, WriteError, folder_of};
 pub struct NamedFile {
     draft: Draft,
     role: Role,
+    /// The file that it will replace, as it was when it was found unchanged.
+    checked: Option<Stamp>,
 }
 
 impl NamedFile {
@@ -27,10 +29,11 @@ impl NamedFile {
         }
         let folder = folder_of(path);
         let manifest = Manifest::open(folder).unwrap_or_else(|_| Manifest::none(folder));
+        let checked = Stamp::of(path);
         step_to(path, role, &manifest, inputs).map_err(occupied)?;
         inputs.reserve(path);
         remove_abandoned(folder);
-        Ok(Self { draft: Draft::new(path)?, role })
+        Ok(Self { draft: Draft::new(path)?, role, checked })
     }
 
     /// Gives the file its name, or one like it if that was taken in the meantime.
@@ -39,6 +42,7 @@ impl NamedFile {
         let folder = folder_of(&draft.path);
         // In a folder such as /tmp the manifest may be another user's. The file then goes unlisted.
         let mut manifest = Manifest::create(folder).unwrap_or_else(|_| Manifest::none(folder));
+        manifest.checked = self.checked;
         let mut places =
             place(vec![draft], self.role, &mut manifest, &Inputs::default(), |_, _| Ok(()))?;
         Ok(places.remove(0))

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{Kept, nth_smallest, shortened};
-use crate::gantt::{Bins, Cores, Layer};
+use crate::gantt::{Bins, Cores};
 use crate::pack;
 
 /// With more spans than this, times are given to fewer digits.
@@ -29,7 +29,7 @@ pub(super) fn spans(kept: &[&Kept], last: f64, group_name: &dyn Fn(usize) -> Str
             // Most spans begin where the one before them ends, and zeros pack well.
             gaps.push(ticks(span.from) - last_end);
             last_end = ticks(span.to);
-            let taken = if span.layer == Layer::OUTAGE { Vec::new() } else { cores.take(span) };
+            let taken = if span.layer.is_whole_lane() { Vec::new() } else { cores.take(span) };
             piece_counts.push(taken.len() as i64);
             pieces.extend(taken);
         }
@@ -45,6 +45,8 @@ pub(super) fn spans(kept: &[&Kept], last: f64, group_name: &dyn Fn(usize) -> Str
         "groups": column(&|kept| group_index(kept).map_or(-1, |index| index as i64)),
         "groupNames": pack::texts(groups.iter().map(|&group| shortened(group_name(group)))),
         "labels": pack::texts(kept.iter().map(|kept| &kept.label)),
+        "remarks": column(&|kept| kept.remark.into()),
+        "preempted": column(&|kept| kept.span.preempted.into()),
         "pieceCounts": pack::numbers(piece_counts),
         "pieceStarts": pack::numbers(pieces.iter().map(|piece| piece.start as i64)),
         "pieceSizes": pack::numbers(pieces.iter().map(|piece| (piece.end - piece.start) as i64)),

@@ -26,8 +26,7 @@ impl Playback {
         let capacities: Vec<u32> = (0..self.lanes).map(names.lane_cores).collect();
         let mut kept: Vec<&Kept> = self.kept.iter().collect();
         kept.sort_by(|a, b| a.span.lane.cmp(&b.span.lane).then_with(|| a.span.by_time(&b.span)));
-        let mut layers: BTreeSet<Layer> =
-            kept.iter().flat_map(|kept| kept.span.parts()).map(|(layer, ..)| layer).collect();
+        let mut layers: BTreeSet<Layer> = kept.iter().flat_map(|kept| kept.span.layers()).collect();
         let (mut horizon, mut overview) = (self.horizon, self.overview.clone());
         loop {
             let mut data = self.outline(&capacities);
@@ -44,6 +43,12 @@ impl Playback {
             horizon = horizon_for(kept.iter().copied(), (fitting * kept.len() as f64) as usize);
             kept.retain(|kept| kept.span.from < horizon);
         }
+    }
+
+    fn remarks_in_order(&self) -> Vec<&str> {
+        let mut remarks = vec![""; self.remarks.len()];
+        self.remarks.iter().for_each(|(text, &index)| remarks[index as usize] = text);
+        remarks
     }
 
     fn times(&self) -> [f64; 2] {
@@ -66,6 +71,9 @@ impl Playback {
             "transferLayers": (0..Layer::COUNT).map(transfer).collect::<Value>(),
             "lostLayer": Layer::LOST.0,
             "outageLayer": Layer::OUTAGE.0,
+            "reservedLayer": Layer::RESERVED.0,
+            "preemptedLayer": Layer::PREEMPTED.0,
+            "remarks": pack::texts(self.remarks_in_order()),
             "queue": self.queue.as_ref().map(|bins| columns::averages(bins, bins.mean_cores(0))),
             "neverStarted": self.never_started,
             "note": number::left_out(IMPOSSIBLE, self.invalid),

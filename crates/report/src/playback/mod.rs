@@ -9,6 +9,8 @@ mod data;
 #[cfg(test)]
 mod tests;
 
+use rustc_hash::FxHashMap;
+
 use crate::Slice;
 use crate::gantt::{Bands, Bins, Span, stretch};
 pub(crate) use data::Names;
@@ -33,6 +35,7 @@ struct Kept {
     /// None for an outage.
     group: Option<usize>,
     label: Box<str>,
+    remark: u32,
 }
 
 /// Collects a run in any order and in bounded memory, for
@@ -44,6 +47,8 @@ pub struct Playback {
     lanes: usize,
     limits: Limits,
     kept: Vec<Kept>,
+    /// What more there is to say of spans, which many share, each with its index.
+    remarks: FxHashMap<String, u32>,
     horizon: f64,
     /// All spans, once some have been let go.
     overview: Option<Bands>,
@@ -63,6 +68,7 @@ impl Playback {
             lanes,
             limits: Limits { spans: 1_200_000, bytes: 17_000_000 },
             kept: Vec::new(),
+            remarks: FxHashMap::from_iter([(String::new(), 0)]),
             horizon: f64::INFINITY,
             overview: None,
             queue: None,
@@ -76,8 +82,13 @@ impl Playback {
     /// Adds a slice, and asks for its task's name if it is kept. One with an unknown lane or
     /// impossible times is only counted.
     pub fn push(&mut self, slice: Slice, label: impl FnOnce() -> String) {
+        self.push_remarked(slice, || (label(), String::new()));
+    }
+
+    /// The same for a task that has a name and a remark.
+    pub fn push_remarked(&mut self, slice: Slice, texts: impl FnOnce() -> (String, String)) {
         self.last_group = self.last_group.max(slice.group);
-        self.add(Span::of_slice(self.lanes, slice), Some(slice.group), label);
+        self.add(Span::of_slice(self.lanes, slice), Some(slice.group), texts);
     }
 
     /// Counts one attempt in the queue. `until` is infinite for a task that never ran.
@@ -91,10 +102,22 @@ impl Playback {
 
     /// Shows a lane of so many cores as down. An infinite `to` lasts until the chart ends.
     pub fn outage(&mut self, lane: usize, cores: u32, from: f64, to: f64) {
-        self.add(Span::of_outage(self.lanes, lane, cores, from, to), None, String::new);
+        self.add(Span::of_outage(self.lanes, lane, cores, from, to), None, Default::default);
     }
 
-    fn add(&mut self, span: Option<Span>, group: Option<usize>, label: impl FnOnce() -> String) {
+    /// Shows a lane as kept free for the reservation of this name, or else for maintenance.
+    pub fn reservation(&mut self, lane: usize, cores: u32, from: f64, to: f64, name: Option<&str>) {
+        let remark = || name.map_or("Maintenance".to_owned(), |name| format!("Reservation {name}"));
+        let span = Span::of_reservation(self.lanes, lane, cores, from, to);
+        self.add(span, None, || (String::new(), remark()));
+    }
+
+    fn add(
+        &mut self,
+        span: Option<Span>,
+        group: Option<usize>,
+        texts: impl FnOnce() -> (String, String),
+    ) {
         let Some(span) = span else {
             self.invalid += 1;
             return;
@@ -104,7 +127,14 @@ impl Playback {
             overview.add(&span);
         }
         if span.from < self.horizon {
-            self.kept.push(Kept { span, group, label: shortened(label()).into() });
+            let (label, remark) = texts();
+            let next = self.remarks.len() as u32;
+            let remark = if remark.is_empty() {
+                0
+            } else {
+                *self.remarks.entry(shortened(remark)).or_insert(next)
+            };
+            self.kept.push(Kept { span, group, label: shortened(label).into(), remark });
         }
         if self.kept.len() > self.limits.spans {
             self.overview = self.overview.take().or_else(|| Some(self.overview_of_kept()));

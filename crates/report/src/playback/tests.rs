@@ -7,7 +7,17 @@ use super::*;
 fn slice(index: usize) -> Slice {
     let at = index as f64;
     let (start, end, finish) = (at + 0.25, at + 0.75, at + 1.0);
-    Slice { lane: 0, group: 0, cores: 1, assign: at, start, end, finish, lost: false }
+    Slice {
+        lane: 0,
+        group: 0,
+        cores: 1,
+        assign: at,
+        start,
+        end,
+        finish,
+        lost: false,
+        preempted: false,
+    }
 }
 
 fn limited(spans: usize, bytes: usize) -> Playback {

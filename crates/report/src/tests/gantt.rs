@@ -7,7 +7,17 @@ use super::seeded;
 use crate::{Gantt, Slice};
 
 fn computing(lane: usize, cores: u32, from: f64, to: f64) -> Slice {
-    Slice { lane, group: 0, cores, assign: from, start: from, end: to, finish: to, lost: false }
+    Slice {
+        lane,
+        group: 0,
+        cores,
+        assign: from,
+        start: from,
+        end: to,
+        finish: to,
+        lost: false,
+        preempted: false,
+    }
 }
 
 fn draw(gantt: &Gantt) -> Picture {

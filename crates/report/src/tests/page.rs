@@ -24,6 +24,7 @@ fn page_naming(name: &str) -> String {
         end: 2.0,
         finish: 3.0,
         lost: false,
+        preempted: false,
     };
     playback.push(slice, || name.to_owned());
     let categories = || Categories::new(name, [name, name]);

@@ -144,6 +144,7 @@ fn batch_queue() -> Gantt {
                 end: finish - 60.0,
                 finish,
                 lost: job % 17 == 8,
+                preempted: false,
             });
         }
     }

@@ -137,6 +137,8 @@ fn compare_users(names: [&[String]; 2], [a, b]: &[Summary; 2]) -> Vec<UserChange
         Some(UserChange { user: name.clone(), tallies: [*tally, in_b.get_mut(name)?.pop()?] })
     };
     let mut users: Vec<_> = names[0].iter().zip(&a.users).filter_map(change).collect();
+    // Some users of a log only hold resources.
+    users.retain(|user| user.tallies.iter().any(|tally| tally.tasks() > 0 || tally.busy == 0.0));
     users.sort_by_cached_key(UserChange::loss);
     users
 }

@@ -81,6 +81,9 @@ impl Pairing {
 
     /// Takes the last attempt at a task of run `side`.
     pub(super) fn add(&mut self, side: usize, timeline: &Timeline) {
+        if !self.names[side].is_measured(timeline.task) {
+            return;
+        }
         let name = if side == 0 { Some(timeline.task) } else { self.in_first_run(timeline.task) };
         let Some(name) = name else { return };
         let own = (timeline.state, timeline.finish - timeline.submit);

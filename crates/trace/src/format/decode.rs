@@ -49,7 +49,7 @@ impl Decoder {
         let (name, user) = self.subject(line)?;
         let event = match line.event {
             Kind::Submit => {
-                self.task = self.demands(line, user)?;
+                self.task = self.demands(line, name, user)?;
                 Event::Submit(name, user, &self.task)
             }
             Kind::Assign => {
@@ -82,7 +82,7 @@ impl Decoder {
         Ok((TaskRef { source, index: index.ok_or_else(|| unknown("task", &line.task))? }, user))
     }
 
-    fn demands(&self, line: &Line, user: UserId) -> Result<Task, String> {
+    fn demands(&self, line: &Line, name: TaskRef, user: UserId) -> Result<Task, String> {
         let timing = match line.timing {
             None => Timing::Flop,
             Some("seconds") => Timing::Seconds,
@@ -95,16 +95,17 @@ impl Decoder {
             Some("resubmit") => Overrun::Resubmit,
             Some(other) => return Err(unknown("overrun", other)),
         };
+        let request = Resources::NONE.with_cores(line.cores.unwrap_or(1));
         Ok(Task {
             submit: line.after_start.unwrap_or(line.t.0),
             work: line.work.0,
             input: line.input.0,
             output: line.output.0,
             estimate: line.estimate.0,
-            request: Resources::NONE.with_cores(line.cores.unwrap_or(1)).with_memory(line.memory.0),
+            request: request.with_gpus(line.gpus.unwrap_or(0)).with_memory(line.memory.0),
             member: self.names.entry(user).1,
             on: if line.on.is_empty() { None } else { Some(self.node(&line.on)?) },
-            constraints: None,
+            constraints: self.names.listed(name).and_then(|task| task.constraints),
             nature: Nature {
                 staged: line.staged != Some(false),
                 spans: line.spans,
@@ -142,7 +143,15 @@ impl Decoder {
 
 fn state(line: &Line) -> Result<State, String> {
     let name = line.state.unwrap_or_default();
-    let states = [State::Done, State::Killed, State::Failed, State::Rejected, State::Stuck];
+    let states = [
+        State::Done,
+        State::Killed,
+        State::Failed,
+        State::Rejected,
+        State::Stuck,
+        State::Suspended,
+        State::Preempted,
+    ];
     states.into_iter().find(|state| state.name() == name).ok_or_else(|| unknown("state", name))
 }
 

@@ -170,6 +170,9 @@ impl Encoder {
         if task.request.cores() != 1 {
             field(out, "cores", &task.request.cores());
         }
+        if task.request.gpus() > 0 {
+            field(out, "gpus", &task.request.gpus());
+        }
         if task.submit.to_bits() != time.to_bits() {
             field(out, "after_start", &task.submit);
         }

@@ -19,6 +19,7 @@ pub(super) struct Line<'a> {
     #[serde(borrow, default)]
     pub(super) host: Cow<'a, str>,
     pub(super) cores: Option<u32>,
+    pub(super) gpus: Option<u32>,
     #[serde(default)]
     pub(super) also: Vec<Share>,
     #[serde(default)]

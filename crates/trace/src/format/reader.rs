@@ -160,8 +160,8 @@ impl<'r> LineReader<'r> {
         loop {
             self.lines_read += 1;
             let Limits { line: longest, size, .. } = self.limits;
-            let length = (&mut self.input).take(longest.saturating_add(1)).read_until(b'\n', bytes);
-            let length = length.map_err(|error| self.unreadable(error))? as u64;
+            let length = append_line(&mut self.input, bytes, longest);
+            let length = length.map_err(|error| self.unreadable(error))?;
             self.bytes_read += length;
             let line = self.lines_read;
             if length > longest {
@@ -231,6 +231,27 @@ impl<'r> LineReader<'r> {
             // This is the kind that zstd gives its own complaints.
             ErrorKind::Other => self.damaged(format!("it cannot be unpacked: {error}")),
             _ => error.into(),
+        }
+    }
+}
+
+/// As `read_until`, whose search for the line break is several times slower. It gives up once it
+/// has more than `longest` bytes.
+#[inline]
+fn append_line(input: &mut impl BufRead, bytes: &mut Vec<u8>, longest: u64) -> io::Result<u64> {
+    let mut length = 0;
+    loop {
+        let buffer = match input.fill_buf() {
+            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+            buffer => buffer?,
+        };
+        let end = memchr::memchr(b'\n', buffer);
+        let taken = end.map_or(buffer.len(), |end| end + 1);
+        bytes.extend_from_slice(&buffer[..taken]);
+        input.consume(taken);
+        length += taken as u64;
+        if end.is_some() || taken == 0 || length > longest {
+            return Ok(length);
         }
     }
 }

@@ -85,6 +85,7 @@ impl<'a> Line<'a> {
         self.memory = rest.amount(r#","memory":"#)?;
         self.estimate = rest.amount(r#","estimate":"#)?;
         self.cores = rest.optional(r#","cores":"#, Remainder::number)?;
+        self.gpus = rest.optional(r#","gpus":"#, Remainder::number)?;
         self.after_start = rest.optional(r#","after_start":"#, Remainder::number)?;
         self.on = rest.optional(r#","on":""#, Remainder::text)?.unwrap_or_default().into();
         self.staged = rest.skip(r#","staged":false"#).then_some(false);

@@ -24,15 +24,20 @@ pub(crate) struct OpenAttempt {
     pub(crate) timeline: Timeline,
     pub(crate) task: Task,
     pub(crate) parts: Parts,
+    /// How many earlier attempts a policy stopped.
+    pub(crate) preemptions: u32,
     /// When it entered its present phase: input, compute or output.
     pub(crate) since: f64,
 }
 
 impl OpenAttempt {
     #[inline]
-    fn new(name: TaskRef, Submission { task, user, attempt }: Submission) -> Box<Self> {
+    fn new(
+        name: TaskRef,
+        Submission { task, user, attempt, preemptions }: Submission,
+    ) -> Box<Self> {
         let timeline = Timeline { attempt, ..Timeline::waiting(name, user, &task, State::Done) };
-        Box::new(Self { timeline, task, parts: Parts::new(), since: task.submit })
+        Box::new(Self { timeline, task, parts: Parts::new(), preemptions, since: task.submit })
     }
 
     #[inline]
@@ -75,7 +80,7 @@ impl RunState {
                     return Err("its task has been submitted before");
                 }
                 let task = Task { submit: time, ..*task };
-                self.waiting.push(name, Submission { task, user, attempt: 0 });
+                self.waiting.push(name, Submission { task, user, attempt: 0, preemptions: 0 });
             }
             Event::Assign(name, parts) => {
                 let mut open = OpenAttempt::new(name, self.waiting.take(name).ok_or(NOT_WAITING)?);
@@ -153,7 +158,9 @@ impl RunState {
             let Timeline { user, attempt, .. } = open.timeline;
             let estimate = open.task.estimate * if state == State::Killed { 2.0 } else { 1.0 };
             let task = Task { estimate, ..open.task };
-            self.waiting.push(name, Submission { task, user, attempt: attempt.saturating_add(1) });
+            let preemptions = open.preemptions.saturating_add(state.is_preemption().into());
+            let attempt = attempt.saturating_add(1);
+            self.waiting.push(name, Submission { task, user, attempt, preemptions });
         }
         if open.task.request.cores() == 0 {
             open.clear_demands(0.0);

@@ -11,6 +11,7 @@ pub(crate) struct Submission {
     pub(crate) task: Task,
     pub(crate) user: UserId,
     pub(crate) attempt: u32,
+    pub(crate) preemptions: u32,
 }
 
 /// Consecutive tasks that were submitted alike.
@@ -94,7 +95,8 @@ mod tests {
     #[test]
     fn identical_tasks_take_one_entry_until_one_leaves_from_the_middle() {
         let name = |index| TaskRef { source: 0, index };
-        let submission = Submission { task: Task::new(1.0), user: user_id(0), attempt: 0 };
+        let submission =
+            Submission { task: Task::new(1.0), user: user_id(0), attempt: 0, preemptions: 0 };
         let mut waiting = WaitingTasks::default();
         (0..1000).for_each(|index| waiting.push(name(index), submission));
         assert_eq!(waiting.iter().count(), 1);

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use makespan_engine::Observer;
-use makespan_model::{Event, HostId, Part, Setup, Timestamp, Transfer};
+use makespan_model::{Event, HostId, Part, Setup, State, Timestamp, Transfer};
 
 use super::Output;
 use super::filter::Selection;
@@ -91,10 +91,21 @@ fn sentence(names: &Names, event: &Event, parts: &[Part]) -> String {
         format!(": {} B from {src} to {dst}", transfer.bytes)
     };
     let (kind, task, detail) = match *event {
-        Event::Submit(task, ..) => ("submit", task, String::new()),
+        Event::Submit(name, _, task) => {
+            let partition = names.partition(name).map(|name| format!(" to {name}"));
+            let gpus = match task.request.gpus() {
+                0 => String::new(),
+                1 => ": 1 GPU".to_owned(),
+                gpus => format!(": {gpus} GPUs"),
+            };
+            ("submit", name, partition.unwrap_or_default() + &gpus)
+        }
         Event::Assign(task, _) => ("assign", task, String::new()),
         Event::Start(task) => ("start", task, String::new()),
         Event::End(task, _) => ("end", task, String::new()),
+        Event::Finish(task, State::Suspended, true) => {
+            ("finish", task, ": suspended, to go on later".to_owned())
+        }
         Event::Finish(task, state, true) => {
             ("finish", task, format!(": {}, to be tried again", state.name()))
         }

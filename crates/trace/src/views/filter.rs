@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use makespan_model::{
-    Endpoint, Event, HostId, NodeId, Part, TaskRef, Transfer, UserId, closest, node_id, user_id,
+    Endpoint, Event, HostId, NodeId, Part, Reservation, Setup, TaskRef, Transfer, User, UserId,
+    closest, host_id, node_id, user_id,
 };
 use rustc_hash::FxHashSet;
 
@@ -21,6 +22,8 @@ pub struct Filter {
     pub hosts: Vec<String>,
     /// The ids of tasks, or their indices if they have none.
     pub tasks: Vec<String>,
+    /// The partitions of tasks.
+    pub partitions: Vec<String>,
     /// The earliest time.
     pub from: Option<f64>,
     /// The latest time.
@@ -32,6 +35,7 @@ pub(super) struct Selection {
     users: FxHashSet<UserId>,
     nodes: Vec<Range<usize>>,
     tasks: BTreeSet<TaskRef>,
+    partitions: Vec<String>,
     origin: f64,
     from: f64,
     until: f64,
@@ -47,6 +51,7 @@ impl Selection {
             users: FxHashSet::default(),
             nodes: nodes.collect::<Result<_, _>>()?,
             tasks: BTreeSet::new(),
+            partitions: filter.partitions.clone(),
             origin: names.origin,
             from: filter.from.unwrap_or(0.0),
             until: filter.until.map_or(f64::INFINITY, |until| instant_end(names.origin, until)),
@@ -57,6 +62,7 @@ impl Selection {
         for id in &filter.tasks {
             selection.tasks.extend(find_tasks(id, names)?);
         }
+        filter.partitions.iter().try_for_each(|name| check_partition(name, names))?;
         Ok(selection)
     }
 
@@ -65,11 +71,14 @@ impl Selection {
     }
 
     pub(super) fn has_task(&self, names: &Names, task: TaskRef) -> bool {
-        (self.tasks.is_empty() || self.tasks.contains(&task))
+        let is_its_partition = |name: &String| names.partition(task) == Some(name);
+        (self.partitions.is_empty() || self.partitions.iter().any(is_its_partition))
+            && (self.tasks.is_empty() || self.tasks.contains(&task))
             && (self.users.is_empty() || self.users.contains(&names.owner(task)))
     }
 
-    /// The first and last task of each chosen range among some consecutive tasks of one user.
+    /// The first and last task of each chosen range among some consecutive tasks of one user and
+    /// partition.
     pub(super) fn tasks_within(
         &self,
         names: &Names,
@@ -103,9 +112,29 @@ impl Selection {
         self.has_task(names, transfer.task) && (is_chosen(transfer.src) || is_chosen(transfer.dst))
     }
 
-    /// A filter by user or task leaves out all outages.
+    /// A filter by user or task leaves out all outages, and one by partition those of other hosts.
     pub(super) fn has_outage(&self, names: &Names, host: HostId) -> bool {
-        self.users.is_empty() && self.tasks.is_empty() && self.has_host(names, host)
+        let chosen = names
+            .setup
+            .platform
+            .partitions
+            .iter()
+            .filter(|partition| self.partitions.contains(&partition.name));
+        let mut hosts = chosen.flat_map(|partition| &partition.hosts);
+        (self.partitions.is_empty() || hosts.any(|hosts| hosts.contains(&host.index())))
+            && self.users.is_empty()
+            && self.tasks.is_empty()
+            && self.has_host(names, host)
+    }
+
+    /// The hosts of a reservation that are shown.
+    pub(super) fn reserved_hosts<'a>(
+        &'a self,
+        names: &'a Names,
+        reservation: &'a Reservation,
+    ) -> impl Iterator<Item = HostId> + 'a {
+        let hosts = reservation.hosts.iter().cloned().flatten().map(host_id);
+        hosts.filter(|&host| self.has_outage(names, host))
     }
 
     pub(super) fn has_event(&self, names: &Names, event: &Event, parts: &[Part]) -> bool {
@@ -146,6 +175,25 @@ fn find_users(name: &str, names: &Names) -> Result<Vec<UserId>, Error> {
         let hint = hint.map(|meant| format!(": did you mean `{meant}`?")).unwrap_or_default();
         Error::UnknownName(format!("the run has no user `{name}`{hint}"))
     })
+}
+
+fn check_partition(name: &str, names: &Names) -> Result<(), Error> {
+    let Setup { platform, users, .. } = &names.setup;
+    let mut known = BTreeSet::from_iter(platform.partitions.iter().map(|it| it.name.as_str()));
+    for User { workload, .. } in users {
+        let records = workload.list().map_or(0, |list| list.records.len() as u64);
+        known.extend(
+            (0..records).map(|index| workload.partition(index)).filter(|name| !name.is_empty()),
+        );
+    }
+    if known.contains(name) {
+        return Ok(());
+    }
+    let hint = closest(name, known).map(|meant| format!(": did you mean `{meant}`?"));
+    Err(Error::UnknownName(format!(
+        "the run has no partition `{name}`{}",
+        hint.unwrap_or_default()
+    )))
 }
 
 fn find_tasks(id: &str, names: &Names) -> Result<Vec<TaskRef>, Error> {

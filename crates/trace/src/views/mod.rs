@@ -4,13 +4,15 @@ mod events;
 mod filter;
 mod perfetto;
 mod snapshot;
+mod state_at;
 
 use std::io::{self, BufWriter, Write};
 
 pub use events::{EventList, Style};
 pub use filter::Filter;
 pub use perfetto::Perfetto;
-pub use snapshot::{InFlight, Phase, Running, Snapshot, StateAt, Waiting};
+pub use snapshot::{InFlight, Phase, Reserved, Running, Snapshot, Waiting};
+pub use state_at::StateAt;
 
 /// Buffered output that keeps its first error until the end, since an observer cannot fail.
 struct Output<W: Write>(io::Result<BufWriter<W>>);

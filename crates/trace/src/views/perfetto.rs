@@ -8,7 +8,8 @@ use std::io::{self, Write};
 
 use makespan_engine::{Attempt, Observer};
 use makespan_model::{
-    Endpoint, Event, HostId, NodeId, Setup, Sharing, Timeline, Timestamp, Transfer,
+    Endpoint, Event, HostId, NodeId, Progress, Setup, Sharing, TaskRef, Timeline, Timestamp,
+    Transfer,
 };
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -52,6 +53,8 @@ pub struct Perfetto<W: Write> {
     last_id: u64,
     transfers: OpenTransfers,
     down: BTreeMap<HostId, f64>,
+    /// What the tasks that wait for another attempt have kept.
+    progress: FxHashMap<TaskRef, Progress>,
     latest: f64,
 }
 
@@ -75,6 +78,7 @@ impl<W: Write> Perfetto<W> {
             last_id: BROKER,
             transfers: OpenTransfers::default(),
             down: BTreeMap::new(),
+            progress: FxHashMap::default(),
             latest: 0.0,
         };
         let broker = json!({
@@ -92,6 +96,7 @@ impl<W: Write> Perfetto<W> {
         for (host, since) in std::mem::take(&mut self.down) {
             self.outage(host, since, self.latest);
         }
+        self.reservations();
         self.out.write(|out| writeln!(out, "\n]}}"));
         self.out.finish()
     }
@@ -183,6 +188,21 @@ impl<W: Write> Perfetto<W> {
         }
     }
 
+    /// Adds maintenance and reservations, as far as they lie within the run.
+    fn reservations(&mut self) {
+        for reservation in &self.names.setup.platform.clone().reservations {
+            let times = [reservation.at.max(self.names.origin), reservation.until.min(self.latest)];
+            if times[0] >= times[1] || !self.selection.has_times(times[0], times[1]) {
+                continue;
+            }
+            let name = reservation.name.as_deref().unwrap_or("maintenance");
+            for host in Vec::from_iter(self.selection.reserved_hosts(&self.names, reservation)) {
+                let pid = self.process(host.node());
+                self.span(pid, "reservation", name, times, "");
+            }
+        }
+    }
+
     fn transfer(&mut self, transfer: &Transfer, from: f64, until: f64) {
         let names = &self.names;
         if !self.selection.has_times(from, until) || !self.selection.has_transfer(names, transfer) {
@@ -209,7 +229,11 @@ fn in_order<const N: usize>(mut times: [f64; N]) -> [u64; N] {
 
 impl<W: Write> Observer for Perfetto<W> {
     fn attempt(&mut self, attempt: &Attempt<'_>) {
-        let Timeline { task, submit, assign, start, end, finish, state, .. } = *attempt.timeline;
+        let Timeline { task, assign, start, end, finish, state, .. } = *attempt.timeline;
+        let earlier = self.progress.remove(&task).unwrap_or_default();
+        if attempt.again {
+            self.progress.entry(task).or_insert(earlier).add(attempt.timeline);
+        }
         if !self.selection.has_times(assign, finish) || !self.selection.has_task(&self.names, task)
         {
             return;
@@ -221,10 +245,16 @@ impl<W: Write> Observer for Perfetto<W> {
             }
             let (user, id) = (self.names.user(task), self.names.task(task));
             let name = format!("{user} {id}");
-            let args = json!({
+            let mut args = json!({
                 "user": user, "task": id, "cores": part.cores, "state": state.name(),
-                "attempt": attempt.timeline.attempt, "wait_s": assign - submit,
+                "attempt": attempt.timeline.attempt, "wait_s": earlier.wait(attempt.timeline),
             });
+            if attempt.task.request.gpus() > 0 {
+                args["gpus"] = attempt.task.request.gpus().into();
+            }
+            if let Some(partition) = self.names.partition(task) {
+                args["partition"] = partition.into();
+            }
             let track = self.track(part.node, times[0], times[3]);
             self.edge(track, &name, times[0], Some(&args.to_string()));
             let phases = [Phase::Input, Phase::Compute, Phase::Output];

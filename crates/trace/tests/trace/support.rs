@@ -94,11 +94,16 @@ pub(crate) fn events(text: &str) -> Vec<Value> {
 /// All that a summary offers. Debug output tells any two numbers apart.
 pub(crate) fn totals(summary: &Summary, names: &Directory) -> String {
     let Summary { all, users, hosts, host_energy, host_cost, vm_hosts, .. } = summary;
-    let Summary { cores, events, outages, unfinished, used_chance, .. } = summary;
+    let Summary { span, unmeasured, partitions, events, outages, unfinished, used_chance, .. } =
+        summary;
+    let used = summary.utilisation_of(std::slice::from_ref(&(0..hosts.len())));
     let mut links = Vec::new();
     summary.each_link(|link| links.push((link.name(names), link.bytes, link.utilisation)));
     let tables = (all, users, hosts, host_energy, host_cost, vm_hosts, links);
-    format!("{tables:?} {:?}", (cores, events, outages, unfinished, used_chance))
+    format!(
+        "{tables:?} {:?}",
+        (span, unmeasured, partitions, events, outages, unfinished, used_chance, used)
+    )
 }
 
 /// Every call that an observer gets.

@@ -1,11 +1,12 @@
 //! The difference of two runs, in words and a plot.
 
 use makespan_model::{State, Tally};
-use makespan_study::{Caveat, DiffResult};
+use makespan_study::{Caveat, DiffResult, RunResult};
 use makespan_trace::{Diff, Outcome, TaskChange, UserChange};
 
 use crate::output::{Folder, WriteError};
-use crate::words::{count, counted, optional};
+use crate::results::run::partitions::{busiest, short, shown_name};
+use crate::words::{count, counted, optional, percent};
 use crate::{Axis, Document, Figure, Page, Report, RowPlot, Table};
 
 /// How many users are shown from each end of the ranking.
@@ -28,6 +29,7 @@ impl Report for DiffResult {
             count(diff.worse_tasks)
         ));
         super::describe(difference, ["A", "B"], &mut document);
+        clusters(&self.runs, &mut document);
         document.heading("Users, from greatest gain to greatest loss");
         document.table(users(diff));
         for (verb, changes) in [("gained", &diff.gained), ("lost", &diff.lost)] {
@@ -51,6 +53,36 @@ impl Report for DiffResult {
         }
         let figure = Figure::new(TITLE).panel(plot.bars());
         folder.illustrate(Page::new(TITLE, &self.document()), &[("users", figure)])
+    }
+}
+
+/// The GPUs, preemptions and partitions of both runs, as far as they have any.
+fn clusters(runs: &[RunResult; 2], document: &mut Document) {
+    let both = |key| runs.each_ref().map(|run| run.figures.get(key));
+    let shares = both("gpu_utilisation").map(percent);
+    let counts = both("preemptions").map(|count| optional(count, ""));
+    let figures =
+        [("gpu_utilisation", "GPU utilisation", shares), ("preemptions", "preemptions", counts)];
+    for (key, label, [a, b]) in figures {
+        if both(key).into_iter().any(|value| value > Some(0.0)) {
+            document.figure(label, format!("{a} in A, {b} in B"));
+        }
+    }
+    let mut table = Table::new([
+        "partition",
+        "mean wait A (s)",
+        "mean wait B (s)",
+        "95% wait A (s)",
+        "95% wait B (s)",
+    ]);
+    for a in busiest(&runs[0]) {
+        let Some(b) = runs[1].partitions.iter().find(|b| b.name == a.name) else { continue };
+        let waits = ["mean_wait", "p95_wait"].map(|key| [a, b].map(|it| short(&it.figures, key)));
+        table.row([shown_name(&a.name).to_owned()].into_iter().chain(waits.concat()));
+    }
+    if !table.rows.is_empty() {
+        document.heading("Partitions");
+        document.table(table);
     }
 }
 

@@ -1,6 +1,6 @@
 //! One moment of a run, in words.
 
-use makespan_trace::{InFlight, Running, Snapshot, Waiting};
+use makespan_trace::{InFlight, Reserved, Running, Snapshot, Waiting};
 
 use crate::words::{count, counted, duration, number, sample};
 use crate::{Document, Table};
@@ -20,34 +20,60 @@ pub(super) fn body(state: &Snapshot) -> Document {
         counted(state.in_flight.len() as u64, "transfer"),
         counted(state.down.len() as u64, "host"),
     ));
-    let header = ["host", "user", "task", "cores", "phase", "since (s)"];
+    let header =
+        ["host", "user", "task", "partition", "cores", "GPUs", "preempted", "phase", "since (s)"];
     section(&mut document, "Running", header, state.running.iter().map(running));
-    let header = ["user", "tasks", "count", "cores", "submitted (s)"];
+    let header =
+        ["user", "tasks", "partition", "count", "cores", "GPUs", "preempted", "submitted (s)"];
     section(&mut document, "Waiting", header, state.waiting.iter().map(waiting));
     let header = ["from", "to", "user", "task", "bytes", "since (s)"];
     section(&mut document, "In flight", header, state.in_flight.iter().map(in_flight));
     let down = state.down.iter().map(|(host, since)| [host.clone(), number(*since)]);
     section(&mut document, "Down", ["host", "since (s)"], down);
+    let header = ["for", "hosts", "since (s)", "until (s)"];
+    section(&mut document, "Reserved", header, state.reserved.iter().map(reserved));
     document
 }
 
-fn running(task: &Running) -> [String; 6] {
+fn reserved(Reserved { name, hosts, since, until }: &Reserved) -> [String; 4] {
+    let hosts = sample(hosts.iter().take(MOST_HOSTS).cloned(), hosts.len() as u64);
+    [name.as_deref().unwrap_or("maintenance").to_owned(), hosts, number(*since), number(*until)]
+}
+
+/// Empty for none, so that a column which is of no concern is left out.
+fn if_any(number: u32) -> String {
+    if number > 0 { number.to_string() } else { String::new() }
+}
+
+fn running(task: &Running) -> [String; 9] {
     let hosts = task.hosts.iter().take(MOST_HOSTS).map(|(host, _)| host.clone());
     let cores: u32 = task.hosts.iter().map(|&(_, cores)| cores).sum();
     [
         sample(hosts, task.hosts.len() as u64),
         task.user.clone(),
         task.task.clone(),
+        task.partition.clone().unwrap_or_default(),
         cores.to_string(),
+        if_any(task.gpus),
+        if_any(task.preemptions),
         task.phase.name().to_owned(),
         number(task.since),
     ]
 }
 
-fn waiting(tasks: &Waiting) -> [String; 5] {
+fn waiting(tasks: &Waiting) -> [String; 8] {
     let Waiting { user, first, last, .. } = tasks;
     let ids = if tasks.count == 1 { first.clone() } else { format!("{first} to {last}") };
-    [user.clone(), ids, count(tasks.count), tasks.cores.to_string(), number(tasks.submit)]
+    [
+        user.clone(),
+        ids,
+        tasks.partition.clone().unwrap_or_default(),
+        count(tasks.count),
+        tasks.cores.to_string(),
+        if_any(tasks.gpus),
+        if_any(tasks.preemptions),
+        number(tasks.submit),
+    ]
 }
 
 fn in_flight(data: &InFlight) -> [String; 6] {
@@ -66,8 +92,11 @@ fn section<const COLUMNS: usize>(
         return;
     }
     document.heading(heading);
-    let mut table = Table::new(header);
-    rows.take(MOST_ROWS).for_each(|row| table.row(row));
+    let rows = Vec::from_iter(rows.take(MOST_ROWS));
+    let is_filled = |&column: &usize| rows.iter().any(|row| !row[column].is_empty());
+    let columns = Vec::from_iter((0..COLUMNS).filter(is_filled));
+    let mut table = Table::new(columns.iter().map(|&column| header[column]));
+    rows.iter().for_each(|row| table.row(columns.iter().map(|&column| row[column].clone())));
     document.table(table);
     if total > MOST_ROWS {
         let rest = count((total - MOST_ROWS) as u64);

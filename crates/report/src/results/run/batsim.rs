@@ -78,10 +78,15 @@ impl JobsFile {
         }
     }
 
-    pub(super) fn attempt(&mut self, attempt: &Attempt<'_>, timeline: Timeline<'_>) {
+    pub(super) fn attempt(
+        &mut self,
+        attempt: &Attempt<'_>,
+        timeline: Timeline<'_>,
+        is_measured: bool,
+    ) {
         let mut held = self.held.remove(&attempt.timeline.task).unwrap_or_default();
         held.iter().for_each(|&stretch| self.release(stretch));
-        if attempt.again {
+        if attempt.again || !is_measured {
             return;
         }
         let (Some(start), Some(finish)) = (timeline.assign(), timeline.finish()) else { return };
@@ -97,6 +102,7 @@ impl JobsFile {
         let state = match timeline.state() {
             State::Done => "COMPLETED_SUCCESSFULLY",
             State::Killed => "COMPLETED_WALLTIME_REACHED",
+            State::Preempted => "COMPLETED_KILLED",
             _ => "COMPLETED_FAILED",
         };
         let (id, submit, run) = (timeline.task(), timeline.submit(), finish - start);

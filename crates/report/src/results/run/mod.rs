@@ -2,7 +2,10 @@
 
 mod batsim;
 mod colours;
+pub(super) mod partitions;
+mod plots;
 mod streamed;
+mod tasks;
 mod text;
 
 use makespan_engine::Summary;

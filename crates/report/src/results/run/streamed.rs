@@ -3,26 +3,29 @@
 use std::collections::BTreeMap;
 
 use makespan_engine::{Attempt, Observer, Summary};
-use makespan_model::{Event, HostId, Part, Setup, State, Timestamp, node_id};
+use makespan_model::{Event, HostId, Part, Setup, State, TaskRef, Timestamp, node_id};
 use makespan_study::Names;
 
 use super::batsim::JobsFile;
 use super::colours::users_by_colour;
-use crate::output::{Folder, Sheet, WriteError, Written, cell};
-use crate::words::{counted, duration, setting};
+use super::plots::ClusterPlots;
+use super::tasks::{History, TasksFile, gpus_of};
+use crate::output::{Folder, WriteError, Written};
+use crate::words::{capitalised, counted, duration, setting};
 use crate::{Figure, Gantt, Playback, Report, Slice};
 
 /// After a first submit this late, such as a Unix time, an axis of the user's times is unreadable.
 const LATE_ORIGIN: f64 = 86_400.0;
 
-/// The observer that writes `tasks.csv` and `jobs.csv`, and draws the Gantt chart and the playback.
+/// The observer that writes `tasks.csv` and `jobs.csv`, and draws the charts and the playback.
 pub struct StreamedFiles {
     names: Names,
-    tasks: Sheet,
+    tasks: TasksFile,
     jobs: Option<JobsFile>,
     gantt: Gantt,
     playback: Playback,
-    /// The user's time from which both charts count.
+    plots: ClusterPlots,
+    /// The user's time from which the charts count.
     origin: f64,
     /// The user of each group in the charts, and the group of each user.
     users: Vec<usize>,
@@ -31,8 +34,8 @@ pub struct StreamedFiles {
     cores: Vec<u32>,
     /// The node of the first lane. Hosts get none where all tasks run on VMs.
     first_lane: usize,
-    /// When the tasks that wait for another attempt lost their last.
-    lost_at: BTreeMap<makespan_model::TaskRef, f64>,
+    /// Those of the tasks that wait for another attempt.
+    histories: BTreeMap<TaskRef, History>,
     outages: Vec<(HostId, f64, f64)>,
     /// Which of those still go on.
     down: BTreeMap<HostId, usize>,
@@ -54,22 +57,19 @@ impl StreamedFiles {
         let users = users_by_colour(&names.setup);
         let mut groups = Vec::from_iter(0..users.len());
         groups.sort_unstable_by_key(|&group| users[group]);
-        let header = [
-            "task", "user", "host", "cores", "submit", "assign", "start", "end", "finish", "state",
-            "attempts",
-        ];
         Ok(Self {
-            tasks: folder.sheet("tasks.csv", header)?,
+            tasks: TasksFile::new(folder)?,
             jobs: JobsFile::new(folder, setup, &cores)?,
             gantt: Gantt::new(cores.len() - first_lane),
             playback: Playback::new(cores.len() - first_lane),
+            plots: ClusterPlots::new(setup),
             origin: Some(setup.origin()).filter(|&first| first >= LATE_ORIGIN).unwrap_or(0.0),
             names,
             users,
             groups,
             cores,
             first_lane,
-            lost_at: BTreeMap::new(),
+            histories: BTreeMap::new(),
             outages: Vec::new(),
             down: BTreeMap::new(),
         })
@@ -83,6 +83,7 @@ impl StreamedFiles {
         summary: &Summary,
     ) -> Result<Written, WriteError> {
         self.draw_outages(summary);
+        self.draw_reservations(summary);
         self.tasks.finish()?;
         self.jobs.map_or(Ok(()), JobsFile::finish)?;
         let names = &self.names;
@@ -99,9 +100,16 @@ impl StreamedFiles {
         let gantt = Figure::new(&title)
             .subtitle(subtitle)
             .panel(self.gantt.panel(lane_name, lane_cores, user_name));
-        folder.plots(&[("gantt", gantt)])?;
-        let page =
-            result.write_files(folder)?.playback(&self.playback, lane_name, lane_cores, user_name);
+        let waits = self.plots.waits(&title, summary).map(|figure| ("waits", figure));
+        let over_time = self.plots.over_time(&title, self.playback.note.as_deref());
+        let mut page = result.write_files(folder)?;
+        if let Some((_, waits)) = &waits {
+            page = page.figure(waits);
+        }
+        page = page.playback(&self.playback, lane_name, lane_cores, user_name);
+        page = over_time.iter().fold(page, |page, (_, figure)| page.figure(figure));
+        folder
+            .plots(&Vec::from_iter([("gantt", gantt)].into_iter().chain(waits).chain(over_time)))?;
         folder.finish(result, &page)
     }
 
@@ -110,7 +118,7 @@ impl StreamedFiles {
         for (vm, host) in (self.names.nodes.hosts()..).zip(&summary.vm_hosts) {
             host.iter().for_each(|&host| nodes_of.entry(host).or_default().push(vm));
         }
-        let end = summary.all.last_finish().unwrap_or(0.0);
+        let end = end_of(summary);
         let shown = self.outages.iter().filter(|&&(_, from, to)| from <= end && to >= self.origin);
         for &(host, from, to) in shown {
             let from = (from - self.origin).max(0.0);
@@ -124,15 +132,39 @@ impl StreamedFiles {
         }
     }
 
-    fn draw(&mut self, attempt: &Attempt<'_>) {
+    fn draw_reservations(&mut self, summary: &Summary) {
+        let (setup, end) = (&self.names.setup, end_of(summary));
+        for reservation in &setup.platform.reservations {
+            let [from, to] = [reservation.at.max(self.origin), reservation.until.min(end)]
+                .map(|time| time - self.origin);
+            if from >= to {
+                continue;
+            }
+            let has = |host: usize| reservation.hosts.iter().any(|hosts| hosts.contains(&host));
+            let vms = (self.names.nodes.hosts()..).zip(&summary.vm_hosts);
+            let vms = vms.filter(|(_, host)| host.is_some_and(|host| has(host.index())));
+            let nodes = reservation.hosts.iter().cloned().flatten().chain(vms.map(|(vm, _)| vm));
+            for node in nodes.filter(|&node| node >= self.first_lane) {
+                let (lane, cores) = (node - self.first_lane, self.cores[node]);
+                self.gantt.reservation(lane, cores, from, to);
+                self.playback.reservation(lane, cores, from, to, reservation.name.as_deref());
+            }
+        }
+    }
+
+    /// Draws an attempt, before which its task had been waiting `since`.
+    fn draw(&mut self, attempt: &Attempt<'_>, since: f64) {
         let timeline = &attempt.timeline.in_user_time(-self.origin);
-        let waiting_since = self.lost_at.remove(&timeline.task).unwrap_or(timeline.submit);
-        if attempt.again {
-            self.lost_at.insert(timeline.task, timeline.finish);
-        }
+        let workload = &self.names.setup.users[timeline.task.source as usize].workload;
+        let is_measured = workload.record(timeline.task.index).is_measured;
+        let (gpus, partition) =
+            (gpus_of(&self.names, attempt), workload.partition(timeline.task.index));
         if !timeline.assign.is_nan() || timeline.state == State::Stuck {
-            self.playback.waited(waiting_since, timeline.assign.min(f64::INFINITY));
+            let (since, until) = (since - self.origin, timeline.assign.min(f64::INFINITY));
+            self.playback.waited(since, until);
+            self.plots.waited(partition, gpus, since, until);
         }
+        self.plots.computed(gpus, timeline.start, timeline.end);
         // A flow is shown as a transfer to its destination.
         let flow =
             timeline.node.filter(|_| timeline.cores == 0).map(|node| Part { node, cores: 1 });
@@ -148,12 +180,31 @@ impl StreamedFiles {
                 start,
                 end,
                 finish,
-                lost: timeline.state != State::Done,
+                lost: !matches!(timeline.state, State::Done | State::Suspended),
+                preempted: timeline.state.is_preemption(),
             };
             self.gantt.push(slice);
-            self.playback.push(slice, || self.names.timeline(timeline).task());
+            let texts =
+                || (self.names.timeline(timeline).task(), remark(gpus, partition, is_measured));
+            self.playback.push_remarked(slice, texts);
         }
     }
+}
+
+/// The last finish of any task, measured or not.
+fn end_of(summary: &Summary) -> f64 {
+    let finishes = [summary.all.last_finish(), summary.unmeasured.last_finish()];
+    finishes.into_iter().flatten().fold(0.0, f64::max)
+}
+
+/// What the page tells of a task besides its cores and times.
+fn remark(gpus: u32, partition: &str, is_measured: bool) -> String {
+    let parts = [
+        (gpus > 0).then(|| counted(gpus.into(), "GPU")),
+        (!partition.is_empty()).then(|| format!("partition {partition}")),
+        (!is_measured).then(|| "not measured".to_owned()),
+    ];
+    capitalised(&Vec::from_iter(parts.into_iter().flatten()).join(", "))
 }
 
 /// Whether some task is a flow, or is pinned to one of the `hosts`, and so needs no VM.
@@ -165,30 +216,22 @@ fn has_task_for_a_host(setup: &Setup, hosts: usize) -> bool {
 
 impl Observer for StreamedFiles {
     fn attempt(&mut self, attempt: &Attempt<'_>) {
-        self.draw(attempt);
-        let timeline = self.names.timeline(attempt.timeline);
+        let task = attempt.timeline.task;
+        let history = self.histories.remove(&task).unwrap_or_default();
+        self.draw(attempt, history.finish.unwrap_or(attempt.timeline.submit));
+        let workload = &self.names.setup.users[task.source as usize].workload;
+        let record = workload.record(task.index);
         if let Some(jobs) = &mut self.jobs {
-            jobs.attempt(attempt, timeline);
+            jobs.attempt(attempt, self.names.timeline(attempt.timeline), record.is_measured);
         }
-        if !attempt.again {
-            let (task, host) = (timeline.task(), timeline.host().unwrap_or_default());
-            let times = (
-                timeline.submit(),
-                timeline.assign(),
-                timeline.start(),
-                timeline.end(),
-                timeline.finish(),
-            );
-            let attempts = attempt.timeline.attempt + u32::from(timeline.assign().is_some());
-            self.tasks.row((
-                cell(&task),
-                cell(timeline.user()),
-                cell(&host),
-                timeline.cores(),
-                times,
-                timeline.state().name(),
-                attempts,
-            ));
+        let history = history.after(attempt);
+        if attempt.again {
+            self.histories.insert(task, history);
+        } else if record.is_measured
+            && let Some(wait) = self.tasks.add(&self.names, attempt, history)
+            && let Some(recorded) = record.recorded_wait
+        {
+            self.plots.compare(workload.partition(task.index), recorded, wait);
         }
     }
 

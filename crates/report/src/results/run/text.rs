@@ -6,6 +6,7 @@ use makespan_engine::Summary;
 use makespan_model::{METRICS, Metric, Setup, Tally};
 use makespan_study::{FinishedRun, LowerBounds, RunResult};
 
+use super::partitions;
 use crate::words::{
     count, counted, duration, heading, listed, optional, percent, quantity, setting,
 };
@@ -15,16 +16,20 @@ use crate::{Document, Table};
 const MOST_ROWS: usize = 12;
 /// More figures of each user than this would not fit side by side on a terminal.
 const MOST_COLUMNS: usize = 5;
+/// A log has many users, and its partitions say more.
+const MOST_USERS_OF_A_LOG: usize = 5;
 const JOULES_PER_KWH: f64 = 3.6e6;
 
 pub(in crate::results) fn body(run: &FinishedRun, result: &RunResult) -> Document {
     let (setup, summary) = (run.scenario.setup(), &run.summary);
     let mut document = Document::default();
     document.say(conclusion(setup, &summary.all));
+    partitions::verdict(result).into_iter().for_each(|verdict| document.say(verdict));
     key_figures(summary, result, &mut document);
     describe_bounds(result.bounds, &mut document);
     describe_clocks(setup, &mut document);
-    if result.users.len() > 1 {
+    partitions::tables(result, &mut document);
+    if measured_users(summary).len() > 1 {
         users(summary, result, &mut document);
     }
     let is_metered = summary.all.energy.is_some() || summary.all.cost.is_some();
@@ -57,7 +62,8 @@ fn conclusion(setup: &Setup, all: &Tally) -> String {
 
 fn unfinished(all: &Tally) -> String {
     let states = [
-        (all.killed, "killed at their estimate"),
+        (all.killed - all.cancelled, "killed at their estimate"),
+        (all.cancelled, "cancelled by preemption"),
         (all.failed, "failed"),
         (all.rejected, "rejected"),
         (all.stuck, "stuck"),
@@ -66,13 +72,20 @@ fn unfinished(all: &Tally) -> String {
     listed(present.map(|(tasks, state)| format!("{} {state}", count(tasks))))
 }
 
+/// All but those whose tasks only hold resources.
+fn measured_users(summary: &Summary) -> Vec<usize> {
+    let counts = |&user: &usize| summary.users[user].tasks() > 0 || summary.unmeasured.tasks() == 0;
+    (0..summary.users.len()).filter(counts).collect()
+}
+
 /// The metrics that say something about this run.
-fn shown_metrics(result: &RunResult) -> impl Iterator<Item = &'static Metric> {
-    METRICS.iter().filter(|metric| {
+fn shown_metrics(summary: &Summary, result: &RunResult) -> impl Iterator<Item = &'static Metric> {
+    let users = measured_users(summary).len();
+    METRICS.iter().filter(move |metric| {
         let value = result.figures.get(metric.key);
         match metric.key {
             "unfinished" | "preemptions" => value != Some(0.0),
-            "fairness" => result.users.len() > 1,
+            "fairness" => users > 1,
             _ => metric.needs.is_none() || value.is_some(),
         }
     })
@@ -91,12 +104,12 @@ fn metric_text(metric: &Metric, value: Option<f64>) -> String {
 
 fn key_figures(summary: &Summary, result: &RunResult, document: &mut Document) {
     let all = &summary.all;
-    for metric in shown_metrics(result) {
+    for metric in shown_metrics(summary, result) {
         document.figure(metric.label, metric_text(metric, result.figures.get(metric.key)));
         if metric.key == "makespan" && all.last_finish() != all.makespan() {
             document.figure("last finish", duration(all.last_finish()));
         }
-        if metric.key == "mean_wait" {
+        if metric.key == "mean_wait" && result.recorded_waits.is_none() {
             for input in result.inputs.iter().filter(|input| input.recorded_mean_wait.is_some()) {
                 let name = format!("mean wait recorded in {}", input.user);
                 document.figure(name, duration(input.recorded_mean_wait));
@@ -104,9 +117,19 @@ fn key_figures(summary: &Summary, result: &RunResult, document: &mut Document) {
         }
     }
     if summary.outages > 0 || all.wasted > 0.0 {
-        document.figure("outages", count(summary.outages));
+        if summary.outages > 0 {
+            document.figure("outages", count(summary.outages));
+        }
         document.figure("retries", count(all.retries));
         document.figure("wasted work", quantity(all.wasted, "core-s"));
+    }
+    if summary.unmeasured.tasks() > 0 {
+        document.figure("not measured", counted(summary.unmeasured.tasks(), "task"));
+    }
+    if summary.span_seconds() != all.makespan().filter(|&span| span > 0.0) {
+        let is_metered = all.energy.is_some() || all.cost.is_some();
+        let name = if is_metered { "use measured over" } else { "utilisation over" };
+        document.figure(name, duration(summary.span_seconds()));
     }
     if let Some(busiest) = &result.bottleneck {
         let share = percent(Some(busiest.utilisation));
@@ -140,15 +163,19 @@ pub fn describe_clocks(setup: &Setup, document: &mut Document) {
 }
 
 fn users(summary: &Summary, result: &RunResult, document: &mut Document) {
-    let mut shown = Vec::from_iter(0..result.users.len());
-    if shown.len() > MOST_ROWS {
+    let is_log = !result.partitions.is_empty() || result.recorded_waits.is_some();
+    let most = if is_log { MOST_USERS_OF_A_LOG } else { MOST_ROWS };
+    let mut shown = measured_users(summary);
+    if shown.len() > most + usize::from(is_log) {
         let all = count(shown.len() as u64);
-        document.say(format!("The {MOST_ROWS} of {all} users with most tasks:"));
+        document.say(format!("The {most} of {all} users with most tasks:"));
         shown.sort_by_key(|&user| Reverse(summary.users[user].tasks()));
-        shown.truncate(MOST_ROWS);
+        shown.truncate(most);
     }
-    let mut columns = vec![("tasks", "tasks".to_owned()), ("finish", heading("finish", "s"))];
-    let metrics = shown_metrics(result).filter(|metric| metric.is_per_user);
+    let mut columns = vec![("tasks", "tasks".to_owned())];
+    columns.extend((!is_log).then(|| ("finish", heading("finish", "s"))));
+    let metrics = shown_metrics(summary, result)
+        .filter(|metric| metric.is_per_user && (metric.is_wait || !is_log));
     columns.extend(metrics.map(|metric| (metric.key, heading(metric.label, metric.unit))));
 
     let tables = columns.len().div_ceil(MOST_COLUMNS);

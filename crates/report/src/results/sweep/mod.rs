@@ -23,10 +23,13 @@ impl Report for SweepResults {
     fn write_files(&self, folder: &Folder) -> Result<Page, WriteError> {
         folder.scenario(&self.scenario)?;
         write_points(self, folder)?;
+        write_partitions(self, folder)?;
         folder.text("sweep.md", &text::table(self, usize::MAX).markdown())?;
         let title = format!("A sweep of {}", listed(self.grid.keys().map(str::to_owned)));
         let page = page(&title, self.document(), &self.ranking);
-        folder.illustrate(page, &[("sweep", plots::figure(self, &title))])
+        let mut figures = vec![("sweep", plots::figure(self, &title))];
+        figures.extend(plots::partitions(self, &title).map(|figure| ("partitions", figure)));
+        folder.illustrate(page, &figures)
     }
 }
 
@@ -47,6 +50,25 @@ fn write_points(results: &SweepResults, folder: &Folder) -> Result<(), WriteErro
         row.push(ranking.ranks[point.variant].to_string());
         row.extend(estimate.to_array().map(value_cell));
         sheet.row(row);
+    }
+    sheet.finish()
+}
+
+/// A row for each partition at each point, if there are any.
+fn write_partitions(results: &SweepResults, folder: &Folder) -> Result<(), WriteError> {
+    let SweepResults { grid, points, .. } = results;
+    let Some(first) = points.iter().find_map(|point| point.run.partitions.first()) else {
+        return Ok(());
+    };
+    let header = grid.keys().chain(["partition"]).chain(first.figures.iter().map(|(key, _)| key));
+    let mut sheet = folder.sheet("partitions.csv", header)?;
+    for (index, point) in points.iter().enumerate() {
+        for partition in &point.run.partitions {
+            let mut row = Vec::from_iter(grid.settings(index).into_iter().map(value_cell));
+            row.push(value_cell(&partition.name));
+            row.extend(partition.figures.iter().map(|(_, number)| value_cell(number)));
+            sheet.row(row);
+        }
     }
     sheet.finish()
 }

@@ -1,10 +1,11 @@
 //! The picture of a sweep.
 
-use makespan_study::{SweepResults, Variation};
+use makespan_study::{Estimate, SweepResults, Variation};
 
 use super::text::View;
+use crate::results::run::partitions::shown_name;
 use crate::words::{axis, capitalised, listed};
-use crate::{Categories, Figure, GridPlot, Panel, Series, Style, XyPlot};
+use crate::{Axis, Categories, Figure, GridPlot, Panel, Series, Style, XyPlot};
 
 /// With more values of the second key than this, a heat map is clearer than lines.
 const MOST_LINES: usize = 6;
@@ -40,6 +41,20 @@ pub(super) fn figure(results: &SweepResults, title: &str) -> Figure {
     (0..slices.min(MOST_SLICES)).map(of_slice).fold(figure, Figure::panel)
 }
 
+/// One panel for each partition's mean wait, unless there are none or over two keys.
+pub(super) fn partitions(results: &SweepResults, title: &str) -> Option<Figure> {
+    let view = View::new(results);
+    let partitions = view.partitions();
+    let panels = partitions.iter().map(|partition| {
+        let estimate =
+            |index| Some(Estimate { mean: view.mean_wait(index, &partition.name), interval: None });
+        plot(&view, axis("Mean wait", "s").covering([0.0]), 0, estimate)
+            .titled(shown_name(&partition.name))
+    });
+    let figure = Figure::new(title).subtitle("The mean wait in each partition").columns(2);
+    (!partitions.is_empty() && slices(&view) == 1).then(|| panels.fold(figure, Figure::panel))
+}
+
 /// The values of the second key.
 fn lines(view: &View<'_>) -> usize {
     view.grid.variations.get(1).map_or(1, |second| second.settings.len())
@@ -51,13 +66,22 @@ fn slices(view: &View<'_>) -> usize {
 }
 
 fn panel(results: &SweepResults, view: &View<'_>, metric: usize, slice: usize) -> Panel {
+    let shown = results.ranking.metrics[metric];
+    let y = axis(&capitalised(shown.label), shown.unit).log_if_wide();
+    plot(view, y, slice, |index| view.estimate(index, metric))
+}
+
+/// Plots what `estimate` gives for the combinations of one slice.
+fn plot(
+    view: &View<'_>,
+    y: Axis,
+    slice: usize,
+    estimate: impl Fn(usize) -> Option<Estimate>,
+) -> Panel {
     let (first, second) = (&view.grid.variations[0], view.grid.variations.get(1));
     let (lines, slices) = (lines(view), slices(view));
-    let estimate =
-        |x: usize, line: usize| view.estimate((x * lines + line) * slices + slice, metric);
+    let estimate = |x: usize, line: usize| estimate((x * lines + line) * slices + slice);
     let at = |x: usize, line: usize| estimate(x, line).map_or(f64::NAN, |estimate| estimate.mean);
-    let metric = results.ranking.metrics[metric];
-    let y = axis(&capitalised(metric.label), metric.unit).log_if_wide();
     let categories = |variation: &Variation| {
         Categories::new(&variation.key, variation.settings.iter().map(|setting| &setting.text))
     };

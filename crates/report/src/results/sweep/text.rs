@@ -1,11 +1,13 @@
 //! A sweep in words.
 
-use makespan_study::{Estimate, Grid, Ranking, SweepResults};
+use makespan_study::{Estimate, Grid, PartitionResult, Point, Ranking, RunResult, SweepResults};
 
 use crate::results::ranking::{
     add_in_parts, conclusion, method, metric_cell, metric_heading, shown_metrics, verdict,
     with_interval,
 };
+use crate::results::run::partitions::{busiest, short, shown_name};
+use crate::words::rounded;
 use crate::{Document, Table};
 
 /// A longer table is left to the files and the JSON.
@@ -17,6 +19,8 @@ pub(super) struct View<'a> {
     results: &'a SweepResults,
     of_seeds: bool,
     pub(super) grid: &'a Grid,
+    /// The points of each of its combinations.
+    points: Vec<Vec<&'a Point>>,
     /// By their indices in the ranking.
     pub(super) metrics: Vec<usize>,
 }
@@ -26,7 +30,28 @@ impl<'a> View<'a> {
         let of_seeds = results.variants.variations.is_empty();
         let grid = if of_seeds { &results.grid } else { &results.variants };
         let metrics = shown_metrics(&results.ranking);
-        Self { results, of_seeds, grid, metrics }
+        let mut points = vec![Vec::new(); grid.size()];
+        for (index, point) in results.points.iter().enumerate() {
+            points[if of_seeds { index } else { point.variant }].push(point);
+        }
+        Self { results, of_seeds, grid, points, metrics }
+    }
+
+    /// The partitions whose waits are shown. A lone one has those of the whole run.
+    pub(super) fn partitions(&self) -> Vec<&'a PartitionResult> {
+        let mut shown = busiest(&self.results.points[0].run);
+        shown.retain(|partition| partition.figures.get("tasks") > Some(0.0));
+        if shown.len() > 1 { shown } else { Vec::new() }
+    }
+
+    /// A partition's mean wait in a combination of the grid; NaN if some run has none.
+    pub(super) fn mean_wait(&self, index: usize, partition: &str) -> f64 {
+        let points = &self.points[index];
+        let wait = |point: &&Point| {
+            let found = point.run.partitions.iter().find(|it| it.name == partition);
+            found.and_then(|it| it.figures.get("mean_wait")).unwrap_or(f64::NAN)
+        };
+        points.iter().map(wait).sum::<f64>() / points.len() as f64
     }
 
     /// The value of a metric in a combination of the grid.
@@ -51,6 +76,7 @@ pub(super) fn document(results: &SweepResults) -> Document {
         document.say(conclusion(ranking, metric.label, &|variant| name(view.grid, variant)));
     }
     add_in_parts(&mut document, &table(results, SHOWN_ROWS), view.grid.variations.len());
+    partitions(&view, &mut document);
     if view.grid.size() > SHOWN_ROWS {
         document
             .say(format!("These are the first {SHOWN_ROWS} points; --json and --out give all."));
@@ -61,6 +87,36 @@ pub(super) fn document(results: &SweepResults) -> Document {
         document.say(method(ranking, "point"));
     }
     document
+}
+
+/// The mean wait of each partition at each point, and as its log records it.
+fn partitions(view: &View<'_>, document: &mut Document) {
+    let (partitions, keys) = (view.partitions(), view.grid.variations.len());
+    if partitions.is_empty() {
+        return;
+    }
+    let mut table =
+        Table::new(view.grid.keys().chain(partitions.iter().map(|it| shown_name(&it.name))));
+    for index in 0..view.grid.size().min(SHOWN_ROWS) {
+        let settings = view.grid.settings(index).into_iter().map(|it| it.text.clone());
+        table.row(
+            settings.chain(partitions.iter().map(|it| rounded(view.mean_wait(index, &it.name), 3))),
+        );
+    }
+    let recorded = |run: &RunResult| run.recorded_waits.as_ref()?.get("recorded_mean_wait");
+    let first = recorded(&view.results.points[0].run);
+    // Points that read other jobs have other records.
+    let is_same = |point: &Point| {
+        recorded(&point.run).zip(first).is_some_and(|(a, b)| (a - b).abs() <= 1e-9 * b)
+    };
+    if view.results.points.iter().all(is_same) {
+        let mut row = vec![String::new(); keys];
+        row[0] += "(recorded)";
+        row.extend(partitions.iter().map(|it| short(&it.figures, "recorded_mean_wait")));
+        table.row(row);
+    }
+    document.say("The mean wait in each partition, in seconds:");
+    add_in_parts(document, &table, keys);
 }
 
 fn name(grid: &Grid, index: usize) -> String {
