@@ -1,25 +1,28 @@
 //! Internal to `makespan`: the built-in policies.
 //!
-//! They use only what the library exports to users. There are three families:
+//! They use only what the library exports to users. There are four families:
 //!
 //! - `queueing` policies keep one queue, and are composed of an order, a way to backfill and a
 //!   choice of node.
+//! - `preemptive` policies rank running tasks too, and suspend those that no longer fit.
 //! - `mapping` policies put each task in the queue of a node as it arrives.
 //! - `workflow` policies plan tasks before their parents are done.
 
 mod arrival_queue;
 mod mapping;
 mod plan;
+mod preemptive;
 mod profile;
 mod queueing;
 mod round_robin;
 mod workflow;
 
-use makespan_broker::{NodeChoice, Params, Policy, Refused, Ties, Trait};
+use makespan_broker::{NodeChoice, Parameter, Params, Policy, Refused, Ties, Trait};
 
 use mapping::{BatchMapping, BatchRule, ImmediateMapping, ImmediateRule};
 use plan::Plan;
-use queueing::{Backfilling, Priority, Queueing};
+use preemptive::{Preemptive, Rank};
+use queueing::{Backfilling, Priority, Queueing, half_life};
 use round_robin::RoundRobin;
 use workflow::{Heuristic, Planner};
 
@@ -32,7 +35,9 @@ pub fn built_in() -> Vec<Policy> {
     };
     let backfilling = |name, summary, backfilling| {
         let parts = move |params: &Params<'_>| Queueing { backfilling, ..Queueing::by(params.order().into()) };
-        Policy::new(name, summary, move |params| parts(params).scheduler(params)).with(Trait::UsesOrder)
+        Policy::new(name, summary, move |params| parts(params).scheduler(params))
+            .with(Trait::UsesOrder)
+            .param(half_life())
     };
     let random = Queueing { ties: Ties::Random, nodes: Random, ..Queueing::by(Arrival) };
     let immediate = |name, summary, rule| Policy::new(name, summary, move |_| Ok(ImmediateMapping::new(rule)));
@@ -52,9 +57,12 @@ pub fn built_in() -> Vec<Policy> {
         Policy::new("round-robin", "deals tasks to the hosts in turn, busy or not", |_| Ok(RoundRobin::default())),
         Policy::new("random", "a random waiting task to a random free host", move |params| random.scheduler(params))
             .with(Trait::Random),
-        queue("fair-share", "the user who has had the fewest core-seconds goes first", FairShare),
+        queue("fair-share", "the user who has had the fewest core-seconds goes first", FairShare).param(half_life()),
         backfilling("easy", "backfills tasks that do not delay the first in the queue", Backfilling::Easy),
         backfilling("conservative", "backfills tasks that delay nobody in the queue", Backfilling::Conservative),
+        Policy::new("srtf", "preempts for the least remaining time", |params| Preemptive::new(Rank::Time, params)),
+        Policy::new("srsf", "preempts for the least remaining time × GPUs", |params| Preemptive::new(Rank::Service, params)),
+        least_attained_service(),
         immediate("olb", "queues each task on the host that is ready first", Olb),
         immediate("met", "queues each task on the host that runs it fastest", Met),
         immediate("mct", "queues each task on the host that completes it first", Mct),
@@ -67,6 +75,19 @@ pub fn built_in() -> Vec<Policy> {
         Policy::new("plan", "carries out the `task,host` CSV named by `scheduler.plan`", |params| Ok(Plan::new(params)))
             .with(Trait::UsesPlan),
     ]
+}
+
+fn least_attained_service() -> Policy {
+    let make = |params: &Params<'_>| {
+        Preemptive::new(
+            Rank::Attained(params.numbers("thresholds")?.unwrap_or_default().to_vec()),
+            params,
+        )
+    };
+    let thresholds = Parameter::rising("thresholds", &[3200.0, 57_600.0])
+        .with_help("the GPU-seconds after which a task drops a level");
+    Policy::new("las", "preempts for the task that has had least service so far", make)
+        .param(thresholds)
 }
 
 /// One of the four policies of the matrix game. Two have namesakes that mean something else.

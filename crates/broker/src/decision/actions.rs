@@ -2,11 +2,9 @@
 
 use makespan_model::{NodeId, Resources, shortage};
 
-use crate::allotment::Holding;
+use super::allotments::Obstacle;
 use crate::graph::Waiter;
 use crate::{Allotment, Decision, Job, Preemption, Refused, RunId};
-
-const NOT_OFFERED: &str = "that is not one of the nodes on offer";
 
 /// Actions. If one is refused, a [`Scheduler`](crate::Scheduler)'s run ends with that error after
 /// its decision. A simulation that is stepped by its caller goes on as if it had not been tried.
@@ -34,27 +32,14 @@ impl Decision<'_> {
     /// As [`start`](Self::start), or if the allotment was made for a job of another kind.
     pub fn start_on(&mut self, job: &Job, allotment: &Allotment) -> Result<RunId, Refused> {
         let job = self.check_start(job, allotment.node())?;
-        let components = Vec::from_iter(self.components(&job));
-        let last = allotment.holdings.last().map_or(0, |last| last.component as usize);
-        if allotment.kind != job.kind() || last != components.len() {
-            let why = "those nodes were allotted to another job";
-            return Err(self.refuse(&job, allotment.node(), "started", why));
-        }
-        for &Holding { node, component, mut resources } in &allotment.holdings {
-            let owner = component.checked_sub(1).map_or(&job, |index| &components[index as usize]);
-            let earlier = allotment.holdings.iter().take_while(|other| other.component < component);
-            earlier
-                .filter(|other| other.node == node)
-                .for_each(|other| resources += other.resources);
-            if !self.offers(node) {
-                return Err(self.refuse(&job, node, "started", NOT_OFFERED));
-            } else if !resources.fits(self.node(node).free())
-                || self.broker.is_reserved(owner, node, self.now())
-            {
-                return Err(self.refuse_start(owner, node, resources));
+        match self.obstacle(&job, allotment) {
+            None => Ok(self.broker.start_allotted(&job, allotment)),
+            Some(Obstacle::Misfit) => {
+                let why = "those nodes were allotted to another job";
+                Err(self.refuse(&job, allotment.node(), "started", why))
             }
+            Some(Obstacle::NoRoom(node, wanted)) => Err(self.refuse_start(&job, node, wanted)),
         }
-        Ok(self.broker.start_allotted(&job, allotment))
     }
 
     /// Stops a running task, and frees its room at once. Unless it is cancelled, gives the job as
@@ -146,7 +131,7 @@ impl Decision<'_> {
     fn check(&mut self, job: &Job, node: NodeId, verb: &str) -> Result<Job, Refused> {
         match self.job(job.id) {
             Some(job) if self.offers(node) => Ok(job),
-            Some(_) => Err(self.refuse(job, node, verb, NOT_OFFERED)),
+            Some(_) => Err(self.refuse(job, node, verb, "that is not one of the nodes on offer")),
             None => Err(self.refuse(job, node, verb, "that task was not waiting")),
         }
     }

@@ -2,6 +2,7 @@
 
 use makespan_model::{NodeId, Reservation, Resources};
 
+use crate::allotment::Holding;
 use crate::placement::{Room, Search};
 use crate::{Allotment, Decision, Demand, Job, NodeChoice};
 
@@ -120,6 +121,40 @@ impl Decision<'_> {
             }
         }
         Some(allotment)
+    }
+}
+
+/// Why an allotment cannot be carried out.
+pub(super) enum Obstacle {
+    /// It is for another kind of job, or of another run.
+    Misfit,
+    /// A node is reserved, or lacks what is wanted of it.
+    NoRoom(NodeId, Resources),
+}
+
+impl Decision<'_> {
+    /// Whether [`start_on`](Self::start_on) would find the nodes of an allotment free for the job.
+    pub fn can_start_on(&self, job: &Job, allotment: &Allotment) -> bool {
+        self.obstacle(job, allotment).is_none()
+    }
+
+    pub(super) fn obstacle(&self, job: &Job, allotment: &Allotment) -> Option<Obstacle> {
+        let components = Vec::from_iter(self.components(job));
+        let last = allotment.holdings.last().map_or(0, |last| last.component as usize);
+        let is_offered = allotment.holdings().all(|(node, _)| self.offers(node));
+        if allotment.kind != job.kind() || last != components.len() || !is_offered {
+            return Some(Obstacle::Misfit);
+        }
+        allotment.holdings.iter().find_map(|&Holding { node, component, mut resources }| {
+            let owner = component.checked_sub(1).map_or(job, |index| &components[index as usize]);
+            let earlier = allotment.holdings.iter().take_while(|other| other.component < component);
+            earlier
+                .filter(|other| other.node == node)
+                .for_each(|other| resources += other.resources);
+            let is_free = resources.fits(self.node(node).free())
+                && !self.broker.is_reserved(owner, node, self.now());
+            (!is_free).then_some(Obstacle::NoRoom(node, resources))
+        })
     }
 }
 

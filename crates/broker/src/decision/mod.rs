@@ -6,6 +6,7 @@ mod views;
 
 use makespan_model::{Directory, Endpoint, NodeId, Resources, TaskRef, node_id};
 
+use crate::allocations::Extent;
 use crate::cluster::Extreme;
 use crate::dependencies::sibling;
 use crate::placement::Room;
@@ -117,6 +118,17 @@ impl Decision<'_> {
     pub fn holdings(&self, id: RunId) -> impl Iterator<Item = (NodeId, Resources)> {
         let allocations = &self.broker.allocations;
         allocations.get(id).into_iter().flat_map(move |_| allocations.holdings(id))
+    }
+
+    /// The cores of those, which may be more than it asked for.
+    #[inline]
+    pub fn held_cores(&self, id: RunId) -> u32 {
+        match self.broker.allocations.get(id) {
+            Some(allocation) if allocation.extent != Extent::Allotted => {
+                allocation.task.request.cores()
+            }
+            _ => self.holdings(id).map(|(_, held)| held.cores()).fold(0, u32::saturating_add),
+        }
     }
 
     /// The job that such a task came from, as it was when it started. It cannot be started again.

@@ -74,7 +74,7 @@ pub(super) fn map_earliest_first(
 /// The nodes, grouped so that a task of this instant fits all or none of a group, and takes equally
 /// long on them.
 fn kinds_of_node(decision: &Decision<'_>) -> Vec<Vec<NodeId>> {
-    let per_host = decision.arrivals().any(|job| job.has_times_per_host());
+    let per_host = decision.arrivals().any(|job| job.has_times_per_host() || job.has_constraints());
     let mut kinds = FxHashMap::<_, Vec<_>>::default();
     for id in decision.nodes() {
         let node = decision.node(id);

@@ -26,9 +26,13 @@ pub(crate) fn queueable(
 }
 
 pub(crate) fn too_wide(decision: &Decision<'_>, job: &Job) -> Refused {
-    let (task, cores) = (decision.describe(job), job.cores());
+    let task = decision.describe(job);
+    let what = match job.gpus() {
+        0 => format!("{} cores", job.cores()),
+        gpus => format!("{gpus} GPUs"),
+    };
     Refused::new(format!(
-        "queues each task on one host, but {task} needs {cores} cores on several; use a queueing \
+        "queues each task on one host, but {task} needs {what} on several; use a queueing \
          policy such as `easy`"
     ))
 }

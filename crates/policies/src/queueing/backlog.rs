@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use makespan_broker::{Decision, Job, JobId, NodeChoice, NodeId, Refused, RunId, Scheduler};
+use makespan_broker::{Decision, Job, JobId, NodeChoice, Refused, RunId, Scheduler};
 use ordered_float::OrderedFloat;
 
 use super::Priority;
+use super::usage::Usage;
 
 /// A value to sort by, and then the number of the arrival.
 type Key = (OrderedFloat<f64>, u64);
@@ -23,7 +24,7 @@ pub(super) struct Waiting {
 #[derive(Debug, Default)]
 struct UserQueue {
     jobs: BTreeMap<Key, Waiting>,
-    /// Core-seconds: what finished tasks held, and what running ones are estimated to.
+    /// What finished tasks held, and what running ones are estimated to.
     usage: f64,
 }
 
@@ -34,13 +35,18 @@ pub(super) struct Backlog {
     queues: Vec<UserQueue>,
     /// The queues that have jobs, by usage and then by their first job.
     order: BTreeSet<(OrderedFloat<f64>, Key, u32)>,
-    /// What each attempt added to its user's usage.
-    charges: Vec<f64>,
+    usage: Usage,
 }
 
 impl Backlog {
-    pub(super) fn new(priority: Priority, nodes: NodeChoice) -> Self {
-        Self { priority, nodes, queues: Vec::new(), order: BTreeSet::new(), charges: Vec::new() }
+    pub(super) fn new(priority: Priority, nodes: NodeChoice, half_life: f64) -> Self {
+        Self {
+            priority,
+            nodes,
+            queues: Vec::new(),
+            order: BTreeSet::new(),
+            usage: Usage::new(half_life),
+        }
     }
 
     /// Takes in the instant's arrivals and completions.
@@ -57,10 +63,13 @@ impl Backlog {
         if self.priority != Priority::FairShare {
             return;
         }
+        if let Some(factor) = self.usage.rescale(decision.now()) {
+            (0..self.queues.len() as u32)
+                .for_each(|user| self.change(user, |queue| queue.usage *= factor));
+        }
         for attempt in decision.completions() {
-            let charged = self.charges.get_mut(attempt.id().index()).map_or(0.0, std::mem::take);
-            let used = f64::from(attempt.cores()) * (decision.now() - attempt.assign());
-            self.change(attempt.user().index() as u32, |queue| queue.usage += used - charged);
+            let correction = self.usage.settle(decision, &attempt);
+            self.change(attempt.user().index() as u32, |queue| queue.usage += correction);
         }
     }
 
@@ -88,30 +97,32 @@ impl Backlog {
                 continue;
             };
             let Some(node) = decision.choose(&job, self.nodes) else { return Ok(Some(job)) };
-            let attempt = self.start(decision, head, &job, node)?;
+            let attempt = decision.start(&job, node)?;
+            self.note_start(decision, head, &job, attempt);
             started(decision, attempt);
         }
     }
 
-    /// Starts one task of `job`, which is `waiting` as it is now.
-    pub(super) fn start(
+    /// One task has started of `job`, which is `waiting` as it was just before.
+    pub(super) fn note_start(
         &mut self,
-        decision: &mut Decision<'_>,
+        decision: &Decision<'_>,
         waiting: Waiting,
         job: &Job,
-        node: NodeId,
-    ) -> Result<RunId, Refused> {
-        let attempt = decision.start(job, node)?;
-        let charge = f64::from(waiting.cores) * waiting.estimate;
-        self.charges.resize(self.charges.len().max(attempt.index() + 1), 0.0);
-        self.charges[attempt.index()] = charge;
+        attempt: RunId,
+    ) {
+        let charge = match self.priority {
+            Priority::FairShare => {
+                self.usage.charge(decision, attempt, job.request(), waiting.estimate)
+            }
+            _ => 0.0,
+        };
         self.change(waiting.queue, |queue| {
             queue.usage += charge;
             if job.count() == 1 {
                 queue.jobs.remove(&waiting.key);
             }
         });
-        Ok(attempt)
     }
 
     fn change(&mut self, number: u32, change: impl FnOnce(&mut UserQueue)) {

@@ -1,11 +1,14 @@
 //! Conservative backfilling in order of arrival: every task holds a reservation, which only ever
 //! moves forward.
+//!
+//! While all tasks take any cores, counting those is enough, and far quicker than a plan for each node.
 
 use makespan_broker::{
     Decision, Job, JobId, NodeChoice, Refused, Resources, Scheduler, instant_end,
 };
 
 use super::holders::Holders;
+use super::per_node::PerNode;
 use crate::arrival_queue::ArrivalQueue;
 use crate::profile::Profile;
 
@@ -36,11 +39,19 @@ pub(super) struct Conservative {
     is_compact: bool,
     /// Whether things have not gone as planned.
     is_outdated: bool,
+    /// Whether some task that has waited needs particular nodes.
+    needs_nodes: bool,
+    /// It takes over for good once such a task needs a plan.
+    per_node: Option<PerNode>,
 }
 
 impl Scheduler for Conservative {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        if let Some(per_node) = &mut self.per_node {
+            return per_node.decide(decision, &mut self.holders);
+        }
         self.is_outdated |= self.holders.adopt(decision) | decision.hosts_changed();
+        self.needs_nodes |= decision.arrivals().any(|job| !decision.takes_any_cores(&job));
         if self.plan.is_empty() && self.stays_one_size(decision) {
             self.holders.remove_completions(decision);
             self.unplanned.add_arrivals(decision);
@@ -50,6 +61,11 @@ impl Scheduler for Conservative {
                 let attempt = decision.start(&job, node)?;
                 self.holders.add(decision, attempt);
             }
+            return Ok(());
+        }
+        if self.needs_nodes {
+            self.holders.remove_completions(decision);
+            self.per_node = Some(PerNode::take_over(decision, &mut self.holders)?);
             return Ok(());
         }
         if self.is_outdated {
@@ -69,7 +85,7 @@ impl Scheduler for Conservative {
         }
         for attempt in decision.completions() {
             if let Some(end) = self.holders.remove(attempt.id()) {
-                self.profile.give_back(now, end, attempt.cores());
+                self.profile.give_back(now, end, decision.held_cores(attempt.id()));
                 self.is_compact &= end <= now;
                 self.compress(now);
             }
@@ -90,6 +106,8 @@ impl Conservative {
             last_sequence: 0,
             is_compact: false,
             is_outdated: false,
+            needs_nodes: false,
+            per_node: None,
         }
     }
 
@@ -99,6 +117,9 @@ impl Conservative {
             self.size = sizes.next().unwrap_or_default();
         }
         sizes.all(|size| size == self.size)
+            && (!self.needs_nodes
+                || decision.reservations().is_empty()
+                    && decision.arrivals().all(|job| !job.has_constraints()))
     }
 
     /// Makes all reservations afresh, in the order of the old ones.
@@ -159,13 +180,14 @@ impl Conservative {
             (0..self.plan.len()).filter(|&index| self.plan[index].start <= limit).collect();
         due.sort_by_key(|&index| self.plan[index].sequence);
         for &index in &due {
-            let Reservation { job, cores, length, start, .. } = self.plan[index];
+            let Reservation { job, length, start, .. } = self.plan[index];
             if let Some(job) = decision.job(job) {
                 let Some(node) = decision.choose(&job, self.nodes) else {
                     self.is_outdated = true;
                     continue;
                 };
-                self.holders.add_until(decision.start(&job, node)?, cores, start + length);
+                let attempt = decision.start(&job, node)?;
+                self.holders.add_until(decision, attempt, start + length);
             }
             // No task has zero cores, so that marks it for removal.
             self.plan[index].cores = 0;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use makespan_broker::{Decision, RunId};
+use makespan_broker::{Decision, RunId, Running};
 use ordered_float::OrderedFloat;
 
 use crate::profile::Profile;
@@ -19,19 +19,33 @@ impl Holders {
     pub(super) fn adopt(&mut self, decision: &Decision<'_>) -> bool {
         let before = self.cores.len();
         for attempt in decision.started().filter(|attempt| decision.offers(attempt.node())) {
-            self.add(decision, attempt.id());
+            self.insert(decision, &attempt, None);
         }
         self.cores.len() > before
     }
 
-    /// Takes in a task that has just started.
+    /// Takes in the task that the policy has just started, with its other components.
     pub(super) fn add(&mut self, decision: &Decision<'_>, id: RunId) {
-        if let Some(attempt) = decision.run(id) {
-            self.add_until(id, attempt.cores(), decision.now() + attempt.estimate());
+        self.add_since(decision, id, None);
+    }
+
+    /// The same with a planned `end`.
+    pub(super) fn add_until(&mut self, decision: &Decision<'_>, id: RunId, end: f64) {
+        self.add_since(decision, id, Some(end));
+    }
+
+    fn add_since(&mut self, decision: &Decision<'_>, first: RunId, end: Option<f64>) {
+        for attempt in decision.started().rev() {
+            self.insert(decision, &attempt, end);
+            if attempt.id() == first {
+                break;
+            }
         }
     }
 
-    pub(super) fn add_until(&mut self, attempt: RunId, cores: u32, end: f64) {
+    fn insert(&mut self, decision: &Decision<'_>, attempt: &Running, end: Option<f64>) {
+        let end = end.unwrap_or(decision.now() + attempt.estimate());
+        let (attempt, cores) = (attempt.id(), decision.held_cores(attempt.id()));
         self.ends.resize(self.ends.len().max(attempt.index() + 1), 0.0);
         self.ends[attempt.index()] = end;
         self.cores.insert((OrderedFloat(end), attempt), cores);

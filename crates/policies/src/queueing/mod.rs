@@ -4,16 +4,28 @@ mod backlog;
 mod conservative;
 mod easy;
 mod holders;
+mod per_node;
 mod replanning;
+mod shadow;
+mod timetable;
+mod usage;
 
 use makespan_broker::{
-    Decision, Job, NodeChoice, Order, Params, Refused, Scheduler, StandingOrder, Ties,
+    Decision, Job, NodeChoice, Order, Parameter, Params, Refused, Scheduler, StandingOrder, Ties,
 };
 
 use backlog::Backlog;
 use conservative::Conservative;
 use easy::Easy;
 use replanning::Replanning;
+
+const HALF_LIFE: &str = "half_life";
+
+/// The parameter of the policies that can order by fair share.
+pub(crate) fn half_life() -> Parameter {
+    Parameter::time(HALF_LIFE, 7.0 * 86_400.0, 0.0..)
+        .with_help("the time in which usage halves under fair share; 0 for never")
+}
 
 /// Who is at the head of the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +104,7 @@ impl Queueing {
                 "reserves whole cores, so it needs `sharing = \"space\"` wherever it places tasks",
             ));
         }
-        let backlog = Backlog::new(priority, nodes);
+        let backlog = Backlog::new(priority, nodes, params.number(HALF_LIFE)?.unwrap_or(0.0));
         Ok(match (backfilling, priority) {
             (Backfilling::None, Priority::FairShare) => Box::new(backlog),
             (Backfilling::None, Priority::Arrival) if ties == Ties::Fifo => {

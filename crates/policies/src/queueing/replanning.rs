@@ -1,10 +1,11 @@
 //! Conservative backfilling under an order in which a new task may go ahead of older ones. As in
 //! Slurm, the reservations are made afresh in every pass.
 
-use makespan_broker::{Decision, Refused, Scheduler, instant_end};
+use makespan_broker::{Decision, Job, Refused, Scheduler, instant_end};
 
-use super::backlog::Backlog;
+use super::backlog::{Backlog, Waiting};
 use super::holders::Holders;
+use super::timetable::{Query, Timetable};
 
 #[derive(Debug)]
 pub(super) struct Replanning {
@@ -15,6 +16,59 @@ pub(super) struct Replanning {
 impl Replanning {
     pub(super) fn new(backlog: Backlog) -> Self {
         Self { backlog, holders: Holders::default() }
+    }
+
+    /// For tasks that take any cores, so that counting them is enough.
+    fn plan_pooled(
+        &mut self,
+        decision: &mut Decision<'_>,
+        queue: &[(Waiting, Job)],
+    ) -> Result<(), Refused> {
+        let (now, mut profile) = (decision.now(), self.holders.profile(decision));
+        for &(waiting, job) in queue {
+            for _ in 0..job.count() {
+                let start = profile.earliest(now, waiting.cores, waiting.estimate);
+                profile.take(start, start + waiting.estimate, waiting.cores);
+                if start <= instant_end(now)
+                    && let Some(job) = decision.job(waiting.job)
+                    && let Some(node) = decision.choose(&job, self.backlog.nodes)
+                {
+                    let attempt = decision.start(&job, node)?;
+                    self.backlog.note_start(decision, waiting, &job, attempt);
+                    self.holders.add(decision, attempt);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn plan_per_node(
+        &mut self,
+        decision: &mut Decision<'_>,
+        queue: &[(Waiting, Job)],
+    ) -> Result<(), Refused> {
+        let Some(last) = queue.iter().rposition(|(_, job)| decision.fastest_free(job).is_some())
+        else {
+            return Ok(());
+        };
+        let (now, mut timetable) = (decision.now(), Timetable::new(decision, &self.holders));
+        for &(waiting, job) in &queue[..=last] {
+            for _ in 0..job.count() {
+                let Some(slot) = timetable.earliest(decision, Query::any(decision, &job)) else {
+                    break;
+                };
+                timetable.take(now, &slot);
+                if slot.start <= instant_end(now)
+                    && let Some(job) = decision.job(waiting.job)
+                    && decision.can_start_on(&job, &slot.allotment)
+                {
+                    let attempt = decision.start_on(&job, &slot.allotment)?;
+                    self.backlog.note_start(decision, waiting, &job, attempt);
+                    self.holders.add(decision, attempt);
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -33,22 +87,13 @@ impl Scheduler for Replanning {
         // Reservations matter only to the tasks behind them that could start now.
         let last_that_fits = queue.iter().rposition(|waiting| free >= waiting.cores.into());
         queue.truncate(last_that_fits.map_or(0, |last| last + 1));
-        let (now, mut profile) = (decision.now(), self.holders.profile(decision));
-        for waiting in queue {
-            let job = decision.job(waiting.job);
-            let job = job.filter(|job| !decision.awaits_repair(job));
-            for _ in 0..job.map_or(0, |job| job.count()) {
-                let start = profile.earliest(now, waiting.cores, waiting.estimate);
-                profile.take(start, start + waiting.estimate, waiting.cores);
-                if start <= instant_end(now)
-                    && let Some(job) = decision.job(waiting.job)
-                    && let Some(node) = decision.choose(&job, self.backlog.nodes)
-                {
-                    let attempt = self.backlog.start(decision, waiting, &job, node)?;
-                    self.holders.add(decision, attempt);
-                }
-            }
+        let jobs =
+            queue.into_iter().filter_map(|waiting| Some((waiting, decision.job(waiting.job)?)));
+        let queue = Vec::from_iter(jobs.filter(|(_, job)| !decision.awaits_repair(job)));
+        if queue.iter().all(|(_, job)| decision.takes_any_cores(job)) {
+            self.plan_pooled(decision, &queue)
+        } else {
+            self.plan_per_node(decision, &queue)
         }
-        Ok(())
     }
 }
