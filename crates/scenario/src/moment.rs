@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use crate::diagnostic::Result;
 use crate::field::{At, Context, Scalar, Units};
 use crate::quantities::{Number, Time};
-use crate::tree::Node;
+use crate::tree::{Node, Value};
 
 /// A time as it is written.
 #[derive(Clone, Copy)]
@@ -21,9 +21,10 @@ impl Scalar for Moment {
     type Value = Self;
 
     fn parse(node: &Node, context: &mut Context) -> Result<Self> {
-        let has_day = |text: &&str| ['-', '/', '.'].iter().any(|&c| text.matches(c).count() > 1);
-        let Some(text) = node.word().filter(has_day) else {
-            return Number::<Time>::parse(node, context).map(Self::Elapsed);
+        let has_day = |text: &str| ['-', '/', '.'].iter().any(|&c| text.matches(c).count() > 1);
+        let text = match &node.value {
+            Value::Text(text) if has_day(text) => text,
+            _ => return Number::<Time>::parse(node, context).map(Self::Elapsed),
         };
         parse_date(text.trim()).map(Self::Date).ok_or_else(|| {
             let error = node.place.error("this is neither a time nor a date with the year first");
