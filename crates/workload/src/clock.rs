@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 /// Larger numbers are no Unix seconds, but milliseconds or the digits of a date.
-const LATEST: f64 = 1e11;
+pub(crate) const LATEST: f64 = 1e11;
 
 /// The Unix time of a `date`, of Unix seconds, or of `20240517093000`.
 pub(crate) fn timestamp(text: &str) -> Option<f64> {

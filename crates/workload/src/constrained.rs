@@ -6,7 +6,7 @@ use makespan_model::{Constraints, ConstraintsId, JobRecord, Labels, Split, Task,
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::log::{Members, unknown_partition};
+use crate::log::{Members, recorded_mean_wait, unknown_partition};
 use crate::offer::unreadable_features;
 use crate::{Names, Offer, ReadError, ReadOptions, Request, Unmet, parse_features};
 
@@ -162,6 +162,7 @@ pub fn in_partitions(table: &TaskList, wanted: &[String], file: &Path) -> Result
     let mut notes = table.notes.clone();
     let others = (table.tasks.len() - tasks.len()) as u64;
     notes.skipped.extend((others > 0).then_some(("other_partition", others)));
+    notes.recorded_mean_wait = recorded_mean_wait(&records);
     notes.ignored.iter_mut().for_each(|(_, rows)| *rows = tasks.len() as u64);
     Ok(TaskList {
         tasks,

@@ -32,6 +32,11 @@ pub(crate) fn read_list(
             text => list.ids.push(text),
         }
     }
+    list.notes.skipped = table.skipped();
+    if list.tasks.is_empty() && !list.notes.skipped.is_empty() {
+        let fix = "check the headings that `columns` gives for `start` and `end`";
+        return Err(ReadError::new(file, "no row is of a task that has run to its end", fix));
+    }
     if list.tasks.is_empty() {
         let fix = "add rows below the header";
         return Err(ReadError::new(file, "the table has no rows", fix));

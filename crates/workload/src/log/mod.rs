@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use makespan_model::Labels;
 
 pub use self::replay::ReplayOptions;
-pub(crate) use self::replay::{Members, unknown_partition};
+pub(crate) use self::replay::{Members, recorded_mean_wait, unknown_partition};
 use self::sacct::Dump;
 use crate::error::Result;
 use crate::names::Names;

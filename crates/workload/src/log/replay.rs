@@ -168,7 +168,7 @@ impl Log {
             skipped: skipped.0,
             ignored: ignored_requests(&kept),
             offset: Some(offset),
-            recorded_mean_wait: mean_wait(&kept),
+            recorded_mean_wait: mean(kept.iter().filter_map(|entry| entry.job.wait)),
             ..InputNotes::default()
         };
         Ok(list)
@@ -227,6 +227,12 @@ pub(crate) fn unknown_partition<'a>(
     ReadError::new(file, format!("no usable job is in the partition {}", quoted(name)), fix)
 }
 
+/// The mean of the waits that are recorded for measured jobs.
+pub(crate) fn recorded_mean_wait(records: &[JobRecord]) -> Option<f64> {
+    let measured = records.iter().filter(|record| record.is_measured);
+    mean(measured.filter_map(|record| record.recorded_wait))
+}
+
 fn ignored_requests(kept: &[&Entry]) -> Vec<(String, u64)> {
     let count = |(request, name): (IgnoredRequest, &str)| {
         let jobs = kept.iter().filter(|entry| entry.job.requests.has(request));
@@ -236,8 +242,7 @@ fn ignored_requests(kept: &[&Entry]) -> Vec<(String, u64)> {
     IgnoredRequest::NAMED.into_iter().filter_map(count).collect()
 }
 
-fn mean_wait(kept: &[&Entry]) -> Option<f64> {
-    let waits = kept.iter().filter_map(|entry| entry.job.wait);
+fn mean(waits: impl Iterator<Item = f64> + Clone) -> Option<f64> {
     let mean = waits.clone().sum::<f64>() / waits.count() as f64;
     mean.is_finite().then_some(mean)
 }

@@ -3,7 +3,8 @@
 use makespan_model::units::{Dimension, Unit};
 
 use super::Table;
-use crate::error::{Result, quoted};
+use super::names::split_brackets;
+use crate::error::{Result, quoted, toml_string};
 use crate::{ReadError, clock};
 
 /// Past this, doubles skip whole numbers.
@@ -74,6 +75,28 @@ impl Table {
     /// Whether neither the header nor the cell gives a unit.
     pub(crate) fn is_bare(&self, column: usize) -> bool {
         self.header_unit(column).is_none() && split_unit(self.text(column)).1.is_empty()
+    }
+
+    /// How many make a whole, if the column's unit says that it counts shares.
+    #[inline]
+    pub(crate) fn parts(&self, column: usize) -> Option<f64> {
+        self.columns[column].found.as_ref()?.parts
+    }
+
+    /// The advice to give a column this `unit`, in a line that keeps the rest of `columns`.
+    pub(crate) fn line_with_unit(&self, column: usize, unit: &str) -> String {
+        let wanted = &self.columns[column];
+        let heading = wanted.found.map_or("", |found| &self.header.cells[found.position]);
+        let heading = format!("{} [{unit}]", split_brackets(heading).0);
+        let others = self.named.iter().filter(|(meaning, _)| *meaning != wanted.column.name);
+        let entries = others.map(|(meaning, heading)| (*meaning, heading));
+        let entries = entries.chain([(wanted.column.name, &heading)]);
+        let entry =
+            |(meaning, heading): (_, &String)| format!("{meaning} = {}", toml_string(heading));
+        format!(
+            "give the workload columns = {{ {} }}",
+            Vec::from_iter(entries.map(entry)).join(", ")
+        )
     }
 
     /// The unit that the cell gives, or else the header.

@@ -11,6 +11,8 @@ pub struct Column {
     pub(super) aliases: &'static [&'static str],
     pub(super) dimension: Option<Dimension>,
     pub(super) need: Need,
+    /// Whether a heading stands for it only where the user says so.
+    pub(super) needs_naming: bool,
     /// Why the column is refused, continuing a sentence about it.
     pub(super) refusal: &'static str,
 }
@@ -31,7 +33,14 @@ impl Column {
 
     /// A column of names or of plain numbers, which the table must have. `name` is in lower case.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, aliases: &[], dimension: None, need: Need::Required, refusal: "" }
+        Self {
+            name,
+            aliases: &[],
+            dimension: None,
+            need: Need::Required,
+            needs_naming: false,
+            refusal: "",
+        }
     }
 
     /// The same column, holding quantities: its header and its cells may carry units.
@@ -49,6 +58,12 @@ impl Column {
     /// The same column, which the table may lack if it has another that is marked so.
     pub(crate) const fn one_of(mut self) -> Self {
         self.need = Need::OneOf;
+        self
+    }
+
+    /// The same column, for which a heading stands only where the user says so.
+    pub(crate) const fn only_if_named(mut self) -> Self {
+        self.needs_naming = true;
         self
     }
 

@@ -14,6 +14,9 @@ use crate::text::filled_lines;
 /// In order of preference. A lone column is not split at commas, which are then decimal.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
+/// The units of a count that need not be whole, each with how many make one.
+const SHARES: [(&str, f64); 3] = [("fraction", 1.0), ("%", 100.0), ("milli", 1000.0)];
+
 /// The most lines of title above a header.
 const TITLE_LINES: usize = 50;
 
@@ -31,6 +34,8 @@ pub(super) struct Header {
 pub(super) struct Location {
     pub position: usize,
     pub unit: Option<Unit>,
+    /// How many make a whole, if its unit says that it counts shares.
+    pub parts: Option<f64>,
 }
 
 /// How much a line looks like the header. Greater is better.
@@ -166,7 +171,8 @@ impl Header {
             let problem = format!("the column {heading} has another unit in `columns`");
             return Err(self.error(file, problem, "leave the unit out there, or correct the file"));
         }
-        Ok(Some(Location { position: found.position, unit }))
+        let parts = SHARES.into_iter().find(|(name, _)| *name == found.unit);
+        Ok(Some(Location { position: found.position, unit, parts: parts.map(|(_, parts)| parts) }))
     }
 
     pub(super) fn error(&self, file: &Path, problem: String, fix: impl Into<String>) -> ReadError {

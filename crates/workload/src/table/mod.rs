@@ -28,6 +28,10 @@ pub struct Table {
     header: Header,
     columns: Vec<WantedColumn>,
     unused: Vec<Unused>,
+    /// The user's `columns`.
+    named: Vec<(&'static str, String)>,
+    /// The columns without which a row is skipped, each with that reason and a count of such rows.
+    needed: Vec<(usize, &'static str, u64)>,
     reader: csv::Reader<Cursor<String>>,
     first_row: Position,
     has_quotes: bool,
@@ -113,6 +117,8 @@ impl Table {
             header,
             columns,
             unused,
+            named: names.as_given(),
+            needed: Vec::new(),
             first_row,
             row: StringRecord::new(),
             rows: 0,
@@ -136,14 +142,31 @@ impl Table {
                 continue;
             };
             self.total = is_total(label).then(|| self.line());
-            if self.rows == 0 {
+            if self.width == 0 {
                 self.width = self.row.len().max(self.header.cells.len());
             }
-            self.rows += 1;
             self.check_shape()?;
+            if let Some(lacking) = self.needed.iter().position(|&(at, ..)| self.text(at).is_empty())
+            {
+                self.needed[lacking].2 += 1;
+                continue;
+            }
+            self.rows += 1;
             self.unused.iter_mut().for_each(|unused| unused.observe(&self.row));
             return Ok(true);
         }
+    }
+
+    /// Skips the rows in which one of these columns is empty, each for the reason given.
+    pub(crate) fn skip_rows_without(&mut self, columns: &[(usize, &'static str)]) {
+        let present = columns.iter().filter(|(column, _)| self.has(*column));
+        self.needed = present.map(|&(column, reason)| (column, reason, 0)).collect();
+    }
+
+    /// The rows that were skipped, for `InputNotes::skipped`.
+    pub(crate) fn skipped(&self) -> Vec<(&'static str, u64)> {
+        let counts = self.needed.iter().map(|&(_, reason, count)| (reason, count));
+        counts.filter(|(_, count)| *count > 0).collect()
     }
 
     /// Whether the table has this column.

@@ -52,7 +52,7 @@ fn key(name: &str) -> String {
 }
 
 /// The name and the unit in `work [MI]` or `submit (min)`.
-fn split_brackets(heading: &str) -> (&str, &str) {
+pub(super) fn split_brackets(heading: &str) -> (&str, &str) {
     let split = |open, close| heading.trim_end().strip_suffix(close)?.split_once(open);
     let (name, unit) = split('[', ']').or_else(|| split('(', ')')).unwrap_or((heading, ""));
     (name.trim(), unit.trim())
@@ -65,7 +65,7 @@ impl<'a> ColumnNames<'a> {
         file: &Path,
     ) -> Result<Self> {
         let mut known = FxHashMap::default();
-        for (column, declared) in columns.iter().enumerate() {
+        for (column, declared) in columns.iter().enumerate().filter(|(_, c)| !c.needs_naming) {
             for (rank, name) in (NAMED + 1..).zip(declared.names()) {
                 let (name, unit) = split_brackets(name);
                 known.insert(key(name), KnownName { column, rank, unit });
@@ -85,6 +85,13 @@ impl<'a> ColumnNames<'a> {
         }
         let ignored = options.ignore.iter().map(|name| key(name)).collect();
         Ok(Self { columns, known, named, ignored })
+    }
+
+    /// The user's `columns`: meanings, each with its heading.
+    pub(super) fn as_given(&self) -> Vec<(&'static str, String)> {
+        let entry =
+            |&(column, heading): &(usize, &str)| (self.columns[column].name, heading.into());
+        self.named.iter().map(entry).collect()
     }
 
     /// Whether the user gives all columns by number, as for a table without a header.
@@ -116,7 +123,7 @@ impl<'a> ColumnNames<'a> {
                 _ => {}
             }
             if column.need == Need::OneOf {
-                choices.push(column.name);
+                choices.extend((!column.needs_naming).then_some(column.name));
                 has_choice |= has(index) || named.is_some();
             }
         }

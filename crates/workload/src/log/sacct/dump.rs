@@ -26,6 +26,8 @@ pub(in crate::log) struct Dump {
     pub(super) first_end: Option<f64>,
     /// When it was taken, if jobs were running then.
     pub(super) taken: Option<f64>,
+    /// Whether it has a column of time limits.
+    pub(super) has_limits: bool,
 }
 
 /// Gathers rows into a log.
@@ -39,8 +41,8 @@ pub(super) struct Gatherer<'t> {
 }
 
 impl<'t> Gatherer<'t> {
-    pub(super) fn new(log: Log) -> Self {
-        let mut dump = Dump::default();
+    pub(super) fn new(log: Log, has_limits: bool) -> Self {
+        let mut dump = Dump { has_limits, ..Dump::default() };
         dump.names.number("");
         Self { log, dump, firsts: FxHashMap::default(), runs: FxHashMap::default() }
     }

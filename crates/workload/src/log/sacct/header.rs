@@ -39,7 +39,7 @@ const TYPICAL: [&str; 10] = [
 pub(super) const DUMP_AGAIN: &str = "dump it with `sacct --allusers --allocations --duplicates \
     --starttime 2024-01-01 --parsable2 --noconvert --format=JobID,Cluster,User,Account,Partition,\
     QOS,Reservation,Constraints,Submit,Eligible,Start,End,Elapsed,Timelimit,State,NNodes,NCPUS,\
-    ReqTRES,AllocTRES,SubmitLine`";
+    ReqMem,ReqTRES,AllocTRES,SubmitLine`";
 
 /// Where the columns are.
 pub(super) struct Header<'a> {

@@ -37,7 +37,7 @@ impl Log {
         let (header_line, header) = Header::find(&top, path, options.rules)?;
         let mut lines = filled_lines(&text).skip_while(|(number, _)| *number <= header_line);
 
-        let mut jobs = Gatherer::new(Self::new(path, options.rules));
+        let mut jobs = Gatherer::new(Self::new(path, options.rules), header.limit.is_some());
         let mut cells = Vec::new();
         while let Some((number, line)) = lines.next() {
             header.layout.split(line, &mut cells);

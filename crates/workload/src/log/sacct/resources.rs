@@ -4,6 +4,10 @@ use crate::number::parse_plain;
 
 pub(super) const MEBIBYTE: f64 = 1_048_576.0;
 
+/// The bit that marked mebibytes as per CPU before Slurm 17.02. Later versions print it as part of
+/// the amount.
+const PER_CPU: u32 = 1 << 31;
+
 /// What a job asked for or got, over all its nodes. 0 is none, or unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Amounts {
@@ -134,6 +138,11 @@ pub(super) fn memory(text: &str) -> Option<(f64, Option<Per>)> {
         b'?' => (&text[..text.len() - 1], None),
         _ => (text, None),
     };
+    let flagged = amount.strip_suffix('M').filter(|digits| digits.len() == 10);
+    if let Some(each) = flagged.and_then(|digits| digits.parse::<u32>().ok()?.checked_sub(PER_CPU))
+    {
+        return Some((f64::from(each) * MEBIBYTE, Some(Per::Cpu)));
+    }
     let (value, has_suffix) = scaled(amount)?;
     Some(((if has_suffix { value } else { value * MEBIBYTE }).round(), per))
 }

@@ -13,7 +13,7 @@ use super::detail::{Detail, JobNames, State};
 use super::dump::Dump;
 use crate::clock::format_date;
 use crate::error::{Result, listed, quoted, toml_string};
-use crate::log::replay::{Members, is_usable};
+use crate::log::replay::{Members, is_usable, recorded_mean_wait};
 use crate::log::{Entry, Log, Skipped};
 use crate::{ReadError, ReplayOptions, Request};
 
@@ -40,6 +40,10 @@ struct Unmeasured {
     early: u64,
     running: u64,
     outside: u64,
+}
+
+fn jobs(count: u64) -> String {
+    if count == 1 { "1 job".to_owned() } else { format!("{count} jobs") }
 }
 
 impl<'a> Replay<'a> {
@@ -113,23 +117,20 @@ impl<'a> Replay<'a> {
                 repeat => list.ids.push(&format!("{id}#{}", repeat + 1)),
             }
         }
-        let measured = list.records.iter().filter(|record| record.is_measured);
-        if measured.clone().next().is_none() {
+        if !list.records.iter().any(|record| record.is_measured) {
             return Err(self.nothing_measured(skipped, &unmeasured));
         }
-        let waits = measured.filter_map(|record| record.recorded_wait);
-        let mean_wait = waits.clone().sum::<f64>() / waits.count() as f64;
         list.members = members.into_names();
         let ignored;
         (list.constraints, ignored) = requests.finish();
         list.notes = InputNotes {
             skipped: skipped.0,
             ignored,
-            remarks: self.remarks(begin, &unmeasured),
+            remarks: [self.remarks(begin, &unmeasured), self.unknown_limits(&arrivals)].concat(),
             offset: Some(self.origin),
             is_dated: true,
             covered: self.covered(begin),
-            recorded_mean_wait: mean_wait.is_finite().then_some(mean_wait),
+            recorded_mean_wait: recorded_mean_wait(&list.records),
         };
         Ok(list)
     }
@@ -167,11 +168,15 @@ impl<'a> Replay<'a> {
         Err(ReadError::new(&self.log.file, problem, fix))
     }
 
+    fn limit(&self, row: Row) -> Option<f64> {
+        let of_partition = || self.options.offer.max_time(self.log.partition_of(row.entry));
+        row.entry.job.estimate.or_else(|| row.detail.has_partition_limit.then(of_partition)?)
+    }
+
     /// A task with the job's run time and limit, or what is left of them at `running_at`.
     fn timed(&self, row: Row, running_at: Option<f64>) -> Task {
         let (options, job) = (self.options, &row.entry.job);
-        let of_partition = || options.offer.max_time(self.log.partition_of(row.entry));
-        let limit = job.estimate.or_else(|| row.detail.has_partition_limit.then(of_partition)?);
+        let limit = self.limit(row);
         let overrun = match (limit, running_at) {
             (Some(_), None) => options.overrun,
             _ => Overrun::Continue,
@@ -217,8 +222,6 @@ impl<'a> Replay<'a> {
     }
 
     fn remarks(&self, begin: Option<f64>, unmeasured: &Unmeasured) -> Vec<String> {
-        let jobs =
-            |count: u64| if count == 1 { "1 job".to_owned() } else { format!("{count} jobs") };
         let mut remarks = Vec::from_iter(begin.map(|begin| {
             format!(
                 "the dump seems to lack the jobs that ended before {}, so the replay begins then",
@@ -236,6 +239,25 @@ impl<'a> Replay<'a> {
             remarks.push(format!("simulated, but did not measure, {}", reasons.join(" and ")));
         }
         remarks
+    }
+
+    /// Backfilling finds no gap for a job without a limit, so it matters if one is only unknown.
+    fn unknown_limits(&self, arrivals: &[Arrival]) -> Vec<String> {
+        let rows = arrivals.iter().map(|arrival| self.row(arrival.row));
+        let lacks_max_time =
+            |row: &Row| row.detail.has_partition_limit && self.limit(*row).is_none();
+        let unknown = rows.filter(lacks_max_time).count() as u64;
+        let remark = match unknown {
+            _ if !self.dump.has_limits => {
+                "there is no column `Timelimit`, so no job has a limit".to_owned()
+            }
+            0 => return Vec::new(),
+            _ => format!(
+                "`Partition_Limit` is taken as no limit for {}, whose partition has no `max_time`",
+                jobs(unknown)
+            ),
+        };
+        vec![remark]
     }
 
     fn nothing_measured(&self, mut skipped: Skipped, unmeasured: &Unmeasured) -> ReadError {

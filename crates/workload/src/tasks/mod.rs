@@ -1,15 +1,17 @@
 //! CSV files of tasks.
 
+mod row;
+
 use std::path::Path;
 
 use makespan_model::units::Dimension::{Data, Time, Work};
-use makespan_model::{ConstraintsId, Directory, Nature, NodeId, Resources, Task, TaskList, Timing};
+use makespan_model::{Directory, Task, TaskList, Timing};
 
+use self::row::TaskReader;
 use crate::error::Result;
 use crate::list::read_list;
-use crate::names::Names;
 use crate::text::{filled_lines, read_lines};
-use crate::{Column, ListConstraints, ReadError, ReadOptions, Rules, Table, clock};
+use crate::{Column, ReadError, ReadOptions, Rules, Table, clock};
 
 const ID: usize = 0;
 const WORK: usize = 1;
@@ -26,9 +28,11 @@ const GPUS: usize = 11;
 const NODES: usize = 12;
 const PARTITION: usize = 13;
 const FEATURES: usize = 14;
+const START: usize = 15;
+const END: usize = 16;
 
 #[rustfmt::skip]
-const COLUMNS: [Column; 18] = [
+const COLUMNS: [Column; 20] = [
     Column::new("id").or(&["task", "task_id", "cloudlet_id", "cloudlet", "job_id"]).optional(),
     Column::new("work").of(Work).one_of()
         .or(&["length [MI]", "lengths [MI]", "cloudlet_length [MI]", "cloudlet_lengths [MI]",
@@ -55,9 +59,13 @@ const COLUMNS: [Column; 18] = [
         "gpu", "ngpus", "num_gpu", "num_gpus", "gpu_num", "gpu_count", "num_chips", "gres",
     ]),
     Column::new("nodes").optional().or(&["nnodes", "num_nodes", "node_num", "node_count"]),
-    Column::new("partition").optional(),
+    Column::new("partition").optional().or(&["vc", "virtual_cluster"]),
     Column::new("features").optional()
-        .or(&["feature", "constraint", "constraints", "gpu_type", "gpu_model", "chip_type"]),
+        .or(&["feature", "constraint", "constraints", "gpu_type", "gpu_model", "gpu_spec",
+            "chip_type"]),
+    // A start may be meant as the submit, and an end as a deadline.
+    Column::new("start").of(Time).optional().only_if_named(),
+    Column::new("end").of(Time).one_of().only_if_named(),
     Column::new("deadline").of(Time).refused("gives deadlines, which are not simulated")
         .or(&["due", "due_date"]),
     Column::new("after").refused("gives dependencies, which only inline tasks and workflows have")
@@ -85,26 +93,19 @@ pub struct TaskFile {
 /// Reads a CSV file of tasks. `directory` resolves the column `on`.
 pub fn read_tasks(path: &Path, directory: &Directory, options: &ReadOptions) -> Result<TaskFile> {
     let mut table = open(path, options)?;
-    let has_constraints = [NODES, PARTITION, FEATURES].into_iter().any(|column| table.has(column));
-    let mut reader = TaskReader {
-        directory,
-        members: Names::default(),
-        constraints: has_constraints.then(ListConstraints::default),
-        are_dated: None,
-    };
+    if table.has(START) && !table.has(SUBMIT) {
+        let fix = "name both in `columns`, or only `submit` if tasks arrive at those times";
+        return Err(table.header_error("the table has a `start` but no `submit`".to_owned(), fix));
+    }
+    if table.has(END) {
+        table.skip_rows_without(&[(START, "never_started"), (END, "not_finished")]);
+    }
+    let mut reader = TaskReader::new(&table, directory, options.rules);
     let mut list = read_list(&mut table, ID, path, options, |row| reader.task(row))?;
-    list.members = reader.members.into_members();
-    if let Some(constraints) = reader.constraints {
-        constraints.finish(&mut list);
-    }
-    if reader.are_dated == Some(true) {
-        let first = list.tasks.iter().map(|task| task.submit).fold(f64::INFINITY, f64::min);
-        list.tasks.iter_mut().for_each(|task| task.submit -= first);
-        (list.notes.offset, list.notes.is_dated) = (Some(first), options.rules == Rules::Current);
-    }
+    reader.finish(&mut list);
     if options.rules == Rules::Current {
         refuse_serial_dates(&mut table, &list.tasks)?;
-        refuse_unix_milliseconds(&mut table, &list.tasks)?;
+        refuse_small_units(&mut table, &list.tasks)?;
     }
     let memory = list.tasks.iter().map(|task| task.request.memory());
     let tiny_memory = is_small_and_bare(&mut table, MEMORY, memory, PLAUSIBLE_MEMORY)?.then(|| {
@@ -173,17 +174,18 @@ fn refuse_serial_dates(table: &mut Table, tasks: &[Task]) -> Result<()> {
 }
 
 /// As seconds, such submits would lie a thousand times too far apart, and no task would wait.
-fn refuse_unix_milliseconds(table: &mut Table, tasks: &[Task]) -> Result<()> {
-    const THREE_THOUSAND_YEARS: f64 = 1e11;
-    if tasks.is_empty() || tasks.iter().any(|task| task.submit < THREE_THOUSAND_YEARS) {
-        return Ok(());
-    }
-    table.return_to(0)?;
+fn refuse_small_units(table: &mut Table, tasks: &[Task]) -> Result<()> {
+    const CENTURY: f64 = 100.0 * 365.25 * 86_400.0;
+    let submits = tasks.iter().map(|task| task.submit);
+    let first = submits.clone().fold(f64::INFINITY, f64::min);
+    let is_late = |submit: f64| submit > (first + CENTURY).min(clock::LATEST);
+    let Some(row) = submits.clone().position(is_late) else { return Ok(()) };
+    table.return_to(row)?;
     if !table.is_bare(SUBMIT) {
         return Ok(());
     }
-    let fix = "give the unit in the header: `submit [ms]`, or `submit [s]` if that is meant";
-    Err(table.cell_error(SUBMIT, "is too late for a Unix time in seconds", fix))
+    let fix = format!("{}, or [us], or [s] if that is meant", table.line_with_unit(SUBMIT, "ms"));
+    Err(table.cell_error(SUBMIT, "is implausibly late for seconds", &fix))
 }
 
 /// Whether all of a column is below `plausible`, and its first value above 0 has no unit. If so,
@@ -200,95 +202,4 @@ fn is_small_and_bare(
     };
     table.return_to(row)?;
     Ok(table.is_bare(column))
-}
-
-/// What the rows of one table have in common.
-struct TaskReader<'a> {
-    directory: &'a Directory,
-    members: Names,
-    /// If the table has a column of any.
-    constraints: Option<ListConstraints>,
-    /// Whether submits are dates, once the first row has shown it.
-    are_dated: Option<bool>,
-}
-
-impl TaskReader<'_> {
-    #[inline]
-    fn task(&mut self, row: &Table) -> Result<Task> {
-        let (work, timing) = work(row)?;
-        Ok(Task {
-            submit: self.submit(row)?,
-            request: Resources::NONE
-                .with_cores(count(row, CORES, 1)?)
-                .with_gpus(count(row, GPUS, 0)?)
-                .with_memory(row.optional_number(MEMORY)?.unwrap_or(0.0)),
-            input: row.optional_number(INPUT)?.unwrap_or(0.0),
-            output: row.optional_number(OUTPUT)?.unwrap_or(0.0),
-            estimate: row.optional_number(ESTIMATE)?.unwrap_or(0.0),
-            on: pin(row, self.directory)?,
-            constraints: self.constraints(row)?,
-            member: if row.has(USER) { self.members.number(row.text(USER)) } else { 0 },
-            nature: Nature { timing, ..Nature::PLAIN },
-            ..Task::new(work)
-        })
-    }
-
-    #[inline]
-    fn constraints(&mut self, row: &Table) -> Result<Option<ConstraintsId>> {
-        let Some(all) = &mut self.constraints else { return Ok(None) };
-        all.add(count(row, NODES, 0)?, row.text(PARTITION), row.text(FEATURES)).map_err(|unmet| {
-            let fix = format!("{}, or give the workload ignore = [\"features\"]", unmet.fix);
-            row.error(unmet.problem, fix)
-        })
-    }
-
-    #[inline]
-    fn submit(&mut self, row: &Table) -> Result<f64> {
-        if !*self.are_dated.get_or_insert_with(|| clock::is_like_date(row.text(SUBMIT))) {
-            return Ok(row.optional_number(SUBMIT)?.unwrap_or(0.0));
-        }
-        clock::date(row.name(SUBMIT)?).ok_or_else(|| {
-            let fix = "write every submit as 2024-05-17T09:30:00, or every one as seconds";
-            row.cell_error(
-                SUBMIT,
-                "is not a date with the year first and a time to the second",
-                fix,
-            )
-        })
-    }
-}
-
-#[inline]
-fn work(row: &Table) -> Result<(f64, Timing)> {
-    match row.optional_number(DURATION)? {
-        None if row.has(WORK) => Ok((row.number(WORK)?, Timing::Flop)),
-        None => Ok((row.number(DURATION)?, Timing::Seconds)),
-        Some(seconds) if row.text(WORK).is_empty() => Ok((seconds, Timing::Seconds)),
-        Some(_) => {
-            let fix = "give the workload ignore = [\"duration\"] or ignore = [\"work\"]";
-            Err(row.error("the task has both `work` and a `duration`", fix))
-        }
-    }
-}
-
-/// A whole number from `least`, which is also what an empty cell means.
-#[inline]
-fn count(row: &Table, column: usize, least: u32) -> Result<u32> {
-    if row.text(column).is_empty() {
-        return Ok(least);
-    }
-    let count = u32::try_from(row.whole(column)?).ok().filter(|&count| count >= least);
-    count.ok_or_else(|| {
-        row.cell_error(column, "is out of range", &format!("write {least} to {}", u32::MAX))
-    })
-}
-
-#[inline]
-fn pin(row: &Table, directory: &Directory) -> Result<Option<NodeId>> {
-    let name = row.text(ON);
-    if name.is_empty() {
-        return Ok(None);
-    }
-    let unknown = || row.cell_error(ON, "is no host or VM", &directory.advice(name));
-    directory.find(name).ok_or_else(unknown).map(Some)
 }
