@@ -10,6 +10,7 @@ use makespan_policies::built_in;
 
 use crate::random_policy::random_policy;
 use crate::random_scenarios::scenario;
+use crate::random_sites::site;
 use crate::support::{
     Outcome, Record, Recorder, assert_all_close, assert_close, assert_within, run_counting,
 };
@@ -56,9 +57,30 @@ impl Case<'_> {
         }
     }
 
+    /// The work that an attempt does in a second.
+    fn speed(&self, Record { task, parts, .. }: &Record) -> f64 {
+        let speeds = parts.iter().map(|part| self.nodes[part.node.index()].processor().speed());
+        if task.nature.timing == Timing::Flop { speeds.fold(f64::INFINITY, f64::min) } else { 1.0 }
+    }
+
+    /// Gives the number of preemptions.
+    fn preemption_conserves_work(&self) -> u64 {
+        let is_preempted = |pair: &&[Record]| {
+            pair[0].again && pair[0].timeline.state.is_preemption() && !pair[1].parts.is_empty()
+        };
+        let pairs = Vec::from_iter(self.attempts().windows(2).filter(is_preempted));
+        for pair in &pairs {
+            let Timeline { start, end, state, .. } = pair[0].timeline;
+            let kept = if state == State::Suspended && !start.is_nan() { end - start } else { 0.0 };
+            let change = (self.setup.scheduler.preemption_cost - kept) * self.speed(&pair[0]);
+            assert_within(pair[1].task.work, pair[0].task.work + change, 1e-9, self.what);
+        }
+        pairs.len() as u64
+    }
+
     fn phases_take_their_time(&self) {
         let what = self.what;
-        for Record { timeline, task, parts, .. } in self.attempts() {
+        for record @ Record { timeline, task, parts, .. } in self.attempts() {
             let Timeline { submit, assign, start, end, finish, delay, state, .. } = *timeline;
             let times = [submit, assign, start, end, finish];
             assert!(times.iter().filter(|time| !time.is_nan()).is_sorted(), "{what}: {times:?}");
@@ -71,13 +93,7 @@ impl Case<'_> {
                     task.request.cores(),
                     "{what}"
                 );
-                let speeds =
-                    parts.iter().map(|part| self.nodes[part.node.index()].processor().speed());
-                let speed = match task.nature.timing {
-                    Timing::Flop => speeds.fold(f64::INFINITY, f64::min),
-                    _ => 1.0,
-                };
-                assert_within(end - start - delay, task.work / speed, 1e-9, what);
+                assert_within(end - start - delay, task.work / self.speed(record), 1e-9, what);
                 assert!(task.on.is_none() || task.on == timeline.node, "{what}");
             }
         }
@@ -211,8 +227,8 @@ impl Case<'_> {
     }
 }
 
-fn check(seeds: Range<u64>) {
-    let (mut ran, mut refused, mut predicted) = (0, 0, 0);
+fn check(scenario: fn(u64) -> (Setup, String), seeds: Range<u64>) {
+    let (mut ran, mut refused, mut predicted, mut preempted) = (0, 0, 0, 0);
     for seed in seeds {
         let (setup, text) = scenario(seed);
         let nodes = makespan_host::Machines::new(&setup.platform, setup.scheduler.placement)
@@ -224,7 +240,7 @@ fn check(seeds: Range<u64>) {
                 Ok(outcome) => outcome,
                 Err(error) => {
                     let Error::Refused { why, .. } = &error else { panic!("{what}: {error}") };
-                    let pairings = ["reserves whole cores", "queues each task on one host"];
+                    let pairings = ["reserves whole cores", "gives each task cores", "queues each task on one host", "is told to put"];
                     let known = pairings.iter().any(|start| why.to_string().starts_with(start));
                     assert!(known && !makespan_broker::is_breach(why), "{what}: {error}");
                     refused += 1;
@@ -234,6 +250,7 @@ fn check(seeds: Range<u64>) {
             let case = Case { setup: &setup, nodes: &nodes, outcome: &outcome, what: &what };
             case.every_task_ends_once();
             case.phases_take_their_time();
+            preempted += case.preemption_conserves_work();
             case.nothing_is_overbooked();
             case.children_follow_their_parents();
             case.energy_and_cost_add_up();
@@ -244,15 +261,22 @@ fn check(seeds: Range<u64>) {
     }
     assert!(ran > 3 * refused, "only {ran} runs beside {refused} refusals");
     assert!(predicted > 3 * ran, "only {predicted} attempts were predicted in {ran} runs");
+    assert!(20 * preempted > ran, "only {preempted} attempts were preempted in {ran} runs");
 }
 
 #[test]
 fn random_scenarios_keep_the_rules() {
-    check(0..200);
+    check(scenario, 0..200);
+}
+
+#[test]
+fn random_sites_keep_the_rules() {
+    check(site, 0..30);
 }
 
 #[test]
 #[ignore = "slow; run in release"]
 fn many_random_scenarios_keep_the_rules() {
-    check(200..10_000);
+    check(scenario, 200..10_000);
+    check(site, 30..1000);
 }

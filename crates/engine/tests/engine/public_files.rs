@@ -1,6 +1,6 @@
 //! Public logs, ETC matrices and workflows, against the results of independent programs.
 //!
-//! `MAKESPAN_REFERENCE` names a folder with `swf`, `sacct`, `etc` and `workflows` in it. Each of
+//! `MAKESPAN_REFERENCE` names a folder with `swf`, `sacct`, `gpu`, `etc` and `workflows` in it. Each of
 //! those holds the inputs and an `expected.json`.
 
 use std::path::PathBuf;
@@ -156,5 +156,53 @@ fn heft_on_real_workflows() {
         let setup = with_file(&platform, "workflow", "workflows", file, "");
         let makespan = summarise(&setup, "heft").all.makespan().unwrap();
         assert_within(makespan, case["heft_makespan_s"].as_f64().unwrap(), 1e-6, file);
+    }
+}
+
+/// The variants of the reference that we have, with their keys of `[scheduler]`.
+const GPU_VARIANTS: [(&str, &str); 10] = [
+    ("fifo", "policy = 'fcfs'"),
+    ("sjf", "policy = 'sjf'"),
+    ("fifo_hosts", "policy = 'fcfs', placement = 'best-fit'"),
+    ("sjf_hosts", "policy = 'sjf', placement = 'best-fit'"),
+    ("srtf", "policy = 'srtf'"),
+    ("srsf", "policy = 'srsf'"),
+    ("las_sticky", "policy = 'las'"),
+    ("srtf_o60", "policy = 'srtf', preemption_cost = 60"),
+    ("srsf_o60", "policy = 'srsf', preemption_cost = 60"),
+    ("las_sticky_o60", "policy = 'las', preemption_cost = 60"),
+];
+
+fn unzipped(folder: &str, file: &str) -> String {
+    let file = std::fs::File::open(path(folder, file)).unwrap();
+    std::io::read_to_string(flate2::read::GzDecoder::new(file)).unwrap()
+}
+
+#[test]
+#[ignore = "needs the reference files"]
+fn jobs_of_gpu_traces_end_when_they_do_in_tiresias_and_helios() {
+    for (name, case) in expected("gpu")["cases"].as_object().unwrap() {
+        let listed = unzipped("gpu", &format!("{name}.jct.csv.gz"));
+        let table: Vec<Vec<_>> = listed.lines().map(|line| line.split(',').collect()).collect();
+        let keys = case["tenant"].as_str().map_or_else(String::new, |tenant| {
+            format!(
+                ", partitions = ['{tenant}'], columns = {{ submit = 'submit_time [us]', \
+                 gpus = 'num_chips', duration = 'duration_s', partition = 'tenant' }}"
+            )
+        });
+        let (gpus, file) = (case["gpus"].as_u64().unwrap(), case["file"].as_str().unwrap());
+        for (variant, scheduler) in GPU_VARIANTS {
+            let (count, gpus) = if variant.ends_with("hosts") { (gpus / 8, 8) } else { (1, gpus) };
+            let rest = format!("hosts = [{{ count = {count}, gpus = {gpus} }}]\nscheduler = {{ {scheduler} }}");
+            let setup = with_file(&rest, "tasks", "gpu", file, &keys);
+            let outcome = run_under(&setup, &setup.scheduler.policy);
+            let mut jobs = outcome.each(|timeline| (timeline.submit, timeline.finish - timeline.submit));
+            jobs.sort_by(|a, b| a.0.total_cmp(&b.0));
+            assert_eq!(case["jobs"], jobs.len(), "{name}");
+            let column = table[0].iter().position(|&known| known == variant).unwrap();
+            for ((_, response), row) in jobs.iter().zip(&table[1..]) {
+                assert_eq!(*response, number(row[column]), "{name}, {variant}, row {}", row[0]);
+            }
+        }
     }
 }

@@ -1,21 +1,26 @@
 //! A policy that acts at random, and so mixes actions that no built-in one does.
 
-use makespan_broker::{Decision, Job, NodeChoice, Policy, Refused, Scheduler, StandingOrder, Ties};
+use makespan_broker::{Decision, Job, JobId, NodeChoice, Policy, Preemption, Refused, Running, Scheduler, StandingOrder, Ties};
 
 use crate::random_scenarios::Dice;
 
 const CHOICES: [NodeChoice; 3] = [NodeChoice::Fastest, NodeChoice::Slowest, NodeChoice::Random];
 
-struct RandomActions(Dice);
+struct RandomActions {
+    dice: Dice,
+    preemptions_left: u32,
+    /// These are no arrivals, so it has to start them itself.
+    preempted: Vec<JobId>,
+}
 
-/// It starts, queues or splits some jobs itself, and delegates all in changing ways.
+/// It starts, queues, splits or preempts some jobs itself, and delegates all in changing ways.
 pub(crate) fn random_policy(seed: u64) -> Policy {
-    Policy::new("random-actions", "", move |_| Ok(RandomActions(Dice::new(seed))))
+    Policy::new("random-actions", "", move |_| Ok(RandomActions { dice: Dice::new(seed), preemptions_left: 6, preempted: Vec::new() }))
 }
 
 impl RandomActions {
     fn delegate(&mut self, decision: &mut Decision<'_>) {
-        let dice = &mut self.0;
+        let dice = &mut self.dice;
         if dice.one_in(3) {
             return decision.delegate_in_order(dice.pick(&CHOICES));
         }
@@ -24,8 +29,36 @@ impl RandomActions {
         decision.delegate_arrivals(order, |_, _| dice.pick(&[0.0, 0.0, 1.0, -1.0, f64::NAN]));
     }
 
+    fn preempt(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        let may_stop = |running: &Running| {
+            decision.started().all(|new| new.id() != running.id())
+                && !decision.node(running.node()).is_time_shared()
+                && decision.job_of(running.id()).is_some_and(|job| job.pinned_to().is_none())
+        };
+        let victims = Vec::from_iter(decision.running().filter(may_stop));
+        // A choice that does not depend on ids, which differ between twins.
+        let victim = victims.iter().min_by_key(|running| decision.job_of(running.id()).map(|job| job.task()));
+        if let Some(victim) = victim.filter(|_| self.preemptions_left > 0 && self.dice.one_in(3)) {
+            self.preemptions_left -= 1;
+            let how = self.dice.pick(&[Preemption::Suspend, Preemption::Requeue, Preemption::Cancel]);
+            self.preempted.extend(decision.preempt(victim.id(), how)?.map(|job| job.id()));
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
+        for &id in &self.preempted {
+            if let Some(job) = decision.job(id) && let Some(node) = decision.fastest_free(&job) {
+                decision.start(&job, node)?;
+            }
+        }
+        self.preempted.retain(|&id| decision.job(id).is_some());
+        let may_run = |&id: &JobId| decision.job(id).is_some_and(|job| !decision.awaits_repair(&job));
+        if self.preempted.iter().any(may_run) { decision.wake_at(decision.now() + 1.0) } else { Ok(()) }
+    }
+
     fn act(&mut self, decision: &mut Decision<'_>, job: &Job) -> Result<(), Refused> {
-        let dice = &mut self.0;
+        let dice = &mut self.dice;
         let fitting = Vec::from_iter(decision.nodes().filter(|&id| decision.could_fit(job, id)));
         match (dice.below(6), decision.fastest_free(job)) {
             (0, Some(node)) => decision.start(job, node).map(drop),
@@ -41,13 +74,14 @@ impl RandomActions {
 
 impl Scheduler for RandomActions {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
-        if self.0.one_in(2) {
+        self.preempt(decision)?;
+        if self.dice.one_in(2) {
             self.delegate(decision);
         }
         for job in decision.waiting() {
             self.act(decision, &job)?;
         }
         self.delegate(decision);
-        Ok(())
+        self.resume(decision)
     }
 }

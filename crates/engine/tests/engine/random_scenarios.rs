@@ -182,7 +182,7 @@ pub(crate) fn log(dice: &mut Dice, jobs: usize, widest: usize) -> String {
 }
 
 /// Every task on some node that it fits, if there is one, with parents before their children.
-fn plan(setup: &Setup, dice: &mut Dice) -> Vec<PlanStep> {
+pub(crate) fn plan(setup: &Setup, dice: &mut Dice) -> Vec<PlanStep> {
     let nodes =
         makespan_host::Machines::new(&setup.platform, setup.scheduler.placement).nodes().to_vec();
     let first = if setup.platform.vm_count() > 0 { setup.platform.host_count() } else { 0 };

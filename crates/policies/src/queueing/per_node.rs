@@ -1,7 +1,7 @@
 //! Conservative backfilling in order of arrival, with reservations on particular nodes and in
 //! every resource.
 
-use makespan_broker::{Decision, Job, JobId, Refused, instant_end};
+use makespan_broker::{Decision, Job, JobId, NodeId, Refused, instant_end};
 
 use super::holders::Holders;
 use super::timetable::{Query, Slot, Timetable};
@@ -28,6 +28,8 @@ pub(super) struct PerNode {
     timetable: Timetable,
     /// Whether things have not gone as planned.
     is_outdated: bool,
+    /// The nodes that the plan knows to be down.
+    down: Vec<NodeId>,
 }
 
 impl PerNode {
@@ -37,6 +39,7 @@ impl PerNode {
         holders: &mut Holders,
     ) -> Result<Self, Refused> {
         let mut this = Self { timetable: Timetable::new(decision, holders), ..Self::default() };
+        this.note_outages(decision);
         decision.waiting().iter().for_each(|job| this.reserve(decision, job));
         this.start_due(decision, holders)?;
         Ok(this)
@@ -48,7 +51,9 @@ impl PerNode {
         holders: &mut Holders,
     ) -> Result<(), Refused> {
         let now = decision.now();
-        self.is_outdated |= holders.adopt(decision) | decision.hosts_changed();
+        self.is_outdated |= holders.adopt(decision);
+        // Maintenance is in the plan already, and planning anew could break a promise.
+        self.is_outdated |= decision.hosts_changed() && self.note_outages(decision);
         // A task that has outlasted its estimate stands in the way of the plan.
         self.is_outdated |= holders.iter().next().is_some_and(|(end, ..)| instant_end(end) < now);
         if self.is_outdated {
@@ -71,6 +76,12 @@ impl PerNode {
         }
         self.compress(decision);
         self.start_due(decision, holders)
+    }
+
+    /// Says whether any node has gone up or down.
+    fn note_outages(&mut self, decision: &Decision<'_>) -> bool {
+        let down = decision.nodes().filter(|&node| !decision.node(node).is_up()).collect();
+        std::mem::replace(&mut self.down, down) != self.down
     }
 
     /// Makes all reservations afresh, in the order of the old ones.
