@@ -141,7 +141,7 @@ fn work_that_outlasts_every_number_is_stuck() {
             Workload::Listed(TaskList { tasks, ..TaskList::default() }.into());
         for policy in makespan_policies::built_in().iter().filter(|policy| policy.name() != "plan")
         {
-            if !(makespan_broker::policy_info(policy).uses_order && host.contains("time")) {
+            if !host.contains("time") || makespan_engine::scheduler(&setup, policy).is_ok() {
                 let states = run_under(&setup, policy.name()).states();
                 assert_eq!(states, [Done, Stuck, Stuck, Stuck], "{}, {host}", policy.name());
             }

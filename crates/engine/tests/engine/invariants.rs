@@ -240,7 +240,12 @@ fn check(scenario: fn(u64) -> (Setup, String), seeds: Range<u64>) {
                 Ok(outcome) => outcome,
                 Err(error) => {
                     let Error::Refused { why, .. } = &error else { panic!("{what}: {error}") };
-                    let pairings = ["reserves whole cores", "gives each task cores", "queues each task on one host", "is told to put"];
+                    let pairings = [
+                        "reserves whole cores",
+                        "gives each task cores",
+                        "queues each task on one host",
+                        "is told to put",
+                    ];
                     let known = pairings.iter().any(|start| why.to_string().starts_with(start));
                     assert!(known && !makespan_broker::is_breach(why), "{what}: {error}");
                     refused += 1;

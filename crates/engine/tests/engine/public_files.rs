@@ -193,10 +193,13 @@ fn jobs_of_gpu_traces_end_when_they_do_in_tiresias_and_helios() {
         let (gpus, file) = (case["gpus"].as_u64().unwrap(), case["file"].as_str().unwrap());
         for (variant, scheduler) in GPU_VARIANTS {
             let (count, gpus) = if variant.ends_with("hosts") { (gpus / 8, 8) } else { (1, gpus) };
-            let rest = format!("hosts = [{{ count = {count}, gpus = {gpus} }}]\nscheduler = {{ {scheduler} }}");
+            let rest = format!(
+                "hosts = [{{ count = {count}, gpus = {gpus} }}]\nscheduler = {{ {scheduler} }}"
+            );
             let setup = with_file(&rest, "tasks", "gpu", file, &keys);
             let outcome = run_under(&setup, &setup.scheduler.policy);
-            let mut jobs = outcome.each(|timeline| (timeline.submit, timeline.finish - timeline.submit));
+            let mut jobs =
+                outcome.each(|timeline| (timeline.submit, timeline.finish - timeline.submit));
             jobs.sort_by(|a, b| a.0.total_cmp(&b.0));
             assert_eq!(case["jobs"], jobs.len(), "{name}");
             let column = table[0].iter().position(|&known| known == variant).unwrap();

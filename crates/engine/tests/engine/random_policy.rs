@@ -1,6 +1,9 @@
 //! A policy that acts at random, and so mixes actions that no built-in one does.
 
-use makespan_broker::{Decision, Job, JobId, NodeChoice, Policy, Preemption, Refused, Running, Scheduler, StandingOrder, Ties};
+use makespan_broker::{
+    Decision, Job, JobId, NodeChoice, Policy, Preemption, Refused, Running, Scheduler,
+    StandingOrder, Ties,
+};
 
 use crate::random_scenarios::Dice;
 
@@ -15,7 +18,9 @@ struct RandomActions {
 
 /// It starts, queues, splits or preempts some jobs itself, and delegates all in changing ways.
 pub(crate) fn random_policy(seed: u64) -> Policy {
-    Policy::new("random-actions", "", move |_| Ok(RandomActions { dice: Dice::new(seed), preemptions_left: 6, preempted: Vec::new() }))
+    Policy::new("random-actions", "", move |_| {
+        Ok(RandomActions { dice: Dice::new(seed), preemptions_left: 6, preempted: Vec::new() })
+    })
 }
 
 impl RandomActions {
@@ -37,10 +42,13 @@ impl RandomActions {
         };
         let victims = Vec::from_iter(decision.running().filter(may_stop));
         // A choice that does not depend on ids, which differ between twins.
-        let victim = victims.iter().min_by_key(|running| decision.job_of(running.id()).map(|job| job.task()));
+        let victim = victims
+            .iter()
+            .min_by_key(|running| decision.job_of(running.id()).map(|job| job.task()));
         if let Some(victim) = victim.filter(|_| self.preemptions_left > 0 && self.dice.one_in(3)) {
             self.preemptions_left -= 1;
-            let how = self.dice.pick(&[Preemption::Suspend, Preemption::Requeue, Preemption::Cancel]);
+            let how =
+                self.dice.pick(&[Preemption::Suspend, Preemption::Requeue, Preemption::Cancel]);
             self.preempted.extend(decision.preempt(victim.id(), how)?.map(|job| job.id()));
         }
         Ok(())
@@ -48,13 +56,20 @@ impl RandomActions {
 
     fn resume(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         for &id in &self.preempted {
-            if let Some(job) = decision.job(id) && let Some(node) = decision.fastest_free(&job) {
+            if let Some(job) = decision.job(id)
+                && let Some(node) = decision.fastest_free(&job)
+            {
                 decision.start(&job, node)?;
             }
         }
         self.preempted.retain(|&id| decision.job(id).is_some());
-        let may_run = |&id: &JobId| decision.job(id).is_some_and(|job| !decision.awaits_repair(&job));
-        if self.preempted.iter().any(may_run) { decision.wake_at(decision.now() + 1.0) } else { Ok(()) }
+        let may_run =
+            |&id: &JobId| decision.job(id).is_some_and(|job| !decision.awaits_repair(&job));
+        if self.preempted.iter().any(may_run) {
+            decision.wake_at(decision.now() + 1.0)
+        } else {
+            Ok(())
+        }
     }
 
     fn act(&mut self, decision: &mut Decision<'_>, job: &Job) -> Result<(), Refused> {

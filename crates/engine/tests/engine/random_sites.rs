@@ -43,8 +43,16 @@ pub(crate) fn site(seed: u64) -> (Setup, String) {
     let wide = dice.one_in(2);
     let tasks = join((0..40).map(|_| {
         let (size, amount) = (dice.pick(&["work", "duration"]), dice.amount(8));
-        let estimate = if dice.one_in(2) { format!(", estimate = {}", dice.amount(12)) } else { String::new() };
-        format!("{{ {size} = {amount}, submit = {}, {}{estimate} }}\n", dice.below(12), request(dice, wide))
+        let estimate = if dice.one_in(2) {
+            format!(", estimate = {}", dice.amount(12))
+        } else {
+            String::new()
+        };
+        format!(
+            "{{ {size} = {amount}, submit = {}, {}{estimate} }}\n",
+            dice.below(12),
+            request(dice, wide)
+        )
     }));
     let outage = format!("{{ host = 'g-0', at = {}, duration = 3 }}", dice.amount(15));
     let rest = format!(

@@ -36,7 +36,10 @@ fn check_place(setup: &Setup, Record { timeline, task, parts, .. }: &Record, wha
         for partition in &constraints.partitions {
             assert!(hosts().all(|host| (host < 3) == (partition == "cpu")), "{what}");
         }
-        assert!(constraints.features.is_empty() || hosts().all(|host| host == 3 || host == 4), "{what}");
+        assert!(
+            constraints.features.is_empty() || hosts().all(|host| host == 3 || host == 4),
+            "{what}"
+        );
         if let Split::Even(nodes) = constraints.split {
             assert_eq!(parts.len(), nodes as usize, "{what}");
         }
@@ -74,7 +77,10 @@ fn every_policy_gives_tasks_what_they_ask_for_and_overbooks_nothing() {
             }
         }
     }
-    assert!(gpus > 50_000 && wide > 2_000, "only {gpus} GPUs were held, and {wide} tasks were wide");
+    assert!(
+        gpus > 50_000 && wide > 2_000,
+        "only {gpus} GPUs were held, and {wide} tasks were wide"
+    );
 }
 
 /// With true estimates no reservation moves, so a task's start cannot depend on later ones.
@@ -89,7 +95,8 @@ fn under_conservative_no_task_is_delayed_by_a_later_one() {
         }));
         let rest = format!("{HOSTS}\n{}", maintenance(dice));
         let starts = |count: usize| {
-            run_under(&setup(&with_tasks(&rest, &tasks[..count].join(","))), "conservative").assigns()
+            run_under(&setup(&with_tasks(&rest, &tasks[..count].join(","))), "conservative")
+                .assigns()
         };
         let all = starts(tasks.len());
         for count in [12, 20, 28] {
@@ -125,7 +132,9 @@ fn backfilling_fills_the_time_before_maintenance() {
 fn placement_packs_or_spreads_tasks() {
     let hosts = join([4, 3, 5].map(|gpus| format!("{{ gpus = {gpus}, cores = 64 }}")));
     let tasks = join([3, 2, 1].map(|gpus| format!("{{ gpus = {gpus}, duration = 9 }}")));
-    for (rule, expected) in [("first-fit", [0, 1, 0]), ("best-fit", [1, 0, 0]), ("worst-fit", [2, 0, 1])] {
+    for (rule, expected) in
+        [("first-fit", [0, 1, 0]), ("best-fit", [1, 0, 0]), ("worst-fit", [2, 0, 1])]
+    {
         let rest = format!("hosts = [{hosts}]\nscheduler.placement = '{rule}'");
         assert_eq!(run(&with_tasks(&rest, &tasks)).nodes(), expected, "{rule}");
     }

@@ -90,7 +90,7 @@ fn the_descendants_of_a_task_that_is_not_done_fail_and_block_nobody() {
     let rest = "hosts = [{ name = 'a', speed = 1 }]
         failures = { retries = 0, outages = [{ host = 'a', at = 1, duration = 1 }] }";
     let tasks =
-        "{ work = 9 }, { work = 1, after = ['0'] }, { work = 1, after = ['1'], submit = 5 },
+        "{ work = 1.25 }, { work = 1, after = ['0'] }, { work = 1, after = ['1'], submit = 5 },
         { work = 1, cores = 2 }, { work = 1, after = ['3'] }, { work = 1, submit = 0.5 }";
     let setup = setup(&with_tasks(rest, tasks));
     for name in all_but_plan() {

@@ -73,7 +73,12 @@ impl Scheduler for Preemptive {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         decision.completions().for_each(|attempt| _ = self.remove(attempt.id()));
         let adopted = Vec::from_iter(decision.started().map(|attempt| attempt.id()));
-        for job in decision.arrivals() {
+        let lost = Vec::from_iter(decision.returned().filter(|_| self.keeps_lists()));
+        for job in lost.iter().rev() {
+            let key = self.lists.first(0);
+            self.wait(key, job, Attained::default());
+        }
+        for job in decision.arrivals().skip(lost.len()) {
             let key = self.first_key(decision, &job);
             self.wait(key, &job, Attained::default());
         }

@@ -55,6 +55,12 @@ impl Lists {
         (OrderedFloat((2 * level) as f64), self.back)
     }
 
+    /// Ahead of the tasks of that level that wait.
+    pub(super) fn first(&mut self, level: usize) -> Key {
+        self.front -= 1;
+        (OrderedFloat((2 * level + 1) as f64), self.front)
+    }
+
     /// At the tail of that level.
     pub(super) fn last(&mut self, level: usize) -> Key {
         self.back += 1;
@@ -70,7 +76,7 @@ impl Lists {
         (key.0 + 1.0, self.front)
     }
 
-    pub(super) fn is_chosen(key: Key) -> bool {
+    fn is_chosen(key: Key) -> bool {
         key.0.0 % 2.0 == 0.0
     }
 }
