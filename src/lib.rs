@@ -73,6 +73,7 @@ mod run;
 mod scenario;
 mod simulation;
 mod simulator;
+mod site;
 mod sweep;
 mod torus;
 
@@ -85,6 +86,7 @@ pub use makespan_broker::{
 };
 pub use makespan_fit::ModelKind;
 pub use makespan_model::State;
+pub use makespan_scenario::Unmodelled;
 pub use makespan_study::{
     BlockTime, BoundKind, Bounds, Caveat, CaveatKind, Contrast, Estimate, Fitted, Latency,
     MessageKind, Progress, Timeline, Verdict,
@@ -109,5 +111,6 @@ pub use run::{Run, RunningTotals, Totals};
 pub use scenario::Scenario;
 pub use simulation::Simulation;
 pub use simulator::Simulator;
+pub use site::{SlurmFiles, SlurmSite};
 pub use sweep::{Point, Sweep, SweepOptions};
 pub use torus::{Torus, TorusOptions};

@@ -25,6 +25,7 @@ mod quantities;
 mod scalars;
 mod scenario;
 mod settings;
+mod slurm;
 mod table;
 mod torus;
 mod tree;
@@ -39,6 +40,7 @@ pub use makespan_model::PolicyInfo;
 pub use makespan_workload::Rules;
 pub use scenario::{Scenario, Subject};
 pub use settings::{Setting, settings};
+pub use slurm::{Site, SiteFiles, Unmodelled};
 pub use torus::TorusStudy;
 
 use makespan_model::ParameterKind;

@@ -83,3 +83,46 @@ fn numbers(range: &str) -> Option<Numbers> {
         Numbers { first: first.parse().ok()?, last: last.parse().ok()?, width: first.len() };
     (is_digits && numbers.first <= numbers.last).then_some(numbers)
 }
+
+/// A host list that stands for these names, in their order.
+pub fn compress_hosts<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    // Each pattern is the text before its numbers, the numbers, and the text after them.
+    let mut patterns: Vec<(&str, Vec<Numbers>, &str)> = Vec::new();
+    for name in names {
+        let numbered = name.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let before = numbered.trim_end_matches(|c: char| c.is_ascii_digit());
+        let (digits, after) = (&numbered[before.len()..], &name[numbered.len()..]);
+        let Some(next) = numbers(digits) else {
+            patterns.push((name, Vec::new(), ""));
+            continue;
+        };
+        let is_same = |(start, ranges, end): &&mut (&str, Vec<Numbers>, &str)| {
+            (*start, *end) == (before, after) && !ranges.is_empty()
+        };
+        let Some((_, ranges, _)) = patterns.last_mut().filter(is_same) else {
+            patterns.push((before, vec![next], after));
+            continue;
+        };
+        let leads_to_it = |range: &&mut Numbers| {
+            range.last.checked_add(1) == Some(next.first)
+                && format!("{:01$}", next.first, range.width) == digits
+        };
+        match ranges.last_mut().filter(leads_to_it) {
+            Some(range) => range.last = next.first,
+            None => ranges.push(next),
+        }
+    }
+    let range = |&Numbers { first, last, width }: &Numbers| match last - first {
+        0 => format!("{first:0width$}"),
+        _ => format!("{first:0width$}-{last:0width$}"),
+    };
+    let pattern = |(before, ranges, after): &(&str, Vec<Numbers>, &str)| {
+        let inside = Vec::from_iter(ranges.iter().map(range)).join(",");
+        if inside.contains([',', '-']) {
+            format!("{before}[{inside}]{after}")
+        } else {
+            format!("{before}{inside}{after}")
+        }
+    };
+    Vec::from_iter(patterns.iter().map(pattern)).join(",")
+}

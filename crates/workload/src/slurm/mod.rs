@@ -1,5 +1,5 @@
-//! The files that describe a Slurm site.
+//! The notation that the files of a Slurm site share.
 
 mod hostlist;
 
-pub use hostlist::{MOST_NAMES, expand_hosts};
+pub use hostlist::{MOST_NAMES, compress_hosts, expand_hosts};
