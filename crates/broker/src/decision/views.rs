@@ -16,6 +16,12 @@ impl NodeView {
         self.0.processor().speed()
     }
 
+    /// The index of the host that it is or is on, as partitions and reservations count hosts.
+    #[inline]
+    pub fn host(&self) -> usize {
+        self.0.host().index()
+    }
+
     /// The most that a task could take if nothing else ran there.
     #[inline]
     pub fn capacity(&self) -> Resources {
