@@ -1,6 +1,6 @@
 //! Internal to `makespan`: the built-in policies.
 //!
-//! They use only what the library exports to users. There are four families:
+//! They use only what the library exports to users. There are four families, and `slurm`:
 //!
 //! - `queueing` policies keep one queue, and are composed of an order, a way to backfill and a
 //!   choice of node.
@@ -15,6 +15,7 @@ mod preemptive;
 mod profile;
 mod queueing;
 mod round_robin;
+mod slurm;
 mod workflow;
 
 use makespan_broker::{NodeChoice, Parameter, Params, Policy, Refused, Ties, Trait};
@@ -60,6 +61,7 @@ pub fn built_in() -> Vec<Policy> {
         queue("fair-share", "the user who has had the fewest core-seconds goes first", FairShare).param(half_life()),
         backfilling("easy", "backfills tasks that do not delay the first in the queue", Backfilling::Easy),
         backfilling("conservative", "backfills tasks that delay nobody in the queue", Backfilling::Conservative),
+        slurm::policy(),
         Policy::new("srtf", "preempts for the least remaining time", |params| Preemptive::new(Rank::Time, params)),
         Policy::new("srsf", "preempts for the least remaining time × GPUs", |params| Preemptive::new(Rank::Service, params)),
         least_attained_service(),
