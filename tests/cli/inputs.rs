@@ -1,5 +1,7 @@
 //! Data files as people have them.
 
+mod clusters;
+mod gpus;
 mod logs;
 mod tables;
 mod workflows;
@@ -95,7 +97,7 @@ fn a_trace_of_release_1_keeps_the_tasks_and_users_that_it_had() {
     desk.ok("replay old.jsonl --at 50");
     desk.ok("diff old.jsonl old.jsonl");
 
-    desk.refuses("replay old.jsonl --set seed=2", &["`num_gpu`", "ignore"]);
+    desk.refuses("replay old.jsonl --set seed=2", &["jobs.txt, line 2", "encoding"]);
     let kept = "replay old.jsonl --set users.*.count=0 --set users.ends.count=1";
     assert_says(&desk.ok(kept).err, &["read other tasks"]);
     assert_eq!(desk.json(kept)["tasks"], 4);

@@ -1,6 +1,7 @@
 //! Logs of batch systems.
 
 use super::{RUN, desk, outcome, run_with, user_names};
+use crate::support::repository;
 
 const FOUR_CORES: &str = "hosts = [{ cores = 4 }]";
 const EIGHT_CORES: &str = "hosts = [{ name = 'n', cores = 8, speed = '1 Gflop/s' }]";
@@ -65,6 +66,15 @@ fn a_refusal_names_the_real_cause() {
     desk(FOUR_CORES, "swf", b"\xfd7zXZ\0\0\x04\xe6").refuses(RUN, &["compressed with xz"]);
     let parallel = BATSIM.replace("DelayProfile", "parallel");
     desk(FOUR_CORES, "batsim", parallel).refuses(RUN, &["job `12`", "the type `parallel`"]);
+}
+
+/// `tests/slurm/run` gives that command to Slurm.
+#[test]
+fn a_refusal_shows_the_documented_command() {
+    let page = std::fs::read_to_string(repository().join("docs/inputs.md")).unwrap();
+    let command = &page[page.find("\nsacct --").unwrap() + 1..page.find(" > jobs.txt").unwrap()];
+    let command = command.replace("\\\n", "").split_whitespace().collect::<Vec<_>>().join(" ");
+    desk(FOUR_CORES, "sacct", "1|ann\n").refuses(RUN, &[&command, "--duplicates", "--starttime"]);
 }
 
 #[test]

@@ -98,14 +98,14 @@ fn a_speed_without_effect_on_given_run_times_is_a_caveat() {
 fn unix_milliseconds_need_their_unit() {
     let table = "duration,submit\n10,1700000000000\n10,1700000005000\n";
     let desk = desk("hosts = [{}]", "tasks", table);
-    desk.refuses(RUN, &["line 2", "`submit [ms]`"]);
+    desk.refuses(RUN, &["line 2", "submit = \"submit [ms]\""]);
     assert_eq!(outcome(&desk, &run_with("columns.submit=submit[ms]")), (2, 20.0, 2.5));
 }
 
 #[test]
 fn gpus_are_left_out_only_on_request() {
     let desk = desk("hosts = [{}]", "tasks", "id,work [Gflop],num_gpu\nj0,3600,8\n");
-    desk.refuses(RUN, &["asks for GPUs", "ignore = [\"num_gpu\"]"]);
+    desk.refuses(RUN, &["ask for GPUs", "ignore = [\"gpus\"]"]);
     assert_says(&desk.ok(&run_with("ignore=['gpus']")).out, &["column `num_gpu`"]);
 }
 

@@ -29,9 +29,10 @@ fn with_file(platform: &str, kind: &str, folder: &str, file: &str, keys: &str) -
 
 /// A log on one host of many cores, and on many hosts of one.
 fn pools(kind: &str, file: &str, cores: &Value, overrun: &str) -> [Setup; 2] {
+    let ignore = if kind == "sacct" { ", ignore = ['features', 'holds']" } else { "" };
     ["cores", "count"].map(|key| {
         let hosts = format!("hosts = [{{ {key} = {cores} }}]");
-        with_file(&hosts, kind, kind, file, &format!(", overrun = '{overrun}'"))
+        with_file(&hosts, kind, kind, file, &format!(", overrun = '{overrun}'{ignore}"))
     })
 }
 

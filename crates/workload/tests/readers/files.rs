@@ -6,7 +6,7 @@ use makespan_workload::{Limits, Log, ReadOptions, read_etc, read_tasks, read_wor
 
 use crate::support::{Read, assert_refused, directory, graph, gzip, nodes, with_file};
 use crate::tasks::{TASKS, tasks};
-use crate::{etc, sacct, swf, workflows};
+use crate::{etc, swf, workflows};
 
 fn limited(bytes: impl AsRef<[u8]>, limits: Limits) -> Read<usize> {
     let file = with_file(bytes, |path, _| read_tasks(path, &directory(), &limits.into()));
@@ -100,10 +100,11 @@ fn long_lines_are_refused_except_in_workflows() {
 #[test]
 fn every_reader_keeps_to_the_limit_on_tasks() {
     type Reader = fn(&Path, &ReadOptions) -> Read<()>;
+    let dump = "JobID|Submit|ElapsedRaw|NCPUS\n1|0|5|1\n1.0|0|5|1\n2|0|5|1\n3|0|5|1\n";
     let readers: [(&str, Reader); 5] = [
         (TASKS, |p, l| read_tasks(p, &directory(), l).map(drop)),
         (swf::LOG, |p, l| Log::read_swf(p, l).map(drop)),
-        (sacct::DUMP, |p, l| Log::read_sacct(p, l).map(drop)),
+        (dump, |p, l| Log::read_sacct(p, l).map(drop)),
         (workflows::DAX, |p, l| read_workflow(p, 1.0, l).map(drop)),
         (etc::MATRIX, |p, l| read_etc(p, &nodes(2), l).map(drop)),
     ];

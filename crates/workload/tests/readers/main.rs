@@ -6,6 +6,7 @@ mod files;
 mod mutations;
 mod reference;
 mod replay;
+mod requests;
 mod sacct;
 mod support;
 mod swf;

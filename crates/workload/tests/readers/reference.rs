@@ -4,8 +4,8 @@
 
 use std::path::PathBuf;
 
-use makespan_model::TaskList;
-use makespan_workload::{Log, ReadOptions, ReplayOptions, read_etc, read_workflow};
+use makespan_model::{Overrun, TaskList};
+use makespan_workload::{Log, ReadOptions, ReplayOptions, Request, read_etc, read_workflow};
 use serde_json::Value;
 
 use crate::support::{graph, nodes};
@@ -48,18 +48,21 @@ fn swf_logs_give_the_known_jobs() {
 #[test]
 #[ignore = "needs the reference files"]
 fn sacct_dumps_give_the_known_jobs() {
-    let reasons = ["job_step", "never_started", "not_finished", "zero_elapsed"];
-    for (file, dropped, jobs, cpu_seconds, mean_wait) in [
-        ("allocations.txt", [0, 0, 0, 58], 2023, 147_189_756.0, 7387.01),
-        ("steps.txt", [395, 0, 0, 109], 374, 95_925.0, 155.53),
-        ("array-pending.txt", [8, 2, 0, 0], 8, 2408.0, 83.0),
-        ("wide-unknown.txt", [3, 0, 1, 0], 1, 25_610.0, 1.0),
+    let reasons = ["job_step", "never_started", "zero_elapsed"];
+    let ignore = vec![Request::Features, Request::Holds];
+    let options = ReplayOptions { ignore, overrun: Overrun::Continue, ..ReplayOptions::default() };
+    for (file, dropped, running, jobs, cpu_seconds, mean_wait) in [
+        ("allocations.txt", [0, 0, 58], 0, 2023, 147_189_756.0, 7387.01),
+        ("steps.txt", [395, 0, 109], 0, 374, 95_925.0, 155.53),
+        ("array-pending.txt", [8, 2, 0], 0, 8, 2408.0, 83.0),
+        ("wide-unknown.txt", [3, 0, 0], 1, 1, 25_610.0, 1.0),
     ] {
         let log = Log::read_sacct(&reference("sacct", file), &ReadOptions::default()).unwrap();
-        let list = log.tasks(&ReplayOptions::default()).unwrap();
+        let list = log.tasks(&options).unwrap();
         assert_eq!(reasons.map(|reason| skipped(&list, reason)), dropped);
-        assert_eq!(list.tasks.len(), jobs);
-        let used = list.tasks.iter().map(|job| job.work * f64::from(job.request.cores()));
+        assert_eq!(list.tasks.len(), running + jobs);
+        let finished = list.tasks.iter().zip(&list.records).filter(|(_, job)| job.is_measured);
+        let used = finished.map(|(job, _)| job.work * f64::from(job.request.cores()));
         assert_eq!(used.sum::<f64>(), cpu_seconds);
         assert!((list.notes.recorded_mean_wait.unwrap() - mean_wait).abs() < 0.005);
     }

@@ -1,6 +1,7 @@
 //! Slurm's accounting dumps.
 
-use makespan_workload::{Log, ReplayOptions};
+use makespan_model::NO_LIMIT;
+use makespan_workload::{Log, ReplayOptions, Request};
 
 use crate::support::{Read, assert_refused, each, ids, ignored, with_file};
 
@@ -18,8 +19,10 @@ UNLIMITED|1|mem=4G,gres/gpu=0
 12|last|ann|2024-02-29T00:00:00|2024-02-29T00:00:00|2024-02-29T00:00:05|00:00:05|Partition_Limit|2|
 ";
 
+/// On a pool of cores.
 pub(crate) fn sacct(bytes: impl AsRef<[u8]>) -> Read {
-    with_file(bytes, Log::read_sacct)?.tasks(&ReplayOptions::default())
+    let options = ReplayOptions { ignore: vec![Request::Gpus], ..ReplayOptions::default() };
+    with_file(bytes, Log::read_sacct)?.tasks(&options)
 }
 
 /// As plain `sacct` prints it, padded by bytes.
@@ -43,7 +46,7 @@ fn adjacent_lists_between_commas_are_told_apart() {
                 1,cpu=3,mem=2G,node=2,cpu=4,mem=2G,node=2,n[1,3-4],0,5\n";
     let list = sacct(text).unwrap();
     assert_eq!(each(&list, |job| (job.request.cores(), job.work)), [(4, 5.0)]);
-    assert_eq!(ignored(&list), [("memory", 1), ("several nodes", 1)]);
+    assert_eq!(ignored(&list), [("memory", 1), ("node counts", 1)]);
 }
 
 #[test]
@@ -56,15 +59,19 @@ fn free_text_at_the_end_of_a_row_may_have_line_breaks() {
 }
 
 #[test]
-fn finished_jobs_become_tasks() {
+fn jobs_that_ran_become_tasks() {
     let list = sacct(DUMP).unwrap();
-    assert_eq!(ids(&list), ["7", "8_1", "12"]);
-    assert_eq!(each(&list, |job| job.submit), [0.0, 86_460.0, 60.0]);
-    assert_eq!(each(&list, |job| job.work), [90_001.0, 60.0, 5.0]);
-    assert_eq!(each(&list, |job| job.estimate), [172_800.0, 60.0, 5.0]);
-    assert_eq!(each(&list, |job| (job.request.cores(), job.member)), [(8, 0), (1, 1), (2, 0)]);
-    assert_eq!(list.members, ["ann", "bo"]);
-    let skipped = [("job_step", 1), ("never_started", 2), ("not_finished", 1), ("zero_elapsed", 1)];
+    assert_eq!(ids(&list), ["7", "8_1", "10", "12"]);
+    assert_eq!(each(&list, |job| job.submit), [0.0, 86_460.0, 86_460.0, 60.0]);
+    assert_eq!(each(&list, |job| job.work), [90_001.0, 60.0, 300.0, 5.0]);
+    assert_eq!(each(&list, |job| job.estimate), [172_800.0, NO_LIMIT, 600.0, NO_LIMIT]);
+    assert_eq!(
+        each(&list, |job| (job.request.cores(), job.member)),
+        [(8, 0), (1, 1), (1, 2), (2, 0)]
+    );
+    assert!(list.records.iter().map(|job| job.is_measured).eq([true, true, false, true]));
+    assert_eq!(list.members, ["ann", "bo", "cy"]);
+    let skipped = [("job_step", 1), ("never_started", 2), ("zero_elapsed", 1)];
     assert_eq!(list.notes.skipped, skipped);
     assert_eq!(ignored(&list), [("GPUs", 1), ("memory", 1)]);
     // From `date -u -d 2024-02-28T23:59:00 +%s`.
@@ -80,7 +87,6 @@ fn other_ways_of_dumping_give_the_same_tasks() {
         DUMP.replace('|', "\t"),
         DUMP.replace('|', "|#"),
         DUMP.replace("|fit|", "|a | b|c|"),
-        DUMP.replace("|Elapsed|", "|CPUTime|"),
         DUMP.replace("NCPUS", "alloc_cpus").replace("JobID", "Job ID"),
         DUMP.replace("2024-02-28T23:59:00", "1709164740"),
         DUMP.replace("2024-02-28T23:59:00", "2024-02-28 23:59:00"),
@@ -101,6 +107,12 @@ fn other_ways_of_dumping_give_the_same_tasks() {
 }
 
 #[test]
+fn without_elapsed_a_running_job_has_run_until_the_last_end() {
+    let list = sacct(DUMP.replace("|Elapsed|", "|CPUTime|")).unwrap();
+    assert_eq!(each(&list, |job| job.work), [90_001.0, 60.0, 3601.0, 5.0]);
+}
+
+#[test]
 fn raw_columns_count_seconds_and_minutes() {
     let list = sacct("Submit|ElapsedRaw|TimelimitRaw|NCPUS\n5|90|2|1\n5|90||1\n").unwrap();
     assert_eq!(each(&list, |job| (job.work, job.estimate)), [(90.0, 120.0)]);
@@ -111,7 +123,7 @@ fn raw_columns_count_seconds_and_minutes() {
 fn joined_dumps_hold_each_job_once() {
     let list = sacct(DUMP.repeat(2)).unwrap();
     assert_eq!(list.tasks, sacct(DUMP).unwrap().tasks);
-    assert!(list.notes.skipped.ends_with(&[("repeated_header", 1), ("duplicate", 3)]));
+    assert!(list.notes.skipped.ends_with(&[("repeated_header", 1), ("duplicate", 4)]));
 }
 
 #[test]
