@@ -74,9 +74,14 @@ fn shares_are_rounded_up_only_on_request() {
 #[test]
 fn starts_and_ends_need_the_clock_of_the_submits() {
     let table = "made,began,ended\n0,1,3\n5000,6,8\n";
-    let all = "start = 'began', end = 'ended', submit = 'made";
-    with_columns(&format!("{all}'"), table).refuses(RUN, &["line 3", "before the task's submit"]);
-    assert_eq!(outcome(&with_columns(&format!("{all} [ms]'"), table), RUN), (2, 7.0, 0.0));
+    let desk = |submit: &str, others: &str| {
+        let columns =
+            format!("submit = 'made{submit}', start = 'began{others}', end = 'ended{others}'");
+        with_columns(&columns, table)
+    };
+    desk("", "").refuses(RUN, &["line 3", "before the task's submit"]);
+    desk("[ms]", "").refuses(RUN, &["line 2", "start = \"began [s]\""]);
+    assert_eq!(outcome(&desk("[ms]", "[s]"), RUN), (2, 7.0, 0.0));
     with_columns("start = 'began', end = 'ended'", table).refuses(RUN, &["no `submit`"]);
 }
 

@@ -127,6 +127,10 @@ impl<'a> TaskReader<'a> {
     fn time_from(&self, row: &Table, column: usize, earliest: f64) -> Result<f64> {
         let is_date = self.are_dated == Some(true);
         let time = if is_date { date(row, column)? } else { row.number(column)? };
+        if !is_date && row.is_bare(column) && !row.is_bare(SUBMIT) {
+            let fix = format!("{}, or the unit that is meant", row.line_with_unit(column, "s"));
+            return Err(row.cell_error(column, "has no unit, although the submit has one", &fix));
+        }
         if time < earliest {
             let fix = "check that `submit`, `start` and `end` have their units, and one clock";
             return Err(row.cell_error(column, "is before the task's submit or start", fix));
