@@ -51,7 +51,7 @@ pub fn parse_date(text: &str) -> Option<f64> {
 }
 
 /// A Unix time as a dump has it.
-pub(crate) fn format_date(seconds: f64) -> String {
+pub fn format_date(seconds: f64) -> String {
     let time = Timestamp::from_second(seconds as i64);
     time.map_or_else(|_| seconds.to_string(), |time| Offset::UTC.to_datetime(time).to_string())
 }

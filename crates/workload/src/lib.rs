@@ -25,7 +25,7 @@ mod tasks;
 mod text;
 mod workflow;
 
-pub use clock::parse_date;
+pub use clock::{format_date, parse_date};
 pub use constrained::{ListConstraints, in_partitions};
 pub use cycle::{Cycle, check_acyclic};
 pub use error::ReadError;
