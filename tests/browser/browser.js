@@ -25,7 +25,17 @@ after(async () => {
 
 /** Runs a command on a scenario given as text, and returns the path of its report. */
 export function report(command, scenario, ...options) {
-  const folder = mkdtempSync(join(scratch, `${command}-`));
+  return reportIn(mkdtempSync(join(scratch, `${command}-`)), command, scenario, options);
+}
+
+/** The same for a run of a scenario that reads `jobs.txt`. */
+export function reportOfLog(scenario, log) {
+  const folder = mkdtempSync(join(scratch, "log-"));
+  writeFileSync(join(folder, "jobs.txt"), log);
+  return reportIn(folder, "run", scenario, []);
+}
+
+function reportIn(folder, command, scenario, options) {
   const [file, out] = [join(folder, "scenario.toml"), join(folder, "out")];
   writeFileSync(file, scenario);
   execFileSync(binary, [command, file, "--out", out, ...options], { stdio: ["ignore", "ignore", "pipe"] });

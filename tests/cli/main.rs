@@ -16,6 +16,7 @@ mod measure;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod networks;
+mod partitions;
 mod program;
 mod replay;
 mod run;

@@ -123,7 +123,7 @@ fn a_log_gives_its_recorded_wait_and_a_batsim_file() {
     };
     desk.write("log.swf", job(1, 30, 10, 3) + &job(2, 50, 20, 2));
     let printed = desk.ok("run --out out").out;
-    assert_says(&printed, &["mean wait 5 s", "mean wait recorded in user 40 s"]);
+    assert_says(&printed, &["mean wait 5 s", "2 recorded waits", "5 s against 40 s"]);
     let mut jobs = csv::Reader::from_path(desk.path("out/jobs.csv")).unwrap();
     let jobs: Vec<std::collections::HashMap<String, String>> =
         jobs.deserialize().map(Result::unwrap).collect();

@@ -84,7 +84,8 @@ impl<O: Observer> Observer for Option<O> {
 pub struct Attempt<'a> {
     /// Its course.
     pub timeline: &'a Timeline,
-    /// What the task asked for.
+    /// What the task asked for. Once it has been preempted, its work and estimate are what is left
+    /// of them in a run, and still the whole in a replay.
     pub task: &'a Task,
     /// Where it held cores; nowhere if it never ran.
     pub parts: &'a [Part],

@@ -1,5 +1,7 @@
 //! Numbers and lists, as sentences need them.
 
+pub use makespan_workload::format_date as date;
+
 /// With commas between thousands.
 pub fn count(count: u64) -> String {
     match count {

@@ -186,15 +186,16 @@ impl Ledger {
         let Some(partitions) = &mut self.partitions else {
             return self.summary.count_dropped(first, count);
         };
+        let stays_queued = first.state == State::Stuck && first.assign.is_nan();
         if !partitions.has_records(first.task.source) {
-            partitions.tallies[0].tasks += count;
+            let nameless = &mut partitions.tallies[0];
+            nameless.tasks += count;
+            nameless.stuck_since.extend(stays_queued.then_some((since, count)));
             return self.summary.count_dropped(first, count);
         }
         for task in (0..count).map(task) {
             let (partition, is_measured, recorded) = partitions.find(task);
-            if first.state == State::Stuck && first.assign.is_nan() {
-                partition.stuck_since.push(since);
-            }
+            partition.stuck_since.extend(stays_queued.then_some((since, 1)));
             if is_measured {
                 partition.add(None, recorded);
                 self.summary.count_dropped(&Timeline { task, ..*first }, 1);
@@ -240,9 +241,9 @@ impl Ledger {
         summary.partitions = self.partitions.map(|all| all.tallies).unwrap_or_default();
         let (first, last) = summary.span.unwrap_or_default();
         for partition in &mut summary.partitions {
-            let stuck =
-                partition.stuck_since.iter().map(|since| (last - since.max(first)).max(0.0));
-            partition.queued += stuck.sum::<f64>();
+            for &(since, tasks) in &partition.stuck_since {
+                partition.queued += tasks as f64 * (last - since.max(first)).max(0.0);
+            }
         }
         summary
     }

@@ -42,8 +42,8 @@ pub struct PartitionTally {
     pub left_out: u64,
     /// The seconds of the span that its tasks spent waiting, measured or not.
     pub queued: f64,
-    /// Since when each of its stuck tasks waits.
-    pub(super) stuck_since: Vec<f64>,
+    /// Since when its stuck tasks wait, each time with how many do.
+    pub(super) stuck_since: Vec<(f64, u64)>,
 }
 
 impl PartitionTally {

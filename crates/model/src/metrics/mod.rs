@@ -102,7 +102,7 @@ impl HostKey {
 pub const METRICS: &[Metric] = &[
     Metric::MAKESPAN,
     Metric::new("mean_wait", "mean wait", "s").wait()
-        .defined("the mean of `assign` − `submit`", |totals| totals.tally.mean_wait()),
+        .defined("the mean of the waits", |totals| totals.tally.mean_wait()),
     Metric::P95_WAIT,
     Metric::new("max_wait", "longest wait", "s").wait()
         .defined("the longest wait", |totals| totals.tally.max_wait()),

@@ -100,7 +100,7 @@ impl Tally {
         self.span.map(|(first, last)| last - first)
     }
 
-    /// The mean of assign − submit.
+    /// The mean of the waits.
     pub fn mean_wait(&self) -> Option<f64> {
         self.mean(self.wait)
     }

@@ -29,6 +29,7 @@ pub struct Axis {
     unit: Unit,
     spacing: Spacing,
     covered: Vec<f64>,
+    is_whole: bool,
 }
 
 impl Axis {
@@ -44,6 +45,7 @@ impl Axis {
             unit: Unit::Named(unit.into()),
             spacing: Spacing::Linear,
             covered: Vec::new(),
+            is_whole: false,
         }
     }
 
@@ -62,6 +64,12 @@ impl Axis {
     #[must_use]
     pub fn log_if_wide(self) -> Self {
         Self { spacing: Spacing::LogIfWide, ..self }
+    }
+
+    /// Leaves out the ticks between whole numbers, if `is_whole`.
+    #[must_use]
+    pub fn whole_if(self, is_whole: bool) -> Self {
+        Self { is_whole, ..self }
     }
 
     /// Centres the axis on zero. It turns symmetric-log if a few values dwarf the rest.

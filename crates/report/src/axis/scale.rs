@@ -42,6 +42,7 @@ pub(crate) struct Scale {
     /// The size of the printed unit, or none if each number is a duration with a unit of its own.
     unit_size: Option<f64>,
     has_data: bool,
+    is_whole: bool,
     pub diverging: bool,
     pub title: String,
 }
@@ -86,6 +87,7 @@ impl Scale {
             high,
             unit_size,
             has_data,
+            is_whole: axis.is_whole,
             diverging: axis.spacing == Spacing::Diverging,
             title,
         }
@@ -147,6 +149,8 @@ impl Scale {
         }
         let size = self.unit_size.unwrap_or(1.0);
         let (low, high) = (self.low / size, self.high / size);
+        let whole_numbers = (high.floor() - low.ceil() + 1.0) as usize;
+        let most = if self.is_whole { most.min(whole_numbers.max(2)) } else { most };
         let ticks = match self.transform {
             _ if self.unit_size.is_none() => ticks::durations(low, high, most),
             Transform::Linear => ticks::linear(low, high, most),

@@ -25,7 +25,7 @@ pub struct Verification {
 
 /// Compares the trace at `path` with a new run of its scenario, event by event.
 pub fn verify(runner: Runner<'_>, path: &Path) -> Result<Verification, Error> {
-    use makespan_trace::Error::{CutOff, Damaged};
+    use makespan_trace::Error::{CutOff, Damaged, Run};
 
     let _span = tracing::info_span!("verify", trace = %path.display()).entered();
     let trace = open(path)?;
@@ -36,6 +36,9 @@ pub fn verify(runner: Runner<'_>, path: &Path) -> Result<Verification, Error> {
         Ok(Verdict::Differs(difference)) => Some(difference),
         Err(error @ (CutOff { .. } | Damaged { .. })) => {
             return Err(Error::Failed(format!("{}: {error}", path.display())));
+        }
+        Err(error @ Run(_)) if is_older => {
+            return Err(unreadable(path, format!("{error}\n{OLDER_RULES}")));
         }
         Err(error) => return Err(unreadable(path, error)),
     };

@@ -88,6 +88,7 @@ fn mean_hosts(all: &[&HostGroupResult]) -> HostGroupResult {
         name: all[0].name.clone(),
         count: all[0].count,
         utilisation: mean_if_defined(all.iter().map(|hosts| hosts.utilisation)),
+        gpu_utilisation: mean_if_defined(all.iter().map(|hosts| hosts.gpu_utilisation)),
         energy: mean_if_defined(all.iter().map(|hosts| hosts.energy)),
         cost: mean_if_defined(all.iter().map(|hosts| hosts.cost)),
     }

@@ -8,6 +8,8 @@ use super::Figures;
 use super::figures::{Figure, amount, count};
 
 const WAITS: [&str; 4] = ["mean_wait", "median_wait", "p95_wait", "max_wait"];
+const SIMULATED: [&str; 4] =
+    ["simulated_mean_wait", "simulated_median_wait", "simulated_p95_wait", "simulated_max_wait"];
 const RECORDED: [&str; 4] =
     ["recorded_mean_wait", "recorded_median_wait", "recorded_p95_wait", "recorded_max_wait"];
 const ERRORS: [&str; 4] =
@@ -33,30 +35,34 @@ pub(super) fn partitions(setup: &Setup, summary: &Summary) -> Vec<PartitionResul
         let used = declared.map(|it| summary.utilisation_of(&it.hosts)).unwrap_or_default();
         let mut figures = vec![count("tasks", tally.tasks)];
         figures.extend(describe(WAITS, &[&tally.waits]));
-        figures.extend(describe(RECORDED, &[&tally.recorded]));
-        figures.extend(describe(ERRORS, &[&tally.errors]));
         figures.extend([
             amount("mean_queue_length", summary.span_seconds().map(|span| tally.queued / span)),
             amount("utilisation", used.cores),
             amount("gpu_utilisation", used.gpus),
         ]);
+        figures.extend(against_recorded(std::slice::from_ref(tally)));
         PartitionResult { name: tally.name.clone(), figures: Figures(figures) }
     };
     named.iter().chain(nameless).map(result).collect()
 }
 
-/// Over the measured tasks that have a recorded wait, if there are any.
+/// Over all partitions, if any measured task has a recorded wait.
 pub(super) fn recorded_waits(summary: &Summary) -> Option<Figures> {
-    let all = |part: fn(&PartitionTally) -> &Distribution| {
-        Vec::from_iter(summary.partitions.iter().map(part))
-    };
-    let tasks: u64 = summary.partitions.iter().map(|tally| tally.recorded.count).sum();
-    let left_out: u64 = summary.partitions.iter().map(|tally| tally.left_out).sum();
-    let mut figures = vec![count("tasks", tasks), count("left_out", left_out)];
-    figures.extend(describe(WAITS, &all(|tally| &tally.simulated)));
+    let has_some = summary.partitions.iter().any(|tally| tally.recorded.count + tally.left_out > 0);
+    has_some.then(|| Figures(against_recorded(&summary.partitions)))
+}
+
+/// Both sides are over the same tasks: those that have a recorded wait and ran to an end.
+fn against_recorded(tallies: &[PartitionTally]) -> Vec<Figure> {
+    let all = |part: fn(&PartitionTally) -> &Distribution| Vec::from_iter(tallies.iter().map(part));
+    let mut figures = vec![
+        count("compared", tallies.iter().map(|tally| tally.recorded.count).sum()),
+        count("left_out", tallies.iter().map(|tally| tally.left_out).sum()),
+    ];
+    figures.extend(describe(SIMULATED, &all(|tally| &tally.simulated)));
     figures.extend(describe(RECORDED, &all(|tally| &tally.recorded)));
     figures.extend(describe(ERRORS, &all(|tally| &tally.errors)));
-    (tasks + left_out > 0).then_some(Figures(figures))
+    figures
 }
 
 /// The mean, the median, the 95th percentile and the greatest of all `parts`, under those `keys`.

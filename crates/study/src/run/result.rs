@@ -89,6 +89,8 @@ pub struct HostGroupResult {
     pub count: usize,
     /// The share of their core-seconds that went into computing, over the span.
     pub utilisation: Option<f64>,
+    /// That of their GPU-seconds, if they have GPUs.
+    pub gpu_utilisation: Option<f64>,
     /// Joules, if any host has a power curve.
     pub energy: Option<f64>,
     /// What was paid, if any host has a price.
@@ -161,10 +163,12 @@ fn host_groups(setup: &Setup, summary: &Summary) -> Vec<HostGroupResult> {
             let values = of_hosts.get(hosts.clone()).filter(|_| !of_hosts.is_empty())?;
             Some(values.iter().fold(0.0, |sum, value| sum + value))
         };
+        let used = summary.utilisation_of(std::slice::from_ref(&hosts));
         results.push(HostGroupResult {
             name: group.naming.name.clone(),
             count: hosts.len(),
-            utilisation: summary.utilisation_of(std::slice::from_ref(&hosts)).cores,
+            utilisation: used.cores,
+            gpu_utilisation: used.gpus,
             energy: total(&summary.host_energy),
             cost: total(&summary.host_cost),
         });

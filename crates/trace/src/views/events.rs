@@ -98,7 +98,8 @@ fn sentence(names: &Names, event: &Event, parts: &[Part]) -> String {
                 1 => ": 1 GPU".to_owned(),
                 gpus => format!(": {gpus} GPUs"),
             };
-            ("submit", name, partition.unwrap_or_default() + &gpus)
+            let note = if names.is_measured(name) { "" } else { " (not measured)" };
+            ("submit", name, partition.unwrap_or_default() + &gpus + note)
         }
         Event::Assign(task, _) => ("assign", task, String::new()),
         Event::Start(task) => ("start", task, String::new()),

@@ -255,6 +255,12 @@ impl<W: Write> Observer for Perfetto<W> {
             if let Some(partition) = self.names.partition(task) {
                 args["partition"] = partition.into();
             }
+            if attempt.parts.len() > 1 {
+                args["hosts"] = attempt.parts.len().into();
+            }
+            if !self.names.is_measured(task) {
+                args["measured"] = false.into();
+            }
             let track = self.track(part.node, times[0], times[3]);
             self.edge(track, &name, times[0], Some(&args.to_string()));
             let phases = [Phase::Input, Phase::Compute, Phase::Output];

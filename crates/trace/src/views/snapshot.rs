@@ -51,6 +51,8 @@ pub struct Running {
     pub partition: Option<String>,
     /// How often it has been preempted.
     pub preemptions: u32,
+    /// Whether it counts in the results, or else only holds resources.
+    pub measured: bool,
     /// What it is doing.
     pub phase: Phase,
     /// Since when.
@@ -107,6 +109,8 @@ pub struct Waiting {
     pub partition: Option<String>,
     /// How often each has been preempted.
     pub preemptions: u32,
+    /// Whether they count in the results.
+    pub measured: bool,
     /// When they were first submitted.
     pub submit: f64,
 }

@@ -111,6 +111,7 @@ impl StateAt {
             gpus: open.task.request.gpus(),
             partition: names.partition(open.timeline.task).map(str::to_owned),
             preemptions: open.preemptions,
+            measured: names.is_measured(open.timeline.task),
             phase: phase(open),
             since: self.began(open).unwrap_or(open.timeline.assign),
         };
@@ -124,7 +125,7 @@ impl StateAt {
             .iter()
             .filter(|range| selection.has_any(names, range.submission.task.on));
         let chosen = ranges.flat_map(|range| {
-            by_partition(names, range.first, range.last)
+            by_record(names, range.first, range.last)
                 .into_iter()
                 .flat_map(|(first, last)| selection.tasks_within(names, first, last))
                 .map(|ends| (ends, &range.submission))
@@ -140,6 +141,7 @@ impl StateAt {
             gpus: submission.task.request.gpus(),
             partition: names.partition(first).map(str::to_owned),
             preemptions: submission.preemptions,
+            measured: names.is_measured(first),
             submit: submission.task.submit,
         });
         waiting.collect()
@@ -186,13 +188,15 @@ impl StateAt {
     }
 }
 
-/// Splits consecutive tasks, given by the first and the last, wherever their partition changes.
-fn by_partition(names: &Names, first: TaskRef, last: TaskRef) -> Vec<(TaskRef, TaskRef)> {
+/// Splits consecutive tasks, given by the first and the last, wherever their partition changes, or
+/// whether they are measured.
+fn by_record(names: &Names, first: TaskRef, last: TaskRef) -> Vec<(TaskRef, TaskRef)> {
     if names.listed(first).is_none() {
         return vec![(first, last)];
     }
     let tasks = Vec::from_iter((first.index..=last.index).map(|index| TaskRef { index, ..first }));
-    let alike = tasks.chunk_by(|&a, &b| names.partition(a) == names.partition(b));
+    let record = |task| (names.partition(task), names.is_measured(task));
+    let alike = tasks.chunk_by(|&a, &b| record(a) == record(b));
     alike.map(|tasks| (tasks[0], tasks[tasks.len() - 1])).collect()
 }
 

@@ -4,6 +4,7 @@ mod comparing;
 mod damage;
 mod format;
 mod perfetto;
+mod preemption;
 mod round_trip;
 mod support;
 mod varied;

@@ -45,13 +45,17 @@ fn if_any(number: u32) -> String {
     if number > 0 { number.to_string() } else { String::new() }
 }
 
+fn marked(ids: &str, is_measured: bool) -> String {
+    if is_measured { ids.to_owned() } else { format!("{ids} (not measured)") }
+}
+
 fn running(task: &Running) -> [String; 9] {
     let hosts = task.hosts.iter().take(MOST_HOSTS).map(|(host, _)| host.clone());
     let cores: u32 = task.hosts.iter().map(|&(_, cores)| cores).sum();
     [
         sample(hosts, task.hosts.len() as u64),
         task.user.clone(),
-        task.task.clone(),
+        marked(&task.task, task.measured),
         task.partition.clone().unwrap_or_default(),
         cores.to_string(),
         if_any(task.gpus),
@@ -66,7 +70,7 @@ fn waiting(tasks: &Waiting) -> [String; 8] {
     let ids = if tasks.count == 1 { first.clone() } else { format!("{first} to {last}") };
     [
         user.clone(),
-        ids,
+        marked(&ids, tasks.measured),
         tasks.partition.clone().unwrap_or_default(),
         count(tasks.count),
         tasks.cores.to_string(),

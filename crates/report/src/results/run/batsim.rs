@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use makespan_engine::Attempt;
-use makespan_model::{Part, Setup, State, TaskRef};
+use makespan_model::{Part, Setup, State, Task, TaskList, TaskRef};
 use makespan_study::Timeline;
 use rustc_hash::FxHashMap;
 
+use super::tasks::History;
 use crate::output::{Folder, Sheet, WriteError, cell};
 
 const HEADER: [&str; 14] = [
@@ -43,7 +44,7 @@ impl JobsFile {
         cores: &[u32],
     ) -> Result<Option<Self>, WriteError> {
         let mut lists = setup.users.iter().filter_map(|user| user.workload.list());
-        if !lists.any(|list| list.tasks.first().is_some_and(|task| task.nature.spans)) {
+        if !lists.any(is_log) {
             return Ok(None);
         }
         let mut first_cores = vec![0];
@@ -82,6 +83,7 @@ impl JobsFile {
         &mut self,
         attempt: &Attempt<'_>,
         timeline: Timeline<'_>,
+        history: History,
         is_measured: bool,
     ) {
         let mut held = self.held.remove(&attempt.timeline.task).unwrap_or_default();
@@ -106,11 +108,8 @@ impl JobsFile {
             _ => "COMPLETED_FAILED",
         };
         let (id, submit, run) = (timeline.task(), timeline.submit(), finish - start);
-        let request = (
-            submit,
-            timeline.cores(),
-            if attempt.task.estimate > 0.0 { attempt.task.estimate } else { -1.0 },
-        );
+        let estimate = history.estimate.unwrap_or(attempt.task.estimate);
+        let request = (submit, timeline.cores(), if estimate > 0.0 { estimate } else { -1.0 });
         let times = (
             start,
             run,
@@ -149,6 +148,12 @@ impl JobsFile {
     pub(super) fn finish(self) -> Result<(), WriteError> {
         self.sheet.finish()
     }
+}
+
+/// The jobs of a log are sent nothing, and either span hosts or have dates.
+fn is_log(list: &TaskList) -> bool {
+    let is_job = |task: &Task| task.nature.spans || (list.notes.is_dated && !task.nature.staged);
+    list.tasks.first().is_some_and(is_job)
 }
 
 /// As in "0-3 7".

@@ -2,7 +2,7 @@
 
 use makespan_study::{Figures, PartitionResult, RunResult};
 
-use crate::words::{counted, duration, percent, rounded};
+use crate::words::{counted, duration, optional, percent, rounded};
 use crate::{Document, Table};
 
 /// More are left to the JSON.
@@ -41,7 +41,7 @@ pub(super) fn verdict(result: &RunResult) -> Option<String> {
     let all = result.recorded_waits.as_ref()?;
     let tasks = |key| all.get(key).unwrap_or(0.0) as u64;
     let mut sentences = Vec::new();
-    let waits = counted(tasks("tasks"), "recorded wait");
+    let waits = counted(tasks("compared"), "recorded wait");
     if all.get("max_absolute_error") == Some(0.0) {
         sentences.push(format!("The simulation reproduces {waits} exactly."));
     } else if let Some(means) = means(all) {
@@ -64,9 +64,18 @@ pub(super) fn verdict(result: &RunResult) -> Option<String> {
     Some(sentences.join(" "))
 }
 
+fn both_means(figures: &Figures) -> Option<(f64, f64)> {
+    figures.get("simulated_mean_wait").zip(figures.get("recorded_mean_wait"))
+}
+
+/// Whether the waits that stand against recorded ones are all its waits.
+pub(in crate::results) fn is_wholly_compared(figures: &Figures) -> bool {
+    figures.get("simulated_mean_wait") == figures.get("mean_wait")
+}
+
 /// As in "25% lower: 30 s against 40 s".
 fn means(figures: &Figures) -> Option<String> {
-    let (simulated, recorded) = (figures.get("mean_wait")?, figures.get("recorded_mean_wait")?);
+    let (simulated, recorded) = both_means(figures)?;
     let [ours, theirs] = [simulated, recorded].map(|mean| duration(rounded(mean, 3).parse().ok()));
     let share = || format!("{}%", rounded(100.0 * (simulated - recorded).abs() / recorded, 2));
     Some(if ours == theirs {
@@ -85,8 +94,8 @@ fn means(figures: &Figures) -> Option<String> {
 /// The errors of partitions can cancel in the mean of all.
 fn furthest_partition(result: &RunResult) -> Option<String> {
     let gaps = result.partitions.iter().filter_map(|partition| {
-        let figures = &partition.figures;
-        Some(((figures.get("mean_wait")? - figures.get("recorded_mean_wait")?).abs(), partition))
+        let (simulated, recorded) = both_means(&partition.figures)?;
+        Some(((simulated - recorded).abs(), partition))
     });
     let is_one_of_several = gaps.clone().count() > 1;
     let (gap, furthest) = gaps.max_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -103,11 +112,11 @@ pub(super) fn tables(result: &RunResult, document: &mut Document) {
         document.say(format!("Of {all}, the {} with most tasks are shown.", shown.len()));
     }
     let rows = || shown.iter().map(|partition| (shown_name(&partition.name), &partition.figures));
-    if let Some(all) = &result.recorded_waits {
+    if let Some(all) = result.recorded_waits.as_ref().filter(|all| both_means(all).is_some()) {
         document.say("Waits in seconds, simulated / recorded, and the absolute error of a task:");
         let partitions = rows().filter(|(_, figures)| figures.get("recorded_mean_wait").is_some());
         let mut partitions = Vec::from_iter(partitions);
-        if partitions.len() != 1 {
+        if !matches!(partitions[..], [(_, only)] if only.get("compared") == all.get("compared")) {
             partitions.push(("(all)", all));
         }
         document.table(against_recorded(&partitions));
@@ -123,7 +132,9 @@ fn against_recorded(rows: &[(&str, &Figures)]) -> Table {
         Table::new([&["partition"], &labels[..], &["mean error", "median error"]].concat());
     for &(name, figures) in rows {
         let both = |key| {
-            format!("{} / {}", short(figures, key), short(figures, &format!("recorded_{key}")))
+            ["simulated", "recorded"]
+                .map(|side| short(figures, &format!("{side}_{key}")))
+                .join(" / ")
         };
         let mut row = vec![name.to_owned()];
         row.extend(WAITS.map(|(key, _)| both(key)));
@@ -135,7 +146,9 @@ fn against_recorded(rows: &[(&str, &Figures)]) -> Table {
 
 /// Has the waits too, unless they stand beside the recorded ones.
 fn usage<'a>(rows: impl Iterator<Item = (&'a str, &'a Figures)>, result: &RunResult) -> Table {
-    let waits = if result.recorded_waits.is_some() { &[] } else { &WAITS[..] };
+    let are_shown = result.recorded_waits.is_some()
+        && result.partitions.iter().all(|partition| is_wholly_compared(&partition.figures));
+    let waits = if are_shown { &[] } else { &WAITS[..] };
     let mut shares = vec![("utilisation", "cores in use"), ("gpu_utilisation", "GPUs in use")];
     shares.retain(|(key, _)| result.partitions.iter().any(|it| it.figures.get(key).is_some()));
     let mut header = vec!["partition".to_owned(), "tasks".to_owned()];
@@ -144,7 +157,7 @@ fn usage<'a>(rows: impl Iterator<Item = (&'a str, &'a Figures)>, result: &RunRes
     header.extend(shares.iter().map(|&(_, label)| label.to_owned()));
     let mut table = Table::new(header);
     for (name, figures) in rows {
-        let mut row = vec![name.to_owned(), short(figures, "tasks")];
+        let mut row = vec![name.to_owned(), optional(figures.get("tasks"), "")];
         row.extend(waits.iter().map(|(key, _)| short(figures, key)));
         row.push(short(figures, "mean_queue_length"));
         row.extend(shares.iter().map(|(key, _)| percent(figures.get(key))));

@@ -92,6 +92,10 @@ impl StreamedFiles {
         let user_name = |group: usize| names.users[self.users[group]].clone();
         let title = format!("{} {}", counted(summary.all.tasks(), "task"), setting(&names.setup));
         let mut subtitle = format!("Makespan {}", duration(summary.all.makespan()));
+        if summary.unmeasured.tasks() > 0 {
+            let others = counted(summary.unmeasured.tasks(), "more task");
+            subtitle += &format!(", without {others} drawn here but not measured");
+        }
         if self.origin > 0.0 {
             let note = format!("Time 0 is the first submit, at {} s.", self.origin);
             subtitle = format!("{subtitle}. {note}");
@@ -184,8 +188,12 @@ impl StreamedFiles {
                 preempted: timeline.state.is_preemption(),
             };
             self.gantt.push(slice);
-            let texts =
-                || (self.names.timeline(timeline).task(), remark(gpus, partition, is_measured));
+            let texts = || {
+                (
+                    self.names.timeline(timeline).task(),
+                    remark(attempt.parts.len(), gpus, partition, is_measured),
+                )
+            };
             self.playback.push_remarked(slice, texts);
         }
     }
@@ -198,9 +206,10 @@ fn end_of(summary: &Summary) -> f64 {
 }
 
 /// What the page tells of a task besides its cores and times.
-fn remark(gpus: u32, partition: &str, is_measured: bool) -> String {
+fn remark(hosts: usize, gpus: u32, partition: &str, is_measured: bool) -> String {
     let parts = [
-        (gpus > 0).then(|| counted(gpus.into(), "GPU")),
+        (hosts > 1).then(|| format!("on {}", counted(hosts as u64, "host"))),
+        (gpus > 0).then(|| counted(gpus.into(), "GPU") + if hosts > 1 { " in all" } else { "" }),
         (!partition.is_empty()).then(|| format!("partition {partition}")),
         (!is_measured).then(|| "not measured".to_owned()),
     ];
@@ -222,7 +231,8 @@ impl Observer for StreamedFiles {
         let workload = &self.names.setup.users[task.source as usize].workload;
         let record = workload.record(task.index);
         if let Some(jobs) = &mut self.jobs {
-            jobs.attempt(attempt, self.names.timeline(attempt.timeline), record.is_measured);
+            let timeline = self.names.timeline(attempt.timeline);
+            jobs.attempt(attempt, timeline, history, record.is_measured);
         }
         let history = history.after(attempt);
         if attempt.again {

@@ -18,6 +18,8 @@ const HEADER: [&str; 17] = [
 pub(super) struct History {
     /// When the latest finished.
     pub(super) finish: Option<f64>,
+    /// Its estimate when it was first preempted. Later attempts have only what is left of that.
+    pub(super) estimate: Option<f64>,
     progress: Progress,
     preemptions: u32,
 }
@@ -27,7 +29,10 @@ impl History {
     pub(super) fn after(mut self, attempt: &Attempt<'_>) -> Self {
         self.finish = Some(attempt.timeline.finish);
         self.progress.add(attempt.timeline);
-        self.preemptions += u32::from(attempt.timeline.state.is_preemption());
+        if attempt.timeline.state.is_preemption() {
+            self.preemptions += 1;
+            self.estimate.get_or_insert(attempt.task.estimate);
+        }
         self
     }
 }

@@ -8,7 +8,7 @@ use makespan_study::{FinishedRun, LowerBounds, RunResult};
 
 use super::partitions;
 use crate::words::{
-    count, counted, duration, heading, listed, optional, percent, quantity, setting,
+    count, counted, date, duration, heading, listed, optional, percent, quantity, setting,
 };
 use crate::{Document, Table};
 
@@ -33,8 +33,9 @@ pub(in crate::results) fn body(run: &FinishedRun, result: &RunResult) -> Documen
         users(summary, result, &mut document);
     }
     let is_metered = summary.all.energy.is_some() || summary.all.cost.is_some();
-    if is_metered && (2..=MOST_ROWS).contains(&result.hosts.len()) {
-        document.table(hosts(result));
+    let kinds_of_gpu = result.hosts.iter().filter(|group| group.gpu_utilisation.is_some()).count();
+    if (is_metered || kinds_of_gpu > 1) && (2..=MOST_ROWS).contains(&result.hosts.len()) {
+        document.table(hosts(result, kinds_of_gpu > 0, is_metered));
     }
     if (1..=MOST_ROWS).contains(&result.vms.len()) {
         let mut table = Table::new(["VM", "host"]);
@@ -153,8 +154,12 @@ fn describe_bounds(bounds: LowerBounds, document: &mut Document) {
 
 /// Says where the clock of each log begins.
 pub fn describe_clocks(setup: &Setup, document: &mut Document) {
+    if let Some(epoch) = setup.epoch() {
+        document.say(format!("Time 0 is {}.", date(epoch)));
+    }
     for user in &setup.users {
-        let offset = user.workload.list().and_then(|list| list.notes.offset);
+        let notes = user.workload.list().map(|list| &list.notes);
+        let offset = notes.filter(|notes| !notes.is_dated).and_then(|notes| notes.offset);
         if let Some(offset) = offset.filter(|&offset| offset != 0.0) {
             let offset = quantity(offset, "s");
             document.say(format!("In the file of {}: time 0 is the log's {offset}.", user.name));
@@ -190,16 +195,18 @@ fn users(summary: &Summary, result: &RunResult, document: &mut Document) {
     }
 }
 
-fn hosts(result: &RunResult) -> Table {
-    let mut table = Table::new(["hosts", "count", "utilisation", "energy (J)", "cost"]);
+fn hosts(result: &RunResult, has_gpus: bool, is_metered: bool) -> Table {
+    let mut header = vec!["hosts", "count", "utilisation"];
+    header.extend(has_gpus.then_some("GPU utilisation"));
+    header.extend(["energy (J)", "cost"].into_iter().filter(|_| is_metered));
+    let mut table = Table::new(header);
     for group in &result.hosts {
-        table.row([
-            group.name.clone(),
-            group.count.to_string(),
-            percent(group.utilisation),
-            optional(group.energy, ""),
-            optional(group.cost, ""),
-        ]);
+        let mut row = vec![group.name.clone(), group.count.to_string(), percent(group.utilisation)];
+        row.extend(has_gpus.then(|| percent(group.gpu_utilisation)));
+        if is_metered {
+            row.extend([group.energy, group.cost].map(|total| optional(total, "")));
+        }
+        table.row(row);
     }
     table
 }

@@ -41,18 +41,38 @@ pub(super) fn figure(results: &SweepResults, title: &str) -> Figure {
     (0..slices.min(MOST_SLICES)).map(of_slice).fold(figure, Figure::panel)
 }
 
-/// One panel for each partition's mean wait, unless there are none or over two keys.
+/// One panel for each partition's waits, unless there are none or over two keys.
 pub(super) fn partitions(results: &SweepResults, title: &str) -> Option<Figure> {
     let view = View::new(results);
     let partitions = view.partitions();
-    let panels = partitions.iter().map(|partition| {
-        let estimate =
-            |index| Some(Estimate { mean: view.mean_wait(index, &partition.name), interval: None });
-        plot(&view, axis("Mean wait", "s").covering([0.0]), 0, estimate)
-            .titled(shown_name(&partition.name))
-    });
-    let figure = Figure::new(title).subtitle("The mean wait in each partition").columns(2);
+    let panels = partitions.iter().map(|it| waits(&view, &it.name).titled(shown_name(&it.name)));
+    let mut subtitle = "The waits in each partition".to_owned();
+    if results.ranking.seeds.len() > 1 && !results.variants.variations.is_empty() {
+        subtitle += &format!(". Means of {} replications", results.ranking.seeds.len());
+    }
+    let figure = Figure::new(title).subtitle(subtitle).columns(2);
     (!partitions.is_empty() && slices(&view) == 1).then(|| panels.fold(figure, Figure::panel))
+}
+
+/// A partition's mean wait and, where one key leaves room, its tail and what its log records.
+fn waits(view: &View<'_>, partition: &str) -> Panel {
+    let y = |label| axis(label, "s").covering([0.0]);
+    let [key] = &view.grid.variations[..] else {
+        let mean = |index| view.of_partition(index, partition, "mean_wait");
+        return plot(view, y("Mean wait"), 0, |at| {
+            Some(Estimate { mean: mean(at), interval: None })
+        });
+    };
+    let (mut plot, style, places) = along(key, y("Wait"));
+    for (name, figure) in [("mean", "mean_wait"), ("95th percentile", "p95_wait")] {
+        let point = |(index, &x): (usize, &f64)| (x, view.of_partition(index, partition, figure));
+        plot = plot.series(Series::new(name, style, places.iter().enumerate().map(point)));
+    }
+    if let Some(recorded) = view.recorded_wait(partition) {
+        let level = places.iter().map(|&x| (x, recorded));
+        plot = plot.series(Series::new("recorded mean", Style::Dashed, level).muted());
+    }
+    plot.panel()
 }
 
 /// The values of the second key.
@@ -82,30 +102,34 @@ fn plot(
     let (lines, slices) = (lines(view), slices(view));
     let estimate = |x: usize, line: usize| estimate((x * lines + line) * slices + slice);
     let at = |x: usize, line: usize| estimate(x, line).map_or(f64::NAN, |estimate| estimate.mean);
-    let categories = |variation: &Variation| {
-        Categories::new(&variation.key, variation.settings.iter().map(|setting| &setting.text))
-    };
     if let Some(second) = second.filter(|_| lines > MOST_LINES) {
         return GridPlot::new(categories(first), categories(second), y, at).heat_map();
     }
-    let numbers: Option<Vec<(f64, &str)>> =
-        first.settings.iter().map(|setting| setting.number).collect();
-    let (plot, style) = match &numbers {
-        Some(numbers) => {
-            (XyPlot::new(axis(&first.key, numbers[0].1).log_if_wide(), y), Style::LineAndPoints)
-        }
-        None => (XyPlot::categorical(categories(first), y), Style::Points),
-    };
+    let (plot, style, places) = along(first, y);
     let series = |line: usize| {
         let name = second.map_or_else(String::new, |second| {
             format!("{} = {}", second.key, second.settings[line].text)
         });
-        let places = 0..first.settings.len();
-        let point =
-            |x: usize| (numbers.as_ref().map_or(x as f64, |numbers| numbers[x].0), at(x, line));
+        let points = places.iter().enumerate().map(|(x, &place)| (place, at(x, line)));
         let interval =
             |x: usize| estimate(x, line).and_then(|it| it.interval).unwrap_or((f64::NAN, f64::NAN));
-        Series::new(name, style, places.clone().map(point)).intervals(places.map(interval))
+        Series::new(name, style, points).intervals((0..places.len()).map(interval))
     };
     (0..lines).map(series).fold(plot, XyPlot::series).panel()
+}
+
+/// An empty plot over a key, the style that suits it, and where each of its values lies.
+fn along(key: &Variation, y: Axis) -> (XyPlot, Style, Vec<f64>) {
+    let numbers: Option<Vec<(f64, &str)>> = key.settings.iter().map(|it| it.number).collect();
+    let Some(numbers) = numbers else {
+        let places = (0..key.settings.len()).map(|index| index as f64).collect();
+        return (XyPlot::categorical(categories(key), y), Style::Points, places);
+    };
+    let is_count = numbers.iter().all(|(number, unit)| unit.is_empty() && number.fract() == 0.0);
+    let x = axis(&key.key, numbers[0].1).log_if_wide().whole_if(is_count);
+    (XyPlot::new(x, y), Style::LineAndPoints, numbers.iter().map(|&(number, _)| number).collect())
+}
+
+fn categories(key: &Variation) -> Categories {
+    Categories::new(&key.key, key.settings.iter().map(|setting| &setting.text))
 }

@@ -1,12 +1,12 @@
 //! A sweep in words.
 
-use makespan_study::{Estimate, Grid, PartitionResult, Point, Ranking, RunResult, SweepResults};
+use makespan_study::{Estimate, Figures, Grid, PartitionResult, Point, Ranking, SweepResults};
 
 use crate::results::ranking::{
     add_in_parts, conclusion, method, metric_cell, metric_heading, shown_metrics, verdict,
     with_interval,
 };
-use crate::results::run::partitions::{busiest, short, shown_name};
+use crate::results::run::partitions::{busiest, is_wholly_compared, shown_name};
 use crate::words::rounded;
 use crate::{Document, Table};
 
@@ -44,14 +44,24 @@ impl<'a> View<'a> {
         if shown.len() > 1 { shown } else { Vec::new() }
     }
 
-    /// A partition's mean wait in a combination of the grid; NaN if some run has none.
-    pub(super) fn mean_wait(&self, index: usize, partition: &str) -> f64 {
+    /// A figure of a partition in a combination of the grid; NaN if some run has none.
+    pub(super) fn of_partition(&self, index: usize, partition: &str, key: &str) -> f64 {
         let points = &self.points[index];
-        let wait = |point: &&Point| {
-            let found = point.run.partitions.iter().find(|it| it.name == partition);
-            found.and_then(|it| it.figures.get("mean_wait")).unwrap_or(f64::NAN)
+        let figure = |point: &&Point| figures_of(point, partition).and_then(|it| it.get(key));
+        let sum: f64 = points.iter().map(|point| figure(point).unwrap_or(f64::NAN)).sum();
+        sum / points.len() as f64
+    }
+
+    /// A partition's recorded mean wait, if that is over the same tasks as its mean at every point.
+    pub(super) fn recorded_wait(&self, partition: &str) -> Option<f64> {
+        let recorded = |point| {
+            let figures = figures_of(point, partition).filter(|it| is_wholly_compared(it));
+            figures?.get("recorded_mean_wait")
         };
-        points.iter().map(wait).sum::<f64>() / points.len() as f64
+        let first = recorded(&self.results.points[0])?;
+        // The order in which tasks end moves the last digits of a sum.
+        let is_same = |point| recorded(point).is_some_and(|it| (it - first).abs() <= 1e-9 * first);
+        self.results.points.iter().all(is_same).then_some(first)
     }
 
     /// The value of a metric in a combination of the grid.
@@ -63,6 +73,10 @@ impl<'a> View<'a> {
         let mean = points[index].run.figures.get(ranking.metrics[metric].key)?;
         Some(Estimate { mean, interval: None })
     }
+}
+
+fn figures_of<'a>(point: &'a Point, partition: &str) -> Option<&'a Figures> {
+    Some(&point.run.partitions.iter().find(|it| it.name == partition)?.figures)
 }
 
 pub(super) fn document(results: &SweepResults) -> Document {
@@ -99,20 +113,14 @@ fn partitions(view: &View<'_>, document: &mut Document) {
         Table::new(view.grid.keys().chain(partitions.iter().map(|it| shown_name(&it.name))));
     for index in 0..view.grid.size().min(SHOWN_ROWS) {
         let settings = view.grid.settings(index).into_iter().map(|it| it.text.clone());
-        table.row(
-            settings.chain(partitions.iter().map(|it| rounded(view.mean_wait(index, &it.name), 3))),
-        );
+        let waits = partitions.iter().map(|it| view.of_partition(index, &it.name, "mean_wait"));
+        table.row(settings.chain(waits.map(|wait| rounded(wait, 3))));
     }
-    let recorded = |run: &RunResult| run.recorded_waits.as_ref()?.get("recorded_mean_wait");
-    let first = recorded(&view.results.points[0].run);
-    // Points that read other jobs have other records.
-    let is_same = |point: &Point| {
-        recorded(&point.run).zip(first).is_some_and(|(a, b)| (a - b).abs() <= 1e-9 * b)
-    };
-    if view.results.points.iter().all(is_same) {
+    let recorded = Vec::from_iter(partitions.iter().map(|it| view.recorded_wait(&it.name)));
+    if recorded.iter().any(Option::is_some) {
         let mut row = vec![String::new(); keys];
         row[0] += "(recorded)";
-        row.extend(partitions.iter().map(|it| short(&it.figures, "recorded_mean_wait")));
+        row.extend(recorded.iter().map(|wait| rounded(wait.unwrap_or(f64::NAN), 3)));
         table.row(row);
     }
     document.say("The mean wait in each partition, in seconds:");
