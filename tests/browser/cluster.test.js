@@ -11,7 +11,7 @@ const PARTITION = "<b>gpu</b>";
 const preempting = report(
   "run",
   `
-hosts = [{ name = "g", count = 2, gpus = 2 }]
+hosts = [{ name = "g", count = 2, cores = 1, gpus = 2 }]
 partitions = [{ name = "${PARTITION}" }]
 maintenance = [{ at = 130, duration = 50 }]
 scheduler.policy = "srtf"

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, assert_near, assert_says};
+use crate::support::{Desk, assert_near, assert_says, exits};
 
 const SITE: &str = r#"
 hosts = [{ name = "c", cores = 4 }, { name = "g", count = 2, cores = 4, gpus = 2 }]
@@ -137,6 +137,16 @@ fn both_sides_of_the_check_are_over_the_same_tasks() {
 }
 
 #[test]
+fn stuck_tasks_stay_in_the_queue_until_the_run_ends() {
+    // From 80 s job 1 waits too, like 4 since 20 s. Job 3 ends the run at 100 s.
+    let desk = site();
+    let mut command = desk.command("run --set failures.outages=[{host='c',at=80}] --json");
+    let run: Value = serde_json::from_str(&exits(1, &mut command).out).unwrap();
+    assert_figures(&run["partitions"][0], &[("mean_queue_length", 1.0), ("left_out", 2.0)]);
+    assert!(run["partitions"][0]["mean_wait"].is_null());
+}
+
+#[test]
 fn jobs_outside_the_window_hold_resources_but_are_not_measured() {
     let desk = site();
     let metered = "--set hosts.g.power={idle=100,full=100} --set hosts.c.price.core_hour=3600";
@@ -180,6 +190,9 @@ fn the_new_metrics_rank_policies() {
         assert_eq!(comparison["best"], json!([best]));
         assert_near(&comparison["policies"][0]["metrics"][metric]["mean"], of_fcfs, 1e-12);
     }
+    let printed = desk.ok("sweep --vary scheduler.policy=fcfs,srtf --out out").out;
+    assert_says(&printed, &["GPU utilisation", "preemptions"]);
+    assert_says(&desk.read("out/sweep.svg"), &["GPU utilisation", "Preemptions"]);
     desk.refuses(
         "compare scenarios/queue.toml --policies fcfs,sjf --by gpu_utilisation",
         &["`gpus`"],

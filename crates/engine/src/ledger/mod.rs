@@ -190,12 +190,16 @@ impl Ledger {
         if !partitions.has_records(first.task.source) {
             let nameless = &mut partitions.tallies[0];
             nameless.tasks += count;
-            nameless.stuck_since.extend(stays_queued.then_some((since, count)));
+            if stays_queued {
+                nameless.add_stuck(since, count);
+            }
             return self.summary.count_dropped(first, count);
         }
         for task in (0..count).map(task) {
             let (partition, is_measured, recorded) = partitions.find(task);
-            partition.stuck_since.extend(stays_queued.then_some((since, 1)));
+            if stays_queued {
+                partition.add_stuck(since, 1);
+            }
             if is_measured {
                 partition.add(None, recorded);
                 self.summary.count_dropped(&Timeline { task, ..*first }, 1);

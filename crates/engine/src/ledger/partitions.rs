@@ -47,6 +47,15 @@ pub struct PartitionTally {
 }
 
 impl PartitionTally {
+    /// Adds `tasks` that wait for good. A run tells of like ones together and a replay one by one,
+    /// and both must add up to the same bits.
+    pub(super) fn add_stuck(&mut self, since: f64, tasks: u64) {
+        match self.stuck_since.last_mut() {
+            Some((last, count)) if *last == since => *count += tasks,
+            _ => self.stuck_since.push((since, tasks)),
+        }
+    }
+
     /// Adds a task, with its `wait` if it ran to an end.
     pub(super) fn add(&mut self, wait: Option<f64>, recorded: Option<f64>) {
         self.tasks += 1;

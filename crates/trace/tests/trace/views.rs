@@ -54,6 +54,10 @@ fn a_snapshot_shows_what_runs_waits_and_travels() {
                 "user": "alice",
                 "task": "a",
                 "hosts": [{ "host": "fast", "cores": 1 }],
+                "gpus": 0,
+                "partition": null,
+                "preemptions": 0,
+                "measured": true,
                 "phase": "input",
                 "since": 0.0,
             },
@@ -61,6 +65,10 @@ fn a_snapshot_shows_what_runs_waits_and_travels() {
                 "user": "alice",
                 "task": "b",
                 "hosts": [{ "host": "slow", "cores": 1 }],
+                "gpus": 0,
+                "partition": null,
+                "preemptions": 0,
+                "measured": true,
                 "phase": "compute",
                 "since": 0.0,
             },
@@ -71,6 +79,10 @@ fn a_snapshot_shows_what_runs_waits_and_travels() {
             "last": "2",
             "count": 3,
             "cores": 1,
+            "gpus": 0,
+            "partition": null,
+            "preemptions": 0,
+            "measured": true,
             "submit": 0.0,
         }],
         "in_flight": [{
@@ -82,6 +94,7 @@ fn a_snapshot_shows_what_runs_waits_and_travels() {
             "since": 0.0,
         }],
         "down": [],
+        "reserved": [],
     });
     assert_eq!(state(&run, 0.5, all), expected);
     let at_3 = state(&run, 3.0, all);
@@ -94,7 +107,9 @@ fn a_snapshot_shows_what_runs_waits_and_travels() {
     assert_eq!([&outage["waiting"][0]["first"], &outage["waiting"][1]["first"]], ["0", "2"]);
     assert_eq!(
         state(&run, 7.5, all),
-        json!({ "time": 7.5, "running": [], "waiting": [], "in_flight": [], "down": [] })
+        json!({
+            "time": 7.5, "running": [], "waiting": [], "in_flight": [], "down": [], "reserved": [],
+        })
     );
 }
 
@@ -104,7 +119,10 @@ fn a_snapshot_can_be_narrowed_to_one_of_many_waiting_tasks() {
     assert_eq!(found["running"], json!([]));
     assert_eq!(
         found["waiting"],
-        json!([{ "user": "bob", "first": "1", "last": "1", "count": 1, "cores": 1, "submit": 0.0 }])
+        json!([{
+            "user": "bob", "first": "1", "last": "1", "count": 1, "cores": 1, "gpus": 0,
+            "partition": null, "preemptions": 0, "measured": true, "submit": 0.0,
+        }])
     );
 }
 
