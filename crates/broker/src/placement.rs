@@ -7,7 +7,7 @@ use makespan_model::{Component, NodeId, Placement, Resources, Task};
 use ordered_float::OrderedFloat;
 
 use crate::allotment::Offer;
-use crate::cluster::Extreme;
+use crate::cluster::{Extreme, Wanted};
 use crate::demand::{Shape, Terms};
 use crate::{Allotment, Broker, HostSet, Job, JobId};
 
@@ -36,6 +36,11 @@ impl Broker {
     #[inline(always)]
     pub(crate) fn needs_allotment(&self, task: &Task) -> bool {
         task.constraints.is_some() | (task.request.gpus() > 0) | self.restricts_all
+    }
+
+    /// Whether any search for nodes has gone through a tree.
+    pub fn has_searched_trees(&self) -> bool {
+        self.cluster.has_trees()
     }
 
     /// The usual search.
@@ -86,7 +91,8 @@ impl Broker {
     /// The nodes on which the job could start now, alone or as the first of several.
     pub(crate) fn first_nodes(&self, job: Job) -> impl Iterator<Item = NodeId> {
         let fits = self.allot(&job, self.search(Room::Now)).is_some();
-        let candidates = self.cluster.candidates(1).take_while(move |_| fits);
+        let wanted = Wanted { room: self.terms_and_shape(&job).1.least_room(), among: None };
+        let candidates = self.cluster.with_room(wanted).take_while(move |_| fits);
         candidates.filter(move |&node| self.allot_from(&job, node).is_some())
     }
 
@@ -145,13 +151,20 @@ impl Broker {
             first => first.flatten(),
         };
         let choice = Choice { broker: self, job, shape, search, free: &free };
+        let among = (set.id() != 0).then(|| set.by_speed());
+        let wanted = Wanted { room: shape.least_room(), among };
         match search.room {
+            Room::Now | Room::NowWithin(_) if first.is_none() && choice.suits_tree(&earlier) => {
+                let (rules, accepts) = ((search.extreme, search.rule), |id| offer(id).is_some());
+                let best = self.cluster.search_by_time(&job.task, wanted, rules, accepts);
+                allotment.divide(shape, best.and_then(offer).into_iter())
+            }
             Room::Imagined(_) => {
                 let nodes = || set.by_speed().iter().copied().filter_map(offer);
                 choice.divide(allotment, first, nodes)
             }
             Room::Now | Room::NowWithin(_) => {
-                let nodes = || self.cluster.candidates(shape.least_cores()).filter_map(offer);
+                let nodes = || self.cluster.with_room(wanted).filter_map(offer);
                 choice.divide(allotment, first, nodes)
             }
         }
@@ -168,6 +181,16 @@ struct Choice<'a> {
 }
 
 impl Choice<'_> {
+    /// Whether [`best`](Self::best) would weigh many offers, and by nothing but what is really free.
+    fn suits_tree(&self, earlier: &Allotment) -> bool {
+        let (cluster, Search { room, rule, extreme, .. }) = (&self.broker.cluster, self.search);
+        let has_use = match rule {
+            Placement::FirstFit => !cluster.is_first_best(&self.job.task, extreme),
+            _ => matches!(room, Room::Now) && earlier.holdings.is_empty(),
+        };
+        has_use && self.shape.most_nodes == 1 && cluster.is_worth_searching(&self.job.task)
+    }
+
     /// `offers` come with the fastest nodes first.
     fn divide<I: Iterator<Item = Offer>>(
         &self,

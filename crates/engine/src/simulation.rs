@@ -31,6 +31,8 @@ pub fn is_random(setup: &Setup) -> bool {
 /// How often a run has taken its fast paths.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Shortcuts {
+    /// Whether hosts were searched for in a tree.
+    pub searched_trees: bool,
     /// The attempts whose times were all worked out when they began.
     pub predicted: u64,
     /// The cores that passed straight from one task to the next.
@@ -176,7 +178,11 @@ impl Simulation {
 
     /// How often it has taken its fast paths.
     pub fn shortcuts(&self) -> Shortcuts {
-        Shortcuts { predicted: self.attempts.predicted(), handovers: self.world.broker.handovers() }
+        Shortcuts {
+            searched_trees: self.world.broker.has_searched_trees(),
+            predicted: self.attempts.predicted(),
+            handovers: self.world.broker.handovers(),
+        }
     }
 
     fn used_chance(&self) -> bool {

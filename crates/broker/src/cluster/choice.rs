@@ -1,9 +1,11 @@
 //! Choosing among the nodes on which a task could start now.
 
 use makespan_kernel::Stream;
-use makespan_model::{NodeId, Part, Task, Timing, node_id};
+use makespan_model::{NodeId, Part, Placement, Resources, Task, Timing, node_id};
 
-use super::{Cluster, Work};
+use super::search::FEW_NODES;
+use super::{Cluster, Wanted, Work};
+use crate::demand::Shape;
 
 /// Which of the nodes on which a task could start gets it. The first of equals wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +51,11 @@ impl Extreme {
     }
 }
 
+/// A node with less free is of no use to a task that spans hosts.
+fn least_part(task: &Task) -> Resources {
+    Shape::anywhere(task.request, task.request.cores()).least_room()
+}
+
 impl Cluster {
     /// The free node on which the task would take the least or the most time; the first of equals.
     #[inline(always)]
@@ -59,7 +66,7 @@ impl Cluster {
                 return None;
             }
             if extreme == Extreme::Fastest && self.speed_decides(task) && !self.spans(task) {
-                return self.first_fitting(task, 0);
+                return self.first_with_room(task.request, 0);
             }
         }
         // A copy, so that the task can stay in registers on the usual path.
@@ -92,14 +99,18 @@ impl Cluster {
                     first_rank
                 }
             };
-            let found = self.first_fitting(task, from);
+            let found = self.first_with_room(task.request, from);
             if found.is_some() || from == 0 {
                 return found;
             }
         }
-        let next_class =
-            |&node: &NodeId| self.first_fitting(task, self.free.span(self.classes.number(node)).1);
-        self.best(std::iter::successors(self.first_fitting(task, 0), next_class), work, extreme)
+        if self.classes.len() > FEW_NODES {
+            let wanted = Wanted { room: task.request, among: None };
+            return self.search_by_time(task, wanted, (extreme, Placement::FirstFit), |_| true);
+        }
+        let first_from = |rank| self.first_with_room(task.request, rank);
+        let next_class = |&node: &NodeId| first_from(self.free.span(self.classes.number(node)).1);
+        self.best(std::iter::successors(first_from(0), next_class), work, extreme)
     }
 
     fn choose_time_shared(&self, work: Work<'_>, extreme: Extreme) -> Option<NodeId> {
@@ -141,13 +152,7 @@ impl Cluster {
         input + work.seconds(node) * slowdown + output
     }
 
-    /// Every node with so many `cores` free, and some others: the fastest first, then the time-shared.
-    #[inline]
-    pub(crate) fn candidates(&self, cores: u32) -> impl Iterator<Item = NodeId> {
-        self.free.candidates(cores, 0).chain(self.shared.members.iter().copied())
-    }
-
-    /// A node's place in that order.
+    /// A node's place in the order of [`with_room`](Self::with_room).
     pub(crate) fn rank(&self, node: NodeId) -> u32 {
         self.free.rank(node)
     }
@@ -164,11 +169,14 @@ impl Cluster {
     pub(crate) fn free_nodes(&self, task: &Task) -> impl Iterator<Item = NodeId> {
         let spans = self.spans(task);
         let possible = !spans || self.can_spread(task);
-        let least = if spans { 1 } else { task.request.cores() };
-        let shared = if spans { &[][..] } else { &self.shared.members };
-        let all = self.free.candidates(least, 0).chain(shared.iter().copied());
-        all.take_while(move |_| possible).filter(move |&node| {
-            if spans { self.usable(task, node) > 0 } else { self.fits(task, node) }
+        let room = if spans { least_part(task) } else { task.request };
+        let all = possible.then(|| self.with_room(Wanted { room, among: None }));
+        all.into_iter().flatten().filter(move |&node| {
+            if spans {
+                !self.node(node).is_time_shared() && self.usable(task, node) > 0
+            } else {
+                self.fits(task, node)
+            }
         })
     }
 
@@ -215,7 +223,7 @@ impl Cluster {
         if !self.spans(task) {
             return parts.push(Part { node: first, cores: needed });
         }
-        let others = self.free.candidates(1, 0).filter(|&node| node != first);
+        let others = self.hosts_for_parts(task).filter(|&node| node != first);
         for node in std::iter::once(first).chain(others) {
             let cores = self.usable(task, node).min(needed);
             parts.extend((cores > 0).then_some(Part { node, cores }));
@@ -233,22 +241,19 @@ impl Cluster {
             found >= task.request.cores().into()
         };
         self.free.cores() >= task.request.cores().into()
-            && (task.request.is_only_cores() || self.free.candidates(1, 0).any(enough))
+            && (task.request.is_only_cores() || self.hosts_for_parts(task).any(enough))
+    }
+
+    fn hosts_for_parts(&self, task: &Task) -> impl Iterator<Item = NodeId> {
+        let (room, mut from) = (least_part(task), 0);
+        std::iter::from_fn(move || {
+            self.first_with_room(room, from).inspect(|&node| from = self.rank(node) as usize + 1)
+        })
     }
 
     /// The free cores of a node for which it also has the rest of what the task asks for.
     fn usable(&self, task: &Task, node: NodeId) -> u32 {
         task.request.cores_within(self.node(node).free())
-    }
-
-    #[inline(always)]
-    fn first_fitting(&self, task: &Task, mut from_rank: usize) -> Option<NodeId> {
-        loop {
-            let node = self.free.next_candidate(task.request.cores(), &mut from_rank)?;
-            if self.fits(task, node) {
-                return Some(node);
-            }
-        }
     }
 
     /// Whether a faster node is sure to take less time over the task.

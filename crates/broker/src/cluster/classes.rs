@@ -1,8 +1,11 @@
 //! Nodes that take equally long over any task.
 
+use std::cmp::Reverse;
+
 use makespan_host::Node;
 use makespan_model::{Endpoint, Link, NodeId, Task, Timing};
 use makespan_network::Network;
+use ordered_float::OrderedFloat;
 use rustc_hash::FxHashMap;
 
 /// The routes between the broker and a node. A missing route has infinite latency.
@@ -30,6 +33,15 @@ impl Routes {
 pub(super) struct Class {
     pub(super) speed: f64,
     pub(super) routes: Routes,
+}
+
+impl Class {
+    /// Its speed, and each route's latency and bandwidth, signed so that more makes a task longer.
+    #[inline]
+    pub(super) fn costs(&self) -> [f64; 5] {
+        let Routes { inward, outward } = self.routes;
+        [-self.speed, inward.latency, -inward.bandwidth, outward.latency, -outward.bandwidth]
+    }
 }
 
 #[derive(Debug)]
@@ -65,6 +77,25 @@ impl Classes {
     #[inline]
     pub(super) fn of(&self, node: NodeId) -> &Class {
         &self.list[self.number(node)]
+    }
+
+    /// Leaves out most nodes that are never slower than another that can be reached.
+    pub(super) fn without_outdone(&self, mut nodes: Vec<NodeId>) -> Vec<NodeId> {
+        /// Comparing all pairs would take too long where few are left out.
+        const COMPARED: usize = 64;
+        let costs = |node: NodeId| self.of(node).costs();
+        nodes.sort_by_key(|&node| Reverse(costs(node).map(OrderedFloat)));
+        let mut kept = Vec::new();
+        for node in nodes {
+            let is_slower = |&other: &NodeId| {
+                let mut pairs = costs(other).into_iter().zip(costs(node));
+                pairs.all(|(other, own)| own <= other && other < f64::INFINITY)
+            };
+            if !kept.iter().rev().take(COMPARED).any(is_slower) {
+                kept.push(node);
+            }
+        }
+        kept
     }
 
     pub(super) fn len(&self) -> usize {

@@ -1,10 +1,13 @@
 //! The space-shared nodes that have free cores, fastest first.
 
+use std::cell::{Cell, RefCell, RefMut};
+
 use makespan_host::Node;
 use makespan_model::NodeId;
 
 use super::bits::Bits;
 use super::classes::Classes;
+use super::search::Trees;
 
 const UNRANKED: u32 = u32::MAX;
 
@@ -18,6 +21,10 @@ pub(super) struct FreeNodes {
     /// For each class, its first rank and the one past its last.
     spans: Vec<(usize, usize)>,
     cores: u64,
+    pub(super) trees: RefCell<Trees>,
+    /// The ranks from this one on need more than the usual update: all of them once there are
+    /// trees. So runs without any pay for no extra test.
+    unusual_from: Cell<u32>,
 }
 
 impl FreeNodes {
@@ -34,22 +41,39 @@ impl FreeNodes {
             levels: vec![Bits::empty(ranked.len()); levels_of(widest)],
             spans: vec![(usize::MAX, 0); classes.len()],
             cores: 0,
+            trees: RefCell::default(),
+            unusual_from: Cell::new(UNRANKED),
         };
         for (rank, &node) in ranked.iter().enumerate() {
             free.rank_of[node.index()] = rank as u32;
             let span = &mut free.spans[classes.number(node)];
             *span = (span.0.min(rank), rank + 1);
-            free.update(node, 0, nodes[node.index()].free().cores());
+            free.update(node, 0, &nodes[node.index()], classes);
         }
         Self { ranked, ..free }
     }
 
     #[inline(always)]
-    pub(super) fn update(&mut self, node: NodeId, free_before: u32, free_now: u32) {
-        let rank = self.rank_of[node.index()];
-        if rank == UNRANKED {
-            return;
+    pub(super) fn update(&mut self, id: NodeId, free_before: u32, node: &Node, classes: &Classes) {
+        let rank = self.rank_of[id.index()];
+        if rank >= self.unusual_from.get() {
+            return self.update_with_trees(id, free_before, node, classes);
         }
+        self.update_levels(rank, free_before, node.free().cores());
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn update_with_trees(&mut self, id: NodeId, free_before: u32, node: &Node, classes: &Classes) {
+        let rank = self.rank_of[id.index()];
+        if rank != UNRANKED {
+            self.update_levels(rank, free_before, node.free().cores());
+            self.trees.get_mut().update(rank as usize, id, node, classes);
+        }
+    }
+
+    #[inline(always)]
+    fn update_levels(&mut self, rank: u32, free_before: u32, free_now: u32) {
         self.cores = self.cores + u64::from(free_now) - u64::from(free_before);
         let (before, now) = (levels_of(free_before), levels_of(free_now));
         match (before, now) {
@@ -69,6 +93,20 @@ impl FreeNodes {
     /// A node's place in the ranking. One that has none comes last.
     pub(super) fn rank(&self, node: NodeId) -> u32 {
         self.rank_of[node.index()]
+    }
+
+    pub(super) fn ranked(&self) -> &[NodeId] {
+        &self.ranked
+    }
+
+    /// The trees, which are kept up to date from now on.
+    pub(super) fn use_trees(&self) -> RefMut<'_, Trees> {
+        self.unusual_from.set(0);
+        self.trees.borrow_mut()
+    }
+
+    pub(super) fn has_trees(&self) -> bool {
+        self.unusual_from.get() == 0
     }
 
     /// The free cores of all of them.

@@ -4,8 +4,10 @@ mod bits;
 mod choice;
 mod classes;
 mod free;
+mod search;
 mod shared;
 mod sizes;
+mod tree;
 
 use std::ops::Range;
 
@@ -20,6 +22,7 @@ use classes::Classes;
 pub use classes::Routes;
 pub(crate) use classes::Work;
 use free::FreeNodes;
+pub(crate) use search::Wanted;
 use shared::SharedNodes;
 use sizes::{Among, Sizes};
 
@@ -64,6 +67,8 @@ impl Cluster {
         if equal_links {
             slowest.sort_by(|&a, &b| classes.of(a).speed.total_cmp(&classes.of(b).speed));
             slowest.truncate(1);
+        } else {
+            slowest = classes.without_outdone(slowest);
         }
         Self {
             largest: sizes.largest(),
@@ -235,7 +240,7 @@ impl Cluster {
         if node.is_time_shared() {
             self.shared.update(id, node);
         } else {
-            self.free.update(id, free_cores_before, node.free().cores());
+            self.free.update(id, free_cores_before, node, &self.classes);
         }
     }
 }

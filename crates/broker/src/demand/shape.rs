@@ -74,11 +74,19 @@ impl Shape {
         self.most_nodes == 1 && !self.is_exclusive
     }
 
-    /// A node with fewer free cores is of no use.
+    /// A node with less free is of no use.
     #[inline]
-    pub(crate) fn least_cores(&self) -> u32 {
-        let units = if self.most_nodes == 1 { 1 } else { self.units };
-        self.divided.cores().div_ceil(units).max(1)
+    pub(crate) fn least_room(&self) -> Resources {
+        /// More than rounding can take off a share of memory.
+        const ROUNDING: f64 = 1e-12;
+        let mut unit = self.divided;
+        if self.most_nodes > 1 {
+            unit = Resources::NONE
+                .with_cores(unit.cores().div_ceil(self.units))
+                .with_gpus(unit.gpus().div_ceil(self.units))
+                .with_memory(unit.memory() / f64::from(self.units) * (1.0 - ROUNDING));
+        }
+        unit.max(self.per_node.with_cores(1))
     }
 
     /// The units that a node could take.
