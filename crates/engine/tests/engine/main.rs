@@ -3,6 +3,7 @@
 mod accounts;
 mod clock;
 mod cloudsim;
+mod crowds;
 mod failures;
 mod flits;
 mod handover;

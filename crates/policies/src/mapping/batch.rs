@@ -7,7 +7,7 @@ use makespan_broker::{Decision, Job, NodeId, Refused, Scheduler};
 use ordered_float::OrderedFloat;
 
 use super::families::Family;
-use super::{Forecast, columns, queueable};
+use super::{Forecast, columns, neediest, queueable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BatchRule {
@@ -82,6 +82,7 @@ impl BatchMapping {
         Ok(())
     }
 
+    /// Weighs a family again only when one of the nodes that decide its need gets a task.
     fn map_neediest_first(
         &mut self,
         decision: &mut Decision<'_>,
@@ -122,8 +123,14 @@ impl Scheduler for BatchMapping {
                 columns::map_earliest_first(decision, &mut self.forecast, &jobs)
             }
             BatchRule::MinMin => self.map_earliest_first(decision, &mut families),
-            BatchRule::MaxMin | BatchRule::Sufferage => {
+            _ if families.len() < 2 || decision.arrivals().any(|job| job.has_times_per_host()) => {
                 self.map_neediest_first(decision, &mut families)
+            }
+            BatchRule::MaxMin => {
+                neediest::map_latest_first(decision, &mut self.forecast, &mut families)
+            }
+            BatchRule::Sufferage => {
+                neediest::map_by_sufferage(decision, &mut self.forecast, &mut families)
             }
         }
     }

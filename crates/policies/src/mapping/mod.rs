@@ -4,6 +4,9 @@ mod batch;
 mod columns;
 mod families;
 mod immediate;
+mod ladder;
+mod neediest;
+mod pools;
 
 use makespan_broker::{Decision, Job, NodeId, Refused};
 

@@ -6,18 +6,28 @@ use makespan_broker::{Decision, Job, JobId, NodeChoice, Refused, RunId, Schedule
 use ordered_float::OrderedFloat;
 
 use super::Priority;
+use super::size_queue::Needs;
 use super::usage::Usage;
 
 /// A value to sort by, and then the number of the arrival.
-type Key = (OrderedFloat<f64>, u64);
+pub(super) type Key = (OrderedFloat<f64>, u64);
+
+/// A job's place in the whole backlog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    /// The usage of its queue, and the first job there.
+    pub(super) lead: (OrderedFloat<f64>, Key),
+    pub(super) queue: u32,
+    pub(super) job: Key,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Waiting {
     pub(super) job: JobId,
     pub(super) cores: u32,
-    pub(super) estimate: f64,
-    queue: u32,
-    key: Key,
+    pub(super) needs: Needs,
+    pub(super) queue: u32,
+    pub(super) key: Key,
 }
 
 /// One user's jobs under fair share, and everybody's otherwise.
@@ -52,13 +62,8 @@ impl Backlog {
     /// Takes in the instant's arrivals and completions.
     pub(super) fn update(&mut self, decision: &Decision<'_>) {
         for job in decision.arrivals() {
-            let estimate = decision.estimate(&job);
-            let value = self.priority.of(decision, &job);
-            let queue =
-                if self.priority == Priority::FairShare { job.user().index() as u32 } else { 0 };
-            let key = (OrderedFloat(value), job.arrival());
-            let waiting = Waiting { job: job.id(), cores: job.cores(), estimate, queue, key };
-            self.change(queue, |queue| _ = queue.jobs.insert(key, waiting));
+            let waiting = self.entry(decision, &job);
+            self.change(waiting.queue, |queue| _ = queue.jobs.insert(waiting.key, waiting));
         }
         if self.priority != Priority::FairShare {
             return;
@@ -71,6 +76,24 @@ impl Backlog {
             let correction = self.usage.settle(decision, &attempt);
             self.change(attempt.user().index() as u32, |queue| queue.usage += correction);
         }
+    }
+
+    /// How a job waits here.
+    pub(super) fn entry(&self, decision: &Decision<'_>, job: &Job) -> Waiting {
+        Waiting {
+            job: job.id(),
+            cores: job.cores(),
+            needs: Needs { memory: job.memory(), estimate: decision.estimate(job) },
+            queue: if self.priority == Priority::FairShare { job.user().index() as u32 } else { 0 },
+            key: (OrderedFloat(self.priority.of(decision, job)), job.arrival()),
+        }
+    }
+
+    /// No job of a queue ranks before this.
+    pub(super) fn least_rank(&self, queue: u32) -> Rank {
+        let UserQueue { jobs, usage } = &self.queues[queue as usize];
+        let job = jobs.first_key_value().map_or_else(Key::default, |(key, _)| *key);
+        Rank { lead: (OrderedFloat(*usage), job), queue, job }
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = Waiting> {
@@ -88,7 +111,7 @@ impl Backlog {
     pub(super) fn start_heads(
         &mut self,
         decision: &mut Decision<'_>,
-        mut started: impl FnMut(&Decision<'_>, RunId),
+        mut started: impl FnMut(&Decision<'_>, Waiting, &Job, RunId),
     ) -> Result<Option<Job>, Refused> {
         loop {
             let Some(head) = self.head() else { return Ok(None) };
@@ -99,7 +122,7 @@ impl Backlog {
             let Some(node) = decision.choose(&job, self.nodes) else { return Ok(Some(job)) };
             let attempt = decision.start(&job, node)?;
             self.note_start(decision, head, &job, attempt);
-            started(decision, attempt);
+            started(decision, head, &job, attempt);
         }
     }
 
@@ -113,7 +136,7 @@ impl Backlog {
     ) {
         let charge = match self.priority {
             Priority::FairShare => {
-                self.usage.charge(decision, attempt, job.request(), waiting.estimate)
+                self.usage.charge(decision, attempt, job.request(), waiting.needs.estimate)
             }
             _ => 0.0,
         };
@@ -146,6 +169,6 @@ impl Backlog {
 impl Scheduler for Backlog {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         self.update(decision);
-        self.start_heads(decision, |_, _| {}).map(drop)
+        self.start_heads(decision, |_, _, _, _| {}).map(drop)
     }
 }

@@ -163,11 +163,8 @@ impl Conservative {
             return;
         }
         for old in self.plan.iter_mut().filter(|old| old.start > now && old.start.is_finite()) {
-            let start = self.profile.earliest_before(now, old.cores, old.length, old.start);
+            let start = self.profile.advance(now, old.cores, old.length, old.start);
             if start < old.start {
-                let (end, old_end) = (start + old.length, old.start + old.length);
-                self.profile.take(start, end.min(old.start), old.cores);
-                self.profile.give_back(end.max(old.start), old_end, old.cores);
                 self.last_sequence += 1;
                 (old.start, old.sequence, self.is_compact) = (start, self.last_sequence, false);
             }

@@ -1,64 +1,149 @@
 //! EASY backfilling: only the first task in the queue holds a reservation.
+//!
+//! Room only shrinks while tasks are backfilled. So a task that finds none rules out all of its size
+//! that need as much, and those are never looked at.
 
-use makespan_broker::{Decision, Job, JobKind, Refused, Scheduler};
-use rustc_hash::FxHashSet;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
-use super::backlog::{Backlog, Waiting};
+use makespan_broker::{Decision, Job, Refused, RunId, Scheduler};
+
+use super::backlog::{Backlog, Rank, Waiting};
 use super::holders::Holders;
 use super::shadow::Shadow;
+use super::size_queue::Needs;
+use super::sizes::Sizes;
 
 #[derive(Debug)]
 pub(super) struct Easy {
     backlog: Backlog,
+    sizes: Sizes,
     holders: Holders,
-    candidates: Vec<Waiting>,
-    /// The kinds of job that have found no room in this pass, and whether they ended in time.
-    blocked: FxHashSet<(JobKind, bool)>,
+    /// Of each group and queue, the first job that was not ruled out when it was put here.
+    candidates: BinaryHeap<Reverse<(Rank, usize)>>,
+    /// By group, what has found no room in this pass.
+    failures: Vec<Vec<Failure>>,
+    /// What this pass has started. Usage is charged afterwards, so that the order holds meanwhile.
+    started: Vec<(Waiting, Job, RunId)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Failure {
+    needs: Needs,
+    /// Whether a task that ends by the shadow time might still start.
+    is_for_lateness: bool,
+}
+
+/// What a pass has worked out.
+struct Pass {
+    head: Job,
+    /// Once any task fits.
+    shadow: Option<Shadow>,
 }
 
 impl Easy {
     pub(super) fn new(backlog: Backlog) -> Self {
         Self {
             backlog,
+            sizes: Sizes::default(),
             holders: Holders::default(),
-            candidates: Vec::new(),
-            blocked: FxHashSet::default(),
+            candidates: BinaryHeap::new(),
+            failures: Vec::new(),
+            started: Vec::new(),
         }
     }
 
-    fn backfill(
-        &mut self,
-        decision: &mut Decision<'_>,
-        waiting: Waiting,
-        shadow: &mut Shadow,
-    ) -> Result<(), Refused> {
-        let in_time = shadow.is_met(decision.now() + waiting.estimate);
-        while decision.free_cores() >= waiting.cores.into()
-            && (in_time || shadow.may_spare(waiting.cores))
-            && let Some(job) = decision.job(waiting.job)
-            && !self.is_blocked(&job, in_time)
+    fn backfill(&mut self, decision: &mut Decision<'_>, head: Job) -> Result<(), Refused> {
+        let mut pass = Pass { head, shadow: None };
+        self.failures.resize_with(self.sizes.groups.len(), Vec::new);
+        for (place, group) in self.sizes.groups.iter().enumerate() {
+            if decision.free_cores() >= group.cores.into() {
+                self.failures[place].clear();
+                let ranks = group.queues.keys().map(|&queue| self.backlog.least_rank(queue));
+                self.candidates.extend(ranks.map(|rank| Reverse((rank, place))));
+            }
+        }
+        while decision.free_cores() > 0
+            && let Some(Reverse((rank, group))) = self.candidates.pop()
         {
-            let nodes = self.backlog.nodes;
-            let attempt = if in_time {
-                decision.choose(&job, nodes).map(|node| decision.start(&job, node)).transpose()?
-            } else {
-                shadow.start_beside(decision, &job, nodes)?
-            };
-            let Some(attempt) = attempt else {
-                // Under a reservation, a shorter task of that kind may still have room.
-                if decision.reservations().is_empty() {
-                    self.blocked.insert((job.kind(), in_time));
+            while let Some(waiting) = self.first_open(decision, &pass, group, rank.queue) {
+                let own = Reverse((Rank { job: waiting.key, ..rank }, group));
+                if self.candidates.peek().is_some_and(|next| *next > own) {
+                    self.candidates.push(own);
+                    break;
                 }
-                break;
-            };
+                self.try_job(decision, &mut pass, group, waiting)?;
+            }
+        }
+        self.candidates.clear();
+        for (waiting, job, attempt) in self.started.drain(..) {
             self.backlog.note_start(decision, waiting, &job, attempt);
-            self.holders.add(decision, attempt);
         }
         Ok(())
     }
 
-    fn is_blocked(&self, job: &Job, in_time: bool) -> bool {
-        !self.blocked.is_empty() && self.blocked.contains(&(job.kind(), in_time))
+    /// The first job of a group and queue that is not ruled out.
+    fn first_open(
+        &mut self,
+        decision: &Decision<'_>,
+        pass: &Pass,
+        group: usize,
+        queue: u32,
+    ) -> Option<Waiting> {
+        let (failures, group) = (&self.failures[group], &mut self.sizes.groups[group]);
+        if decision.free_cores() < group.cores.into() {
+            return None;
+        }
+        let (now, shadow) = (decision.now(), pass.shadow.as_ref());
+        let may_be_late = shadow.is_none_or(|shadow| shadow.may_spare(group.cores));
+        group.queues.get_mut(&queue)?.first(&|Needs { memory, estimate }| {
+            let is_late = shadow.is_some_and(|shadow| !shadow.is_met(now + estimate));
+            let rules_out = |failure: &Failure| {
+                memory >= failure.needs.memory
+                    && estimate >= failure.needs.estimate
+                    && (is_late || !failure.is_for_lateness)
+            };
+            (may_be_late || !is_late) && !failures.iter().any(rules_out)
+        })
+    }
+
+    /// Starts one task of a job, or rules the job out.
+    fn try_job(
+        &mut self,
+        decision: &mut Decision<'_>,
+        pass: &mut Pass,
+        group: usize,
+        waiting: Waiting,
+    ) -> Result<(), Refused> {
+        let Some(job) = decision.job(waiting.job) else {
+            self.sizes.remove(group, waiting);
+            return Ok(());
+        };
+        let (nodes, mut attempt) = (self.backlog.nodes, None);
+        let node = decision.choose(&job, nodes);
+        if let Some(node) = node {
+            let shadow =
+                pass.shadow.get_or_insert_with(|| Shadow::new(decision, &self.holders, &pass.head));
+            if shadow.is_met(decision.now() + waiting.needs.estimate) {
+                attempt = Some(decision.start(&job, node)?);
+            } else if shadow.may_spare(waiting.cores) {
+                attempt = shadow.start_beside(decision, &job, nodes)?;
+            }
+        }
+        let Some(attempt) = attempt else {
+            // Only before a reservation does a shorter task have more room.
+            let estimate =
+                if decision.reservations().is_empty() { 0.0 } else { waiting.needs.estimate };
+            let needs = Needs { estimate, ..waiting.needs };
+            self.failures[group].push(Failure { needs, is_for_lateness: node.is_some() });
+            return Ok(());
+        };
+        if job.count() == 1 {
+            self.sizes.remove(group, waiting);
+        }
+        self.holders.add(decision, attempt);
+        self.started.push((waiting, job, attempt));
+        Ok(())
     }
 }
 
@@ -67,22 +152,14 @@ impl Scheduler for Easy {
         self.holders.adopt(decision);
         self.holders.remove_completions(decision);
         self.backlog.update(decision);
-        let head = self
-            .backlog
-            .start_heads(decision, |decision, attempt| self.holders.add(decision, attempt))?;
-        let free = decision.free_cores();
-        let Some(head) = head.filter(|_| free > 0) else { return Ok(()) };
-        let mut candidates = std::mem::take(&mut self.candidates);
-        candidates
-            .extend(self.backlog.iter().skip(1).filter(|waiting| free >= waiting.cores.into()));
-        if !candidates.is_empty() {
-            let mut shadow = Shadow::new(decision, &self.holders, &head);
-            for waiting in candidates.drain(..) {
-                self.backfill(decision, waiting, &mut shadow)?;
-            }
-            self.blocked.clear();
+        let head = self.backlog.start_heads(decision, |decision, waiting, job, attempt| {
+            self.holders.add(decision, attempt);
+            self.sizes.note_start(decision, waiting, job);
+        })?;
+        self.sizes.add_arrivals(decision, &self.backlog);
+        match head {
+            Some(head) if decision.free_cores() > 0 => self.backfill(decision, head),
+            _ => Ok(()),
         }
-        self.candidates = candidates;
-        Ok(())
     }
 }

@@ -7,6 +7,8 @@ mod holders;
 mod per_node;
 mod replanning;
 mod shadow;
+mod size_queue;
+mod sizes;
 mod timetable;
 mod usage;
 

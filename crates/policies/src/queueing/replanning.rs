@@ -22,13 +22,13 @@ impl Replanning {
     fn plan_pooled(
         &mut self,
         decision: &mut Decision<'_>,
-        queue: &[(Waiting, Job)],
+        mut queue: &[(Waiting, Job)],
     ) -> Result<(), Refused> {
         let (now, mut profile) = (decision.now(), self.holders.profile(decision));
-        for &(waiting, job) in queue {
+        while let Some(&(waiting, job)) = queue.first() {
             for _ in 0..job.count() {
-                let start = profile.earliest(now, waiting.cores, waiting.estimate);
-                profile.take(start, start + waiting.estimate, waiting.cores);
+                let start = profile.earliest(now, waiting.cores, waiting.needs.estimate);
+                profile.take(start, start + waiting.needs.estimate, waiting.cores);
                 if start <= instant_end(now)
                     && let Some(job) = decision.job(waiting.job)
                     && let Some(node) = decision.choose(&job, self.backlog.nodes)
@@ -38,6 +38,10 @@ impl Replanning {
                     self.holders.add(decision, attempt);
                 }
             }
+            queue = trim(&queue[1..], |Waiting { cores, needs, .. }, _| {
+                decision.free_cores() >= cores.into()
+                    && profile.fits_by(now, cores, needs.estimate, instant_end(now))
+            });
         }
         Ok(())
     }
@@ -47,12 +51,12 @@ impl Replanning {
         decision: &mut Decision<'_>,
         queue: &[(Waiting, Job)],
     ) -> Result<(), Refused> {
-        let Some(last) = queue.iter().rposition(|(_, job)| decision.fastest_free(job).is_some())
-        else {
+        let mut queue = trim(queue, |_, job| decision.fastest_free(job).is_some());
+        if queue.is_empty() {
             return Ok(());
-        };
+        }
         let (now, mut timetable) = (decision.now(), Timetable::new(decision, &self.holders));
-        for &(waiting, job) in &queue[..=last] {
+        while let Some(&(waiting, job)) = queue.first() {
             for _ in 0..job.count() {
                 let Some(slot) = timetable.earliest(decision, Query::any(decision, &job)) else {
                     break;
@@ -67,9 +71,20 @@ impl Replanning {
                     self.holders.add(decision, attempt);
                 }
             }
+            queue = trim(&queue[1..], |_, job| {
+                let at_once = Query::any(decision, job).before(instant_end(now).next_up());
+                decision.fastest_free(job).is_some()
+                    && timetable.earliest(decision, at_once).is_some()
+            });
         }
         Ok(())
     }
+}
+
+/// Reservations matter only to the tasks behind them that may still start now.
+fn trim(queue: &[(Waiting, Job)], may_start: impl Fn(Waiting, &Job) -> bool) -> &[(Waiting, Job)] {
+    let last = queue.iter().rposition(|(waiting, job)| may_start(*waiting, job));
+    &queue[..last.map_or(0, |last| last + 1)]
 }
 
 impl Scheduler for Replanning {
@@ -78,13 +93,12 @@ impl Scheduler for Replanning {
         self.holders.remove_completions(decision);
         self.backlog.update(decision);
         self.backlog
-            .start_heads(decision, |decision, attempt| self.holders.add(decision, attempt))?;
+            .start_heads(decision, |decision, _, _, attempt| self.holders.add(decision, attempt))?;
         let free = decision.free_cores();
         if free == 0 {
             return Ok(());
         }
         let mut queue: Vec<_> = self.backlog.iter().collect();
-        // Reservations matter only to the tasks behind them that could start now.
         let last_that_fits = queue.iter().rposition(|waiting| free >= waiting.cores.into());
         queue.truncate(last_that_fits.map_or(0, |last| last + 1));
         let jobs =

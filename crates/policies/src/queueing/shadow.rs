@@ -1,7 +1,9 @@
 //! The reservation of EASY backfilling: the *shadow time* at which the blocked head can start, and
 //! what it leaves over then.
 
-use makespan_broker::{Decision, Job, NodeChoice, NodeId, Refused, Resources, RunId, instant_end};
+use makespan_broker::{
+    Allotment, Decision, Job, NodeChoice, NodeId, Refused, Resources, RunId, instant_end,
+};
 use rustc_hash::FxHashMap;
 
 use super::holders::Holders;
@@ -111,7 +113,7 @@ impl Shadow {
                 }
             };
             if future.may_suffice()
-                && let Some(allotment) = decision.allot(head, room)
+                && let Some(allotment) = future.allot(head, room)
             {
                 break allotment;
             }
@@ -134,6 +136,8 @@ struct Future<'a> {
     changed: FxHashMap<NodeId, Resources>,
     /// At least what the nodes offer the head, which spares most searches.
     units: u64,
+    /// Whether a node that has not changed may offer any.
+    had_offers: bool,
 }
 
 impl<'a> Future<'a> {
@@ -143,9 +147,10 @@ impl<'a> Future<'a> {
             demand: decision.demand(head),
             changed: FxHashMap::default(),
             units: 0,
+            // Otherwise the head would have started.
+            had_offers: decision.spans(head) || !decision.reservations().is_empty(),
         };
-        // Otherwise no node offers anything, or the head would have started.
-        if decision.spans(head) || !decision.reservations().is_empty() {
+        if future.had_offers {
             future.units = decision.nodes().map(|node| future.offer(node)).sum();
         }
         future
@@ -168,6 +173,16 @@ impl<'a> Future<'a> {
             self.changed.insert(node, free);
             self.units += self.offer(node) - before;
         }
+    }
+
+    fn allot(&self, head: &Job, room: impl Fn(NodeId) -> Resources) -> Option<Allotment> {
+        let mut offering = self.changed.keys().filter(|&&node| self.offer(node) > 0);
+        if !self.had_offers
+            && let (Some(&only), None) = (offering.next(), offering.next())
+        {
+            return self.decision.allot_by(head, room, |_, _| Some(vec![only]));
+        }
+        self.decision.allot(head, room)
     }
 
     fn may_suffice(&self) -> bool {

@@ -55,6 +55,10 @@ impl<'a> Query<'a> {
         Self { job, length, before: f64::INFINITY, since: 0 }
     }
 
+    pub(super) fn before(self, before: f64) -> Self {
+        Self { before, ..self }
+    }
+
     /// For a task for which `start` was the earliest in that `version`.
     pub(super) fn improving(self, start: f64, version: u64) -> Self {
         Self { before: start, since: version + 1, ..self }

@@ -25,7 +25,7 @@ impl Calendar {
     }
 
     /// The earliest time from `from` on at which a task fits.
-    pub(super) fn earliest(&self, mut from: f64, cores: u32, length: f64) -> f64 {
+    pub(super) fn earliest(&mut self, mut from: f64, cores: u32, length: f64) -> f64 {
         loop {
             let start = self.free.earliest(from, cores, length);
             if length == 0.0 {

@@ -97,7 +97,7 @@ impl Planner {
     }
 
     fn best_slot(
-        &self,
+        &mut self,
         decision: &Decision<'_>,
         job: &Job,
         nodes: &[NodeId],
@@ -112,7 +112,7 @@ impl Planner {
         let mut best =
             (f64::INFINITY, Slot { node: nodes[0], start: f64::INFINITY, finish: f64::INFINITY });
         for &node in nodes {
-            let calendar = &self.calendars[node.index()];
+            let calendar = &mut self.calendars[node.index()];
             let arrival = |&(parent, bytes): &(Slot, f64)| {
                 parent.finish + decision.transfer_time(parent.node, node, bytes)
             };
