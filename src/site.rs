@@ -35,7 +35,7 @@ impl SlurmFiles {
         self
     }
 
-    /// The output of `scontrol show reservations`.
+    /// The output of `sacctmgr --parsable2 show reservations`, or of `scontrol show reservations`.
     #[must_use]
     pub fn reservations(mut self, file: impl Into<PathBuf>) -> Self {
         self.files.reservations = Some(file.into());

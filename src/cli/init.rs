@@ -33,6 +33,8 @@ const STARTERS: &[(&str, &str)] = &starters![
     "fat-tree",
     "jitter",
     "queue",
+    "slurm",
+    "gpus",
     "workflow",
     "rankings",
     "estimates",
@@ -64,7 +66,7 @@ pub(super) struct Init {
     /// Its accounts and users, from `sacctmgr --parsable2 show assoc tree`
     #[arg(long, value_name = "FILE", requires = "slurm", conflicts_with_all = ["name", "list"])]
     assoc: Option<PathBuf>,
-    /// Its reservations, from `scontrol show reservations`
+    /// Its reservations, from `sacctmgr --parsable2 show reservations` or `scontrol show reservations`
     #[arg(long, value_name = "FILE", requires = "slurm", conflicts_with_all = ["name", "list"])]
     reservations: Option<PathBuf>,
     /// The encoding of those files, such as windows-1252 [default: UTF-8]
@@ -123,10 +125,7 @@ fn site(files: &SlurmFiles, context: &Context<'_>) -> Result {
     let fault = context.simulator.load(&path).err();
     let mut document = Document::default();
     document.say(format!("Wrote {}. {}", path.display(), description(site.toml())));
-    if !site.unmodelled().is_empty() {
-        document.say("Not modelled, though it affects scheduling:");
-        site.unmodelled().iter().for_each(|setting| document.figure("-", setting.to_string()));
-    }
+    document.caveats(site.unmodelled().iter().map(|setting| format!("Not modelled: {setting}")));
     if fault.is_none() {
         document.say("Check the simulated waits against the recorded ones, and then ask what if:");
         suggest_commands(site.toml(), DEFAULT_FILE, &path, &mut document);
@@ -152,7 +151,7 @@ fn unused_path(file: &str, context: &Context<'_>) -> Result<PathBuf> {
 /// Adds the commands in the comments of `text`, which calls itself `file` and is at `path`.
 fn suggest_commands(text: &str, file: &str, path: &Path, document: &mut Document) {
     for command in text.lines().filter_map(|line| line.strip_prefix("#   makespan ")) {
-        let command = command.replacen(file, &path.to_string_lossy(), 1);
+        let command = command.replacen(file, &shell_words::quote(&path.to_string_lossy()), 1);
         document.figure("Try:", format!("makespan {command}"));
     }
 }

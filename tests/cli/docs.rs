@@ -31,7 +31,7 @@ fn builds(command: &str) -> bool {
 
 /// Whether it is left to the tests on MPI and Slurm.
 fn needs_a_cluster(command: &str) -> bool {
-    command.starts_with("mpirun ") || command.contains("--slurm")
+    command.starts_with("mpirun ") || (command.contains("--slurm") && !command.contains(" init "))
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod partitions;
 mod program;
 mod replay;
 mod run;
+mod site;
 mod studies;
 mod support;
 mod sweep;

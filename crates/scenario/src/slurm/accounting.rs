@@ -95,7 +95,7 @@ impl Accounting<'_> {
         Ok(names)
     }
 
-    /// Writes `[[accounts]]`. The shape of their tree may not `matter`.
+    /// Writes `[[accounts]]`.
     pub(super) fn accounts(&mut self, listing: &Listing, has_fair_share: bool) -> Result<()> {
         let accounts = accounts(listing)?;
         let has_tree = listing.has_any(&PARENT) || listing.indents.iter().any(|&indent| indent > 0);

@@ -22,7 +22,7 @@ pub(super) struct Group {
 
 pub(super) struct Groups<'a> {
     pub list: Vec<Group>,
-    pub nodes: &'a Nodes,
+    pub all: &'a Nodes,
 }
 
 impl<'a> Groups<'a> {
@@ -63,7 +63,12 @@ impl<'a> Groups<'a> {
             }
         }
         name_apart(&mut list, nodes);
-        Self { list, nodes }
+        Self { list, all: nodes }
+    }
+
+    /// The nodes that are in a group, rising.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = (usize, &Hardware)> {
+        self.list.iter().flat_map(|group| group.nodes.iter().map(|&node| (node, &*group.hardware)))
     }
 
     /// The host list of those of the rising `nodes` that are in a group.
@@ -72,8 +77,7 @@ impl<'a> Groups<'a> {
             let after = self.list.partition_point(|group| group.nodes[0] <= **node);
             after > 0 && self.list[after - 1].nodes.binary_search(node).is_ok()
         };
-        let names =
-            nodes.iter().filter(is_grouped).map(|&node| self.nodes.list[node].name.as_str());
+        let names = nodes.iter().filter(is_grouped).map(|&node| self.all.list[node].name.as_str());
         compress_hosts(names)
     }
 

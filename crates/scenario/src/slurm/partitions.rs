@@ -138,7 +138,11 @@ fn billing(weights: &Pair, owner: &str, omissions: &mut Omissions) -> Result<Key
     for weight in weights.options() {
         let key = resource(&weight.key).filter(|_| !weight.value.starts_with('-'));
         let Some(key) = key else {
-            omissions.add(&format!("TRESBillingWeights {}", weight.key), owner, "it is not billed");
+            omissions.add(
+                &format!("TRESBillingWeights={}", weight.written()),
+                owner,
+                "it is not billed",
+            );
             continue;
         };
         // A suffix says how much of the resource the weight is for.

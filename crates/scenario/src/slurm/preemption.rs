@@ -1,7 +1,7 @@
 //! Who is preempted, and what becomes of them.
 
 use super::record::{Pair, Record, is_any};
-use super::unmodelled::Omissions;
+use super::unmodelled::{NO_EFFECT, Omissions};
 
 /// What decides who preempts whom.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,7 +56,7 @@ impl<'a> Preemption<'a> {
                 "CANCEL" => mode = Some("\"cancel\""),
                 "OFF" | "GANG" | "CLUSTER" => {}
                 "SUSPEND" => omissions.add(&setting, owner, "these jobs are never preempted"),
-                _ => omissions.add(&setting, owner, super::unmodelled::NO_EFFECT),
+                _ => omissions.add(&setting, owner, NO_EFFECT),
             }
         }
         mode

@@ -1,9 +1,10 @@
 //! Reservations, as `scontrol` or `sacctmgr` lists them.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use makespan_workload::{ReadError, parse_date};
+use makespan_workload::parse_date;
 
 use super::groups::Groups;
 use super::listing::Listing;
@@ -11,7 +12,8 @@ use super::record::{Pair, Record, Result, brief, is_any};
 use super::text::{Keys, Text, duration, string, strings};
 use super::unmodelled::{NO_EFFECT, Omissions};
 
-const SHOW: &str = "scontrol show reservations";
+const SHOW: &str = "sacctmgr --parsable2 show reservations Start=2024-01-01 \
+    format=Name,Start,End,NodeNames,TRES,Flags";
 
 /// The flags that are modelled, or that only say how a reservation was made.
 const HARMLESS: [&str; 8] = [
@@ -46,20 +48,12 @@ pub(super) fn parse(text: &str, path: &Path, cluster: &str) -> Result<Vec<Record
     }
     if records.is_empty() {
         let mut listing = Listing::parse(text, path, &["Name", "TimeStart", "TimeEnd"], SHOW)?;
-        if !listing.has_any(&NODES) {
-            let fix = format!(
-                "make it with `{SHOW}`, or give sacctmgr format=Name,Start,End,Nodenames,Flags"
-            );
-            return Err(ReadError::new(path, "no column says which nodes are reserved", fix));
-        }
         listing.keep_cluster(cluster)?;
         records = listing.rows;
     }
     records.retain(|record| !record.0.is_empty());
     Ok(records)
 }
-
-const NODES: [&str; 3] = ["Nodes", "NodeName", "NodeNames"];
 
 /// Writes a reservation, unless it is over by the Unix time `first_submit`.
 pub(super) fn write(
@@ -81,12 +75,12 @@ pub(super) fn write(
     if end <= first_submit.max(start) {
         return Ok(());
     }
-    let owner = format!("reservation {name}");
-    let list = record.any(&NODES).filter(|_| record.get("CoreIDs").is_none());
-    let Some(list) = list.filter(|_| !record.lists("Flags", &["TIME_FLOAT"])) else {
-        omissions.add("Reservations that float, or hold no whole nodes", name, "they are left out");
+    let Some(nodes) = whole_nodes(record, groups)? else {
+        let instead = "they are left out";
+        omissions.add("Reservations that float, or hold no whole nodes", name, instead);
         return Ok(());
     };
+    let owner = format!("reservation {name}");
     for flag in record.get("Flags").into_iter().flat_map(Pair::words) {
         if !is_any(flag, &HARMLESS) {
             let instead =
@@ -94,27 +88,40 @@ pub(super) fn write(
             omissions.add(&format!("Flags={flag}"), &owner, instead);
         }
     }
-    let mut nodes =
-        Vec::from_iter(list.hosts()?.iter().filter_map(|name| groups.nodes.index(name)));
-    nodes.sort_unstable();
-    nodes.dedup();
-    let (hosts, mut keys) = (groups.host_list(&nodes), Keys::default());
-    let has_all = record.lists("Flags", &["ALL_NODES"]) || list.is_any(&["all"]);
-    if hosts.is_empty() && !has_all {
-        omissions.add("Reservations of nodes that the scenario lacks", name, "they are left out");
-        return Ok(());
-    }
-    // New hosts are maintained with their group, but add nothing to what users have reserved.
+    let (has_all, mut keys) = (nodes.len() == groups.nodes().count(), Keys::default());
+    // New hosts are maintained with their group, but do not enlarge a reserved part.
     if record.lists("Flags", &["MAINT"]) {
         text.entry("maintenance", &format!("The {owner}."));
         keys.set("hosts", (!has_all).then(|| strings(groups.cover(&nodes))));
     } else {
         text.entry("reservations", "");
         keys.set("name", Some(string(name)));
-        keys.set("hosts", (!has_all).then(|| strings([hosts])));
+        keys.set("hosts", (!has_all).then(|| strings([groups.host_list(&nodes)])));
     }
     keys.set("at", Some(string(&at.value)));
     keys.set("duration", Some(duration((end - start) as u64)));
     text.keys(&keys);
     Ok(())
+}
+
+/// The scenario's nodes that a reservation holds, rising, if it holds any whole and at a fixed time.
+fn whole_nodes(record: &Record, groups: &Groups) -> Result<Option<Vec<usize>>> {
+    let mut resources = record.get("TRES").into_iter().flat_map(Pair::options);
+    let cpus = resources.find(|amount| amount.has_key("cpu"));
+    let mut nodes = Vec::from_iter(groups.nodes());
+    let list = record.any(&["Nodes", "NodeName", "NodeNames"]);
+    if let Some(list) = list.filter(|list| !list.is_any(&["all"])) {
+        let names = HashSet::<_>::from_iter(list.hosts()?);
+        nodes.retain(|&(node, _)| names.contains(&groups.all.list[node].name));
+    }
+    let offered: f64 = nodes.iter().map(|&(_, hardware)| f64::from(hardware.cpus)).sum();
+    let reserved = cpus.as_ref().map(Pair::scaled).transpose()?;
+    let is_part = reserved.is_some_and(|(number, unit)| number * unit.unwrap_or(1.0) < offered);
+    if let (None, Some(cpus), true) = (list, &cpus, is_part && reserved != Some((0.0, None))) {
+        let problem = "nothing says which nodes are reserved";
+        return Err(cpus.error(problem, format!("make the file with `{SHOW}`")));
+    }
+    let is_whole = (list.is_some() || cpus.is_some()) && !is_part && !nodes.is_empty();
+    let is_fixed = !record.lists("Flags", &["TIME_FLOAT"]);
+    Ok((is_whole && is_fixed).then(|| nodes.into_iter().map(|(node, _)| node).collect()))
 }

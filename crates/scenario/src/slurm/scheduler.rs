@@ -24,7 +24,7 @@ const UNMODELLED_PRIORITY: &[Rule] = &[
 
 /// The options that decide nothing, or only what the log shows, or only how the controller spends
 /// its time, which is none in a simulation.
-const HARMLESS: [&str; 25] = [
+const HARMLESS: [&str; 26] = [
     "bf_continue",
     "bf_yield_interval",
     "bf_yield_sleep",
@@ -47,6 +47,7 @@ const HARMLESS: [&str; 25] = [
     "cr_cpu",
     "cr_cpu_memory",
     "cr_core",
+    "cr_memory",
     "cr_core_memory",
     "cr_one_task_per_core",
     "cr_core_default_dist_block",
@@ -119,7 +120,7 @@ impl Scheduler {
                 Some("gpus") => "priority_weight_gpu",
                 Some(_) => "priority_weight_node",
                 None => {
-                    let setting = format!("PriorityWeightTRES {}", weight.key);
+                    let setting = format!("PriorityWeightTRES={}", weight.written());
                     omissions.add(&setting, "", "it adds nothing to priorities");
                     continue;
                 }
@@ -204,7 +205,7 @@ fn note_options(settings: &Record, key: &str, omissions: &mut Omissions) {
 }
 
 fn note_option(option: &Pair, list: &str, omissions: &mut Omissions) {
-    if !is_any(&option.key, &HARMLESS) && !option.has_key("cr_memory") && option.value != "0" {
+    if !is_any(&option.key, &HARMLESS) && option.value != "0" {
         omissions.add(&format!("{list}={}", option.written()), "", NO_EFFECT);
     }
 }

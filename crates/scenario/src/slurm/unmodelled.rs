@@ -78,8 +78,11 @@ impl Omissions {
     pub(super) fn add_all(&mut self, record: &Record, owner: &str, rules: &[Rule]) {
         for (keys, instead) in rules {
             for key in *keys {
-                if record.get(key).is_some_and(|pair| !pair.is_any(&NEUTRAL)) {
-                    self.add(key, owner, instead);
+                match record.get(key).filter(|pair| !pair.is_any(&NEUTRAL)) {
+                    Some(pair) if owner.is_empty() => self.add(&pair.written(), owner, instead),
+                    // Without their values, the settings of many owners take one line.
+                    Some(_) => self.add(key, owner, instead),
+                    None => {}
                 }
             }
         }

@@ -9,6 +9,8 @@ mod mutations;
 mod overrides;
 mod samples;
 mod schema;
+mod site;
+mod slurm;
 mod support;
 mod torus;
 mod warnings;
