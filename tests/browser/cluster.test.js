@@ -61,6 +61,24 @@ test("maintenance and the end of a preempted attempt are painted and named", () 
     assert.match(legend, /preempted here[^]*maintenance/);
   }));
 
+const TIERS = `
+hosts = [{ name = "n" }]
+partitions = [{ name = "low", preempt_mode = "requeue" }, { name = "high", priority_tier = 2 }]
+scheduler.policy = "slurm"
+users = [{ workload = { kind = "tasks", tasks = [
+  { id = "filler", duration = 1000, partition = "low" },
+  { id = "urgent", duration = 10, submit = 200, partition = "high" },
+] } }]
+`;
+
+test("a requeued task tells that its progress was lost", () =>
+  withPage(report("run", TIERS), async (page) => {
+    await press(page.locator(".player canvas"), "n");
+    const details = await tooltip(page);
+    assert.deepEqual([details[0], details[4]], ["Task filler", "Partition low"]);
+    assert.match(details[5], /^Preempted, and its progress lost, after /);
+  }));
+
 // Job 1 lies outside the window. Job 2 waits 50 s for it, and really waited 80 s.
 const DUMP = `JobID|User|Partition|Submit|Start|End|Elapsed|Timelimit|NCPUS|NNodes|State|ReqTRES
 1|ada|gpu|2031-03-03T00:00:00|2031-03-03T00:00:00|2031-03-03T00:01:00|00:01:00|00:05:00|1|1|COMPLETED|gres/gpu=1

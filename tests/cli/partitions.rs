@@ -89,6 +89,7 @@ fn each_partition_has_its_waits_queue_and_use() {
 fn simulated_waits_stand_against_the_recorded_ones() {
     let desk = site();
     let printed = desk.ok("run --out out").out;
+    assert_says(&printed, &["4 tasks took 200 s on 12 cores and 4 GPUs of 3 hosts"]);
     assert_says(&printed, &["Against 4 recorded waits", "24% lower: 32.5 s against 42.5 s"]);
     assert_says(&printed, &["Partition gpu is furthest off", "25 s against 40 s"]);
     assert_says(&printed, &["cpu 40 / 45 0 / 0 80 / 90", "Time 0 is 2031-03-03T00:00:00."]);
@@ -238,6 +239,14 @@ fn a_replay_gives_the_files_of_the_run() {
         );
     }
     assert_eq!(rows(&desk, "run/jobs.csv", "requested_time"), ["300.0"; 4]);
+}
+
+#[test]
+fn a_trace_verifies_when_a_parameter_of_its_policy_has_a_unit() {
+    let desk = site();
+    let run = desk.json("run --set scheduler={policy='slurm',params.bf_interval='2s'} --trace t");
+    assert_eq!(desk.json("replay t --verify --out out")["verified"], true);
+    assert_eq!(desk.json("run out/scenario.toml"), run);
 }
 
 #[test]

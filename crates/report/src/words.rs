@@ -1,6 +1,6 @@
 //! Numbers, lists and scenarios as they are shown to people.
 
-use makespan_model::Setup;
+use makespan_model::{HostGroup, Resources, Setup};
 pub use makespan_study::words::*;
 
 use crate::Axis;
@@ -27,10 +27,16 @@ pub fn axis(label: &str, unit: &str) -> Axis {
 /// "on 7 hosts".
 pub fn machines(setup: &Setup) -> String {
     let hosts = counted(setup.platform.host_count() as u64, "host");
-    let groups = setup.platform.hosts.iter();
-    let cores: u64 =
-        groups.map(|group| group.naming.members() as u64 * u64::from(group.capacity.cores())).sum();
+    let [cores, gpus] = [Resources::cores, Resources::gpus].map(|amount| {
+        let of_group = |group: &HostGroup| {
+            group.naming.members() as u64 * u64::from(amount(group.capacity.resources))
+        };
+        setup.platform.hosts.iter().map(of_group).sum::<u64>()
+    });
     match setup.platform.vm_count() as u64 {
+        0 if gpus > 0 => {
+            format!("on {} and {} of {hosts}", counted(cores, "core"), counted(gpus, "GPU"))
+        }
         0 if cores > setup.platform.host_count() as u64 => {
             format!("on {} of {hosts}", counted(cores, "core"))
         }

@@ -1,8 +1,9 @@
 //! Simulating a trace's scenario again, and comparing event by event.
 
 use std::fmt;
+use std::path::Path;
 
-use makespan_broker::Policy;
+use makespan_broker::{Policy, policy_info};
 use makespan_engine::{Observer, Summary};
 use makespan_model::{Event, Timestamp};
 use serde::{Serialize, Serializer};
@@ -97,10 +98,12 @@ impl Trace<'_> {
     /// Runs the scenario again under the one of `policies` that was recorded. An edited event is
     /// shown as a difference, which places it better than the checksum that it breaks.
     pub fn verify(mut self, policies: &[Policy]) -> Result<Verdict, Error> {
-        let (scenario, names) = (self.scenario().clone(), self.names());
-        let setup = scenario.setup();
-        let policy = policies.iter().find(|policy| policy.name() == setup.scheduler.policy);
-        let policy = policy.ok_or_else(|| Error::UnknownPolicy(setup.scheduler.policy.clone()))?;
+        let name = &self.scenario().setup().scheduler.policy;
+        let policy = policies.iter().find(|policy| policy.name() == name);
+        let policy = policy.ok_or_else(|| Error::UnknownPolicy(name.clone()))?;
+        // The header only names the parameters. It takes the policy to know that "2 s" is a time.
+        let scenario = self.what_if(&[], Path::new(""), &[policy_info(policy)])?;
+        let (setup, names) = (scenario.setup(), self.names());
         let vm_hosts =
             makespan_host::Machines::new(&setup.platform, setup.scheduler.placement).vm_hosts();
         if vm_hosts != self.vm_hosts() {

@@ -99,14 +99,14 @@ impl ClusterPlots {
             let axis = Axis::time(label).covering(ends);
             if least > 0.0 { axis.log() } else { axis }
         };
-        let mut each = XyPlot::new(axis("Recorded wait"), axis("Simulated wait"))
-            .series(Series::new("equal", Style::Dashed, ends.map(|end| (end, end))).muted());
+        let mut each = XyPlot::new(axis("Recorded wait"), axis("Simulated wait"));
         for (colour, waits) in self.waits.iter().enumerate() {
             // An empty series still takes its colour, which keeps those of all plots the same.
             let name = if waits.is_empty() { "" } else { self.name(colour) };
             let points = waits.iter().map(|&(x, y)| (x.max(least), y.max(least)));
             each = each.series(Series::new(name, Style::Points, points));
         }
+        each = each.series(Series::new("equal", Style::Dashed, ends.map(|end| (end, end))).muted());
         let distribution = |name: &str, part: fn(&PartitionTally) -> &Distribution| {
             let (parts, steps) =
                 (summary.partitions.iter().map(|it| &part(it).values), WAIT_QUANTILES as u64);
@@ -125,7 +125,7 @@ impl ClusterPlots {
             counted(all().count() as u64, "task")
         );
         if least > 0.0 {
-            subtitle += &format!(". Shorter waits are drawn as {}", duration(Some(least)));
+            subtitle += &format!(". Waits under {0} are drawn as {0}", duration(Some(least)));
         }
         let figure = Figure::new(title).subtitle(subtitle).columns(2);
         Some(
