@@ -125,7 +125,7 @@ proptest! {
         for (lane, group, cores, [assign, start, end, finish]) in slices {
             let lost = group % 5 == 0;
             for _ in 0..if is_crowded { 3001 } else { 1 } {
-                gantt.push(Slice { lane, group, cores, assign, start, end, finish, lost });
+                gantt.push(Slice { lane, group, cores, assign, start, end, finish, lost, preempted: lane % 2 == 0 });
             }
             gantt.outage(lane, cores, start, end);
         }
@@ -144,7 +144,7 @@ proptest! {
         let mut playback = Playback::new(lanes);
         for (lane, group, cores, [assign, start, end, finish]) in slices {
             let lost = group % 5 == 0;
-            let slice = Slice { lane, group, cores, assign, start, end, finish, lost };
+            let slice = Slice { lane, group, cores, assign, start, end, finish, lost, preempted: lane % 2 == 0 };
             playback.push(slice, || name.clone());
             playback.outage(lane, cores, start, end);
             if lanes == 1 {
