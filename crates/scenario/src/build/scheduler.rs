@@ -72,15 +72,18 @@ pub(super) fn build(
     })
 }
 
-/// A dump of Slurm's jobs is replayed by Slurm's rules, on machines such as Slurm has.
+/// A dump of Slurm's jobs is replayed by Slurm's rules, on machines such as Slurm has. The blocks
+/// of a matrix product are no batch jobs, and its timers would swamp them.
 fn default_policy(
     keys: &ScenarioKeys,
     policies: &[PolicyInfo],
     platform: &Platform,
     rules: Rules,
 ) -> &'static str {
+    let has = |kind| keys.users.items.iter().any(|user| *user.workload.kind == kind);
     let is_slurm = rules != Rules::Release1
-        && keys.users.items.iter().any(|user| *user.workload.kind == Kind::Sacct)
+        && has(Kind::Sacct)
+        && !has(Kind::Matmul)
         && platform.vm_count() == 0
         && platform.hosts.iter().all(|group| group.capacity.sharing == Sharing::Space)
         && policies.iter().any(|policy| policy.name == "slurm");

@@ -98,7 +98,8 @@ impl Accounting<'_> {
     /// Writes `[[accounts]]`.
     pub(super) fn accounts(&mut self, listing: &Listing, has_fair_share: bool) -> Result<()> {
         let accounts = accounts(listing)?;
-        let has_tree = listing.has_any(&PARENT) || listing.indents.iter().any(|&indent| indent > 0);
+        let has_tree =
+            listing.has_any(&PARENT) || listing.indents.windows(2).any(|two| two[0] != two[1]);
         let is_limited = |row: &Record| row.any(&["GrpTRES", "GrpJobs"]).is_some();
         let has_limits =
             self.enforces_limits && accounts.iter().filter_map(|it| it.row).any(is_limited);

@@ -112,7 +112,16 @@ fn write_accounting(
     accounting: &mut Accounting,
 ) -> Result<Vec<String>> {
     let read = |path, required: &[&str], command| {
-        Listing::parse(&read_lines(path, options)?, path, required, command)
+        let listing = Listing::parse(&read_lines(path, options)?, path, required, command)?;
+        // Every site has the QOS `normal` and the account `root`.
+        if listing.rows.is_empty() {
+            return Err(ReadError::new(
+                path,
+                "it has no rows",
+                format!("make it with `{command}`"),
+            ));
+        }
+        Ok(listing)
     };
     let mut qualities = Vec::new();
     if let Some(path) = &files.qos {

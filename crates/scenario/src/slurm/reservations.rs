@@ -30,7 +30,7 @@ const HARMLESS: [&str; 8] = [
 const REPEATS: [&str; 5] = ["HOURLY", "DAILY", "WEEKDAY", "WEEKEND", "WEEKLY"];
 
 pub(super) fn parse(text: &str, path: &Path, cluster: &str) -> Result<Vec<Record>> {
-    if text.trim().is_empty() || text.contains("No reservations in the system") {
+    if text.contains("No reservations in the system") {
         return Ok(Vec::new());
     }
     let (file, mut records) = (Rc::<Path>::from(path), Vec::<Record>::new());

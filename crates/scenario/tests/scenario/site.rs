@@ -111,6 +111,12 @@ fn slurm_is_the_default_for_a_dump_on_machines_such_as_slurm_has() {
     assert_eq!(policy(&[]), "slurm");
     assert_eq!(policy(&["hosts.0.sharing=time"]), "fcfs");
     assert_eq!(policy(&["vms=[{}]"]), "fcfs");
+    let beside = |other: &str| {
+        let dump = "{ workload = { kind = 'sacct', file = 'jobs.txt' } }";
+        policy(&[&format!("users=[{dump}, {{ workload = {{ {other} }} }}]")])
+    };
+    assert_eq!(beside("kind = 'random', count = 1, duration = 60"), "slurm");
+    assert_eq!(beside("kind = 'matmul', size = 4, block = 2"), "fcfs");
     let rules = makespan_scenario::Rules::Release1;
     let old = Scenario::recorded(text, "s.toml", &folder.path(""), &[], &policies, rules).unwrap();
     assert_eq!(old.setup().scheduler.policy, "fcfs");

@@ -280,7 +280,7 @@ root||||1|";
     );
     assert!(written.unmodelled().contains(&"Associations by partition"));
 
-    let flat = tree.replace(' ', "");
+    let flat = tree.replace(' ', "").replace('|', "| ");
     let written = write(&format!("{conf} PriorityWeightFairshare=1"), &[("assoc", &flat)]);
     assert_says(&written.site.toml, &["The parents of accounts"]);
 }
@@ -354,6 +354,8 @@ fn a_fault_is_named_with_its_line() {
     assert_says(&try_write("ClusterName=oak", &[]).err().unwrap(), &["`NodeName=`"]);
     for (file, text, words) in [
         ("qos", "   Name   Priority\n------- ---------\n", "--parsable2 show qos"),
+        ("qos", "Name|Priority\n", "no rows"),
+        ("reservations", "", "show reservations"),
         ("qos", "Name|Priority\nhigh|1|2", "line 2: the header has 2 cells"),
         ("assoc", "Account|User|ParentName\na||b\nb||a", "line 2: `a` does not lead up to root"),
         ("assoc", "Cluster|Account|User\nx|a|\ny|a|", "several clusters"),
