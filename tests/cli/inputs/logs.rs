@@ -97,7 +97,8 @@ fn a_job_runs_as_long_as_its_log_says() {
         ("swf", &format!("; AllowOveruse: False\n{overtime}"), 1, 600.0),
         ("swf", parts, 1, 100.0),
     ] {
-        assert_eq!(outcome(&desk(EIGHT_CORES, kind, text), RUN), (tasks, makespan, 0.0), "{text}");
+        let run = format!("{RUN} --set scheduler.policy=fcfs");
+        assert_eq!(outcome(&desk(EIGHT_CORES, kind, text), &run), (tasks, makespan, 0.0), "{text}");
     }
 }
 
