@@ -43,6 +43,7 @@ fn start_of(desk: &Desk, task: &str) -> f64 {
 #[test]
 fn jobs_wait_as_long_as_their_logs_say() {
     for (name, mean_wait) in [
+        ("default-fcfs", 10_800.0),
         ("fairshare-never-forgets", 17_100.0),
         ("memory-ignored", 5400.0),
         ("one-node-job-split", 2400.0),
