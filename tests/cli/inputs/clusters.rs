@@ -59,6 +59,15 @@ fn jobs_wait_as_long_as_their_logs_say() {
 }
 
 #[test]
+fn a_window_may_be_given_in_dates() {
+    let desk = case("window-starts-empty");
+    let window = |keys: &str| set(&format!("users.log.workload.window={{{keys}}}"));
+    assert_eq!(outcome(&desk, &window("from='2031-03-03T01:00'")).2, 28_800.0);
+    assert_eq!(outcome(&desk, &window("from='2031-03-01',until='2031-03-03T01:00'")).2, 0.0);
+    desk.refuses(&window("from='2031-03-01',until='2031-03-02'"), &["before the first submit"]);
+}
+
+#[test]
 fn conservative_backfills_a_core_that_no_reservation_can_use() {
     assert_eq!(start_of(&case("conservative-idle-core"), "E"), 3.0);
 }

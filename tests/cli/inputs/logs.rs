@@ -4,7 +4,9 @@ use super::{RUN, desk, outcome, run_with, user_names};
 use crate::support::repository;
 
 const FOUR_CORES: &str = "hosts = [{ cores = 4 }]";
-const EIGHT_CORES: &str = "hosts = [{ name = 'n', cores = 8, speed = '1 Gflop/s' }]";
+/// Without the timers of Slurm, which a dump gets by default.
+const EIGHT_CORES: &str =
+    "hosts = [{ name = 'n', cores = 8, speed = '1 Gflop/s' }]\nscheduler.policy = 'fcfs'";
 
 const BATSIM: &str = r#"{"nb_res": 4, "jobs": [
 {"id": "11", "subtime": 0, "res": 4, "walltime": 200, "profile": "long"},

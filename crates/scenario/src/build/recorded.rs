@@ -195,14 +195,18 @@ pub(super) fn durations_as_work(mut list: TaskList, speed: Option<f64>) -> TaskL
 fn window(keys: &WorkloadKeys, clock: Clock) -> Result<ReplayOptions> {
     let (mut from, mut until) = (0.0, None);
     if let Some(window) = &keys.window {
-        from = clock.seconds(&window.from)?.max(0.0);
+        from = clock.seconds(&window.from)?;
         until = window.until.as_ref().map(|until| clock.seconds(until)).transpose()?;
         if until.is_some_and(|until| until <= from) {
             return Err(window.node.place_of("until").error("`until` must be later than `from`"));
         }
+        if until.is_some_and(|until| until <= 0.0) {
+            let error = window.node.place_of("until").error("this is before the first submit");
+            return Err(error.help("check the date, which is UTC unless it has an offset"));
+        }
     }
     Ok(ReplayOptions {
-        from,
+        from: from.max(0.0),
         until,
         partitions: kept_partitions(keys),
         load_scale: *keys.load_scale,
