@@ -4,7 +4,7 @@ use makespan_model::Link;
 
 use crate::collections::IndexedHeap;
 use crate::link::LinkId;
-use crate::sharing::{FlowId, MaxMinSolver, Shortcuts};
+use crate::sharing::{FlowId, MaxMinSolver, Method, Shortcuts};
 
 /// The flows under way. Each `capacity` argument tells what the rates on a link may add up to.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +37,10 @@ impl Flows {
         if self.waiting.remove(flow).is_some() || self.sharing.stop(flow) {
             self.sharing.forget(flow);
         }
+    }
+
+    pub(crate) fn set_method(&mut self, method: Method) {
+        self.sharing.set_method(method);
     }
 
     pub(crate) fn shortcuts(&self) -> Shortcuts {

@@ -18,5 +18,5 @@ mod traffic;
 
 pub use link::LinkId;
 pub use network::Network;
-pub use sharing::{FlowId, Shortcuts};
+pub use sharing::{FlowId, Method, Shortcuts};
 pub use traffic::{LinkLoad, Traffic};

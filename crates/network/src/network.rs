@@ -4,7 +4,7 @@ use makespan_model::{Endpoint, Link, Platform};
 
 use crate::flows::Flows;
 use crate::link::LinkId;
-use crate::sharing::{FlowId, Shortcuts};
+use crate::sharing::{FlowId, Method, Shortcuts};
 use crate::topology::RoutingTable;
 
 /// The links of a platform, and the flows on them.
@@ -81,6 +81,11 @@ impl Network {
         let capacity = |link| self.routing.spec(link).capacity();
         let flows = &mut self.flows;
         Some(flows.start(now, &self.route, path, bytes, token, capacity))
+    }
+
+    /// Overrules the solver's own choice of method, so that tests can reach each on small cases.
+    pub fn set_method(&mut self, method: Method) {
+        self.flows.set_method(method);
     }
 
     /// How often the solver has taken each of its shortcuts so far.

@@ -45,6 +45,11 @@ impl<I: Id> Heap<I> {
         self.0.first().copied()
     }
 
+    /// In no particular order.
+    pub(crate) fn items(&self) -> impl Iterator<Item = I> {
+        self.0.iter().map(|&(_, item)| item)
+    }
+
     /// Inserts an item, or changes its key.
     pub(crate) fn set(&mut self, item: I, key: f64, positions: &mut Positions) {
         let hole = match positions.get(item) {

@@ -15,7 +15,7 @@ slab_index!(CrossingId => Crossing);
 /// The members of `bottleneck` that also use the resource `crossed`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Crossing {
-    bottleneck: ResourceId,
+    pub(super) bottleneck: ResourceId,
     pub(super) crossed: ResourceId,
     pub(super) flows: u32,
     pub(super) first_hop: Option<HopId>,
@@ -23,6 +23,14 @@ pub(super) struct Crossing {
     pub(super) counted_rate: f64,
     /// Its position in the bottleneck's `watched`, unless it has a ceiling instead.
     watched_at: Option<u32>,
+}
+
+/// A watched crossing as its bottleneck lists it, with all that a refill reads.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Watch {
+    crossing: CrossingId,
+    pub(super) crossed: ResourceId,
+    pub(super) flows: u32,
 }
 
 impl Crossing {
@@ -47,7 +55,7 @@ impl MaxMinSolver {
         if let Some(next) = next {
             self.hops[next].previous = Some(hop);
         }
-        self.update_crossing(id, |crossing| crossing.flows += 1);
+        self.count_flows(id, 1);
     }
 
     pub(super) fn remove_cross_traffic(
@@ -65,7 +73,7 @@ impl MaxMinSolver {
         if let Some(next) = next {
             self.hops[next].previous = previous;
         }
-        self.update_crossing(id, |crossing| crossing.flows -= 1);
+        self.count_flows(id, -1);
         if self.crossings[id].flows == 0 {
             self.close_crossing(id);
         }
@@ -74,7 +82,7 @@ impl MaxMinSolver {
     /// Tells the links that watch a resource of its members' new rate.
     pub(super) fn notify_watchers(&mut self, bottleneck: ResourceId) {
         for position in 0..self.resources[bottleneck].watched.len() {
-            let id = self.resources[bottleneck].watched[position];
+            let id = self.resources[bottleneck].watched[position].crossing;
             self.update_counted_rate(id);
             if self.resources[bottleneck].rising {
                 // The link may now fill up sooner than its place in the queue says.
@@ -87,7 +95,9 @@ impl MaxMinSolver {
     /// that has lost that position is watched again.
     pub(super) fn cap_sole_crossing(&mut self, link: ResourceId) -> bool {
         let resource = &mut self.resources[link];
-        let alone = resource.members.is_empty() && resource.cross_traffic.len() == 1;
+        let alone = resource.link.is_some()
+            && resource.members.is_empty()
+            && resource.cross_traffic.len() == 1;
         let sole = resource.cross_traffic.peek().filter(|_| alone).map(|(_, id)| id);
         let former = std::mem::replace(&mut resource.sole_crossing, sole);
         if let Some(id) = sole {
@@ -110,9 +120,12 @@ impl MaxMinSolver {
         };
         let id = CrossingId::new(self.crossings.insert(crossing));
         self.crossing_ids.insert((bottleneck, crossed), id);
-        match self.resources[crossed].link {
-            Some(_) => self.watch(id),
-            None => self.set_ceiling(id, self.resources[crossed].capacity),
+        let resource = &mut self.resources[crossed];
+        if resource.link.is_some() {
+            self.watch(id);
+        } else {
+            resource.cross_traffic.set(id, 0.0, &mut self.cross_traffic_positions);
+            self.set_ceiling(id, self.resources[crossed].capacity);
         }
         id
     }
@@ -126,6 +139,17 @@ impl MaxMinSolver {
         resource.sole_crossing.take_if(|sole_crossing| *sole_crossing == id);
         self.crossing_ids.remove(&(bottleneck, crossed));
         self.crossings.remove(id.index());
+    }
+
+    fn count_flows(&mut self, id: CrossingId, more: i32) {
+        let Crossing { bottleneck, crossed, flows, watched_at, .. } = self.crossings[id];
+        let flows = flows.wrapping_add_signed(more);
+        self.update_crossing(id, |crossing| crossing.flows = flows);
+        let cross_flows = &mut self.resources[crossed].cross_flows;
+        *cross_flows = cross_flows.wrapping_add_signed(more);
+        if let Some(position) = watched_at {
+            self.resources[bottleneck].watched[position as usize].flows = flows;
+        }
     }
 
     /// Changes a crossing, and keeps its link's spare capacity in step.
@@ -150,12 +174,13 @@ impl MaxMinSolver {
         (self.resources[crossed].cross_traffic).set(id, -rate, &mut self.cross_traffic_positions);
     }
 
-    fn watch(&mut self, id: CrossingId) {
+    pub(super) fn watch(&mut self, id: CrossingId) {
         let crossing = &mut self.crossings[id];
         let bottleneck = &mut self.resources[crossing.bottleneck];
         bottleneck.ceilings.remove(id, &mut self.ceiling_positions);
         crossing.watched_at = Some(bottleneck.watched.len() as u32);
-        push_compactly(&mut bottleneck.watched, id);
+        let watch = Watch { crossing: id, crossed: crossing.crossed, flows: crossing.flows };
+        push_compactly(&mut bottleneck.watched, watch);
         self.update_counted_rate(id);
     }
 
@@ -163,8 +188,8 @@ impl MaxMinSolver {
         if let Some(position) = self.crossings[id].watched_at.take() {
             let watched = &mut self.resources[self.crossings[id].bottleneck].watched;
             watched.swap_remove(position as usize);
-            if let Some(&moved) = watched.get(position as usize) {
-                self.crossings[moved].watched_at = Some(position);
+            if let Some(moved) = watched.get(position as usize) {
+                self.crossings[moved.crossing].watched_at = Some(position);
             }
         }
     }

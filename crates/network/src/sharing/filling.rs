@@ -4,15 +4,15 @@
 //! resource that is found to be as fair as before passes nothing on. Each is settled at most once
 //! in a sweep, so that rounding cannot make one go on for ever.
 
+use super::MaxMinSolver;
 use super::crossing::CrossingId;
 use super::resource::ResourceId;
-use super::{MaxMinSolver, Occupancy};
 use crate::collections::Id;
 
 /// Rates this close differ by rounding alone, which is no reason to move flows between bottlenecks.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
-fn exceeds(rate: f64, other: f64) -> bool {
+pub(super) fn exceeds(rate: f64, other: f64) -> bool {
     rate > other * (1.0 + ROUNDING)
 }
 
@@ -53,12 +53,8 @@ impl MaxMinSolver {
         if has_sole_crossing {
             self.shortcuts.sole_crossings += 1;
             self.sweep_queue.remove(id);
-        } else if let Some(link) = resource.link
-            && resource.members.is_empty()
-            && resource.cross_traffic.is_empty()
-        {
-            self.occupancy[link.index()] = Occupancy::Idle;
-            self.resources.remove(id.index());
+        } else if self.drop_if_idle(id) {
+            // Nothing is left to plan for.
         } else if self.is_due_early(id) {
             self.shortcuts.already_queued += 1;
         } else if let Some(action) = self.next_action(id) {
@@ -153,13 +149,14 @@ impl MaxMinSolver {
         if exceeds(resource.rate_bound(), rate) {
             resource.rising = false;
             resource.clock.set_rate(self.now, rate);
+            self.choice.note_change(resource.watched.len());
             self.notify_watchers(id);
             self.mark_changed(id);
         }
     }
 
     /// Makes the flows of a crossing members of the resource that they cross.
-    fn adopt(&mut self, id: CrossingId) {
+    pub(super) fn adopt(&mut self, id: CrossingId) {
         let bottleneck = self.crossings[id].crossed;
         let mut cursor = self.crossings[id].first_hop;
         while let Some(hop) = cursor {

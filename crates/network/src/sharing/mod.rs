@@ -11,10 +11,13 @@
 //! traffic faster than they are.
 //!
 //! `crossing` keeps track of the cross traffic, and `filling` restores fairness after a change.
+//! Where changes reach most of the network, `refill` does that instead, and `choice` says when.
 
+mod choice;
 mod clock;
 mod crossing;
 mod filling;
+mod refill;
 mod resource;
 mod sum;
 
@@ -25,7 +28,10 @@ use slab::Slab;
 
 use crate::collections::{Id, IndexedHeap, Positions, entry, id, slab_index};
 use crate::link::LinkId;
+use choice::Choice;
+pub use choice::Method;
 use crossing::{Crossing, CrossingId};
+use refill::Refill;
 use resource::{Resource, ResourceId};
 
 id! {
@@ -79,6 +85,8 @@ pub struct Shortcuts {
     pub already_queued: u64,
     /// A resource turned out as fair as before, so the change went no further.
     pub still_fair: u64,
+    /// All rates were found from nothing, since that was cheaper than following the change.
+    pub refills: u64,
 }
 
 /// The rates and finish times of all flows.
@@ -111,12 +119,18 @@ pub(crate) struct MaxMinSolver {
     sweeps: u64,
     /// The crossings that the last call of `fair_share` found too fast.
     too_fast: Vec<CrossingId>,
+    refill: Refill,
+    choice: Choice,
     pub(crate) shortcuts: Shortcuts,
 }
 
 impl MaxMinSolver {
     pub(crate) fn now(&self) -> f64 {
         self.now
+    }
+
+    pub(crate) fn set_method(&mut self, method: Method) {
+        self.choice.method = method;
     }
 
     /// Lets time pass, but never backwards, and returns the present.
@@ -222,7 +236,14 @@ impl MaxMinSolver {
         if self.stale.is_empty() {
             return;
         }
-        self.sweep();
+        if self.choice.should_switch(self.resources.len(), self.crossings.len()) {
+            if self.choice.is_refilling { self.begin_refills() } else { self.end_refills() }
+        }
+        if self.choice.is_refilling {
+            self.refill()
+        } else {
+            self.sweep()
+        }
         while let Some(id) = self.stale_finish.pop() {
             if let Some(resource) = self.resources.get_mut(id.index()) {
                 resource.stale_finish = false;
@@ -282,6 +303,16 @@ impl MaxMinSolver {
         }
     }
 
+    /// Drops a resource if it is a link without flows, and says whether it was.
+    fn drop_if_idle(&mut self, id: ResourceId) -> bool {
+        let resource = &self.resources[id];
+        let is_unused = resource.members.is_empty() && resource.cross_traffic.is_empty();
+        let Some(link) = resource.link.filter(|_| is_unused) else { return false };
+        self.occupancy[link.index()] = Occupancy::Idle;
+        self.resources.remove(id.index());
+        true
+    }
+
     /// Makes a flow with `left` bytes to go a member of `bottleneck`, and cross traffic elsewhere.
     fn join(&mut self, flow: FlowId, bottleneck: ResourceId, left: f64) {
         let resource = &mut self.resources[bottleneck];
@@ -323,10 +354,14 @@ impl MaxMinSolver {
 
     /// Notes a change to a resource's members or to their rate.
     fn mark_changed(&mut self, id: ResourceId) {
+        self.mark_finish_stale(id);
+        self.mark_stale(id);
+    }
+
+    fn mark_finish_stale(&mut self, id: ResourceId) {
         if !std::mem::replace(&mut self.resources[id].stale_finish, true) {
             self.stale_finish.push(id);
         }
-        self.mark_stale(id);
     }
 
     fn mark_stale(&mut self, id: ResourceId) {

@@ -2,7 +2,7 @@
 
 use super::FlowId;
 use super::clock::VirtualClock;
-use super::crossing::CrossingId;
+use super::crossing::{CrossingId, Watch};
 use super::sum::CompensatedSum;
 use crate::collections::{Heap, id, slab_index};
 use crate::link::LinkId;
@@ -20,12 +20,14 @@ pub(super) struct Resource {
     pub(super) members: Heap<FlowId>,
     pub(super) clock: VirtualClock,
     /// The crossings by its members that must hear of every change of rate.
-    pub(super) watched: Vec<CrossingId>,
+    pub(super) watched: Vec<Watch>,
     /// Their other crossings, by the greatest rate that each allows.
     pub(super) ceilings: Heap<CrossingId>,
 
-    /// The crossings of this link, fastest first. A limit does not list its own.
+    /// Its crossings: fastest first for a link, and in no order for a limit.
     pub(super) cross_traffic: Heap<CrossingId>,
+    /// The flows of those crossings.
+    pub(super) cross_flows: u32,
     /// The capacity less the load of the cross traffic.
     pub(super) spare: CompensatedSum,
     /// The crossing that was given a ceiling because it had this link to itself.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use makespan_kernel::Stream;
 use makespan_model::{CustomLink, Endpoint, Link, LinkSharing, Platform, Route, Topology};
-use makespan_network::Network;
+use makespan_network::{Method, Network};
 
 use crate::fixtures::{Transfer, assert_close, group, host, link, platform, run, transfer};
 use crate::plain;
@@ -129,16 +129,20 @@ fn matches_plain_filling(values: Values, seeds: Range<u64>, sizes: Range<usize>)
     for seed in seeds {
         let (platform, transfers) = case(seed, values, sizes.clone());
         let ends = plain::run(&platform, &transfers);
-        let mut network = Network::new(&platform);
-        let what = format!("{values:?}, seed {seed}");
-        assert_close(&run(&mut network, &transfers), &ends, 1e-10, &what);
-        shortcuts.push(network.shortcuts());
+        for method in [Method::Cheapest, Method::Refills, Method::ByTurns] {
+            let mut network = Network::new(&platform);
+            network.set_method(method);
+            let what = format!("{values:?}, seed {seed}, {method:?}");
+            assert_close(&run(&mut network, &transfers), &ends, 1e-10, &what);
+            shortcuts.push(network.shortcuts());
+        }
     }
     // The agreement says nothing of a shortcut that no case takes.
     assert!(shortcuts.iter().any(|taken| taken.idle_links > 0));
     assert!(shortcuts.iter().any(|taken| taken.sole_crossings > 0));
     assert!(shortcuts.iter().any(|taken| taken.already_queued > 0));
     assert!(shortcuts.iter().any(|taken| taken.still_fair > 0));
+    assert!(shortcuts.iter().any(|taken| taken.refills > 0));
 }
 
 #[test]
@@ -160,6 +164,27 @@ fn very_unequal_sizes_match_plain_filling() {
 fn crowded_networks_match_plain_filling() {
     matches_plain_filling(Values::Round, 3000..3008, 150..250);
     matches_plain_filling(Values::Uneven, 4000..4008, 150..250);
+}
+
+#[test]
+fn a_shuffle_is_refilled_and_the_calm_after_it_is_not() {
+    let mut generator = Generator { stream: Stream::new(1, "shuffle"), values: Values::Uneven };
+    let topology = Topology::FatTree { ports: 6, fabric_bandwidth: 1.0 };
+    let platform = platform(54, topology, link(1.0, 0.0), None);
+    let mut flow = |start: f64| {
+        let (src, dst) = (host(generator.below(27)), host(27 + generator.below(27)));
+        transfer(src, dst, generator.quantity(1), start)
+    };
+    let mut transfers = Vec::from_iter((0..400).map(|_| flow(0.0)));
+    transfers.extend((0..100).map(|turn| flow(1000.0 + f64::from(turn))));
+    let refills = |transfers: &[Transfer]| {
+        let mut network = Network::new(&platform);
+        (run(&mut network, transfers), network.shortcuts().refills)
+    };
+    let ((ends, in_all), (_, in_the_shuffle)) = (refills(&transfers), refills(&transfers[..400]));
+    assert_close(&ends, &plain::run(&platform, &transfers), 1e-10, "shuffle");
+    assert!(in_the_shuffle > 100, "{in_the_shuffle}");
+    assert_eq!(in_all, in_the_shuffle);
 }
 
 #[test]
