@@ -33,6 +33,12 @@ impl Check {
         let result = match context.load_subject(&self.file)? {
             Subject::Cluster(scenario) => {
                 context.simulator.runner().check(scenario.setup()).map_err(Error::of_study)?;
+                // It may be meant for a larger machine.
+                let runner = context.simulator.runner();
+                let policy = runner.policy(scenario.setup()).map_err(Error::of_study)?;
+                if let Err(lack) = makespan_engine::check_memory(scenario.setup(), policy) {
+                    super::warn(&format!("on this machine, {lack}"));
+                }
                 of_cluster(path, &scenario)
             }
             Subject::Torus(study) => {

@@ -219,6 +219,11 @@ impl Broker {
         }
     }
 
+    /// How many of a source's drawn tasks take memory: all since the first that still waits.
+    pub fn drawn_tasks_kept(&self, source: u32) -> u64 {
+        self.jobs.drawn_tasks_kept(source)
+    }
+
     #[inline(always)]
     fn is_for_policy(&self, name: TaskRef, task: &Task) -> bool {
         task.on.is_none()

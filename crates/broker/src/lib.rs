@@ -41,7 +41,9 @@ pub use makespan_model::{
     Partition, PreemptMode, Qos, Reservation, Resources, Split, Throttle, Ties, TresWeights,
     UsageLimit, UserId,
 };
-pub use policy::{Needs, Params, Policy, Scheduler, Trait, policy_info, scheduler_of};
+pub use policy::{
+    Needs, Params, Policy, Scheduler, Trait, bytes_per_task, policy_info, scheduler_of,
+};
 pub use preemption::{Preempted, Preemption};
 pub use refused::{Refused, is_breach};
 pub use standing::StandingOrder;

@@ -52,12 +52,18 @@ pub struct Needs {
     pub plans_ahead: bool,
     /// As [`Scheduler::binds_to_hosts`].
     pub binds_to_hosts: bool,
+    /// As [`Trait::BytesPerTask`].
+    pub bytes_per_task: u32,
 }
 
 impl Needs {
     /// Those of a scheduler.
     pub fn of(scheduler: &dyn Scheduler) -> Self {
-        Self { plans_ahead: scheduler.plans_ahead(), binds_to_hosts: scheduler.binds_to_hosts() }
+        Self {
+            plans_ahead: scheduler.plans_ahead(),
+            binds_to_hosts: scheduler.binds_to_hosts(),
+            bytes_per_task: 0,
+        }
     }
 }
 
@@ -77,6 +83,9 @@ pub enum Trait {
     ServesSmallestFirst,
     /// The literature often means this other policy by its name, which comparisons then say.
     MistakenFor(&'static str),
+    /// It keeps about so many bytes for each waiting task, by which a run that would outgrow the
+    /// memory is refused.
+    BytesPerTask(u32),
 }
 
 type Factory = dyn Fn(&Params<'_>) -> Result<Box<dyn Scheduler>, Refused> + Send + Sync;
@@ -86,6 +95,7 @@ type Factory = dyn Fn(&Params<'_>) -> Result<Box<dyn Scheduler>, Refused> + Send
 pub struct Policy {
     info: PolicyInfo,
     summary: String,
+    bytes_per_task: u32,
     factory: Arc<Factory>,
 }
 
@@ -99,6 +109,7 @@ impl Policy {
         Self {
             info: PolicyInfo { name: name.to_owned(), ..PolicyInfo::default() },
             summary: summary.to_owned(),
+            bytes_per_task: 0,
             factory: Arc::new(move |params| Ok(Box::new(make(params)?))),
         }
     }
@@ -122,6 +133,7 @@ impl Policy {
             Trait::Random => info.is_random = true,
             Trait::ServesSmallestFirst => info.serves_smallest_first = true,
             Trait::MistakenFor(other) => info.namesake = Some(other.to_owned()),
+            Trait::BytesPerTask(bytes) => self.bytes_per_task = bytes,
         }
         self
     }
@@ -140,6 +152,11 @@ impl Policy {
 /// What scenarios and studies need to know of a policy.
 pub fn policy_info(policy: &Policy) -> PolicyInfo {
     policy.info.clone()
+}
+
+/// What a policy has declared as its [`Trait::BytesPerTask`].
+pub fn bytes_per_task(policy: &Policy) -> u32 {
+    policy.bytes_per_task
 }
 
 /// The state of a policy at the start of a run.

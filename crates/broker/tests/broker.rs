@@ -180,7 +180,7 @@ fn resubmitted_parent() -> TaskList {
     list
 }
 
-const PLANS_AHEAD: Needs = Needs { plans_ahead: true, binds_to_hosts: false };
+const PLANS_AHEAD: Needs = Needs { plans_ahead: true, binds_to_hosts: false, bytes_per_task: 0 };
 
 #[test]
 fn a_parent_that_was_killed_in_a_queue_comes_back_ahead_of_its_child() {

@@ -9,6 +9,7 @@ use makespan_workload::Generator;
 
 use crate::clock::Scheduled;
 use crate::error::Result;
+use crate::memory::Memory;
 use crate::observer::Reporter;
 use crate::world::World;
 
@@ -20,6 +21,7 @@ pub(crate) struct Arrivals {
     due: Vec<u32>,
     /// How many sources have tasks left.
     open: usize,
+    memory: Memory,
 }
 
 /// One entry of the setup's users.
@@ -46,11 +48,11 @@ enum Tasks {
 
 impl Arrivals {
     /// Schedules each source's first submit.
-    pub(crate) fn new(world: &mut World) -> Result<Self> {
+    pub(crate) fn new(world: &mut World, memory: Memory) -> Result<Self> {
         let setup = world.broker.setup();
         let users = setup.users.iter().zip(setup.first_users());
         let sources = users.map(|(user, first)| Source::new(user, first, setup.seed)).collect();
-        let mut arrivals = Self { sources, due: Vec::new(), open: 0 };
+        let mut arrivals = Self { sources, due: Vec::new(), open: 0, memory };
         (0..arrivals.sources.len() as u32).try_for_each(|index| arrivals.schedule(world, index))?;
         Ok(arrivals)
     }
@@ -69,15 +71,21 @@ impl Arrivals {
         !self.due.is_empty()
     }
 
-    /// Submits what is due in this instant, in order of source.
+    /// Submits what is due in this instant, in order of source, while so many tasks are `running`.
     #[inline(never)]
-    pub(crate) fn submit(&mut self, world: &mut World, reporter: &mut Reporter<'_>) -> Result {
+    pub(crate) fn submit(
+        &mut self,
+        world: &mut World,
+        reporter: &mut Reporter<'_>,
+        running: usize,
+    ) -> Result {
         let limit = world.clock.events.instant_end();
         self.due.sort_unstable_by(|a, b| b.cmp(a));
         while let Some(index) = self.due.pop() {
             let source = &mut self.sources[index as usize];
             while let Some(time) = source.next_submit().filter(|&time| time <= limit) {
                 world.clock.call_decision(time);
+                self.memory.note_submit(&world.broker, running)?;
                 source.submit_next(world, reporter, index, time)?;
             }
             self.open -= 1;
@@ -107,7 +115,11 @@ impl Source {
             Tasks::Listed { list: Arc::clone(list), order, submitted: 0 }
         } else {
             let mut generator = Generator::new(&user.workload, seed, &user.name);
-            Tasks::Generated { next: generator.as_mut().and_then(Iterator::next), generator }
+            let next = generator.as_mut().and_then(Iterator::next);
+            // Many users have one batch each, and need not keep their random streams for that.
+            generator
+                .take_if(|_| next.is_some_and(|batch| batch.count == user.workload.task_count()));
+            Tasks::Generated { next, generator }
         };
         Self { start: user.start, first_user, tasks }
     }

@@ -35,6 +35,14 @@ pub enum Error {
          `network.virtual_channels`, raise `network.flit`, or set `network.switching` to \"flow\""
     )]
     TooManyFlits,
+    /// It would be aborted or killed for want of memory.
+    #[error("this run {lack}: {cause}")]
+    Memory {
+        /// How much it needs.
+        lack: makespan_kernel::LackOfMemory,
+        /// What for, and the remedy.
+        cause: String,
+    },
     /// Hosts fail so often that the run would take for ever.
     #[error(
         "hosts failed {0} times and the work is still not done: raise `time_to_failure`, or check its unit"

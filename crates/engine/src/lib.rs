@@ -5,7 +5,7 @@
 //! for a policy. It has no globals and does no I/O: it tells an [`Observer`] what happens, and adds
 //! up a [`Summary`].
 //!
-//! Each module uses only those before it: `error`, `observer`, `clock`, `ledger`, `random_network`,
+//! Each module uses only those before it: `error`, `memory`, `observer`, `clock`, `ledger`, `random_network`,
 //! `flits`, `transfers`, `broadcasts`, `prediction`, `world`, `attempts`, `arrivals`, `outages`,
 //! `explain`, `simulation`.
 
@@ -17,6 +17,7 @@ mod error;
 mod explain;
 mod flits;
 mod ledger;
+mod memory;
 mod observer;
 mod outages;
 mod prediction;
@@ -25,7 +26,7 @@ mod simulation;
 mod transfers;
 mod world;
 
-use makespan_broker::{Needs, Policy, Scheduler};
+use makespan_broker::{Needs, Policy, Scheduler, bytes_per_task};
 use makespan_model::{Metric, Setup};
 
 pub use error::Error;
@@ -55,10 +56,16 @@ fn simulate(
 ) -> Result<Summary, Error> {
     let _span = tracing::debug_span!("run", policy = policy.name(), seed = setup.seed).entered();
     let mut scheduler = scheduler(setup, policy)?;
-    let mut simulation = Simulation::new(setup, Needs::of(&*scheduler))?;
+    let needs = Needs { bytes_per_task: bytes_per_task(policy), ..Needs::of(&*scheduler) };
+    let mut simulation = Simulation::new(setup, needs)?;
     only.into_iter().for_each(|metric| simulation.measure_only(metric));
     simulation.run(policy.name(), &mut *scheduler, observer)?;
     Ok(simulation.into_totals())
+}
+
+/// Whether the system has the memory for a run of `setup`, as far as that is known at its start.
+pub fn check_memory(setup: &Setup, policy: &Policy) -> Result<(), Error> {
+    memory::Memory::claim(setup, bytes_per_task(policy)).map(drop).map_err(|error| *error)
 }
 
 /// The state of `policy` at the start of a run, unless it turns `setup` down.

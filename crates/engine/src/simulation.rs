@@ -12,6 +12,7 @@ use crate::clock::{Clock, Scheduled};
 use crate::error::{Error, Result};
 use crate::explain::Explainer;
 use crate::ledger::{Ledger, Summary};
+use crate::memory::Memory;
 use crate::observer::{Observer, Reporter};
 use crate::outages::Outages;
 use crate::prediction::Predictable;
@@ -86,6 +87,7 @@ impl Simulation {
     }
 
     fn build(setup: &Setup, needs: Needs, takes_shortcuts: bool) -> Result<Self> {
+        let memory = Memory::claim(setup, needs.bytes_per_task)?;
         let (origin, setup) = (setup.origin(), setup.counted_from_origin());
         let mut machines = Machines::new(&setup.platform, setup.scheduler.placement);
         machines.start_failures(setup.seed)?;
@@ -106,7 +108,7 @@ impl Simulation {
         }
         Ok(Self {
             attempts: Attempts::new(&world, predictable),
-            arrivals: Arrivals::new(&mut world)?,
+            arrivals: Arrivals::new(&mut world, memory)?,
             world,
             outages: Outages::default(),
             explainer: Explainer::if_enabled(),
@@ -386,7 +388,7 @@ impl Simulation {
         self.running -= attempts.finished().len();
         attempts.clear_finished();
         if self.arrivals.are_due() {
-            self.arrivals.submit(world, reporter)?;
+            self.arrivals.submit(world, reporter, self.running)?;
         }
         Ok(())
     }

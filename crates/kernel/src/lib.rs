@@ -58,7 +58,7 @@ mod timer;
 mod tournament;
 
 pub use events::{EventId, EventQueue, InvalidTime, instant_end};
-pub use memory::{LackOfMemory, check_memory};
+pub use memory::{LackOfMemory, MemoryClaim, check_memory};
 pub use stream::Stream;
 pub use timer::Timer;
 pub use tournament::Tournament;

@@ -27,6 +27,14 @@ impl Workload {
         }
     }
 
+    /// How many of its tasks come at once and each have their own draws.
+    pub fn drawn_at_once(&self) -> u64 {
+        match self {
+            Self::Random(tasks) if tasks.come_at_once() && tasks.vary() => tasks.count,
+            _ => 0,
+        }
+    }
+
     /// The list, if the tasks are listed.
     pub fn list(&self) -> Option<&TaskList> {
         match self {
@@ -103,6 +111,19 @@ pub struct RandomTasks {
     pub sites: Vec<Site>,
     /// What happens to a task that outlasts its estimate.
     pub overrun: crate::Overrun,
+}
+
+impl RandomTasks {
+    /// Whether all are submitted at the user's start.
+    pub fn come_at_once(&self) -> bool {
+        self.interarrival.as_constant() == Some(0.0)
+    }
+
+    /// Whether the seed has any effect on them.
+    pub fn vary(&self) -> bool {
+        let laws = [&self.work, &self.input, &self.output, &self.interarrival];
+        laws.iter().any(|law| law.as_constant().is_none())
+    }
 }
 
 /// What decides how long a task takes on a host or VM.

@@ -30,20 +30,25 @@ use workflow::{Heuristic, Planner};
 /// The built-in policies, in the order in which they are listed to users. The first is the default.
 #[rustfmt::skip]
 pub fn built_in() -> Vec<Policy> {
-    use {BatchRule::*, Heuristic::*, ImmediateRule::*, NodeChoice::*, Priority::*};
+    use {BatchRule::*, Heuristic::*, ImmediateRule::*, NodeChoice::*, Priority::*, Trait::BytesPerTask};
     let queue = |name, summary, priority| {
-        Policy::new(name, summary, move |params| Queueing::by(priority).scheduler(params))
+        let bytes = match priority { Arrival => 0, FairShare => 200, _ => 60 };
+        Policy::new(name, summary, move |params| Queueing::by(priority).scheduler(params)).with(BytesPerTask(bytes))
     };
     let backfilling = |name, summary, backfilling| {
         let parts = move |params: &Params<'_>| Queueing { backfilling, ..Queueing::by(params.order().into()) };
         Policy::new(name, summary, move |params| parts(params).scheduler(params))
             .with(Trait::UsesOrder)
+            .with(BytesPerTask(400))
             .param(half_life())
     };
     let random = Queueing { ties: Ties::Random, nodes: Random, ..Queueing::by(Arrival) };
-    let immediate = |name, summary, rule| Policy::new(name, summary, move |_| Ok(ImmediateMapping::new(rule)));
-    let batch = |name, summary, rule| Policy::new(name, summary, move |_| Ok(BatchMapping::new(rule)));
-    let planner = |name, summary, heuristic| Policy::new(name, summary, move |_| Ok(Planner::new(heuristic)));
+    let immediate = |name, summary, rule| Policy::new(name, summary, move |_| Ok(ImmediateMapping::new(rule))).with(BytesPerTask(60));
+    let batch = |name, summary, rule| Policy::new(name, summary, move |_| Ok(BatchMapping::new(rule))).with(BytesPerTask(500));
+    let planner = |name, summary, heuristic| Policy::new(name, summary, move |_| Ok(Planner::new(heuristic))).with(BytesPerTask(400));
+    let preemptive = |name, summary, rank: Rank| {
+        Policy::new(name, summary, move |params| Preemptive::new(rank.clone(), params)).with(BytesPerTask(200))
+    };
     vec![
         queue("fcfs", "in order of arrival, to the fastest free host", Arrival),
         extreme("min-min", "the smallest task to the fastest free host", LeastWork, Fastest)
@@ -55,16 +60,18 @@ pub fn built_in() -> Vec<Policy> {
         extreme("max-max", "the largest task to the slowest free host", MostWork, Slowest),
         queue("sjf", "shortest estimate first, to the fastest free host", Shortest),
         queue("ljf", "longest estimate first, to the fastest free host", Longest),
-        Policy::new("round-robin", "deals tasks to the hosts in turn, busy or not", |_| Ok(RoundRobin::default())),
+        Policy::new("round-robin", "deals tasks to the hosts in turn, busy or not", |_| Ok(RoundRobin::default()))
+            .with(BytesPerTask(60)),
         Policy::new("random", "a random waiting task to a random free host", move |params| random.scheduler(params))
-            .with(Trait::Random),
+            .with(Trait::Random)
+            .with(BytesPerTask(60)),
         queue("fair-share", "the user who has had the fewest core-seconds goes first", FairShare).param(half_life()),
         backfilling("easy", "backfills tasks that do not delay the first in the queue", Backfilling::Easy),
         backfilling("conservative", "backfills tasks that delay nobody in the queue", Backfilling::Conservative),
-        slurm::policy(),
-        Policy::new("srtf", "preempts for the least remaining time", |params| Preemptive::new(Rank::Time, params)),
-        Policy::new("srsf", "preempts for the least remaining time × GPUs", |params| Preemptive::new(Rank::Service, params)),
-        least_attained_service(),
+        slurm::policy().with(BytesPerTask(400)),
+        preemptive("srtf", "preempts for the least remaining time", Rank::Time),
+        preemptive("srsf", "preempts for the least remaining time × GPUs", Rank::Service),
+        least_attained_service().with(BytesPerTask(200)),
         immediate("olb", "queues each task on the host that is ready first", Olb),
         immediate("met", "queues each task on the host that runs it fastest", Met),
         immediate("mct", "queues each task on the host that completes it first", Mct),
@@ -103,5 +110,5 @@ fn extreme(name: &'static str, summary: &str, priority: Priority, nodes: NodeCho
         }
         Queueing { ties: params.ties(), nodes, ..Queueing::by(priority) }.scheduler(params)
     };
-    Policy::new(name, summary, make).with(Trait::UsesTies)
+    Policy::new(name, summary, make).with(Trait::UsesTies).with(Trait::BytesPerTask(60))
 }

@@ -43,12 +43,7 @@ impl Iterator for Generator {
 
 /// Whether the seed has any effect on the workload's tasks.
 pub fn is_random(workload: &Workload) -> bool {
-    matches!(workload, Workload::Random(tasks) if varies(tasks))
-}
-
-fn varies(tasks: &RandomTasks) -> bool {
-    let laws: [&Law; 4] = [&tasks.work, &tasks.input, &tasks.output, &tasks.interarrival];
-    laws.iter().any(|law| law.as_constant().is_none())
+    matches!(workload, Workload::Random(tasks) if tasks.vary())
 }
 
 /// The full blocks, then those of the last row and column, then the corner.
@@ -82,14 +77,31 @@ fn blocks(matmul: &Matmul) -> Vec<Batch> {
     batches
 }
 
+/// The values of a law. A stream is large, and there may be a million users with constant laws.
+#[derive(Clone, Debug)]
+enum Draws {
+    Constant(f64),
+    From(Box<Stream>),
+}
+
+impl Draws {
+    #[inline]
+    fn next(&mut self, law: &Law) -> f64 {
+        match self {
+            Self::Constant(value) => *value,
+            Self::From(stream) => law.sample(stream),
+        }
+    }
+}
+
 /// Each quantity has its own stream, so that changing one law leaves the other draws as they were.
 #[derive(Clone, Debug)]
 struct RandomGenerator {
     tasks: Arc<RandomTasks>,
-    work: Stream,
-    input: Stream,
-    output: Stream,
-    interarrival: Stream,
+    work: Draws,
+    input: Draws,
+    output: Draws,
+    interarrival: Draws,
     per_batch: u64,
     made: u64,
     submit: f64,
@@ -97,14 +109,17 @@ struct RandomGenerator {
 
 impl RandomGenerator {
     fn new(tasks: &Arc<RandomTasks>, seed: u64, user: &str) -> Self {
-        let stream = |quantity| Stream::new(seed, &format!("users/{user}/{quantity}"));
-        let identical = !varies(tasks) && tasks.interarrival.as_constant() == Some(0.0);
+        let draws = |law: &Law, quantity| match law.as_constant() {
+            Some(value) => Draws::Constant(value),
+            None => Draws::From(Box::new(Stream::new(seed, &format!("users/{user}/{quantity}")))),
+        };
+        let identical = !tasks.vary() && tasks.come_at_once();
         Self {
             tasks: Arc::clone(tasks),
-            work: stream("work"),
-            input: stream("input"),
-            output: stream("output"),
-            interarrival: stream("interarrival"),
+            work: draws(&tasks.work, "work"),
+            input: draws(&tasks.input, "input"),
+            output: draws(&tasks.output, "output"),
+            interarrival: draws(&tasks.interarrival, "interarrival"),
             per_batch: if identical { tasks.count } else { 1 },
             made: 0,
             submit: 0.0,
@@ -120,15 +135,15 @@ impl RandomGenerator {
             // A product, unlike a running sum, does not drift away from whole multiples.
             let submit = match tasks.interarrival.as_constant() {
                 Some(gap) => first as f64 * gap,
-                None => self.submit + tasks.interarrival.sample(&mut self.interarrival),
+                None => self.submit + self.interarrival.next(&tasks.interarrival),
             };
             self.submit = submit.min(f64::MAX);
         }
-        let work = tasks.work.sample(&mut self.work);
+        let work = self.work.next(&tasks.work);
         let mut task = Task {
             submit: self.submit,
-            input: tasks.input.sample(&mut self.input),
-            output: tasks.output.sample(&mut self.output),
+            input: self.input.next(&tasks.input),
+            output: self.output.next(&tasks.output),
             request: tasks.request,
             nature: Nature { overrun: tasks.overrun, timing: tasks.timing, ..Nature::PLAIN },
             ..Task::new(work)

@@ -97,14 +97,17 @@ impl Jobs {
                 Workload::Listed(list) => {
                     Store::Listed(Arc::clone(list), vec![Stamp::HIDDEN; list.tasks.len()])
                 }
-                Workload::Random(_) => Store::Drawn(Task::new(0.0), Ring::new()),
+                Workload::Random(_) => {
+                    let ring = Ring::with_capacity(user.workload.drawn_at_once() as usize);
+                    Store::Drawn(Task::new(0.0), ring)
+                }
                 Workload::Matmul(_) => Store::Batches,
             };
             Source { start: user.start, first_user, store }
         };
         Self {
             sources: setup.users.iter().zip(setup.first_users()).map(source).collect(),
-            extra: Ring::new(),
+            extra: Ring::with_capacity(0),
             arrived: 0,
         }
     }
@@ -113,6 +116,13 @@ impl Jobs {
     #[inline]
     pub(crate) fn arrived(&self) -> u64 {
         self.arrived
+    }
+
+    pub(crate) fn drawn_tasks_kept(&self, source: u32) -> u64 {
+        match &self.sources[source as usize].store {
+            Store::Drawn(_, ring) => ring.len() as u64,
+            _ => 0,
+        }
     }
 
     pub(crate) fn first_user(&self, source: u32) -> UserId {

@@ -9,8 +9,12 @@ pub(super) struct Ring<T> {
 }
 
 impl<T> Ring<T> {
-    pub(super) fn new() -> Self {
-        Self { forgotten: 0, items: VecDeque::new() }
+    pub(super) fn with_capacity(items: usize) -> Self {
+        Self { forgotten: 0, items: VecDeque::with_capacity(items) }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.items.len()
     }
 
     /// Adds an item, and gives its slot: the number of items before it, modulo 2³².
