@@ -36,7 +36,10 @@ impl Sweep {
         let scenario = context.load(&self.file)?;
         let by = self.by.as_deref();
         let sweep = makespan_study::Sweep::new(&scenario, &self.vary, self.replications, by);
-        let sweep = sweep.map_err(Error::of_study)?;
+        let mut sweep = sweep.map_err(Error::of_study)?;
+        if !context.shared.json && context.shared.out.is_none() {
+            sweep = sweep.without_details();
+        }
         let folder = context.folder()?;
         let results = context.long_study(&scenario, &self.split, &sweep)?;
         results.map_or(Ok(()), |results| context.report(&results, folder))

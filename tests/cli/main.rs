@@ -13,6 +13,8 @@ mod fit;
 mod game;
 mod inputs;
 mod measure;
+#[cfg(target_os = "linux")]
+mod memory;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod networks;

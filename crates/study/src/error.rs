@@ -56,6 +56,13 @@ pub enum Error {
     Invalid(String),
 }
 
+impl Error {
+    /// Whether a run was refused only because others held the memory that it needs.
+    pub(crate) fn lacks_room(&self) -> bool {
+        matches!(self, Self::Run(makespan_engine::Error::Memory { lack, .. }) if lack.is_contended())
+    }
+}
+
 /// Refuses studies that are past the limits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SizeCheck {

@@ -7,6 +7,7 @@
 //! A [`Study`] has a plan of trials. A [`LongStudy`] saves them, and runs them whole, in shards or
 //! on Slurm. [`Shards`] merges them, whichever build they come from.
 
+mod admission;
 mod block_times;
 mod bounds;
 mod calibrate;

@@ -67,9 +67,7 @@ impl Features {
 fn arrives_at_once(setup: &Setup) -> bool {
     let only_submit = |user: &User| match &user.workload {
         Workload::Matmul(_) => Some(user.start),
-        Workload::Random(tasks) => {
-            (tasks.interarrival.as_constant() == Some(0.0)).then_some(user.start)
-        }
+        Workload::Random(tasks) => tasks.come_at_once().then_some(user.start),
         Workload::Listed(list) => {
             let first = list.tasks.first()?.submit;
             list.tasks.iter().all(|task| task.submit == first).then_some(user.start + first)

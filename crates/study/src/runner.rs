@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::admission::Admission;
 use crate::saved::Key;
 use crate::{Error, Saved};
 
@@ -85,11 +86,10 @@ impl<'a> Runner<'a> {
     ) -> Result<Vec<T>, Error> {
         let all = Vec::from_iter(0..tasks.len());
         let Some(saved) = self.saved else { return self.in_parallel(all, tasks, trial) };
-        let keys = Vec::from_iter(all.iter().copied().map(key));
         let left =
-            keys.iter().zip(tasks).map(|(key, &tasks)| if saved.has(key) { 0 } else { tasks });
+            (0..tasks.len()).map(|index| if saved.has(&key(index)) { 0 } else { tasks[index] });
         let results = self.in_parallel(all, &Vec::from_iter(left), |index| {
-            let key = &keys[index];
+            let key = &key(index);
             saved.get(key).map_or_else(|| saved.keep(key, planned, || trial(index)), Ok)
         });
         let flushed = saved.flush();
@@ -113,12 +113,15 @@ impl<'a> Runner<'a> {
         let wanted = |&(turn, _): &(usize, usize)| turn < first_failure.load(Ordering::Relaxed);
         // The threads of the pool do not know which study they work for.
         let study = tracing::Span::current();
+        let admission = Admission::default();
+        let lacks_room = |result: &Result<T, Error>| result.as_ref().is_err_and(Error::lacks_room);
         let attempt = |(turn, index)| {
             let result = if self.progress.is_cancelled() {
                 Err(Error::Cancelled)
             } else {
                 let _study = study.enter();
-                tracing::debug_span!("trial", index).in_scope(|| trial(index))
+                let _trial = tracing::debug_span!("trial", index).entered();
+                admission.run(|| trial(index), lacks_room)
             };
             if result.is_err() {
                 first_failure.fetch_min(turn, Ordering::Relaxed);

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::SizeCheck;
-use crate::saved::{Key, Values};
-use crate::{Error, Plan, Records, Runner};
+use crate::saved::Key;
+use crate::{Error, Grid, Plan, Records, Runner};
 
 /// A drawn seed has at most 15 digits, all of which a double and a spreadsheet keep.
 const SEED_BITS: u32 = 49;
@@ -68,7 +68,7 @@ impl Variant {
         Self { seed: setup.seed, tasks: setup.task_count(), random, foreseen }
     }
 
-    fn runs(self, replications: u32) -> u32 {
+    pub(crate) fn runs(self, replications: u32) -> u32 {
         if self.random { replications } else { 1 }
     }
 }
@@ -101,7 +101,7 @@ impl Budget {
 pub(crate) struct Experiment {
     pub(crate) variants: Vec<Variant>,
     /// What each sets in the scenario.
-    pub(crate) values: Vec<Values>,
+    pub(crate) grid: Grid,
     pub(crate) replications: u32,
     pub(crate) size_check: SizeCheck,
 }
@@ -150,8 +150,10 @@ impl Experiment {
     /// The outcomes that `records` hold of each variant, whichever seeds they had.
     pub(crate) fn recorded<T: Outcome>(&self, records: &Records) -> Result<Vec<(Trial, T)>, Error> {
         let mut outcomes = Vec::new();
-        for (variant, values) in self.values.iter().enumerate() {
-            for (&Key { replication, seed, .. }, outcome) in records.with(values)? {
+        for variant in 0..self.variants.len() {
+            for (&Key { replication, seed, .. }, outcome) in
+                records.with(&self.grid.values(variant))?
+            {
                 outcomes.push((Trial { variant, replication, seed }, outcome));
             }
         }
@@ -172,7 +174,7 @@ impl Experiment {
     }
 
     fn key(&self, Trial { variant, replication, seed }: Trial) -> Key {
-        Key { values: self.values[variant].clone(), replication, seed, ..Key::default() }
+        Key { values: self.grid.values(variant), replication, seed, ..Key::default() }
     }
 
     /// A shard sees no outcomes, so the plan has the further seeds wherever chance may matter.

@@ -11,9 +11,11 @@ use crate::error::SizeCheck;
 use crate::metric::Features;
 use crate::ranking::Samples;
 use crate::runner::REPLICATIONS;
-use crate::saved::{PolicyRecord, policy_values};
+use crate::saved::PolicyRecord;
 use crate::trials::{Experiment, Outcome, Paired, Trial, Variant};
-use crate::{Caveat, Error, Game, Metric, Plan, Ranking, Records, Runner, Study, WAIT_QUANTILES};
+use crate::{
+    Caveat, Error, Game, Grid, Metric, Plan, Ranking, Records, Runner, Study, WAIT_QUANTILES,
+};
 pub use equilibria::{EquilibriumStudy, compare_equilibria};
 pub use json::PolicyDifference;
 
@@ -82,7 +84,7 @@ impl PolicyStudy {
         let variants = variants(scenario, policies)?;
         let experiment = Experiment {
             variants: variants.iter().map(Variant::of).collect(),
-            values: policies.iter().map(|policy| policy_values(policy)).collect(),
+            grid: Grid::of_policies(policies),
             replications: replications.unwrap_or(REPLICATIONS).max(1),
             size_check: SizeCheck {
                 limits: scenario.limits(),

@@ -11,11 +11,11 @@ use crate::ranking::mean;
 impl RunResult {
     /// The mean of at least one run of one scenario, under the seed of the first. A number that is
     /// undefined in any run is undefined, and so is a name that differs between them.
-    pub(crate) fn mean(runs: &[&Self]) -> Self {
-        let first = runs[0];
+    pub(crate) fn mean(mut runs: Vec<Self>) -> Self {
         if runs.len() == 1 {
-            return first.clone();
+            return runs.remove(0);
         }
+        let (first, runs) = (&runs[0], &Vec::from_iter(&runs)[..]);
         Self {
             policy: first.policy.clone(),
             seed: first.seed,
@@ -51,8 +51,8 @@ fn mean_if_defined(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
 }
 
 fn mean_figures<'a>(all: impl Iterator<Item = &'a Figures> + Clone) -> Figures {
-    let mut figures = all.clone().next().cloned().unwrap_or_default();
-    for (key, number) in &mut figures.0 {
+    let mut figures = Vec::from_iter(all.clone().take(1).flat_map(Figures::iter));
+    for (key, number) in &mut figures {
         let values = all.clone().map(|figures| figures.get(key));
         let first = number.as_ref().and_then(Number::as_f64);
         // A count that is the same in every run stays a whole number.
@@ -60,7 +60,7 @@ fn mean_figures<'a>(all: impl Iterator<Item = &'a Figures> + Clone) -> Figures {
             *number = mean_if_defined(values).and_then(Number::from_f64);
         }
     }
-    figures
+    Figures::of(&figures)
 }
 
 fn mean_bottleneck(runs: &[&RunResult]) -> Option<Bottleneck> {
@@ -132,8 +132,8 @@ mod tests {
     use super::*;
 
     fn mean_of(runs: [Value; 2]) -> Value {
-        let [first, second] = runs.map(|run| serde_json::from_value::<RunResult>(run).unwrap());
-        json!(RunResult::mean(&[&first, &second]))
+        let runs = runs.map(|run| serde_json::from_value::<RunResult>(run).unwrap());
+        json!(RunResult::mean(runs.into()))
     }
 
     #[test]

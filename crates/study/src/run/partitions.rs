@@ -41,7 +41,7 @@ pub(super) fn partitions(setup: &Setup, summary: &Summary) -> Vec<PartitionResul
             amount("gpu_utilisation", used.gpus),
         ]);
         figures.extend(against_recorded(std::slice::from_ref(tally)));
-        PartitionResult { name: tally.name.clone(), figures: Figures(figures) }
+        PartitionResult { name: tally.name.clone(), figures: Figures::of(&figures) }
     };
     named.iter().chain(nameless).map(result).collect()
 }
@@ -49,7 +49,7 @@ pub(super) fn partitions(setup: &Setup, summary: &Summary) -> Vec<PartitionResul
 /// Over all partitions, if any measured task has a recorded wait.
 pub(super) fn recorded_waits(summary: &Summary) -> Option<Figures> {
     let has_some = summary.partitions.iter().any(|tally| tally.recorded.count + tally.left_out > 0);
-    has_some.then(|| Figures(against_recorded(&summary.partitions)))
+    has_some.then(|| Figures::of(&against_recorded(&summary.partitions)))
 }
 
 /// Both sides are over the same tasks: those that have a recorded wait and ran to an end.

@@ -14,9 +14,12 @@ use crate::{Caveat, Error, RunResult};
 /// Keys of the scenario, each with its value as the user wrote it.
 pub(crate) type Values = BTreeMap<String, String>;
 
+/// What a comparison sets.
+pub(crate) const POLICY_KEY: &str = "scheduler.policy";
+
 /// The [`Values`] of one policy of a comparison.
 pub(crate) fn policy_values(policy: &str) -> Values {
-    Values::from([("scheduler.policy".to_owned(), policy.to_owned())])
+    Values::from([(POLICY_KEY.to_owned(), policy.to_owned())])
 }
 
 /// What a trial simulates. Within a study, trials with one key have one result.

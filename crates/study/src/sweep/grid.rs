@@ -5,7 +5,7 @@ use makespan_scenario::Scenario;
 
 use crate::Error;
 use crate::error::SizeCheck;
-use crate::saved::Values;
+use crate::saved::{POLICY_KEY, Values};
 
 const DIMENSIONS: [Dimension; 6] = {
     use Dimension::{Bandwidth, Data, Power, Speed, Time, Work};
@@ -201,6 +201,12 @@ impl Grid {
         let sizes = variations.iter().map(|variation| variation.settings.len() as u128);
         size_check.profiles(sizes.fold(1, u128::saturating_mul), "points")?;
         Ok(Self { variations })
+    }
+
+    /// The variants of a comparison.
+    pub(crate) fn of_policies(names: &[String]) -> Self {
+        let settings = names.iter().map(|name| Setting::new(name)).collect();
+        Self { variations: vec![Variation { key: POLICY_KEY.to_owned(), settings }] }
     }
 
     /// How many combinations there are.

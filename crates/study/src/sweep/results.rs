@@ -36,22 +36,12 @@ pub struct Point {
 
 impl SweepResults {
     /// What these trials of the grid's points show, whichever seeds they had.
-    pub(super) fn of_trials(sweep: &Sweep, trials: &[(Trial, PointRecord)]) -> Self {
-        let (grid, by) = (sweep.grid.clone(), sweep.by);
-        let mut runs = vec![Vec::new(); grid.size()];
-        for (trial, record) in trials {
-            runs[trial.variant].push(&record.run);
-        }
-        let point = |(point, runs): (usize, &Vec<&RunResult>)| Point {
-            run: RunResult::mean(runs),
-            variant: grid.index_without_seed(point),
-        };
-        let points: Vec<Point> = runs.iter().enumerate().map(point).collect();
-
+    pub(super) fn of_trials(sweep: &Sweep, mut trials: Vec<(Trial, PointRecord)>) -> Self {
+        let (grid, by) = (sweep.experiment.grid.clone(), sweep.by);
         let variants = grid.without_seed();
-        let of_variants = trials
-            .iter()
-            .map(|(trial, run)| (Trial { variant: points[trial.variant].variant, ..*trial }, run));
+        let of_variants = trials.iter().map(|(trial, run)| {
+            (Trial { variant: grid.index_without_seed(trial.variant), ..*trial }, run)
+        });
         let Paired { seeds, outcomes } = Paired::new(variants.size(), of_variants);
         let metrics = makespan_model::METRICS.to_vec();
         let read =
@@ -59,6 +49,17 @@ impl SweepResults {
         let samples = outcomes.iter().map(|runs| Samples::of_runs(runs, metrics.len(), read));
         let samples = samples.collect();
         let ranking = Ranking::new(metrics, by, seeds, samples);
+
+        trials.sort_unstable_by_key(|(trial, _)| (trial.variant, trial.replication, trial.seed));
+        let mut trials = trials.into_iter().peekable();
+        let point = |point: usize| {
+            let own = std::iter::from_fn(|| trials.next_if(|(trial, _)| trial.variant == point));
+            let run = RunResult::mean(own.map(|(_, record)| record.run).collect());
+            Point { run, variant: grid.index_without_seed(point) }
+        };
+        let points = (0..grid.size()).map(point).collect();
+        drop(trials);
+
         let scenario = sweep.scenario.clone();
         let results = Self { scenario, grid, points, variants, ranking, caveats: Vec::new() };
         Self { caveats: results.find_caveats(), ..results }
