@@ -69,18 +69,24 @@ impl Replay<'_> {
         runs.sort_unstable_by_key(|&(first, at)| (first, arrivals[at].submit as i64, at));
         runs.dedup();
         let mut is_kept = vec![true; arrivals.len()];
-        for pair in runs.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            let (earlier, later) = (arrivals[pair[0].1], arrivals[pair[1].1]);
-            let detail = self.row(earlier.row).detail;
-            // An id that comes again much later is another job's.
-            let is_requeued = detail.end.is_none_or(|end| later.submit <= end + 100.0 * REACTION);
-            if self.options.offer.has_preemption && detail.state == State::Preempted && is_requeued
-            {
-                skipped.count("preempted_run");
-                arrivals[pair[1].1] = Arrival { row: later.row, ..earlier };
-                is_kept[pair[0].1] = false;
-            } else {
-                arrivals[pair[1].1].repeat = earlier.repeat + 1;
+        for runs in runs.chunk_by(|a, b| a.0 == b.0) {
+            // A job keeps the place of its first run, since Slurm breaks ties by id.
+            let mut job = runs[0].1;
+            for &(_, run) in &runs[1..] {
+                let (earlier, later) = (arrivals[job], arrivals[run]);
+                let detail = self.row(earlier.row).detail;
+                // An id that comes again much later is another job's.
+                let is_requeued =
+                    detail.end.is_none_or(|end| later.submit <= end + 100.0 * REACTION);
+                if self.options.offer.has_preemption
+                    && detail.state == State::Preempted
+                    && is_requeued
+                {
+                    skipped.count("preempted_run");
+                    (arrivals[job].row, is_kept[run]) = (later.row, false);
+                } else {
+                    (arrivals[run].repeat, job) = (earlier.repeat + 1, run);
+                }
             }
         }
         let mut is_kept = is_kept.into_iter();
