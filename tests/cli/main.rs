@@ -20,6 +20,7 @@ mod mpi;
 mod networks;
 mod partitions;
 mod program;
+mod real_slurm;
 mod replay;
 mod run;
 mod site;

@@ -4,6 +4,7 @@
 //! job in their region, and made only until they have taken its room.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use makespan_broker::{Decision, Refused};
 use rustc_hash::FxHashMap;
@@ -130,25 +131,34 @@ impl Backfill {
 
     /// Gives the time at which the job's plan begins; infinity if it gets none.
     fn plan(&mut self, controller: &mut Controller, entry: &Entry, now: f64) -> f64 {
-        let (mut from, until) = (now, now + self.settings.bf_window);
+        let mut from = now;
         if !entry.others.is_empty() {
-            // No component can start before the last.
+            // A first round finds the component that starts last, for which the others wait.
+            let mut drafts = Vec::new();
             for component in entry.components() {
-                let start = self.forecaster.start(controller, component, now, (from, until));
-                from = start.unwrap_or(f64::INFINITY);
+                let draft = self.book(controller, component, now, now);
+                from = from.max(draft.as_ref().map_or(f64::INFINITY, |&(start, _)| start));
+                drafts.extend(draft.map(|(_, span)| (self.forecaster.nodes.clone(), span)));
             }
+            drafts.into_iter().for_each(|(nodes, span)| controller.plans.remove(&nodes, span));
         }
-        let step = self.settings.bf_resolution;
+        let plans = entry.components().filter_map(|it| self.book(controller, it, now, from));
+        plans.map(|(_, span)| span.start).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Gives the start of a component, and the time for which its nodes are now kept.
+    fn book(
+        &mut self,
+        controller: &mut Controller,
+        component: &Component,
+        now: f64,
+        from: f64,
+    ) -> Option<(f64, Range<f64>)> {
+        let Settings { bf_window, bf_resolution: step, .. } = self.settings;
+        let start = self.forecaster.start(controller, component, now, (from, now + bf_window))?;
         let rounded = |time: f64| ((time + self.epoch) / step).floor() * step - self.epoch;
-        let mut first = f64::INFINITY;
-        for component in entry.components() {
-            if let Some(start) = self.forecaster.start(controller, component, now, (from, until)) {
-                let begin = rounded(start);
-                let end = rounded(start + component.limit).max(begin + step);
-                controller.plans.add(&self.forecaster.nodes, begin..end);
-                first = first.min(begin);
-            }
-        }
-        first
+        let span = rounded(start)..rounded(start + component.limit).max(rounded(start) + step);
+        controller.plans.add(&self.forecaster.nodes, span.clone());
+        Some((start, span))
     }
 }

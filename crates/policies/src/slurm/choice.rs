@@ -74,8 +74,12 @@ impl Chooser {
             return;
         }
         let cores = match demand.constraints().split {
-            _ if demand.nodes().1 == 1 => room.cores(),
-            Split::Even(_) if demand.constraints().is_exclusive => room.cores(),
+            _ if demand.constraints().is_exclusive => room.cores(),
+            // A job on one node is taken to be one task, whose cores come in multiples.
+            _ if demand.nodes().1 == 1 => {
+                room.cores() - room.cores() % demand.request().cores().max(1)
+            }
+            Split::Free { step, .. } => units.saturating_mul(step),
             _ => units,
         };
         let follows =

@@ -100,6 +100,13 @@ impl Plans {
         self.planned.extend(nodes);
     }
 
+    /// Takes back what [`add`](Self::add) did.
+    pub(super) fn remove(&mut self, nodes: &[usize], Range { start, end }: Range<f64>) {
+        for &node in nodes {
+            self.retain(node, |it| (it.begin, it.end, it.reservation) != (start, end, None));
+        }
+    }
+
     /// Leaves only the reservations.
     pub(super) fn clear(&mut self) {
         while let Some(node) = self.planned.pop() {
