@@ -75,14 +75,27 @@ impl Twin {
         if let Some(chosen) = self.choose(job, nodes, self.now) {
             return Some((self.now, chosen));
         }
-        let spans = self.running.iter().map(|(_, span)| span);
-        let ends = spans.filter(|it| it.nodes.iter().any(|node| nodes.contains(node)));
-        let ends = ends.map(|span| span.end);
-        let base = (ends.clone().min()? / 30 + 1) * 30;
-        (0..12).find_map(|batch| {
-            let last = ends.clone().filter(|&end| end <= base + (30 << batch)).max()?;
-            Some((last, self.choose(job, nodes, last)?))
-        })
+        let is_there = |span: &Span| span.nodes.iter().any(|node| nodes.contains(node));
+        let mut spans = Vec::from_iter(self.running.iter().map(|(_, span)| span));
+        spans.sort_by_key(|span| span.end);
+        let base = (spans.iter().find(|span| is_there(span))?.end / 30 + 1) * 30;
+        let (mut reach, mut last) = (30, 0);
+        for (place, span) in spans.iter().enumerate() {
+            let next = spans.get(place + 1).map(|next| next.end);
+            if is_there(span) {
+                last = span.end;
+            }
+            if next.is_none_or(|next| is_there(span) && next > (base + reach).max(last)) {
+                if let Some(chosen) = self.choose(job, nodes, last) {
+                    return Some((last, chosen));
+                }
+                reach *= 2;
+                while next? > base + reach {
+                    reach *= 2;
+                }
+            }
+        }
+        None
     }
 
     fn forecast(&self, job: Job) -> Option<(usize, Vec<usize>)> {

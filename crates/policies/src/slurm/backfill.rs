@@ -29,12 +29,12 @@ pub(super) struct Backfill {
 }
 
 impl Backfill {
-    pub(super) fn new(settings: Settings, epoch: f64) -> Self {
+    pub(super) fn new(settings: Settings, epoch: f64, nodes: usize) -> Self {
         let (unplanned, of_user, of_partition) = Default::default();
         Self {
             settings,
             epoch,
-            forecaster: Forecaster::new(epoch),
+            forecaster: Forecaster::new(epoch, nodes),
             unplanned,
             of_user,
             of_partition,

@@ -31,6 +31,8 @@ pub(super) struct Tenant {
     pub(super) run: RunId,
     end: f64,
     held: Resources,
+    /// What is free once it has ended.
+    room: Resources,
 }
 
 #[derive(Debug)]
@@ -64,7 +66,7 @@ impl Node {
 pub(super) struct End {
     pub(super) time: f64,
     pub(super) node: u32,
-    run: RunId,
+    pub(super) run: RunId,
 }
 
 #[derive(Debug)]
@@ -144,8 +146,10 @@ impl Cluster {
         for &(node, held) in &run.holdings {
             let Some(node) = self.number(node) else { continue };
             let tenants = &mut self.nodes[node].tenants;
-            tenants
-                .insert(tenants.partition_point(|it| it.end <= end), Tenant { run: id, end, held });
+            tenants.insert(
+                tenants.partition_point(|it| it.end <= end),
+                Tenant { run: id, end, held, room: held },
+            );
             ends.push(End { time: end, node: node as u32, run: id });
             self.update(node, decision);
         }
@@ -184,6 +188,14 @@ impl Cluster {
         let node = &mut self.nodes[number];
         let view = decision.node(node.id);
         (node.free, node.is_up) = (view.free(), view.is_up());
+        let mut room = node.free;
+        for tenant in &mut node.tenants {
+            room += tenant.held;
+            tenant.room = room;
+        }
+        if let Some(last) = node.tenants.last_mut() {
+            last.room = node.capacity;
+        }
         // Whoever is further behind does better to look at all nodes.
         if self.changes.len() >= 2 * self.len() {
             self.forgotten += self.changes.drain(..self.nodes.len()).len();
@@ -204,10 +216,17 @@ impl Cluster {
     pub(super) fn room(&self, node: usize, time: f64, preemptor: Option<&Preemptor>) -> Resources {
         let node = &self.nodes[node];
         match preemptor {
-            None if time == AT_ONCE => node.free,
-            None => node.room_without(|tenant| tenant.end <= time),
-            Some(by) => node.room_without(|tenant| tenant.end <= time || self.yields(tenant, by)),
+            None => {
+                let ended = node.tenants.iter().take_while(|tenant| tenant.end <= time);
+                ended.last().map_or(node.free, |tenant| tenant.room)
+            }
+            Some(preemptor) => self.room_by_force(node, time, preemptor),
         }
+    }
+
+    #[inline(never)]
+    fn room_by_force(&self, node: &Node, time: f64, preemptor: &Preemptor) -> Resources {
+        node.room_without(|tenant| tenant.end <= time || self.yields(tenant, preemptor))
     }
 
     /// The first time at which that room `suffices`.
@@ -218,20 +237,14 @@ impl Cluster {
         preemptor: Option<&Preemptor>,
         suffices: impl Fn(Resources) -> bool,
     ) -> f64 {
-        let mut room = self.room(node, AT_ONCE, preemptor);
-        if suffices(room) {
+        if suffices(self.room(node, AT_ONCE, preemptor)) {
             return AT_ONCE;
         }
-        let (node, mut time) = (&self.nodes[node], f64::INFINITY);
-        let stays = |tenant: &&Tenant| preemptor.is_none_or(|by| !self.yields(tenant, by));
-        for tenant in node.tenants.iter().filter(stays) {
-            room += tenant.held;
-            time = tenant.end;
-            if suffices(room) {
-                return time;
-            }
-        }
-        if suffices(node.capacity) { time } else { f64::INFINITY }
+        let node = &self.nodes[node];
+        let last = node.tenants.iter().find(|tenant| {
+            suffices(preemptor.map_or(tenant.room, |by| self.room_by_force(node, tenant.end, by)))
+        });
+        last.map_or(f64::INFINITY, |tenant| tenant.end)
     }
 
     fn yields(&self, tenant: &Tenant, preemptor: &Preemptor) -> bool {

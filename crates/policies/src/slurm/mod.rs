@@ -15,6 +15,7 @@ mod preemption;
 mod priority;
 mod queue;
 mod settings;
+mod shortlist;
 mod site;
 mod timers;
 
@@ -100,7 +101,7 @@ impl Daemon {
         let cluster = Cluster::new(&site, decision);
         Self {
             settings,
-            backfill: Backfill::new(settings, site.epoch + decision.origin()),
+            backfill: Backfill::new(settings, site.epoch + decision.origin(), cluster.len()),
             controller: Controller::new(&settings, site, cluster, decision),
             queue: Queue::default(),
             main_timer: MainTimer::new(&settings),

@@ -26,6 +26,10 @@ impl NodeSet {
         *word = *word & !(1 << (node % 64)) | u64::from(is_in) << (node % 64);
     }
 
+    pub(super) fn clear(&mut self) {
+        self.0.fill(0);
+    }
+
     pub(super) fn len(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }

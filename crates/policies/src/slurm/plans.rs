@@ -14,33 +14,48 @@ struct Booking {
     reservation: Option<usize>,
 }
 
-/// Enough of a node's bookings to answer most questions.
-#[derive(Clone, Copy, Debug)]
-struct Outline {
-    first_begin: f64,
-    first_end: f64,
-    widest_gap: f64,
-    last_end: f64,
+/// Enough of each node's bookings to answer most questions. It is in columns, so that the
+/// processor can work on several nodes at once.
+#[derive(Debug)]
+struct Outlines {
+    first_begin: Vec<f64>,
+    first_end: Vec<f64>,
+    widest_gap: Vec<f64>,
+    last_end: Vec<f64>,
 }
 
-impl Outline {
-    fn of(bookings: &[Booking]) -> Self {
-        let (first_begin, first_end) =
-            bookings.first().map_or((f64::INFINITY, f64::NEG_INFINITY), |it| (it.begin, it.end));
-        let mut outline = Self { first_begin, first_end, widest_gap: 0.0, last_end: first_end };
-        for booking in bookings.iter().skip(1) {
-            outline.widest_gap = later(outline.widest_gap, booking.begin - outline.last_end);
-            outline.last_end = later(outline.last_end, booking.end);
+impl Outlines {
+    fn new(nodes: usize) -> Self {
+        Self {
+            first_begin: vec![f64::INFINITY; nodes],
+            first_end: vec![0.0; nodes],
+            widest_gap: vec![0.0; nodes],
+            last_end: vec![0.0; nodes],
         }
-        outline
     }
 
-    /// No job can start before this.
-    #[inline]
-    fn bound(&self, from: f64, limit: f64) -> f64 {
-        let end = if limit < self.widest_gap { self.first_end } else { self.last_end };
-        later(from, if from + limit < self.first_begin { from } else { end })
+    fn set(&mut self, node: usize, bookings: &[Booking]) {
+        let (begin, end) = bookings.first().map_or((f64::INFINITY, 0.0), |it| (it.begin, it.end));
+        let (mut widest_gap, mut last_end) = (0.0, end);
+        for booking in bookings.iter().skip(1) {
+            widest_gap = later(widest_gap, booking.begin - last_end);
+            last_end = later(last_end, booking.end);
+        }
+        (self.first_begin[node], self.first_end[node]) = (begin, end);
+        (self.widest_gap[node], self.last_end[node]) = (widest_gap, last_end);
     }
+
+    #[inline]
+    fn of(&self, node: usize) -> [f64; 4] {
+        [self.first_begin[node], self.first_end[node], self.widest_gap[node], self.last_end[node]]
+    }
+}
+
+/// No job can start before this on a node with that outline.
+#[inline]
+fn bound([first_begin, first_end, widest_gap, last_end]: [f64; 4], from: f64, limit: f64) -> f64 {
+    let end = if limit < widest_gap { first_end } else { last_end };
+    later(from, if from + limit < first_begin { 0.0 } else { end })
 }
 
 /// The greater of two times. It is quicker than `max`, which has to mind NaN.
@@ -53,7 +68,7 @@ pub(super) fn later(one: f64, other: f64) -> f64 {
 pub(super) struct Plans {
     /// By node, in the order in which they begin.
     bookings: Vec<Vec<Booking>>,
-    outlines: Vec<Outline>,
+    outlines: Outlines,
     planned: Vec<usize>,
     /// When each reservation begins, and when those end that have not.
     begins: Vec<f64>,
@@ -65,7 +80,7 @@ impl Plans {
         let reservations = decision.reservations();
         let mut plans = Self {
             bookings: vec![Vec::new(); cluster.len()],
-            outlines: vec![Outline::of(&[]); cluster.len()],
+            outlines: Outlines::new(cluster.len()),
             planned: Vec::new(),
             begins: reservations.iter().map(|it| it.at).collect(),
             ends: reservations.iter().map(|it| it.until).collect(),
@@ -117,53 +132,60 @@ impl Plans {
     fn book(&mut self, node: usize, booking: Booking) {
         let bookings = &mut self.bookings[node];
         bookings.insert(bookings.partition_point(|other| other.begin <= booking.begin), booking);
-        self.outlines[node] = Outline::of(bookings);
+        self.outlines.set(node, bookings);
     }
 
     fn retain(&mut self, node: usize, is_kept: impl Fn(&Booking) -> bool) {
         self.bookings[node].retain(is_kept);
-        self.outlines[node] = Outline::of(&self.bookings[node]);
+        self.outlines.set(node, &self.bookings[node]);
     }
 
     /// Whether nothing but its `own` reservation touches the time of a job from `start`.
     #[inline]
     pub(super) fn is_clear(&self, node: usize, start: f64, limit: f64, own: Option<usize>) -> bool {
-        (own.is_some() || self.outlines[node].bound(start, limit) <= start)
-            && self.earliest(node, start, limit, own) <= start
+        (own.is_some() || bound(self.outlines.of(node), start, limit) <= start)
+            && self.gap(node, start, limit, own).0 <= start
     }
 
-    /// The first such start that is not before `from`.
+    /// The first such start that is not before `from`, and when the next booking begins.
     #[inline]
-    pub(super) fn earliest(&self, node: usize, from: f64, limit: f64, own: Option<usize>) -> f64 {
+    pub(super) fn gap(&self, node: usize, from: f64, limit: f64, own: Option<usize>) -> (f64, f64) {
         let mut start = match own.map(|index| self.begins[index]) {
             Some(begin) if instant_end(from) < begin => begin,
             _ => from,
         };
+        if start + limit < self.outlines.first_begin[node] {
+            return (start, self.outlines.first_begin[node]);
+        }
         for booking in &self.bookings[node] {
             if start + limit < booking.begin {
-                break;
+                return (start, booking.begin);
             }
             if own.is_none() || booking.reservation != own {
                 start = later(start, booking.end);
             }
         }
-        start
+        (start, f64::INFINITY)
     }
 
-    /// For some nodes, each of which has room when it is `ready`, times that are no later than that.
+    /// For the nodes from `first`, each of which has room when it is `ready`, times before which
+    /// there is no such start for a job without a reservation.
+    #[inline(never)]
     pub(super) fn bounds(
         &self,
-        (nodes, ready): (Range<usize>, &[f64]),
+        first: usize,
+        ready: &[f64],
         from: f64,
         limit: f64,
-        own: Option<usize>,
-        bounds: &mut Vec<f64>,
+        out: &mut [f64],
     ) {
-        bounds.clear();
-        let starts = ready.iter().map(|&ready| later(ready, from));
-        if own.is_some() {
-            return bounds.extend(starts);
+        let Outlines { first_begin, first_end, widest_gap, last_end } = &self.outlines;
+        let firsts = first_begin[first..].iter().zip(&first_end[first..]);
+        let outlines = firsts.zip(widest_gap[first..].iter().zip(&last_end[first..]));
+        for ((out, &ready), ((&begin, &end), (&gap, &last))) in
+            out.iter_mut().zip(ready).zip(outlines)
+        {
+            *out = bound([begin, end, gap, last], later(ready, from), limit);
         }
-        bounds.extend(starts.zip(&self.outlines[nodes]).map(|(start, it)| it.bound(start, limit)));
     }
 }

@@ -1,0 +1,148 @@
+//! The nodes on which one job could start first. The others are only known to come later.
+
+use super::controller::Component;
+use super::plans::{Plans, later};
+
+/// So many nodes share a bound, by which they can be passed over together.
+const GROUP: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidate {
+    pub(super) node: usize,
+    /// When it has room.
+    pub(super) ready: f64,
+    /// When it has room and no plan is in the way, from the time that is being tried.
+    pub(super) start: f64,
+    /// When the next plan after that begins.
+    pub(super) next_plan: f64,
+}
+
+/// One job's view of the nodes.
+pub(super) struct View<'a> {
+    pub(super) component: &'a Component,
+    pub(super) plans: &'a Plans,
+    /// For the span of its area.
+    pub(super) ready: &'a [f64],
+}
+
+impl View<'_> {
+    #[inline]
+    fn candidate(&self, node: usize, ready: f64, time: f64) -> Candidate {
+        let Component { fit, limit, .. } = self.component;
+        let (start, next_plan) = self.plans.gap(node, later(time, ready), *limit, fit.reservation);
+        Candidate { node, ready, start, next_plan }
+    }
+}
+
+/// It is kept from job to job for its memory.
+#[derive(Debug, Default)]
+pub(super) struct Shortlist {
+    pub(super) candidates: Vec<Candidate>,
+    /// The time that is being tried.
+    time: f64,
+    /// For the span of the job's area, a time before which it cannot start on each node; infinity
+    /// for the candidates.
+    bounds: Vec<f64>,
+    /// The least of each group of those.
+    least: Vec<f64>,
+    times: Vec<f64>,
+}
+
+impl Shortlist {
+    pub(super) fn begin(&mut self, view: &View<'_>, time: f64) {
+        let Component { fit, limit, .. } = view.component;
+        self.time = time;
+        self.candidates.clear();
+        self.bounds.resize(view.ready.len().next_multiple_of(GROUP), 0.0);
+        let (bounds, rest) = self.bounds.split_at_mut(view.ready.len());
+        rest.fill(f64::INFINITY);
+        if fit.reservation.is_some() {
+            bounds.copy_from_slice(view.ready);
+        } else {
+            view.plans.bounds(fit.area.span.start, view.ready, time, *limit, bounds);
+        }
+        self.least.clear();
+        self.least.extend(self.bounds.as_chunks().0.iter().map(least_of));
+    }
+
+    /// Goes on to try a later time.
+    pub(super) fn advance(&mut self, view: &View<'_>, time: f64) {
+        self.time = time;
+        for candidate in self.candidates.iter_mut().filter(|it| it.start < time) {
+            if time + view.component.limit < candidate.next_plan {
+                candidate.start = time;
+            } else {
+                *candidate = view.candidate(candidate.node, candidate.ready, time);
+            }
+        }
+    }
+
+    /// Adds all nodes on which the job may be able to start by `until`, which is finite.
+    pub(super) fn extend(&mut self, view: &View<'_>, until: f64) {
+        let first = view.component.fit.area.span.start;
+        let groups = self.bounds.as_chunks_mut().0.iter_mut().zip(&mut self.least).enumerate();
+        for (group, (bounds, least)) in groups.filter(|(_, (_, least))| **least <= until) {
+            for (bound, index) in bounds.iter_mut().zip(group * GROUP..) {
+                if *bound <= until {
+                    *bound = f64::INFINITY;
+                    self.candidates.push(view.candidate(
+                        first + index,
+                        view.ready[index],
+                        self.time,
+                    ));
+                }
+            }
+            *least = least_of(bounds);
+        }
+    }
+
+    /// The time by which the job could have started on so many nodes, if that is by `until`.
+    pub(super) fn time_for(&mut self, view: &View<'_>, nodes: usize, until: f64) -> Option<f64> {
+        let mut groups = nodes.saturating_sub(self.candidates.len()).max(1);
+        loop {
+            let known = nth(&mut self.times, self.candidates.iter().map(|it| it.start), nodes);
+            let next = later(self.time, nth(&mut self.times, self.least.iter().copied(), 1));
+            if known <= next || next > until {
+                return (known <= until).then_some(known);
+            }
+            let some = if groups > 1 {
+                nth(&mut self.times, self.least.iter().copied(), groups)
+            } else {
+                next
+            };
+            self.extend(view, some.min(known).min(until));
+            groups = groups.saturating_mul(2);
+        }
+    }
+
+    /// When so many of the candidates have room on which the job could start at the time.
+    pub(super) fn ready_for(&mut self, nodes: usize) -> f64 {
+        let open = self.candidates.iter().filter(|it| it.start <= self.time);
+        nth(&mut self.times, open.map(|it| it.ready), nodes)
+    }
+}
+
+#[inline]
+fn earlier(one: f64, other: f64) -> f64 {
+    if one < other { one } else { other }
+}
+
+#[inline]
+fn least_of(bounds: &[f64; GROUP]) -> f64 {
+    let pair = |first: usize| earlier(bounds[first], bounds[first + 4]);
+    earlier(earlier(pair(0), pair(2)), earlier(pair(1), pair(3)))
+}
+
+/// The `count`-th earliest of some times, from 1; infinity if there are fewer.
+#[inline]
+fn nth(buffer: &mut Vec<f64>, times: impl Iterator<Item = f64>, count: usize) -> f64 {
+    if count == 1 {
+        return times.fold(f64::INFINITY, earlier);
+    }
+    buffer.clear();
+    buffer.extend(times);
+    if buffer.len() < count {
+        return f64::INFINITY;
+    }
+    *buffer.select_nth_unstable_by(count - 1, f64::total_cmp).1
+}
