@@ -107,3 +107,13 @@ fn the_commands_that_init_suggests_work_on_a_real_run() {
     // The second point is the cluster as it is.
     assert_eq!(results[1]["points"][1]["mean_wait"], results[0]["mean_wait"]);
 }
+
+/// That of docs/inputs.md is tried on a real Slurm.
+#[test]
+fn the_guide_has_the_same_sacct_command_as_the_reference() {
+    let [guide, reference] = ["docs/clusters.md", "docs/inputs.md"].map(|page| {
+        let text = std::fs::read_to_string(repository().join(page)).unwrap();
+        text[text.find("\nsacct --").unwrap()..text.find("> jobs.txt").unwrap()].to_owned()
+    });
+    assert_eq!(guide, reference);
+}
