@@ -53,6 +53,12 @@ pub(crate) fn dedicated(work_dir: &WorkDir) -> Result<Vec<Row>> {
             Target::Faster(100.0),
         ),
         Row::against(
+            "The same",
+            ours.seconds,
+            ("bare loop", Ok(bare_loop(WORKERS)?)),
+            Target::Within(2.0),
+        ),
+        Row::against(
             "The same from a CSV file, whole process",
             whole.seconds,
             ("SimGrid", simgrid),

@@ -35,7 +35,7 @@ pub(crate) fn time_sharing(work_dir: &WorkDir) -> Result<Vec<Row>> {
             "1e6 tasks time-sharing 1,000 VMs, all at once, per task",
             ours,
             ("bare loop", Ok(bag::bare_loop(bag::WORKERS)?)),
-            Target::Within(20.0),
+            Target::Within(15.0),
         ),
         Row::against("The same", ours, ("1e5 tasks", Ok(fewer)), Target::Within(2.0)),
     ])

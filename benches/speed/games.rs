@@ -8,26 +8,48 @@ use crate::{Result, bag, inputs, timing};
 
 const PAPER: &str = include_str!("../../scenarios/paper.toml");
 
+const UNEQUAL: &str = "hosts = [
+    { speed = 2.3e8 }, { speed = 3.1e8 }, { speed = 3.7e8 }, { speed = 4e8 },
+    { speed = 4.3e8 }, { speed = 5.3e8 }, { speed = 5.9e8 },
+]";
+
+/// The paper's game on those `hosts`, with its strategies and matrices of `size` rows.
+fn game(hosts: &str, size: u64) -> String {
+    let blocks = Vec::from_iter((1..=1200).filter(|block| 1200 % block == 0));
+    format!(
+        "{hosts}
+        {}
+        scheduler.policy = 'min-min'
+        users = [{{ count = 2, workload = {{ kind = 'matmul', size = {size}, block = 240 }} }}]
+        game = {{ vary = 'block', strategies = {blocks:?} }}",
+        inputs::STAR
+    )
+}
+
 pub(crate) fn paper(work_dir: &WorkDir) -> Result<Vec<Row>> {
-    let on_threads = |threads: u32| {
-        timing::best(|| timing::wall(|| work_dir.program(PAPER, &format!("game --jobs {threads}"))))
-    };
-    let (one, two) = (on_threads(1)?, on_threads(2)?);
-    let tasks = number(&one.value.value, "simulated_tasks")?;
-    Ok(vec![
-        Row::against(
-            format!("The paper's surface, whole process, per task of the {tasks:.2e} simulated"),
-            one.value.seconds / tasks,
-            ("bare loop, 7 workers", Ok(bag::bare_loop(7)?)),
-            Target::Within(3.0),
-        ),
-        Row::against(
-            "The same on two threads, by the clock",
-            two.seconds,
-            ("one thread", Ok(one.seconds)),
-            Target::Faster(1.7),
-        ),
-    ])
+    let play = |scenario: &str| timing::best(|| work_dir.program(scenario, "game --jobs 1"));
+    let bare_loop = bag::bare_loop(7)?;
+    let mut rows = Vec::new();
+    let equal = "hosts = [{ count = 7, speed = 4e8 }]";
+    for (what, hosts, scenario) in
+        [("", equal, PAPER), (" on unequal hosts", UNEQUAL, &game(UNEQUAL, 1200))]
+    {
+        let ours = play(scenario)?;
+        let tasks = number(&ours.value, "simulated_tasks")?;
+        rows.push(Row::against(
+            format!("The paper's surface{what}, whole process"),
+            ours.seconds,
+            (&format!("bare loop, 7 workers, {tasks:.2e} tasks"), Ok(bare_loop * tasks)),
+            Target::Within(0.05),
+        ));
+        rows.push(Row::against(
+            "The same strategies with 100 times the tasks",
+            play(&game(hosts, 12_000))?.seconds,
+            ("the paper's size", Ok(ours.seconds)),
+            Target::Within(2.0),
+        ));
+    }
+    Ok(rows)
 }
 
 pub(crate) fn solving(_: &WorkDir) -> Result<Vec<Row>> {

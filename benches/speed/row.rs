@@ -105,6 +105,6 @@ fn time(seconds: f64) -> String {
 
 /// To three digits, or to a whole number if that has more.
 fn rounded(value: f64) -> String {
-    let places = usize::from(value < 100.0) + usize::from(value < 10.0);
+    let places = usize::from(value < 100.0) + usize::from(value < 10.0) + usize::from(value < 0.1);
     format!("{value:.places$}")
 }

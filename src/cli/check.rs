@@ -39,6 +39,7 @@ impl Check {
                 if let Err(lack) = makespan_engine::check_memory(scenario.setup(), policy) {
                     super::warn(&format!("on this machine, {lack}"));
                 }
+                makespan_study::check_size(&scenario, false).map_err(Error::of_study)?;
                 of_cluster(path, &scenario)
             }
             Subject::Torus(study) => {

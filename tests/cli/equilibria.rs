@@ -201,7 +201,9 @@ fn mean_finish_of_first(waiting: &[f64], free: [f64; 2]) -> f64 {
 #[test]
 fn a_search_spends_its_share_of_the_limit_on_the_runs_that_it_does() {
     let desk = Desk::new();
-    let arguments = "game scenarios/paper.toml --search --set game.strategies=[60,120,240,300,500]";
+    // With a placement every task is stepped through, and so counts.
+    let arguments = "game scenarios/paper.toml --search --set game.strategies=[60,120,240,300,500] \
+        --set scheduler.placement=best-fit";
     let whole = desk.json(arguments);
     let tasks = whole["simulated_tasks"].as_u64().unwrap();
     let search = |limit: u64| format!("{arguments} --set limits.study_tasks={limit}");
@@ -217,4 +219,21 @@ fn rounding_does_not_choose_what_is_best_alone() {
          users = [{ workload = { kind = 'matmul', size = 60 } }]",
     );
     assert_eq!(desk.json("game")["lone"][0]["best"], 1);
+}
+
+#[test]
+fn limits_count_the_tasks_that_are_stepped_through() {
+    let desk = Desk::new();
+    let large = "scenarios/paper.toml --set users.*.workload.size=120000";
+    let game = desk.json(&format!("game {large} --set game.strategies=[1,100,24000]"));
+    assert!(game["simulated_tasks"].as_u64().unwrap() > 70_000_000_000);
+
+    let run = format!("run {large} --set users.*.workload.block=1");
+    // A task is 1 ms of latency, 1,920,008 bytes at 125 MB/s and 240,000 flop at 400 Mflop/s.
+    let expected = (2.0 * 1.44e10_f64 / 7.0).ceil() * (1e-3 + 1_920_008.0 / 125e6 + 6e-4);
+    assert!((desk.json(&run)["makespan"].as_f64().unwrap() / expected - 1.0).abs() < 1e-12);
+    let too_many = ["28800000000 tasks to be stepped through", "limits.tasks"];
+    desk.refuses(&format!("{run} --set scheduler.policy=easy"), &too_many);
+    desk.refuses(&format!("{run} --trace run.jsonl"), &["without writing files"]);
+    assert!(!desk.path("run.jsonl").exists());
 }

@@ -169,6 +169,11 @@ impl Broker {
         self.cluster.routes(node)
     }
 
+    /// A number that nodes share if they have one speed and equal routes to the broker.
+    pub fn speed_class(&self, node: NodeId) -> usize {
+        self.cluster.class(node)
+    }
+
     /// The tasks that hold cores.
     #[inline]
     pub fn allocations(&self) -> &Allocations {
@@ -347,7 +352,10 @@ impl Broker {
     pub fn open_decision(&mut self, now: f64, is_woken: bool) -> bool {
         self.now = now;
         let has_news = is_woken || self.hosts_changed || !self.arrivals.is_empty();
-        let asks = has_news || !self.standing.is_given();
+        if has_news {
+            self.standing.note_news();
+        }
+        let asks = has_news || !self.standing.is_unattended();
         if asks || !self.nodes_to_check.is_empty() || self.cluster.has_room() {
             self.prepare_decision();
         }

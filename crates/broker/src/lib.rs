@@ -26,6 +26,7 @@ mod reservations;
 mod returns;
 mod standing;
 mod starts;
+mod supply;
 
 pub use allocations::{Allocation, Allocations, RunId, run_id};
 pub use allotment::Allotment;
@@ -47,3 +48,4 @@ pub use policy::{
 pub use preemption::{Preempted, Preemption};
 pub use refused::{Refused, is_breach};
 pub use standing::StandingOrder;
+pub use supply::Successor;

@@ -44,10 +44,10 @@ impl NodeQueue {
         self.pinned.values().flat_map(|queue| &queue.tasks).map(|pinned| pinned.job)
     }
 
-    pub(crate) fn plan_last(&mut self, job: JobId) {
+    pub(crate) fn plan_last(&mut self, job: JobId, tasks: u64) {
         match self.planned.back_mut() {
-            Some((last, count)) if *last == job => *count += 1,
-            _ => self.planned.push_back((job, 1)),
+            Some((last, count)) if *last == job => *count += tasks,
+            _ => self.planned.push_back((job, tasks)),
         }
     }
 
@@ -64,9 +64,15 @@ impl NodeQueue {
         self.planned.front().map(|&(job, _)| job)
     }
 
-    pub(crate) fn pop_planned(&mut self) {
+    /// That job with the number of its tasks that are next, unless a pinned task could pass them.
+    pub(crate) fn next_in_a_row(&self) -> Option<(JobId, u64)> {
+        self.planned.front().copied().filter(|_| self.pinned.is_empty())
+    }
+
+    /// Removes so many of those tasks.
+    pub(crate) fn pop_planned(&mut self, tasks: u64) {
         match self.planned.front_mut() {
-            Some((_, count)) if *count > 1 => *count -= 1,
+            Some((_, count)) if *count > tasks => *count -= tasks,
             _ => drop(self.planned.pop_front()),
         }
     }

@@ -81,6 +81,9 @@ pub enum Trait {
     Random,
     /// It starts the smallest task on the fastest free host, as the theory of the matrix game has it.
     ServesSmallestFirst,
+    /// It leaves batches of identical tasks to a standing order, or queues them and
+    /// [awaits news](Decision::await_news). Limits then count only the tasks that are stepped.
+    SolvesInBulk,
     /// The literature often means this other policy by its name, which comparisons then say.
     MistakenFor(&'static str),
     /// It keeps about so many bytes for each waiting task, by which a run that would outgrow the
@@ -132,6 +135,7 @@ impl Policy {
             Trait::UsesPlan => info.uses_plan = true,
             Trait::Random => info.is_random = true,
             Trait::ServesSmallestFirst => info.serves_smallest_first = true,
+            Trait::SolvesInBulk => info.solves_in_bulk = true,
             Trait::MistakenFor(other) => info.namesake = Some(other.to_owned()),
             Trait::BytesPerTask(bytes) => self.bytes_per_task = bytes,
         }

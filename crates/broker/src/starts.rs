@@ -48,7 +48,7 @@ impl Broker {
             if job.is_some_and(|job| !fits(&job) || self.lacks_data(job.name)) {
                 return None;
             }
-            self.queues.get_mut(&node)?.pop_planned();
+            self.queues.get_mut(&node)?.pop_planned(1);
             if job.is_some() {
                 return job;
             }

@@ -6,12 +6,13 @@
 //! up a [`Summary`].
 //!
 //! Each module uses only those before it: `error`, `memory`, `observer`, `clock`, `ledger`, `random_network`,
-//! `flits`, `transfers`, `broadcasts`, `prediction`, `world`, `attempts`, `arrivals`, `outages`,
-//! `explain`, `simulation`.
+//! `flits`, `transfers`, `broadcasts`, `prediction`, `world`, `streaks`, `attempts`, `bulk`,
+//! `arrivals`, `outages`, `explain`, `simulation`.
 
 mod arrivals;
 mod attempts;
 mod broadcasts;
+mod bulk;
 mod clock;
 mod error;
 mod explain;
@@ -23,12 +24,14 @@ mod outages;
 mod prediction;
 mod random_network;
 mod simulation;
+mod streaks;
 mod transfers;
 mod world;
 
 use makespan_broker::{Needs, Policy, Scheduler, bytes_per_task};
 use makespan_model::{Metric, Setup};
 
+pub use bulk::StepCounter;
 pub use error::Error;
 pub use ledger::{Distribution, HostUse, Ledger, LinkUse, PartitionTally, Summary};
 pub use observer::{Attempt, Observer, Reporter};
@@ -40,25 +43,35 @@ pub fn run(
     policy: &Policy,
     observer: Option<&mut dyn Observer>,
 ) -> Result<Summary, Error> {
-    simulate(setup, policy, None, observer)
+    simulate(setup, policy, |_| {}, observer)
 }
 
-/// The same for a caller that reads only one metric, which can be quicker.
+/// The same with each finish worked out from the one before, as the traces of release 1 have them.
+pub fn run_summing(
+    setup: &Setup,
+    policy: &Policy,
+    observer: &mut dyn Observer,
+) -> Result<Summary, Error> {
+    simulate(setup, policy, Simulation::forbid_streaks, Some(observer))
+}
+
+/// The same for a caller that reads only one metric and what is unfinished, which can be quicker.
+/// Other figures may be missing, or credited to the wrong user.
 pub fn measure(setup: &Setup, policy: &Policy, metric: &Metric) -> Result<Summary, Error> {
-    simulate(setup, policy, Some(metric), None)
+    simulate(setup, policy, |simulation| simulation.measure_only(metric), None)
 }
 
 fn simulate(
     setup: &Setup,
     policy: &Policy,
-    only: Option<&Metric>,
+    prepare: impl FnOnce(&mut Simulation),
     observer: Option<&mut dyn Observer>,
 ) -> Result<Summary, Error> {
     let _span = tracing::debug_span!("run", policy = policy.name(), seed = setup.seed).entered();
     let mut scheduler = scheduler(setup, policy)?;
     let needs = Needs { bytes_per_task: bytes_per_task(policy), ..Needs::of(&*scheduler) };
     let mut simulation = Simulation::new(setup, needs)?;
-    only.into_iter().for_each(|metric| simulation.measure_only(metric));
+    prepare(&mut simulation);
     simulation.run(policy.name(), &mut *scheduler, observer)?;
     Ok(simulation.into_totals())
 }

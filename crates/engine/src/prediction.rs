@@ -1,7 +1,7 @@
 //! Telling in advance how long a task's input and output take.
 
 use makespan_broker::{Allocation, Broker};
-use makespan_model::Setup;
+use makespan_model::{Platform, Workload};
 use makespan_network::Network;
 
 /// Where nothing can slow an input or output, so that it takes the time of its route.
@@ -16,21 +16,35 @@ pub(crate) enum Predictable {
     Nowhere,
 }
 
-impl Predictable {
-    pub(crate) fn new(setup: &Setup, network: &Network) -> Self {
-        let mut lists = setup.users.iter().filter_map(|user| user.workload.list());
-        let has_other_traffic = lists.any(|list| !list.edges.is_empty() || !list.ends.is_empty());
-        let has_broadcasts = setup.users.iter().any(|user| user.workload.broadcast().is_some());
-        let has_vms = setup.platform.vm_count() > 0;
-        if has_broadcasts || setup.platform.has_random_network() {
-            Self::WithoutTransfers
+/// What a platform's links to the broker allow, if nothing else is sent.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Links(Predictable);
+
+impl Links {
+    pub(crate) fn new(platform: &Platform, network: &Network) -> Self {
+        Self(if platform.has_random_network() {
+            Predictable::WithoutTransfers
         } else if network.never_contended() {
-            Self::Everywhere
-        } else if network.broker_links_are_dedicated() && !has_other_traffic && !has_vms {
-            Self::OnSingleCores
+            Predictable::Everywhere
+        } else if network.broker_links_are_dedicated() && platform.vm_count() == 0 {
+            Predictable::OnSingleCores
         } else {
-            Self::WithoutTransfers
-        }
+            Predictable::WithoutTransfers
+        })
+    }
+}
+
+impl Predictable {
+    pub(crate) fn new<'a>(
+        Links(most): Links,
+        mut workloads: impl Iterator<Item = &'a Workload>,
+    ) -> Self {
+        let interferes = |workload: &Workload| {
+            let has_traffic =
+                workload.list().is_some_and(|list| !list.edges.is_empty() || !list.ends.is_empty());
+            workload.broadcast().is_some() || (has_traffic && most == Self::OnSingleCores)
+        };
+        if workloads.any(interferes) { Self::WithoutTransfers } else { most }
     }
 
     /// The seconds of an attempt's input and output, if they have a route and nothing can slow them.

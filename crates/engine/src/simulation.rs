@@ -8,6 +8,7 @@ use makespan_model::{Metric, Setup, State, Timeline};
 use crate::arrivals::Arrivals;
 use crate::attempts::Attempts;
 use crate::broadcasts::Broadcasts;
+use crate::bulk::Bulk;
 use crate::clock::{Clock, Scheduled};
 use crate::error::{Error, Result};
 use crate::explain::Explainer;
@@ -15,7 +16,7 @@ use crate::ledger::{Ledger, Summary};
 use crate::memory::Memory;
 use crate::observer::{Observer, Reporter};
 use crate::outages::Outages;
-use crate::prediction::Predictable;
+use crate::prediction::{Links, Predictable};
 use crate::transfers::{Payload, Transfers};
 use crate::world::World;
 
@@ -38,6 +39,8 @@ pub struct Shortcuts {
     pub predicted: u64,
     /// The cores that passed straight from one task to the next.
     pub handovers: u64,
+    /// The attempts that were solved in bulk, and never stepped.
+    pub skipped: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +56,7 @@ enum Status {
 pub struct Simulation {
     world: World,
     attempts: Attempts,
+    bulk: Bulk,
     arrivals: Arrivals,
     outages: Outages,
     explainer: Option<Explainer>,
@@ -93,7 +97,9 @@ impl Simulation {
         machines.start_failures(setup.seed)?;
         let ledger = Ledger::new(&setup, machines.vm_hosts(), origin);
         let (transfers, tasks_left) = (Transfers::new(&setup)?, setup.task_count());
-        let mut predictable = Predictable::new(&setup, transfers.network());
+        let links = Links::new(&setup.platform, transfers.network());
+        let mut predictable =
+            Predictable::new(links, setup.users.iter().map(|user| &user.workload));
         let mut broker = Broker::new(setup, origin, machines, needs);
         if !takes_shortcuts {
             predictable = Predictable::Nowhere;
@@ -110,6 +116,7 @@ impl Simulation {
             attempts: Attempts::new(&world, predictable),
             arrivals: Arrivals::new(&mut world, memory)?,
             world,
+            bulk: Bulk::new(),
             outages: Outages::default(),
             explainer: Explainer::if_enabled(),
             status: Status::Running,
@@ -134,11 +141,24 @@ impl Simulation {
         self.advance_reporting(&mut Reporter::new(observer, self.origin))
     }
 
-    /// Skips the bookkeeping that `metric` does not need. Other metrics may then have no value.
+    /// Skips the bookkeeping that `metric` does not need. Other figures may then be missing, or
+    /// credited to the wrong user.
     pub fn measure_only(&mut self, metric: &Metric) {
         if !metric.is_quantile {
             self.world.ledger.skip_waits();
         }
+        if *metric == Metric::MAKESPAN {
+            self.bulk.forgo_shares();
+        }
+    }
+
+    /// Makes it step through identical tasks, and add them up one by one: the twin of bulk solving.
+    pub fn forbid_bulk(&mut self) {
+        self.bulk.forbid();
+    }
+
+    pub(crate) fn forbid_streaks(&mut self) {
+        self.attempts.forbid_streaks();
     }
 
     /// The decision that is open.
@@ -184,6 +204,7 @@ impl Simulation {
             searched_trees: self.world.broker.has_searched_trees(),
             predicted: self.attempts.predicted(),
             handovers: self.world.broker.handovers(),
+            skipped: self.bulk.skipped(),
         }
     }
 
@@ -212,6 +233,15 @@ impl Simulation {
                 self.carry_out_decision(reporter)?;
                 if self.running == 0 && self.is_stuck() {
                     break;
+                }
+                if self.bulk.is_due(&self.attempts) {
+                    let is_watched = reporter.is_observed() || self.explainer.is_some();
+                    self.tasks_left -= self.bulk.solve(
+                        &mut self.world,
+                        &mut self.attempts,
+                        self.running,
+                        is_watched,
+                    )?;
                 }
             }
             if !self.handle_events(reporter)? {
@@ -377,7 +407,7 @@ impl Simulation {
         } else {
             attempts.kill_overdue(world, reporter)?;
         }
-        attempts.sort_finished(world);
+        attempts.close_instant(world);
         for &id in attempts.finished() {
             outages.leave(&world.broker, id);
             let timeline = &attempts.timeline(world, id);

@@ -38,7 +38,9 @@ impl World {
     ) {
         let (task, parts) = self.broker.allocations().task_and_parts(id);
         let attempt = Attempt { timeline, task, parts, again };
-        self.ledger.attempt(&attempt);
+        if !self.ledger.is_ahead_of(timeline.finish) {
+            self.ledger.attempt(&attempt);
+        }
         if reporter.is_observed() {
             // A copy, so that the timeline can stay in registers on the usual path.
             reporter.finish(&Attempt { timeline: &{ *timeline }, ..attempt });

@@ -45,6 +45,11 @@ impl Billing {
         &self.costs
     }
 
+    /// Whether some node is time-shared, so that it has to be told of each [`take`](Self::take).
+    pub fn shares_time(&self) -> bool {
+        !self.counters.is_empty()
+    }
+
     /// A task takes cores.
     pub fn take(&mut self, layout: &Layout, time: f64, task: TaskRef, part: Part) {
         if part.cores > 0 && !self.counters.is_empty() {

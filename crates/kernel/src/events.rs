@@ -119,6 +119,14 @@ impl<E: Copy> EventQueue<E> {
         self.first_until(f64::MAX).map_or(f64::INFINITY, |(time, _)| time)
     }
 
+    /// When the first event that is `wanted` is due; infinite if there is none. It looks at all.
+    pub fn earliest(&self, wanted: impl Fn(&E) -> bool) -> f64 {
+        let entries = self.pending.iter();
+        let entries = entries
+            .filter(|entry| wanted(&entry.value.1) && !self.cancelled.contains(&entry.value.0));
+        entries.map(|entry| f64::from_bits(entry.key)).fold(f64::INFINITY, f64::min)
+    }
+
     /// Takes the next event with its time, which begins a new instant.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<(f64, E)> {

@@ -95,6 +95,11 @@ impl<T: Copy> RadixHeap<T> {
         is_unwanted
     }
 
+    /// All entries, in no order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Entry<T>> {
+        self.near[self.taken..].iter().chain(self.buckets.iter().flatten())
+    }
+
     /// Keeps the entries that are `wanted`, and gives the number of the others.
     pub(crate) fn retain(&mut self, wanted: impl Fn(&Entry<T>) -> bool) -> usize {
         self.near.drain(..std::mem::take(&mut self.taken));

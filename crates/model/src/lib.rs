@@ -15,6 +15,7 @@ mod network;
 mod partition;
 mod platform;
 mod policy;
+mod progression;
 mod resources;
 mod setup;
 mod task;
@@ -38,6 +39,7 @@ pub use platform::{
 pub use policy::{
     Order, Param, Parameter, ParameterKind, Placement, PlanStep, PolicyInfo, SchedulerSpec, Ties,
 };
+pub use progression::Progression;
 pub use resources::{Resources, dominant_amount, shortage};
 pub use setup::{Setup, User};
 pub use task::{Batch, Nature, Overrun, Task, Timing};

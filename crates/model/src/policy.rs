@@ -116,6 +116,8 @@ pub struct PolicyInfo {
     pub is_random: bool,
     /// Whether it starts the smallest task on the fastest free host, as the matrix game assumes.
     pub serves_smallest_first: bool,
+    /// Whether it leaves batches of identical tasks to the engine.
+    pub solves_in_bulk: bool,
     /// Another policy, which the literature often means by this one's name.
     pub namesake: Option<String>,
     /// The keys that it takes in `scheduler.params`.

@@ -35,6 +35,7 @@ pub fn built_in() -> Vec<Policy> {
         let bytes = match priority { Arrival => 0, FairShare => 200, _ => 60 };
         Policy::new(name, summary, move |params| Queueing::by(priority).scheduler(params)).with(BytesPerTask(bytes))
     };
+    let standing = |name, summary, priority| queue(name, summary, priority).with(Trait::SolvesInBulk);
     let backfilling = |name, summary, backfilling| {
         let parts = move |params: &Params<'_>| Queueing { backfilling, ..Queueing::by(params.order().into()) };
         Policy::new(name, summary, move |params| parts(params).scheduler(params))
@@ -50,7 +51,7 @@ pub fn built_in() -> Vec<Policy> {
         Policy::new(name, summary, move |params| Preemptive::new(rank.clone(), params)).with(BytesPerTask(200))
     };
     vec![
-        queue("fcfs", "in order of arrival, to the fastest free host", Arrival),
+        standing("fcfs", "in order of arrival, to the fastest free host", Arrival),
         extreme("min-min", "the smallest task to the fastest free host", LeastWork, Fastest)
             .with(Trait::ServesSmallestFirst)
             .with(Trait::MistakenFor("ect-min-min")),
@@ -58,9 +59,10 @@ pub fn built_in() -> Vec<Policy> {
         extreme("max-min", "the largest task to the fastest free host", MostWork, Fastest)
             .with(Trait::MistakenFor("ect-max-min")),
         extreme("max-max", "the largest task to the slowest free host", MostWork, Slowest),
-        queue("sjf", "shortest estimate first, to the fastest free host", Shortest),
-        queue("ljf", "longest estimate first, to the fastest free host", Longest),
+        standing("sjf", "shortest estimate first, to the fastest free host", Shortest),
+        standing("ljf", "longest estimate first, to the fastest free host", Longest),
         Policy::new("round-robin", "deals tasks to the hosts in turn, busy or not", |_| Ok(RoundRobin::default()))
+            .with(Trait::SolvesInBulk)
             .with(BytesPerTask(60)),
         Policy::new("random", "a random waiting task to a random free host", move |params| random.scheduler(params))
             .with(Trait::Random)
@@ -110,5 +112,8 @@ fn extreme(name: &'static str, summary: &str, priority: Priority, nodes: NodeCho
         }
         Queueing { ties: params.ties(), nodes, ..Queueing::by(priority) }.scheduler(params)
     };
-    Policy::new(name, summary, make).with(Trait::UsesTies).with(Trait::BytesPerTask(60))
+    Policy::new(name, summary, make)
+        .with(Trait::UsesTies)
+        .with(Trait::SolvesInBulk)
+        .with(Trait::BytesPerTask(60))
 }

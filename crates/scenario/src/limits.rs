@@ -1,14 +1,22 @@
 //! The sizes past which a scenario is refused.
 
+use makespan_model::Workload;
+
 use crate::diagnostic::{Place, Result};
 use crate::keys::LimitKeys;
+
+/// So many identical tasks of a run may be solved in bulk, and are left for its study to count. With
+/// many more, a task would be no longer than an instant.
+const MOST_IN_BULK: u128 = 100_000_000_000;
 
 /// The limits that a study must keep to. The others have been enforced by loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
+    /// The most tasks that one run steps through.
+    pub tasks: u64,
     /// The most profiles that a game simulates.
     pub profiles: u64,
-    /// The most tasks that a whole study simulates.
+    /// The most tasks that a whole study steps through.
     pub study_tasks: u64,
 }
 
@@ -30,17 +38,33 @@ pub(crate) struct LimitCounter {
     what: &'static str,
     most: u64,
     total: u128,
+    /// The part of that which does not count.
+    exempt: u128,
 }
 
 impl LimitCounter {
     pub(crate) fn new(key: &'static str, what: &'static str, most: u64) -> Self {
-        Self { key, what, most, total: 0 }
+        Self { key, what, most, total: 0, exempt: 0 }
+    }
+
+    /// Adds the tasks of so many `copies` of a workload.
+    pub(crate) fn add_tasks(
+        &mut self,
+        workload: &Workload,
+        copies: u64,
+        place: &Place,
+    ) -> Result<()> {
+        let count = copies.saturating_mul(workload.task_count());
+        if makespan_workload::is_batched(workload) {
+            self.exempt = MOST_IN_BULK.min(self.exempt + u128::from(count));
+        }
+        self.add(count, place)
     }
 
     pub(crate) fn add(&mut self, count: u64, place: &Place) -> Result<()> {
         self.total += u128::from(count);
-        let Self { key, what, most, total } = *self;
-        if total <= most.into() {
+        let Self { key, what, most, total, exempt } = *self;
+        if total - exempt <= most.into() {
             return Ok(());
         }
         let saturated = if count == u64::MAX { "more than " } else { "" };

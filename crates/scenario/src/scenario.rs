@@ -238,7 +238,11 @@ impl Scenario {
     /// The limits that a study of it must keep to.
     pub fn limits(&self) -> Limits {
         let limits = &self.0.keys.limits;
-        Limits { profiles: *limits.profiles, study_tasks: *limits.study_tasks }
+        Limits {
+            tasks: *limits.tasks,
+            profiles: *limits.profiles,
+            study_tasks: *limits.study_tasks,
+        }
     }
 
     /// The absolute path of the file that it was loaded from, if any.

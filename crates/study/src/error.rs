@@ -76,6 +76,16 @@ impl SizeCheck {
         self.check(count, "simulated tasks", self.limits.study_tasks, "study_tasks")
     }
 
+    /// Checks the steps of one of its runs.
+    pub(crate) fn run(self, steps: u64) -> Result<(), Error> {
+        self.check(
+            steps.into(),
+            "tasks to be stepped through in one run",
+            self.limits.tasks,
+            "tasks",
+        )
+    }
+
     pub(crate) fn profiles(self, count: u128, what: &'static str) -> Result<(), Error> {
         self.check(count, what, self.limits.profiles, "profiles")
     }

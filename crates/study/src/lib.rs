@@ -58,7 +58,7 @@ pub use replay::{
 };
 pub use run::{
     Bottleneck, Figures, FinishedRun, HostGroupResult, InputSummary, LowerBounds, Names,
-    PartitionResult, RunResult, Timeline, UserResult, VmPlacement, run,
+    PartitionResult, RunResult, Timeline, UserResult, VmPlacement, check_size, run,
 };
 pub use runner::{Progress, Runner};
 use saved::Saved;

@@ -1,5 +1,6 @@
 //! The trials of a study: each of its variants with each of its seeds.
 
+use makespan_engine::StepCounter;
 use makespan_kernel::Stream;
 use makespan_model::Ties;
 use makespan_scenario::{PolicyInfo, Scenario};
@@ -35,6 +36,13 @@ pub(crate) fn foresees_chance(scenario: &Scenario) -> bool {
     makespan_engine::is_random(setup) || scenario.policy().is_some_and(draws)
 }
 
+/// About how many tasks a run steps through if nobody watches. The others are solved in bulk.
+pub(crate) fn steps(scenario: &Scenario) -> u64 {
+    let setup = scenario.setup();
+    StepCounter::new(setup, scenario.policy(), None)
+        .steps(setup.users.iter().map(|user| &user.workload))
+}
+
 /// One run of a comparison or a sweep.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Trial {
@@ -54,6 +62,7 @@ pub(crate) trait Outcome: Send + Serialize + DeserializeOwned {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Variant {
     seed: u64,
+    /// Those that a run steps through.
     tasks: u64,
     /// Whether chance is known to matter.
     random: bool,
@@ -65,7 +74,7 @@ impl Variant {
     pub(crate) fn of(scenario: &Scenario) -> Self {
         let setup = scenario.setup();
         let (random, foreseen) = (makespan_engine::is_random(setup), foresees_chance(scenario));
-        Self { seed: setup.seed, tasks: setup.task_count(), random, foreseen }
+        Self { seed: setup.seed, tasks: steps(scenario), random, foreseen }
     }
 
     pub(crate) fn runs(self, replications: u32) -> u32 {
@@ -91,6 +100,7 @@ impl Budget {
         let runs = u128::from(variant.runs(self.replications));
         self.runs += runs;
         self.tasks += runs * u128::from(variant.tasks);
+        self.size_check.run(variant.tasks)?;
         self.size_check.profiles(self.runs, "runs")?;
         self.size_check.tasks(self.tasks)
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use makespan_broker::{Policy, policy_info};
 use makespan_engine::{Observer, Summary};
 use makespan_model::{Event, Timestamp};
+use makespan_scenario::Rules;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -103,7 +104,7 @@ impl Trace<'_> {
         let policy = policy.ok_or_else(|| Error::UnknownPolicy(name.clone()))?;
         // The header only names the parameters. It takes the policy to know that "2 s" is a time.
         let scenario = self.what_if(&[], Path::new(""), &[policy_info(policy)])?;
-        let (setup, names) = (scenario.setup(), self.names());
+        let (setup, names, rules) = (scenario.setup(), self.names(), self.bundle().rules);
         let vm_hosts =
             makespan_host::Machines::new(&setup.platform, setup.scheduler.placement).vm_hosts();
         if vm_hosts != self.vm_hosts() {
@@ -123,7 +124,10 @@ impl Trace<'_> {
             events: 0,
             mismatch: None,
         };
-        let outcome = makespan_engine::run(setup, policy, Some(&mut checker));
+        let outcome = match rules {
+            Rules::Release1 => makespan_engine::run_summing(setup, policy, &mut checker),
+            Rules::Current => makespan_engine::run(setup, policy, Some(&mut checker)),
+        };
         if let Some(mismatch) = checker.mismatch {
             return mismatch.map(Verdict::Differs);
         }

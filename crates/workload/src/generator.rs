@@ -46,6 +46,15 @@ pub fn is_random(workload: &Workload) -> bool {
     matches!(workload, Workload::Random(tasks) if tasks.vary())
 }
 
+/// Whether its tasks come as a few batches of identical ones.
+pub fn is_batched(workload: &Workload) -> bool {
+    match workload {
+        Workload::Matmul(_) => true,
+        Workload::Random(tasks) => !tasks.vary() && tasks.come_at_once(),
+        Workload::Listed(_) => false,
+    }
+}
+
 /// The full blocks, then those of the last row and column, then the corner.
 fn blocks(matmul: &Matmul) -> Vec<Batch> {
     let (whole, rest) = (matmul.size / matmul.block, matmul.size % matmul.block);

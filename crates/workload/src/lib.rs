@@ -32,7 +32,7 @@ pub use error::ReadError;
 pub use etc::read_etc;
 use features::{Features, parse_features};
 pub use flows::read_flows;
-pub use generator::{Generator, is_random};
+pub use generator::{Generator, is_batched, is_random};
 pub use limits::Limits;
 pub use log::{Log, ReplayOptions};
 pub use names::Names;

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use super::{GAME, SWEEP, assert_same_results, number_after, simulated_tasks, write_listed};
 use crate::support::{Desk, PROGRAM, assert_says, exits, files};
 
-/// 200 points of 800 tasks each, whose JSON is more than a pipe holds.
+/// 200 points of 800 tasks each that are not solved in bulk, and whose JSON is more than a pipe holds.
 const LONG: &str = "sweep scenarios/paper.toml --set users.*.workload.block=60 --vary \
-    hosts.xeon.count=1..200 --json";
+    hosts.xeon.count=1..200 --set scheduler.policy=fair-share --json";
 
 /// Lets a study do all its runs, but not write its results.
 fn break_off(desk: &Desk, study: &str) {

@@ -79,7 +79,9 @@ fn the_array_grows_with_the_work_up_to_slurms_default_limit() {
     mock(&desk, "sbatch", SBATCH);
     let large =
         "sweep scenarios/paper.toml --set limits.study_tasks=1e12 --set users.*.workload.block=1";
-    let cases = [(SWEEP.to_owned(), "1"), (format!("{large} --vary seed=1..4000"), "1-1000")];
+    let in_bulk = format!("{large} --vary seed=1..4000");
+    let stepped = format!("{in_bulk} --set scheduler.policy=fair-share");
+    let cases = [(SWEEP.to_owned(), "1"), (in_bulk, "1"), (stepped, "1-1000")];
     for (job, (study, shards)) in (1..).step_by(2).zip(cases) {
         exits(0, &mut submit(&desk, &study, ""));
         assert_eq!(arguments(&desk, job)[2], format!("--array={shards}"));

@@ -80,14 +80,26 @@ impl Decision<'_> {
     /// # Errors
     /// If no task of the job waits or it can never fit.
     pub fn enqueue(&mut self, job: &Job, node: NodeId) -> Result<(), Refused> {
+        self.enqueue_many(job, node, 1)
+    }
+
+    /// The same for so many `tasks` of the job, at the cost of one.
+    ///
+    /// # Errors
+    /// If there are none or fewer wait, or they can never fit.
+    pub fn enqueue_many(&mut self, job: &Job, node: NodeId, tasks: u64) -> Result<(), Refused> {
         let job = self.check(job, node, "queued")?;
+        if !(1..=job.count).contains(&tasks) {
+            let why = format!("it asked for {tasks} such tasks, of which {} wait", job.count);
+            return Err(self.refuse(&job, node, "queued", &why));
+        }
         if !self.could_fit(&job, node) {
             return Err(self.refuse(&job, node, "queued", "it can never fit there"));
         }
-        tracing::debug!("{}", self.describe_queueing(&job, node));
+        tracing::debug!("{}", self.describe_queueing(&job, node, tasks));
         let broker = &mut *self.broker;
-        broker.jobs.queue(job.id, 1);
-        broker.queues.entry(node).or_default().plan_last(job.id);
+        broker.jobs.queue(job.id, tasks);
+        broker.queues.entry(node).or_default().plan_last(job.id, tasks);
         broker.place(job.name, node, Waiter::Queue);
         if broker.cluster.fits(&job.task, node) {
             broker.nodes_to_check.push(node);
@@ -155,11 +167,12 @@ impl Decision<'_> {
 
     /// Identical tasks get their numbers as they start, so one that is queued has none yet.
     #[cold]
-    fn describe_queueing(&self, job: &Job, node: NodeId) -> String {
-        let task = if self.broker.jobs.is_one_task(job.id) {
-            self.describe(job)
-        } else {
-            format!("a task of `{}`", self.broker.setup.users[job.name.source as usize].name)
+    fn describe_queueing(&self, job: &Job, node: NodeId, tasks: u64) -> String {
+        let user = &self.broker.setup.users[job.name.source as usize].name;
+        let task = match tasks {
+            1 if self.broker.jobs.is_one_task(job.id) => self.describe(job),
+            1 => format!("a task of `{user}`"),
+            _ => format!("a batch of {tasks} tasks of `{user}`"),
         };
         let (time, node) = (self.origin() + self.now(), self.node_name(node));
         format!("at {time} s {task} joins the queue of `{node}`")

@@ -10,6 +10,7 @@ mod random;
 use makespan_model::{NodeId, Part, TaskRef, Ties};
 
 use crate::cluster::Extreme;
+use crate::jobs::Jobs;
 use crate::placement::{Room, Search};
 use crate::{Allocation, Broker, Decision, Job, JobId, NodeChoice, RunId};
 use queue::ReadyQueue;
@@ -32,6 +33,8 @@ impl StandingOrder {
 pub(crate) struct Standing {
     /// None until the policy gives an order.
     nodes: Option<NodeChoice>,
+    /// Whether the policy is asked only when there is news.
+    is_unattended: bool,
     /// Boxed, so that it is cheap to take out while the policy ranks jobs.
     queue: Option<Box<ReadyQueue>>,
     may_hand_over: bool,
@@ -54,6 +57,7 @@ impl Standing {
     pub(crate) fn new(may_hand_over: bool) -> Self {
         Self {
             nodes: None,
+            is_unattended: false,
             queue: None,
             may_hand_over,
             handover: None,
@@ -63,13 +67,31 @@ impl Standing {
     }
 
     #[inline]
-    pub(crate) fn is_given(&self) -> bool {
-        self.nodes.is_some()
+    pub(crate) fn is_unattended(&self) -> bool {
+        self.is_unattended
+    }
+
+    /// The policy is about to be told of news, so a request to await that has lapsed.
+    #[inline]
+    pub(crate) fn note_news(&mut self) {
+        self.is_unattended = self.nodes.is_some();
+    }
+
+    /// The jobs that take turns at the head, if that involves no chance.
+    pub(crate) fn turn(&self, jobs: &Jobs) -> Vec<Job> {
+        let queue =
+            self.queue.as_ref().filter(|_| self.nodes.and_then(NodeChoice::extreme).is_some());
+        queue.and_then(|queue| queue.turn(jobs)).unwrap_or_default()
+    }
+
+    /// Passes the turn on among those jobs, once for each of so many `tasks`.
+    pub(crate) fn pass_turn(&mut self, tasks: u64) {
+        self.queue.iter_mut().for_each(|queue| queue.pass_turn(tasks));
     }
 
     #[inline]
     fn choose_nodes_by(&mut self, choice: NodeChoice) {
-        self.nodes = Some(choice);
+        (self.nodes, self.is_unattended) = (Some(choice), true);
         self.handover = choice.extreme().filter(|_| self.may_hand_over);
     }
 }
@@ -77,7 +99,7 @@ impl Standing {
 impl Decision<'_> {
     /// Leaves this instant's arrivals to the broker. After each decision it starts the jobs that it
     /// has been left, the least `priority` first, until one does not fit. That is several times
-    /// faster than starting them one by one. A priority that is NaN goes last.
+    /// faster than starting them one by one, and a batch of identical tasks is solved in bulk. A priority that is NaN goes last.
     ///
     /// From then on, a policy is asked only when jobs arrive, hosts go up or down or it is woken.
     /// It is not shown the tasks that end in between.
@@ -99,7 +121,14 @@ impl Decision<'_> {
         self.broker.standing.queue = Some(queue);
     }
 
-    /// The same for jobs that start in order of arrival, ahead of any that have a priority.
+    /// Asks for no decision until jobs arrive, hosts go up or down or the policy is woken. It is not
+    /// shown the tasks that end in between, and identical ones in queues are solved in bulk.
+    #[inline]
+    pub fn await_news(&mut self) {
+        self.broker.standing.is_unattended = true;
+    }
+
+    /// As [`delegate_arrivals`](Self::delegate_arrivals) for jobs that start in order of arrival, ahead of any that have a priority.
     #[inline]
     pub fn delegate_in_order(&mut self, nodes: NodeChoice) {
         let Broker { standing, arrivals, returned, jobs, .. } = &mut *self.broker;

@@ -71,6 +71,27 @@ impl ReadyQueue {
         }
     }
 
+    /// The jobs that take turns at the head, unless `head` has to tidy up or draw to find out.
+    pub(super) fn turn(&self, jobs: &Jobs) -> Option<Vec<Job>> {
+        if let Some(id) = self.in_order.front(jobs) {
+            return Some(vec![jobs.waiting(id)?]);
+        }
+        let level = self.levels.last()?;
+        let is_whole = self.backlog.peek().is_none_or(|&Reverse((key, ..))| key > level.key);
+        let (served, unserved) = level.users.split_at(level.place());
+        let fronts =
+            unserved.iter().chain(served).map(|(_, queue)| jobs.waiting(queue.front(jobs)?));
+        is_whole.then(|| fronts.collect())?
+    }
+
+    /// Passes the turn on among those, since so many `tasks` have started, and exhausted none.
+    pub(super) fn pass_turn(&mut self, tasks: u64) {
+        if let Some(level) = self.levels.last_mut().filter(|_| self.in_order.is_empty()) {
+            let last = ((level.place() as u64 + tasks - 1) % level.users.len() as u64) as usize;
+            (level.last_served, level.turn) = (Some(level.users[last].0), last + 1);
+        }
+    }
+
     /// How many tasks of the head may start before the turn has to pass on; at least one.
     #[inline(always)]
     pub(super) fn streak(&self, head: &Job) -> u64 {

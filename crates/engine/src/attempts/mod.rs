@@ -16,6 +16,7 @@ use crate::clock::Scheduled;
 use crate::error::Result;
 use crate::observer::Reporter;
 use crate::prediction::Predictable;
+use crate::streaks::{Streak, Streaks};
 use crate::transfers::Payload;
 use crate::world::World;
 use progress::{Phase, Progress};
@@ -32,6 +33,7 @@ pub(crate) struct Attempts {
     reports: Vec<[Timer; 2]>,
     predictable: Predictable,
     predicted: u64,
+    streaks: Streaks,
     time_sharing: TimeSharing,
     time_sharing_timer: Timer,
     /// The tokens of the time-shared attempts that have just ended, and of some that soon will.
@@ -52,6 +54,7 @@ impl Attempts {
             reports: Vec::new(),
             predictable,
             predicted: 0,
+            streaks: Streaks::new(world.broker.setup(), world.broker.machines().nodes().len()),
             time_sharing: TimeSharing::new(last_shared.map_or(0, |last| last + 1)),
             time_sharing_timer: Timer::default(),
             ended: Vec::new(),
@@ -66,6 +69,26 @@ impl Attempts {
         self.predicted
     }
 
+    #[inline(always)]
+    pub(crate) fn streaks(&self) -> &Streaks {
+        &self.streaks
+    }
+
+    pub(crate) fn forbid_streaks(&mut self) {
+        self.streaks = Streaks::default();
+    }
+
+    /// The streak of a running attempt that will be done, so that an identical one would be too.
+    pub(crate) fn streak_to_continue(&self, id: RunId) -> Option<Streak> {
+        self.streaks.of(id).filter(|_| self.progress[id.index()].state == State::Done)
+    }
+
+    /// Lets such an attempt stand for the one so many `places` later, of which the ledger knows.
+    pub(crate) fn skip(&mut self, world: &mut World, id: RunId, places: u64) -> Result {
+        let finish = self.streaks.skip(id, places);
+        world.clock.set(&mut self.progress[id.index()].next, finish, Scheduled::Finish(id))
+    }
+
     /// The timeline of an attempt, with the times that are predicted.
     #[inline(always)]
     pub(crate) fn timeline(&self, world: &World, id: RunId) -> Timeline {
@@ -75,9 +98,13 @@ impl Attempts {
 
     /// Puts those that have finished in this instant in the order in which they took their cores.
     #[inline(always)]
-    pub(crate) fn sort_finished(&mut self, world: &World) {
+    pub(crate) fn close_instant(&mut self, world: &World) {
+        let allocations = world.broker.allocations();
         if self.finished.len() > 1 {
-            self.finished.sort_unstable_by_key(|&id| world.broker.allocations()[id].order);
+            self.finished.sort_unstable_by_key(|&id| allocations[id].order);
+        }
+        if self.streaks.follow_any() {
+            self.finished.iter().for_each(|&id| self.streaks.end(id, &allocations[id]));
         }
     }
 
@@ -156,6 +183,10 @@ impl Attempts {
         progress.execution.resume(progress.start);
         progress.end = progress.execution.end();
         progress.finish = progress.end + output;
+        if self.streaks.follow(allocation) {
+            let duration = input + allocation.seconds + output;
+            progress.finish_at(self.streaks.begin(id, allocation, now, duration), output > 0.0);
+        }
         if let Some(deadline) = deadline(allocation)
             && progress.finish > instant_end(deadline)
         {
@@ -422,6 +453,7 @@ impl Attempts {
             (world.clock.now(), world.clock.events.instant_end(), world.host_of(id));
         let (allocation, parts) =
             (&world.broker.allocations()[id], world.broker.allocations().parts(id));
+        self.streaks.end(id, allocation);
         let progress = &mut self.progress[id.index()];
         let (has_started, has_ended, phase) =
             (progress.start <= limit, progress.end <= limit, progress.phase);

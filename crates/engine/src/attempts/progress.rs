@@ -52,6 +52,18 @@ impl Progress {
         }
     }
 
+    /// Moves a predicted finish by a rounding error.
+    #[inline(always)]
+    pub(super) fn finish_at(&mut self, finish: f64, has_output: bool) {
+        if !has_output || self.end > finish {
+            self.end = finish;
+        }
+        if self.start > finish {
+            self.start = finish;
+        }
+        self.finish = finish;
+    }
+
     /// Ends it in the instant from `time` to `limit`, and takes out what has not happened by then.
     /// Every step within that instant counts as taken.
     #[inline(always)]

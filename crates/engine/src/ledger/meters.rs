@@ -32,7 +32,10 @@ impl Ledger {
     /// A task begins to compute, or else stops. `time` may lie ahead as in [`Energy::computing`].
     #[inline]
     pub fn computing(&mut self, time: f64, parts: &[Part], begins: bool) {
-        if let Some(energy) = self.energy.as_mut().filter(|energy| energy.follows_load()) {
+        if self.follows_load()
+            && !self.is_ahead_of(time)
+            && let Some(energy) = &mut self.energy
+        {
             parts.iter().for_each(|&part| {
                 energy.computing(&self.layout, self.window.clamp(time), part, begins)
             });
@@ -72,7 +75,7 @@ impl Ledger {
     }
 
     #[inline]
-    fn charge(&mut self, user: UserId, cost: f64) {
+    pub(super) fn charge(&mut self, user: UserId, cost: f64) {
         *self.summary.users[user.index()].cost.get_or_insert(0.0) += cost;
     }
 

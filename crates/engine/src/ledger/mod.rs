@@ -2,6 +2,7 @@
 
 mod meters;
 mod partitions;
+mod series;
 mod summary;
 mod window;
 
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 use crate::observer::Attempt;
 use partitions::Partitions;
 pub use partitions::{Distribution, PartitionTally};
+pub(crate) use series::Series;
 use summary::CoveredUse;
 pub use summary::{HostUse, LinkUse, Summary};
 use window::Window;
@@ -31,6 +33,8 @@ pub struct Ledger {
     histories: FxHashMap<TaskRef, (f64, Progress)>,
     /// Whether a task's last attempt needs none of the above.
     is_plain: bool,
+    /// The end of the last stretch that it was told of ahead.
+    known_until: f64,
     summary: Summary,
 }
 
@@ -72,7 +76,17 @@ impl Ledger {
         let is_plain =
             energy.is_none() && billing.is_none() && partitions.is_none() && !needs_covered;
         let histories = FxHashMap::default();
-        Self { layout, energy, billing, window, partitions, histories, is_plain, summary }
+        Self {
+            layout,
+            energy,
+            billing,
+            window,
+            partitions,
+            histories,
+            is_plain,
+            known_until: f64::NEG_INFINITY,
+            summary,
+        }
     }
 
     /// Leaves out the distribution of waits.

@@ -1,6 +1,7 @@
 //! Whole runs, from the text of a scenario to timelines and totals.
 
 mod accounts;
+mod bulk;
 mod clock;
 mod cloudsim;
 mod crowds;

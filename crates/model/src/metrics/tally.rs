@@ -1,6 +1,6 @@
 //! The sums that metrics are read from.
 
-use crate::{State, Timeline};
+use crate::{Progression, State, Timeline};
 
 /// A task shorter than this many seconds counts as this long in its bounded slowdown.
 const SLOWDOWN_BOUND: f64 = 10.0;
@@ -182,6 +182,22 @@ impl Tally {
         let bounded = larger(run_time, SLOWDOWN_BOUND);
         self.slowdown += if response > bounded { response / bounded } else { 1.0 };
         Some(wait)
+    }
+
+    /// Adds tasks that are done, each one step after it was assigned, and computed for `busy`
+    /// core-seconds in all.
+    pub fn record_all(&mut self, submit: f64, assigns: Progression, busy: f64) {
+        let (waits, responses) = (assigns.since(submit), assigns.later().since(submit));
+        self.cover(submit, assigns.later().last());
+        self.busy += busy;
+        self.done += assigns.count();
+        self.wait += waits.sum();
+        self.max_wait = larger(self.max_wait, waits.last());
+        self.response += responses.sum();
+        self.run_time += assigns.step() * assigns.count() as f64;
+        let bounded = larger(assigns.step(), SLOWDOWN_BOUND);
+        let quick = responses.count_until(bounded);
+        self.slowdown += quick as f64 + responses.skip(quick).sum() / bounded;
     }
 
     #[inline]

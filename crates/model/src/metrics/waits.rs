@@ -1,5 +1,7 @@
 //! The distribution of one user's waits, in memory that stops growing with the number of tasks.
 
+use crate::Progression;
+
 /// So many waits are kept as they are.
 const KEPT_EXACTLY: usize = 1 << 16;
 /// Later ones count as the longest of their bin. A doubling has 2¹² bins, each 0.025% wide at most.
@@ -30,15 +32,43 @@ impl Waits {
         if self.exact.len() < KEPT_EXACTLY {
             return self.exact.push(wait);
         }
-        let exponent = (wait.to_bits() >> MANTISSA_BITS) as usize;
+        self.add_to_bin(wait, 1);
+    }
+
+    /// How many more it takes in any order, since it keeps the first as they are.
+    pub fn room_in_order(&self) -> u64 {
+        match KEPT_EXACTLY - self.exact.len() {
+            0 => u64::MAX,
+            room => room as u64,
+        }
+    }
+
+    /// Adds so many `copies` of each of some waits, which must be above 0 and have
+    /// [room](Self::room_in_order).
+    pub fn add_all(&mut self, mut waits: Progression, copies: u64) {
+        if self.exact.len() < KEPT_EXACTLY {
+            let each = (0..waits.count()).map(|place| waits.at(place));
+            return self.exact.extend(each.flat_map(|wait| (0..copies).map(move |_| wait)));
+        }
+        while waits.count() > 0 {
+            let end_of_bin = waits.at(0).to_bits() | ((1 << (MANTISSA_BITS - BIN_BITS)) - 1);
+            let count = waits.count_until(f64::from_bits(end_of_bin));
+            self.add_to_bin(waits.at(count - 1), count * copies);
+            waits = waits.skip(count);
+        }
+    }
+
+    #[inline(always)]
+    fn add_to_bin(&mut self, longest: f64, count: u64) {
+        let exponent = (longest.to_bits() >> MANTISSA_BITS) as usize;
         let bins = match self.bins.get_mut(exponent) {
             Some(Some(bins)) => bins,
             _ => self.new_bins(exponent),
         };
-        let bin = &mut bins[(wait.to_bits() >> (MANTISSA_BITS - BIN_BITS)) as usize % BINS];
-        bin.count += 1;
-        if wait > bin.longest {
-            bin.longest = wait;
+        let bin = &mut bins[(longest.to_bits() >> (MANTISSA_BITS - BIN_BITS)) as usize % BINS];
+        bin.count += count;
+        if longest > bin.longest {
+            bin.longest = longest;
         }
     }
 

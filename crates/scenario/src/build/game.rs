@@ -110,12 +110,13 @@ fn check_size(game: &Game, scenario: &ScenarioKeys, user_groups: UserGroups) -> 
         LimitCounter::new("tasks", "tasks in the game's largest run", *scenario.limits.tasks);
     for (entry, UserEntry { members, .. }) in user_groups.entries.iter().enumerate() {
         let strategies = game.strategies.get(&entry).into_iter().flatten();
-        let largest = strategies.map(|strategy| strategy.workload.task_count()).max();
+        let largest =
+            strategies.map(|strategy| &strategy.workload).max_by_key(|it| it.task_count());
         for user in members.clone() {
             let chosen = largest.filter(|_| playing.contains(&user));
-            let count = chosen.unwrap_or(user_groups.users[user].workload.task_count());
+            let workload = chosen.unwrap_or(&user_groups.users[user].workload);
             let place = &scenario.users.items[entry].workload.node.place;
-            tasks.add(count, place).map_err(|error| {
+            tasks.add_tasks(workload, 1, place).map_err(|error| {
                 error
                     .help("list smaller `strategies` under [game], or raise `tasks` under [limits]")
             })?;

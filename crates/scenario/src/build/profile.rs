@@ -42,9 +42,8 @@ pub(super) fn choose(
     }
     // Each value repeats the warnings that its workload has had already.
     context.warnings.truncate(warnings);
-    let total = users.iter().map(|user| user.workload.task_count()).fold(0, u64::saturating_add);
-    LimitCounter::new("tasks", "tasks in one run", *scenario.limits.tasks)
-        .add(total, &profile.place)
+    let mut tasks = LimitCounter::new("tasks", "tasks in one run", *scenario.limits.tasks);
+    users.iter().try_for_each(|user| tasks.add_tasks(&user.workload, 1, &profile.place))
 }
 
 /// Refuses an override of the varied key that the profile's `value` would undo.

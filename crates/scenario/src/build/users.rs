@@ -80,7 +80,7 @@ pub(super) fn build(
         let start = start(user, &workload, workloads.clock)?;
         let each = workload.members().len().max(1) as u64;
         people.add(count.saturating_mul(each), user.node.place_of("count"))?;
-        tasks.add(count.saturating_mul(workload.task_count()), &user.workload.node.place)?;
+        tasks.add_tasks(&workload, count, &user.workload.node.place)?;
         users.extend((0..naming.members()).map(|index| User {
             name: naming.member(index),
             start,

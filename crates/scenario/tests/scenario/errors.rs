@@ -149,7 +149,10 @@ fn limits_say_how_to_raise_them() {
                 "network={ topology = 'torus', bandwidth = 1e9, shape = [1e9, 1e9, 1e9] }",
                 "limits.hosts",
             ),
-            ("limits.tasks=8", "this makes 9 tasks in one run, but the limit is 8"),
+            (
+                &workload("kind = 'random', count = 2e10, work = 1, interarrival = 1"),
+                "this makes 20000000000 tasks in one run, but the limit is 10000000000",
+            ),
         ],
     );
     let huge = workload("kind = 'matmul', size = 1000000, block = 1");

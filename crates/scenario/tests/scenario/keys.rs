@@ -49,7 +49,10 @@ fn defaults() {
     };
     let scenario = small(&[]);
     assert_eq!(scenario.setup(), &expected);
-    assert_eq!(scenario.limits(), Limits { profiles: 200_000, study_tasks: 100_000_000_000 });
+    assert_eq!(
+        scenario.limits(),
+        Limits { tasks: 10_000_000_000, profiles: 200_000, study_tasks: 100_000_000_000 }
+    );
 }
 
 #[test]
@@ -124,7 +127,10 @@ fn scheduler_seed_and_limits() {
     };
     assert_eq!(scenario.setup().scheduler, expected);
     assert_eq!(scenario.setup().seed, 7);
-    assert_eq!(scenario.limits(), Limits { profiles: 50, study_tasks: 1_000_000_000 });
+    assert_eq!(
+        scenario.limits(),
+        Limits { tasks: 1_000_000, profiles: 50, study_tasks: 1_000_000_000 }
+    );
     assert_eq!(parse(LISTED, &[]).unwrap().setup().scheduler.ties, Ties::Fifo);
 }
 

@@ -1,6 +1,7 @@
 //! A lone user's simulated times at a chosen speed, bandwidth and latency.
 
-use makespan_model::{Matmul, Setup, Topology, User, Workload};
+use makespan_engine::StepCounter;
+use makespan_model::{Matmul, Metric, Setup, Topology, User, Workload};
 use makespan_scenario::Scenario;
 
 use super::Parameter;
@@ -78,7 +79,9 @@ impl<'a> Bench<'a> {
         self.runner.in_parallel((0..blocks.len()).collect(), &self.tasks(blocks), |index| {
             let workload = self.workload(blocks[index]);
             let users = vec![User { name: self.user.name.clone(), start: 0.0, workload }];
-            let all = self.runner.run(&Setup { users, ..scenario.setup().clone() }, None)?.all;
+            let setup = &Setup { users, ..scenario.setup().clone() };
+            let all =
+                makespan_engine::measure(setup, self.runner.policy(setup)?, &Metric::MAKESPAN)?.all;
             all.makespan().filter(|_| all.unfinished() == 0).ok_or_else(|| {
                 Error::Invalid(format!(
                     "with blocks of {} the product does not finish: calibrate without failures",
@@ -102,8 +105,14 @@ impl<'a> Bench<'a> {
         times.iter().map(of_block).fold([RATES.0.recip(); 3], least)
     }
 
+    /// How many tasks the run of each block steps through.
     pub(super) fn tasks(&self, blocks: &[u64]) -> Vec<u64> {
-        blocks.iter().map(|&block| self.workload(block).task_count()).collect()
+        let counter = StepCounter::new(
+            self.scenario.setup(),
+            self.scenario.policy(),
+            Some(&Metric::MAKESPAN),
+        );
+        blocks.iter().map(|&block| counter.steps([&self.workload(block)].into_iter())).collect()
     }
 
     fn workload(&self, block: u64) -> Workload {

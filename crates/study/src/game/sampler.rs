@@ -29,6 +29,8 @@ pub(super) struct Sampler<'a> {
     size_check: SizeCheck,
     /// Whether seeds are known to matter. A policy of the user's own may show that only in a run.
     random: bool,
+    /// The steps of the matchups that have been played.
+    steps: u128,
     pub(super) results: Results,
 }
 
@@ -40,6 +42,7 @@ impl<'a> Sampler<'a> {
             study,
             size_check: SizeCheck { limits: study.scenario.limits(), study: "game", remedy },
             random: builder.random,
+            steps: 0,
             results: Results::new(builder.players.clone()),
             builder,
         })
@@ -98,9 +101,8 @@ impl<'a> Sampler<'a> {
 
     /// The trials of `matchups` that can be listed before any is run.
     pub(super) fn plan(&self, matchups: &[Matchup]) -> Result<Plan, Error> {
-        let planned = |trial: GameTrial| {
-            (self.key(matchups, trial), self.builder.tasks(&matchups[trial.matchup]))
-        };
+        let planned =
+            |trial: GameTrial| (self.key(matchups, trial), matchups[trial.matchup].steps());
         Ok(self.trials(matchups)?.into_iter().map(planned).collect())
     }
 
@@ -127,6 +129,7 @@ impl<'a> Sampler<'a> {
             records.extend(self.run(runner, matchups, &further, false)?);
             trials.extend(further);
         }
+        self.steps = self.tasks_after(matchups);
         let mut by_matchup = vec![Vec::new(); matchups.len()];
         for (trial, record) in trials.iter().zip(&records) {
             by_matchup[trial.matchup].push(record);
@@ -140,6 +143,7 @@ impl<'a> Sampler<'a> {
     /// The replications of each matchup, if they are within the limits.
     fn trials(&self, matchups: &[Matchup]) -> Result<Vec<GameTrial>, Error> {
         let most = matchups.iter().map(|matchup| self.replications(matchup)).max().unwrap_or(1);
+        matchups.iter().try_for_each(|matchup| self.size_check.run(matchup.steps_per_run))?;
         self.size_check.profiles(most.into(), "replications")?;
         self.size_check.tasks(self.tasks_after(matchups))?;
         let seeds = seeds(self.study.scenario.setup().seed, most);
@@ -159,7 +163,7 @@ impl<'a> Sampler<'a> {
         trials: &[GameTrial],
         planned: bool,
     ) -> Result<Vec<GameRecord>, Error> {
-        let tasks = trials.iter().map(|trial| self.builder.tasks(&matchups[trial.matchup]));
+        let tasks = trials.iter().map(|trial| matchups[trial.matchup].steps());
         let key = |index: usize| self.key(matchups, trials[index]);
         runner.each(&Vec::from_iter(tasks), planned, key, |index| {
             let GameTrial { matchup, seed, .. } = trials[index];
@@ -184,12 +188,12 @@ impl<'a> Sampler<'a> {
         if self.random || matchup.sampled { self.builder.replications } else { 1 }
     }
 
-    /// How many tasks will have been simulated once `matchups` are played too.
+    /// How many tasks will have been stepped through once `matchups` are played too.
     pub(super) fn tasks_after(&self, matchups: &[Matchup]) -> u128 {
         let tasks = |matchup: &Matchup| {
-            u128::from(self.builder.tasks(matchup)) * u128::from(self.replications(matchup))
+            u128::from(matchup.steps()) * u128::from(self.replications(matchup))
         };
-        matchups.iter().map(tasks).fold(self.results.simulated_tasks.into(), u128::saturating_add)
+        matchups.iter().map(tasks).fold(self.steps, u128::saturating_add)
     }
 
     /// One trial: the mean over the orders of a matchup.

@@ -5,6 +5,7 @@
 
 use std::sync::OnceLock;
 
+use makespan_engine::StepCounter;
 use makespan_game::Profile;
 use makespan_model::{Setup, User, Workload};
 use makespan_scenario::{GameSpec, Scenario};
@@ -31,6 +32,15 @@ pub(super) struct Matchup {
     pub(super) orders: usize,
     /// Whether the seed draws them.
     pub(super) sampled: bool,
+    /// About how many tasks a run steps through. The others are solved in bulk.
+    pub(super) steps_per_run: u64,
+}
+
+impl Matchup {
+    /// The steps of one trial.
+    pub(super) fn steps(&self) -> u64 {
+        self.steps_per_run.saturating_mul(self.orders as u64)
+    }
 }
 
 /// What one user does in a run. Users of one role differ only in name.
@@ -55,6 +65,7 @@ pub(super) struct RunBuilder<'a> {
     background: Vec<usize>,
     /// Whether the policy heeds the order of users only among tasks of equal work.
     only_ties_matter: bool,
+    counter: StepCounter,
     /// Whether it is known beforehand that seeds matter.
     pub(super) random: bool,
     /// The replications of a matchup in which they do.
@@ -98,6 +109,7 @@ impl<'a> RunBuilder<'a> {
             first_roles,
             background,
             only_ties_matter: scenario.policy().is_some_and(|policy| policy.uses_ties),
+            counter: StepCounter::new(setup, scenario.policy(), Some(&spec.payoff.metric())),
             random: random || foresees_chance(scenario),
             replications: spec.replications.unwrap_or(REPLICATIONS),
         })
@@ -121,7 +133,8 @@ impl<'a> RunBuilder<'a> {
         let roles = self.roles_of(&players);
         let most = if self.random { MOST_ORDERS_WITH_CHANCE } else { MOST_ORDERS };
         let count = if self.order_matters(&roles) { orders::count(&roles, most) } else { Some(1) };
-        Matchup { players, orders: count.unwrap_or(2), sampled: count.is_none() }
+        let steps_per_run = self.counter.steps(roles.iter().map(|&role| self.roles[role].workload));
+        Matchup { players, orders: count.unwrap_or(2), sampled: count.is_none(), steps_per_run }
     }
 
     /// The tasks of one trial of a matchup.

@@ -13,6 +13,8 @@ use makespan_model::State;
 use makespan_scenario::Scenario;
 use serde::{Serialize, Serializer};
 
+use crate::error::SizeCheck;
+use crate::trials::steps;
 use crate::words::{counted, sample};
 use crate::{Error, Runner};
 pub use figures::Figures;
@@ -29,10 +31,21 @@ pub fn run(
     observer: Option<&mut dyn Observer>,
 ) -> Result<FinishedRun, Error> {
     let setup = scenario.setup();
+    check_size(scenario, observer.is_some())?;
     tracing::info!(tasks = setup.task_count(), policy = setup.scheduler.policy, "simulating");
     let summary = runner.run(setup, observer)?;
     tracing::info!(done = summary.all.done, events = summary.events, "the run is over");
     Ok(FinishedRun::new(scenario, summary))
+}
+
+/// Refuses a run that would step through too many tasks. One that `is_watched` steps through all.
+pub fn check_size(scenario: &Scenario, is_watched: bool) -> Result<(), Error> {
+    let check = |steps, remedy| {
+        SizeCheck { limits: scenario.limits(), study: "scenario", remedy }.run(steps)
+    };
+    check(steps(scenario), "use fewer tasks")?;
+    let remedy = "run it without writing files, which list every task";
+    if is_watched { check(scenario.setup().task_count(), remedy) } else { Ok(()) }
 }
 
 /// A scenario with the totals of its run. It serialises as its [`RunResult`].
