@@ -28,6 +28,8 @@ const MOST_DOUBLINGS: u32 = 6;
 pub(crate) struct Bulk {
     /// The next try is when so many attempts have continued a streak.
     next_try: u64,
+    /// The same for a new stretch. It does not depend on whether the last was stepped through.
+    next_stretch: u64,
     failures: u32,
     /// Whether it matters which user ran where and when, and not only when each was done.
     needs_shares: bool,
@@ -36,7 +38,7 @@ pub(crate) struct Bulk {
 
 impl Bulk {
     pub(crate) fn new() -> Self {
-        Self { next_try: 1, failures: 0, needs_shares: true, skipped: 0 }
+        Self { next_try: 1, next_stretch: 1, failures: 0, needs_shares: true, skipped: 0 }
     }
 
     pub(crate) fn forbid(&mut self) {
@@ -68,15 +70,27 @@ impl Bulk {
         is_watched: bool,
     ) -> Result<u64> {
         let continued = attempts.streaks().continued();
-        let Some(stretch) = Stretch::find(world, attempts, self.needs_shares) else {
-            let pause = (running + world.broker.setup().users.len()) as u64;
-            self.next_try = continued + (pause << self.failures);
-            self.failures = MOST_DOUBLINGS.min(self.failures + 1);
-            return Ok(0);
+        let stretch = if continued < self.next_stretch {
+            // The last few tasks of a slow lane can last as long as many of a quick one.
+            Stretch::find(world, attempts, world.ledger.known_until(), false)
+        } else {
+            let found = Stretch::find(world, attempts, f64::INFINITY, self.needs_shares);
+            let pause = match &found {
+                Some(stretch) => record(world, attempts, stretch) + running as u64,
+                None => ((running + world.broker.setup().users.len()) as u64) << self.failures,
+            };
+            self.next_stretch = continued + pause;
+            self.failures = if found.is_some() { 0 } else { MOST_DOUBLINGS.min(self.failures + 1) };
+            found
         };
-        self.next_try = continued + record(world, attempts, &stretch) + running as u64;
-        self.failures = 0;
-        let skipped = if is_watched { 0 } else { skip(world, attempts, &stretch)? };
+        self.next_try = self.next_stretch;
+        if is_watched {
+            return Ok(0);
+        }
+        let skipped = stretch.map_or(Ok(0), |stretch| skip(world, attempts, &stretch))?;
+        if world.ledger.is_ahead_of(world.clock.now()) {
+            self.next_try = self.next_try.min(continued + skipped + 4 * running as u64);
+        }
         self.skipped += skipped;
         Ok(skipped)
     }

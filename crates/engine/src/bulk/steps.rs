@@ -83,7 +83,8 @@ impl Conditions {
             solves_turns: are_equal || only.is_some_and(|metric| *metric == Metric::MAKESPAN),
             outages: platform.failures.outages.len() as u64,
             // A node's queue runs out on its own, so there may be a stretch for each kind of node.
-            restart: (cores * (16.0 + 4.0 * ratio) * nodes().count() as f64) as u64,
+            restart: (cores * (16.0 + 4.0 * ratio.min(cores.max(16.0))) * nodes().count() as f64)
+                as u64,
         })
     }
 

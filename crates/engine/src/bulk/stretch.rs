@@ -38,13 +38,19 @@ pub(super) struct Stretch {
 }
 
 impl Stretch {
-    pub(super) fn find(world: &World, attempts: &Attempts, needs_shares: bool) -> Option<Self> {
+    /// One that ends before `limit`.
+    pub(super) fn find(
+        world: &World,
+        attempts: &Attempts,
+        limit: f64,
+        needs_shares: bool,
+    ) -> Option<Self> {
         if !world.broker.runs_unattended() {
             return None;
         }
         let (turn, now) = (world.broker.standing_turn(), world.clock.now());
         let mut lanes = lanes(world, attempts, turn.first());
-        let mut horizon = first_other_event(world, &lanes);
+        let mut horizon = first_other_event(world, &lanes).min(limit);
         // Not by id, since those depend on whether earlier stretches were stepped through.
         lanes.sort_by_key(|lane| {
             (queue_of(world, lane), node_of(world, lane), lane.streak.finish().to_bits())

@@ -33,6 +33,11 @@ impl Ledger {
         self.summary.waits.get(user.index()).map_or(u64::MAX, |waits| waits.room_in_order())
     }
 
+    /// The end of the last stretch.
+    pub(crate) fn known_until(&self) -> f64 {
+        self.known_until
+    }
+
     /// Whether it has been told ahead of all that happens at `time`.
     #[inline(always)]
     pub(crate) fn is_ahead_of(&self, time: f64) -> bool {

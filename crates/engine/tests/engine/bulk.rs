@@ -211,3 +211,13 @@ fn billions_of_tasks_follow_their_formulas_in_a_few_steps() {
         );
     }
 }
+
+#[test]
+fn a_very_slow_host_does_not_make_the_quick_ones_step() {
+    let text = "hosts = [{ speed = 1 }, { speed = 1e6, count = 2 }]
+        users = [{ workload = { kind = 'random', count = 2e8, work = 1 } }]";
+    let (summary, shortcuts) = simulate(&setup(text), &policy("fcfs"), |_| {}, None);
+    assert!(200_000_000 - shortcuts.skipped < 500, "{shortcuts:?}");
+    // The quick hosts run out of tasks just before the slow one ends its hundredth.
+    assert_eq!((summary.hosts[0].attempts, summary.all.makespan()), (100, Some(100.0)));
+}
