@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use makespan_broker::{Demand, Resources, Split};
+use makespan_broker::{Constraints, Demand, Resources, Split};
 
 use super::cluster::{Cluster, Node};
 
@@ -41,6 +41,29 @@ struct Need {
     nodes: usize,
 }
 
+/// The units and the cores of a node's offer.
+#[inline]
+fn sizes_of(demand: &Demand, room: Resources, capacity: Resources) -> (u32, u32) {
+    let units = demand.offer(room, capacity);
+    let cores = match demand.constraints().split {
+        _ if demand.constraints().is_exclusive => room.cores(),
+        // A job on one node is taken to be one task, whose cores come in multiples.
+        _ if demand.nodes().1 == 1 => room.cores() - room.cores() % demand.request().cores().max(1),
+        Split::Free { step, .. } => units.saturating_mul(step),
+        _ => units,
+    };
+    (units, cores)
+}
+
+/// Whether a job that has room on a node ranks it as if it were idle, given the most cores of any.
+pub(super) fn ignores_room(demand: &Demand, most_cores: u32) -> bool {
+    let Constraints { split, is_exclusive, .. } = demand.constraints();
+    let (units, fills_half) = (demand.units(), demand.request().cores() > most_cores / 2);
+    !matches!(split, Split::Free { .. })
+        && demand.nodes() == (units, units)
+        && (units > 1 || *is_exclusive || fills_half)
+}
+
 impl Chooser {
     /// The nodes for a job out of some, which rise, in the order in which they are taken.
     #[inline]
@@ -53,39 +76,28 @@ impl Chooser {
     ) -> Option<&[usize]> {
         self.offers.clear();
         self.blocks.clear();
+        // Neighbours are often alike.
+        let (mut last, mut sizes) = (None, (0, 0));
         for node in nodes {
             let Node { weight, capacity, .. } = cluster.nodes[node];
-            self.add(demand, node, weight, room(node), capacity);
+            let state = (room(node), capacity);
+            if last != Some(state) {
+                (last, sizes) = (Some(state), sizes_of(demand, state.0, capacity));
+            }
+            if let (units @ 1.., cores) = sizes {
+                self.add(Offer { node, weight, units, cores });
+            }
         }
         self.take(demand)
     }
 
-    #[inline]
-    fn add(
-        &mut self,
-        demand: &Demand,
-        node: usize,
-        weight: u32,
-        room: Resources,
-        capacity: Resources,
-    ) {
-        let units = demand.offer(room, capacity);
-        if units == 0 {
-            return;
-        }
-        let cores = match demand.constraints().split {
-            _ if demand.constraints().is_exclusive => room.cores(),
-            // A job on one node is taken to be one task, whose cores come in multiples.
-            _ if demand.nodes().1 == 1 => {
-                room.cores() - room.cores() % demand.request().cores().max(1)
-            }
-            Split::Free { step, .. } => units.saturating_mul(step),
-            _ => units,
-        };
+    #[inline(always)]
+    fn add(&mut self, offer: Offer) {
+        let Offer { node, weight, units, cores } = offer;
         let follows =
             self.offers.last().is_some_and(|it| it.node + 1 == node && it.weight == weight);
         let place = self.offers.len();
-        self.offers.push(Offer { node, weight, units, cores });
+        self.offers.push(offer);
         match self.blocks.last_mut() {
             Some(block) if follows => {
                 block.offers.end += 1;

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use makespan_broker::{Decision, Demand, HostSet, Job, JobKind, Resources};
 use rustc_hash::FxHashMap;
 
+use super::choice::ignores_room;
 use super::cluster::{AT_ONCE, Cluster};
 use super::node_set::NodeSet;
 use super::site::{Class, Preemptor, Site};
@@ -32,6 +33,8 @@ pub(super) struct Fit {
     pub(super) reservation: Option<usize>,
     /// No fewer nodes will do.
     pub(super) least_nodes: usize,
+    /// As [`ignores_room`].
+    pub(super) ignores_room: bool,
     /// Each with the count of changes that it has seen.
     usable: RefCell<(NodeSet, usize)>,
     ready: RefCell<(Vec<f64>, usize)>,
@@ -131,6 +134,7 @@ impl Fits {
         let mut reservations = decision.reservations().iter();
         let fit = Rc::new(Fit {
             demand: demand.clone(),
+            ignores_room: ignores_room(demand, area.largest.cores()),
             area,
             preemptor,
             reservation: reservations.position(|it| name.is_some() && it.name == *name),

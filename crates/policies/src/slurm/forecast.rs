@@ -7,7 +7,7 @@ use super::choice::Chooser;
 use super::cluster::{AT_ONCE, Cluster, End};
 use super::controller::{Component, Controller};
 use super::node_set::NodeSet;
-use super::plans::later;
+use super::plans::{earlier, later};
 use super::shortlist::{Candidate, Shortlist, View};
 
 /// The seconds by which Slurm gathers the ends of running jobs in batches.
@@ -86,8 +86,7 @@ impl Forecaster {
         let concerns = |end: &End| {
             fit.area.nodes.contains(end.node as usize) && is_clear(end.node as usize, time)
         };
-        let batches = batches(&cluster.ends, self.epoch, concerns);
-        for end in batches.skip_while(|&end| end < needed).take_while(|end| end.is_finite()) {
+        for end in batches(&cluster.ends, self.epoch, needed, concerns) {
             let start = later(time, if end <= now { now + OVERDUE } else { end });
             if let Some(freed) = self.first_freed(view, time, start) {
                 return Try::Later(freed);
@@ -106,9 +105,13 @@ impl Forecaster {
         if until <= time {
             return None;
         }
-        self.shortlist.extend(view, until);
-        let planned = self.shortlist.candidates.iter().filter(|it| is_planned(it, time));
-        planned.map(|it| it.start).filter(|&start| start < until).reduce(f64::min)
+        // A node that is freed early spares the search for all that have room later.
+        let first = |shortlist: &Shortlist| {
+            let freed = |it: &Candidate| if is_planned(it, time) { it.start } else { until };
+            shortlist.candidates.iter().map(freed).fold(until, earlier)
+        };
+        self.shortlist.extend(view, first(&self.shortlist));
+        Some(first(&self.shortlist)).filter(|&freed| freed < until)
     }
 
     /// Chooses among the nodes that no plan keeps from the job, without the jobs that end by `end`.
@@ -121,11 +124,16 @@ impl Forecaster {
     ) -> bool {
         let fit = &view.component.fit;
         self.usable.clear();
-        let usable =
-            self.shortlist.candidates.iter().filter(|it| it.ready <= end && !is_planned(it, time));
-        usable.for_each(|it| self.usable.set(it.node, true));
-        let room = |node| cluster.room(node, end, fit.preemptor.as_ref());
-        let chosen = chooser.choose(cluster, &fit.demand, self.usable.iter(), room);
+        for it in &self.shortlist.candidates {
+            self.usable.add_if(it.node, (it.ready <= end) & !is_planned(it, time));
+        }
+        let (demand, usable) = (&fit.demand, self.usable.iter());
+        let chosen = if fit.ignores_room {
+            chooser.choose(cluster, demand, usable, |node| cluster.nodes[node].capacity)
+        } else {
+            let room = |node| cluster.room(node, end, fit.preemptor.as_ref());
+            chooser.choose(cluster, demand, usable, room)
+        };
         self.nodes.clear();
         self.nodes.extend(chosen.unwrap_or_default());
         chosen.is_some()
@@ -137,27 +145,40 @@ fn is_planned(candidate: &Candidate, time: f64) -> bool {
     candidate.start > later(time, candidate.ready)
 }
 
-/// The last end in each batch of the running jobs on nodes that concern a job.
-fn batches(ends: &[End], epoch: f64, concerns: impl Fn(&End) -> bool) -> impl Iterator<Item = f64> {
+/// The last end in each batch of the running jobs on nodes that concern a job, from `needed`.
+fn batches(
+    ends: &[End],
+    epoch: f64,
+    needed: f64,
+    concerns: impl Fn(&End) -> bool,
+) -> impl Iterator<Item = f64> {
     let mut rest = &ends[ends.iter().position(&concerns).unwrap_or(ends.len())..];
     let first = rest.first().map_or(0.0, |end| end.time);
     let base = (((first + epoch) / BATCH).floor() + 1.0) * BATCH - epoch;
+    // Ties aside, where a batch ends does not depend on those before it, so most are skipped.
     let mut reach = BATCH;
-    std::iter::from_fn(move || {
+    while base + 2.0 * reach < needed {
+        reach *= 2.0;
+    }
+    let all = std::iter::from_fn(move || {
         while rest.first()?.time > base + reach {
             reach *= 2.0;
         }
-        let (within, beyond) = rest.split_at(rest.partition_point(|end| end.time <= base + reach));
+        let count = rest.partition_point(|end| end.time <= base + reach);
+        let (within, beyond) = rest.split_at(count);
         // Slurm looks at the reach only after a job that it removes. So if the last one within it
         // is on other nodes, it goes on to the next that is not.
         let run = within.last()?.run;
-        let mut own = within.iter().rev().take_while(|end| end.run == run);
-        let last = own
-            .find(|end| concerns(end))
-            .or_else(|| beyond.iter().find(|end| concerns(end)))
-            .or_else(|| within.iter().rfind(|end| concerns(end)))?;
-        rest = &rest[rest.partition_point(|end| end.time <= last.time)..];
+        let last = if within.iter().rev().take_while(|end| end.run == run).any(&concerns) {
+            count - 1
+        } else {
+            let next = beyond.iter().position(&concerns).map(|place| count + place);
+            next.or_else(|| within.iter().rposition(&concerns))?
+        };
+        let time = rest[last].time;
+        rest = &rest[last + rest[last..].iter().take_while(|end| end.time == time).count()..];
         reach *= 2.0;
-        Some(last.time)
-    })
+        Some(time)
+    });
+    all.skip_while(move |&end| end < needed).take_while(|end| end.is_finite())
 }

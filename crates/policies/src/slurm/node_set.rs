@@ -26,6 +26,11 @@ impl NodeSet {
         *word = *word & !(1 << (node % 64)) | u64::from(is_in) << (node % 64);
     }
 
+    #[inline]
+    pub(super) fn add_if(&mut self, node: usize, is_added: bool) {
+        self.0[node / 64] |= u64::from(is_added) << (node % 64);
+    }
+
     pub(super) fn clear(&mut self) {
         self.0.fill(0);
     }
@@ -49,9 +54,17 @@ impl NodeSet {
     }
 }
 
-struct Bits {
+/// The places of the ones in a word.
+pub(super) struct Bits {
     first: usize,
     word: u64,
+}
+
+impl Bits {
+    #[inline]
+    pub(super) fn of(word: u64) -> Self {
+        Self { first: 0, word }
+    }
 }
 
 impl Iterator for Bits {

@@ -64,6 +64,11 @@ pub(super) fn later(one: f64, other: f64) -> f64 {
     if one > other { one } else { other }
 }
 
+#[inline]
+pub(super) fn earlier(one: f64, other: f64) -> f64 {
+    if one < other { one } else { other }
+}
+
 #[derive(Debug)]
 pub(super) struct Plans {
     /// By node, in the order in which they begin.

@@ -1,7 +1,8 @@
 //! The nodes on which one job could start first. The others are only known to come later.
 
 use super::controller::Component;
-use super::plans::{Plans, later};
+use super::node_set::Bits;
+use super::plans::{Plans, earlier, later};
 
 /// So many nodes share a bound, by which they can be passed over together.
 const GROUP: usize = 8;
@@ -45,6 +46,8 @@ pub(super) struct Shortlist {
     bounds: Vec<f64>,
     /// The least of each group of those.
     least: Vec<f64>,
+    /// All bounds are after this.
+    reached: f64,
     times: Vec<f64>,
 }
 
@@ -63,15 +66,15 @@ impl Shortlist {
         }
         self.least.clear();
         self.least.extend(self.bounds.as_chunks().0.iter().map(least_of));
+        self.reached = f64::NEG_INFINITY;
     }
 
     /// Goes on to try a later time.
     pub(super) fn advance(&mut self, view: &View<'_>, time: f64) {
         self.time = time;
-        for candidate in self.candidates.iter_mut().filter(|it| it.start < time) {
-            if time + view.component.limit < candidate.next_plan {
-                candidate.start = time;
-            } else {
+        for candidate in &mut self.candidates {
+            candidate.start = later(candidate.start, time);
+            if time + view.component.limit >= candidate.next_plan {
                 *candidate = view.candidate(candidate.node, candidate.ready, time);
             }
         }
@@ -80,20 +83,27 @@ impl Shortlist {
     /// Adds all nodes on which the job may be able to start by `until`, which is finite.
     pub(super) fn extend(&mut self, view: &View<'_>, until: f64) {
         let first = view.component.fit.area.span.start;
-        let groups = self.bounds.as_chunks_mut().0.iter_mut().zip(&mut self.least).enumerate();
-        for (group, (bounds, least)) in groups.filter(|(_, (_, least))| **least <= until) {
-            for (bound, index) in bounds.iter_mut().zip(group * GROUP..) {
-                if *bound <= until {
-                    *bound = f64::INFINITY;
+        if until <= self.reached {
+            return;
+        }
+        // Masks spare the processor a guess about each node.
+        let (groups, _) = self.bounds.as_chunks_mut();
+        for (block, least) in self.least.chunks_mut(64).enumerate() {
+            for place in Bits::of(mask(least, until)) {
+                let group = 64 * block + place;
+                for node in Bits::of(mask(&groups[group], until)) {
+                    groups[group][node] = f64::INFINITY;
+                    let index = GROUP * group + node;
                     self.candidates.push(view.candidate(
                         first + index,
                         view.ready[index],
                         self.time,
                     ));
                 }
+                least[place] = least_of(&groups[group]);
             }
-            *least = least_of(bounds);
         }
+        self.reached = until;
     }
 
     /// The time by which the job could have started on so many nodes, if that is by `until`.
@@ -101,7 +111,10 @@ impl Shortlist {
         let mut groups = nodes.saturating_sub(self.candidates.len()).max(1);
         loop {
             let known = nth(&mut self.times, self.candidates.iter().map(|it| it.start), nodes);
-            let next = later(self.time, nth(&mut self.times, self.least.iter().copied(), 1));
+            if known <= self.reached {
+                return (known <= until).then_some(known);
+            }
+            let next = later(self.time, least_of_many(&self.least));
             if known <= next || next > until {
                 return (known <= until).then_some(known);
             }
@@ -117,20 +130,27 @@ impl Shortlist {
 
     /// When so many of the candidates have room on which the job could start at the time.
     pub(super) fn ready_for(&mut self, nodes: usize) -> f64 {
-        let open = self.candidates.iter().filter(|it| it.start <= self.time);
-        nth(&mut self.times, open.map(|it| it.ready), nodes)
+        let time = self.time;
+        let ready = |it: &Candidate| if it.start <= time { it.ready } else { f64::INFINITY };
+        nth(&mut self.times, self.candidates.iter().map(ready), nodes)
     }
-}
-
-#[inline]
-fn earlier(one: f64, other: f64) -> f64 {
-    if one < other { one } else { other }
 }
 
 #[inline]
 fn least_of(bounds: &[f64; GROUP]) -> f64 {
     let pair = |first: usize| earlier(bounds[first], bounds[first + 4]);
     earlier(earlier(pair(0), pair(2)), earlier(pair(1), pair(3)))
+}
+
+fn least_of_many(bounds: &[f64]) -> f64 {
+    let (groups, rest) = bounds.as_chunks();
+    groups.iter().map(least_of).chain(rest.iter().copied()).fold(f64::INFINITY, earlier)
+}
+
+/// A bit for each of up to 64 bounds that is not after `until`.
+#[inline]
+fn mask(bounds: &[f64], until: f64) -> u64 {
+    bounds.iter().rfold(0, |mask, &bound| 2 * mask + u64::from(bound <= until))
 }
 
 /// The `count`-th earliest of some times, from 1; infinity if there are fewer.
