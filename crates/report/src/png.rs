@@ -1,5 +1,6 @@
 //! SVG to PNG, with the bundled font and nothing from the system.
 
+use png::{ColorType, DeflateCompression, Encoder, EncodingError, Filter};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Font, FontData, FontKey, FontResolver, Options, Resolvers, Tree};
 
@@ -44,5 +45,21 @@ pub(crate) fn render(svg: &str) -> Result<Vec<u8>, PngError> {
         .flatten()
         .ok_or_else(|| PngError(format!("{width} × {height} pixels is too large")))?;
     resvg::render(&tree, Transform::from_scale(ZOOM, ZOOM), &mut pixmap.as_mut());
-    pixmap.encode_png().map_err(|error| PngError(error.to_string()))
+    encode(&pixmap).map_err(|error| PngError(error.to_string()))
+}
+
+/// A figure is opaque, so its alpha can go, and its premultiplied colours are the plain ones.
+fn encode(pixmap: &Pixmap) -> Result<Vec<u8>, EncodingError> {
+    let (pixels, _) = pixmap.data().as_chunks::<4>();
+    let colours = Vec::from_iter(pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]));
+    let mut file = Vec::new();
+    let mut encoder = Encoder::new(&mut file, pixmap.width(), pixmap.height());
+    encoder.set_color(ColorType::Rgb);
+    // Most rows of a plot repeat the one above, which needs no search for filters or long matches.
+    encoder.set_filter(Filter::Up);
+    encoder.set_deflate_compression(DeflateCompression::Level(1));
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(colours.as_flattened())?;
+    writer.finish()?;
+    Ok(file)
 }

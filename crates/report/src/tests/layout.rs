@@ -76,6 +76,17 @@ fn a_png_is_twice_the_size_of_its_svg_and_shows_text() {
 }
 
 #[test]
+fn a_png_holds_the_pixels_that_the_renderer_itself_would_save() {
+    let figure = &samples::all()[5];
+    let ours = Pixmap::decode_png(&figure.png().unwrap()).unwrap();
+    let mut plain = Pixmap::new(ours.width(), ours.height()).unwrap();
+    let zoom = resvg::tiny_skia::Transform::from_scale(2.0, 2.0);
+    resvg::render(&png::parse(&figure.svg()).unwrap(), zoom, &mut plain.as_mut());
+    assert!(plain.pixels().iter().all(|pixel| pixel.is_opaque()));
+    assert!(ours == Pixmap::decode_png(&plain.encode_png().unwrap()).unwrap());
+}
+
+#[test]
 fn a_page_too_large_for_a_png_is_an_error() {
     let svg = r#"<svg xmlns="http://www.w3.org/2000/svg" width="50000" height="50000"/>"#;
     assert!(png::render(svg).unwrap_err().to_string().contains("too large"));
