@@ -45,7 +45,7 @@ pub fn built_in() -> Vec<Policy> {
     };
     let random = Queueing { ties: Ties::Random, nodes: Random, ..Queueing::by(Arrival) };
     let immediate = |name, summary, rule| Policy::new(name, summary, move |_| Ok(ImmediateMapping::new(rule))).with(BytesPerTask(60));
-    let batch = |name, summary, rule| Policy::new(name, summary, move |_| Ok(BatchMapping::new(rule))).with(BytesPerTask(500));
+    let batch = |name, summary, rule| Policy::new(name, summary, move |_| Ok(BatchMapping::new(rule))).with(BytesPerTask(700));
     let planner = |name, summary, heuristic| Policy::new(name, summary, move |_| Ok(Planner::new(heuristic))).with(BytesPerTask(400));
     let preemptive = |name, summary, rank: Rank| {
         Policy::new(name, summary, move |params| Preemptive::new(rank.clone(), params)).with(BytesPerTask(200))
