@@ -5,6 +5,7 @@
 mod bag;
 mod cluster;
 mod fit;
+mod footprint;
 mod games;
 mod growth;
 mod hold;
@@ -25,7 +26,7 @@ use work_dir::WorkDir;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Group = fn(&WorkDir) -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 16] = [
+const GROUPS: [(&str, Group); 17] = [
     ("hold", hold::rows),
     ("bag", bag::dedicated),
     ("shared", bag::shared),
@@ -35,6 +36,7 @@ const GROUPS: [(&str, Group); 16] = [
     ("vms", cluster::time_sharing),
     ("features", cluster::features),
     ("memory", cluster::memory),
+    ("footprint", footprint::rows),
     ("easy", schedulers::easy),
     ("conservative", schedulers::conservative),
     ("heft", schedulers::heft),
