@@ -77,6 +77,7 @@ impl Population {
     fn foreseen(setup: &Setup, bytes_per_waiting_task: u64) -> Self {
         let platform = &setup.platform;
         let (mut waiting, mut running, mut most_places) = (0_u64, 0_u64, 0);
+        let mut last_request = None;
         // The users of a group are neighbours.
         for alike in setup.users.chunk_by(|a, b| is_shared(&a.workload, &b.workload)) {
             let (workload, users) = (&alike[0].workload, alike.len() as u64);
@@ -87,7 +88,7 @@ impl Population {
                 _ => continue,
             };
             running = running.saturating_add(workload.task_count().saturating_mul(users));
-            if running > most_places {
+            if running > most_places && last_request.replace(request) != Some(request) {
                 most_places = most_places.max(places(setup, request));
             }
         }
