@@ -13,6 +13,8 @@ mod inputs;
 mod peers;
 mod row;
 mod schedulers;
+mod site;
+mod slurm;
 mod timing;
 mod torus;
 mod traces;
@@ -26,7 +28,7 @@ use work_dir::WorkDir;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Group = fn(&WorkDir) -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 17] = [
+const GROUPS: [(&str, Group); 19] = [
     ("hold", hold::rows),
     ("bag", bag::dedicated),
     ("shared", bag::shared),
@@ -39,6 +41,8 @@ const GROUPS: [(&str, Group); 17] = [
     ("footprint", footprint::rows),
     ("easy", schedulers::easy),
     ("conservative", schedulers::conservative),
+    ("slurm", slurm::rows),
+    ("gpus", slurm::gpus),
     ("heft", schedulers::heft),
     ("traces", traces::rows),
     ("fit", fit::rows),

@@ -11,10 +11,14 @@ use crate::timing::best_cpu;
 use crate::work_dir::{WorkDir, simulate};
 use crate::{Result, inputs};
 
-fn public_log(name: &str) -> IfPresent<PathBuf> {
+/// A file in the folder of public data, if it is there.
+pub(crate) fn public_file(name: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("MAKESPAN_REFERENCE").and_then(|folder| absolute(folder).ok());
-    let path = folder.map(|folder| folder.join("swf").join(name)).filter(|path| path.exists());
-    path.ok_or(Missing("put the log in `$MAKESPAN_REFERENCE/swf/`"))
+    folder.map(|folder| folder.join(name)).filter(|path| path.exists())
+}
+
+fn public_log(name: &str) -> IfPresent<PathBuf> {
+    public_file(&format!("swf/{name}")).ok_or(Missing("put the log in `$MAKESPAN_REFERENCE/swf/`"))
 }
 
 /// Reading and replaying a log on hosts of one core, against only parsing it.
