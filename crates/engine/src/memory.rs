@@ -12,7 +12,8 @@ use crate::error::{Error, Result};
 const USER: u64 = 1200;
 const NODE: u64 = 200;
 const WAITING_TASK: u64 = 56;
-const RUNNING_TASK: u64 = 400;
+const RUNNING_TASK: u64 = 540;
+const TRANSFER: u64 = 350;
 
 /// The queue is looked at after so many submits, and one more for each user.
 const SUBMITS_PER_LOOK: usize = 1 << 16;
@@ -33,6 +34,7 @@ struct Population {
     waiting: u64,
     running: u64,
     bytes_per_waiting_task: u64,
+    bytes_per_running_task: u64,
 }
 
 impl Memory {
@@ -61,7 +63,9 @@ impl Memory {
         let waiting: u64 = streams.map(|(source, _)| broker.drawn_tasks_kept(source)).sum();
         let running = running.saturating_sub(self.foreseen.running);
         // Lists that grow do so by doubling.
-        let more = 2 * (waiting * self.foreseen.bytes_per_waiting_task + running * RUNNING_TASK);
+        let more = 2
+            * (waiting * self.foreseen.bytes_per_waiting_task
+                + running * self.foreseen.bytes_per_running_task);
         let foreseen: u64 = self.foreseen.parts().iter().map(|&(bytes, ..)| bytes).sum();
         self.claim.raise_to(foreseen + more).map_err(|lack| {
             let cause = format!(
@@ -98,6 +102,7 @@ impl Population {
             waiting,
             running: running.min(most_places),
             bytes_per_waiting_task,
+            bytes_per_running_task: RUNNING_TASK + TRANSFER * u64::from(platform.network.is_some()),
         }
     }
 
@@ -107,7 +112,7 @@ impl Population {
             (USER, self.users, "users"),
             (NODE, self.nodes, "hosts and VMs"),
             (self.bytes_per_waiting_task, self.waiting, "random tasks that wait at once"),
-            (RUNNING_TASK, self.running, "tasks that run at once"),
+            (self.bytes_per_running_task, self.running, "tasks that run at once"),
         ]
         .map(|(each, count, name)| (each.saturating_mul(count), count, name))
     }

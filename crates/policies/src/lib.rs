@@ -70,7 +70,7 @@ pub fn built_in() -> Vec<Policy> {
         queue("fair-share", "the user who has had the fewest core-seconds goes first", FairShare).param(half_life()),
         backfilling("easy", "backfills tasks that do not delay the first in the queue", Backfilling::Easy),
         backfilling("conservative", "backfills tasks that delay nobody in the queue", Backfilling::Conservative),
-        slurm::policy().with(BytesPerTask(400)),
+        slurm::policy().with(BytesPerTask(550)),
         preemptive("srtf", "preempts for the least remaining time", Rank::Time),
         preemptive("srsf", "preempts for the least remaining time × GPUs", Rank::Service),
         least_attained_service().with(BytesPerTask(200)),
