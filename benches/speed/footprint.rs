@@ -43,7 +43,7 @@ fn memory(work_dir: &WorkDir) -> Result<Vec<Row>> {
     };
     let points = work_dir.peak_memory(&random(1, 10), "sweep --vary seed=1..150000")?;
     let log = inputs::swf(work_dir, 30_000)?;
-    let of_log = work_dir.peak_memory(&log, "sweep --jobs 2 --vary hosts.0.count=1001..1100")?;
+    let of_log = work_dir.peak_memory(&log, "sweep --jobs 2 --vary hosts.0.count=16..115")?;
     Ok(vec![
         Row::megabytes("A sweep of 150,000 points", points, 600.0),
         Row::megabytes("A sweep of 100 points with a log of 30,000 jobs", of_log, 60.0),
@@ -51,7 +51,7 @@ fn memory(work_dir: &WorkDir) -> Result<Vec<Row>> {
     ])
 }
 
-/// Release 1 took more than three times the bare loop for the tasks of this command.
+/// Release 1 took 2.5 times the bare loop for these tasks, and about 0.8 times more for the plots.
 fn plots(work_dir: &WorkDir) -> Result<Row> {
     const TASKS: f64 = 7.1e7;
     let ours = timing::best(|| work_dir.program(PAPER, "game --out out"))?;

@@ -43,8 +43,11 @@ fn write_points(results: &SweepResults, folder: &Folder) -> Result<(), WriteErro
     let run_keys = columns_of(&points[0].run).into_iter().map(|(key, _)| key);
     let header = grid.keys().chain(run_keys).chain(["rank", "mean", "low", "high"]);
     let mut sheet = folder.sheet("sweep.csv", header)?;
+    // One estimate is over all seeds, and serves as many points.
+    let variants = 0..results.variants.size();
+    let estimates = Vec::from_iter(variants.map(|variant| ranking.estimate(variant, ranking.by)));
     for (index, point) in points.iter().enumerate() {
-        let estimate = MeanAndEnds::from(ranking.estimate(point.variant, ranking.by));
+        let estimate = MeanAndEnds::from(estimates[point.variant]);
         let mut row = Vec::from_iter(grid.settings(index).into_iter().map(value_cell));
         row.extend(columns_of(&point.run).into_iter().map(|(_, cell)| cell));
         row.push(ranking.ranks[point.variant].to_string());
