@@ -40,6 +40,10 @@ impl Choice {
     pub(super) fn should_switch(&mut self, resources: usize, crossings: usize) -> bool {
         let (resources, crossings) = (resources as u64, crossings as u64);
         let sweep = std::mem::take(&mut self.changed) * CHANGED_CROSSING;
+        if sweep < CHEAP_SWEEP && !self.is_refilling && self.method == Method::Cheapest {
+            self.regret = self.regret.saturating_sub(CHEAP_SWEEP - sweep);
+            return false;
+        }
         let refill = CHEAP_SWEEP + resources * RESOURCE + crossings;
         let (paid, other) = if self.is_refilling { (refill, sweep) } else { (sweep, refill) };
         self.regret = (self.regret + paid).saturating_sub(other);

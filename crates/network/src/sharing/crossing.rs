@@ -49,22 +49,20 @@ impl MaxMinSolver {
     ) {
         let known = self.crossing_ids.get(&(bottleneck, crossed)).copied();
         let id = known.unwrap_or_else(|| self.open_crossing(bottleneck, crossed));
+        self.hops[hop].crossing = Some(id);
         let next = self.crossings[id].first_hop.replace(hop);
         self.hops[hop].previous = None;
         self.hops[hop].next = next;
         if let Some(next) = next {
             self.hops[next].previous = Some(hop);
         }
-        self.count_flows(id, 1);
+        if known.is_some() {
+            self.count_flows(id, 1);
+        }
     }
 
-    pub(super) fn remove_cross_traffic(
-        &mut self,
-        hop: HopId,
-        bottleneck: ResourceId,
-        crossed: ResourceId,
-    ) {
-        let id = self.crossing_ids[&(bottleneck, crossed)];
+    pub(super) fn remove_cross_traffic(&mut self, hop: HopId) {
+        let Some(id) = self.hops[hop].crossing.take() else { return };
         let (previous, next) = (self.hops[hop].previous, self.hops[hop].next);
         match previous {
             Some(previous) => self.hops[previous].next = next,
@@ -109,11 +107,12 @@ impl MaxMinSolver {
         sole.is_some()
     }
 
+    /// Opens a crossing of one flow.
     fn open_crossing(&mut self, bottleneck: ResourceId, crossed: ResourceId) -> CrossingId {
         let crossing = Crossing {
             bottleneck,
             crossed,
-            flows: 0,
+            flows: 1,
             first_hop: None,
             counted_rate: 0.0,
             watched_at: None,
@@ -121,10 +120,13 @@ impl MaxMinSolver {
         let id = CrossingId::new(self.crossings.insert(crossing));
         self.crossing_ids.insert((bottleneck, crossed), id);
         let resource = &mut self.resources[crossed];
+        resource.cross_flows += 1;
         if resource.link.is_some() {
             self.watch(id);
         } else {
-            resource.cross_traffic.set(id, 0.0, &mut self.cross_traffic_positions);
+            if self.choice.is_refilling {
+                resource.cross_traffic.set(id, 0.0, &mut self.cross_traffic_positions);
+            }
             self.set_ceiling(id, self.resources[crossed].capacity);
         }
         id
@@ -141,6 +143,7 @@ impl MaxMinSolver {
         self.crossings.remove(id.index());
     }
 
+    #[inline(always)]
     fn count_flows(&mut self, id: CrossingId, more: i32) {
         let Crossing { bottleneck, crossed, flows, watched_at, .. } = self.crossings[id];
         let flows = flows.wrapping_add_signed(more);

@@ -60,7 +60,8 @@ struct Hop {
     resource: Option<ResourceId>,
     /// The same flow's next hop.
     next_on_route: Option<HopId>,
-    /// The neighbours in the list of a crossing.
+    crossing: Option<CrossingId>,
+    /// The neighbours in the list of that crossing.
     previous: Option<HopId>,
     next: Option<HopId>,
 }
@@ -162,8 +163,15 @@ impl MaxMinSolver {
         let links = route.iter().rev().map(|&link| (Some(link), None));
         let mut first_hop = None;
         for (link, resource) in links.chain(limit.map(|limit| (None, Some(limit)))) {
-            let hop =
-                Hop { flow, link, resource, next_on_route: first_hop, previous: None, next: None };
+            let hop = Hop {
+                flow,
+                link,
+                resource,
+                next_on_route: first_hop,
+                crossing: None,
+                previous: None,
+                next: None,
+            };
             first_hop = Some(HopId::new(self.hops.insert(hop)));
         }
         self.flows.insert(Flow { bytes, token, first_hop, bottleneck: None });
@@ -304,6 +312,7 @@ impl MaxMinSolver {
     }
 
     /// Drops a resource if it is a link without flows, and says whether it was.
+    #[inline(always)]
     fn drop_if_idle(&mut self, id: ResourceId) -> bool {
         let resource = &self.resources[id];
         let is_unused = resource.members.is_empty() && resource.cross_traffic.is_empty();
@@ -333,7 +342,7 @@ impl MaxMinSolver {
         let finish_reading = resource.members.remove(flow, &mut self.member_positions)?;
         let left = (finish_reading - resource.clock.reading(self.now)).max(0.0);
         self.mark_changed(bottleneck);
-        self.each_crossed(flow, bottleneck, Self::remove_cross_traffic);
+        self.each_crossed(flow, bottleneck, |solver, hop, _, _| solver.remove_cross_traffic(hop));
         Some(left)
     }
 

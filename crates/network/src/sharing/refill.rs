@@ -35,6 +35,7 @@ pub(super) struct Refill {
 }
 
 impl MaxMinSolver {
+    #[inline(never)]
     pub(super) fn refill(&mut self) {
         self.sweeps += 1;
         self.shortcuts.refills += 1;
@@ -72,8 +73,16 @@ impl MaxMinSolver {
     }
 
     /// Prepares for refills, which know nothing of links with a sole crossing.
+    #[cold]
     pub(super) fn begin_refills(&mut self) {
         self.refill.order.clear();
+        for (index, crossing) in &self.crossings {
+            let crossed = &mut self.resources[crossing.crossed];
+            if crossed.link.is_none() {
+                let positions = &mut self.cross_traffic_positions;
+                crossed.cross_traffic.set(CrossingId::new(index), 0.0, positions);
+            }
+        }
         for id in self.resource_ids() {
             if let Some(crossing) = self.resources[id].sole_crossing.take() {
                 self.watch(crossing);
@@ -83,6 +92,7 @@ impl MaxMinSolver {
     }
 
     /// Prepares for sweeps: the links have not been told of the rates that refills have found.
+    #[cold]
     pub(super) fn end_refills(&mut self) {
         for id in self.resource_ids() {
             self.notify_watchers(id);

@@ -24,7 +24,7 @@ pub(super) struct Resource {
     /// Their other crossings, by the greatest rate that each allows.
     pub(super) ceilings: Heap<CrossingId>,
 
-    /// Its crossings: fastest first for a link, and in no order for a limit.
+    /// The crossings of a link, fastest first. A limit lists all its own only during refills.
     pub(super) cross_traffic: Heap<CrossingId>,
     /// The flows of those crossings.
     pub(super) cross_flows: u32,
