@@ -42,6 +42,14 @@ pub struct JobKind {
     with_own_times: Option<TaskRef>,
 }
 
+impl JobKind {
+    /// What jobs share if the one with less work takes no longer on any node, whatever they ask for.
+    #[must_use]
+    pub fn without_request(self) -> Self {
+        Self { request: Resources::NONE, spans: false, constraints: None, ..self }
+    }
+}
+
 /// One waiting task, or several identical ones, such as the blocks of a matrix product.
 #[derive(Clone, Copy, Debug)]
 pub struct Job {

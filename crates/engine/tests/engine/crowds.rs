@@ -263,7 +263,9 @@ fn mapping_a_bag_by_bisection_equals_a_plain_twin_to_the_last_bit() {
         }));
         let size = dice.pick(&["work", "work", "duration"]);
         let tasks = join((0..120).map(|_| {
-            format!("{{ {size} = {}, input = {} }}", dice.amount(60), dice.pick(&[1, 1, 1, 20]))
+            let (amount, input, memory) =
+                (dice.amount(60), dice.pick(&[1, 1, 1, 20]), dice.below(3));
+            format!("{{ {size} = {amount}, input = {input}, memory = {memory} }}")
         }));
         let setup =
             setup(&with_tasks(&format!("hosts = [{hosts}]\nnetwork.bandwidth = 1"), &tasks));

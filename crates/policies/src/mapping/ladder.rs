@@ -18,7 +18,7 @@ pub(super) type Need = (OrderedFloat<f64>, Reverse<usize>);
 /// More than rounding can add to a gap, as a share of the completions.
 const ROUNDING: f64 = 32.0 * f64::EPSILON;
 
-/// Tasks of one kind, by rising work. No two *rungs* have the same.
+/// Tasks of one kind but for their requests, by rising work. Identical ones share a *rung*.
 #[derive(Debug, Default)]
 pub(super) struct Ladder {
     /// Each rung's place among the jobs.

@@ -1,13 +1,14 @@
 //! Max-Min and Sufferage over tasks whose times follow from speeds and links.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use makespan_broker::{Decision, Job, NodeId, Refused};
 use ordered_float::OrderedFloat;
 use rustc_hash::FxHashMap;
 
 use super::families::Family;
-use super::ladder::{Ladder, Search};
+use super::ladder::{Ladder, Need, Search};
 use super::pools::{Pools, least_two};
 use super::{Forecast, queueable};
 
@@ -27,30 +28,61 @@ fn enqueue(
     Ok(())
 }
 
+/// The next job of each family that goes to one pool and is of one kind but for its request.
+struct Heads {
+    pool: usize,
+    /// By work, and then such that the earliest arrival is last; each with its family.
+    jobs: BTreeMap<(OrderedFloat<f64>, Reverse<usize>), (Job, usize)>,
+}
+
+impl Heads {
+    fn insert(&mut self, (number, job): (usize, Job), family: usize) {
+        self.jobs.insert((OrderedFloat(job.work()), Reverse(number)), (job, family));
+    }
+
+    /// The latest of the best completions, and the work of the job that has it.
+    fn latest(&self, decision: &Decision<'_>, pools: &Pools) -> Option<(Need, OrderedFloat<f64>)> {
+        let weigh = |(&(work, number), (job, _)): (&_, &(Job, usize))| {
+            let offers = pools.list[self.pool].offers.iter().step_by(2);
+            let ends = offers.map(|offer| offer.ready + decision.time_on(job, offer.like));
+            ((OrderedFloat(least_two(ends).0), number), work)
+        };
+        let mut best = weigh(self.jobs.last_key_value()?);
+        let mut work = best.1;
+        // Rounding can give less work the same completion.
+        while let Some(next) = self.jobs.range(..(work, Reverse(usize::MAX))).next_back().map(weigh)
+            && next.0.0 == best.0.0
+        {
+            (best, work) = (best.max(next), next.1);
+        }
+        Some(best)
+    }
+}
+
 pub(super) fn map_latest_first(
     decision: &mut Decision<'_>,
     forecast: &mut Forecast,
     families: &mut [Family],
 ) -> Result<(), Refused> {
-    let (mut pools, mut open, mut nodes) = (Pools::default(), Vec::new(), Vec::new());
-    for family in families {
-        if let Some(head) = family.head(decision) {
-            open.push((head, pools.of(decision, forecast, &head.1)?, family));
-        }
+    let (mut pools, mut groups) = (Pools::default(), FxHashMap::default());
+    for (place, family) in families.iter_mut().enumerate() {
+        let Some(head) = family.head(decision) else { continue };
+        let pool = pools.of(decision, forecast, &head.1)?;
+        let group = groups.entry((pool, head.1.kind().without_request()));
+        group.or_insert(Heads { pool, jobs: BTreeMap::new() }).insert(head, place);
     }
+    let (mut groups, mut nodes) = (Vec::from_iter(groups.into_values()), Vec::new());
     loop {
-        let need = |&place: &usize| {
-            let ((number, job), pool, _) = &open[place];
-            let offers = pools.list[*pool].offers.iter().step_by(2);
-            let ends = offers.map(|offer| offer.ready + decision.time_on(job, offer.like));
-            (OrderedFloat(least_two(ends).0), Reverse(*number))
+        let latest = |place: usize| Some((groups[place].latest(decision, &pools)?, place));
+        let Some((((_, number), work), place)) = (0..groups.len()).filter_map(latest).max() else {
+            return Ok(());
         };
-        let Some(place) = (0..open.len()).max_by_key(need) else { return Ok(()) };
-        let (head, _, family) = &mut open[place];
-        enqueue(decision, forecast, &mut pools, &head.1, &mut nodes)?;
-        match family.head(decision) {
-            Some(next) => *head = next,
-            None => _ = open.swap_remove(place),
+        let (job, family) = groups[place].jobs.remove(&(work, number)).expect("it was just found");
+        enqueue(decision, forecast, &mut pools, &job, &mut nodes)?;
+        if let Some(next) = families[family].head(decision) {
+            groups[place].insert(next, family);
+        } else if groups[place].jobs.is_empty() {
+            groups.swap_remove(place);
         }
     }
 }
@@ -65,15 +97,19 @@ pub(super) fn map_by_sufferage(
     let heads = families.iter_mut().filter_map(|family| Some((family.head(decision)?, family)));
     let (heads, mut families): (Vec<_>, Vec<_>) = heads.unzip();
     let (numbers, mut jobs): (Vec<usize>, Vec<Job>) = heads.into_iter().unzip();
-    for job in &jobs {
-        if *places.entry(job.kind()).or_insert(ladders.len()) == ladders.len() {
-            ladders.push((Ladder::default(), pools.of(decision, forecast, job)?));
-        }
-    }
+    // In order of arrival, so that a refusal names the first task.
+    let homes = jobs.iter().map(|job| pools.of(decision, forecast, job));
+    let homes = homes.collect::<Result<Vec<_>, _>>()?;
     let mut by_work = Vec::from_iter(0..jobs.len());
     by_work.sort_by_key(|&job| OrderedFloat(jobs[job].work()));
     for job in by_work {
-        ladders[places[&jobs[job].kind()]].0.push(job, numbers[job]);
+        let pool = homes[job];
+        let place =
+            *places.entry((pool, jobs[job].kind().without_request())).or_insert_with(|| {
+                ladders.push((Ladder::default(), pool));
+                ladders.len() - 1
+            });
+        ladders[place].0.push(job, numbers[job]);
     }
     let (mut lines, mut nodes) = (Vec::new(), Vec::new());
     loop {

@@ -1,6 +1,6 @@
 //! The few nodes that can be a task's best or second best.
 
-use makespan_broker::{Decision, Job, NodeId, Refused};
+use makespan_broker::{Decision, Job, JobKind, NodeId, Refused};
 use rustc_hash::FxHashMap;
 
 use super::{Forecast, queueable};
@@ -27,6 +27,7 @@ pub(super) struct Pool {
 pub(super) struct Pools {
     pub(super) list: Vec<Pool>,
     places: FxHashMap<(u32, Vec<NodeId>), usize>,
+    last: Option<(JobKind, usize)>,
 }
 
 impl Pools {
@@ -37,13 +38,17 @@ impl Pools {
         forecast: &Forecast,
         job: &Job,
     ) -> Result<usize, Refused> {
+        if let Some((_, place)) = self.last.filter(|&(kind, _)| kind == job.kind()) {
+            return Ok(place);
+        }
         let mut nodes = Vec::new();
         queueable(decision, job, &mut nodes)?;
-        let place = self.places.entry((job.cores(), nodes)).or_insert_with_key(|(_, nodes)| {
+        let place = *self.places.entry((job.cores(), nodes)).or_insert_with_key(|(_, nodes)| {
             self.list.push(Pool::new(decision, forecast, job, nodes.clone()));
             self.list.len() - 1
         });
-        Ok(*place)
+        self.last = Some((job.kind(), place));
+        Ok(place)
     }
 
     /// A task has been queued on `node`.

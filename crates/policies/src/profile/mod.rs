@@ -2,7 +2,12 @@
 
 mod holes;
 
+use std::hint::select_unpredictable;
+
 use holes::Holes;
+
+/// More than rounding can move a time, in its last place. Such times sort as their bits do.
+const ROUNDING_STEPS: u64 = 16;
 
 #[derive(Clone, Copy, Debug)]
 struct Step {
@@ -10,7 +15,26 @@ struct Step {
     free: i64,
 }
 
-/// A step function. The first step also holds for all earlier times, and the last for all later.
+/// Room that has come free.
+struct Gain {
+    from: f64,
+    until: f64,
+    /// The least that was free meanwhile, and the most that is.
+    had: i64,
+    has: i64,
+    /// What is free just before it.
+    before: i64,
+}
+
+/// Where a task was last found. If that is wrong by now, it only costs time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Hint {
+    width: usize,
+    /// That of its start, or one soon after.
+    step: usize,
+}
+
+/// A step function of times that are not negative. The first step also holds for all earlier times, and the last for all later.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Profile {
     /// No two neighbours are equal.
@@ -43,7 +67,7 @@ impl Profile {
 
     /// The earliest time from `from` on at which `cores` stay free for `length`; infinite if none.
     pub(crate) fn earliest(&mut self, from: f64, cores: u32, length: f64) -> f64 {
-        self.search(from, cores, length, f64::INFINITY).0
+        self.search(from, (cores, length), f64::INFINITY, &mut Hint::default())
     }
 
     /// Whether that is no later than `latest`.
@@ -64,12 +88,18 @@ impl Profile {
 
     /// Moves a task that holds its cores from `held` on to the earliest time, and gives that.
     #[inline]
-    pub(crate) fn advance(&mut self, from: f64, cores: u32, length: f64, held: f64) -> f64 {
-        let (start, near) = self.search(from, cores, length, held);
+    pub(crate) fn advance(
+        &mut self,
+        from: f64,
+        (cores, length): (u32, f64),
+        held: f64,
+        hint: &mut Hint,
+    ) -> f64 {
+        let start = self.search(from, (cores, length), held, hint);
         let (end, change) = (start + length, i64::from(cores));
         if start < held && end >= held {
             let edges = [(start, -change), (held, change), (end, change), (held + length, -change)];
-            self.rewrite(near, edges);
+            self.rewrite(hint.step, edges);
         } else if start < held {
             self.take(start, end, cores);
             self.give_back(held, held + length, cores);
@@ -92,39 +122,66 @@ impl Profile {
     pub(crate) fn forget_before(&mut self, time: f64) {
         self.steps.drain(..self.step_at(time));
         self.steps[0].from = f64::NEG_INFINITY;
+        self.holes.iter_mut().for_each(Holes::raise_floor);
     }
 
-    /// The earliest start of a task that has its cores anyway from `held` on, and its step or one
-    /// soon after.
-    #[inline]
-    fn search(&mut self, from: f64, cores: u32, length: f64, held: f64) -> (f64, usize) {
-        let place = self.widths.binary_search(&cores).unwrap_or_else(|place| {
-            self.widths.insert(place, cores);
-            self.holes.insert(place, Holes::default());
-            place
-        });
-        let (holes, steps, cores) = (&mut self.holes[place], &self.steps, i64::from(cores));
-        let after = holes.resume(from, length, held).next_down().max(from);
-        let mut index = steps.partition_point(|step| step.from <= after) - 1;
+    /// The earliest start of a task that has its cores anyway from `held` on.
+    #[inline(always)]
+    fn search(
+        &mut self,
+        from: f64,
+        (cores, length): (u32, f64),
+        held: f64,
+        hint: &mut Hint,
+    ) -> f64 {
+        let place = self.place_of(cores, &mut hint.width);
+        let (holes, steps, cores) = (&mut self.holes[place], &self.steps[..], i64::from(cores));
+        let resume = holes.resume(from, length, held);
+        let after = if resume > from { resume.next_down() } else { from };
+        let near = if resume < held { holes.step } else { hint.step };
+        let mut index = step_near(steps, after, near);
         // A hole that is open there may have begun earlier.
         while steps[index].free >= cores && steps[index].from > from {
             index -= 1;
         }
-        let mut start = if steps[index].free >= cores { from } else { f64::INFINITY };
+        // Only a hole that is long enough, or the longest so far, is worth a branch.
+        let (mut start, mut is_open) = (from, steps[index].free >= cores);
+        let mut notable = holes.notable().min(length);
         for step in &steps[index + 1..] {
-            if step.from >= held || step.from >= start + length {
+            if step.from >= held {
                 break;
             }
-            index += 1;
-            if step.free >= cores {
-                start = if start < step.from { start } else { step.from };
-            } else if start < f64::INFINITY {
-                holes.note(start, step.from);
-                start = f64::INFINITY;
+            let (has_room, needed) = (step.free >= cores, start + notable);
+            let reached = step.from.to_bits() + ROUNDING_STEPS;
+            if select_unpredictable(is_open, needed.to_bits(), u64::MAX) <= reached {
+                if step.from >= start + length {
+                    break;
+                } else if !has_room {
+                    holes.note(start, step.from);
+                    notable = holes.notable().min(length);
+                }
             }
+            start =
+                f64::from_bits(select_unpredictable(is_open, start.to_bits(), step.from.to_bits()));
+            (is_open, index) = (has_room, index + 1);
         }
-        holes.reach(start.min(held));
-        (start.min(held), index)
+        let start = if is_open { start } else { held };
+        holes.reach(start, index);
+        hint.step = index;
+        start
+    }
+
+    /// The place of a number of cores among the widths.
+    #[inline]
+    fn place_of(&mut self, cores: u32, hint: &mut usize) -> usize {
+        if self.widths.get(*hint) != Some(&cores) {
+            *hint = self.widths.binary_search(&cores).unwrap_or_else(|place| {
+                self.widths.insert(place, cores);
+                self.holes.insert(place, Holes::default());
+                place
+            });
+        }
+        *hint
     }
 
     fn shift(&mut self, from: f64, until: f64, change: i64) {
@@ -134,14 +191,13 @@ impl Profile {
     }
 
     /// Changes the free cores from each edge on. The edges are in order, and their changes add up to
-    /// nothing. The first is in the step `near`, or an earlier one.
+    /// nothing, and only between the last two may they give room. The first is in the step `near`, or an earlier one.
     #[inline]
     fn rewrite<const N: usize>(&mut self, near: usize, edges: [(f64, i64); N]) {
         let Self { steps, draft, .. } = self;
         let kept = steps[..=near].iter().rposition(|step| step.from < edges[0].0).unwrap_or(0);
         let (mut next, mut old, mut change) = (kept + 1, steps[kept].free, 0);
-        // Where room is gained: from when, the least that was free, and the most that is.
-        let mut gain = (f64::INFINITY, i64::MAX, i64::MIN);
+        let mut gain = None;
         draft.clear();
         draft.push(steps[kept]);
         for (place, &(time, by)) in edges.iter().enumerate() {
@@ -153,7 +209,8 @@ impl Profile {
             if let Some(step) = steps.get(next).filter(|step| step.from == time) {
                 (old, next) = (step.free, next + 1);
             }
-            if draft[draft.len() - 1].free != old + change {
+            let before = draft[draft.len() - 1].free;
+            if before != old + change {
                 draft.push(Step { from: time, free: old + change });
             }
             let (mut least, mut most) = (old, old);
@@ -163,7 +220,7 @@ impl Profile {
                 draft.push(Step { from: step.from, free: old + change });
             }
             if change > 0 {
-                gain = (gain.0.min(time), gain.1.min(least), gain.2.max(most + change));
+                gain = Some(Gain { from: time, until, had: least, has: most + change, before });
             }
         }
         // Most moves keep the number of steps, and so leave the later ones where they are.
@@ -174,16 +231,21 @@ impl Profile {
             steps.truncate(count + end - next);
         }
         steps[kept..end].copy_from_slice(draft);
-        if gain.0 < f64::INFINITY {
-            self.note_gain(gain);
+        if let Some(gain) = gain {
+            self.note_gain(&gain, end - 1);
         }
     }
 
-    fn note_gain(&mut self, (time, had, has): (f64, i64, i64)) {
-        let first = self.widths.partition_point(|&width| i64::from(width) <= had);
-        let wider = self.widths[first..].iter().zip(&mut self.holes[first..]);
-        for (_, holes) in wider.take_while(|&(&width, _)| i64::from(width) <= has) {
-            holes.forget_from(time);
+    /// It ends in the step `last`.
+    fn note_gain(&mut self, gain: &Gain, last: usize) {
+        let around = gain.before.max(self.steps[last].free);
+        let own_length = holes::length(gain.from, gain.until);
+        let first = self.widths.partition_point(|&width| i64::from(width) <= gain.had);
+        let wider = self.widths[first..].iter().map(|&width| i64::from(width));
+        for (width, holes) in
+            wider.take_while(|&width| width <= gain.has).zip(&mut self.holes[first..])
+        {
+            holes.gain(gain.from, last, if width > around { own_length } else { f64::INFINITY });
         }
     }
 
@@ -191,4 +253,22 @@ impl Profile {
     fn step_at(&self, time: f64) -> usize {
         self.steps.partition_point(|step| step.from <= time) - 1
     }
+}
+
+/// The step that has `time`, which is likely to be `near` that one.
+#[inline(always)]
+fn step_near(steps: &[Step], time: f64, near: usize) -> usize {
+    const WINDOW: usize = 16;
+    let first = near.saturating_sub(WINDOW / 2);
+    let is_reached = |step: &Step| step.from <= time;
+    if let Some(window) = steps.get(first..=first + WINDOW)
+        && is_reached(&window[0]) & !is_reached(&window[WINDOW])
+    {
+        let count = |from: usize, stride: usize| {
+            (1..4).map(|part| stride * usize::from(is_reached(&window[from + part * stride]))).sum()
+        };
+        let quarter: usize = count(0, 4);
+        return first + quarter + count(quarter, 1);
+    }
+    steps.partition_point(is_reached) - 1
 }

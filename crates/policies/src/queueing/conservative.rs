@@ -10,7 +10,7 @@ use makespan_broker::{
 use super::holders::Holders;
 use super::per_node::PerNode;
 use crate::arrival_queue::ArrivalQueue;
-use crate::profile::Profile;
+use crate::profile::{Hint, Profile};
 
 #[derive(Clone, Copy, Debug)]
 struct Reservation {
@@ -21,6 +21,7 @@ struct Reservation {
     start: f64,
     /// Rises each time that a `start` is set, and so orders the starts of one instant.
     sequence: u64,
+    hint: Hint,
 }
 
 #[derive(Debug)]
@@ -154,7 +155,14 @@ impl Conservative {
         };
         self.profile.take(start, start + length, cores);
         self.last_sequence += 1;
-        Reservation { job: job.id(), cores, length, start, sequence: self.last_sequence }
+        Reservation {
+            job: job.id(),
+            cores,
+            length,
+            start,
+            sequence: self.last_sequence,
+            hint: Hint::default(),
+        }
     }
 
     /// Moves each reservation to its earliest place, the others staying where they are.
@@ -163,7 +171,8 @@ impl Conservative {
             return;
         }
         for old in self.plan.iter_mut().filter(|old| old.start > now && old.start.is_finite()) {
-            let start = self.profile.advance(now, old.cores, old.length, old.start);
+            let start =
+                self.profile.advance(now, (old.cores, old.length), old.start, &mut old.hint);
             if start < old.start {
                 self.last_sequence += 1;
                 (old.start, old.sequence, self.is_compact) = (start, self.last_sequence, false);
@@ -173,8 +182,14 @@ impl Conservative {
 
     fn start_due(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         let limit = instant_end(decision.now()).min(f64::MAX);
-        let mut due: Vec<usize> =
-            (0..self.plan.len()).filter(|&index| self.plan[index].start <= limit).collect();
+        let (mut due, mut next) = (Vec::new(), f64::INFINITY);
+        for (index, reservation) in self.plan.iter().enumerate() {
+            if reservation.start <= limit {
+                due.push(index);
+            } else if reservation.start < next {
+                next = reservation.start;
+            }
+        }
         due.sort_by_key(|&index| self.plan[index].sequence);
         for &index in &due {
             let Reservation { job, length, start, .. } = self.plan[index];
@@ -194,8 +209,6 @@ impl Conservative {
         }
         // What keeps a due task from starting lasts until a completion, and waking sooner would
         // only put the whole plan off again and again.
-        let starts =
-            self.plan.iter().filter(|_| !self.is_outdated).map(|reservation| reservation.start);
-        decision.wake_at(starts.fold(f64::INFINITY, f64::min))
+        decision.wake_at(if self.is_outdated { f64::INFINITY } else { next })
     }
 }

@@ -34,6 +34,15 @@ struct Failure {
     is_for_lateness: bool,
 }
 
+impl Failure {
+    #[inline]
+    fn rules_out(&self, needs: Needs, is_late: bool) -> bool {
+        needs.memory >= self.needs.memory
+            && needs.estimate >= self.needs.estimate
+            && (is_late || !self.is_for_lateness)
+    }
+}
+
 /// What a pass has worked out.
 struct Pass {
     head: Job,
@@ -96,13 +105,9 @@ impl Easy {
         }
         let (now, shadow) = (decision.now(), pass.shadow.as_ref());
         let may_be_late = shadow.is_none_or(|shadow| shadow.may_spare(group.cores));
-        group.queues.get_mut(&queue)?.first(&|Needs { memory, estimate }| {
-            let is_late = shadow.is_some_and(|shadow| !shadow.is_met(now + estimate));
-            let rules_out = |failure: &Failure| {
-                memory >= failure.needs.memory
-                    && estimate >= failure.needs.estimate
-                    && (is_late || !failure.is_for_lateness)
-            };
+        group.queues.get_mut(&queue)?.first(&|needs| {
+            let is_late = shadow.is_some_and(|shadow| !shadow.is_met(now + needs.estimate));
+            let rules_out = |failure: &Failure| failure.rules_out(needs, is_late);
             (may_be_late || !is_late) && !failures.iter().any(rules_out)
         })
     }
@@ -131,11 +136,12 @@ impl Easy {
             }
         }
         let Some(attempt) = attempt else {
-            // Only before a reservation does a shorter task have more room.
-            let estimate =
-                if decision.reservations().is_empty() { 0.0 } else { waiting.needs.estimate };
-            let needs = Needs { estimate, ..waiting.needs };
-            self.failures[group].push(Failure { needs, is_for_lateness: node.is_some() });
+            self.rule_out(
+                decision,
+                group,
+                waiting,
+                pass.shadow.as_ref().filter(|_| node.is_some()),
+            );
             return Ok(());
         };
         if job.count() == 1 {
@@ -144,6 +150,35 @@ impl Easy {
         self.holders.add(decision, attempt);
         self.started.push((waiting, job, attempt));
         Ok(())
+    }
+
+    /// A job has found no room at all, or none beside that `shadow`.
+    fn rule_out(
+        &mut self,
+        decision: &Decision<'_>,
+        group: usize,
+        waiting: Waiting,
+        shadow: Option<&Shadow>,
+    ) {
+        let (failures, mut needs) = (&mut self.failures[group], waiting.needs);
+        // Only before a reservation does a shorter task have more room.
+        if decision.reservations().is_empty() {
+            needs.estimate = 0.0;
+        }
+        let room = |node| {
+            let free = decision.node(node).free();
+            shadow.map_or(free, |shadow| free.min(shadow.room_beside(decision, node)))
+        };
+        // Backfilling leaves the largest at the front, so that many more could fail one by one.
+        if !failures.is_empty()
+            && let Some(limit) =
+                self.sizes.groups[group].too_much_memory(decision, waiting.queue, room)
+        {
+            needs.memory = needs.memory.min(limit);
+        }
+        let new = Failure { needs, is_for_lateness: shadow.is_some() };
+        failures.retain(|old| !new.rules_out(old.needs, old.is_for_lateness));
+        failures.push(new);
     }
 }
 

@@ -44,6 +44,14 @@ impl Shadow {
         !matches!(self.spare, Spare::Cores(spare) if spare < cores.into())
     }
 
+    /// The most of a node that a task may hold at the shadow time.
+    pub(super) fn room_beside(&self, decision: &Decision<'_>, node: NodeId) -> Resources {
+        match &self.spare {
+            Spare::OnNodes(spare) if let Some(&spare) = spare.get(&node) => spare,
+            _ => decision.node(node).capacity(),
+        }
+    }
+
     /// Starts a task that will still run at the shadow time, if the head leaves room for it.
     pub(super) fn start_beside(
         &mut self,
@@ -58,10 +66,7 @@ impl Shadow {
             *spare -= u64::from(job.cores());
             return decision.start(job, node).map(Some);
         }
-        let most = |node| match &self.spare {
-            Spare::OnNodes(spare) if let Some(&spare) = spare.get(&node) => spare,
-            _ => decision.node(node).capacity(),
-        };
+        let most = |node| self.room_beside(decision, node);
         let Some(allotment) = decision.allot_now(job, nodes, most) else { return Ok(None) };
         match &mut self.spare {
             Spare::Cores(spare) => {

@@ -13,11 +13,19 @@ pub(super) struct Needs {
     pub(super) estimate: f64,
 }
 
-impl Needs {
-    const MOST: Self = Self { memory: f64::INFINITY, estimate: f64::INFINITY };
+/// Of some needs, those that no other is below in both ways: by rising memory and falling estimate.
+#[derive(Clone, Debug, Default)]
+struct Front(Vec<Needs>);
 
-    fn min(self, other: Self) -> Self {
-        Self { memory: self.memory.min(other.memory), estimate: self.estimate.min(other.estimate) }
+impl Front {
+    #[inline]
+    fn add(&mut self, new: Needs) {
+        let after = self.0.partition_point(|old| old.memory <= new.memory);
+        if self.0[..after].last().is_none_or(|old| old.estimate > new.estimate) {
+            let first = self.0[..after].partition_point(|old| old.memory < new.memory);
+            let outdone = self.0[after..].partition_point(|old| old.estimate >= new.estimate);
+            self.0.splice(first..after + outdone, [new]);
+        }
     }
 }
 
@@ -25,8 +33,8 @@ impl Needs {
 pub(super) struct SizeQueue {
     /// No job here is below it, and all of the branch before are. A first branch ignores it.
     from: Key,
-    /// No job needs less. A removal leaves it too low, until a search finds that out.
-    least: Needs,
+    /// Each job needs as much as one of these. A removal leaves them too low, until a search finds out.
+    least: Front,
     parts: Parts,
 }
 
@@ -38,7 +46,7 @@ enum Parts {
 
 impl Default for SizeQueue {
     fn default() -> Self {
-        Self { from: Key::default(), least: Needs::MOST, parts: Parts::Jobs(Vec::new()) }
+        Self { from: Key::default(), least: Front::default(), parts: Parts::Jobs(Vec::new()) }
     }
 }
 
@@ -49,7 +57,7 @@ impl SizeQueue {
 
     pub(super) fn insert(&mut self, waiting: Waiting) {
         if let Some(upper) = self.insert_below(waiting) {
-            let (lower, least) = (std::mem::take(self), upper.least);
+            let (lower, least) = (std::mem::take(self), upper.least.clone());
             *self = Self { from: lower.from, least, parts: Parts::Branches(vec![lower, upper]) };
         }
     }
@@ -74,30 +82,41 @@ impl SizeQueue {
 
     /// The first job that passes a test, which all lesser needs must pass too.
     pub(super) fn first(&mut self, passes: &impl Fn(Needs) -> bool) -> Option<Waiting> {
-        if !passes(self.least) {
+        if !self.least.0.iter().copied().any(passes) {
             return None;
         }
-        let mut least = Needs::MOST;
         let found = match &mut self.parts {
-            Parts::Jobs(jobs) => jobs.iter().copied().find(|job| {
-                least = least.min(job.needs);
-                passes(job.needs)
-            }),
-            Parts::Branches(branches) => branches.iter_mut().find_map(|branch| {
-                let found = branch.first(passes);
-                least = least.min(branch.least);
-                found
-            }),
+            Parts::Jobs(jobs) => jobs.iter().copied().find(|job| passes(job.needs)),
+            Parts::Branches(branches) => {
+                branches.iter_mut().find_map(|branch| branch.first(passes))
+            }
         };
         if found.is_none() {
-            self.least = least;
+            self.least.0.clear();
+            match &self.parts {
+                Parts::Jobs(jobs) => jobs.iter().for_each(|job| self.least.add(job.needs)),
+                Parts::Branches(branches) => {
+                    let all = branches.iter().flat_map(|branch| &branch.least.0);
+                    all.for_each(|&needs| self.least.add(needs));
+                }
+            }
         }
         found
     }
 
+    /// A job with the least memory.
+    pub(super) fn smallest(&mut self) -> Option<Waiting> {
+        loop {
+            let least = self.least.0.first()?.memory;
+            if let Some(job) = self.first(&|needs| needs.memory <= least) {
+                return Some(job);
+            }
+        }
+    }
+
     /// Gives the upper half if it has had to split.
     fn insert_below(&mut self, waiting: Waiting) -> Option<Self> {
-        self.least = self.least.min(waiting.needs);
+        self.least.add(waiting.needs);
         match &mut self.parts {
             Parts::Jobs(jobs) => {
                 let before = jobs.iter().rposition(|job| job.key < waiting.key);
@@ -119,7 +138,7 @@ impl SizeQueue {
                 (branches[WIDTH / 2].from, Parts::Branches(branches.split_off(WIDTH / 2)))
             }
         };
-        Self { from, least: self.least, parts }
+        Self { from, least: self.least.clone(), parts }
     }
 
     fn width(&self) -> usize {

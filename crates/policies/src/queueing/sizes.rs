@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use makespan_broker::{Decision, Job, JobId, JobKind};
+use makespan_broker::{Decision, Job, JobId, JobKind, NodeId, Resources};
 use rustc_hash::FxHashMap;
 
 use super::backlog::{Backlog, Waiting};
@@ -42,6 +42,27 @@ pub(super) struct Group {
     pub(super) cores: u32,
     /// By the number of their queue in the backlog. None is empty.
     pub(super) queues: BTreeMap<u32, SizeQueue>,
+}
+
+impl Group {
+    /// The least memory with which none of its jobs fits, if the nodes have so much `room` of what is
+    /// free. That is known only where the smallest job of a queue has few nodes to choose from.
+    pub(super) fn too_much_memory(
+        &mut self,
+        decision: &Decision<'_>,
+        queue: u32,
+        room: impl Fn(NodeId) -> Resources,
+    ) -> Option<f64> {
+        const FEW_NODES: usize = 64;
+        if !matches!(self.size, Size::OnOneNode { .. }) || !decision.reservations().is_empty() {
+            return None;
+        }
+        let smallest = decision.job(self.queues.get_mut(&queue)?.smallest()?.job)?;
+        let mut rooms = decision.free_nodes(&smallest).map(room);
+        let enough = rooms.by_ref().take(FEW_NODES).filter(|&room| smallest.request().fits(room));
+        let limit = enough.map(|room| room.memory().next_up()).fold(smallest.memory(), f64::max);
+        rooms.next().is_none().then_some(limit)
+    }
 }
 
 #[derive(Debug, Default)]
