@@ -5,7 +5,7 @@ use crate::work_dir::{WorkDir, simulate};
 use crate::{Result, bag, inputs, timing};
 
 /// Sorting and a full cache may add half. Anything quadratic would give a hundred.
-const MOST_GROWTH: f64 = 15.0;
+pub(crate) const MOST_GROWTH: f64 = 15.0;
 
 type Build = fn(&WorkDir, u64) -> Result<String>;
 

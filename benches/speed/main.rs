@@ -3,6 +3,7 @@
 //! Arguments name the groups of rows to measure. docs/performance.md gives the method.
 
 mod bag;
+mod cliffs;
 mod cluster;
 mod fit;
 mod footprint;
@@ -11,6 +12,7 @@ mod growth;
 mod hold;
 mod inputs;
 mod peers;
+mod policies;
 mod row;
 mod schedulers;
 mod site;
@@ -28,7 +30,7 @@ use work_dir::WorkDir;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Group = fn(&WorkDir) -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 19] = [
+const GROUPS: [(&str, Group); 21] = [
     ("hold", hold::rows),
     ("bag", bag::dedicated),
     ("shared", bag::shared),
@@ -48,6 +50,8 @@ const GROUPS: [(&str, Group); 19] = [
     ("fit", fit::rows),
     ("torus", torus::rows),
     ("growth", growth::rows),
+    ("cliffs", cliffs::rows),
+    ("policies", policies::rows),
 ];
 
 fn main() -> ExitCode {

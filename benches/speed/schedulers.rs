@@ -17,7 +17,7 @@ pub(crate) fn public_file(name: &str) -> Option<PathBuf> {
     folder.map(|folder| folder.join(name)).filter(|path| path.exists())
 }
 
-fn public_log(name: &str) -> IfPresent<PathBuf> {
+pub(crate) fn public_log(name: &str) -> IfPresent<PathBuf> {
     public_file(&format!("swf/{name}")).ok_or(Missing("put the log in `$MAKESPAN_REFERENCE/swf/`"))
 }
 

@@ -21,11 +21,18 @@ pub(crate) struct Timed<T> {
 }
 
 /// The quickest of several tries, since other work on the machine only ever adds time.
-pub(crate) fn best<T>(mut attempt: impl FnMut() -> Result<Timed<T>>) -> Result<Timed<T>> {
+pub(crate) fn best<T>(attempt: impl FnMut() -> Result<Timed<T>>) -> Result<Timed<T>> {
+    best_within(TIME_BUDGET, attempt)
+}
+
+pub(crate) fn best_within<T>(
+    budget: f64,
+    mut attempt: impl FnMut() -> Result<Timed<T>>,
+) -> Result<Timed<T>> {
     let mut best = attempt()?;
     let mut spent = best.seconds;
     for _ in 1..MOST_TRIES {
-        if spent >= TIME_BUDGET {
+        if spent >= budget {
             break;
         }
         let next = attempt()?;
