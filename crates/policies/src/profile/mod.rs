@@ -67,6 +67,10 @@ impl Profile {
 
     /// The earliest time from `from` on at which `cores` stay free for `length`; infinite if none.
     pub(crate) fn earliest(&mut self, from: f64, cores: u32, length: f64) -> f64 {
+        let last = self.steps[self.steps.len() - 1];
+        if last.from <= from && last.free >= cores.into() {
+            return from;
+        }
         self.search(from, (cores, length), f64::INFINITY, &mut Hint::default())
     }
 
