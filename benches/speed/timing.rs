@@ -3,7 +3,6 @@
 use std::hint::black_box;
 use std::io;
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use cpu_time::ProcessTime;
 use wait4::Wait4;
@@ -51,12 +50,6 @@ pub(crate) fn best_cpu<T>(mut work: impl FnMut() -> Result<T>) -> Result<Timed<T
 pub(crate) fn cpu<T>(work: impl FnOnce() -> Result<T>) -> Result<Timed<T>> {
     let start = ProcessTime::now();
     let value = black_box(work()?);
-    Ok(Timed { seconds: start.elapsed().as_secs_f64(), value })
-}
-
-pub(crate) fn wall<T>(work: impl FnOnce() -> Result<T>) -> Result<Timed<T>> {
-    let start = Instant::now();
-    let value = work()?;
     Ok(Timed { seconds: start.elapsed().as_secs_f64(), value })
 }
 

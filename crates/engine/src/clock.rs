@@ -68,6 +68,15 @@ impl Clock {
         self.is_decision_due = false;
     }
 
+    /// Takes the event that is alone in the next instant, and needs no decision to be opened.
+    #[inline(always)]
+    pub(crate) fn skip_decision(&mut self, time: f64) {
+        self.events.pop_peeked(time);
+        if time > self.now {
+            self.now = time;
+        }
+    }
+
     /// Moves a timer to `time`, or calls it off.
     #[inline(always)]
     pub(crate) fn set(&mut self, timer: &mut Timer, time: Option<f64>, event: Scheduled) -> Result {

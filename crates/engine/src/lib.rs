@@ -7,7 +7,7 @@
 //!
 //! Each module uses only those before it: `error`, `memory`, `observer`, `clock`, `ledger`, `random_network`,
 //! `flits`, `transfers`, `broadcasts`, `prediction`, `world`, `streaks`, `attempts`, `bulk`,
-//! `arrivals`, `outages`, `explain`, `simulation`.
+//! `relay`, `arrivals`, `outages`, `explain`, `simulation`.
 
 mod arrivals;
 mod attempts;
@@ -23,6 +23,7 @@ mod observer;
 mod outages;
 mod prediction;
 mod random_network;
+mod relay;
 mod simulation;
 mod streaks;
 mod transfers;

@@ -17,6 +17,7 @@ use crate::memory::Memory;
 use crate::observer::{Observer, Reporter};
 use crate::outages::Outages;
 use crate::prediction::{Links, Predictable};
+use crate::relay::relay;
 use crate::transfers::{Payload, Transfers};
 use crate::world::World;
 
@@ -234,15 +235,7 @@ impl Simulation {
                 if self.running == 0 && self.is_stuck() {
                     break;
                 }
-                if self.bulk.is_due(&self.attempts) {
-                    let is_watched = reporter.is_observed() || self.explainer.is_some();
-                    self.tasks_left -= self.bulk.solve(
-                        &mut self.world,
-                        &mut self.attempts,
-                        self.running,
-                        is_watched,
-                    )?;
-                }
+                self.take_shortcuts(reporter)?;
             }
             if !self.handle_events(reporter)? {
                 break;
@@ -260,6 +253,21 @@ impl Simulation {
             self.drop_stuck(reporter);
         }
         Ok(false)
+    }
+
+    /// Goes past the coming instants in which tasks only follow each other.
+    #[inline(always)]
+    fn take_shortcuts(&mut self, reporter: &Reporter<'_>) -> Result {
+        let Self { world, attempts, bulk, .. } = self;
+        let is_watched = || reporter.is_observed() || self.explainer.is_some();
+        if attempts.streaks().follow_any() {
+            if bulk.is_due(attempts) {
+                self.tasks_left -= bulk.solve(world, attempts, self.running, is_watched())?;
+            }
+        } else if world.broker.is_relaying() && !is_watched() {
+            self.tasks_left -= relay(world, attempts)?;
+        }
+        Ok(())
     }
 
     /// Handles events up to the end of an instant that calls for a decision, if one comes.

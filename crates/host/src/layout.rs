@@ -48,6 +48,11 @@ impl Layout {
         &self.platform.hosts[self.group_ends.partition_point(|&end| end <= host.index())]
     }
 
+    /// For each group, the index past its last host.
+    pub fn group_ends(&self) -> &[usize] {
+        &self.group_ends
+    }
+
     /// A node's host, and how many of that host's cores one of its own is worth.
     #[inline]
     pub fn host_of(&self, node: NodeId) -> (HostId, f64) {

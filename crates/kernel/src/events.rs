@@ -137,6 +137,21 @@ impl<E: Copy> EventQueue<E> {
         Some((time, event))
     }
 
+    /// The next event with its time, if it is sure to be the only one of its instant.
+    #[inline(always)]
+    pub fn peek_alone(&mut self) -> Option<(f64, E)> {
+        let (time, event) = self.first_until(f64::MAX)?;
+        (time > self.now && self.pending.is_first_alone_until(key(instant_end(time))))
+            .then_some((time, event))
+    }
+
+    /// Takes the event that [`peek_alone`](Self::peek_alone) has just shown, with that `time`.
+    #[inline(always)]
+    pub fn pop_peeked(&mut self, time: f64) {
+        self.remove_first();
+        self.now = time;
+    }
+
     /// Takes the next event if it belongs to the current instant.
     #[inline(always)]
     pub fn pop_same_instant(&mut self) -> Option<(f64, E)> {

@@ -81,6 +81,12 @@ impl<T: Copy> RadixHeap<T> {
         self.near.get(self.taken).filter(|entry| entry.key <= limit)
     }
 
+    /// Whether the entry that `first_until` has just shown is sure to be the only one up to `limit`.
+    #[inline(always)]
+    pub(crate) fn is_first_alone_until(&self, limit: u64) -> bool {
+        self.near.get(self.taken + 1).map_or(limit <= self.horizon, |second| second.key > limit)
+    }
+
     /// Removes the entry that `first_until` has just shown.
     #[inline(always)]
     pub(crate) fn remove_first(&mut self) {

@@ -38,20 +38,28 @@ pub(crate) struct EndQueue {
     /// From the latest end to the earliest, so that the next is quick to remove.
     sorted: Vec<Reverse<End>>,
     recent: BinaryHeap<Reverse<End>>,
-    /// The ends in `sorted` or `recent` that have been removed. Each leaves once it comes first.
+    /// Those that have come since one last left, with the first of them. Many often come together.
+    unsorted: Vec<Reverse<End>>,
+    first_unsorted: Option<Reverse<End>>,
+    /// The ends among those that have been removed. Each leaves once it comes first.
     removed: BinaryHeap<Reverse<End>>,
 }
 
 impl EndQueue {
     pub(crate) fn first(&self) -> Option<End> {
-        self.sorted.last().max(self.recent.peek()).map(|first| first.0)
+        self.sorted
+            .last()
+            .max(self.recent.peek())
+            .max(self.first_unsorted.as_ref())
+            .map(|first| first.0)
     }
 
     pub(crate) fn insert(&mut self, end: End) {
-        self.recent.push(Reverse(end));
+        self.unsorted.push(Reverse(end));
+        self.first_unsorted = self.first_unsorted.max(Some(Reverse(end)));
     }
 
-    /// Removes a end that is here.
+    /// Removes an end that is here.
     pub(crate) fn remove(&mut self, end: End) {
         if self.first() != Some(end) {
             return self.removed.push(Reverse(end));
@@ -65,11 +73,14 @@ impl EndQueue {
 
     fn drop_first(&mut self) {
         // The list at least doubles, so sorting costs a logarithm for each end.
-        if self.recent.len() > SMALL_HEAP.max(self.sorted.len()) {
-            let mut all = std::mem::take(&mut self.recent).into_vec();
-            all.append(&mut self.sorted);
+        if self.recent.len() + self.unsorted.len() > SMALL_HEAP.max(self.sorted.len()) {
+            let mut all = std::mem::take(&mut self.unsorted);
+            all.extend(self.recent.drain().chain(self.sorted.drain(..)));
             all.sort_unstable();
             self.sorted = all;
+        }
+        if self.first_unsorted.take().is_some() {
+            self.recent.extend(self.unsorted.drain(..));
         }
         if self.recent.peek() > self.sorted.last() {
             self.recent.pop();
@@ -91,7 +102,7 @@ mod tests {
         let (mut fast, mut plain) = (EndQueue::default(), Vec::new());
         for _ in 0..200 {
             for _ in 0..stream.below(150) {
-                // So few values that a end often comes again after it was removed.
+                // So few values that an end often comes again after it was removed.
                 let end = End::new(stream.below(60) as f64, stream.below(8) as u32, 1);
                 if let Err(place) = plain.binary_search(&end) {
                     plain.insert(place, end);

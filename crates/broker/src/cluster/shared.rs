@@ -1,6 +1,6 @@
 //! The time-shared nodes, ranked by the rate that a new task would get.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use makespan_host::Node;
 use makespan_kernel::Tournament;
@@ -14,15 +14,18 @@ pub(super) struct SharedNodes {
     pub(super) members: Vec<NodeId>,
     /// One for each question that has been asked, so that unasked ones cost nothing.
     rankings: RefCell<Vec<Ranking>>,
+    /// How many changes there have been since the last question.
+    unasked: Cell<usize>,
 }
 
 impl SharedNodes {
     pub(super) fn new(members: Vec<NodeId>) -> Self {
-        Self { members, rankings: RefCell::default() }
+        Self { members, rankings: RefCell::default(), unasked: Cell::new(0) }
     }
 
     /// Among the working nodes with enough cores, the one that would serve a new task fastest or slowest.
     pub(super) fn winner(&self, nodes: &[Node], cores: u32, extreme: Extreme) -> Option<NodeId> {
+        self.unasked.set(0);
         let mut all = self.rankings.borrow_mut();
         let found = all.iter().position(|known| (known.cores, known.extreme) == (cores, extreme));
         let index = found.unwrap_or_else(|| {
@@ -39,6 +42,10 @@ impl SharedNodes {
     pub(super) fn update(&mut self, id: NodeId, node: &Node) {
         let all = self.rankings.get_mut();
         let Some(&first) = self.members.first().filter(|_| !all.is_empty()) else { return };
+        // While tasks only end, keeping the rankings costs more than making them anew.
+        if self.unasked.replace(self.unasked.get() + 1) > 2 * self.members.len() {
+            return all.clear();
+        }
         // The members are usually consecutive, which saves the search.
         let guess = id.index().wrapping_sub(first.index());
         let slot = if self.members.get(guess) == Some(&id) {

@@ -172,6 +172,35 @@ impl Broker {
         is_kept
     }
 
+    /// Whether the core of a task that ends alone in its instant can go straight to the next.
+    #[inline(always)]
+    pub fn is_relaying(&self) -> bool {
+        self.standing.handover.is_some() && !self.cluster.has_room() && self.queues.is_empty()
+    }
+
+    /// Then, the job whose next task would take that core.
+    #[inline(always)]
+    pub fn next_in_place_of(&mut self, id: RunId) -> Option<Job> {
+        let job = self.standing.queue.as_mut()?.head(&self.jobs, &mut self.stream)?;
+        let Allocation { task, first, .. } = &self.allocations[id];
+        let is_in_place = task.request == job.request()
+            && job.cores() == 1
+            && job.gpus() == 0
+            && self.cluster.offered.contains(&first.node.index());
+        is_in_place.then_some(job)
+    }
+
+    /// Gives the core to that job, under the same id.
+    #[inline(always)]
+    pub fn replace(&mut self, id: RunId, job: &Job, now: f64) {
+        self.now = now;
+        let node = self.allocations[id].first.node;
+        self.allocations[id] = self.new_allocation(job, Part { node, cores: 1 });
+        self.jobs.remove_waiting(job.id, 1);
+        self.standing.queue.iter_mut().for_each(|queue| queue.advance(job, 1));
+        self.standing.handovers += 1;
+    }
+
     /// Gives back the vacancies from `first` on. Those before it have been filled.
     #[inline]
     pub(crate) fn cancel_handovers(&mut self, first: usize) {

@@ -83,7 +83,18 @@ impl Attempts {
         self.streaks.of(id).filter(|_| self.progress[id.index()].state == State::Done)
     }
 
-    /// Lets such an attempt stand for the one so many `places` later, of which the ledger knows.
+    #[inline(always)]
+    pub(crate) fn is_predicted(&self, id: RunId) -> bool {
+        self.progress[id.index()].phase == Phase::Predicted
+    }
+
+    /// Whether an attempt will be done, and its finish is nothing but the end of its timeline.
+    #[inline(always)]
+    pub(crate) fn will_be_done(&self, id: RunId) -> bool {
+        self.is_predicted(id) && self.progress[id.index()].state == State::Done
+    }
+
+    /// Lets an attempt in a streak stand for the one so many `places` later, of which the ledger knows.
     pub(crate) fn skip(&mut self, world: &mut World, id: RunId, places: u64) -> Result {
         let finish = self.streaks.skip(id, places);
         world.clock.set(&mut self.progress[id.index()].next, finish, Scheduled::Finish(id))
@@ -287,7 +298,7 @@ impl Attempts {
     }
 
     /// The seconds of a stepped attempt's input and output, unless they go through the network.
-    #[inline]
+    #[inline(always)]
     fn known_transfers(&self, world: &World, allocation: &Allocation) -> Option<(f64, f64)> {
         let known = self.predictable.times(allocation, &world.broker);
         known.or((!allocation.task.nature.staged).then_some((0.0, 0.0)))

@@ -64,6 +64,7 @@ impl Ledger {
             host_cost: Vec::new(),
             vm_hosts,
             platform: platform.clone(),
+            group_ends: layout.group_ends().to_vec(),
             span: None,
             is_cut: false,
             utilisation: Default::default(),

@@ -39,6 +39,8 @@ pub struct Summary {
     /// The host of each VM, if it fits anywhere.
     pub vm_hosts: Vec<Option<HostId>>,
     pub(super) platform: Arc<Platform>,
+    /// For each group of hosts, the index past its last.
+    pub(super) group_ends: Vec<usize>,
     /// From when until when utilisation, energy and cost are measured, counted from the origin.
     pub span: Option<(f64, f64)>,
     /// Whether that is only the part of the run that its logs cover.
@@ -100,14 +102,17 @@ impl Summary {
     }
 
     fn shares(&self, used: CoveredUse, hosts: &[Range<usize>]) -> Utilisation {
-        let (mut cores, mut gpus, mut first) = (0.0, 0.0, 0);
-        for group in &self.platform.hosts {
-            let end = first + group.naming.members();
-            let within = |hosts: &Range<usize>| (hosts.start.max(first)..hosts.end.min(end)).len();
-            let members = hosts.iter().map(within).sum::<usize>() as f64;
-            cores += members * f64::from(group.capacity.cores());
-            gpus += members * f64::from(group.capacity.resources.gpus());
-            first = end;
+        let (mut cores, mut gpus) = (0.0, 0.0);
+        for hosts in hosts {
+            let (mut first, mut group) =
+                (hosts.start, self.group_ends.partition_point(|&end| end <= hosts.start));
+            while first < hosts.end {
+                let (end, capacity) =
+                    (self.group_ends[group].min(hosts.end), self.platform.hosts[group].capacity);
+                cores += (end - first) as f64 * f64::from(capacity.cores());
+                gpus += (end - first) as f64 * f64::from(capacity.resources.gpus());
+                (first, group) = (end, group + 1);
+            }
         }
         let share = |used: f64, units: f64| {
             self.span_seconds().filter(|_| units > 0.0).map(|span| used / (units * span))
