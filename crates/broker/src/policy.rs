@@ -79,6 +79,8 @@ pub enum Trait {
     UsesPlan,
     /// It draws random numbers, so that the shards of a study have to replicate it.
     Random,
+    /// It may draw some if a workload [has dates](Params::epoch), for what a log does not record.
+    RandomWithDates,
     /// It starts the smallest task on the fastest free host, as the theory of the matrix game has it.
     ServesSmallestFirst,
     /// It leaves batches of identical tasks to a standing order, or queues them and
@@ -134,6 +136,7 @@ impl Policy {
             Trait::UsesOrder => info.uses_order = true,
             Trait::UsesPlan => info.uses_plan = true,
             Trait::Random => info.is_random = true,
+            Trait::RandomWithDates => info.is_random_with_dates = true,
             Trait::ServesSmallestFirst => info.serves_smallest_first = true,
             Trait::SolvesInBulk => info.solves_in_bulk = true,
             Trait::MistakenFor(other) => info.namesake = Some(other.to_owned()),
@@ -224,6 +227,11 @@ impl<'a> Params<'a> {
     /// The Unix time of the user's time 0, if some workload has dates.
     pub fn epoch(&self) -> Option<f64> {
         self.setup.epoch()
+    }
+
+    /// Whether the seed is the one that a scenario has unless it says otherwise.
+    pub fn has_default_seed(&self) -> bool {
+        self.setup.seed == makespan_model::DEFAULT_SEED
     }
 
     /// The `weight` of each node, by its index. That of a VM is 1.

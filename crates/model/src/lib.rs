@@ -41,7 +41,7 @@ pub use policy::{
 };
 pub use progression::Progression;
 pub use resources::{Resources, dominant_amount, shortage};
-pub use setup::{Setup, User};
+pub use setup::{DEFAULT_SEED, Setup, User};
 pub use task::{Batch, Nature, Overrun, Task, Timing};
 pub use timeline::{State, TaskRef, Timeline};
 pub use workload::{Edge, InputNotes, Labels, Matmul, RandomTasks, Site, TaskList, Workload};

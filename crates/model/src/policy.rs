@@ -114,6 +114,8 @@ pub struct PolicyInfo {
     pub uses_plan: bool,
     /// Whether it always draws random numbers.
     pub is_random: bool,
+    /// Whether it may draw some if a workload has dates.
+    pub is_random_with_dates: bool,
     /// Whether it starts the smallest task on the fastest free host, as the matrix game assumes.
     pub serves_smallest_first: bool,
     /// Whether it leaves batches of identical tasks to the engine.
@@ -179,6 +181,12 @@ impl Parameter {
         let words: Vec<String> = words.iter().map(|&word| word.to_owned()).collect();
         let default = words.first().cloned().map(Param::Text);
         Self { kind: ParameterKind::Choice(words), default, ..name.into() }
+    }
+
+    /// The same without a default, for a policy that has more to do if it is not set.
+    #[must_use]
+    pub fn without_default(self) -> Self {
+        Self { default: None, ..self }
     }
 
     /// Says in a few words what it means, for `makespan policies`.

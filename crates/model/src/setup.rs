@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use crate::{Platform, SchedulerSpec, TaskRef, Workload};
 
+/// The seed of a scenario that names none.
+pub const DEFAULT_SEED: u64 = 1;
+
 /// Everything that decides the outcome of one run. Large parts are shared, so clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setup {

@@ -32,7 +32,11 @@ pub(crate) fn seed_of(scenario_seed: u64, replication: u32) -> u64 {
 pub(crate) fn foresees_chance(scenario: &Scenario) -> bool {
     let setup = scenario.setup();
     let has_random_ties = setup.scheduler.ties == Ties::Random;
-    let draws = |policy: &PolicyInfo| policy.is_random || (policy.uses_ties && has_random_ties);
+    let draws = |policy: &PolicyInfo| {
+        policy.is_random
+            || (policy.uses_ties && has_random_ties)
+            || (policy.is_random_with_dates && setup.epoch().is_some())
+    };
     makespan_engine::is_random(setup) || scenario.policy().is_some_and(draws)
 }
 

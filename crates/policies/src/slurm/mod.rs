@@ -21,7 +21,9 @@ mod timers;
 
 use std::collections::VecDeque;
 
-use makespan_broker::{Decision, Job, JobId, Params, Policy, Refused, Scheduler, instant_end};
+use makespan_broker::{
+    Decision, Job, JobId, Params, Policy, Refused, Scheduler, Trait, instant_end,
+};
 
 use backfill::Backfill;
 use cluster::Cluster;
@@ -41,17 +43,22 @@ const REACTION: f64 = 5.0;
 /// length can be simulated. With default timers it matters after eight hours without an event.
 const LEAST_PAUSE: f64 = 1e-3;
 
+/// Many periods of every timer.
+const LONGEST_PHASE: f64 = 86_400.0;
+
 pub(crate) fn policy() -> Policy {
     let summary = "Slurm's priorities, main loop, backfill, limits and preemption";
     settings::parameters()
         .into_iter()
-        .fold(Policy::new("slurm", summary, Slurm::new), Policy::param)
+        .fold(Policy::new("slurm", summary, Slurm::new).with(Trait::RandomWithDates), Policy::param)
 }
 
 /// The nodes are not known before the first decision.
 #[derive(Debug)]
 struct Slurm {
     settings: Settings,
+    /// If the phase of the timers is unknown, the most that it may be.
+    unknown_phase: Option<f64>,
     site: Option<Site>,
     daemon: Option<Daemon>,
 }
@@ -63,13 +70,27 @@ impl Slurm {
                 "reserves whole cores, so it needs `sharing = \"space\"` wherever it places tasks",
             ));
         }
-        Ok(Self { settings: Settings::new(params)?, site: Some(Site::new(params)?), daemon: None })
+        // A busy queue is chaotic, so a study of one phase would rank its noise as certain. The
+        // default seed keeps the phase of a controller that starts with the dump.
+        let is_unknown =
+            params.epoch().is_some() && params.number(settings::TIMER_PHASE)?.is_none();
+        let unknown_phase =
+            is_unknown.then_some(if params.has_default_seed() { 0.0 } else { LONGEST_PHASE });
+        Ok(Self {
+            settings: Settings::new(params)?,
+            unknown_phase,
+            site: Some(Site::new(params)?),
+            daemon: None,
+        })
     }
 }
 
 impl Scheduler for Slurm {
     fn decide(&mut self, decision: &mut Decision<'_>) -> Result<(), Refused> {
         if let Some(site) = self.site.take() {
+            if let Some(most) = self.unknown_phase {
+                self.settings.timer_phase = (decision.random() * most).floor();
+            }
             self.daemon = Some(Daemon::new(self.settings, site, decision));
         }
         self.daemon.as_mut().map_or(Ok(()), |daemon| daemon.decide(decision))

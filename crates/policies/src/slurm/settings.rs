@@ -5,6 +5,7 @@ use std::ops::Bound::{Excluded, Unbounded};
 use makespan_broker::{Parameter, Params, Refused};
 
 const DAY: f64 = 86_400.0;
+pub(super) const TIMER_PHASE: &str = "timer_phase";
 
 /// The weights of the factors of a priority, each with what it counts.
 const WEIGHTS: [(&str, &str); 10] = [
@@ -47,7 +48,8 @@ pub(super) fn parameters() -> Vec<Parameter> {
         delay("batch_sched_delay", 3.0).with_help("the least time between its other passes"),
         Parameter::number("default_queue_depth", 100.0, 0.0..).with_help("the most jobs that those try"),
         delay("requeue_delay", 120.0).with_help("how long a preempted job is held"),
-        delay("timer_phase", 0.0).with_help("how long the controller has run at the first submit"),
+        delay(TIMER_PHASE, 0.0).without_default()
+            .with_help("how long the controller has run at the first submit; unless set, studies of a dump try many"),
     ];
     [kind].into_iter().chain(weights).chain(rest).collect()
 }
@@ -109,7 +111,7 @@ impl Settings {
             batch_sched_delay: number("batch_sched_delay")?,
             default_queue_depth: count("default_queue_depth")?,
             requeue_delay: number("requeue_delay")?,
-            timer_phase: number("timer_phase")?,
+            timer_phase: number(TIMER_PHASE)?,
         })
     }
 }

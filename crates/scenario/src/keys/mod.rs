@@ -31,7 +31,7 @@ table! { "a scenario" ScenarioKeys {
     /// The version of the scenario format.
     format: At<Whole<1, FORMAT>> = FORMAT as i64,
     /// The seed of every random stream.
-    seed: At<Whole<0>> = 1,
+    seed: At<Whole<0>> = makespan_model::DEFAULT_SEED as i64,
     /// The machines, singly or in groups, each under a line [[hosts]].
     hosts: List<HostKeys>,
     /// Virtual machines. If there are any, policies place tasks on them only.
