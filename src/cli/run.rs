@@ -20,6 +20,10 @@ Examples:
   makespan run scenario.toml --set scheduler.policy=easy --json
   makespan run scenario.toml --trace run.jsonl.zst";
 
+/// Past so many tasks, files could fill a disk before the user suspects it.
+const MANY_ROWS: u64 = 100_000_000;
+const BYTES_PER_ROW: u64 = 100;
+
 /// Simulate a scenario once
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
@@ -35,6 +39,14 @@ impl Run {
     pub(super) fn execute(&self, context: &Context<'_>) -> Result {
         let scenario = context.simulator.wrap(Ok(context.load(&self.file)?))?;
         let mut outputs = scenario.open_outputs(&context.outputs(self.trace.clone(), None))?;
+        let tasks = scenario.inner.setup().task_count();
+        if tasks > MANY_ROWS && outputs.observer().is_some() {
+            let gigabytes = tasks / (1_000_000_000 / BYTES_PER_ROW);
+            warn(&format!(
+                "the files list each of the {tasks} tasks, which takes {gigabytes} GB or more unless they are \
+                 compressed; without --out and --trace, only the totals are worked out"
+            ));
+        }
         let run = scenario.run_observed(outputs.observer())?.0;
         context.report_run(&run, &run, outputs, || context.print_result(&run))?;
         fail_if_stalled(&run)

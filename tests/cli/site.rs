@@ -104,8 +104,21 @@ fn the_commands_that_init_suggests_work_on_a_real_run() {
     let shown = text.lines().filter_map(|line| line.strip_prefix("#   makespan "));
     let results = Vec::from_iter(shown.map(|it| desk.json(it.split(" --out").next().unwrap())));
     assert_eq!(results[0]["done"], 150);
-    // The second point is the cluster as it is.
-    assert_eq!(results[1]["points"][1]["mean_wait"], results[0]["mean_wait"]);
+    let once = desk.json("sweep --vary hosts.g.count=2,3 --replications 1");
+    assert_eq!(once["points"][0]["mean_wait"], results[0]["mean_wait"]);
+
+    // The log is one sample of a chaotic queue, so the sweep tries other phases of the timers.
+    assert_eq!(results[1]["seeds"].as_array().unwrap().len(), 20);
+    let waits = |keys: &str| {
+        [2, 3, 4]
+            .map(|seed| desk.json(&format!("run --set seed={seed} {keys}"))["mean_wait"].clone())
+    };
+    assert!(waits("").iter().any(|wait| *wait != results[0]["mean_wait"]));
+    assert!(
+        waits("--set scheduler.params.timer_phase=0")
+            .iter()
+            .all(|wait| *wait == results[0]["mean_wait"])
+    );
 }
 
 /// That of docs/inputs.md is tried on a real Slurm.

@@ -52,7 +52,9 @@ impl Ledger {
             return;
         }
         // Equal hosts mostly have the same waits, which then have to be sorted into bins only once.
-        all.sort_by_key(|series| series.user);
+        all.sort_by_key(|series| {
+            (series.user, series.assigns.at(0).to_bits(), series.assigns.count())
+        });
         let waits = |series: &Series<'_>| (series.user, series.assigns.since(series.submit));
         for same in all.chunk_by(|a, b| waits(a) == waits(b)) {
             let (user, waits) = waits(&same[0]);

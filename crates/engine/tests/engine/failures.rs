@@ -4,8 +4,8 @@ use makespan_model::State::{Done, Failed, Killed, Rejected, Stuck};
 use makespan_model::{Task, TaskList, Workload};
 
 use crate::support::{
-    Outcome, assert_close, custom, run, run_under, setup, setup_with, summarise, try_run,
-    with_tasks,
+    Outcome, assert_close, custom, run, run_under, setup, setup_with, setup_without_delays,
+    summarise, try_run, with_tasks,
 };
 
 fn with_outages(retries: u32, outages: &str, tasks: &str) -> Outcome {
@@ -160,7 +160,8 @@ fn a_lost_task_keeps_its_place_in_the_order() {
         format!("kind = 'tasks', tasks = [{}]", ["{ work = 1, on = 'w' }"; 4].join(", ")),
     ];
     for workload in workloads {
-        let setup = setup(&format!("{rest}\nusers = [{{ workload = {{ {workload} }} }}]"));
+        let setup =
+            setup_without_delays(&format!("{rest}\nusers = [{{ workload = {{ {workload} }} }}]"));
         let policies = makespan_policies::built_in();
         for name in policies.iter().map(|policy| policy.name()) {
             if !["random", "plan"].contains(&name) {

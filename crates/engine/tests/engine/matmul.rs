@@ -44,7 +44,11 @@ fn smaller_blocks_go_first_and_equal_ones_take_turns() {
 
 #[test]
 fn every_policy_takes_four_rounds_over_25_blocks() {
-    let setup = users(&[240]);
+    let mut setup = users(&[240]);
+    setup
+        .scheduler
+        .params
+        .insert("batch_sched_delay".to_owned(), makespan_model::Param::Number(0.0));
     for policy in makespan_policies::built_in() {
         // `met` sends all to the first host, and `plan` has no file here.
         let rounds = match policy.name() {

@@ -29,6 +29,12 @@ pub(crate) fn setup(text: &str) -> Setup {
     setup_with(text, &[], &[])
 }
 
+/// The same with `slurm` reacting at once, as the other policies do.
+#[track_caller]
+pub(crate) fn setup_without_delays(text: &str) -> Setup {
+    setup_with(text, &["scheduler.policy=slurm", "scheduler.params.batch_sched_delay=0"], &[])
+}
+
 /// A scenario of one user with inline `tasks`. `rest` is the other top-level keys.
 pub(crate) fn with_tasks(rest: &str, tasks: &str) -> String {
     format!("{rest}\n[[users]]\nname = 'u'\nworkload = {{ kind = 'tasks', tasks = [{tasks}] }}")

@@ -4,7 +4,9 @@ use makespan_model::Setup;
 use makespan_model::State::{Done, Failed, Killed, Rejected};
 use makespan_policies::built_in;
 
-use crate::support::{join, policy, run, run_under, setup, setup_with, try_run, with_tasks};
+use crate::support::{
+    join, policy, run, run_under, setup, setup_with, setup_without_delays, try_run, with_tasks,
+};
 
 const TWO_HOSTS: &str = "hosts = [{ name = 'a', speed = 1 }, { name = 'b', speed = 1 }]
     network = { topology = 'full', bandwidth = 1 }";
@@ -79,7 +81,7 @@ fn a_chain_through_a_pinned_task_and_a_failure_ends_under_every_policy() {
         failures.outages = [{ host = 'a', at = 6, duration = 1 }]";
     let tasks = "{ work = 1 }, { work = 1, on = 'a', after = ['0'] }, { work = 5, after = ['1'] },
         { work = 2, after = ['2'] }";
-    let setup = setup(&with_tasks(rest, tasks));
+    let setup = setup_without_delays(&with_tasks(rest, tasks));
     for name in all_but_plan() {
         assert_eq!(run_under(&setup, &name).finishes(), [1.0, 2.0, 12.0, 14.0], "{name}");
     }
@@ -92,7 +94,7 @@ fn the_descendants_of_a_task_that_is_not_done_fail_and_block_nobody() {
     let tasks =
         "{ work = 1.25 }, { work = 1, after = ['0'] }, { work = 1, after = ['1'], submit = 5 },
         { work = 1, cores = 2 }, { work = 1, after = ['3'] }, { work = 1, submit = 0.5 }";
-    let setup = setup(&with_tasks(rest, tasks));
+    let setup = setup_without_delays(&with_tasks(rest, tasks));
     for name in all_but_plan() {
         let outcome = run_under(&setup, &name);
         assert_eq!(outcome.states(), [Failed, Failed, Failed, Rejected, Failed, Done], "{name}");
