@@ -218,6 +218,9 @@ impl Controller {
     pub(super) fn may_have_room(&self, entry: &Entry, now: f64) -> bool {
         entry.components().all(|component| {
             let (fit, cluster) = (&component.fit, &self.cluster);
+            if self.plans.are_all_reserved(now, component.limit, fit.reservation) {
+                return false;
+            }
             let usable = fit.usable(cluster);
             let clear = usable.iter().filter(|&node| self.is_clear(component, node, now));
             (fit.least_nodes == 1 || usable.len() >= fit.least_nodes)

@@ -60,9 +60,10 @@ fn is_passed_over(controller: &mut Controller, entry: &Entry, now: f64) -> bool 
     controller.has_too_many_nodes(entry)
         || (may_lack_nodes
             && !entry.components().all(|component| {
-                controller.fits_idle(&component.fit, |controller, node| {
-                    controller.cluster.nodes[node].is_up
-                        && controller.is_clear(component, node, now)
-                })
+                !controller.plans.are_all_reserved(now, component.limit, component.fit.reservation)
+                    && controller.fits_idle(&component.fit, |controller, node| {
+                        controller.cluster.nodes[node].is_up
+                            && controller.is_clear(component, node, now)
+                    })
             }))
 }

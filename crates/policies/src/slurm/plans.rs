@@ -78,6 +78,8 @@ pub(super) struct Plans {
     /// When each reservation begins, and when those end that have not.
     begins: Vec<f64>,
     ends: Vec<f64>,
+    /// By when every node has a reservation that has begun.
+    all_reserved: f64,
 }
 
 impl Plans {
@@ -89,6 +91,7 @@ impl Plans {
             planned: Vec::new(),
             begins: reservations.iter().map(|it| it.at).collect(),
             ends: reservations.iter().map(|it| it.until).collect(),
+            all_reserved: f64::INFINITY,
         };
         for (index, reservation) in reservations.iter().enumerate() {
             // A job may end just as it begins.
@@ -97,6 +100,7 @@ impl Plans {
                 plans.book(node, Booking { begin, end, reservation: Some(index) });
             }
         }
+        plans.note_reservations();
         plans.drop_past_reservations(decision.now());
         plans
     }
@@ -110,7 +114,20 @@ impl Plans {
         self.ends.retain(|&end| end > now);
         if self.ends.len() < count {
             (0..self.bookings.len()).for_each(|node| self.retain(node, |it| it.end > now));
+            self.note_reservations();
         }
+    }
+
+    /// There must be no plans.
+    fn note_reservations(&mut self) {
+        self.all_reserved = self.outlines.first_begin.iter().copied().fold(0.0, later);
+    }
+
+    /// Whether a job that starts `now` would run into a reservation on every node, as most do while
+    /// a cluster drains. That spares a look at each.
+    #[inline]
+    pub(super) fn are_all_reserved(&self, now: f64, limit: f64, own: Option<usize>) -> bool {
+        own.is_none() && self.all_reserved.is_finite() && now + limit >= self.all_reserved
     }
 
     pub(super) fn add(&mut self, nodes: &[usize], Range { start, end }: Range<f64>) {
