@@ -1,6 +1,6 @@
 //! Comparing policies, as the library offers it.
 
-use makespan_study::{Runner, compare, compare_equilibria};
+use makespan_study::{Runner, Variation, compare, compare_equilibria};
 
 use crate::result::study_result;
 use crate::{BoundKind, Contrast, Error, Estimate, Game, Progress, Scenario};
@@ -11,6 +11,7 @@ pub struct CompareOptions {
     replications: Option<u32>,
     by: Option<String>,
     equilibrium: bool,
+    vary: Option<String>,
 }
 
 impl CompareOptions {
@@ -30,6 +31,13 @@ impl CompareOptions {
     #[must_use]
     pub fn by(self, metric: impl Into<String>) -> Self {
         Self { by: Some(metric.into()), ..self }
+    }
+
+    /// The key whose values are compared in place of policies, as `--set` names it. The values are
+    /// then given, and named in the result, wherever policies otherwise are.
+    #[must_use]
+    pub fn vary(self, key: impl Into<String>) -> Self {
+        Self { vary: Some(key.into()), ..self }
     }
 
     /// Whether to solve the users' game under each policy, and rank by what they get once they have
@@ -72,9 +80,13 @@ impl Scenario {
     ) -> Result<Comparison, Error> {
         let runner = Runner::new(&self.simulator.policies, progress);
         let policies = Vec::from_iter(policies.into_iter().map(|name| name.as_ref().to_owned()));
+        let variation = match &options.vary {
+            Some(key) => Variation::new(key, &policies),
+            None => Variation::of_policies(&policies),
+        };
         let (replications, by) = (at_least_one(options.replications)?, options.by.as_deref());
         let study = if options.equilibrium { compare_equilibria } else { compare };
-        let comparison = study(runner, &self.inner, &policies, replications, by);
+        let comparison = study(runner, &self.inner, &variation, replications, by);
         comparison.map(Comparison).map_err(Error::of_study)
     }
 }

@@ -1,7 +1,7 @@
-//! `compare`: several policies on the same scenario.
+//! `compare`: several policies, or values of a key, on the same scenario.
 
 use clap::Args;
-use makespan_study::{EquilibriumStudy, PolicyStudy};
+use makespan_study::{EquilibriumStudy, PolicyStudy, Variation};
 
 use super::context::Context;
 use super::long::Split;
@@ -11,17 +11,21 @@ use crate::Error;
 const EXAMPLES: &str = "\
 Examples:
   makespan compare scenario.toml --policies fcfs,easy,conservative --out out
+  makespan compare scenario.toml --vary scheduler.placement=first-fit,best-fit
   makespan compare scenario.toml --policies min-min,max-min --equilibrium";
 
-/// Rank policies on the same random draws
+/// Rank policies, or the values of any key, on the same random draws
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Compare {
     #[command(flatten)]
     file: ScenarioFile,
     /// The policies, of those that `makespan policies` lists
-    #[arg(long, required = true, value_delimiter = ',', value_name = "A,B")]
+    #[arg(long, required_unless_present = "vary", value_delimiter = ',', value_name = "A,B")]
     policies: Vec<String>,
+    /// A key and the values to rank in place of policies: a list, or a range as in `sweep`
+    #[arg(long, conflicts_with = "policies", value_name = "KEY=A,B")]
+    vary: Option<String>,
     /// How many seeds a random scenario runs with [default: 20]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     replications: Option<u32>,
@@ -40,14 +44,16 @@ impl Compare {
         let scenario = context
             .load_showing(&self.file, |warning| !self.equilibrium || warning.applies_to_games())?;
         let folder = context.folder()?;
-        let policies: Vec<String> =
-            self.policies.iter().map(|policy| policy.trim().to_owned()).collect();
+        let variation = match &self.vary {
+            Some(argument) => Variation::read(argument, &scenario).map_err(Error::of_study)?,
+            None => Variation::of_policies(&self.policies),
+        };
         let (replications, by) = (self.replications, self.by.as_deref());
         let comparison = if self.equilibrium {
-            let study = EquilibriumStudy::new(&scenario, &policies, replications, by);
+            let study = EquilibriumStudy::new(&scenario, &variation, replications, by);
             context.long_study(&scenario, &self.split, &study.map_err(Error::of_study)?)?
         } else {
-            let study = PolicyStudy::new(&scenario, &policies, replications, by);
+            let study = PolicyStudy::new(&scenario, &variation, replications, by);
             context.long_study(&scenario, &self.split, &study.map_err(Error::of_study)?)?
         };
         comparison.map_or(Ok(()), |comparison| context.report(&comparison, folder))

@@ -28,4 +28,5 @@ mod studies;
 mod support;
 mod sweep;
 mod torus;
+mod vary;
 mod wormhole;

@@ -86,6 +86,16 @@ impl Workspace {
 }
 
 #[test]
+fn a_comparison_of_values_is_that_of_the_command() {
+    let (workspace, scenario) = Workspace::with(RANDOM);
+    let options = CompareOptions::new().replications(8).by("mean_wait").vary("hosts.0.count");
+    let comparison = scenario.compare(["1", "50"], &options).unwrap();
+    let command = "compare --vary hosts.0.count=1,50 --replications 8 --by mean_wait";
+    workspace.assert_is_as_command(command, &comparison, Comparison::save);
+    assert_eq!(comparison.best(), ["50"]);
+}
+
+#[test]
 fn a_comparison_is_that_of_the_command() {
     let (workspace, scenario) = Workspace::with(RANDOM);
     let options = CompareOptions::new().replications(8).by("mean_wait");

@@ -14,13 +14,21 @@ const DEEPEST: usize = 32;
 /// The keys that decide which other keys their table takes.
 const SWITCHES: [&str; 4] = ["policy", "kind", "topology", "law"];
 
-pub(crate) fn apply(document: &mut Node, arguments: &[String], round: usize) -> Result<()> {
-    arguments.iter().try_for_each(|argument| apply_one(document, argument, round))
+/// The option that overrides come from, unless a study makes them.
+pub(crate) const SET: &str = "--set";
+
+/// Errors name the `option` that the arguments came from.
+pub(crate) fn apply(
+    document: &mut Node,
+    option: &str,
+    arguments: &[String],
+    round: usize,
+) -> Result<()> {
+    arguments.iter().try_for_each(|argument| apply_one(document, option, argument, round))
 }
 
-fn apply_one(document: &mut Node, argument: &str, round: usize) -> Result<()> {
-    let whole =
-        Place::whole(Source { label: "--set".to_owned(), text: argument.to_owned(), round });
+fn apply_one(document: &mut Node, option: &str, argument: &str, round: usize) -> Result<()> {
+    let whole = Place::whole(Source { label: option.to_owned(), text: argument.to_owned(), round });
     let Some((path, value)) = argument.split_once('=') else {
         let error = whole.error("an override needs `=` and a value");
         return Err(error.help("write path.to.key=value, as in network.latency=1ms"));

@@ -13,6 +13,7 @@ use crate::diagnostic::{Error, Place, Result, Source, Warning};
 use crate::field::{Context, Field, Units};
 use crate::files::{File, Files};
 use crate::keys::{FORMAT, ScenarioKeys};
+use crate::overrides::SET;
 use crate::tree::{Node, Value};
 use crate::{Bundle, GameSpec, Limits, PolicyInfo, TorusStudy, overrides, torus};
 
@@ -72,7 +73,7 @@ impl Subject {
     pub fn load(path: &Path, overrides: &[String], policies: &[PolicyInfo]) -> Result<Self> {
         let text = read_text(path)?;
         let mut document = Node::document(&text)?;
-        overrides::apply(&mut document, overrides, 1)?;
+        overrides::apply(&mut document, SET, overrides, 1)?;
         check_format(&document)?;
         Ok(match document.entry("torus") {
             Some(torus) => Self::Torus(Box::new(TorusStudy::read(&document, torus)?)),
@@ -161,12 +162,17 @@ impl Scenario {
 
     /// This scenario with further overrides. Data files are not parsed again.
     pub fn with(&self, overrides: &[String]) -> Result<Self> {
+        self.with_option(SET, overrides)
+    }
+
+    /// As [`with`](Self::with), for overrides that errors should trace to another `option`.
+    pub fn with_option(&self, option: &str, overrides: &[String]) -> Result<Self> {
         let Checked { origin, keys, overrides: earlier, own_speed, .. } = &*self.0;
         Self::check(
             Arc::clone(origin),
             keys.node.clone(),
             earlier,
-            overrides,
+            (option, overrides),
             LogSpeed::Own(*own_speed),
         )
     }
@@ -175,16 +181,22 @@ impl Scenario {
     /// recorded times then hold at the new speed.
     pub fn corrected(&self, overrides: &[String]) -> Result<Self> {
         let Checked { origin, keys, overrides: earlier, .. } = &*self.0;
-        Self::check(Arc::clone(origin), keys.node.clone(), earlier, overrides, LogSpeed::Overridden)
+        Self::check(
+            Arc::clone(origin),
+            keys.node.clone(),
+            earlier,
+            (SET, overrides),
+            LogSpeed::Overridden,
+        )
     }
 
     fn start(origin: Origin, earlier: &[Vec<String>], overrides: &[String]) -> Result<Self> {
         let mut document = Node::document(&origin.text)?;
         let log_speed = LogSpeed::Own(common_speed(&document, &origin.files));
         for (round, arguments) in (1..).zip(earlier) {
-            overrides::apply(&mut document, arguments, round)?;
+            overrides::apply(&mut document, SET, arguments, round)?;
         }
-        Self::check(Arc::new(origin), document, earlier, overrides, log_speed)
+        Self::check(Arc::new(origin), document, earlier, (SET, overrides), log_speed)
     }
 
     /// Checks `document`, which has had the `earlier` rounds of overrides, after one more.
@@ -192,12 +204,12 @@ impl Scenario {
         origin: Arc<Origin>,
         mut document: Node,
         earlier: &[Vec<String>],
-        arguments: &[String],
+        (option, arguments): (&str, &[String]),
         log_speed: LogSpeed,
     ) -> Result<Self> {
         let mut overrides = earlier.to_vec();
         overrides.extend((!arguments.is_empty()).then(|| arguments.to_vec()));
-        overrides::apply(&mut document, arguments, overrides.len())?;
+        overrides::apply(&mut document, option, arguments, overrides.len())?;
         check_format(&document)?;
         if let Some(torus) = document.entry("torus") {
             return Err(torus::not_a_cluster(&document, torus));

@@ -5,7 +5,9 @@ use std::path::Path;
 use makespan_kernel::Stream;
 use makespan_scenario::Scenario;
 use makespan_stats::{Family, Law};
-use makespan_study::{Calibration, Estimate, Metric, Ranking, Runner, Study, Sweep, compare};
+use makespan_study::{
+    Calibration, Estimate, Metric, Ranking, Runner, Study, Sweep, Variation, compare,
+};
 
 fn scenario(text: &str, seed: u64) -> Scenario {
     let infos =
@@ -40,7 +42,7 @@ fn comparisons_cover_skewed_means_and_differences() {
         hosts = [{ speed = 1 }]
         [[users]]
         workload = { kind = "random", count = 2, work = { law = "exponential", mean = 2 } }"#;
-    let policies = ["fcfs", "sjf"].map(str::to_owned);
+    let policies = Variation::of_policies(&["fcfs", "sjf"].map(str::to_owned));
     assert_covered(400, |runner, seed| {
         let comparison = compare(runner, &scenario(text, seed), &policies, None, Some("mean_wait"));
         let ranking = comparison.unwrap().ranking;

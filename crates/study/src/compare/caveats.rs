@@ -2,7 +2,7 @@
 
 use makespan_scenario::Scenario;
 
-use super::{Comparison, Standing};
+use super::{Comparison, Standing, Variants};
 use crate::words::listed;
 use crate::{Caveat, CaveatKind, Game, Ranking};
 
@@ -12,29 +12,57 @@ impl Comparison {
         self.standings.iter().any(|standing| standing.game.is_some())
     }
 
-    /// A comparison with its caveats.
-    pub(super) fn new(scenario: &Scenario, standings: Vec<Standing>, ranking: Ranking) -> Self {
-        let comparison =
-            Self { scenario: scenario.clone(), standings, ranking, caveats: Vec::new() };
-        Self { caveats: comparison.find_caveats(), ..comparison }
-    }
-
-    fn find_caveats(&self) -> Vec<Caveat> {
-        if self.is_of_games() {
-            [Caveat::of_game(&self.scenario), self.caveats_of_games()].concat()
-        } else {
-            [Caveat::of_scenario(&self.scenario), self.caveats_of_runs()].concat()
+    /// What sentences call the variant with this index: a policy's name, or else the end of the key
+    /// with the value, since a bare number would read as a result.
+    pub fn name(&self, index: usize) -> String {
+        let value = self.policy(index);
+        if self.variation.is_of_policies() {
+            return value.to_owned();
         }
+        format!("{}={value}", self.variation.key.rsplit('.').next().unwrap_or_default())
     }
 
-    fn caveats_of_runs(&self) -> Vec<Caveat> {
+    /// A comparison with its caveats.
+    pub(super) fn new(
+        scenario: &Scenario,
+        variants: &Variants,
+        standings: Vec<Standing>,
+        ranking: Ranking,
+    ) -> Self {
+        let (scenario, variation) = (scenario.clone(), variants.variation.clone());
+        let comparison = Self { scenario, variation, standings, ranking, caveats: Vec::new() };
+        Self { caveats: comparison.find_caveats(&variants.scenarios), ..comparison }
+    }
+
+    fn find_caveats(&self, variants: &[Scenario]) -> Vec<Caveat> {
+        let of_input = if self.is_of_games() { Caveat::of_game } else { Caveat::of_scenario };
+        let of_inputs = if self.variation.is_of_policies() {
+            of_input(&self.scenario)
+        } else {
+            let name = |index: usize| format!("`{}`", self.name(index));
+            Caveat::across(&Vec::from_iter(variants.iter().map(of_input)), name)
+        };
+        let own = if self.is_of_games() {
+            self.caveats_of_games()
+        } else {
+            self.caveats_of_runs(variants)
+        };
+        [of_inputs, own].concat()
+    }
+
+    fn caveats_of_runs(&self, variants: &[Scenario]) -> Vec<Caveat> {
         let mut caveats = Vec::new();
         if (0..self.standings.len()).any(|policy| self.ranking.unfinished(policy) > 0.0) {
             caveats.push(Caveat::unfinished_in_means());
         }
-        if self.ranking.work_differs() {
-            let message = "The policies did not get the same tasks done, \
-                           so their other figures are over different work.";
+        let tasks = |variant: &Scenario| variant.setup().task_count();
+        let tasks_differ = variants.windows(2).any(|pair| tasks(&pair[0]) != tasks(&pair[1]));
+        if tasks_differ || self.ranking.work_differs() {
+            let who = if self.variation.is_of_policies() { "policies" } else { "values" };
+            let message = format!(
+                "The {who} did not get the same tasks done, \
+                 so their other figures are over different work."
+            );
             caveats.push(Caveat::new(CaveatKind::DifferentWork, message));
         }
         caveats
@@ -42,9 +70,9 @@ impl Comparison {
 
     fn caveats_of_games(&self) -> Vec<Caveat> {
         let under = |kind: CaveatKind, applies: fn(&Game) -> bool, what: &str| {
-            let standings = self.standings.iter();
-            let standings = standings.filter(|it| it.game.as_ref().is_some_and(applies));
-            let policies = Vec::from_iter(standings.map(|standing| standing.policy.clone()));
+            let standings = self.standings.iter().enumerate();
+            let standings = standings.filter(|(_, it)| it.game.as_ref().is_some_and(applies));
+            let policies = Vec::from_iter(standings.map(|(index, _)| self.name(index)));
             let message = || format!("Under {} {what}", listed(policies.clone()));
             (!policies.is_empty()).then(|| Caveat::new(kind, message()))
         };

@@ -2,31 +2,31 @@
 
 use makespan_scenario::Scenario;
 
-use super::{Comparison, Standing, variants};
+use super::{Comparison, Standing, Variants};
 use crate::error::SizeCheck;
 use crate::metric::find_metric;
 use crate::ranking::{Errors, Samples};
-use crate::saved::policy_values;
 use crate::{
-    BoundKind, Error, Game, GameOptions, GameStudy, Metric, Plan, Ranking, Records, Runner, Study,
+    BoundKind, Error, Game, GameOptions, GameStudy, Grid, Metric, Plan, Ranking, Records, Runner,
+    Study, Variation,
 };
 
 /// Runs a whole [`EquilibriumStudy`].
 pub fn compare_equilibria(
     runner: Runner<'_>,
     scenario: &Scenario,
-    policies: &[String],
+    variation: &Variation,
     replications: Option<u32>,
     by: Option<&str>,
 ) -> Result<Comparison, Error> {
-    EquilibriumStudy::new(scenario, policies, replications, by)?.run(runner)
+    EquilibriumStudy::new(scenario, variation, replications, by)?.run(runner)
 }
 
 /// The users' game under each of some policies, which rank by what the average player then gets.
 #[derive(Debug)]
 pub struct EquilibriumStudy {
     scenario: Scenario,
-    policies: Vec<String>,
+    variants: Variants,
     games: Vec<GameStudy>,
     /// That of the payoff.
     unit: &'static str,
@@ -38,31 +38,33 @@ impl EquilibriumStudy {
     /// The policies will be ranked by the metric with the key `by`.
     pub fn new(
         scenario: &Scenario,
-        policies: &[String],
+        variation: &Variation,
         replications: Option<u32>,
         by: Option<&str>,
     ) -> Result<Self, Error> {
         let overrides = replications.map(|count| format!("game.replications={count}"));
         let replicated = scenario.with(overrides.as_slice())?;
+        if variation.key == "game"
+            || ["game.payoff", "game.replications"].contains(&&*variation.key)
+        {
+            let key = &variation.key;
+            return Err(Error::Invalid(format!(
+                "games are compared by one payoff and with the same seeds, so `{key}` cannot vary"
+            )));
+        }
         let unit = replicated.game()?.payoff.unit();
         let by = by.unwrap_or("equilibrium").to_owned();
         // A wrong name is refused before anything is simulated.
         find_metric(&metrics(unit, true), &by)?;
+        let (variants, grid) = (Variants::new(&replicated, variation)?, Grid::of(variation));
         let mut games = Vec::new();
-        for (policy, variant) in policies.iter().zip(variants(&replicated, policies)?) {
-            let game = GameStudy::new(&variant, GameOptions::default())?;
-            games.push(game.saved_under(policy_values(policy)));
+        for (index, variant) in variants.scenarios.iter().enumerate() {
+            let game = GameStudy::new(variant, GameOptions::default())?;
+            games.push(game.saved_under(grid.values(index)));
         }
         let remedy = "ask for fewer policies, replications or `game.strategies`";
         let size_check = SizeCheck { limits: scenario.limits(), study: "comparison", remedy };
-        Ok(Self {
-            scenario: scenario.clone(),
-            policies: policies.to_vec(),
-            games,
-            unit,
-            by,
-            size_check,
-        })
+        Ok(Self { scenario: scenario.clone(), variants, games, unit, by, size_check })
     }
 
     fn check_size(&self) -> Result<(), Error> {
@@ -78,16 +80,21 @@ impl EquilibriumStudy {
         let seeds = seeds.cloned().unwrap_or_default();
         let metrics = metrics(self.unit, games.iter().all(|game| game.analysis.complete));
         let redraws = Errors::needed(games.len() * games.len().saturating_sub(1) / 2);
-        let standing = |(policy, game): (&String, Game)| {
+        let standing = |(index, game): (usize, Game)| {
             let values = game.averages().map(|average| vec![average]).into();
             let errors = game.errors(redraws).map_or_else(Vec::new, Vec::from);
             let samples = Samples { values, random: game.random, errors, bounds: bounds(&game) };
-            let standing = Standing::new(policy, game.scenario.as_ref());
+            let standing = Standing::new(&self.variants, index);
             (samples, Standing { game: Some(game), ..standing })
         };
-        let (samples, standings) = self.policies.iter().zip(games).map(standing).unzip();
+        let (samples, standings) = games.into_iter().enumerate().map(standing).unzip();
         let by = find_metric(&metrics, &self.by)?;
-        Ok(Comparison::new(&self.scenario, standings, Ranking::new(metrics, by, seeds, samples)))
+        Ok(Comparison::new(
+            &self.scenario,
+            &self.variants,
+            standings,
+            Ranking::new(metrics, by, seeds, samples),
+        ))
     }
 }
 

@@ -49,6 +49,8 @@ impl Comparison {
 
 #[derive(Serialize)]
 struct ComparisonJson<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    varied: Option<&'a str>,
     #[serde(flatten)]
     ranking: RankingJson<'a>,
     best: Vec<&'a str>,
@@ -74,6 +76,7 @@ impl Serialize for Comparison {
             PolicyJson { policy, variant: self.ranking.variant_json(index), game }
         };
         let json = ComparisonJson {
+            varied: (!self.variation.is_of_policies()).then_some(&self.variation.key),
             ranking: self.ranking.json(),
             best: self.ranking.best().into_iter().map(|index| self.policy(index)).collect(),
             policies: (0..self.standings.len()).map(policy).collect(),

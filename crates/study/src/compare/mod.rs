@@ -1,29 +1,33 @@
-//! Comparing policies on the same random draws.
+//! Comparing policies, or the values of any key, on the same random draws.
 
 mod caveats;
 mod equilibria;
 mod json;
+mod variants;
 
 use makespan_model::{METRICS, Setup};
 use makespan_scenario::Scenario;
 
-use crate::error::SizeCheck;
 use crate::metric::Features;
 use crate::ranking::Samples;
 use crate::runner::REPLICATIONS;
 use crate::saved::PolicyRecord;
 use crate::trials::{Experiment, Outcome, Paired, Trial, Variant};
 use crate::{
-    Caveat, Error, Game, Grid, Metric, Plan, Ranking, Records, Runner, Study, WAIT_QUANTILES,
+    Caveat, Error, Game, Grid, Metric, Plan, Ranking, Records, Runner, Study, Variation,
+    WAIT_QUANTILES,
 };
 pub use equilibria::{EquilibriumStudy, compare_equilibria};
 pub use json::PolicyDifference;
+use variants::Variants;
 
-/// Several policies on the same scenario.
+/// Several policies on the same scenario. Where another key is varied, its values stand for them.
 #[derive(Clone, Debug)]
 pub struct Comparison {
     /// The scenario, as it was given.
     pub scenario: Scenario,
+    /// The key that is varied, and its values.
+    pub variation: Variation,
     /// The policies, in the order in which they were asked for.
     pub standings: Vec<Standing>,
     /// Their figures and ranks, under the same indices.
@@ -55,19 +59,18 @@ impl Outcome for PolicyRecord {
 pub fn compare(
     runner: Runner<'_>,
     scenario: &Scenario,
-    policies: &[String],
+    variation: &Variation,
     replications: Option<u32>,
     by: Option<&str>,
 ) -> Result<Comparison, Error> {
-    PolicyStudy::new(scenario, policies, replications, by)?.run(runner)
+    PolicyStudy::new(scenario, variation, replications, by)?.run(runner)
 }
 
 /// A scenario under each of some policies, checked and ready to run.
 #[derive(Debug)]
 pub struct PolicyStudy {
     scenario: Scenario,
-    policies: Vec<String>,
-    variants: Vec<Scenario>,
+    variants: Variants,
     by: Metric,
     experiment: Experiment,
 }
@@ -76,33 +79,25 @@ impl PolicyStudy {
     /// The policies will be ranked by the metric with the key `by`.
     pub fn new(
         scenario: &Scenario,
-        policies: &[String],
+        variation: &Variation,
         replications: Option<u32>,
         by: Option<&str>,
     ) -> Result<Self, Error> {
-        let by = Features::of(scenario.setup()).metric(by)?;
-        let variants = variants(scenario, policies)?;
+        let variants = Variants::new(scenario, variation)?;
+        let features = variants.scenarios.iter().map(|variant| Features::of(variant.setup()));
+        let by = features.fold(Features::default(), Features::or).metric(by)?;
         let experiment = Experiment {
-            variants: variants.iter().map(Variant::of).collect(),
-            grid: Grid::of_policies(policies),
+            variants: variants.scenarios.iter().map(Variant::of).collect(),
+            grid: Grid::of(variation),
             replications: replications.unwrap_or(REPLICATIONS).max(1),
-            size_check: SizeCheck {
-                limits: scenario.limits(),
-                study: "comparison",
-                remedy: "ask for fewer policies or replications",
-            },
+            size_check: variants.size_check(scenario),
         };
-        Ok(Self {
-            scenario: scenario.clone(),
-            policies: policies.to_vec(),
-            variants,
-            by,
-            experiment,
-        })
+        Ok(Self { scenario: scenario.clone(), variants, by, experiment })
     }
 
     fn measure(&self, runner: Runner<'_>, trial: Trial) -> Result<PolicyRecord, Error> {
-        let setup = Setup { seed: trial.seed, ..self.variants[trial.variant].setup().clone() };
+        let setup =
+            Setup { seed: trial.seed, ..self.variants.scenarios[trial.variant].setup().clone() };
         let summary = runner.run(&setup, None)?;
         let totals = summary.totals();
         let defined = |metric: &Metric| Some((metric.key.to_owned(), metric.of(&totals)?));
@@ -141,9 +136,9 @@ impl Study for PolicyStudy {
 impl Comparison {
     /// What these trials show, whichever seeds they had.
     fn of_trials(study: &PolicyStudy, trials: &[(Trial, PolicyRecord)]) -> Self {
-        let PolicyStudy { scenario, policies, variants, by, .. } = study;
+        let PolicyStudy { scenario, variants, by, .. } = study;
         let trials = trials.iter().map(|(trial, run)| (*trial, run));
-        let Paired { seeds, outcomes } = Paired::new(policies.len(), trials);
+        let Paired { seeds, outcomes } = Paired::new(variants.scenarios.len(), trials);
         let metrics = METRICS.to_vec();
         let read =
             |run: &PolicyRecord, metric: usize| run.metrics.get(metrics[metric].key).copied();
@@ -151,34 +146,20 @@ impl Comparison {
         let samples = outcomes.iter().map(samples).collect();
         let standing = |(variant, runs): (usize, &Vec<&PolicyRecord>)| Standing {
             waits: mean_quantiles(runs),
-            ..Standing::new(&policies[variant], Some(&variants[variant]))
+            ..Standing::new(variants, variant)
         };
         let standings = outcomes.iter().enumerate().map(standing).collect();
-        Self::new(scenario, standings, Ranking::new(metrics, *by, seeds, samples))
+        Self::new(scenario, variants, standings, Ranking::new(metrics, *by, seeds, samples))
     }
 }
 
 impl Standing {
-    /// `variant` is the scenario under that policy.
-    fn new(name: &str, variant: Option<&Scenario>) -> Self {
-        let namesake = variant.and_then(|variant| variant.policy()?.namesake.clone());
-        Self { policy: name.to_owned(), namesake, waits: Vec::new(), game: None }
+    fn new(variants: &Variants, index: usize) -> Self {
+        let policy =
+            variants.scenarios[index].policy().filter(|_| variants.variation.is_of_policies());
+        let namesake = policy.and_then(|policy| policy.namesake.clone());
+        Self { policy: variants.value(index).to_owned(), namesake, waits: Vec::new(), game: None }
     }
-}
-
-fn variants(scenario: &Scenario, policies: &[String]) -> Result<Vec<Scenario>, Error> {
-    if policies.is_empty() {
-        return Err(Error::Invalid("a comparison needs at least one policy".to_owned()));
-    }
-    if let Some((_, twice)) =
-        policies.iter().enumerate().find(|&(index, policy)| policies[..index].contains(policy))
-    {
-        return Err(Error::Invalid(format!("--policies names `{twice}` twice")));
-    }
-    policies
-        .iter()
-        .map(|policy| Ok(scenario.with(&[format!("scheduler.policy={policy}")])?))
-        .collect()
 }
 
 fn mean_quantiles(runs: &[&PolicyRecord]) -> Vec<f64> {

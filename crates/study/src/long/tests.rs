@@ -6,7 +6,7 @@ use makespan_broker::{Decision, Policy, Refused, Scheduler, policy_info};
 use makespan_scenario::Scenario;
 
 use super::*;
-use crate::{CaveatKind, Comparison, Metric, PolicyStudy};
+use crate::{CaveatKind, Comparison, Metric, PolicyStudy, Variation};
 
 /// Starts the one task on either of two hosts.
 struct Coin;
@@ -31,7 +31,13 @@ fn with_coin() -> Vec<Policy> {
 }
 
 fn study(scenario: &Scenario) -> PolicyStudy {
-    PolicyStudy::new(scenario, &["fcfs", "coin"].map(str::to_owned), Some(12), None).unwrap()
+    PolicyStudy::new(
+        scenario,
+        &Variation::of_policies(&["fcfs", "coin"].map(str::to_owned)),
+        Some(12),
+        None,
+    )
+    .unwrap()
 }
 
 /// Saves both shards under `out` as the build that `change` makes of this one.

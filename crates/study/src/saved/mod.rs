@@ -23,9 +23,7 @@ pub use header::Header;
 pub(crate) use header::{executable, program};
 use journal::Journal;
 pub use records::Records;
-pub(crate) use records::{
-    GameRecord, Key, POLICY_KEY, PointRecord, PolicyRecord, Values, policy_values,
-};
+pub(crate) use records::{GameRecord, Key, POLICY_KEY, PointRecord, PolicyRecord, Values};
 
 const EXTENSION: &str = ".runs";
 

@@ -10,7 +10,8 @@ use makespan_scenario::Scenario;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{GameRecord, Header, Key, PointRecord, PolicyRecord, Values, format, policy_values};
+use super::records::policy_values;
+use super::{GameRecord, Header, Key, PointRecord, PolicyRecord, Values, format};
 use crate::sweep::Grid;
 use crate::trials::foresees_chance;
 use crate::{Caveat, Error, RunResult};

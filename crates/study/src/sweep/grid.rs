@@ -47,11 +47,32 @@ impl Setting {
 pub struct Variation {
     /// The key, as an override names it.
     pub key: String,
-    /// At least one.
+    /// At least one, in a study.
     pub settings: Vec<Setting>,
 }
 
 impl Variation {
+    /// A key with these values, none of which is a range.
+    pub fn new(key: &str, values: &[String]) -> Self {
+        let settings = values.iter().map(|value| Setting::new(value.trim())).collect();
+        Self { key: key.trim().to_owned(), settings }
+    }
+
+    /// The policies with these names.
+    pub fn of_policies(names: &[String]) -> Self {
+        Self::new(POLICY_KEY, names)
+    }
+
+    /// Reads an argument of `--vary`, within the limits of a scenario.
+    pub fn read(argument: &str, scenario: &Scenario) -> Result<Self, Error> {
+        Self::parse(argument, SizeCheck { study: "comparison", ..super::size_check(scenario) })
+    }
+
+    /// Whether its values are policies.
+    pub fn is_of_policies(&self) -> bool {
+        self.key == POLICY_KEY
+    }
+
     /// Reads `key=a,b,c`. An item may be a range: `1..8`, `0..1:0.25`, `1..1024:x2` or `1..5ms`.
     fn parse(argument: &str, size_check: SizeCheck) -> Result<Self, Error> {
         let wrong = |why: &str| Error::Invalid(format!("--vary {argument}: {why}"));
@@ -204,9 +225,8 @@ impl Grid {
     }
 
     /// The variants of a comparison.
-    pub(crate) fn of_policies(names: &[String]) -> Self {
-        let settings = names.iter().map(|name| Setting::new(name)).collect();
-        Self { variations: vec![Variation { key: POLICY_KEY.to_owned(), settings }] }
+    pub(crate) fn of(variation: &Variation) -> Self {
+        Self { variations: vec![variation.clone()] }
     }
 
     /// How many combinations there are.

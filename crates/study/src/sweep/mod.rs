@@ -53,7 +53,7 @@ impl Sweep {
         let replications = replications.unwrap_or(default).max(1);
 
         let check = |point: usize| {
-            let scenario = scenario.with(&grid.overrides(point))?;
+            let scenario = scenario.with_option("--vary", &grid.overrides(point))?;
             let setup = scenario.setup();
             let details = setup.first_users()[setup.users.len()] + setup.platform.vm_count();
             Ok((Variant::of(&scenario), Features::of(setup), details as u64))

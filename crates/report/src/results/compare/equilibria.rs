@@ -9,7 +9,8 @@ use crate::results::ranking::bounded;
 /// What the users choose under each policy.
 pub(super) fn choices(comparison: &Comparison) -> Table {
     let worst = comparison.ranking.metrics[0].label;
-    let mut table = Table::new(["policy", worst, "cooperation", "price of anarchy"]);
+    let mut table =
+        Table::new([super::varied(comparison), worst, "cooperation", "price of anarchy"]);
     for standing in comparison.ranking.order.iter().map(|&index| &comparison.standings[index]) {
         let Some(game) = &standing.game else { continue };
         let analysis = &game.analysis;
@@ -45,7 +46,7 @@ pub(super) fn cooperation(comparison: &Comparison) -> Option<String> {
     if order == ranking.order {
         return Some(format!("The ranking is the same if the users cooperate{doubt}."));
     }
-    let names = order.iter().map(|&index| comparison.standings[index].policy.as_str());
+    let names = order.iter().map(|&index| comparison.name(index));
     let names = Vec::from_iter(names).join(", ");
     Some(format!("If the users cooperated, the ranking would be {names}{doubt}."))
 }

@@ -32,6 +32,10 @@ impl Report for Comparison {
 }
 
 fn title(comparison: &Comparison) -> String {
+    // The key may change the tasks and the machines.
+    if !comparison.variation.is_of_policies() {
+        return format!("A comparison by {}", comparison.variation.key);
+    }
     let setup = comparison.scenario.setup();
     let subject = if comparison.is_of_games() {
         "The users' game".to_owned()
@@ -39,6 +43,11 @@ fn title(comparison: &Comparison) -> String {
         counted(setup.task_count(), "task")
     };
     format!("{subject} {}, by policy", machines(setup))
+}
+
+/// The heading of the column that names the variants.
+fn varied(comparison: &Comparison) -> &str {
+    if comparison.variation.is_of_policies() { "policy" } else { &comparison.variation.key }
 }
 
 fn write_policies(comparison: &Comparison, folder: &Folder) -> Result<(), WriteError> {

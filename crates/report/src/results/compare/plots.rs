@@ -57,10 +57,7 @@ fn differences(comparison: &Comparison, title: &str) -> Figure {
         RowPlot::new(axis(&format!("Difference in {}", metric.label), metric.unit)).reference(0.0);
     for (first, second) in ranking.pairs_in_order() {
         if let Some(contrast) = ranking.contrast(first, second, ranking.by) {
-            let name = format!(
-                "{} − {}",
-                comparison.standings[first].policy, comparison.standings[second].policy
-            );
+            let name = format!("{} − {}", comparison.name(first), comparison.name(second));
             plot = plot.row(name, contrast.difference.mean, contrast.difference.interval);
         }
     }
@@ -85,13 +82,13 @@ fn waits(comparison: &Comparison, title: &str) -> Figure {
         waits,
         Axis::in_unit("Tasks with at most this wait", "%").covering([0.0, 100.0]),
     );
-    for standing in comparison.ranking.order.iter().map(|&index| &comparison.standings[index]) {
-        let points = standing
+    for &index in &comparison.ranking.order {
+        let points = comparison.standings[index]
             .waits
             .iter()
             .enumerate()
             .map(|(step, &wait)| (wait, 100.0 * step as f64 / WAIT_QUANTILES as f64));
-        plot = plot.series(Series::new(&standing.policy, Style::Steps, points));
+        plot = plot.series(Series::new(comparison.name(index), Style::Steps, points));
     }
     Figure::new(title).subtitle("The distribution of waits").panel(plot.panel())
 }

@@ -29,7 +29,8 @@ pub(super) fn document(comparison: &Comparison) -> Document {
     if !pairs.is_empty() {
         document.table(differences_table(comparison, &pairs));
     }
-    document.say(method(&comparison.ranking, "policy"));
+    let noun = if comparison.variation.is_of_policies() { "policy" } else { "value" };
+    document.say(method(&comparison.ranking, noun));
     let mut games = comparison.standings.iter().filter_map(|standing| standing.game.as_ref());
     if games.any(|game| game.random && game.replications > 1) {
         document.say(
@@ -62,7 +63,7 @@ fn namesakes(comparison: &Comparison) -> Option<String> {
 fn headline(comparison: &Comparison) -> String {
     let ranking = &comparison.ranking;
     let label = ranking.metrics[ranking.by].label;
-    let name = |index: usize| comparison.standings[index].policy.clone();
+    let name = |index: usize| comparison.name(index);
     let what = comparison.standings[0].game.as_ref().map_or_else(
         || label.to_owned(),
         |game| format!("the average player's {} ({label})", payoff_name(game.payoff)),
@@ -76,7 +77,8 @@ pub(super) fn policies_table(comparison: &Comparison) -> Table {
     let ranking = &comparison.ranking;
     let metrics = shown_metrics(ranking);
     let headings = metrics.iter().map(|&metric| metric_heading(ranking, metric));
-    let mut table = Table::new(["#", "policy"].map(str::to_owned).into_iter().chain(headings));
+    let mut table =
+        Table::new(["#", super::varied(comparison)].map(str::to_owned).into_iter().chain(headings));
     for &policy in &ranking.order {
         let keys = [ranking.ranks[policy].to_string(), comparison.policy(policy).to_owned()];
         let cell = |&metric: &usize| metric_cell(ranking, metric, ranking.estimate(policy, metric));
@@ -88,7 +90,7 @@ pub(super) fn policies_table(comparison: &Comparison) -> Table {
 pub(super) fn differences_table(comparison: &Comparison, pairs: &[(usize, usize)]) -> Table {
     let ranking = &comparison.ranking;
     let metric = ranking.metrics[ranking.by];
-    let name = |index: usize| comparison.standings[index].policy.clone();
+    let name = |index: usize| comparison.name(index);
     let difference = heading(&format!("difference in {}", metric.label), metric.unit);
     let mut table = Table::new(["pair", &difference, "verdict"]);
     for &(first, second) in pairs {
