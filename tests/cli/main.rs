@@ -6,6 +6,7 @@ mod calibrate;
 mod caveats;
 mod cells;
 mod compare;
+mod deadlines;
 mod docs;
 mod equilibria;
 mod files;

@@ -53,9 +53,9 @@ fn the_files_hold_each_timeline_and_a_scenario_that_runs_again() {
     assert_eq!(
         desk.read("out/tasks.csv"),
         "task,user,host,cores,submit,assign,start,end,finish,state,attempts,\
-         hosts,gpus,partition,preemptions,recorded_wait,wait\n\
-         a,'=1+1,h,1,0.0,0.0,2.0,6.0,9.0,done,1,h,0,,0,,0.0\n\
-         <b>,'=1+1,h,1,1.0,9.0,10.0,11.0,12.0,done,1,h,0,,0,,8.0\n"
+         hosts,gpus,partition,preemptions,recorded_wait,wait,deadline,tardiness\n\
+         a,'=1+1,h,1,0.0,0.0,2.0,6.0,9.0,done,1,h,0,,0,,0.0,,\n\
+         <b>,'=1+1,h,1,1.0,9.0,10.0,11.0,12.0,done,1,h,0,,0,,8.0,,\n"
     );
     assert_near(&run["mean_wait"], 4.0, 0.0);
     assert_near(&run["utilisation"], 5.0 / 12.0, 1e-12);

@@ -7,6 +7,7 @@
 mod accounting;
 mod clock;
 mod constraints;
+mod deadlines;
 mod event;
 mod ids;
 mod metrics;
@@ -26,6 +27,7 @@ mod workload;
 pub use accounting::{Account, Accounting, Association, PreemptMode, Qos, TresWeights, UsageLimit};
 pub use clock::Timestamp;
 pub use constraints::{Component, Constraints, ConstraintsId, JobRecord, Split, Throttle};
+pub use deadlines::{Lateness, tardiness};
 pub use event::{Event, Part, Transfer};
 pub use ids::{Endpoint, HostId, NodeId, UserId, host_id, node_id, user_id};
 pub use metrics::{HostKey, METRICS, Metric, Progress, Tally, Totals, Utilisation, Waits};

@@ -103,6 +103,8 @@ pub struct RandomTasks {
     pub output: Law,
     /// Seconds between one submit and the next. The first task comes at the user's start.
     pub interarrival: Law,
+    /// Seconds from a task's submit to its deadline.
+    pub deadline: Option<Law>,
     /// What each task holds while it runs.
     pub request: Resources,
     /// With a factor, each task's estimate is its longest time at `sites` times that factor.
@@ -122,7 +124,7 @@ impl RandomTasks {
     /// Whether the seed has any effect on them.
     pub fn vary(&self) -> bool {
         let laws = [&self.work, &self.input, &self.output, &self.interarrival];
-        laws.iter().any(|law| law.as_constant().is_none())
+        laws.into_iter().chain(&self.deadline).any(|law| law.as_constant().is_none())
     }
 }
 
@@ -170,6 +172,8 @@ pub struct TaskList {
     pub times: Vec<f64>,
     /// Each task's source and destination if the tasks are flows, else none at all.
     pub ends: Vec<(Endpoint, Endpoint)>,
+    /// The seconds from each task's submit to its deadline, or none at all.
+    pub deadlines: Vec<Option<f64>>,
     /// What `Task::constraints` indexes.
     pub constraints: Vec<Constraints>,
     /// Each task's record, or none at all.

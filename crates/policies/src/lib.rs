@@ -61,6 +61,7 @@ pub fn built_in() -> Vec<Policy> {
         extreme("max-max", "the largest task to the slowest free host", MostWork, Slowest),
         standing("sjf", "shortest estimate first, to the fastest free host", Shortest),
         standing("ljf", "longest estimate first, to the fastest free host", Longest),
+        standing("edf", "earliest deadline first, to the fastest free host", Deadline),
         Policy::new("round-robin", "deals tasks to the hosts in turn, busy or not", |_| Ok(RoundRobin::default()))
             .with(Trait::SolvesInBulk)
             .with(BytesPerTask(60)),

@@ -21,6 +21,7 @@ pub(crate) fn find_metric(metrics: &[Metric], key: &str) -> Result<Metric, Error
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Features {
     arrivals: bool,
+    deadlines: bool,
     power: bool,
     price: bool,
     gpus: bool,
@@ -30,6 +31,7 @@ impl Features {
     pub(crate) fn of(setup: &Setup) -> Self {
         Self {
             arrivals: !arrives_at_once(setup),
+            deadlines: setup.has_deadlines(),
             power: setup.platform.has(HostKey::Power),
             price: setup.platform.has(HostKey::Price),
             gpus: setup.platform.has(HostKey::Gpus),
@@ -39,6 +41,7 @@ impl Features {
     pub(crate) fn or(self, other: Self) -> Self {
         Self {
             arrivals: self.arrivals || other.arrivals,
+            deadlines: self.deadlines || other.deadlines,
             power: self.power || other.power,
             price: self.price || other.price,
             gpus: self.gpus || other.gpus,
@@ -50,6 +53,12 @@ impl Features {
         // The last arrival sets the makespan, and waits are blind to slow and time-shared hosts.
         let default = if self.arrivals { Metric::MEAN_RESPONSE } else { Metric::MAKESPAN };
         let metric = find_metric(METRICS, asked.unwrap_or(default.key))?;
+        if metric.needs_deadlines && !self.deadlines {
+            return Err(Error::Invalid(format!(
+                "this scenario has no {} to rank by: it needs tasks with a `deadline`",
+                metric.label
+            )));
+        }
         let missing = match metric.needs {
             Some(HostKey::Power) if !self.power => "a `power`",
             Some(HostKey::Price) if !self.price => "a `price`",

@@ -147,12 +147,14 @@ pub fn in_partitions(table: &TaskList, wanted: &[String], file: &Path) -> Result
     let is_wanted = |names: &String| each_of(names).any(|name| wanted.iter().any(|w| w == name));
     let is_wanted = Vec::from_iter(table.names.iter().map(is_wanted));
     let (mut tasks, mut records, mut ids) = (Vec::new(), Vec::new(), Labels::default());
+    let mut deadlines = Vec::new();
     let mut members = Members::new(&table.members);
     for (row, (&task, &record)) in table.tasks.iter().zip(&table.records).enumerate() {
         if is_wanted[record.partition as usize] {
             let member = if table.members.is_empty() { 0 } else { members.number(task.member) };
             tasks.push(Task { member, ..task });
             records.push(record);
+            deadlines.extend(table.deadlines.get(row));
             match table.ids.get(row) {
                 Some(id) => ids.push(id),
                 None => ids.push(&row.to_string()),
@@ -170,6 +172,7 @@ pub fn in_partitions(table: &TaskList, wanted: &[String], file: &Path) -> Result
         members: members.into_names(),
         constraints: table.constraints.clone(),
         records,
+        deadlines,
         names: table.names.clone(),
         notes,
         ..TaskList::default()

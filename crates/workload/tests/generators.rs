@@ -14,6 +14,7 @@ fn random(change: impl FnOnce(&mut RandomTasks)) -> Workload {
         input: Law::constant(10.0),
         output: Law::constant(20.0),
         interarrival: Law::constant(0.0),
+        deadline: None,
         request: Resources::NONE.with_cores(2).with_memory(30.0),
         estimate_scale: None,
         sites: vec![Site { speed: 2e9, inward: Link::INSTANT, outward: Link::INSTANT }],

@@ -142,6 +142,11 @@ impl Decision<'_> {
         self.broker.estimate(job)
     }
 
+    /// The time by which the job's tasks should be done, if they have a deadline.
+    pub fn deadline(&self, job: &Job) -> Option<f64> {
+        Some(job.submit() + self.broker.setup.deadline(job.name)?)
+    }
+
     /// Whether a task of the job may take its cores from several hosts.
     #[inline]
     pub fn spans(&self, job: &Job) -> bool {

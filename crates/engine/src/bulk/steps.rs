@@ -99,7 +99,7 @@ impl Conditions {
             .clone()
             .filter_map(Workload::list)
             .any(|list| !list.records.is_empty() || list.notes.covered.is_some());
-        if !is_predicted || has_records {
+        if !is_predicted || has_records || workloads.clone().any(Workload::has_unequal_deadlines) {
             return u64::MAX;
         }
         let batched = workloads.filter(|workload| is_batched(workload));

@@ -1,5 +1,6 @@
 //! Adding up a run. A replay feeds the same ledger from a trace, and so gets the same totals.
 
+mod deadlines;
 mod meters;
 mod partitions;
 mod series;
@@ -14,6 +15,7 @@ use makespan_network::Traffic;
 use rustc_hash::FxHashMap;
 
 use crate::observer::Attempt;
+use deadlines::Deadlines;
 use partitions::Partitions;
 pub use partitions::{Distribution, PartitionTally};
 pub(crate) use series::Series;
@@ -29,6 +31,7 @@ pub struct Ledger {
     billing: Option<Billing>,
     window: Window,
     partitions: Option<Partitions>,
+    deadlines: Option<Box<Deadlines>>,
     /// For each task that waits for another attempt, since when, and what it has kept.
     histories: FxHashMap<TaskRef, (f64, Progress)>,
     /// Whether a task's last attempt needs none of the above.
@@ -74,8 +77,12 @@ impl Ledger {
             used_chance: false,
             traffic: Traffic::new(platform),
         };
-        let is_plain =
-            energy.is_none() && billing.is_none() && partitions.is_none() && !needs_covered;
+        let deadlines = Deadlines::new(setup);
+        let is_plain = energy.is_none()
+            && billing.is_none()
+            && partitions.is_none()
+            && deadlines.is_none()
+            && !needs_covered;
         let histories = FxHashMap::default();
         Self {
             layout,
@@ -83,6 +90,7 @@ impl Ledger {
             billing,
             window,
             partitions,
+            deadlines,
             histories,
             is_plain,
             known_until: f64::NEG_INFINITY,
@@ -149,6 +157,8 @@ impl Ledger {
             progress.add(timeline);
             self.histories.insert(timeline.task, (timeline.finish, progress));
             self.is_plain = false;
+        } else if self.deadlines.is_some() {
+            self.judge_attempt(timeline);
         }
         let Some(partitions) = &mut self.partitions else {
             self.summary.record(timeline, busy, again, earlier);
@@ -197,6 +207,7 @@ impl Ledger {
         self.summary.events =
             self.summary.events.saturating_add(count.saturating_mul(2 + steps as u64));
         let (since, _) = self.take_history(first);
+        self.judge_dropped(first, count);
         let task = |step| TaskRef { index: first.task.index + step, ..first.task };
         let Some(partitions) = &mut self.partitions else {
             return self.summary.count_dropped(first, count);

@@ -23,6 +23,7 @@ impl Ledger {
     pub(crate) fn takes_series(&self, have_transfers: bool) -> bool {
         self.window == Window::ALWAYS
             && self.partitions.is_none()
+            && !self.deadlines.as_ref().is_some_and(|deadlines| deadlines.are_unequal)
             && !self.billing.as_ref().is_some_and(|billing| billing.shares_time())
             // Without transfers, a host's load stays as it is from one attempt to the next.
             && !(have_transfers && self.follows_load())
@@ -72,6 +73,7 @@ impl Ledger {
         self.summary.hosts[host.index()].attempts += count - 1;
         self.summary.events = self.summary.events.saturating_add(count.saturating_mul(5));
         self.summary.users[user.index()].record_all(submit, assigns, busy);
+        self.judge_series(series);
         if !self.summary.covered.is_empty() {
             self.cover(&[part], 0, seconds * times);
         }

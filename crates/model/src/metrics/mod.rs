@@ -72,6 +72,8 @@ pub struct Metric {
     pub is_quantile: bool,
     /// The key that some host must have for there to be a value.
     pub needs: Option<HostKey>,
+    /// Whether there is a value only if tasks have deadlines.
+    pub needs_deadlines: bool,
     read: fn(&Totals<'_>) -> Option<f64>,
 }
 
@@ -121,6 +123,10 @@ pub const METRICS: &[Metric] = &[
         .defined("what was paid for cores and bytes", |totals| totals.tally.cost),
     Metric::new("preemptions", "preemptions", "")
         .defined("the attempts that a policy stopped", |totals| Some(totals.tally.preemptions as f64)),
+    Metric::new("missed", "missed deadlines", "").of_deadlines()
+        .defined("the tasks that are not done by their deadline", |totals| Some(totals.tally.lateness.missed()? as f64)),
+    Metric::new("mean_tardiness", "mean tardiness", "s").of_deadlines()
+        .defined("the mean of max(0, response − `deadline`) over the tasks that have one", |totals| totals.tally.lateness.mean_tardiness()),
     Metric::UNFINISHED,
 ];
 
@@ -158,6 +164,7 @@ impl Metric {
             is_wait: false,
             is_quantile: false,
             needs: None,
+            needs_deadlines: false,
             read: |_| None,
         }
     }
@@ -177,6 +184,10 @@ impl Metric {
 
     const fn of_the_run(self) -> Self {
         Self { is_per_user: false, ..self }
+    }
+
+    const fn of_deadlines(self) -> Self {
+        Self { needs_deadlines: true, ..self }
     }
 
     const fn wait(self) -> Self {

@@ -1,6 +1,6 @@
 //! The sums that metrics are read from.
 
-use crate::{Progression, State, Timeline};
+use crate::{Lateness, Progression, State, Timeline};
 
 /// A task shorter than this many seconds counts as this long in its bounded slowdown.
 const SLOWDOWN_BOUND: f64 = 10.0;
@@ -57,6 +57,8 @@ pub struct Tally {
     pub energy: Option<f64>,
     /// What was paid, if any host has a price.
     pub cost: Option<f64>,
+    /// Of the tasks that have a deadline.
+    pub lateness: Lateness,
     /// The user's time from which `span` counts.
     origin: f64,
     /// The first submit and the last finish among the tasks that ran.
@@ -226,6 +228,7 @@ impl Tally {
                 wasted: sum.wasted + part.wasted,
                 energy: add(sum.energy, part.energy),
                 cost: add(sum.cost, part.cost),
+                lateness: sum.lateness.plus(part.lateness),
                 origin: part.origin,
                 span: sum.span,
                 wait: sum.wait + part.wait,

@@ -39,6 +39,8 @@ pub(crate) enum Priority {
     /// By work per core.
     LeastWork,
     MostWork,
+    /// The earliest; tasks without one come last.
+    Deadline,
     /// The earliest task of the user who has used least.
     FairShare,
 }
@@ -53,6 +55,7 @@ impl Priority {
             Self::Longest => -decision.estimate(job),
             Self::LeastWork => job.work(),
             Self::MostWork => -job.work(),
+            Self::Deadline => decision.deadline(job).unwrap_or(f64::MAX),
         }
     }
 }

@@ -73,6 +73,9 @@ pub(super) fn tasks(keys: &List<TaskKeys>, workloads: &WorkloadBuilder) -> Resul
         times: times(keys, workloads)?,
         ..TaskList::default()
     };
+    if entries.iter().any(|task| task.deadline.is_some()) {
+        list.deadlines = entries.iter().map(|task| given(&task.deadline)).collect();
+    }
     constraints.finish(&mut list);
     workloads.offer.admit(&mut list, false).map_err(|unmet| refusal(unmet, &keys.place))?;
     check_acyclic(&list).map_err(|cycle| {

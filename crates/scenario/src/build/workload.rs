@@ -229,6 +229,7 @@ impl<'a> WorkloadBuilder<'a> {
             input: law::build(&keys.input)?,
             output: law::build(&keys.output)?,
             interarrival: law::build(&keys.interarrival)?,
+            deadline: keys.deadline.as_ref().map(law::build).transpose()?,
             request: Resources::NONE
                 .with_cores(*keys.cores as u32)
                 .with_gpus(self.gpus(&keys.gpus)?)

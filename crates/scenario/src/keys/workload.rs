@@ -57,6 +57,8 @@ table! { "a workload" WorkloadKeys {
     output in ["random"]: Drawn<Data> = 0,
     /// The time between submits: a value or a law.
     interarrival in ["random"]: Drawn<Time> = 0,
+    /// The time after its submit by which a task should be done: a value or a law.
+    deadline in ["random"]: Option<Drawn<Time>>,
     /// The cores of each task.
     cores in ["random"]: Cores = 1,
     /// The GPUs of each task.
@@ -132,6 +134,8 @@ table! { "a task" TaskKeys {
     output: Amount<Data> = 0,
     /// The run time that its user states.
     estimate: Option<Amount<Duration>>,
+    /// The time after its submit by which it should be done.
+    deadline: Option<Amount<Duration>>,
     /// Whose it is, if the list is of several users.
     user: Option<At<Name>>,
     /// A host or VM to run it on, bypassing the policy.

@@ -143,6 +143,7 @@ fn groups_of_random_users() {
         input: law(Family::Lognormal { mu: 3.0, sigma: 0.5 }),
         output: Law::constant(1000.0),
         interarrival: law(Family::Exponential { mean: 2.0 }),
+        deadline: Some(Law::constant(60.0)),
         request: Resources::NONE.with_cores(2).with_memory(1e6),
         estimate_scale: Some(1.5),
         sites: [

@@ -61,6 +61,7 @@ work = { law = "normal", mean = "2 Gflop", sd = "500 Mflop", min = "1 Gflop", ma
 input = { law = "lognormal", mu = 3, sigma = 0.5 }
 output = { law = "constant", value = "1 kB" }
 interarrival = { law = "exponential", mean = "2 s" }
+deadline = "1 min"
 cores = 2
 memory = "1 MB"
 estimate_scale = 1.5
@@ -115,7 +116,7 @@ ties = "fifo"
 name = "steps"
 workload.kind = "tasks"
 workload.tasks = [
-  { id = "first", work = "5 MI", submit = 3, cores = 2, memory = "1 GB", input = 10, output = 20, estimate = "1 min", on = "b" },
+  { id = "first", work = "5 MI", submit = 3, cores = 2, memory = "1 GB", input = 10, output = 20, estimate = "1 min", deadline = "1 h", on = "b" },
   { times = [2, "4 s"], after = [{ task = "first", bytes = "1 kB" }] },
   { id = 9, work = 0, after = [1, "first"] },
 ]

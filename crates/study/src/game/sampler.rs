@@ -237,9 +237,9 @@ fn payoff(payoff: Payoff, totals: &Totals<'_>, user: &str) -> Result<f64, Error>
     }
     let metric = payoff.metric();
     metric.of(totals).ok_or_else(|| {
-        let need = metric
-            .needs
-            .map_or("a task".to_owned(), |key| format!("hosts with a `{}`", key.name()));
+        let task = if metric.needs_deadlines { "a task with a `deadline`" } else { "a task" };
+        let need =
+            metric.needs.map_or(task.to_owned(), |key| format!("hosts with a `{}`", key.name()));
         Error::Invalid(format!("`{user}` has no payoff `{}`: it needs {need}", payoff.name()))
     })
 }

@@ -108,6 +108,7 @@ impl Figures {
             count("stuck", tally.stuck),
             count("retries", tally.retries),
             count("preemptions", tally.preemptions),
+            ("missed", tally.lateness.missed().map(Number::from)),
             amount("core_seconds", Some(tally.busy)),
             amount("wasted_core_seconds", Some(tally.wasted)),
         ]);

@@ -30,9 +30,11 @@ const PARTITION: usize = 13;
 const FEATURES: usize = 14;
 const START: usize = 15;
 const END: usize = 16;
+const DEADLINE: usize = 17;
+const DUE: usize = 18;
 
 #[rustfmt::skip]
-const COLUMNS: [Column; 20] = [
+const COLUMNS: [Column; 21] = [
     Column::new("id").or(&["task", "task_id", "cloudlet_id", "cloudlet", "job_id"]).optional(),
     Column::new("work").of(Work).one_of()
         .or(&["length [MI]", "lengths [MI]", "cloudlet_length [MI]", "cloudlet_lengths [MI]",
@@ -66,8 +68,9 @@ const COLUMNS: [Column; 20] = [
     // A start may be meant as the submit, and an end as a deadline.
     Column::new("start").of(Time).optional().only_if_named(),
     Column::new("end").of(Time).one_of().only_if_named(),
-    Column::new("deadline").of(Time).refused("gives deadlines, which are not simulated")
-        .or(&["due", "due_date"]),
+    Column::new("deadline").of(Time).optional().or(&["relative_deadline"]),
+    // A due date is a time on the clock of the submits.
+    Column::new("due").of(Time).optional().or(&["due_date", "due_time", "absolute_deadline"]),
     Column::new("after").refused("gives dependencies, which only inline tasks and workflows have")
         .or(&["depends_on", "dependency", "dependencies", "parents", "predecessors"]),
     Column::new("times").refused("gives times by host, which only inline tasks and `etc` have"),
@@ -96,6 +99,10 @@ pub fn read_tasks(path: &Path, directory: &Directory, options: &ReadOptions) -> 
     if table.has(START) && !table.has(SUBMIT) {
         let fix = "name both in `columns`, or only `submit` if tasks arrive at those times";
         return Err(table.header_error("the table has a `start` but no `submit`".to_owned(), fix));
+    }
+    if table.has(DEADLINE) && table.has(DUE) {
+        let fix = "give the workload ignore = [\"due\"] or ignore = [\"deadline\"]";
+        return Err(table.header_error("the table has both `deadline` and `due`".to_owned(), fix));
     }
     if table.has(END) {
         table.skip_rows_without(&[(START, "never_started"), (END, "not_finished")]);

@@ -5,8 +5,8 @@ use makespan_model::{
 };
 
 use super::{
-    CORES, DURATION, END, ESTIMATE, FEATURES, GPUS, INPUT, MEMORY, NODES, ON, OUTPUT, PARTITION,
-    START, SUBMIT, USER, WORK,
+    CORES, DEADLINE, DUE, DURATION, END, ESTIMATE, FEATURES, GPUS, INPUT, MEMORY, NODES, ON,
+    OUTPUT, PARTITION, START, SUBMIT, USER, WORK,
 };
 use crate::error::Result;
 use crate::names::Names;
@@ -21,6 +21,8 @@ pub(super) struct TaskReader<'a> {
     constraints: Option<ListConstraints>,
     /// Each task's recorded wait, if the table has starts.
     waits: Vec<Option<f64>>,
+    /// Each task's, if the table has a column of them.
+    deadlines: Vec<Option<f64>>,
     /// Whether submits are dates, once the first row has shown it.
     are_dated: Option<bool>,
     /// The columns in which a share was rounded up.
@@ -36,6 +38,7 @@ impl<'a> TaskReader<'a> {
             members: Names::default(),
             constraints: has_constraints.then(ListConstraints::default),
             waits: Vec::new(),
+            deadlines: Vec::new(),
             are_dated: None,
             rounded: Vec::new(),
         }
@@ -46,6 +49,9 @@ impl<'a> TaskReader<'a> {
         let submit = self.submit(row)?;
         let start = self.start(row, submit)?;
         let (work, timing) = self.work(row, start.unwrap_or(submit))?;
+        if row.has(DEADLINE) || row.has(DUE) {
+            self.deadlines.push(self.deadline(row, submit)?);
+        }
         let gpus = self.amount(row, GPUS, 0)?;
         // Some traces record no CPUs for a job on GPUs.
         let cores = self.amount(row, CORES, u32::from(gpus == 0))?.max(1);
@@ -69,6 +75,7 @@ impl<'a> TaskReader<'a> {
     /// Completes the list of the tasks that were read.
     pub(super) fn finish(self, list: &mut TaskList) {
         list.members = self.members.into_members();
+        list.deadlines = self.deadlines;
         if let Some(constraints) = self.constraints {
             constraints.finish(list);
         }
@@ -121,6 +128,26 @@ impl<'a> TaskReader<'a> {
         let start = is_given.then(|| self.time_from(row, START, submit)).transpose()?;
         self.waits.push(start.map(|start| start - submit));
         Ok(start)
+    }
+
+    /// The seconds from the submit to the deadline.
+    fn deadline(&self, row: &Table, submit: f64) -> Result<Option<f64>> {
+        let column = if row.has(DUE) { DUE } else { DEADLINE };
+        let seconds = match row.text(column) {
+            "" => return Ok(None),
+            text if column == DUE
+                || (self.are_dated == Some(true) && clock::is_like_date(text)) =>
+            {
+                self.time_from(row, column, f64::NEG_INFINITY)? - submit
+            }
+            _ => row.number(column)?,
+        };
+        if seconds <= 0.0 {
+            let fix = "leave it empty for no deadline; `deadline` counts from the task's submit, \
+                       and `due` as submits do";
+            return Err(row.cell_error(column, "leaves no time after the submit", fix));
+        }
+        Ok(Some(seconds))
     }
 
     /// A time that is written as the submits are, and is not before `earliest`.

@@ -97,13 +97,13 @@ fn unknown_numbers_and_dates_are_refused_with_both_lines() {
 
 #[test]
 fn requests_that_cannot_be_honoured_need_ignore() {
-    for (heading, meaning) in [("due_date", "deadline"), ("Parents", "after")] {
+    for (heading, meaning) in [("depends_on", "after"), ("Parents", "after")] {
         let text = format!("work,{heading}\n1,x\n");
         assert_refused(with_keys(&text, &[("work", "work")], &[]), 1, "ignore = [");
         assert!(with_keys(&text, &[], &[heading]).is_ok());
         assert!(with_keys(&text, &[], &[meaning]).is_ok());
     }
-    assert_refused(with_keys("work,n\n1,2\n", &[("deadline", "n")], &[]), 1, "gives deadlines");
+    assert_refused(with_keys("work,n\n1,2\n", &[("after", "n")], &[]), 1, "gives dependencies");
 }
 
 #[test]

@@ -58,7 +58,7 @@ impl StreamedFiles {
         let mut groups = Vec::from_iter(0..users.len());
         groups.sort_unstable_by_key(|&group| users[group]);
         Ok(Self {
-            tasks: TasksFile::new(folder)?,
+            tasks: TasksFile::new(folder, setup)?,
             jobs: JobsFile::new(folder, setup, &cores)?,
             gantt: Gantt::new(cores.len() - first_lane),
             playback: Playback::new(cores.len() - first_lane),

@@ -1,16 +1,17 @@
 //! `tasks.csv`, and what it takes to remember of a task from one attempt to the next.
 
 use makespan_engine::Attempt;
-use makespan_model::{Progress, State, Workload};
+use makespan_model::{Progress, Setup, State, Workload, tardiness};
 use makespan_study::Names;
 
 use crate::output::{Folder, Sheet, WriteError, cell, finite};
 
 /// New columns go last, so that none moves.
 #[rustfmt::skip]
-const HEADER: [&str; 17] = [
+const HEADER: [&str; 19] = [
     "task", "user", "host", "cores", "submit", "assign", "start", "end", "finish", "state",
     "attempts", "hosts", "gpus", "partition", "preemptions", "recorded_wait", "wait",
+    "deadline", "tardiness",
 ];
 
 /// A task's attempts so far.
@@ -47,11 +48,14 @@ pub(super) fn gpus_of(names: &Names, attempt: &Attempt<'_>) -> u32 {
     }
 }
 
-pub(super) struct TasksFile(Sheet);
+pub(super) struct TasksFile {
+    sheet: Sheet,
+    origin: f64,
+}
 
 impl TasksFile {
-    pub(super) fn new(folder: &Folder) -> Result<Self, WriteError> {
-        folder.sheet("tasks.csv", HEADER).map(Self)
+    pub(super) fn new(folder: &Folder, setup: &Setup) -> Result<Self, WriteError> {
+        Ok(Self { sheet: folder.sheet("tasks.csv", HEADER)?, origin: setup.origin() })
     }
 
     /// Adds a task's `last` attempt, which ends its `history`. Gives its wait, if it ran to an end.
@@ -81,17 +85,24 @@ impl TasksFile {
         let wait = finite(history.progress.wait(last.timeline))
             .filter(|_| has_ended)
             .map(|wait| wait.max(0.0));
-        self.0.row((
+        let deadline = names.setup.deadline(name);
+        let late = deadline.filter(|_| has_ended).map(|deadline| {
+            let (submit, finish) = (last.timeline.submit, last.timeline.finish);
+            let late = tardiness(submit - self.origin + deadline, finish - self.origin);
+            // Adding the origin has rounded both times.
+            if late > 2.0 * f64::EPSILON * finish { late } else { 0.0 }
+        });
+        self.sheet.row((
             (cell(&task), cell(timeline.user()), cell(&host), timeline.cores()),
             times,
             (timeline.state().name(), attempts, cell(&hosts), gpus_of(names, last)),
             (cell(workload.partition(name.index)), history.preemptions),
-            (workload.record(name.index).recorded_wait, wait),
+            (workload.record(name.index).recorded_wait, wait, deadline, late),
         ));
         wait
     }
 
     pub(super) fn finish(self) -> Result<(), WriteError> {
-        self.0.finish()
+        self.sheet.finish()
     }
 }

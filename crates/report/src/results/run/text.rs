@@ -87,7 +87,7 @@ fn shown_metrics(summary: &Summary, result: &RunResult) -> impl Iterator<Item = 
         match metric.key {
             "unfinished" | "preemptions" => value != Some(0.0),
             "fairness" => users > 1,
-            _ => metric.needs.is_none() || value.is_some(),
+            _ => (metric.needs.is_none() && !metric.needs_deadlines) || value.is_some(),
         }
     })
 }
