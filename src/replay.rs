@@ -227,8 +227,8 @@ impl Replay {
         let outputs = Outputs::new().folder(folder.as_ref());
         let (replayer, mut open) = simulator.open_trace_writing(trace, options, &outputs)?;
         let again = simulator.replay_opened(trace, replayer, options, open.observer())?;
-        let summary = &self.0.run.summary;
-        require_same(summary, &again.0.run.summary, "use `replay_writing`")?;
+        let summary = &again.0.run.summary;
+        require_same(&self.0.run.summary, summary, "use `replay_writing`")?;
         open.finish(&self.0, summary)
     }
 }

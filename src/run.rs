@@ -104,7 +104,7 @@ impl Run {
         let mut open = self.1.open_outputs(&Outputs::new().folder(folder.as_ref()))?;
         let again = self.1.run_observed(open.observer())?;
         require_same(&self.0.summary, &again.0.summary, "use `run_writing`")?;
-        open.finish(&self.0, &self.0.summary)
+        open.finish(&self.0, &again.0.summary)
     }
 }
 

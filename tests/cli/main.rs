@@ -3,6 +3,7 @@
 mod adapted;
 mod broadcast;
 mod calibrate;
+mod carbon;
 mod caveats;
 mod cells;
 mod compare;

@@ -162,9 +162,15 @@ fn every_metric_is_shown_in_tables_that_fit_a_terminal() {
         let printed = desk.ok(&format!("{study} --replications 3 --out out")).out;
         assert!(printed.lines().all(|line| line.chars().count() <= 120), "{printed}");
         let plot = desk.read(plot).to_lowercase();
-        // This scenario has no GPUs or deadlines, preempts nothing and leaves nothing unfinished.
-        let absent =
-            ["gpu_utilisation", "preemptions", "missed", "mean_tardiness", Metric::UNFINISHED.key];
+        // This scenario has no GPUs, carbon or deadlines, preempts nothing and leaves nothing unfinished.
+        let absent = [
+            "gpu_utilisation",
+            "preemptions",
+            "carbon",
+            "missed",
+            "mean_tardiness",
+            Metric::UNFINISHED.key,
+        ];
         for metric in METRICS.iter().filter(|metric| !absent.contains(&metric.key)) {
             assert!(printed.contains(metric.label) && plot.contains(metric.label), "{metric:?}");
         }

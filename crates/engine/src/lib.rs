@@ -73,6 +73,9 @@ fn simulate(
     let needs = Needs { bytes_per_task: bytes_per_task(policy), ..Needs::of(&*scheduler) };
     let mut simulation = Simulation::new(setup, needs)?;
     prepare(&mut simulation);
+    if observer.as_ref().is_some_and(|observer| observer.wants_power()) {
+        simulation.keep_power();
+    }
     simulation.run(policy.name(), &mut *scheduler, observer)?;
     Ok(simulation.into_totals())
 }

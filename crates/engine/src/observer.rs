@@ -15,6 +15,11 @@ pub trait Observer {
         false
     }
 
+    /// Whether it wants the totals to have the power over time. That changes no other result.
+    fn wants_power(&self) -> bool {
+        false
+    }
+
     /// Something has happened. Within one instant, times may be out of order in their last digits.
     fn event(&mut self, _time: Timestamp, _event: &Event<'_>) {}
 }
@@ -33,6 +38,10 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
 
     fn wants_events(&self) -> bool {
         self.0.wants_events() || self.1.wants_events()
+    }
+
+    fn wants_power(&self) -> bool {
+        self.0.wants_power() || self.1.wants_power()
     }
 
     fn event(&mut self, time: Timestamp, event: &Event<'_>) {
@@ -55,6 +64,10 @@ impl<O: Observer + ?Sized> Observer for &mut O {
         O::wants_events(self)
     }
 
+    fn wants_power(&self) -> bool {
+        O::wants_power(self)
+    }
+
     fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         O::event(self, time, event);
     }
@@ -72,6 +85,10 @@ impl<O: Observer> Observer for Option<O> {
 
     fn wants_events(&self) -> bool {
         self.as_ref().is_some_and(O::wants_events)
+    }
+
+    fn wants_power(&self) -> bool {
+        self.as_ref().is_some_and(O::wants_power)
     }
 
     fn event(&mut self, time: Timestamp, event: &Event<'_>) {

@@ -158,6 +158,10 @@ impl Simulation {
         self.bulk.forbid();
     }
 
+    pub(crate) fn keep_power(&mut self) {
+        self.world.ledger.keep_power(self.origin);
+    }
+
     pub(crate) fn forbid_streaks(&mut self) {
         self.attempts.forbid_streaks();
     }

@@ -9,7 +9,7 @@ use crate::Layout;
 use crate::power::{FULL_LOAD, Meter};
 
 /// No change of load can come before this fraction of a finish time, which is over an instant ago.
-const SURELY_PAST: f64 = 1.0 - 1e-11;
+pub(crate) const SURELY_PAST: f64 = 1.0 - 1e-11;
 
 /// What the hosts have drawn.
 ///
@@ -60,22 +60,12 @@ impl Energy {
     /// ahead, and the opposite call for the same time takes it back.
     #[inline]
     pub fn computing(&mut self, layout: &Layout, time: f64, part: Part, begins: bool) {
-        let (host, relative_speed) = layout.host_of(part.node);
-        let group = layout.group(host);
-        if bent_curve(layout, group).is_none() {
+        let (host, _) = layout.host_of(part.node);
+        if bent_curve(layout, layout.group(host)).is_none() {
             return;
         }
-        let mut cores = if begins { i64::from(part.cores) } else { -i64::from(part.cores) };
-        let node = layout.capacity(part.node);
-        if node.sharing == Sharing::Time {
-            let demand = &mut self.demand[part.node.index()];
-            let in_use = |demand: u64| demand.min(node.cores().into()) as i64;
-            let before = in_use(*demand);
-            *demand = demand.saturating_add_signed(cores);
-            cores = in_use(*demand) - before;
-        }
-        let per_core = FULL_LOAD * relative_speed / f64::from(group.capacity.cores());
-        self.meters[host.index()].change_load(time, cores.wrapping_mul(per_core as i64));
+        self.meters[host.index()]
+            .change_load(time, change_of_load(layout, &mut self.demand, part, begins));
     }
 
     /// An attempt has finished, having computed for `busy` core-seconds of `host`.
@@ -127,6 +117,28 @@ impl Energy {
         layout.platform().each_host().enumerate().map(joules).collect()
     }
 
+    /// Tells `visit` from when until when a host drew how many watts whatever its load, from
+    /// `first` to `last`.
+    pub(crate) fn visit_base(
+        &self,
+        host: HostId,
+        curve: &PowerCurve,
+        (first, last): (f64, f64),
+        mut visit: impl FnMut(f64, f64, f64),
+    ) {
+        let until = if curve.off_when_done {
+            self.hosts[host.index()].last_finish.max(first)
+        } else {
+            last
+        };
+        let (within, mut since) = (|time: f64| time.min(until).max(first), first);
+        for &(down, up) in self.outages.get(&host).into_iter().flatten() {
+            visit(since, within(down), curve.watts[0]);
+            since = within(up);
+        }
+        visit(since, until, curve.watts[0]);
+    }
+
     /// Shares out the joules of the hosts among so many `users`. They share a host's as they
     /// shared its computing, and those of unused hosts in proportion to the rest.
     pub fn by_user(&self, by_host: &[f64], users: usize) -> Vec<f64> {
@@ -144,6 +156,24 @@ impl Energy {
         let part = |share: f64| if shared > 0.0 { share / shared } else { 1.0 / users as f64 };
         shares.into_iter().map(|share| total * part(share)).collect()
     }
+}
+
+/// What a part adds to its host's load as it begins to compute, or else stops. `demand` is that of
+/// each time-shared node.
+#[inline]
+pub(crate) fn change_of_load(layout: &Layout, demand: &mut [u64], part: Part, begins: bool) -> i64 {
+    let (host, relative_speed) = layout.host_of(part.node);
+    let mut cores = if begins { i64::from(part.cores) } else { -i64::from(part.cores) };
+    let node = layout.capacity(part.node);
+    if node.sharing == Sharing::Time {
+        let demand = &mut demand[part.node.index()];
+        let in_use = |demand: u64| demand.min(node.cores().into()) as i64;
+        let before = in_use(*demand);
+        *demand = demand.saturating_add_signed(cores);
+        cores = in_use(*demand) - before;
+    }
+    let per_core = FULL_LOAD * relative_speed / f64::from(layout.group(host).capacity.cores());
+    cores.wrapping_mul(per_core as i64)
 }
 
 /// The group's curve, unless it is a straight line or its hosts are only ever idle or full.

@@ -45,7 +45,12 @@ impl Layout {
     /// The group that a host belongs to.
     #[inline]
     pub fn group(&self, host: HostId) -> &HostGroup {
-        &self.platform.hosts[self.group_ends.partition_point(|&end| end <= host.index())]
+        &self.platform.hosts[self.group_index(host)]
+    }
+
+    #[inline]
+    pub(crate) fn group_index(&self, host: HostId) -> usize {
+        self.group_ends.partition_point(|&end| end <= host.index())
     }
 
     /// For each group, the index past its last host.

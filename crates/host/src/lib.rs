@@ -8,6 +8,7 @@
 //! replay gets the same totals without simulating.
 
 mod billing;
+mod draw;
 mod energy;
 mod failures;
 mod host;
@@ -17,6 +18,7 @@ mod node;
 mod power;
 
 pub use billing::Billing;
+pub use draw::{Draw, Drawn};
 pub use energy::Energy;
 pub use host::{Host, Vm};
 pub use layout::Layout;

@@ -29,6 +29,17 @@ impl Meter {
     /// Counts the changes up to `until`, of which it must have been told by now.
     #[inline]
     pub(crate) fn count_until(&mut self, until: f64, curve: &PowerCurve) {
+        self.visit_until(until, curve, |_, _, _| {});
+    }
+
+    /// The same, and tells `visit` from when until when it drew how many watts above idle.
+    #[inline]
+    pub(crate) fn visit_until(
+        &mut self,
+        until: f64,
+        curve: &PowerCurve,
+        mut visit: impl FnMut(f64, f64, f64),
+    ) {
         while let Some(&Reverse((bits, _))) = self.changes.peek()
             && f64::from_bits(bits) <= until
         {
@@ -45,6 +56,7 @@ impl Meter {
                 let (time, watts) =
                     (f64::from_bits(bits), watts(curve, self.load as f64 / FULL_LOAD));
                 self.joules_above_idle += (watts - curve.watts[0]) * (time - self.updated);
+                visit(self.updated, time, watts - curve.watts[0]);
                 (self.load, self.updated) = (load, time);
             }
         }

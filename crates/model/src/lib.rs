@@ -5,6 +5,8 @@
 //! bytes per second, flop per second or watts.
 
 mod accounting;
+mod bins;
+mod carbon;
 mod clock;
 mod constraints;
 mod deadlines;
@@ -25,6 +27,8 @@ pub mod units;
 mod workload;
 
 pub use accounting::{Account, Accounting, Association, PreemptMode, Qos, TresWeights, UsageLimit};
+pub use bins::Bins;
+pub use carbon::Carbon;
 pub use clock::Timestamp;
 pub use constraints::{Component, Constraints, ConstraintsId, JobRecord, Split, Throttle};
 pub use deadlines::{Lateness, tardiness};

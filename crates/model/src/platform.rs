@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use makespan_stats::Law;
 
-use crate::{Accounting, HostKey, Link, Naming, NetworkSpec, Partition, Reservation, Resources};
+use crate::{
+    Accounting, Carbon, HostKey, Link, Naming, NetworkSpec, Partition, Reservation, Resources,
+};
 
 /// The machines of a run, and what joins them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,9 +49,15 @@ impl Platform {
     pub fn has(&self, key: HostKey) -> bool {
         self.hosts.iter().any(|group| match key {
             HostKey::Power => group.power.is_some(),
+            HostKey::Carbon => group.carbon.is_some(),
             HostKey::Price => group.price.is_some(),
             HostKey::Gpus => group.capacity.resources.gpus() > 0,
         })
+    }
+
+    /// Whether it matters to some host's carbon when it draws its energy.
+    pub fn has_varying_carbon(&self) -> bool {
+        self.hosts.iter().flat_map(|group| &group.carbon).any(|it| it.as_constant().is_none())
     }
 
     /// Whether the times of transfers are drawn, or the ways of their flits.
@@ -113,6 +121,8 @@ pub struct HostGroup {
     pub link: Option<Link>,
     /// What each draws.
     pub power: Option<PowerCurve>,
+    /// What their electricity emits, in the user's times.
+    pub carbon: Option<Carbon>,
     /// What using one costs.
     pub price: Option<Price>,
     /// How each fails at random.
@@ -132,6 +142,7 @@ impl HostGroup {
             datacenter: 0,
             link: None,
             power: None,
+            carbon: None,
             price: None,
             reliability: None,
             features: Vec::new(),

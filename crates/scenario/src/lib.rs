@@ -11,6 +11,7 @@
 
 mod build;
 mod bundle;
+mod carbon;
 mod diagnostic;
 mod field;
 mod files;

@@ -99,6 +99,7 @@ impl Caveat {
         caveats.extend(unfinished_tasks(summary));
         caveats.extend(unplaced_load(summary));
         caveats.extend(unmetered_work(summary));
+        caveats.extend(outlasted_carbon(setup, summary));
         caveats
     }
 
@@ -290,5 +291,15 @@ fn unmetered_work(summary: &Summary) -> Option<Caveat> {
             duration(summary.span.map(|(first, last)| last - first))
         );
         Caveat::new(CaveatKind::OutsideSpan, message)
+    })
+}
+
+fn outlasted_carbon(setup: &Setup, summary: &Summary) -> Option<Caveat> {
+    let series = setup.platform.hosts.iter().flat_map(|group| &group.carbon);
+    let end = series.map(|carbon| carbon.end()).reduce(f64::min)?;
+    (setup.origin() + summary.span?.1 > end).then(|| {
+        let message =
+            "The run outlasts a series of `carbon`, whose last value was taken to hold on.";
+        Caveat::new(CaveatKind::ModelMismatch, message)
     })
 }

@@ -23,6 +23,7 @@ pub(crate) struct Features {
     arrivals: bool,
     deadlines: bool,
     power: bool,
+    carbon: bool,
     price: bool,
     gpus: bool,
 }
@@ -33,6 +34,7 @@ impl Features {
             arrivals: !arrives_at_once(setup),
             deadlines: setup.has_deadlines(),
             power: setup.platform.has(HostKey::Power),
+            carbon: setup.platform.has(HostKey::Carbon),
             price: setup.platform.has(HostKey::Price),
             gpus: setup.platform.has(HostKey::Gpus),
         }
@@ -43,6 +45,7 @@ impl Features {
             arrivals: self.arrivals || other.arrivals,
             deadlines: self.deadlines || other.deadlines,
             power: self.power || other.power,
+            carbon: self.carbon || other.carbon,
             price: self.price || other.price,
             gpus: self.gpus || other.gpus,
         }
@@ -61,6 +64,7 @@ impl Features {
         }
         let missing = match metric.needs {
             Some(HostKey::Power) if !self.power => "a `power`",
+            Some(HostKey::Carbon) if !self.carbon => "a `carbon`",
             Some(HostKey::Price) if !self.price => "a `price`",
             Some(HostKey::Gpus) if !self.gpus => "`gpus`",
             _ => return Ok(metric),

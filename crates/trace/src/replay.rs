@@ -17,6 +17,9 @@ impl Trace<'_> {
             Some(observer) => observer,
             None => &mut no_observer,
         };
+        if observer.wants_power() {
+            replay.ledger.keep_power(replay.origin);
+        }
         loop {
             match replay.step(observer) {
                 Ok(true) => {}

@@ -4,6 +4,7 @@
 //! [`ReadError`] that says where it is wrong or ambiguous.
 
 mod bytes;
+mod carbon;
 mod clock;
 mod constrained;
 mod cycle;
@@ -25,6 +26,7 @@ mod tasks;
 mod text;
 mod workflow;
 
+pub use carbon::{CarbonFile, is_grams_per_kwh, read_carbon};
 pub use clock::{format_date, parse_date};
 pub use constrained::{ListConstraints, in_partitions};
 pub use cycle::{Cycle, check_acyclic};

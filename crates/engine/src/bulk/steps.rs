@@ -66,6 +66,7 @@ impl Conditions {
             || platform.hosts.iter().any(|group| group.reliability.is_some())
             || nodes().any(|(node, _)| node.sharing == Sharing::Time)
             || (is_priced && hosts.clone().any(|(host, _)| host.sharing == Sharing::Time))
+            || platform.has_varying_carbon()
             || (is_bent && platform.network.is_some());
         if is_stepped {
             return None;

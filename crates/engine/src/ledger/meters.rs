@@ -10,18 +10,28 @@ impl Ledger {
     /// Whether it has to be told when a task is [`assigned`](Self::assigned).
     #[inline]
     pub(crate) fn follows_assignments(&self) -> bool {
-        self.billing.is_some()
+        self.billing.is_some() || self.power.is_some()
     }
 
     /// Whether it has to be told of [`computing`](Self::computing).
     #[inline]
     pub(crate) fn follows_load(&self) -> bool {
+        self.has_bent_curves() || self.power.is_some()
+    }
+
+    #[inline]
+    pub(super) fn has_bent_curves(&self) -> bool {
         self.energy.as_ref().is_some_and(Energy::follows_load)
     }
 
     /// A task takes its cores.
     #[inline]
     pub fn assigned(&mut self, time: f64, task: TaskRef, parts: &[Part]) {
+        if let Some(log) = &mut self.power {
+            parts
+                .iter()
+                .for_each(|&part| log.draw.assigned(&self.layout, self.window.clamp(time), part));
+        }
         if let Some(billing) = &mut self.billing {
             parts
                 .iter()
@@ -32,7 +42,11 @@ impl Ledger {
     /// A task begins to compute, or else stops. `time` may lie ahead as in [`Energy::computing`].
     #[inline]
     pub fn computing(&mut self, time: f64, parts: &[Part], begins: bool) {
-        if self.follows_load()
+        if let Some(log) = &mut self.power {
+            let time = self.window.clamp(time);
+            parts.iter().for_each(|&part| log.draw.computing(&self.layout, time, part, begins));
+        }
+        if self.has_bent_curves()
             && !self.is_ahead_of(time)
             && let Some(energy) = &mut self.energy
         {
@@ -52,6 +66,7 @@ impl Ledger {
             let (host, relative_speed) = self.layout.host_of(part.node);
             let busy = seconds * f64::from(part.cores) * relative_speed;
             energy.finished(&self.layout, finish, host, timeline.user, busy);
+            self.weigh(timeline, part, busy);
         }
         let mut bytes = if finish == timeline.finish { bytes } else { 0.0 };
         for &part in parts {

@@ -1,5 +1,6 @@
 //! Adding up a run. A replay feeds the same ledger from a trace, and so gets the same totals.
 
+mod carbon;
 mod deadlines;
 mod meters;
 mod partitions;
@@ -15,6 +16,7 @@ use makespan_network::Traffic;
 use rustc_hash::FxHashMap;
 
 use crate::observer::Attempt;
+use carbon::PowerLog;
 use deadlines::Deadlines;
 use partitions::Partitions;
 pub use partitions::{Distribution, PartitionTally};
@@ -28,6 +30,7 @@ use window::Window;
 pub struct Ledger {
     layout: Layout,
     energy: Option<Energy>,
+    power: Option<Box<PowerLog>>,
     billing: Option<Billing>,
     window: Window,
     partitions: Option<Partitions>,
@@ -64,6 +67,8 @@ impl Ledger {
                 if needs_covered { platform.host_count() } else { 0 }
             ],
             host_energy: Vec::new(),
+            host_carbon: Vec::new(),
+            power: None,
             host_cost: Vec::new(),
             vm_hosts,
             platform: platform.clone(),
@@ -85,6 +90,7 @@ impl Ledger {
             && !needs_covered;
         let histories = FxHashMap::default();
         Self {
+            power: PowerLog::new(platform, &layout, origin, false),
             layout,
             energy,
             billing,
@@ -265,6 +271,7 @@ impl Ledger {
         summary.span = whole.map(|(first, last)| (window.clamp(first), window.clamp(last)));
         summary.is_cut = summary.span != whole;
         self.read_meters();
+        self.read_carbon();
         let mut summary = Summary { used_chance, ..self.summary };
         summary.all = Tally::sum(&summary.users);
         summary.utilisation = summary.utilisation_of_all();

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use makespan_model::{
-    Directory, Endpoint, HostId, Platform, Progress, State, Tally, TaskRef, Timeline, Totals,
+    Bins, Directory, Endpoint, HostId, Platform, Progress, State, Tally, TaskRef, Timeline, Totals,
     Utilisation, Waits, host_id,
 };
 use makespan_network::{LinkId, Traffic};
@@ -34,6 +34,11 @@ pub struct Summary {
     pub(super) covered: Vec<CoveredUse>,
     /// The joules of each host, or none at all if no host has a power curve.
     pub host_energy: Vec<f64>,
+    /// The grams of each host, or none at all if no host has a carbon intensity.
+    pub host_carbon: Vec<f64>,
+    /// The watts of all hosts over time, and then of each group if there are a few. It is kept only
+    /// for an observer that wants it.
+    pub power: Option<Bins>,
     /// What was paid for each host, or none at all if no host has a price.
     pub host_cost: Vec<f64>,
     /// The host of each VM, if it fits anywhere.

@@ -82,6 +82,8 @@ pub struct Metric {
 pub enum HostKey {
     /// `power`.
     Power,
+    /// `carbon`.
+    Carbon,
     /// `price`.
     Price,
     /// `gpus`.
@@ -93,6 +95,7 @@ impl HostKey {
     pub fn name(self) -> &'static str {
         match self {
             Self::Power => "power",
+            Self::Carbon => "carbon",
             Self::Price => "price",
             Self::Gpus => "gpus",
         }
@@ -119,6 +122,8 @@ pub const METRICS: &[Metric] = &[
         .defined("Jain's index (Σx)² / (n Σx²) of the n users' service x", |totals| totals.fairness()),
     Metric::new("energy", "energy", "J").needing(HostKey::Power)
         .defined("the joules that the hosts drew", |totals| totals.tally.energy),
+    Metric::new("carbon", "carbon", "g").needing(HostKey::Carbon)
+        .defined("the integral of each host's power × its `carbon`, in grams", |totals| totals.tally.carbon),
     Metric::new("cost", "cost", "").needing(HostKey::Price)
         .defined("what was paid for cores and bytes", |totals| totals.tally.cost),
     Metric::new("preemptions", "preemptions", "")

@@ -55,6 +55,8 @@ pub struct Tally {
     pub wasted: f64,
     /// Joules, if any host has a power curve.
     pub energy: Option<f64>,
+    /// Grams, if hosts have a carbon intensity.
+    pub carbon: Option<f64>,
     /// What was paid, if any host has a price.
     pub cost: Option<f64>,
     /// Of the tasks that have a deadline.
@@ -227,6 +229,7 @@ impl Tally {
                 busy: sum.busy + part.busy,
                 wasted: sum.wasted + part.wasted,
                 energy: add(sum.energy, part.energy),
+                carbon: add(sum.carbon, part.carbon),
                 cost: add(sum.cost, part.cost),
                 lateness: sum.lateness.plus(part.lateness),
                 origin: part.origin,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::bins::Bins;
+use super::Bins;
 use super::{Layer, Span, WIDTH, blank_chart};
 use crate::Panel;
 use crate::axis::ruler::{Ruler, Side};
@@ -54,7 +54,7 @@ impl Bands {
 
     /// The layers of a band that hold anything, with their mean number of cores in each bin.
     pub(crate) fn layers_of(&self, band: usize) -> impl Iterator<Item = (Layer, Vec<f64>)> {
-        let cores = move |layer| self.bins.mean_cores(track(band, layer)).collect::<Vec<f64>>();
+        let cores = move |layer| self.bins.means(track(band, layer)).collect::<Vec<f64>>();
         let layers = (0..Layer::COUNT).map(Layer).map(move |layer| (layer, cores(layer)));
         layers.filter(|(_, cores)| cores.iter().any(|&cores| cores > 0.0))
     }

@@ -1,7 +1,6 @@
 //! A Gantt chart that takes any number of slices in bounded memory.
 
 mod bands;
-mod bins;
 mod cores;
 mod detail;
 mod lane;
@@ -12,9 +11,9 @@ use crate::axis::ruler::{Ruler, Side};
 use crate::axis::{Scale, number};
 use crate::{Axis, Panel};
 pub(crate) use bands::Bands;
-pub(crate) use bins::Bins;
 pub(crate) use cores::Cores;
 pub(crate) use layer::{Layer, legend};
+pub(crate) use makespan_model::Bins;
 pub(crate) use span::{Span, stretch};
 
 const WIDTH: f64 = 780.0;

@@ -74,7 +74,7 @@ impl Playback {
             "reservedLayer": Layer::RESERVED.0,
             "preemptedLayer": Layer::PREEMPTED.0,
             "remarks": pack::texts(self.remarks_in_order()),
-            "queue": self.queue.as_ref().map(|bins| columns::averages(bins, bins.mean_cores(0))),
+            "queue": self.queue.as_ref().map(|bins| columns::averages(bins, bins.means(0))),
             "neverStarted": self.never_started,
             "note": number::left_out(IMPOSSIBLE, self.invalid),
         })

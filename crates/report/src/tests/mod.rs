@@ -1,6 +1,7 @@
 //! Tests of whole figures, which read the pictures back as a reader would.
 
 mod any_input;
+mod bins;
 mod document;
 mod gantt;
 mod grid;

@@ -2,6 +2,7 @@
 //!
 //! Defaults that depend on other keys are put back into the keys, so that they get written out.
 
+mod carbon;
 mod chance;
 mod downtime;
 mod estimates;
@@ -56,6 +57,7 @@ impl Built {
         let (mut platform, directory) = platform::build(keys, context)?;
         let undated = WorkloadBuilder::new(&platform, &directory, keys, Clock::default());
         let clock = users::clock(keys, &undated, context)?;
+        carbon::build(keys, &mut platform, clock, context)?;
         platform.failures = downtime::failures(&keys.failures, &directory, clock, context)?;
         platform.reservations =
             downtime::reservations(keys, (&platform, &directory), clock, context)?;
@@ -81,6 +83,7 @@ impl Built {
         game::make_paths_absolute(keys, context)?;
         game.iter_mut().for_each(|game| profile::order_players(keys, game, &mut users));
         let setup = Setup { seed: *keys.seed, platform: Arc::new(platform), scheduler, users };
+        carbon::check_times(keys, &setup)?;
         Ok(Self { setup, entries, clock, game })
     }
 

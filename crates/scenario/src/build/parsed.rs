@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use makespan_model::{Naming, TaskList};
 use makespan_stats::MessageModel;
-use makespan_workload::{Log, Offer, ReadError, ReadOptions, ReplayOptions};
+use makespan_workload::{CarbonFile, Log, Offer, ReadError, ReadOptions, ReplayOptions};
 
 use super::estimates::Estimates;
 use super::plan::Row;
@@ -20,6 +20,7 @@ pub(crate) struct Parsed {
     pub(super) logs: Memo<(Kind, ReadOptions), Arc<Log>>,
     pub(super) plans: Memo<ReadOptions, (Arc<[Row]>, Option<ReadError>)>,
     pub(super) models: Memo<ReadOptions, MessageModel>,
+    pub(super) carbon: Memo<ReadOptions, CarbonFile>,
     pub(super) derived: DerivedLists,
 }
 

@@ -4,6 +4,7 @@ use makespan_model::{Failures, LinkSharing, Sharing};
 use makespan_torus::Routing;
 
 use super::Drawn;
+use crate::carbon::Intensity;
 use crate::field::{At, List};
 use crate::files::File;
 use crate::hosts::HostSet;
@@ -49,6 +50,8 @@ table! { "a host" HostKeys {
     link: Option<HostLinkKeys>,
     /// What each host draws: `idle` and `full`, or a `curve`.
     power: Option<PowerKeys>,
+    /// The g/kWh of its electricity: a value, or a CSV file with the columns `time` and `carbon`.
+    carbon: Option<At<Intensity>>,
     /// What using a host costs.
     price: Option<PriceKeys>,
     /// The time from the start, or from a repair, to the next failure: a value or a law.

@@ -69,6 +69,7 @@ fn hosts_vms_and_failures() {
         datacenter: 0,
         link: Some(link(1.25e9, 0.002)),
         power: Some(PowerCurve { watts: vec![100.0, 250.0], off_when_done: true }),
+        carbon: Some(makespan_model::Carbon::constant(380.0)),
         price: Some(Price { core_hour: 0.05, byte: 1e-9 }),
         reliability: Some(Reliability {
             time_to_failure: law(Family::Weibull { shape: 0.5, scale: 7200.0 }),
@@ -78,6 +79,7 @@ fn hosts_vms_and_failures() {
     let unnamed = HostGroup {
         datacenter: 1,
         power: Some(PowerCurve { watts: vec![10.0, 30.0, 40.0], off_when_done: false }),
+        carbon: Some(makespan_model::Carbon::constant(20.0)),
         ..HostGroup::new(naming("host", None), DEFAULT)
     };
     let expected = Platform {

@@ -15,6 +15,7 @@ sharing = "time"
 datacenter = "west"
 link = { bandwidth = "10 Gbps", latency = "2 ms" }
 power = { idle = "100 W", full = "0.25 kW", off_when_done = true }
+carbon = "380 gCO2e/kWh"
 price = { core_hour = 0.05, byte = 1e-9 }
 time_to_failure = { law = "weibull", shape = 0.5, scale = "2h" }
 time_to_repair = "5 min"
@@ -22,6 +23,7 @@ time_to_repair = "5 min"
 [[hosts]]
 datacenter = "east"
 power = { curve = [10, 30, 40] }
+carbon = 20
 
 [[vms]]
 name = "small"

@@ -90,6 +90,7 @@ fn mean_hosts(all: &[&HostGroupResult]) -> HostGroupResult {
         utilisation: mean_if_defined(all.iter().map(|hosts| hosts.utilisation)),
         gpu_utilisation: mean_if_defined(all.iter().map(|hosts| hosts.gpu_utilisation)),
         energy: mean_if_defined(all.iter().map(|hosts| hosts.energy)),
+        carbon: mean_if_defined(all.iter().map(|hosts| hosts.carbon)),
         cost: mean_if_defined(all.iter().map(|hosts| hosts.cost)),
     }
 }

@@ -93,6 +93,8 @@ pub struct HostGroupResult {
     pub gpu_utilisation: Option<f64>,
     /// Joules, if any host has a power curve.
     pub energy: Option<f64>,
+    /// Grams, if hosts have a carbon intensity.
+    pub carbon: Option<f64>,
     /// What was paid, if any host has a price.
     pub cost: Option<f64>,
 }
@@ -170,6 +172,7 @@ fn host_groups(setup: &Setup, summary: &Summary) -> Vec<HostGroupResult> {
             utilisation: used.cores,
             gpu_utilisation: used.gpus,
             energy: total(&summary.host_energy),
+            carbon: total(&summary.host_carbon),
             cost: total(&summary.host_cost),
         });
     }

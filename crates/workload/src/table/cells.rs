@@ -77,6 +77,13 @@ impl Table {
         self.header_unit(column).is_none() && split_unit(self.text(column)).1.is_empty()
     }
 
+    /// What stands in brackets after a column's heading.
+    pub(crate) fn written_unit(&self, column: usize) -> &str {
+        self.columns[column]
+            .found
+            .map_or("", |found| split_brackets(&self.header.cells[found.position]).1)
+    }
+
     /// How many make a whole, if the column's unit says that it counts shares.
     #[inline]
     pub(crate) fn parts(&self, column: usize) -> Option<f64> {

@@ -4,6 +4,7 @@ mod batsim;
 mod colours;
 pub(super) mod partitions;
 mod plots;
+mod power;
 mod streamed;
 mod tasks;
 mod text;
@@ -58,13 +59,24 @@ fn write_hosts(
     nodes: &Directory,
     summary: &Summary,
 ) -> Result<(), WriteError> {
-    let header = ["host", "cores", "attempts", "core_seconds", "utilisation", "energy", "cost"];
+    let header =
+        ["host", "cores", "attempts", "core_seconds", "utilisation", "energy", "cost", "carbon"];
     let mut hosts = folder.sheet("hosts.csv", header)?;
     for (index, (group, used)) in setup.platform.each_host().zip(&summary.hosts).enumerate() {
         let (name, cores) = (nodes.name(node_id(index)), group.capacity.cores());
         let utilisation = summary.utilisation_of(std::slice::from_ref(&(index..index + 1))).cores;
         let (energy, cost) = (summary.host_energy.get(index), summary.host_cost.get(index));
-        hosts.row((cell(&name), cores, used.attempts, used.busy, utilisation, energy, cost));
+        let carbon = summary.host_carbon.get(index);
+        hosts.row((
+            cell(&name),
+            cores,
+            used.attempts,
+            used.busy,
+            utilisation,
+            energy,
+            cost,
+            carbon,
+        ));
     }
     hosts.finish()
 }

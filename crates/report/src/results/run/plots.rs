@@ -154,7 +154,7 @@ impl ClusterPlots {
             figures.push(("gpus", figure("GPUs").columns(2).panel(in_use).panel(wanted)));
         }
         if !self.partitions.is_empty() {
-            let has_others = bins.mean_cores(self.partitions.len()).any(|tasks| tasks > 0.0);
+            let has_others = bins.means(self.partitions.len()).any(|tasks| tasks > 0.0);
             let colours = 0..self.partitions.len() + usize::from(has_others);
             let queues = panel("Waiting tasks", colours.map(|it| steps(bins, it, self.name(it))));
             figures.push(("queue", figure("The queue of each partition").panel(queues)));
@@ -164,7 +164,7 @@ impl ClusterPlots {
 }
 
 fn steps(bins: &Bins, track: usize, name: &str) -> Series {
-    let bins = bins.periods().zip(bins.mean_cores(track)).filter(|((from, to), _)| from < to);
+    let bins = bins.periods().zip(bins.means(track)).filter(|((from, to), _)| from < to);
     // Edges that cancel leave a trace of rounding.
     let mut points = Vec::from_iter(bins.map(|(times, mean)| (times, (mean * 1e6).round() / 1e6)));
     points.extend(points.last().map(|&((_, to), mean)| ((to, to), mean)));

@@ -9,6 +9,7 @@ use makespan_study::Names;
 use super::batsim::JobsFile;
 use super::colours::users_by_colour;
 use super::plots::ClusterPlots;
+use super::power::power_over_time;
 use super::tasks::{History, TasksFile, gpus_of};
 use crate::output::{Folder, WriteError, Written};
 use crate::words::{capitalised, counted, duration, setting};
@@ -105,7 +106,10 @@ impl StreamedFiles {
             .subtitle(subtitle)
             .panel(self.gantt.panel(lane_name, lane_cores, user_name));
         let waits = self.plots.waits(&title, summary).map(|figure| ("waits", figure));
-        let over_time = self.plots.over_time(&title, self.playback.note.as_deref());
+        let note = self.playback.note.as_deref();
+        let mut over_time = self.plots.over_time(&title, note);
+        let power = power_over_time(folder, (&names.setup, summary), &title, (self.origin, note))?;
+        over_time.extend(power.map(|figure| ("power", figure)));
         let mut page = result.write_files(folder)?;
         if let Some((_, waits)) = &waits {
             page = page.figure(waits);
@@ -252,6 +256,10 @@ impl Observer for StreamedFiles {
         } else if let Some(outage) = self.down.remove(&host) {
             self.outages[outage].2 = time;
         }
+    }
+
+    fn wants_power(&self) -> bool {
+        true
     }
 
     fn wants_events(&self) -> bool {

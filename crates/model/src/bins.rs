@@ -17,8 +17,9 @@ struct Edges {
     area: f64,
 }
 
+/// Amounts that are held for stretches of time, such as cores or watts.
 #[derive(Clone, Debug)]
-pub(crate) struct Bins {
+pub struct Bins {
     edges: Vec<Edges>,
     /// The number of bins of each track.
     ring: u64,
@@ -29,7 +30,7 @@ pub(crate) struct Bins {
 
 impl Bins {
     /// Bins for so many tracks, whose range of times starts out as the instant `time`.
-    pub(crate) fn new(tracks: usize, ring: u64, time: f64) -> Self {
+    pub fn new(tracks: usize, ring: u64, time: f64) -> Self {
         let mut width = RESOLUTION;
         while width < time * RESOLUTION {
             width *= 2.0;
@@ -43,16 +44,23 @@ impl Bins {
         }
     }
 
-    pub(crate) fn width(&self) -> f64 {
+    /// How many tracks there are.
+    pub fn tracks(&self) -> usize {
+        self.edges.len() / self.ring as usize
+    }
+
+    /// The seconds of a bin.
+    pub fn width(&self) -> f64 {
         self.width
     }
 
-    pub(crate) fn range(&self) -> [f64; 2] {
+    /// The earliest time and the latest.
+    pub fn range(&self) -> [f64; 2] {
         [self.earliest, self.latest]
     }
 
     /// Holds `cores` from one time to another, which may be infinite.
-    pub(crate) fn add(&mut self, track: usize, cores: f64, from: f64, to: f64) {
+    pub fn add(&mut self, track: usize, cores: f64, from: f64, to: f64) {
         self.add_edge(track, cores, from);
         if to.is_finite() {
             self.add_edge(track, -cores, to);
@@ -89,7 +97,7 @@ impl Bins {
         for old_bin in self.indices() {
             let new_bin = (old_bin as f64 * self.width / width) as u64;
             let added_time = (new_bin + 1) as f64 * width - (old_bin + 1) as f64 * self.width;
-            for track in 0..self.edges.len() / self.ring as usize {
+            for track in 0..self.tracks() {
                 let (old, new) =
                     (self.edges[self.slot(track, old_bin)], &mut merged[self.slot(track, new_bin)]);
                 new.step += old.step;
@@ -104,13 +112,13 @@ impl Bins {
     }
 
     /// The start and end of each bin, cut to the range of times.
-    pub(crate) fn periods(&self) -> impl Iterator<Item = (f64, f64)> {
+    pub fn periods(&self) -> impl Iterator<Item = (f64, f64)> {
         let edge = |bin: u64| (bin as f64 * self.width).clamp(self.earliest, self.latest);
         self.indices().map(move |bin| (edge(bin), edge(bin + 1)))
     }
 
     /// The mean number of cores held in each of [`Self::periods`].
-    pub(crate) fn mean_cores(&self, track: usize) -> impl Iterator<Item = f64> {
+    pub fn means(&self, track: usize) -> impl Iterator<Item = f64> {
         let mut held = 0.0;
         self.indices().zip(self.periods()).map(move |(bin, (from, to))| {
             let edges = self.edges[self.slot(track, bin)];
@@ -123,43 +131,5 @@ impl Bins {
 
     fn slot(&self, track: usize, bin: u64) -> usize {
         track * self.ring as usize + (bin % self.ring) as usize
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::gantt::BINS;
-
-    proptest! {
-        #![proptest_config(crate::tests::seeded(64))]
-
-        #[test]
-        fn each_bin_holds_its_overlap_with_every_stretch(
-            origin in prop_oneof![Just(0.0), 0.0..1e6],
-            stretches in prop::collection::vec((0.0..1e3, -3.0..4.0, 1..64u32), 1..40),
-        ) {
-            let stretches: Vec<(f64, f64, f64)> = stretches
-                .into_iter()
-                .map(|(from, exponent, cores)| {
-                    (origin + from, origin + from + 10f64.powf(exponent), cores.into())
-                })
-                .collect();
-            let mut bins = Bins::new(2, BINS, stretches[0].0);
-            for &(from, to, cores) in &stretches {
-                bins.add(1, cores, from, to);
-            }
-            prop_assert!(bins.periods().count() as u64 >= BINS / 2);
-            prop_assert!(bins.mean_cores(0).all(|cores| cores == 0.0));
-            for ((start, end), mean) in bins.periods().zip(bins.mean_cores(1)) {
-                let overlaps = stretches
-                    .iter()
-                    .map(|(from, to, cores)| cores * (to.min(end) - from.max(start)).max(0.0));
-                let error = mean * (end - start) - overlaps.sum::<f64>();
-                prop_assert!(error.abs() < 1e-6 * bins.width());
-            }
-        }
     }
 }
