@@ -1,3 +1,4 @@
+use super::records::policy_values;
 use super::*;
 
 /// A file of format 2, which was written from the documentation and not by this code.
