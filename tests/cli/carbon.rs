@@ -55,6 +55,7 @@ fn carbon_is_the_integral_of_power_times_intensity() {
     assert_grams(&late, 450.0 + 200.0 + 350.0 + 400.0 + 800.0);
     assert_eq!(late["caveats"][0]["kind"], "model_mismatch");
     assert_eq!(desk.json("compare --vary users.b.start=1h,2h --by carbon")["best"], json!(["1h"]));
+    assert_eq!(desk.json("compare --vary users.b.start=1h,4h")["caveats"], late["caveats"]);
     std::fs::remove_file(desk.path("grid.csv")).unwrap();
     assert_eq!(desk.json("replay t")["users"], run["users"]);
 }

@@ -99,7 +99,7 @@ impl Caveat {
         caveats.extend(unfinished_tasks(summary));
         caveats.extend(unplaced_load(summary));
         caveats.extend(unmetered_work(summary));
-        caveats.extend(outlasted_carbon(setup, summary));
+        caveats.extend(summary.span.and_then(|(_, last)| outlasted_carbon(setup, last)));
         caveats
     }
 
@@ -294,12 +294,12 @@ fn unmetered_work(summary: &Summary) -> Option<Caveat> {
     })
 }
 
-fn outlasted_carbon(setup: &Setup, summary: &Summary) -> Option<Caveat> {
+/// For a run that ends so many seconds after its first submit.
+pub(crate) fn outlasted_carbon(setup: &Setup, seconds: f64) -> Option<Caveat> {
     let series = setup.platform.hosts.iter().flat_map(|group| &group.carbon);
     let end = series.map(|carbon| carbon.end()).reduce(f64::min)?;
-    (setup.origin() + summary.span?.1 > end).then(|| {
-        let message =
-            "The run outlasts a series of `carbon`, whose last value was taken to hold on.";
+    (setup.origin() + seconds > end).then(|| {
+        let message = "A run outlasts a series of `carbon`, whose last value was taken to hold on.";
         Caveat::new(CaveatKind::ModelMismatch, message)
     })
 }

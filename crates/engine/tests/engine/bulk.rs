@@ -1,14 +1,17 @@
 //! Identical tasks solved in bulk, against stepping through them and against formulas.
 
+use std::sync::Arc;
+
 use makespan_broker::{Needs, NodeChoice, Policy, StandingOrder, policy_info};
 use makespan_engine::{Observer, Shortcuts, Simulation, StepCounter, Summary};
-use makespan_model::{METRICS, Metric, Setup, Ties};
+use makespan_model::{Carbon, METRICS, Metric, Setup, Ties, Workload};
+use makespan_stats::{Family, Law};
 
 use crate::random_scenarios::Dice;
 use crate::support::{Recorder, assert_all_close, assert_close, custom, join, policy, setup};
 
-const IN_BULK: [&str; 8] =
-    ["fcfs", "sjf", "ljf", "min-min", "min-max", "max-min", "max-max", "round-robin"];
+const IN_BULK: [&str; 9] =
+    ["fcfs", "sjf", "ljf", "edf", "min-min", "min-max", "max-min", "max-max", "round-robin"];
 
 fn simulate(
     setup: &Setup,
@@ -109,6 +112,20 @@ fn own_policy() -> Policy {
     })
 }
 
+/// Mostly deadlines and carbon that bulk solving can add up, and now and then such as it cannot.
+fn add_deadlines_and_carbon(setup: &mut Setup, dice: &mut Dice) {
+    for user in &mut setup.users {
+        let Workload::Random(tasks) = &mut user.workload else { continue };
+        let drawn = Law::new(Family::Exponential { mean: 50.0 }, None, None).unwrap();
+        let law = if dice.one_in(12) { drawn } else { Law::constant(dice.amount(100)) };
+        Arc::make_mut(tasks).deadline = (!dice.one_in(3)).then_some(law);
+    }
+    let steps = &[(0.0, 300.0), (40.0, 100.0)][..if dice.one_in(12) { 2 } else { 1 }];
+    for group in &mut Arc::make_mut(&mut setup.platform).hosts {
+        group.carbon = Some(Carbon::series(steps));
+    }
+}
+
 fn check(seeds: std::ops::Range<u64>) {
     let (mut tasks, mut skipped) = (0, 0);
     for seed in seeds {
@@ -116,6 +133,7 @@ fn check(seeds: std::ops::Range<u64>) {
         let text = batches(dice);
         let mut setup = setup(&text);
         setup.scheduler.ties = dice.pick(&[Ties::Interleave, Ties::Interleave, Ties::Fifo]);
+        add_deadlines_and_carbon(&mut setup, dice);
         for policy in IN_BULK.map(policy).into_iter().chain([own_policy()]) {
             let what = format!("{} and {:?} on\n{text}", policy.name(), setup.scheduler.ties);
             let (fast, shortcuts) = simulate(&setup, &policy, |_| {}, None);

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod bulk;
+mod carbon;
 mod clock;
 mod cloudsim;
 mod crowds;

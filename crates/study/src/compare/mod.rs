@@ -8,6 +8,7 @@ mod variants;
 use makespan_model::{METRICS, Setup};
 use makespan_scenario::Scenario;
 
+use crate::caveat::outlasted_carbon;
 use crate::metric::Features;
 use crate::ranking::Samples;
 use crate::runner::REPLICATIONS;
@@ -149,7 +150,14 @@ impl Comparison {
             ..Standing::new(variants, variant)
         };
         let standings = outcomes.iter().enumerate().map(standing).collect();
-        Self::new(scenario, variants, standings, Ranking::new(metrics, *by, seeds, samples))
+        let outlasted = variants.scenarios.iter().zip(&outcomes).find_map(|(variant, runs)| {
+            let makespans = runs.iter().filter_map(|run| run.metrics.get(Metric::MAKESPAN.key));
+            outlasted_carbon(variant.setup(), makespans.copied().reduce(f64::max)?)
+        });
+        let mut comparison =
+            Self::new(scenario, variants, standings, Ranking::new(metrics, *by, seeds, samples));
+        comparison.caveats.extend(outlasted);
+        comparison
     }
 }
 
