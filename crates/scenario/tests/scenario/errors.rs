@@ -45,7 +45,7 @@ fn an_override_is_shown_as_typed() {
 fn a_wrong_unit_in_a_law_names_the_wanted_kind() {
     let text = format!("\u{feff}{}", CLOUD.replace('\n', "\r\n"));
     let message = edited(&text, "mean = \"2 s\"", "mean = \"2 MB\"");
-    assert_says(&message, &["`MB` is a size, but a time is wanted", "s.toml:59:46", " ^^^^^^"]);
+    assert_says(&message, &["`MB` is a size, but a time is wanted", "s.toml:61:46", " ^^^^^^"]);
 }
 
 #[test]
