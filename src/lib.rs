@@ -93,8 +93,8 @@ pub use makespan_study::{
 };
 pub use makespan_torus::Progress as TorusProgress;
 pub use makespan_trace::{
-    Difference, Filter, InFlight, Phase, Reserved, Running as RunningTask, Snapshot,
-    Waiting as WaitingTasks,
+    Difference, Filter, InFlight, Phase, Reserved, Running as RunningTask, Snapshot, VmPhase,
+    VmState, Waiting as WaitingTasks,
 };
 
 pub use calibrate::Calibration;

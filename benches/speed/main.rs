@@ -4,6 +4,7 @@
 
 mod bag;
 mod cliffs;
+mod cloud;
 mod cluster;
 mod fit;
 mod footprint;
@@ -30,7 +31,7 @@ use work_dir::WorkDir;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Group = fn(&WorkDir) -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 21] = [
+const GROUPS: [(&str, Group); 22] = [
     ("hold", hold::rows),
     ("bag", bag::dedicated),
     ("shared", bag::shared),
@@ -38,6 +39,7 @@ const GROUPS: [(&str, Group); 21] = [
     ("games", games::solving),
     ("fat-tree", cluster::fat_tree),
     ("vms", cluster::time_sharing),
+    ("cloud", cloud::rows),
     ("features", cluster::features),
     ("memory", cluster::memory),
     ("footprint", footprint::rows),

@@ -55,13 +55,13 @@ fn of_cluster(path: &Path, scenario: &Scenario) -> PlainResult {
     let setup = scenario.setup();
     let users = setup.user_names().len();
     let mut body = Document::default();
-    body.say(format!(
-        "{} is in order: {} of {} {}.",
-        path.display(),
-        counted(setup.task_count(), "task"),
-        counted(users as u64, "user"),
-        setting(setup)
-    ));
+    let work = match users {
+        0 => "the loads".to_owned(),
+        _ => {
+            format!("{} of {}", counted(setup.task_count(), "task"), counted(users as u64, "user"))
+        }
+    };
+    body.say(format!("{} is in order: {work} {}.", path.display(), setting(setup)));
     run::describe_clocks(setup, &mut body);
     let json = json!({
         "hosts": setup.platform.host_count(),

@@ -28,6 +28,8 @@ const STARTERS: &[(&str, &str)] = &starters![
     "multicore",
     "vms",
     "energy",
+    "consolidation",
+    "autoscaling",
     "failures",
     "shared-uplink",
     "fat-tree",

@@ -6,6 +6,7 @@ mod calibrate;
 mod carbon;
 mod caveats;
 mod cells;
+mod clouds;
 mod compare;
 mod deadlines;
 mod docs;

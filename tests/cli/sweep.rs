@@ -1,6 +1,6 @@
 //! `sweep`.
 
-use makespan_model::{METRICS, Metric};
+use makespan_model::{HostKey, METRICS, Metric};
 use serde_json::{Value, json};
 
 use crate::support::{Desk, assert_near, assert_says, numbers};
@@ -171,7 +171,10 @@ fn every_metric_is_shown_in_tables_that_fit_a_terminal() {
             "mean_tardiness",
             Metric::UNFINISHED.key,
         ];
-        for metric in METRICS.iter().filter(|metric| !absent.contains(&metric.key)) {
+        let is_of_cloud = |it: &Metric| matches!(it.needs, Some(HostKey::Load | HostKey::Cloud));
+        for metric in
+            METRICS.iter().filter(|metric| !absent.contains(&metric.key) && !is_of_cloud(metric))
+        {
             assert!(printed.contains(metric.label) && plot.contains(metric.label), "{metric:?}");
         }
     }

@@ -324,6 +324,21 @@ impl Broker {
         self.allocations.holdings(id).for_each(|(node, held)| self.cluster.release(node, held));
     }
 
+    /// As [`Machines::open_vm`], for one that has a host. The caller finishes what is lost.
+    pub fn open_vm(&mut self, vm: NodeId, is_open: bool) {
+        if self.cluster.node(vm).is_up() != is_open {
+            self.cluster.open_vm(vm, is_open);
+            self.nodes_to_check.push(vm);
+            self.hosts_changed = true;
+        }
+    }
+
+    /// Whether no task runs on a node, or is queued there.
+    pub fn is_idle(&self, node: NodeId) -> bool {
+        self.cluster.node(node).processor().held() == 0
+            && self.queues.get(&node).is_none_or(NodeQueue::is_empty)
+    }
+
     /// When an outage next begins or ends.
     pub fn next_outage_event(&mut self) -> Option<f64> {
         self.cluster.next_outage_event()

@@ -28,6 +28,8 @@ pub(crate) enum Scheduled {
     Transfer(u32),
     /// An outage begins or ends.
     Outage,
+    /// The fleet of a cloud has to be advanced.
+    Cloud,
     /// A reservation begins or ends.
     Reservation,
     /// The policy asked to be woken.

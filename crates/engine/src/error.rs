@@ -48,6 +48,11 @@ pub enum Error {
         "hosts failed {0} times and the work is still not done: raise `time_to_failure`, or check its unit"
     )]
     TooManyOutages(u64),
+    /// A cloud's controllers look so often that the run would take for ever.
+    #[error(
+        "the cloud took {0} steps and the run is still not over: raise `every`, or check its unit"
+    )]
+    TooManyRounds(u64),
 }
 
 impl Error {

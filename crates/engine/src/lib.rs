@@ -7,13 +7,14 @@
 //!
 //! Each module uses only those before it: `error`, `memory`, `observer`, `clock`, `ledger`, `random_network`,
 //! `flits`, `transfers`, `broadcasts`, `prediction`, `world`, `streaks`, `attempts`, `bulk`,
-//! `relay`, `arrivals`, `outages`, `explain`, `simulation`.
+//! `relay`, `arrivals`, `outages`, `cloud`, `explain`, `simulation`.
 
 mod arrivals;
 mod attempts;
 mod broadcasts;
 mod bulk;
 mod clock;
+mod cloud;
 mod error;
 mod explain;
 mod flits;

@@ -10,6 +10,7 @@ use crate::attempts::Attempts;
 use crate::broadcasts::Broadcasts;
 use crate::bulk::Bulk;
 use crate::clock::{Clock, Scheduled};
+use crate::cloud::Cloud;
 use crate::error::{Error, Result};
 use crate::explain::Explainer;
 use crate::ledger::{Ledger, Summary};
@@ -29,6 +30,7 @@ pub fn is_random(setup: &Setup) -> bool {
     setup.users.iter().any(|user| makespan_workload::is_random(&user.workload))
         || setup.platform.hosts.iter().any(|group| group.reliability.is_some())
         || setup.platform.has_random_network()
+        || setup.platform.cloud.as_ref().is_some_and(|cloud| cloud.is_random())
 }
 
 /// How often a run has taken its fast paths.
@@ -60,6 +62,7 @@ pub struct Simulation {
     bulk: Bulk,
     arrivals: Arrivals,
     outages: Outages,
+    cloud: Option<Box<Cloud>>,
     explainer: Option<Explainer>,
     status: Status,
     /// The user's time at which its clock starts.
@@ -70,7 +73,7 @@ pub struct Simulation {
     reservation_edges: usize,
     /// The tokens of the transfers that have just arrived.
     delivered: Vec<u32>,
-    /// The tasks that have not ended, submitted or not.
+    /// The tasks that have not ended, submitted or not, and one more while VMs have loads.
     tasks_left: u64,
     /// The attempts that hold cores.
     running: usize,
@@ -109,6 +112,8 @@ impl Simulation {
         let (clock, broadcasts) = (Clock::default(), Broadcasts::default());
         let mut world = World { clock, broker, transfers, broadcasts, ledger };
         Outages::schedule_next(&mut world)?;
+        let cloud = Cloud::new(&mut world)?;
+        let tasks_left = tasks_left + u64::from(cloud.as_deref().is_some_and(Cloud::is_loaded));
         let edges = world.broker.reservation_edges();
         for &time in &edges {
             world.clock.events.schedule(time, Scheduled::Reservation)?;
@@ -119,6 +124,7 @@ impl Simulation {
             world,
             bulk: Bulk::new(),
             outages: Outages::default(),
+            cloud,
             explainer: Explainer::if_enabled(),
             status: Status::Running,
             origin,
@@ -236,6 +242,9 @@ impl Simulation {
         loop {
             if is_open {
                 self.carry_out_decision(reporter)?;
+                if let Some(cloud) = &mut self.cloud {
+                    cloud.observe(&self.world);
+                }
                 if self.running == 0 && self.is_stuck() {
                     break;
                 }
@@ -255,6 +264,9 @@ impl Simulation {
         }
         if self.tasks_left > 0 {
             self.drop_stuck(reporter);
+        }
+        if let Some(cloud) = &self.cloud {
+            cloud.close(&mut self.world, reporter);
         }
         Ok(false)
     }
@@ -355,6 +367,10 @@ impl Simulation {
                 self.outages.note_due();
                 world.clock.call_decision(time);
             }
+            Scheduled::Cloud => {
+                self.cloud.iter_mut().for_each(|cloud| cloud.note_due());
+                world.clock.call_decision(time);
+            }
             Scheduled::Reservation => {
                 self.reservation_edges -= 1;
                 world.broker.note_reservation();
@@ -419,6 +435,9 @@ impl Simulation {
         } else {
             attempts.kill_overdue(world, reporter)?;
         }
+        if let Some(cloud) = &mut self.cloud {
+            cloud.advance(world, reporter, attempts)?;
+        }
         attempts.close_instant(world);
         for &id in attempts.finished() {
             outages.leave(&world.broker, id);
@@ -429,6 +448,9 @@ impl Simulation {
         }
         self.running -= attempts.finished().len();
         attempts.clear_finished();
+        if let Some(cloud) = &mut self.cloud {
+            self.tasks_left -= u64::from(cloud.settle(world, reporter));
+        }
         if self.arrivals.are_due() {
             self.arrivals.submit(world, reporter, self.running)?;
         }
@@ -491,7 +513,8 @@ impl Simulation {
     /// With nothing running, whether nothing is left to wait for. Failures alone are no progress.
     #[inline(never)]
     fn is_stuck(&mut self) -> bool {
-        if !self.world.transfers.is_idle() || self.arrivals.has_more() {
+        let is_loaded = self.cloud.as_deref().is_some_and(Cloud::is_loaded);
+        if !self.world.transfers.is_idle() || self.arrivals.has_more() || is_loaded {
             return false;
         }
         if self.tasks_left != self.tasks_left_when_idle {
@@ -500,6 +523,7 @@ impl Simulation {
         self.idle_decisions += 1;
         let may_go_on = self.wake.is_set()
             || self.reservation_edges > 0
+            || self.cloud.as_deref().is_some_and(Cloud::awaits_vm)
             || self.world.broker.machines().awaits_repair();
         !may_go_on || self.idle_decisions > MOST_IDLE_DECISIONS
     }

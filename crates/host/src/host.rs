@@ -1,6 +1,7 @@
 //! One physical host, and one VM.
 
-use makespan_model::{Capacity, HostId, NodeId, Resources, Sharing};
+use makespan_model::{Capacity, HostId, NodeId, Placement, Resources, Sharing, VmRole};
+use ordered_float::OrderedFloat;
 
 use crate::node::SLACK;
 
@@ -68,8 +69,33 @@ impl Host {
         self.outages -= 1;
     }
 
-    /// Whether a host of capacity `own` can give the VM its full speed beside those that it has.
-    pub(crate) fn has_room(&self, own: &Capacity, vm: &Vm) -> bool {
+    /// How `rule` ranks it for a VM, the least first, unless the VM cannot go there. It is the
+    /// host `id` of capacity `own`.
+    #[inline]
+    pub(crate) fn offer(
+        &self,
+        (id, own, datacenter): (HostId, &Capacity, usize),
+        vm: &Vm,
+        role: Option<&VmRole>,
+        rule: Placement,
+    ) -> Option<(usize, OrderedFloat<f64>)> {
+        let is_barred = role.is_some_and(|role| {
+            role.host.is_some_and(|host| host != id)
+                || role.datacenter.is_some_and(|wanted| wanted != datacenter)
+        });
+        let may_oversubscribe = role.is_some_and(|role| role.host.is_some() && role.load.is_some());
+        let score = match rule {
+            Placement::FirstFit => 0.0,
+            Placement::BestFit => rate(own) - self.taken_rate(),
+            Placement::WorstFit => self.taken_rate() - rate(own),
+        };
+        (!is_barred && self.has_room(own, vm, may_oversubscribe))
+            .then_some((datacenter, OrderedFloat(score)))
+    }
+
+    /// Whether it can give the VM its memory, and its full speed beside those that it has.
+    #[inline]
+    fn has_room(&self, own: &Capacity, vm: &Vm, may_oversubscribe: bool) -> bool {
         let mut room = own.resources.with_memory(own.resources.memory() * SLACK);
         room -= self.taken_resources();
         if own.sharing == Sharing::Time {
@@ -77,12 +103,7 @@ impl Host {
         }
         vm.request().fits(room)
             && vm.capacity.speed <= own.speed * SLACK
-            && self.taken_rate() + rate(&vm.capacity) <= rate(own) * SLACK
-    }
-
-    /// The flop per second that its VMs leave.
-    pub(crate) fn free_rate(&self, own: &Capacity) -> f64 {
-        rate(own) - self.taken_rate()
+            && (may_oversubscribe || self.taken_rate() + rate(&vm.capacity) <= rate(own) * SLACK)
     }
 
     pub(crate) fn admit(&mut self, id: NodeId, vm: &Vm) {
@@ -90,6 +111,15 @@ impl Host {
         guests.vms.push(id);
         guests.resources += vm.request();
         guests.rate += rate(&vm.capacity);
+    }
+
+    pub(crate) fn evict(&mut self, id: NodeId, vm: &Vm) {
+        let Some(guests) = &mut self.guests else { return };
+        guests.vms.retain(|&other| other != id);
+        guests.resources -= vm.request();
+        guests.rate -= rate(&vm.capacity);
+        // Starting afresh when empty keeps rounding from piling up.
+        self.guests.take_if(|guests| guests.vms.is_empty());
     }
 
     /// What its VMs leave for tasks that are pinned to the host itself, in whole cores.

@@ -6,8 +6,11 @@
 //!
 //! [`Energy`] and [`Billing`] keep their accounts. These are fed from events alone, so that a
 //! replay gets the same totals without simulating.
+//!
+//! Where VMs come, go and move, a [`Fleet`] says when, and [`CloudAccounts`] add that up.
 
 mod billing;
+mod cloud;
 mod draw;
 mod energy;
 mod failures;
@@ -18,6 +21,7 @@ mod node;
 mod power;
 
 pub use billing::Billing;
+pub use cloud::{Census, CloudAccounts, CloudSummary, Fleet};
 pub use draw::{Draw, Drawn};
 pub use energy::Energy;
 pub use host::{Host, Vm};

@@ -8,7 +8,6 @@ use makespan_kernel::InvalidTime;
 use makespan_model::{
     Capacity, HostGroup, HostId, NodeId, Placement, Platform, Resources, host_id, node_id,
 };
-use ordered_float::OrderedFloat;
 
 use crate::failures::{Failures, Step};
 use crate::{Host, Node, Vm};
@@ -28,7 +27,7 @@ pub struct Machines {
 
 impl Machines {
     /// Idle machines. The VMs are placed in file order, each in the first datacenter that has room,
-    /// and there by `rule`. Nothing is oversubscribed, so a VM always gets its full speed.
+    /// and there by `rule`. A VM that runs tasks always gets its full speed.
     pub fn new(platform: &Arc<Platform>, rule: Placement) -> Self {
         let mut hosts = vec![Host::default(); platform.host_count()];
         let vms = place(platform, rule, &mut hosts);
@@ -86,6 +85,11 @@ impl Machines {
         self.nodes[node.index()].release(request);
     }
 
+    /// Lets a VM take tasks, or else no more, as if it were down.
+    pub fn open_vm(&mut self, vm: NodeId, is_open: bool) {
+        self.nodes[vm.index()].set_up(is_open);
+    }
+
     /// Lets hosts fail as the platform says, from time 0 on. Outages do not depend on what runs.
     ///
     /// # Errors
@@ -136,21 +140,18 @@ impl Machines {
 /// Ties go to the first host.
 fn place(platform: &Platform, rule: Placement, hosts: &mut [Host]) -> Vec<Vm> {
     let mut vms = Vec::with_capacity(platform.vm_count());
-    for group in &platform.vms {
+    let cloud = platform.cloud.as_deref();
+    if cloud.is_some_and(|cloud| cloud.places_on_request()) {
+        return platform.each_vm().map(|capacity| Vm { capacity, host: None }).collect();
+    }
+    for (number, group) in platform.vms.iter().enumerate() {
         let vm = Vm { capacity: group.capacity, host: None };
+        let role = cloud.map(|cloud| &cloud.vms[number]);
         let groups: Vec<&HostGroup> = platform.each_host().collect();
         let offer = |index: usize, host: &Host| {
             let HostGroup { capacity, datacenter, .. } = groups[index];
-            let score = match rule {
-                Placement::FirstFit => 0.0,
-                Placement::BestFit => host.free_rate(capacity),
-                Placement::WorstFit => -host.free_rate(capacity),
-            };
-            host.has_room(capacity, &vm).then_some(Reverse((
-                datacenter,
-                OrderedFloat(score),
-                index,
-            )))
+            let site = (host_id(index), capacity, *datacenter);
+            host.offer(site, &vm, role, rule).map(|rank| Reverse((rank, index)))
         };
         let mut offers: BinaryHeap<_> =
             hosts.iter().enumerate().filter_map(|(index, host)| offer(index, host)).collect();

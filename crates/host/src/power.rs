@@ -70,7 +70,7 @@ impl Meter {
 }
 
 #[inline]
-fn watts(curve: &PowerCurve, load: f64) -> f64 {
+pub(crate) fn watts(curve: &PowerCurve, load: f64) -> f64 {
     let steps = curve.watts.len() - 1;
     let position = load.clamp(0.0, 1.0) * steps as f64;
     let step = (position as usize).min(steps - 1);

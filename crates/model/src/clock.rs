@@ -85,6 +85,10 @@ impl Setup {
 
     /// The start of the user who submits first, and that submit counted from there.
     fn earliest(&self) -> (f64, f64) {
+        // VMs may come before any task does.
+        if self.platform.cloud.as_ref().is_some_and(|cloud| cloud.has_lives()) {
+            return (0.0, 0.0);
+        }
         let firsts = self.users.iter().filter_map(|user| Some((user.start, first_submit(user)?)));
         firsts.min_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1))).unwrap_or_default()
     }

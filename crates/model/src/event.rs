@@ -1,6 +1,6 @@
 //! What happens in a run.
 
-use crate::{Endpoint, HostId, NodeId, State, Task, TaskRef, UserId};
+use crate::{CloudEvent, Endpoint, HostId, NodeId, State, Task, TaskRef, UserId};
 
 /// The cores that a task holds on one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,4 +47,6 @@ pub enum Event<'a> {
     Arrive(Transfer),
     /// A host goes up, or else down.
     Host(HostId, bool),
+    /// A VM comes, moves or goes, or a host sleeps or wakes.
+    Cloud(CloudEvent),
 }

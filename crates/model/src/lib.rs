@@ -8,6 +8,7 @@ mod accounting;
 mod bins;
 mod carbon;
 mod clock;
+mod cloud;
 mod constraints;
 mod deadlines;
 mod event;
@@ -30,6 +31,10 @@ pub use accounting::{Account, Accounting, Association, PreemptMode, Qos, TresWei
 pub use bins::Bins;
 pub use carbon::Carbon;
 pub use clock::Timestamp;
+pub use cloud::{
+    Cloud, CloudEvent, CloudTally, Consolidation, Detector, Load, Rent, Samples, Scale, Selector,
+    Sleep, VmRole,
+};
 pub use constraints::{Component, Constraints, ConstraintsId, JobRecord, Split, Throttle};
 pub use deadlines::{Lateness, tardiness};
 pub use event::{Event, Part, Transfer};

@@ -1,11 +1,13 @@
 //! The description of hosts and VMs.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use makespan_stats::Law;
 
 use crate::{
-    Accounting, Carbon, HostKey, Link, Naming, NetworkSpec, Partition, Reservation, Resources,
+    Accounting, Carbon, Cloud, HostKey, Link, Naming, NetworkSpec, Partition, Reservation,
+    Resources,
 };
 
 /// The machines of a run, and what joins them.
@@ -25,6 +27,8 @@ pub struct Platform {
     pub reservations: Vec<Reservation>,
     /// Accounts and qualities of service.
     pub accounting: Accounting,
+    /// What makes hosts and VMs change during a run, if anything does.
+    pub cloud: Option<Arc<Cloud>>,
 }
 
 impl Platform {
@@ -45,12 +49,15 @@ impl Platform {
         self.host_count() == 1 || present.all(|group| group.capacity.cores() == 1)
     }
 
-    /// Whether some host has this key.
+    /// Whether some host or VM has this key.
     pub fn has(&self, key: HostKey) -> bool {
+        let roles = || self.cloud.iter().flat_map(|cloud| &cloud.vms);
         self.hosts.iter().any(|group| match key {
             HostKey::Power => group.power.is_some(),
             HostKey::Carbon => group.carbon.is_some(),
-            HostKey::Price => group.price.is_some(),
+            HostKey::Price => group.price.is_some() || roles().any(|role| role.rent.is_some()),
+            HostKey::Load => roles().any(|role| role.load.is_some()),
+            HostKey::Cloud => self.cloud.is_some(),
             HostKey::Gpus => group.capacity.resources.gpus() > 0,
         })
     }

@@ -45,7 +45,10 @@ pub fn machines(setup: &Setup) -> String {
     }
 }
 
-/// "on 7 hosts under min-min".
+/// "on 7 hosts under min-min", or without users "of 9 VMs in 7 hosts".
 pub fn setting(setup: &Setup) -> String {
+    if setup.users.is_empty() {
+        return format!("of {}", machines(setup).trim_start_matches("on "));
+    }
     format!("{} under {}", machines(setup), setup.scheduler.policy)
 }

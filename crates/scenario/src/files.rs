@@ -90,6 +90,36 @@ impl Files {
         Some(paths)
     }
 
+    /// The names of the files in a `folder`, which is empty or ends in a slash, and its absolute
+    /// path unless they are bundled.
+    pub(crate) fn names_in(
+        &self,
+        folder: &str,
+        place: &Place,
+    ) -> Result<(Vec<String>, Option<PathBuf>)> {
+        if place.round() < self.first_round_on_disk {
+            let files = self.bundled.iter().filter(|file| file.round == place.round());
+            let names = files.filter_map(|file| file.name.strip_prefix(folder));
+            return Ok((names.filter(|it| !it.contains('/')).map(str::to_owned).collect(), None));
+        }
+        let list = || {
+            let (path, mut names) =
+                (std::path::absolute(self.folder.join(folder).join("."))?, Vec::new());
+            for entry in fs::read_dir(&path)? {
+                let entry = entry?;
+                let kind = entry.file_type()?;
+                if kind.is_file() || !entry.path().is_dir() {
+                    names.push(entry.file_name().to_string_lossy().into_owned());
+                }
+            }
+            Ok((names, Some(path)))
+        };
+        list().map_err(|error: std::io::Error| {
+            let error = place.error(format!("cannot read the folder {folder}: {error}"));
+            error.help("paths start from the scenario file's folder")
+        })
+    }
+
     fn find(&self, name: &str, place: &Place) -> Result<Arc<Contents>> {
         let round = Some(place.round()).filter(|&round| round < self.first_round_on_disk);
         let bundled = (1..)
@@ -139,11 +169,7 @@ impl Scalar for File {
         if name.trim().is_empty() {
             return Err(node.place.error("the path is empty"));
         }
-        Ok(Self {
-            name: name.to_owned(),
-            place: node.place.clone(),
-            contents: context.files.find(name, &node.place)?,
-        })
+        Self::named(name, &node.place, context)
     }
 
     fn schema() -> Json {
@@ -157,6 +183,11 @@ impl Scalar for File {
 }
 
 impl File {
+    pub(crate) fn named(name: &str, place: &Place, context: &Context) -> Result<Self> {
+        let contents = context.files.find(name, place)?;
+        Ok(Self { name: name.to_owned(), place: place.clone(), contents })
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.contents.path
     }

@@ -22,6 +22,7 @@ mod limits;
 mod moment;
 mod names;
 mod overrides;
+mod pattern;
 mod quantities;
 mod scalars;
 mod scenario;

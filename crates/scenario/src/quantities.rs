@@ -63,6 +63,7 @@ measures! {
     Power: Some(Dimension::Power), 0.0, 1e12, None;
     Factor: None, 1e-9, 1e9, None;
     Share: None, 0.0, 1.0, None;
+    Percent: None, 0.0, 100.0, None;
     Unsigned: None, 0.0, 1e15, None;
     Signed: None, -1e15, 1e15, None;
 }

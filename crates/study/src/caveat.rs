@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use makespan_engine::Summary;
-use makespan_model::{Directory, HostId, Setup, State, User, Workload, node_id};
+use makespan_model::{Directory, HostId, NodeId, Setup, State, User, Workload, node_id};
 use makespan_scenario::{Scenario, Warning};
 use makespan_workload::ReadError;
 use serde::{Deserialize, Serialize};
@@ -94,7 +94,10 @@ impl Caveat {
         let setup = scenario.setup();
         let mut caveats = Self::of_warnings(scenario.warnings());
         caveats.extend(of_inputs(setup));
-        caveats.extend(unplaced_vms(setup, &summary.vm_hosts));
+        caveats.extend(match summary.cloud.as_ref().filter(|cloud| cloud.tally.has_loads) {
+            Some(cloud) => without_room(setup, &cloud.refused),
+            None => unplaced_vms(setup, &summary.vm_hosts),
+        });
         caveats.extend(rejected_tasks(setup, summary));
         caveats.extend(unfinished_tasks(summary));
         caveats.extend(unplaced_load(summary));
@@ -125,7 +128,8 @@ impl Caveat {
 
     fn of_setup(setup: &Setup) -> Vec<Self> {
         let mut caveats = of_inputs(setup);
-        if !setup.platform.vms.is_empty() {
+        let is_open = setup.platform.cloud.as_ref().is_some_and(|cloud| cloud.places_on_request());
+        if !setup.platform.vms.is_empty() && !is_open {
             let machines = makespan_host::Machines::new(&setup.platform, setup.scheduler.placement);
             caveats.extend(unplaced_vms(setup, &machines.vm_hosts()));
         }
@@ -221,13 +225,17 @@ fn no_network(setup: &Setup) -> Option<Caveat> {
 }
 
 fn unplaced_vms(setup: &Setup, vm_hosts: &[Option<HostId>]) -> Option<Caveat> {
-    let total = vm_hosts.iter().filter(|host| host.is_none()).count() as u64;
+    let unplaced = (setup.platform.host_count()..).zip(vm_hosts).filter(|(_, host)| host.is_none());
+    without_room(setup, &Vec::from_iter(unplaced.map(|(vm, _)| node_id(vm))))
+}
+
+fn without_room(setup: &Setup, vms: &[NodeId]) -> Option<Caveat> {
+    let total = vms.len() as u64;
     if total == 0 {
         return None;
     }
     let names = Directory::new(&setup.platform);
-    let unplaced = (names.hosts()..).zip(vm_hosts).filter(|(_, host)| host.is_none());
-    let some = unplaced.take(MOST_NAMED).map(|(vm, _)| format!("`{}`", names.name(node_id(vm))));
+    let some = vms.iter().take(MOST_NAMED).map(|&vm| format!("`{}`", names.name(vm)));
     let message =
         format!("No host has room for {}: {}.", counted(total, "VM"), sample(some, total));
     Some(Caveat::new(CaveatKind::UnplacedVms, message))

@@ -26,6 +26,8 @@ pub(crate) struct Features {
     carbon: bool,
     price: bool,
     gpus: bool,
+    loads: bool,
+    cloud: bool,
 }
 
 impl Features {
@@ -37,6 +39,8 @@ impl Features {
             carbon: setup.platform.has(HostKey::Carbon),
             price: setup.platform.has(HostKey::Price),
             gpus: setup.platform.has(HostKey::Gpus),
+            loads: setup.platform.has(HostKey::Load),
+            cloud: setup.platform.has(HostKey::Cloud),
         }
     }
 
@@ -48,6 +52,8 @@ impl Features {
             carbon: self.carbon || other.carbon,
             price: self.price || other.price,
             gpus: self.gpus || other.gpus,
+            loads: self.loads || other.loads,
+            cloud: self.cloud || other.cloud,
         }
     }
 
@@ -55,7 +61,8 @@ impl Features {
     pub(crate) fn metric(self, asked: Option<&str>) -> Result<Metric, Error> {
         // The last arrival sets the makespan, and waits are blind to slow and time-shared hosts.
         let default = if self.arrivals { Metric::MEAN_RESPONSE } else { Metric::MAKESPAN };
-        let metric = find_metric(METRICS, asked.unwrap_or(default.key))?;
+        let of_loads = self.loads.then_some(if self.power { "energy" } else { "active_hosts" });
+        let metric = find_metric(METRICS, asked.or(of_loads).unwrap_or(default.key))?;
         if metric.needs_deadlines && !self.deadlines {
             return Err(Error::Invalid(format!(
                 "this scenario has no {} to rank by: it needs tasks with a `deadline`",
@@ -63,14 +70,16 @@ impl Features {
             )));
         }
         let missing = match metric.needs {
-            Some(HostKey::Power) if !self.power => "a `power`",
-            Some(HostKey::Carbon) if !self.carbon => "a `carbon`",
-            Some(HostKey::Price) if !self.price => "a `price`",
-            Some(HostKey::Gpus) if !self.gpus => "`gpus`",
+            Some(HostKey::Power) if !self.power => "hosts with a `power`",
+            Some(HostKey::Carbon) if !self.carbon => "hosts with a `carbon`",
+            Some(HostKey::Price) if !self.price => "hosts with a `price`, or VMs with one",
+            Some(HostKey::Gpus) if !self.gpus => "hosts with `gpus`",
+            Some(HostKey::Load) if !self.loads => "VMs with a `load`",
+            Some(HostKey::Cloud) if !self.cloud => "VMs that come and go, or hosts that sleep",
             _ => return Ok(metric),
         };
         Err(Error::Invalid(format!(
-            "this scenario has no {} to rank by: it needs hosts with {missing}",
+            "this scenario has no {} to rank by: it needs {missing}",
             metric.label
         )))
     }

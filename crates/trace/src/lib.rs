@@ -23,5 +23,5 @@ pub use trace::Trace;
 pub use verify::{Difference, Verdict};
 pub use views::{
     EventList, Filter, InFlight, Perfetto, Phase, Reserved, Running, Snapshot, StateAt, Style,
-    Waiting,
+    VmPhase, VmState, Waiting,
 };

@@ -85,6 +85,7 @@ impl<'r> Replay<'r> {
                 self.ledger.dropped(&open.timeline, 1);
                 reporter.attempt(&open.attempt(false));
             }
+            (Event::Cloud(event), _) => self.ledger.cloud(time, event),
             (Event::Send(_), _) => self.ledger.sent(),
             (Event::Arrive(transfer), _) => self.ledger.arrived(&transfer),
             (Event::Host(host, up), _) => {

@@ -24,6 +24,7 @@ pub mod slurm;
 mod table;
 mod tasks;
 mod text;
+mod vms;
 mod workflow;
 
 pub use carbon::{CarbonFile, is_grams_per_kwh, read_carbon};
@@ -43,4 +44,5 @@ pub use options::{Encoding, ReadOptions, Rules};
 pub use table::{Column, Table};
 pub use tasks::{PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, TaskFile, read_tasks};
 pub use text::{decode, read_lines};
+pub use vms::{read_load, read_requests};
 pub use workflow::{WorkflowFile, read_workflow};

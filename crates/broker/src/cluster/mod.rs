@@ -212,6 +212,13 @@ impl Cluster {
         self.update_index(node, free_before);
     }
 
+    pub(crate) fn open_vm(&mut self, vm: NodeId, is_open: bool) {
+        let free_before = self.node(vm).free().cores();
+        self.machines.open_vm(vm, is_open);
+        self.update_index(vm, free_before);
+        self.sizes.count_working(self.machines.node(vm));
+    }
+
     pub(crate) fn next_outage_event(&mut self) -> Option<f64> {
         self.machines.next_event()
     }

@@ -1,6 +1,7 @@
 //! Adding up a run. A replay feeds the same ledger from a trace, and so gets the same totals.
 
 mod carbon;
+mod cloud;
 mod deadlines;
 mod meters;
 mod partitions;
@@ -8,7 +9,7 @@ mod series;
 mod summary;
 mod window;
 
-use makespan_host::{Billing, Energy, Layout};
+use makespan_host::{Billing, CloudAccounts, Energy, Layout};
 use makespan_model::{
     HostId, HostKey, Part, Progress, Setup, State, Tally, TaskRef, Timeline, Transfer, Waits,
 };
@@ -32,6 +33,7 @@ pub struct Ledger {
     energy: Option<Energy>,
     power: Option<Box<PowerLog>>,
     billing: Option<Billing>,
+    cloud: Option<CloudAccounts>,
     window: Window,
     partitions: Option<Partitions>,
     deadlines: Option<Box<Deadlines>>,
@@ -74,6 +76,7 @@ impl Ledger {
             platform: platform.clone(),
             group_ends: layout.group_ends().to_vec(),
             span: None,
+            cloud: None,
             is_cut: false,
             utilisation: Default::default(),
             events: 0,
@@ -94,6 +97,7 @@ impl Ledger {
             layout,
             energy,
             billing,
+            cloud: CloudAccounts::new(platform, setup.seed),
             window,
             partitions,
             deadlines,
@@ -274,6 +278,9 @@ impl Ledger {
         self.read_carbon();
         let mut summary = Summary { used_chance, ..self.summary };
         summary.all = Tally::sum(&summary.users);
+        if let Some(accounts) = self.cloud {
+            summary.add_cloud(accounts.close());
+        }
         summary.utilisation = summary.utilisation_of_all();
         summary.partitions = self.partitions.map(|all| all.tallies).unwrap_or_default();
         let (first, last) = summary.span.unwrap_or_default();

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use makespan_host::CloudSummary;
 use makespan_model::{
     Bins, Directory, Endpoint, HostId, Platform, Progress, State, Tally, TaskRef, Timeline, Totals,
     Utilisation, Waits, host_id,
@@ -41,7 +42,9 @@ pub struct Summary {
     pub power: Option<Bins>,
     /// What was paid for each host, or none at all if no host has a price.
     pub host_cost: Vec<f64>,
-    /// The host of each VM, if it fits anywhere.
+    /// The totals of the hosts and VMs, if the platform is a cloud.
+    pub cloud: Option<CloudSummary>,
+    /// The host of each VM, if it fits anywhere: the last, if it moves.
     pub vm_hosts: Vec<Option<HostId>>,
     pub(super) platform: Arc<Platform>,
     /// For each group of hosts, the index past its last.
@@ -72,7 +75,12 @@ impl Summary {
     /// The same for the tasks of some users.
     pub fn totals_of(&self, users: Range<usize>) -> Totals<'_> {
         let waits = self.waits.get(users.clone()).unwrap_or_default();
-        Totals::new(&self.users[users], waits, self.utilisation)
+        let mut totals = Totals::new(&self.users[users], waits, self.utilisation);
+        totals.cloud = self.cloud.as_ref().map(|cloud| cloud.tally);
+        if self.users.is_empty() {
+            totals.tally = self.all;
+        }
+        totals
     }
 
     /// The length of the [`span`](Self::span), unless it has none.

@@ -7,11 +7,15 @@ mod waits;
 pub use tally::{Progress, Tally};
 pub use waits::Waits;
 
+use crate::CloudTally;
+
 /// What metrics are read from: the sums over the tasks of some users of a run, or of all.
 #[derive(Clone, Copy, Debug)]
 pub struct Totals<'a> {
     /// The sums over all those users.
     pub tally: Tally,
+    /// Those over the whole run, if its platform is a cloud.
+    pub cloud: Option<CloudTally>,
     users: &'a [Tally],
     waits: &'a [Waits],
     /// That of the whole run.
@@ -30,7 +34,11 @@ pub struct Utilisation {
 impl<'a> Totals<'a> {
     /// Those of `users` with their `waits`, in a run of that `utilisation`.
     pub fn new(users: &'a [Tally], waits: &'a [Waits], utilisation: Utilisation) -> Self {
-        Self { tally: Tally::sum(users), users, waits, utilisation }
+        Self { tally: Tally::sum(users), cloud: None, users, waits, utilisation }
+    }
+
+    fn loads(&self) -> Option<CloudTally> {
+        self.cloud.filter(|cloud| cloud.has_loads)
     }
 
     /// Jain's index of how well the users are served: 1 if all are served alike.
@@ -77,7 +85,7 @@ pub struct Metric {
     read: fn(&Totals<'_>) -> Option<f64>,
 }
 
-/// A key of hosts that a metric needs.
+/// A key of hosts or VMs that a metric needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HostKey {
     /// `power`.
@@ -88,6 +96,10 @@ pub enum HostKey {
     Price,
     /// `gpus`.
     Gpus,
+    /// `load` of a VM.
+    Load,
+    /// Any that makes the platform a cloud, such as `scale` of a VM.
+    Cloud,
 }
 
 impl HostKey {
@@ -98,6 +110,8 @@ impl HostKey {
             Self::Carbon => "carbon",
             Self::Price => "price",
             Self::Gpus => "gpus",
+            Self::Load => "load",
+            Self::Cloud => "scale",
         }
     }
 }
@@ -125,7 +139,7 @@ pub const METRICS: &[Metric] = &[
     Metric::new("carbon", "carbon", "g").needing(HostKey::Carbon)
         .defined("the integral of each host's power × its `carbon`, in grams", |totals| totals.tally.carbon),
     Metric::new("cost", "cost", "").needing(HostKey::Price)
-        .defined("what was paid for cores and bytes", |totals| totals.tally.cost),
+        .defined("what was paid for cores, bytes and VMs", |totals| totals.tally.cost),
     Metric::new("preemptions", "preemptions", "")
         .defined("the attempts that a policy stopped", |totals| Some(totals.tally.preemptions as f64)),
     Metric::new("missed", "missed deadlines", "").of_deadlines()
@@ -133,6 +147,24 @@ pub const METRICS: &[Metric] = &[
     Metric::new("mean_tardiness", "mean tardiness", "s").of_deadlines()
         .defined("the mean of max(0, response − `deadline`) over the tasks that have one", |totals| totals.tally.lateness.mean_tardiness()),
     Metric::UNFINISHED,
+    Metric::new("migrations", "migrations", "").of_the_run().needing(HostKey::Load)
+        .defined("the migrations that began", |totals| Some(totals.loads()?.migrations as f64)),
+    Metric::new("slatah", "SLATAH", "").of_the_run().needing(HostKey::Load)
+        .defined("the hosts' time with more demand than capacity / their time awake", |totals| Some(totals.loads()?.slatah())),
+    Metric::new("pdm", "PDM", "").of_the_run().needing(HostKey::Load)
+        .defined("the work that VMs missed while they migrated / all work demanded", |totals| Some(totals.loads()?.pdm())),
+    Metric::new("slav", "SLAV", "").of_the_run().needing(HostKey::Load)
+        .defined("`slatah` × `pdm`", |totals| totals.loads().map(|it| it.slatah() * it.pdm())),
+    Metric::new("active_hosts", "active hosts", "").of_the_run().needing(HostKey::Cloud)
+        .defined("the mean number of hosts that are awake", |totals| Some(totals.cloud?.mean_hosts())),
+    Metric::new("shutdowns", "shutdowns", "").of_the_run().needing(HostKey::Cloud)
+        .defined("how often a host went to sleep after time 0", |totals| Some(totals.cloud?.shutdowns as f64)),
+    Metric::new("active_vms", "active VMs", "").of_the_run().needing(HostKey::Cloud)
+        .defined("the mean number of VMs that have a host", |totals| Some(totals.cloud?.mean_vms())),
+    Metric::new("refused_vms", "refused VMs", "").of_the_run().needing(HostKey::Load)
+        .defined("the VMs that were asked for and never got a host", |totals| Some(totals.loads()?.refused() as f64)),
+    Metric::new("mean_vm_wait", "mean VM wait", "s").of_the_run().needing(HostKey::Load)
+        .defined("the mean time from a VM's request to its placement", |totals| totals.loads()?.mean_wait()),
 ];
 
 /// The rows that studies refer to.

@@ -90,7 +90,9 @@ fn check_payoff(scenario: &ScenarioKeys, keys: &GameKeys) -> Result<()> {
     let mut hosts = scenario.hosts.items.iter();
     let Some(needed) = keys.payoff.metric().needs else { return Ok(()) };
     let lacking = needed.name();
-    if hosts.any(|host| host.node.get(lacking).is_some()) {
+    let mut vms = scenario.vms.iter().flat_map(|vms| &vms.items);
+    let is_rented = lacking == "price" && vms.any(|vm| vm.price.is_some());
+    if is_rented || hosts.any(|host| host.node.get(lacking).is_some()) {
         return Ok(());
     }
     let error = keys.payoff.error("this payoff is zero whatever the players do");

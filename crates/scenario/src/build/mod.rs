@@ -4,11 +4,13 @@
 
 mod carbon;
 mod chance;
+mod cloud;
 mod downtime;
 mod estimates;
 mod game;
 mod inline;
 mod law;
+mod loads;
 mod network;
 mod parsed;
 mod plan;
@@ -64,6 +66,7 @@ impl Built {
         let mut scheduler = scheduler::build(keys, policies, &platform, context)?;
         let workloads = WorkloadBuilder::new(&platform, &directory, keys, clock);
         let (mut users, entries) = users::build(keys, &workloads, context)?;
+        cloud::check_pins(keys, &platform, &users)?;
         let has_game =
             keys.game.is_some() || keys.users.items.iter().any(|user| user.strategies.is_some());
         let user_groups = UserGroups { users: &users, entries: &entries };
@@ -90,6 +93,12 @@ impl Built {
     pub(crate) fn game(&self, keys: &ScenarioKeys, context: &mut Context) -> Result<GameSpec> {
         if let Some(game) = &self.game {
             return game.spec();
+        }
+        if self.setup.users.is_empty() {
+            return Err(keys
+                .node
+                .place
+                .error("a game needs users, and VMs with a `load` have none"));
         }
         let directory = Directory::new(&self.setup.platform);
         let workloads = WorkloadBuilder::new(&self.setup.platform, &directory, keys, self.clock);

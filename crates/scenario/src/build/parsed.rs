@@ -6,6 +6,7 @@ use makespan_model::{Naming, TaskList};
 use makespan_stats::MessageModel;
 use makespan_workload::{CarbonFile, Log, Offer, ReadError, ReadOptions, ReplayOptions};
 
+use super::cloud::Requests;
 use super::estimates::Estimates;
 use super::plan::Row;
 use crate::diagnostic::Result;
@@ -21,6 +22,8 @@ pub(crate) struct Parsed {
     pub(super) plans: Memo<ReadOptions, (Arc<[Row]>, Option<ReadError>)>,
     pub(super) models: Memo<ReadOptions, MessageModel>,
     pub(super) carbon: Memo<ReadOptions, CarbonFile>,
+    pub(super) loads: Memo<ReadOptions, Arc<[f64]>>,
+    pub(super) requests: Memo<ReadOptions, Requests>,
     pub(super) derived: DerivedLists,
 }
 

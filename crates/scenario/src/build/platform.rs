@@ -8,7 +8,7 @@ use makespan_model::{
 };
 use makespan_workload::slurm::MOST_NAMES;
 
-use super::{law, network, routes, site};
+use super::{cloud, law, network, routes, site};
 use crate::diagnostic::Result;
 use crate::field::{At, Context, given, items};
 use crate::hosts::listed_names;
@@ -40,7 +40,8 @@ pub(super) fn build(
     keys: &mut ScenarioKeys,
     context: &mut Context,
 ) -> Result<(Platform, Directory)> {
-    let mut platform = machines(keys)?;
+    cloud::share_hosts(keys)?;
+    let mut platform = machines(keys, context)?;
     if platform.host_count() == 0 {
         let error = keys.hosts.place.error("there are no hosts");
         return Err(error.help("give an entry of [[hosts]] a `count` of 1 or more"));
@@ -49,10 +50,11 @@ pub(super) fn build(
     network::build(keys, &mut platform, &directory, context)?;
     platform.partitions = site::partitions(keys, &platform, &directory)?;
     platform.accounting = site::accounting(keys)?;
+    platform.cloud = cloud::build(keys, &platform, &directory, context)?;
     Ok((platform, directory))
 }
 
-fn machines(keys: &mut ScenarioKeys) -> Result<Platform> {
+fn machines(keys: &mut ScenarioKeys, context: &mut Context) -> Result<Platform> {
     let mut platform = Platform::default();
     let mut names = Namespace::default();
     let mut counter = LimitCounter::new("hosts", "hosts and VMs", *keys.limits.hosts);
@@ -101,7 +103,8 @@ fn machines(keys: &mut ScenarioKeys) -> Result<Platform> {
     }
     let mut defaults = default_names("vms");
     for vm in keys.vms.iter_mut().flat_map(|vms| &mut vms.items) {
-        let naming = names.add(&mut vm.name, given(&vm.count), &vm.node.place, &mut defaults);
+        let count = cloud::count(vm, &keys.limits, context)?;
+        let naming = names.add(&mut vm.name, count, &vm.node.place, &mut defaults);
         platform.vms.push(VmGroup { naming: admit(naming, &vm.node)?, capacity: capacity!(vm) });
     }
     names.check()?;

@@ -6,7 +6,7 @@ use makespan_model::{User, Workload};
 
 use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
-use crate::field::{Context, given};
+use crate::field::{Context, given, items};
 use crate::keys::{ScenarioKeys, UserKeys};
 use crate::limits::LimitCounter;
 use crate::moment::Clock;
@@ -89,7 +89,10 @@ pub(super) fn build(
         entries.push(UserEntry { name: naming.name, members: first..users.len() });
     }
     names.check()?;
-    if users.is_empty() {
+    if users.is_empty() && items(&keys.vms).iter().all(|vm| vm.load.is_none()) {
+        if keys.node.get("users").is_none() {
+            return Err(ScenarioKeys::LAYOUT.missing(&keys.node.place, "users"));
+        }
         let error = keys.users.place.error("there are no users");
         return Err(error.help("give an entry of [[users]] a `count` of 1 or more"));
     }

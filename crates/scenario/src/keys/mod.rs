@@ -1,5 +1,6 @@
 //! Every key of a scenario, with its type, default and description.
 
+mod cloud;
 mod platform;
 mod site;
 mod torus;
@@ -8,6 +9,7 @@ mod workload;
 use makespan_model::{Order, Placement, Ties};
 use makespan_workload::Encoding;
 
+pub(crate) use self::cloud::*;
 pub(crate) use self::platform::*;
 pub(crate) use self::site::*;
 pub(crate) use self::torus::*;
@@ -36,6 +38,8 @@ table! { "a scenario" ScenarioKeys {
     hosts: List<HostKeys>,
     /// Virtual machines. If there are any, policies place tasks on them only.
     vms: Option<List<VmKeys>>,
+    /// The controller that moves VMs with loads between hosts.
+    consolidation: Option<ConsolidationKeys>,
     /// Hosts that jobs ask for by one name, each under a line [[partitions]].
     partitions: Option<List<PartitionKeys>>,
     /// Qualities of service for policy `slurm`, each under a line [[qos]].
@@ -52,8 +56,8 @@ table! { "a scenario" ScenarioKeys {
     reservations: Option<List<ReservationKeys>>,
     /// The policy and its settings.
     scheduler: SchedulerKeys = Value::empty_table(),
-    /// Who submits what, each under a line [[users]].
-    users: List<UserKeys>,
+    /// Who submits what, each under a line [[users]]. VMs with loads need none.
+    users: List<UserKeys> = Value::List(Default::default()),
     /// What the users may choose, and what they want.
     game: Option<GameKeys>,
     /// The sizes past which a scenario is refused.
@@ -142,6 +146,7 @@ pub(crate) fn home_of(key: &str) -> Option<String> {
     let tables = [
         ("the lines above the first table", ScenarioKeys::LAYOUT),
         ("[[hosts]]", HostKeys::LAYOUT),
+        ("[consolidation]", ConsolidationKeys::LAYOUT),
         ("[[partitions]]", PartitionKeys::LAYOUT),
         ("[[qos]]", QosKeys::LAYOUT),
         ("[[accounts]]", AccountKeys::LAYOUT),

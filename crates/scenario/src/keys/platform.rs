@@ -3,7 +3,7 @@
 use makespan_model::{Failures, LinkSharing, Sharing};
 use makespan_torus::Routing;
 
-use super::Drawn;
+use super::{Drawn, LoadKeys, RentKeys, ScaleKeys};
 use crate::carbon::Intensity;
 use crate::field::{At, List};
 use crate::files::File;
@@ -76,6 +76,12 @@ table! { "a host's `power`" PowerKeys {
     curve: Option<List<Amount<Power>>>,
     /// Whether the host draws nothing after its last task.
     off_when_done: At<Flag> = false,
+    /// Whether the host sleeps while it has no VM; by default only under [consolidation].
+    off_when_empty: Option<At<Flag>>,
+    /// The power while it sleeps; by default none.
+    sleep: Option<Amount<Power>>,
+    /// The time at idle power before it can take a VM again; by default none.
+    wake_time: Option<Amount<Time>>,
 }}
 
 table! { "a host's `price`" PriceKeys {
@@ -100,6 +106,26 @@ table! { "a VM" VmKeys {
     memory: Option<Amount<Memory>>,
     /// Whether a core serves one task at a time, or all tasks share the cores.
     sharing: At<Sharing> = "space",
+    /// What each demands over time, in percent of its speed, in place of running tasks.
+    load: Option<LoadKeys>,
+    /// The host on which each is placed first.
+    host: Option<At<Name>>,
+    /// The datacenter in which each is placed first.
+    datacenter: Option<At<Name>>,
+    /// When each is asked for: a value or a law; by default at 0.
+    start: Option<Drawn<Time>>,
+    /// The time from its placement until it works: a value or a law; by default none.
+    boot: Option<Drawn<Time>>,
+    /// The time from its placement until it is given back: a value or a law; by default for ever.
+    lifetime: Option<Drawn<Time>>,
+    /// A CSV file with the `start` and the `lifetime` of one VM in each row.
+    requests: Option<At<File>>,
+    /// How long each waits for room before it is refused; by default until the run ends.
+    max_wait: Option<Amount<Time>>,
+    /// What having each costs.
+    price: Option<RentKeys>,
+    /// Lets the size of the group follow its use.
+    scale: Option<ScaleKeys>,
 }}
 
 words!("topology" enum TopologyName {

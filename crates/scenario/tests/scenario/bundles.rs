@@ -15,8 +15,8 @@ fn unpack(bundle: &Bundle, here: &Folder, overrides: &[&str]) -> Result<Scenario
 fn a_bundle_gives_the_same_scenario_once_the_files_are_gone() {
     for text in samples::ALL {
         let folder = folder(text);
-        let scenario =
-            folder.load(&["seed=5"]).unwrap().with(&owned(&["users.*.start=1"])).unwrap();
+        let later = if text == samples::LOADED { "vms.*.boot=1" } else { "users.*.start=1" };
+        let scenario = folder.load(&["seed=5"]).unwrap().with(&owned(&[later])).unwrap();
         let bundle = scenario.bundle().unwrap();
         drop(folder);
         let again = unpack(&bundle, &Folder::new("", &[("tasks.csv", "decoy")]), &[]).unwrap();

@@ -86,6 +86,7 @@ fn hosts_vms_and_failures() {
         partitions: Vec::new(),
         reservations: Vec::new(),
         accounting: Default::default(),
+        cloud: None,
         hosts: vec![xeon, unnamed],
         vms: vec![VmGroup {
             naming: naming("small", Some(3)),
@@ -288,7 +289,12 @@ fn files_saved_on_windows_read_the_same() {
 fn the_resolved_scenario_runs_the_same_from_another_folder() {
     for text in samples::ALL.into_iter().chain([SMALL]) {
         let folder = samples::folder(text);
-        let scenario = folder.load(&["seed=99", "users.*.start=2 ms"]).unwrap();
+        let scenario = folder
+            .load(&[
+                "seed=99",
+                if text == samples::LOADED { "vms.*.boot=2 ms" } else { "users.*.start=2 ms" },
+            ])
+            .unwrap();
         let resolved = scenario.resolved_toml();
         let again = Folder::new(&resolved, &[]).load(&[]).unwrap();
         assert_eq!(again.setup(), scenario.setup(), "{resolved}");

@@ -244,8 +244,49 @@ users = [
 ]
 "#;
 
-pub(crate) const ALL: [&str; 9] =
-    [DATED, SITE, CLOUD, LISTED, LOGGED, PLANNED, MEASURED, SWITCHED, RECORDED];
+pub(crate) const LOADED: &str = r#"[[hosts]]
+name = "h"
+datacenter = "west"
+power = { idle = 100, full = 200, off_when_empty = true, sleep = "5 W", wake_time = "30 s" }
+
+[[vms]]
+memory = "1 GB"
+load = { files = "*.load", step = "5 min" }
+host = "h"
+requests = "vms.csv"
+
+[[vms]]
+memory = "1 GB"
+load = { percent = [10, 20.5], step = "5 min" }
+datacenter = "west"
+start = 10
+lifetime = "1 h"
+max_wait = "1 min"
+
+[[vms]]
+memory = "1 GB"
+load = { random = { law = "uniform", max = 60 }, samples = 2, step = "5 min" }
+
+[consolidation]
+detector = "mad"
+parameter = 2
+selector = "mc"
+every = "10 min"
+bandwidth = "1 Gbit/s"
+memory = "ignored"
+"#;
+
+pub(crate) const RENTED: &str = r#"hosts = [{ cores = 4 }]
+users = [{ workload = { kind = "random", count = 3, duration = 1 } }]
+
+[[vms]]
+boot = "1 min"
+price = { hour = 0.1, billed_per = "1 h" }
+scale = { min = 2, max = 4, target = 0.6, every = "30 s", cooldown = "2 min" }
+"#;
+
+pub(crate) const ALL: [&str; 11] =
+    [LOADED, RENTED, DATED, SITE, CLOUD, LISTED, LOGGED, PLANNED, MEASURED, SWITCHED, RECORDED];
 
 pub(crate) const TORUS: &str = r#"seed = 3
 
@@ -282,6 +323,8 @@ pub(crate) fn folder(scenario: &str) -> Folder {
         ("jobs.swf", SWF),
         ("jobs.txt", "JobID|Cluster|Submit|ElapsedRaw|NCPUS\n1|oak|2031-03-03T00:00:00|5|1\n"),
         ("lan.toml", LAN),
+        ("a.load", "10\n20\n"),
+        ("vms.csv", "start,lifetime\n5,60\n"),
         ("flow.dax", "<adag><job id='a' runtime='4'/></adag>"),
         ("tasks.csv", "id,work [Gflop]\nx,1\ny,2\n"),
         ("plan.csv", "task,host\ny,node-4\nx,node-0\n"),

@@ -76,13 +76,20 @@ impl Figures {
     }
 
     pub(super) fn of_run(summary: &Summary) -> Self {
-        let own = vec![
+        let mut own = vec![
             amount("last_finish", summary.all.last_finish()),
             count("events", summary.events),
             count("outages", summary.outages),
             count("unmeasured", summary.unmeasured.tasks()),
             amount("span", summary.span.map(|(first, last)| last - first)),
         ];
+        if let Some(cloud) = summary.cloud.as_ref().map(|cloud| cloud.tally) {
+            own.push(count("shutdowns", cloud.shutdowns));
+            if cloud.has_loads {
+                own.push(count("migrations", cloud.migrations));
+                own.push(count("refused_vms", cloud.refused()));
+            }
+        }
         Self::new(own, &summary.totals(), METRICS.iter(), OF_A_RUN)
     }
 

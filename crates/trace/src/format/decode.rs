@@ -1,8 +1,8 @@
 //! From a line to its event.
 
 use makespan_model::{
-    Endpoint, Event, HostId, Nature, NodeId, Overrun, Part, Resources, State, Task, TaskRef,
-    Timing, Transfer, UserId, host_id, user_id,
+    CloudEvent, Endpoint, Event, HostId, Nature, NodeId, Overrun, Part, Resources, State, Task,
+    TaskRef, Timing, Transfer, UserId, host_id, user_id,
 };
 use rustc_hash::FxHashMap;
 
@@ -46,6 +46,9 @@ impl Decoder {
         if let Kind::Down | Kind::Up = line.event {
             return Ok((time, Event::Host(self.host(&line.host)?, line.event == Kind::Up)));
         }
+        if let Some(event) = self.cloud(line)? {
+            return Ok((time, Event::Cloud(event)));
+        }
         let (name, user) = self.subject(line)?;
         let event = match line.event {
             Kind::Submit => {
@@ -67,6 +70,29 @@ impl Decoder {
             }
         };
         Ok((time, event))
+    }
+
+    #[inline]
+    fn cloud(&self, line: &Line) -> Result<Option<CloudEvent>, String> {
+        let host = || self.host(&line.host);
+        let vm = || {
+            let vm = self.names.nodes.find(&line.vm);
+            let vm = vm.filter(|node| node.index() >= self.names.nodes.hosts());
+            vm.ok_or_else(|| unknown("VM", &line.vm))
+        };
+        Ok(Some(match line.event {
+            Kind::Request => CloudEvent::Request(vm()?),
+            Kind::Refuse => CloudEvent::Refuse(vm()?),
+            Kind::Place => CloudEvent::Place(vm()?, host()?),
+            Kind::Ready => CloudEvent::Ready(vm()?),
+            Kind::Migrate => CloudEvent::Migrate(vm()?, host()?),
+            Kind::Land => CloudEvent::Land(vm()?, host()?),
+            Kind::Release => CloudEvent::Release(vm()?),
+            Kind::Sleep => CloudEvent::Sleep(host()?),
+            Kind::Wake => CloudEvent::Wake(host()?),
+            Kind::Close => CloudEvent::Close,
+            _ => return Ok(None),
+        }))
     }
 
     #[inline]

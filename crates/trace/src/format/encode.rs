@@ -110,6 +110,12 @@ impl Encoder {
             }
             Event::Send(transfer) => self.transfer(out, r#""send""#, transfer),
             Event::Arrive(transfer) => self.transfer(out, r#""arrive""#, transfer),
+            Event::Cloud(event) => {
+                let (kind, vm, host) = event.parts();
+                append(out, kind);
+                vm.into_iter().for_each(|vm| self.node(out, r#","vm":"#, vm));
+                host.into_iter().for_each(|host| self.node(out, r#","host":"#, host.node()));
+            }
             Event::Host(host, up) => {
                 put(out, if up { r#""up""# } else { r#""down""# });
                 self.node(out, r#","host":"#, host.node());

@@ -18,6 +18,8 @@ pub(super) struct Line<'a> {
     pub(super) index: Option<u64>,
     #[serde(borrow, default)]
     pub(super) host: Cow<'a, str>,
+    #[serde(borrow, default)]
+    pub(super) vm: Cow<'a, str>,
     pub(super) cores: Option<u32>,
     pub(super) gpus: Option<u32>,
     #[serde(default)]
@@ -67,6 +69,16 @@ pub(super) enum Kind {
     Arrive,
     Down,
     Up,
+    Request,
+    Refuse,
+    Place,
+    Ready,
+    Migrate,
+    Land,
+    Release,
+    Sleep,
+    Wake,
+    Close,
 }
 
 /// A further host of a task that spans several, and its cores there.

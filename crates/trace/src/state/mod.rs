@@ -1,12 +1,14 @@
 //! The state of a run, rebuilt from its events: which tasks wait or run, and which data travels.
 
 mod allocations;
+mod cloud;
 mod transfers;
 mod waiting;
 
 use std::collections::BTreeMap;
 
 pub(crate) use allocations::Allocations;
+pub(crate) use cloud::{CloudState, Stay};
 use makespan_engine::Attempt;
 use makespan_model::{Event, HostId, Part, State, Task, TaskRef, Timeline};
 use rustc_hash::FxHashMap;
@@ -61,6 +63,7 @@ pub(crate) struct RunState {
     pub(crate) transfers: OpenTransfers,
     /// The hosts that are down, and since when.
     pub(crate) down: BTreeMap<HostId, f64>,
+    pub(crate) cloud: CloudState,
     /// The attempt that ended last.
     ended: Option<Box<OpenAttempt>>,
 }
@@ -128,6 +131,7 @@ impl RunState {
                     open.since = time;
                 }
             }
+            Event::Cloud(event) => self.cloud.apply(time, event)?,
             Event::Host(host, true) => {
                 self.down.remove(&host).ok_or("that host is not down")?;
             }

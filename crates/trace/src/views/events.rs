@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use makespan_engine::Observer;
-use makespan_model::{Event, HostId, Part, Setup, State, Timestamp, Transfer};
+use makespan_model::{CloudEvent, Event, HostId, Part, Setup, State, Timestamp, Transfer};
 
 use super::Output;
 use super::filter::Selection;
@@ -114,6 +114,13 @@ fn sentence(names: &Names, event: &Event, parts: &[Part]) -> String {
         Event::Drop(task, state) => ("drop", task, format!(": {}", state.name())),
         Event::Send(transfer) => ("send", transfer.task, route(transfer)),
         Event::Arrive(transfer) => ("arrive", transfer.task, route(transfer)),
+        Event::Cloud(event) => {
+            let (kind, vm, host) = event.parts();
+            let nodes = vm.into_iter().chain(host.map(HostId::node));
+            let nodes = Vec::from_iter(nodes.map(|node| names.nodes.name(node)));
+            let joint = if matches!(event, CloudEvent::Migrate(..)) { " to " } else { " on " };
+            return format!("{kind:7} {}", nodes.join(joint)).trim_end().to_owned();
+        }
         Event::Host(host, up) => {
             return format!(
                 "{:6}  {}",

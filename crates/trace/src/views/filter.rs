@@ -127,6 +127,15 @@ impl Selection {
             && self.has_host(names, host)
     }
 
+    /// Whether what a cloud does with these hosts and VMs is shown. VMs move, so only names count.
+    pub(super) fn has_machine(&self, nodes: impl IntoIterator<Item = NodeId>) -> bool {
+        let is_named = |node: NodeId| self.nodes.iter().any(|nodes| nodes.contains(&node.index()));
+        (self.nodes.is_empty() || nodes.into_iter().any(is_named))
+            && self.users.is_empty()
+            && self.tasks.is_empty()
+            && self.partitions.is_empty()
+    }
+
     /// The hosts of a reservation that are shown.
     pub(super) fn reserved_hosts<'a>(
         &'a self,
@@ -152,6 +161,10 @@ impl Selection {
             }
             Event::Send(transfer) | Event::Arrive(transfer) => self.has_transfer(names, &transfer),
             Event::Host(host, _) => self.has_outage(names, host),
+            Event::Cloud(event) => {
+                let (_, vm, host) = event.parts();
+                self.has_machine(vm.into_iter().chain(host.map(HostId::node)))
+            }
         }
     }
 }

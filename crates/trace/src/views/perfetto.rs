@@ -8,8 +8,8 @@ use std::io::{self, Write};
 
 use makespan_engine::{Attempt, Observer};
 use makespan_model::{
-    Endpoint, Event, HostId, NodeId, Progress, Setup, Sharing, TaskRef, Timeline, Timestamp,
-    Transfer,
+    CloudEvent, Endpoint, Event, HostId, NodeId, Progress, Setup, Sharing, TaskRef, Timeline,
+    Timestamp, Transfer,
 };
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::Output;
 use super::filter::Selection;
 use crate::names::Names;
-use crate::state::OpenTransfers;
+use crate::state::{CloudState, OpenTransfers, Stay};
 use crate::{Error, Filter, Phase};
 
 /// Viewers count nanoseconds in 63 bits, which is 292 years.
@@ -53,6 +53,7 @@ pub struct Perfetto<W: Write> {
     last_id: u64,
     transfers: OpenTransfers,
     down: BTreeMap<HostId, f64>,
+    cloud: CloudState,
     /// What the tasks that wait for another attempt have kept.
     progress: FxHashMap<TaskRef, Progress>,
     latest: f64,
@@ -78,6 +79,7 @@ impl<W: Write> Perfetto<W> {
             last_id: BROKER,
             transfers: OpenTransfers::default(),
             down: BTreeMap::new(),
+            cloud: CloudState::default(),
             progress: FxHashMap::default(),
             latest: 0.0,
         };
@@ -97,6 +99,9 @@ impl<W: Write> Perfetto<W> {
             self.outage(host, since, self.latest);
         }
         self.reservations();
+        let CloudState { vms, asleep } = std::mem::take(&mut self.cloud);
+        vms.into_iter().for_each(|(vm, stay)| self.stay(vm, stay, self.latest));
+        asleep.into_iter().for_each(|(host, since)| self.nap(host, since, self.latest));
         self.out.write(|out| writeln!(out, "\n]}}"));
         self.out.finish()
     }
@@ -185,6 +190,42 @@ impl<W: Write> Perfetto<W> {
         if self.selection.has_times(from, until) && self.selection.has_outage(&self.names, host) {
             let pid = self.process(host.node());
             self.span(pid, "outage", "down", [from, until], "");
+        }
+    }
+
+    /// Adds the stretch that an event of a cloud ends.
+    fn follow_cloud(&mut self, time: f64, event: CloudEvent) {
+        if let Some(vm) = event.parts().1
+            && let Some(&stay) = self.cloud.vms.get(&vm)
+        {
+            self.stay(vm, stay, time);
+        } else if let CloudEvent::Wake(host) = event
+            && let Some(&since) = self.cloud.asleep.get(&host)
+        {
+            self.nap(host, since, time);
+        }
+        // Neither the engine nor a replay passes on an event that cannot happen.
+        let _ = self.cloud.apply(time, event);
+    }
+
+    fn stay(&mut self, vm: NodeId, Stay { phase, host, target, since }: Stay, until: f64) {
+        let nodes = [host, target].into_iter().flatten().map(HostId::node).chain([vm]);
+        if since < until
+            && self.selection.has_times(since, until)
+            && self.selection.has_machine(nodes)
+        {
+            let pid = host.map_or(BROKER, |host| self.process(host.node()));
+            let name = format!("{} {}", self.names.nodes.name(vm), phase.name());
+            let target = target.map(|host| json!({ "to": self.names.nodes.name(host.node()) }));
+            let args = target.map(|args| args.to_string()).unwrap_or_default();
+            self.span(pid, "vm", &name, [since, until], &args);
+        }
+    }
+
+    fn nap(&mut self, host: HostId, from: f64, until: f64) {
+        if self.selection.has_times(from, until) && self.selection.has_machine([host.node()]) {
+            let pid = self.process(host.node());
+            self.span(pid, "sleep", "asleep", [from, until], "");
         }
     }
 
@@ -290,6 +331,7 @@ impl<W: Write> Observer for Perfetto<W> {
         let time = time.user();
         self.latest = self.latest.max(time);
         match event {
+            Event::Cloud(event) => self.follow_cloud(time, *event),
             Event::Send(transfer) => self.transfers.send(time, transfer),
             Event::Arrive(transfer) => {
                 if let Some(sent) = self.transfers.arrive(transfer) {

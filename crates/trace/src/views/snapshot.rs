@@ -20,6 +20,53 @@ pub struct Snapshot {
     pub down: Vec<(String, f64)>,
     /// The maintenance and reservations that have begun and not ended.
     pub reserved: Vec<Reserved>,
+    /// In a cloud, the VMs that have a host or wait for one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub vm_states: Vec<VmState>,
+    /// The hosts that sleep, each with since when.
+    #[serde(serialize_with = "outages_as_objects", skip_serializing_if = "Vec::is_empty")]
+    pub asleep: Vec<(String, f64)>,
+}
+
+/// A VM of a cloud.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct VmState {
+    /// Its name.
+    pub vm: String,
+    /// What it is doing.
+    pub phase: VmPhase,
+    /// Its host, unless it waits for one.
+    pub host: Option<String>,
+    /// The host to which it migrates.
+    pub target: Option<String>,
+    /// Since when.
+    pub since: f64,
+}
+
+/// What a VM is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum VmPhase {
+    /// No host has room for it.
+    Waiting,
+    /// It boots, or its host wakes.
+    Booting,
+    /// It works.
+    Running,
+    /// It works while it moves to another host.
+    Migrating,
+}
+
+impl VmPhase {
+    /// Its name in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Booting => "booting",
+            Self::Running => "running",
+            Self::Migrating => "migrating",
+        }
+    }
 }
 
 /// Hosts that are kept free.

@@ -5,7 +5,7 @@ use makespan_model::{Endpoint, Event, HostId, Setup, TaskRef, Timestamp, Transfe
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::filter::Selection;
-use super::{InFlight, Phase, Reserved, Running, Snapshot, Waiting, instant_end};
+use super::{InFlight, Phase, Reserved, Running, Snapshot, VmState, Waiting, instant_end};
 use crate::names::Names;
 use crate::state::{OpenAttempt, RunState};
 use crate::{Error, Filter};
@@ -53,6 +53,8 @@ impl StateAt {
     pub fn snapshot(&self) -> Snapshot {
         let Self { names, selection, run_state, .. } = self;
         let down = run_state.down.iter().filter(|&(&host, _)| selection.has_outage(names, host));
+        let asleep = run_state.cloud.asleep.iter();
+        let asleep = asleep.filter(|(host, _)| selection.has_machine([host.node()]));
         Snapshot {
             time: self.time,
             running: self.running(),
@@ -60,7 +62,25 @@ impl StateAt {
             in_flight: self.in_flight(),
             down: down.map(|(&host, &since)| (names.nodes.name(host.node()), since)).collect(),
             reserved: self.reserved(),
+            vm_states: self.vms(),
+            asleep: asleep.map(|(&host, &since)| (names.nodes.name(host.node()), since)).collect(),
         }
+    }
+
+    fn vms(&self) -> Vec<VmState> {
+        let name = |host: HostId| self.names.nodes.name(host.node());
+        let shown = self.run_state.cloud.vms.iter().filter(|(vm, stay)| {
+            let hosts = [stay.host, stay.target].into_iter().flatten();
+            self.selection.has_machine(hosts.map(HostId::node).chain([**vm]))
+        });
+        let states = shown.map(|(&vm, stay)| VmState {
+            vm: self.names.nodes.name(vm),
+            phase: stay.phase,
+            host: stay.host.map(name),
+            target: stay.target.map(name),
+            since: stay.since,
+        });
+        states.collect()
     }
 
     fn reserved(&self) -> Vec<Reserved> {

@@ -1,6 +1,6 @@
 //! One moment of a run, in words.
 
-use makespan_trace::{InFlight, Reserved, Running, Snapshot, Waiting};
+use makespan_trace::{InFlight, Reserved, Running, Snapshot, VmState, Waiting};
 
 use crate::words::{count, counted, duration, number, sample};
 use crate::{Document, Table};
@@ -32,7 +32,22 @@ pub(super) fn body(state: &Snapshot) -> Document {
     section(&mut document, "Down", ["host", "since (s)"], down);
     let header = ["for", "hosts", "since (s)", "until (s)"];
     section(&mut document, "Reserved", header, state.reserved.iter().map(reserved));
+    let header = ["VM", "phase", "host", "to", "since (s)"];
+    section(&mut document, "VMs", header, state.vm_states.iter().map(vm));
+    let asleep = state.asleep.iter().map(|(host, since)| [host.clone(), number(*since)]);
+    section(&mut document, "Asleep", ["host", "since (s)"], asleep);
     document
+}
+
+fn vm(state: &VmState) -> [String; 5] {
+    let VmState { vm, phase, host, target, since } = state.clone();
+    [
+        vm,
+        phase.name().to_owned(),
+        host.unwrap_or_default(),
+        target.unwrap_or_default(),
+        number(since),
+    ]
 }
 
 fn reserved(Reserved { name, hosts, since, until }: &Reserved) -> [String; 4] {

@@ -1,6 +1,7 @@
 //! The result of a run.
 
 mod batsim;
+mod cloud;
 mod colours;
 pub(super) mod partitions;
 mod plots;
@@ -50,7 +51,7 @@ pub(super) fn write_files(
         links.finish()?;
     }
     folder.scenario(&run.scenario)?;
-    Ok(Page::new("A simulated run", document))
+    cloud::write(run, folder, Page::new("A simulated run", document))
 }
 
 fn write_hosts(

@@ -87,6 +87,9 @@ impl StreamedFiles {
         self.draw_reservations(summary);
         self.tasks.finish()?;
         self.jobs.map_or(Ok(()), JobsFile::finish)?;
+        if self.names.setup.users.is_empty() {
+            return folder.finish(result, &result.write_files(folder)?);
+        }
         let names = &self.names;
         let lane_name = |lane| names.nodes.name(node_id(self.first_lane + lane));
         let lane_cores = |lane| self.cores[self.first_lane + lane];

@@ -23,7 +23,11 @@ const JOULES_PER_KWH: f64 = 3.6e6;
 pub(in crate::results) fn body(run: &FinishedRun, result: &RunResult) -> Document {
     let (setup, summary) = (run.scenario.setup(), &run.summary);
     let mut document = Document::default();
-    document.say(conclusion(setup, &summary.all));
+    document.say(if setup.users.is_empty() {
+        format!("The run {} lasted {}.", setting(setup), duration(summary.span_seconds()))
+    } else {
+        conclusion(setup, &summary.all)
+    });
     partitions::verdict(result).into_iter().for_each(|verdict| document.say(verdict));
     key_figures(summary, result, &mut document);
     describe_bounds(result.bounds, &mut document);
@@ -38,9 +42,10 @@ pub(in crate::results) fn body(run: &FinishedRun, result: &RunResult) -> Documen
         document.table(hosts(result, kinds_of_gpu > 0, is_metered));
     }
     if (1..=MOST_ROWS).contains(&result.vms.len()) {
+        let hostless = if setup.users.is_empty() { "none" } else { "fits nowhere" };
         let mut table = Table::new(["VM", "host"]);
         for vm in &result.vms {
-            table.row([&vm.name, vm.host.as_deref().unwrap_or("fits nowhere")].map(str::to_owned));
+            table.row([&vm.name, vm.host.as_deref().unwrap_or(hostless)].map(str::to_owned));
         }
         document.table(table);
     }
@@ -87,6 +92,7 @@ fn shown_metrics(summary: &Summary, result: &RunResult) -> impl Iterator<Item = 
         match metric.key {
             "unfinished" | "preemptions" => value != Some(0.0),
             "fairness" => users > 1,
+            _ if users == 0 => value.is_some(),
             _ => (metric.needs.is_none() && !metric.needs_deadlines) || value.is_some(),
         }
     })
@@ -95,6 +101,7 @@ fn shown_metrics(summary: &Summary, result: &RunResult) -> impl Iterator<Item = 
 fn metric_text(metric: &Metric, value: Option<f64>) -> String {
     match (metric.key, metric.unit, value) {
         ("utilisation" | "gpu_utilisation", ..) => percent(value),
+        ("slatah" | "pdm", ..) => optional(value.map(|share| 100.0 * share), "%"),
         (_, "s", _) => duration(value),
         (_, "J", Some(joules)) => {
             format!("{} ({})", quantity(joules, "J"), quantity(joules / JOULES_PER_KWH, "kWh"))
@@ -127,7 +134,9 @@ fn key_figures(summary: &Summary, result: &RunResult, document: &mut Document) {
     if summary.unmeasured.tasks() > 0 {
         document.figure("not measured", counted(summary.unmeasured.tasks(), "task"));
     }
-    if summary.span_seconds() != all.makespan().filter(|&span| span > 0.0) {
+    if !summary.users.is_empty()
+        && summary.span_seconds() != all.makespan().filter(|&span| span > 0.0)
+    {
         let is_metered = all.energy.is_some() || all.cost.is_some();
         let name = if is_metered { "use measured over" } else { "utilisation over" };
         document.figure(name, duration(summary.span_seconds()));

@@ -1,0 +1,71 @@
+//! Adding a cloud's accounts to those of the tasks.
+
+use makespan_host::CloudSummary;
+use makespan_model::{CloudEvent, HostKey, Tally};
+
+use super::{Ledger, Summary};
+
+impl Ledger {
+    /// Something has happened to a VM or its host.
+    pub fn cloud(&mut self, time: f64, event: CloudEvent) {
+        self.summary.events += 1;
+        if let Some(accounts) = &mut self.cloud {
+            accounts.record(time, event);
+        }
+    }
+}
+
+impl Summary {
+    /// Adds a cloud to totals that are otherwise complete, but for the utilisation.
+    pub(super) fn add_cloud(&mut self, cloud: CloudSummary) {
+        if cloud.tally.has_loads {
+            self.add_loads(&cloud);
+        } else {
+            self.take_off_sleep(&cloud);
+            self.share_rent(cloud.rent);
+            self.all = Tally::sum(&self.users);
+        }
+        self.cloud = Some(cloud);
+    }
+
+    /// There are no users, so the totals are all the cloud's.
+    fn add_loads(&mut self, cloud: &CloudSummary) {
+        self.span = Some((0.0, cloud.tally.seconds));
+        self.vm_hosts.clone_from(&cloud.vm_hosts);
+        self.hosts.iter_mut().zip(&cloud.core_seconds).for_each(|(host, &busy)| host.busy = busy);
+        self.all.busy = cloud.core_seconds.iter().sum();
+        self.covered.clear();
+        self.all.cost = cloud.rent;
+        if self.platform.has(HostKey::Power) {
+            self.host_energy.clone_from(&cloud.joules);
+            self.all.energy = Some(cloud.joules.iter().sum());
+        }
+    }
+
+    /// The meters of tasks take a host for idle while it sleeps.
+    fn take_off_sleep(&mut self, cloud: &CloudSummary) {
+        let Some(settings) = &self.platform.cloud else { return };
+        let (first, last) = self.span.unwrap_or_default();
+        let savings = self.platform.hosts.iter().zip(&settings.sleep).flat_map(|(group, sleep)| {
+            let watts = group.power.as_ref().zip(*sleep).map(|(on, off)| on.watts[0] - off.watts);
+            std::iter::repeat_n(watts.unwrap_or(0.0), group.naming.members())
+        });
+        let before: f64 = self.host_energy.iter().sum();
+        for ((joules, naps), watts) in self.host_energy.iter_mut().zip(&cloud.naps).zip(savings) {
+            let seconds = naps.iter().map(|&(from, to)| (to.min(last) - from.max(first)).max(0.0));
+            *joules -= watts * seconds.sum::<f64>();
+        }
+        let kept = if before > 0.0 { self.host_energy.iter().sum::<f64>() / before } else { 1.0 };
+        self.users.iter_mut().filter_map(|user| user.energy.as_mut()).for_each(|it| *it *= kept);
+    }
+
+    /// Users share it as they shared the computing.
+    fn share_rent(&mut self, rent: Option<f64>) {
+        let Some(rent) = rent else { return };
+        let (busy, users) = (self.all.busy, self.users.len() as f64);
+        for user in &mut self.users {
+            let share = if busy > 0.0 { user.busy / busy } else { 1.0 / users };
+            *user.cost.get_or_insert(0.0) += rent * share;
+        }
+    }
+}

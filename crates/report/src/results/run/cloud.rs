@@ -1,0 +1,28 @@
+//! The hosts and VMs of a cloud over time.
+
+use makespan_study::FinishedRun;
+
+use crate::output::{Folder, WriteError};
+use crate::words::setting;
+use crate::{Axis, Figure, Page, Series, Style, XyPlot};
+
+/// Writes `cloud.csv` and its plot, which it adds to the page, if the platform is a cloud.
+pub(super) fn write(run: &FinishedRun, folder: &Folder, page: Page) -> Result<Page, WriteError> {
+    let Some(cloud) = &run.summary.cloud else { return Ok(page) };
+    let setup = run.scenario.setup();
+    let origin = setup.origin();
+    let rows = || cloud.history.iter().map(|it| (origin + it.time, it.hosts, it.vms));
+    let mut sheet = folder.sheet("cloud.csv", ["time", "active_hosts", "active_vms"])?;
+    rows().for_each(|row| sheet.row(row));
+    sheet.finish()?;
+    let panel = |label: &str, count: fn((f64, usize, usize)) -> usize| {
+        let points = rows().map(|row| (row.0, count(row) as f64));
+        let plot = XyPlot::new(Axis::time("Time"), Axis::new(label).covering([0.0, 1.0]));
+        plot.series(Series::new("", Style::Steps, points)).panel()
+    };
+    let figure = Figure::new(format!("A run {}", setting(setup)))
+        .columns(2)
+        .panel(panel("Hosts", |row| row.1).titled("Hosts that are awake"))
+        .panel(panel("VMs", |row| row.2).titled("VMs that have a host"));
+    folder.illustrate(page, &[("cloud", figure)])
+}

@@ -1,0 +1,102 @@
+//! Clouds: their files of loads, their traces, and what cannot go with them.
+
+use serde_json::json;
+
+use crate::support::{Desk, assert_says};
+
+const DAY: &str = "
+hosts = [{ name = 'h', count = 3, power = { idle = 100, full = 200 } }]
+vms = [
+  { name = 'a', memory = '1 GB', load = { files = 'day/*', step = 100 } },
+  { name = 'b', memory = '2 GB', load = { files = 'day/*', step = 100 } },
+]
+consolidation.bandwidth = '100 MB/s'";
+
+fn day() -> Desk {
+    let desk = Desk::with(DAY);
+    std::fs::create_dir_all(desk.path("day/folder")).unwrap();
+    desk.write("day/10", "10\n10\n60\n");
+    desk.write("day/9", "\u{feff}20\r\n20 %\r\n50.0\r\n\r\n");
+    desk.write("day/.hidden", "junk");
+    desk
+}
+
+#[test]
+fn a_trace_shows_vms_moving_and_hosts_sleeping_without_its_files() {
+    let desk = day();
+    let run = desk.json("run --trace t.jsonl --out first");
+    assert_eq!([&run["migrations"], &run["shutdowns"]], [2, 1]);
+    let census = "time,active_hosts,active_vms\n0.0,2,2\n110.0,1,2\n200.0,2,2\n300.0,2,2\n";
+    assert_eq!(desk.read("first/cloud.csv"), census);
+    assert_eq!(desk.json("run first/scenario.toml")["energy"], run["energy"]);
+    std::fs::remove_dir_all(desk.path("day")).unwrap();
+
+    let replay = desk.json("replay t.jsonl --verify --out second --perfetto p.json");
+    for key in ["energy", "migrations", "slatah", "pdm", "events", "vms"] {
+        assert_eq!(replay[key], run[key], "{key}");
+    }
+    assert_eq!(desk.json("replay t.jsonl")["energy"], run["energy"]);
+    assert_eq!(desk.json("run second/scenario.toml")["energy"], run["energy"]);
+    assert_says(&desk.read("p.json"), &["a migrating", "asleep"]);
+    assert_says(&desk.ok("replay t.jsonl --events --host a").out, &["migrate a to h-1"]);
+    let state = desk.json("replay t.jsonl --at 105");
+    let moving =
+        json!({ "vm": "a", "phase": "migrating", "host": "h-0", "target": "h-1", "since": 100.0 });
+    assert_eq!(state["vm_states"][0], moving);
+    assert_eq!(state["asleep"], json!([{ "host": "h-2", "since": 0.0 }]));
+}
+
+#[test]
+fn the_starters_replay_to_the_same_totals() {
+    for (name, smaller) in
+        [("consolidation", "vms.*.load.samples=20"), ("autoscaling", "users.*.workload.count=200")]
+    {
+        let desk = Desk::new();
+        desk.ok(&format!("init {name}"));
+        let run = desk.json(&format!("run {name}.toml --set {smaller} --trace t.jsonl"));
+        let replay = desk.json("replay t.jsonl");
+        for key in ["energy", "cost", "active_vms", "active_hosts", "slav", "events", "users"] {
+            assert_eq!(replay[key], run[key], "{key} of {name}");
+        }
+        desk.ok("replay t.jsonl --verify");
+    }
+}
+
+#[test]
+fn a_bad_load_is_refused_by_file_and_line() {
+    let desk = day();
+    for (text, fault) in [
+        ("1\n101\n3\n", "day/9, line 2: `101` is outside 0 to 100"),
+        ("1\n2\n-3\n", "day/9, line 3: `-3` is outside 0 to 100"),
+        ("1\nNaN\n3\n", "day/9, line 2: `NaN` is outside"),
+        ("cpu\n2\n3\n", "day/9, line 1: `cpu` is not a number"),
+        ("1\n\n3\n", "day/9, line 2: the line is empty"),
+        ("1\n2\n", "day/9, line 2: the load ends after sample 2, but day/10 has 3"),
+        ("", "day/9: the file has no samples"),
+    ] {
+        desk.write("day/9", text);
+        desk.refuses("run", &[fault]);
+    }
+    desk.refuses("run --set vms.b.count=2", &["need 3 files, but there are 2"]);
+    desk.refuses("run --set vms.a.load.files=night/*", &["cannot read the folder night/"]);
+    desk.refuses("run --set vms.a.load.files=day", &["no file matches day", "day/*"]);
+}
+
+#[test]
+fn what_cannot_go_with_loads_is_refused_by_name() {
+    let desk = day();
+    for (setting, name) in [
+        ("network.latency=1", "`network` cannot go"),
+        ("hosts.h.price.core_hour=1", "`price` cannot go"),
+        ("hosts.h.sharing=space", "share their hosts' cores"),
+        ("hosts.h.power.off_when_done=true", "`off_when_done` cannot go"),
+        ("vms.a.load.step=7", "the same `step`"),
+        ("vms.a.host=b", "there is no host `b`"),
+        ("consolidation.parameter=80", "at most 1"),
+    ] {
+        desk.refuses(&format!("run --set {setting}"), &[name]);
+    }
+    desk.refuses("game", &["a game needs users"]);
+    desk.write("scenario.toml", format!("{DAY}\nconsolidation.parameter = 0.8"));
+    desk.refuses("sweep --vary consolidation.detector=thr,lr", &["that this `parameter` is for"]);
+}
