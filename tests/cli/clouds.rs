@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Desk, assert_says};
+use crate::support::{Desk, assert_near, assert_says};
 
 const DAY: &str = "
 hosts = [{ name = 'h', count = 3, power = { idle = 100, full = 200 } }]
@@ -39,7 +39,7 @@ fn a_trace_shows_vms_moving_and_hosts_sleeping_without_its_files() {
     assert_eq!(desk.json("run second/scenario.toml")["energy"], run["energy"]);
     assert_says(&desk.read("p.json"), &["a migrating", "asleep"]);
     assert_says(&desk.ok("replay t.jsonl --events --host a").out, &["migrate a to h-1"]);
-    let state = desk.json("replay t.jsonl --at 105");
+    let state = &desk.json("replay t.jsonl --at 105")["at"];
     let moving =
         json!({ "vm": "a", "phase": "migrating", "host": "h-0", "target": "h-1", "since": 100.0 });
     assert_eq!(state["vm_states"][0], moving);
@@ -99,4 +99,33 @@ fn what_cannot_go_with_loads_is_refused_by_name() {
     desk.refuses("game", &["a game needs users"]);
     desk.write("scenario.toml", format!("{DAY}\nconsolidation.parameter = 0.8"));
     desk.refuses("sweep --vary consolidation.detector=thr,lr", &["that this `parameter` is for"]);
+}
+
+#[test]
+fn carbon_and_power_over_time_follow_loads_and_sleep() {
+    let with_tasks = Desk::with(
+        "hosts = [{ name = 'h', count = 2, power = { idle = 100, full = 200, off_when_empty = true, sleep = 10 } }]
+         vms = [{ name = 'v' }]
+         users = [{ name = 'u', workload = { kind = 'tasks', tasks = [{ duration = 200 }] } }]",
+    );
+    // The joules before and after 150 s. Under loads, a moves in 100 to 110 s and in 200 to 210 s.
+    let of_loads = [230.0 * 110.0 + 130.0 * 40.0, 130.0 * 50.0 + 300.0 * 10.0 + 310.0 * 90.0];
+    for (desk, [early, late]) in [(day(), of_loads), (with_tasks, [210.0 * 150.0, 210.0 * 50.0])] {
+        desk.write("grid.csv", "time,carbon\n0,360\n150,720\n");
+        let run = desk.json("run --set hosts.h.carbon=grid.csv --out out --trace t");
+        assert_near(&run["energy"], early + late, 1e-6);
+        assert_near(&run["carbon"], (early + 2.0 * late) / 1e4, 1e-9);
+        assert_eq!(desk.json("replay t")["carbon"], run["carbon"]);
+        assert_near(
+            &desk.json("run --set hosts.h.carbon=360")["carbon"],
+            (early + late) / 1e4,
+            1e-9,
+        );
+
+        let numbers = |row: &str| Vec::from_iter(row.split(',').map(|cell| cell.parse().unwrap()));
+        let steps: Vec<Vec<f64>> =
+            desk.read("out/power.csv").lines().skip(1).map(numbers).collect();
+        let joules: f64 = steps.iter().map(|step| (step[1] - step[0]) * step[2]).sum();
+        assert_near(&run["energy"], joules, 1e-6);
+    }
 }

@@ -7,7 +7,7 @@ use makespan_model::{Bins, Carbon, HostId, Part, host_id};
 
 use crate::energy::{SURELY_PAST, change_of_load};
 use crate::power::Meter;
-use crate::{Energy, Layout};
+use crate::{Energy, Layout, Stretch};
 
 /// Power over time has at most so many steps.
 const STEPS: u64 = 1024;
@@ -101,11 +101,17 @@ impl Draw {
         self.meters[host.index()].visit_until(until, curve, add);
     }
 
-    /// All that the hosts of `energy` drew in a `span`, which must cover all computing.
-    pub fn close(mut self, layout: &Layout, energy: &Energy, span: (f64, f64)) -> Drawn {
+    /// Adds what the meters of tasks do not see. The watts may be negative.
+    pub fn add(&mut self, layout: &Layout, (host, span, watts): Stretch) {
+        self.drawn.add(layout, host, span, watts);
+    }
+
+    /// All that the hosts drew in a `span`, which must cover all computing. Without `energy`, it
+    /// is only what was added.
+    pub fn close(mut self, layout: &Layout, energy: Option<&Energy>, span: (f64, f64)) -> Drawn {
         for host in (0..layout.hosts()).map(host_id) {
             self.count_until(layout, host, span.1);
-            if let Some(curve) = &layout.group(host).power {
+            if let Some((curve, energy)) = layout.group(host).power.as_ref().zip(energy) {
                 let add = |from, to, watts| self.drawn.add(layout, host, (from, to), watts);
                 energy.visit_base(host, curve, span, add);
             }

@@ -1,6 +1,6 @@
 //! Carbon, and power over time.
 
-use makespan_host::{Draw, Energy, Layout};
+use makespan_host::{CloudAccounts, Draw, Energy, Layout};
 use makespan_model::{Carbon, HostGroup, HostKey, Part, Platform, Timeline};
 
 use super::Ledger;
@@ -38,6 +38,7 @@ impl Ledger {
     /// Keeps the power over time of a run that has not begun, and that steps through all its tasks.
     pub fn keep_power(&mut self, origin: f64) {
         self.power = PowerLog::new(&self.summary.platform, &self.layout, origin, true);
+        self.cloud.iter_mut().for_each(CloudAccounts::keep_draws);
     }
 
     /// Adds a part of an attempt that computed for `busy` core-seconds of the window.
@@ -57,8 +58,15 @@ impl Ledger {
     pub(super) fn read_carbon(&mut self) {
         let (Some(energy), summary) = (&self.energy, &mut self.summary) else { return };
         let (mut grams, mut weighted) = (Vec::new(), None);
-        if let Some(log) = self.power.take() {
-            let drawn = log.draw.close(&self.layout, energy, summary.span.unwrap_or_default());
+        if let Some(mut log) = self.power.take() {
+            let has_loads = summary.platform.has(HostKey::Load);
+            let mut unseen = summary.cloud.as_mut().map(|cloud| std::mem::take(&mut cloud.draws));
+            if !has_loads {
+                unseen = summary.cloud.as_ref().map(|cloud| summary.savings(cloud));
+            }
+            unseen.into_iter().flatten().for_each(|stretch| log.draw.add(&self.layout, stretch));
+            let of_tasks = (!has_loads).then_some(energy);
+            let drawn = log.draw.close(&self.layout, of_tasks, summary.span.unwrap_or_default());
             (grams, summary.power, weighted) = (drawn.grams, drawn.watts, log.weighted);
         }
         if !summary.platform.has(HostKey::Carbon) {
@@ -79,5 +87,6 @@ impl Ledger {
         for (user, share) in summary.users.iter_mut().zip(shares) {
             user.carbon = Some(share);
         }
+        summary.all.carbon = Some(summary.host_carbon.iter().sum());
     }
 }

@@ -1,7 +1,7 @@
 //! Adding a cloud's accounts to those of the tasks.
 
-use makespan_host::CloudSummary;
-use makespan_model::{CloudEvent, HostKey, Tally};
+use makespan_host::{CloudSummary, Stretch};
+use makespan_model::{CloudEvent, HostKey, Tally, host_id};
 
 use super::{Ledger, Summary};
 
@@ -16,7 +16,7 @@ impl Ledger {
 }
 
 impl Summary {
-    /// Adds a cloud to totals that are otherwise complete, but for the utilisation.
+    /// Adds a cloud to totals that are otherwise complete, but for carbon and utilisation.
     pub(super) fn add_cloud(&mut self, cloud: CloudSummary) {
         if cloud.tally.has_loads {
             self.add_loads(&cloud);
@@ -42,18 +42,27 @@ impl Summary {
         }
     }
 
-    /// The meters of tasks take a host for idle while it sleeps.
-    fn take_off_sleep(&mut self, cloud: &CloudSummary) {
-        let Some(settings) = &self.platform.cloud else { return };
+    /// What hosts save asleep, as negative watts: the meters of tasks take them for idle then.
+    pub(super) fn savings(&self, cloud: &CloudSummary) -> Vec<Stretch> {
+        let Some(settings) = &self.platform.cloud else { return Vec::new() };
         let (first, last) = self.span.unwrap_or_default();
-        let savings = self.platform.hosts.iter().zip(&settings.sleep).flat_map(|(group, sleep)| {
-            let watts = group.power.as_ref().zip(*sleep).map(|(on, off)| on.watts[0] - off.watts);
-            std::iter::repeat_n(watts.unwrap_or(0.0), group.naming.members())
+        let changes = self.platform.hosts.iter().zip(&settings.sleep).flat_map(|(group, sleep)| {
+            let watts = group.power.as_ref().zip(*sleep).map(|(on, off)| off.watts - on.watts[0]);
+            std::iter::repeat_n(watts, group.naming.members())
         });
+        let mut savings = Vec::new();
+        for (host, (naps, watts)) in cloud.naps.iter().zip(changes).enumerate() {
+            let naps = naps.iter().map(|&(from, to)| (from.max(first), to.min(last)));
+            let naps = naps.filter(|(from, to)| from < to);
+            savings.extend(naps.filter_map(|nap| Some((host_id(host), nap, watts?))));
+        }
+        savings
+    }
+
+    fn take_off_sleep(&mut self, cloud: &CloudSummary) {
         let before: f64 = self.host_energy.iter().sum();
-        for ((joules, naps), watts) in self.host_energy.iter_mut().zip(&cloud.naps).zip(savings) {
-            let seconds = naps.iter().map(|&(from, to)| (to.min(last) - from.max(first)).max(0.0));
-            *joules -= watts * seconds.sum::<f64>();
+        for (host, (from, to), watts) in self.savings(cloud) {
+            self.host_energy[host.index()] += watts * (to - from);
         }
         let kept = if before > 0.0 { self.host_energy.iter().sum::<f64>() / before } else { 1.0 };
         self.users.iter_mut().filter_map(|user| user.energy.as_mut()).for_each(|it| *it *= kept);

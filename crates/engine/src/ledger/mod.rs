@@ -92,12 +92,16 @@ impl Ledger {
             && deadlines.is_none()
             && !needs_covered;
         let histories = FxHashMap::default();
+        let mut cloud = CloudAccounts::new(platform, setup.seed);
+        if platform.has_varying_carbon() {
+            cloud.iter_mut().for_each(CloudAccounts::keep_draws);
+        }
         Self {
             power: PowerLog::new(platform, &layout, origin, false),
             layout,
             energy,
             billing,
-            cloud: CloudAccounts::new(platform, setup.seed),
+            cloud,
             window,
             partitions,
             deadlines,
@@ -275,12 +279,12 @@ impl Ledger {
         summary.span = whole.map(|(first, last)| (window.clamp(first), window.clamp(last)));
         summary.is_cut = summary.span != whole;
         self.read_meters();
+        self.summary.all = Tally::sum(&self.summary.users);
+        if let Some(accounts) = self.cloud.take() {
+            self.summary.add_cloud(accounts.close());
+        }
         self.read_carbon();
         let mut summary = Summary { used_chance, ..self.summary };
-        summary.all = Tally::sum(&summary.users);
-        if let Some(accounts) = self.cloud {
-            summary.add_cloud(accounts.close());
-        }
         summary.utilisation = summary.utilisation_of_all();
         summary.partitions = self.partitions.map(|all| all.tallies).unwrap_or_default();
         let (first, last) = summary.span.unwrap_or_default();

@@ -21,7 +21,11 @@ pub struct CloudAccounts {
     history: Vec<Census>,
     tally: CloudTally,
     rent: f64,
+    draws: Option<Vec<Stretch>>,
 }
+
+/// A host, a span of time, and the watts that it drew then.
+pub type Stretch = (HostId, (f64, f64), f64);
 
 #[derive(Clone, Debug, Default)]
 struct HostAccount {
@@ -72,6 +76,8 @@ pub struct CloudSummary {
     pub vm_hosts: Vec<Option<HostId>>,
     /// For each host, what it drew under its VMs' loads.
     pub joules: Vec<f64>,
+    /// When they drew it, if that was [asked for](CloudAccounts::keep_draws).
+    pub draws: Vec<Stretch>,
     /// For each host, the core-seconds that it gave to those loads.
     pub core_seconds: Vec<f64>,
     /// For each host, from when until when it slept.
@@ -90,8 +96,14 @@ impl CloudAccounts {
             history: Vec::new(),
             tally: CloudTally { has_loads: inventory.cloud.has_loads(), ..CloudTally::default() },
             rent: 0.0,
+            draws: None,
             inventory,
         })
+    }
+
+    /// Keeps when the hosts draw their energy under loads.
+    pub fn keep_draws(&mut self) {
+        self.draws = self.tally.has_loads.then(Vec::new);
     }
 
     /// Adds an event that can follow those before it.
@@ -157,6 +169,7 @@ impl CloudAccounts {
             refused: refused.map(|vm| self.inventory.node(vm)).collect(),
             vm_hosts: self.vms.iter().map(|vm| vm.host.map(host_id)).collect(),
             joules: self.hosts.iter().map(|host| host.joules).collect(),
+            draws: self.draws.unwrap_or_default(),
             core_seconds: self.hosts.iter().map(|host| host.core_seconds).collect(),
             naps: self.hosts.into_iter().map(|host| host.naps).collect(),
         }
@@ -192,10 +205,15 @@ impl CloudAccounts {
         if seconds <= 0.0 {
             return;
         }
-        account.counted = until;
+        let from = std::mem::replace(&mut account.counted, until);
+        let mut draw = |watts: f64| {
+            account.joules += watts * seconds;
+            if let Some(draws) = &mut self.draws {
+                draws.push((host_id(host), (from, until), watts));
+            }
+        };
         if account.is_asleep {
-            account.joules += kind.watts_when_empty() * seconds;
-            return;
+            return draw(kind.watts_when_empty());
         }
         let (mut demand, mut in_flight) = (0.0, 0.0);
         for &vm in &account.vms {
@@ -204,7 +222,7 @@ impl CloudAccounts {
             in_flight += if self.vms[vm].is_migrating { own } else { 0.0 };
         }
         let served = if demand > kind.rate { kind.rate / demand } else { 1.0 };
-        account.joules += kind.watts(demand) * seconds;
+        draw(kind.watts(demand));
         account.core_seconds += demand * served / kind.capacity.speed * seconds;
         self.tally.host_seconds += seconds;
         self.tally.demanded += demand * seconds;

@@ -9,7 +9,7 @@ mod consolidation;
 mod fleet;
 mod inventory;
 
-pub use accounts::{Census, CloudAccounts, CloudSummary};
+pub use accounts::{Census, CloudAccounts, CloudSummary, Stretch};
 pub use fleet::Fleet;
 
 /// Utilisations, watts and R² that differ by no more than this are equal. Exact ties are common.

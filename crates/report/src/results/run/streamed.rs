@@ -88,7 +88,11 @@ impl StreamedFiles {
         self.tasks.finish()?;
         self.jobs.map_or(Ok(()), JobsFile::finish)?;
         if self.names.setup.users.is_empty() {
-            return folder.finish(result, &result.write_files(folder)?);
+            let (setup, page) = (&self.names.setup, result.write_files(folder)?);
+            let title = format!("A run {}", setting(setup));
+            let power = power_over_time(folder, (setup, summary), &title, (0.0, None))?;
+            let figures = Vec::from_iter(power.map(|figure| ("power", figure)));
+            return folder.finish(result, &folder.illustrate(page, &figures)?);
         }
         let names = &self.names;
         let lane_name = |lane| names.nodes.name(node_id(self.first_lane + lane));
