@@ -10,6 +10,7 @@ mod clouds;
 mod compare;
 mod deadlines;
 mod docs;
+mod dumps;
 mod equilibria;
 mod files;
 mod fit;

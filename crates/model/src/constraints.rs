@@ -27,6 +27,10 @@ pub struct Constraints {
     pub split: Split,
     /// Whether it needs idle hosts, and takes all their cores and GPUs.
     pub is_exclusive: bool,
+    /// Whether it takes all the memory of its hosts, whatever they have.
+    pub takes_all_memory: bool,
+    /// Whether it asks to be cancelled, and not requeued, if it is preempted.
+    pub forbids_requeue: bool,
     /// It runs within one of these partitions. Without any, here or in the platform, it runs
     /// anywhere.
     pub partitions: Vec<String>,
@@ -49,7 +53,7 @@ pub enum Split {
     #[default]
     AsNeeded,
     /// So many hosts, each with an equal share as far as whole numbers allow. If the hosts are too
-    /// unequal for that, the cores go as under `Free`.
+    /// unequal for that, the shares follow what the hosts have.
     Even(u32),
     /// Cores wherever they are free. Each host gives `gpus / least_nodes` GPUs, rounded up.
     Free {

@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use serde_json::{Value as Json, json};
 
+use crate::build::Written;
 use crate::diagnostic::{Error, Place, Result, Warning};
 use crate::files::{File, Files};
 use crate::tree::{Entry, Node, Value};
@@ -13,6 +14,8 @@ pub(crate) struct Context<'a> {
     pub files: &'a Files,
     /// The one speed that the scenario's file gives its hosts or VMs, before any override.
     pub own_speed: Option<f64>,
+    /// The scenario's file, if overrides have changed it.
+    pub overridden: Option<&'a Written>,
     /// Whether the scenario only describes runs that another build made, with its own policies.
     pub is_recorded: bool,
     /// The data files that have been used.
@@ -25,6 +28,7 @@ impl<'a> Context<'a> {
         Self {
             files,
             own_speed: None,
+            overridden: None,
             is_recorded: false,
             inputs: Vec::new(),
             warnings: Vec::new(),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use makespan_model::Setup;
 use makespan_workload::{ReadOptions, Rules, decode};
 
-use crate::build::{Built, common_speed};
+use crate::build::{Built, Written, common_speed};
 use crate::diagnostic::{Error, Place, Result, Source, Warning};
 use crate::field::{Context, Field, Units};
 use crate::files::{File, Files};
@@ -38,7 +38,7 @@ struct Checked {
 
 /// What a scenario shares with those derived from it.
 struct Origin {
-    text: Place,
+    written: Written,
     policies: Vec<PolicyInfo>,
     files: Files,
     /// See [`Scenario::recorded`].
@@ -47,7 +47,7 @@ struct Origin {
 
 impl Origin {
     fn new(text: Place, files: Files, policies: &[PolicyInfo]) -> Self {
-        Self { text, policies: policies.to_vec(), files, is_recorded: false }
+        Self { written: Written::new(text), policies: policies.to_vec(), files, is_recorded: false }
     }
 }
 
@@ -191,7 +191,7 @@ impl Scenario {
     }
 
     fn start(origin: Origin, earlier: &[Vec<String>], overrides: &[String]) -> Result<Self> {
-        let mut document = Node::document(&origin.text)?;
+        let mut document = Node::document(&origin.written.text)?;
         let log_speed = LogSpeed::Own(common_speed(&document, &origin.files));
         for (round, arguments) in (1..).zip(earlier) {
             overrides::apply(&mut document, SET, arguments, round)?;
@@ -219,7 +219,9 @@ impl Scenario {
             LogSpeed::Overridden => common_speed(&document, &origin.files),
         };
         let is_recorded = origin.is_recorded;
-        let mut context = Context { own_speed, is_recorded, ..Context::new(&origin.files) };
+        let overridden = (!overrides.is_empty()).then_some(&origin.written);
+        let mut context =
+            Context { own_speed, overridden, is_recorded, ..Context::new(&origin.files) };
         let mut keys = ScenarioKeys::read(&document, &mut context)?;
         let built = Built::new(&mut keys, &origin.policies, &mut context)?;
         let Context { inputs, warnings, .. } = context;
@@ -272,7 +274,7 @@ impl Scenario {
 
     /// The scenario as written.
     pub fn text(&self) -> &str {
-        &self.0.origin.text.source.text
+        &self.0.origin.written.text.source.text
     }
 
     /// The absolute paths, sorted, of the files that it and those derived from it have named so
@@ -283,7 +285,7 @@ impl Scenario {
 
     /// Its text, overrides and data files. The files are read again, and must not have changed.
     pub fn bundle(&self) -> Result<Bundle> {
-        let Source { label, text, .. } = &*self.0.origin.text.source;
+        let Source { label, text, .. } = &*self.0.origin.written.text.source;
         let label = Path::new(label).file_name().and_then(|name| name.to_str()).unwrap_or(label);
         let mut seen = HashSet::new();
         let files = self.0.inputs.iter().filter(|file| seen.insert(file.mention()));
@@ -313,8 +315,12 @@ impl Scenario {
     /// The users' game. Without `[game]`, every user chooses a block among the divisors of the
     /// size.
     pub fn game(&self) -> Result<GameSpec> {
-        let Checked { origin, own_speed, keys, built, .. } = &*self.0;
-        built.game(keys, &mut Context { own_speed: *own_speed, ..Context::new(&origin.files) })
+        let Checked { origin, own_speed, overrides, keys, built, .. } = &*self.0;
+        let overridden = (!overrides.is_empty()).then_some(&origin.written);
+        built.game(
+            keys,
+            &mut Context { own_speed: *own_speed, overridden, ..Context::new(&origin.files) },
+        )
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use makespan_model::{HostGroup, Platform, PreemptMode, did_you_mean};
+use makespan_model::{HostGroup, Platform, PreemptMode, Resources, did_you_mean};
 
 use crate::error::{listed, quoted, toml_string};
 use crate::{Features, ReadError};
@@ -73,8 +73,7 @@ pub struct Offer {
     has_gpus: bool,
     /// The names of the groups that have hosts.
     groups: Vec<String>,
-    /// The different numbers of cores that hosts have, rising.
-    sizes: Vec<u32>,
+    sizes: Sizes,
     features: Vec<String>,
     partitions: Vec<Partition>,
     pub(crate) reservations: Vec<String>,
@@ -86,7 +85,24 @@ pub struct Offer {
 struct Partition {
     name: String,
     max_time: Option<f64>,
-    sizes: Vec<u32>,
+    sizes: Sizes,
+}
+
+/// The different amounts that some hosts have, rising.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Sizes {
+    pub cores: Vec<u64>,
+    pub mebibytes: Vec<u64>,
+}
+
+impl Sizes {
+    fn of(hosts: impl Iterator<Item = Resources> + Clone) -> Self {
+        let memories = hosts.clone().map(Resources::memory).filter(|bytes| bytes.is_finite());
+        Self {
+            cores: distinct(hosts.map(|host| host.cores().into())),
+            mebibytes: distinct(memories.map(|bytes| bytes as u64 >> 20)),
+        }
+    }
 }
 
 fn distinct<T: Ord>(values: impl Iterator<Item = T>) -> Vec<T> {
@@ -120,7 +136,7 @@ impl Offer {
             Partition {
                 name: partition.name.clone(),
                 max_time: partition.max_time,
-                sizes: distinct(within.map(|(group, _)| group.capacity.cores())),
+                sizes: Sizes::of(within.map(|(group, _)| group.capacity.resources)),
             }
         };
         let outages = platform.failures.outages.iter().map(|outage| outage.at + outage.duration);
@@ -131,12 +147,23 @@ impl Offer {
                 || platform.accounting.qos.iter().any(|qos| !qos.preempt.is_empty()),
             has_gpus: nodes.iter().any(|node| node.gpus() > 0),
             groups: hosts().map(|group| group.naming.name.clone()).collect(),
-            sizes: distinct(nodes.iter().map(|node| node.cores())),
+            sizes: Sizes::of(nodes.iter().copied()),
             features: distinct(hosts().flat_map(|group| group.features.iter().cloned())),
             partitions: platform.partitions.iter().map(partition).collect(),
             reservations: distinct(platform.reservations.iter().filter_map(|r| r.name.clone())),
             downtime_ends: platform.reservations.iter().map(|r| r.until).chain(outages).collect(),
         }
+    }
+
+    /// The same, for jobs that were recorded on the hosts of `site`. What they got there tells what
+    /// they asked for.
+    #[must_use]
+    pub fn recorded_on(mut self, site: &Self) -> Self {
+        self.sizes.clone_from(&site.sizes);
+        for partition in &mut self.partitions {
+            partition.sizes.clone_from(site.sizes(&partition.name));
+        }
+        self
     }
 
     fn partition(&self, name: &str) -> Option<&Partition> {
@@ -151,8 +178,8 @@ impl Offer {
         self.partition(partition)?.max_time
     }
 
-    /// The different numbers of cores of the hosts in a partition, or else of all, rising.
-    pub(crate) fn sizes(&self, partition: &str) -> &[u32] {
+    /// Those of the hosts in a partition, or else of all.
+    pub(crate) fn sizes(&self, partition: &str) -> &Sizes {
         self.partition(partition).map_or(&self.sizes, |partition| &partition.sizes)
     }
 

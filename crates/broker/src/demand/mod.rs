@@ -78,18 +78,32 @@ impl Terms {
     #[inline]
     pub(crate) fn shape(&self, job: &Job, may_span: bool) -> Shape {
         let (request, split) = (job.request(), self.constraints.split);
-        let is_exclusive = self.constraints.is_exclusive;
         let shape = Shape::of(request, split).unwrap_or_else(|| self.as_needed(job, may_span));
-        let shape = shape.exclusive_if(is_exclusive);
+        let shape = shape.under(&self.constraints);
         match split {
-            Split::Even(nodes @ 2..) if !self.sets.iter().any(|set| set.holds(&shape)) => {
-                let (least_nodes, most_nodes) = (nodes, nodes);
-                let free =
-                    Split::Free { least_nodes, most_nodes, step: 1, is_memory_per_node: false };
-                Shape::of(request, free).map_or(shape, |free| free.exclusive_if(is_exclusive))
+            Split::Even(nodes @ 2..) | Split::Free { least_nodes: nodes @ 2.., .. }
+                if !self.holds(&shape) =>
+            {
+                self.on_unequal_hosts(request, nodes).unwrap_or(shape)
             }
             _ => shape,
         }
+    }
+
+    fn holds(&self, shape: &Shape) -> bool {
+        self.sets.iter().any(|set| set.holds(shape))
+    }
+
+    /// A shape for so many hosts that cannot all give the same cores, or else the same GPUs.
+    fn on_unequal_hosts(&self, request: Resources, nodes: u32) -> Option<Shape> {
+        let (least_nodes, most_nodes) = (nodes, nodes);
+        let free = Split::Free { least_nodes, most_nodes, step: 1, is_memory_per_node: false };
+        let by_cores =
+            Shape::of(request, free).filter(|_| matches!(self.constraints.split, Split::Even(_)));
+        let by_gpus =
+            (request.gpus() >= nodes).then(|| Shape::uneven(request, request.gpus(), nodes));
+        let shapes = by_cores.into_iter().chain(by_gpus);
+        shapes.map(|shape| shape.under(&self.constraints)).find(|shape| self.holds(shape))
     }
 
     fn as_needed(&self, job: &Job, may_span: bool) -> Shape {

@@ -1,6 +1,6 @@
 //! How one request is divided among hosts.
 
-use makespan_model::{Resources, Split};
+use makespan_model::{Constraints, Resources, Split};
 
 /// A request as equal *units*, of which each host takes some.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +14,7 @@ pub(crate) struct Shape {
     pub(crate) least_nodes: u32,
     pub(crate) most_nodes: u32,
     is_exclusive: bool,
+    takes_all_memory: bool,
 }
 
 impl Shape {
@@ -39,6 +40,7 @@ impl Shape {
             least_nodes: 1,
             most_nodes: units,
             is_exclusive: false,
+            takes_all_memory: false,
         }
     }
 
@@ -63,9 +65,16 @@ impl Shape {
         })
     }
 
+    /// So many units, on exactly so many hosts.
+    pub(crate) fn uneven(request: Resources, units: u32, nodes: u32) -> Self {
+        Self { least_nodes: nodes, most_nodes: nodes, ..Self::anywhere(request, units.max(nodes)) }
+    }
+
+    /// The same, with as much of each host as `constraints` claim.
     #[inline]
-    pub(crate) fn exclusive_if(self, is_exclusive: bool) -> Self {
-        Self { is_exclusive, ..self }
+    pub(crate) fn under(self, constraints: &Constraints) -> Self {
+        let Constraints { is_exclusive, takes_all_memory, .. } = *constraints;
+        Self { is_exclusive, takes_all_memory, ..self }
     }
 
     /// Whether it can share the cores of a node in time.
@@ -93,7 +102,8 @@ impl Shape {
     #[inline]
     pub(crate) fn offer(&self, mut free: Resources, capacity: Resources) -> u32 {
         let least_cores = if self.is_exclusive { capacity.cores().max(1) } else { 1 };
-        if free.cores() < least_cores || !self.per_node.fits(free) {
+        let lacks_memory = self.takes_all_memory && free.memory() < capacity.memory();
+        if free.cores() < least_cores || lacks_memory || !self.per_node.fits(free) {
             return 0;
         }
         free -= self.per_node;
@@ -131,6 +141,9 @@ impl Shape {
                 .with_memory(part.memory() / f64::from(self.units) * f64::from(units));
         }
         part += self.per_node;
+        if self.takes_all_memory && capacity.memory().is_finite() {
+            part = part.with_memory(capacity.memory());
+        }
         if self.is_exclusive { capacity.with_memory(part.memory()) } else { part }
     }
 }

@@ -31,12 +31,14 @@ pub(crate) fn queueable(
 pub(crate) fn too_wide(decision: &Decision<'_>, job: &Job) -> Refused {
     let task = decision.describe(job);
     let what = match job.gpus() {
-        0 => format!("{} cores", job.cores()),
-        gpus => format!("{gpus} GPUs"),
+        _ if decision.components(job).next().is_some() => {
+            "is part of a heterogeneous job".to_owned()
+        }
+        0 => format!("needs {} cores on several", job.cores()),
+        gpus => format!("needs {gpus} GPUs on several"),
     };
     Refused::new(format!(
-        "queues each task on one host, but {task} needs {what} on several; use a queueing \
-         policy such as `easy`"
+        "queues each task on one host, but {task} {what}; use a queueing policy such as `easy`"
     ))
 }
 

@@ -252,8 +252,10 @@ impl Controller {
             return Ok(Outcome::OverLimit);
         }
         for Victim { run, mode } in victims {
-            let how =
-                if mode == PreemptMode::Cancel { Preemption::Cancel } else { Preemption::Requeue };
+            let is_final = mode == PreemptMode::Cancel
+                || (decision.job_of(run))
+                    .is_some_and(|job| decision.demand(&job).constraints().forbids_requeue);
+            let how = if is_final { Preemption::Cancel } else { Preemption::Requeue };
             self.may_miss_runs |= decision.holdings(run).any(|(node, _)| decision.has_queue(node));
             self.victims.push(decision.preempt(run, how)?.map(|job| job.id()));
             self.remove_run(run, decision);

@@ -32,7 +32,7 @@ use makespan_model::{Directory, Setup};
 
 use self::game::Game;
 pub(crate) use self::parsed::Parsed;
-pub(crate) use self::recorded::common_speed;
+pub(crate) use self::recorded::{Written, common_speed};
 use self::users::{UserEntry, UserGroups};
 use self::workload::WorkloadBuilder;
 use crate::diagnostic::Result;

@@ -1,20 +1,20 @@
 //! Workloads of recorded run times: logs, workflows and the durations in tables.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use makespan_model::units::Unit;
 use makespan_model::{Overrun, TaskList, Timing};
 use makespan_workload::{
-    Log, ReadError, ReadOptions, ReplayOptions, Request, Rules, WorkflowFile, read_workflow,
+    Log, Offer, ReadError, ReadOptions, ReplayOptions, Request, Rules, WorkflowFile, read_workflow,
 };
 
 use super::parsed::{Derivation, ParsedWorkflow};
 use super::workload::{WorkloadBuilder, need, overrun};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Place, Result};
 use crate::field::{At, Context, Field, List, given, items};
 use crate::files::{File, Files};
-use crate::keys::{HostKeys, Kind, SizeUnit, VmKeys, WorkloadKeys};
+use crate::keys::{HostKeys, Kind, ScenarioKeys, SizeUnit, VmKeys, WorkloadKeys};
 use crate::moment::Clock;
 use crate::quantities::ReferenceSpeed;
 use crate::scalars::Name;
@@ -39,6 +39,29 @@ pub(crate) fn common_speed(document: &Node, files: &Files) -> Option<f64> {
         speeds.extend(present.map(|host| *host.speed));
     }
     speeds.first().copied().filter(|first| speeds.iter().all(|speed| speed == first))
+}
+
+/// A scenario as its file has it. Its hosts are those on which its logs were recorded.
+pub(crate) struct Written {
+    pub text: Place,
+    offer: OnceLock<Option<Offer>>,
+}
+
+impl Written {
+    pub(crate) fn new(text: Place) -> Self {
+        Self { text, offer: OnceLock::new() }
+    }
+
+    /// None if the file is not whole without its overrides.
+    fn offer(&self, files: &Files) -> Option<&Offer> {
+        let read = || {
+            let context = &mut Context::new(files);
+            let mut keys = ScenarioKeys::read(&Node::document(&self.text).ok()?, context).ok()?;
+            let (platform, _) = super::platform::build(&mut keys, context).ok()?;
+            Some(Offer::of(&platform))
+        };
+        self.offer.get_or_init(read).as_ref()
+    }
 }
 
 impl WorkloadBuilder<'_> {
@@ -68,8 +91,9 @@ impl WorkloadBuilder<'_> {
         let mut options = ReplayOptions { reference_speed, ..window(keys, clock)? };
         if is_dump {
             options.cluster = keys.cluster.as_deref().cloned();
-            (options.ignore, options.offer, options.epoch) =
-                (ignore, self.offer.clone(), clock.epoch);
+            let site = context.overridden.and_then(|written| written.offer(context.files));
+            options.offer = self.offer.clone().recorded_on(site.unwrap_or(&self.offer));
+            (options.ignore, options.epoch) = (ignore, clock.epoch);
         }
         let log = self.parsed_log(reader, keys, context)?;
         replay(&log, (&file, self.options(keys, context)), keys, options, context)

@@ -71,6 +71,8 @@ enum IgnoredRequest {
     Nodes,
     NodeCounts,
     NamedNodes,
+    CloseNodes,
+    OwnNodes,
     Partitions,
     Constraints,
     EqualNodes,
@@ -81,12 +83,14 @@ enum IgnoredRequest {
 }
 
 impl IgnoredRequest {
-    const NAMED: [(Self, &str); 12] = [
+    const NAMED: [(Self, &str); 14] = [
         (Self::Gpus, "GPUs"),
         (Self::Memory, "memory"),
         (Self::Nodes, "several nodes"),
         (Self::NodeCounts, "node counts"),
         (Self::NamedNodes, "named nodes"),
+        (Self::CloseNodes, "adjacent nodes or few switches"),
+        (Self::OwnNodes, "nodes without other users"),
         (Self::Partitions, "partitions"),
         (Self::Constraints, "node features"),
         (Self::EqualNodes, "one choice of feature for all nodes"),

@@ -52,6 +52,7 @@ fn gpus_are_the_total_wherever_a_version_prints_them() {
         ("ReqGRES", "gpu:3"),
         ("SubmitLine", "sbatch -N2 --gres gpu:a100:3 train.sh --gpus=9"),
         ("SubmitLine", "sbatch --gpus=6 train.sh"),
+        ("SubmitLine", "sbatch -n2 --gpus-per-task=a100:3 train.sh"),
     ] {
         let dump = job(&format!("NNodes|NCPUS|{heading}"), &format!("2|8|{cell}"));
         let list = replay(&dump, &options()).unwrap();
@@ -141,6 +142,23 @@ fn a_dump_begins_where_jobs_begin_to_end() {
     assert!(list.records[1..].iter().all(|record| record.is_measured));
     assert_eq!(list.notes.covered, Some((864_000.0, f64::INFINITY)));
 
+    // A quiet weekend later on changes nothing.
+    let list =
+        replay(&format!("{header}\n{long}\n{short}{}", [row(700), row(701)].concat()), &options());
+    assert_eq!(list.unwrap().notes.covered, Some((864_000.0, f64::INFINITY)));
+
     let whole = replay(&format!("{header}\n{short}"), &options()).unwrap();
     assert_eq!(whole.notes.covered, None);
+}
+
+#[test]
+fn options_that_no_replay_honours_are_named() {
+    for (option, name) in [
+        ("--contiguous", "adjacent nodes or few switches"),
+        ("--switches=1", "adjacent nodes or few switches"),
+        ("--exclusive=user", "nodes without other users"),
+    ] {
+        let list = replay(&job("NCPUS|SubmitLine", &format!("1|sbatch {option} x")), &options());
+        assert_eq!(ignored(&list.unwrap()), [(name, 1)]);
+    }
 }

@@ -28,7 +28,7 @@ pub(in crate::results) fn metric_heading(ranking: &Ranking, metric: usize) -> St
 /// A mean with its margins.
 pub(in crate::results) fn with_interval(estimate: Option<Estimate>) -> String {
     match estimate {
-        Some(Estimate { mean, interval: Some((low, high)) }) if high > low => {
+        Some(Estimate { mean, interval: Some((low, high)) }) if high - low > 1e-12 * mean.abs() => {
             with_margins(rounded(mean, 4), [mean - low, high - mean].map(|it| rounded(it, 2)))
         }
         _ => number(estimate.map_or(f64::NAN, |estimate| estimate.mean)),

@@ -81,7 +81,7 @@ fn means(figures: &Figures) -> Option<String> {
     Some(if ours == theirs {
         format!("the same, {ours}")
     } else if recorded == 0.0 {
-        format!("{ours} against {theirs}")
+        format!("{ours}, where the log has no wait")
     } else if simulated >= 2.0 * recorded {
         format!("{} times as long: {ours} against {theirs}", rounded(simulated / recorded, 2))
     } else if simulated > recorded {

@@ -88,7 +88,9 @@ impl<'t> Row<'_, 't> {
         job.requests = IgnoredRequests::default()
             .with(IgnoredRequest::Licences, has_licences || !self.text(header.licences).is_empty())
             .with(IgnoredRequest::OtherResources, requested.has_others)
-            .with(IgnoredRequest::NamedNodes, line.names_nodes);
+            .with(IgnoredRequest::NamedNodes, line.names_nodes)
+            .with(IgnoredRequest::CloseNodes, line.wants_close_nodes)
+            .with(IgnoredRequest::OwnNodes, line.shuts_out_others);
 
         let start = job.start();
         let eligible = self.timestamp(header.eligible)?.unwrap_or(job.submit);
@@ -158,18 +160,21 @@ impl<'t> Row<'_, 't> {
     ) {
         let uncut = |column| if self.is_cut(column) { "" } else { self.text(column) };
         let nodes = allocated.amounts.nodes.max(requested.amounts.nodes);
-        let asked = |nodes| {
+        let asked = |nodes: u32| {
+            let tasks = line.options.tasks.max(nodes);
             let column = uncut(self.header.requested_gres);
             let mut list =
                 ResourceList::of_gres(if column.is_empty() { line.gres } else { column }, nodes);
-            for (gpus, nodes) in [(line.gpus, 1), (line.gpus_per_node, nodes)] {
+            for (gpus, nodes) in
+                [(line.gpus, 1), (line.gpus_per_node, nodes), (line.gpus_per_task, tasks)]
+            {
                 if list.amounts.gpus == 0 && !gpus.is_empty() {
                     list.add_gpus(gpus, nodes);
                 }
             }
             list
         };
-        let has_options = [line.gres, line.gpus, line.gpus_per_node] != [""; 3];
+        let has_options = [line.gres, line.gpus, line.gpus_per_node, line.gpus_per_task] != [""; 4];
         if has_options || self.header.requested_gres.or(self.header.allocated_gres).is_some() {
             let least = if requested.amounts.nodes > 0 { requested.amounts.nodes } else { nodes };
             let list = asked(least);

@@ -1,6 +1,6 @@
 //! The options in a job's `SubmitLine`, which say what the other columns cannot.
 
-use super::resources::Per;
+use super::resources::{Per, memory};
 
 /// The short options of `sbatch`, `salloc` and `srun` that take a value.
 const SHORT_WITH_VALUE: &str = "AaBbCcDdeFGiJLMmNnopqrSTtwx";
@@ -30,6 +30,8 @@ pub(super) struct Options {
     pub nice: i32,
     pub has_tasks_per_node: bool,
     pub is_exclusive: bool,
+    pub takes_all_memory: bool,
+    pub forbids_requeue: bool,
     pub memory_per: Option<Per>,
 }
 
@@ -43,7 +45,10 @@ pub(super) struct SubmitLine<'t> {
     pub gres: &'t str,
     pub gpus: &'t str,
     pub gpus_per_node: &'t str,
+    pub gpus_per_task: &'t str,
     pub names_nodes: bool,
+    pub wants_close_nodes: bool,
+    pub shuts_out_others: bool,
 }
 
 impl<'t> SubmitLine<'t> {
@@ -95,8 +100,17 @@ impl<'t> SubmitLine<'t> {
             "a" | "array" => options.throttle = throttle(value),
             "nice" => options.nice = value.parse().unwrap_or(DEFAULT_NICE),
             // With a value, the job shares its nodes with others of its user or group.
-            "exclusive" => options.is_exclusive = value.is_empty(),
-            "mem" => options.memory_per = Some(Per::Node),
+            "exclusive" => {
+                (options.is_exclusive, self.shuts_out_others) =
+                    (value.is_empty(), !value.is_empty());
+            }
+            "mem" => {
+                options.memory_per = Some(Per::Node);
+                options.takes_all_memory = memory(value).is_some_and(|(bytes, _)| bytes == 0.0);
+            }
+            "requeue" | "no-requeue" => options.forbids_requeue = name == "no-requeue",
+            "contiguous" | "switches" => self.wants_close_nodes = true,
+            "gpus-per-task" => self.gpus_per_task = value,
             "mem-per-cpu" => options.memory_per = Some(Per::Cpu),
             "p" | "partition" => self.partitions = value,
             "C" | "constraint" => self.constraint = value,

@@ -57,7 +57,7 @@ impl Replay<'_> {
     }
 
     /// Numbers the runs of each id. If the platform preempts jobs itself, a preempted run and the
-    /// next are one job.
+    /// next are one job, unless it ran longer than any later one: then it has left work behind.
     fn join_runs(&self, arrivals: &mut Vec<Arrival>, skipped: &mut Skipped) {
         if self.dump.repeats.is_empty() {
             return;
@@ -72,7 +72,12 @@ impl Replay<'_> {
         for runs in runs.chunk_by(|a, b| a.0 == b.0) {
             // A job keeps the place of its first run, since Slurm breaks ties by id.
             let mut job = runs[0].1;
-            for &(_, run) in &runs[1..] {
+            let length = |&(_, at): &(u32, usize)| self.row(arrivals[at].row).entry.job.run;
+            let mut longest_from = Vec::from_iter(runs.iter().map(length));
+            for at in (1..runs.len()).rev() {
+                longest_from[at - 1] = longest_from[at - 1].max(longest_from[at]);
+            }
+            for (&(first, run), &longest) in runs.iter().zip(&longest_from).skip(1) {
                 let (earlier, later) = (arrivals[job], arrivals[run]);
                 let detail = self.row(earlier.row).detail;
                 // An id that comes again much later is another job's.
@@ -81,10 +86,19 @@ impl Replay<'_> {
                 if self.options.offer.has_preemption
                     && detail.state == State::Preempted
                     && is_requeued
+                    && self.row(earlier.row).entry.job.run <= longest
                 {
                     skipped.count("preempted_run");
                     (arrivals[job].row, is_kept[run]) = (later.row, false);
                 } else {
+                    if is_requeued
+                        && !self.ignores(Request::Holds)
+                        && !matches!(detail.group, Group::Heterogeneous(..))
+                    {
+                        // One run at a time. The arrays are numbered from the other end.
+                        let one = Some(Throttle { array: u32::MAX - first, limit: 1 });
+                        (arrivals[job].throttle, arrivals[run].throttle) = (one, one);
+                    }
                     (arrivals[run].repeat, job) = (earlier.repeat + 1, run);
                 }
             }

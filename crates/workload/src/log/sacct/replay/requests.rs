@@ -31,6 +31,8 @@ pub(super) struct Requests<'a> {
 struct Key {
     split: Split,
     is_exclusive: bool,
+    takes_all_memory: bool,
+    forbids_requeue: bool,
     is_running: bool,
     /// Among the log's partitions.
     partition: Option<u32>,
@@ -105,10 +107,11 @@ impl<'a> Requests<'a> {
         if has_gpus && gpus > 0 {
             offer.check_gpus().map_err(|unmet| self.refusal(unmet))?;
         }
+        let takes_all_memory = has_memory && shape.takes_all_memory;
         task.request = shape
             .request
             .with_gpus(if has_gpus { gpus } else { 0 })
-            .with_memory(if has_memory { memory } else { 0.0 });
+            .with_memory(if has_memory && !takes_all_memory { memory } else { 0.0 });
         task.nature.spans =
             shape.split == Split::AsNeeded && (task.request.gpus() == 0 || !offer.has_nodes);
 
@@ -119,6 +122,8 @@ impl<'a> Requests<'a> {
         task.constraints = self.id(Key {
             split: shape.split,
             is_exclusive: shape.is_exclusive,
+            takes_all_memory,
+            forbids_requeue: offer.has_preemption && detail.options.forbids_requeue,
             is_running,
             partition: (self.has_partitions && is_in_partition).then_some(row.entry.partition),
             other_partitions: kept(self.has_partitions && !is_running, names.partitions),
@@ -189,6 +194,8 @@ impl<'a> Requests<'a> {
         Ok(Constraints {
             split: key.split,
             is_exclusive: key.is_exclusive,
+            takes_all_memory: key.takes_all_memory,
+            forbids_requeue: key.forbids_requeue,
             partitions,
             features: offer.check_features(&features)?,
             reservation: (key.reservation != 0).then(|| replay.name(key.reservation).to_owned()),

@@ -48,8 +48,8 @@ impl Replay<'_> {
         rows.iter().filter_map(unexplained).reduce(f64::max)
     }
 
-    /// Whether a `stretch` without an end is far longer than any later one while jobs arrive, and
-    /// than many jobs run.
+    /// Whether a `stretch` without an end is far longer than nearly all later ones while jobs
+    /// arrive, and than many jobs run. The others are nights, weekends and downtimes.
     fn lacks_ends(&self, rows: &[u32], stretch: f64) -> bool {
         let rows = rows.iter().map(|&row| self.row(row));
         let short = rows.clone().filter(|row| FAR * row.entry.job.run < stretch).count();
@@ -60,6 +60,7 @@ impl Replay<'_> {
         let ends = rows.filter_map(|row| row.detail.end).filter(|&end| end <= last_submit);
         let mut ends = Vec::from_iter(ends);
         ends.sort_unstable_by(f64::total_cmp);
-        ends.len() >= MANY_ENDS && ends.windows(2).all(|pair| FAR * (pair[1] - pair[0]) < stretch)
+        let long = ends.windows(2).filter(|pair| FAR * (pair[1] - pair[0]) >= stretch).count();
+        long < ends.len() / MANY_ENDS
     }
 }
