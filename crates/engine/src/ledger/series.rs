@@ -23,8 +23,8 @@ impl Ledger {
     pub(crate) fn takes_series(&self, have_transfers: bool) -> bool {
         self.window == Window::ALWAYS
             && self.partitions.is_none()
-            && !self.power.as_ref().is_some_and(|log| log.needs_attempts())
-            && !self.deadlines.as_ref().is_some_and(|deadlines| deadlines.are_unequal)
+            && self.power.as_ref().is_none_or(|log| !log.needs_attempts())
+            && self.deadlines.as_ref().is_none_or(|deadlines| !deadlines.are_unequal)
             && !self.billing.as_ref().is_some_and(|billing| billing.shares_time())
             // Without transfers, a host's load stays as it is from one attempt to the next.
             && !(have_transfers && self.has_bent_curves())
