@@ -19,6 +19,7 @@ pub(crate) fn relay(world: &mut World, attempts: &mut Attempts) -> Result<u64> {
         && let Some(job) = world.broker.next_in_place_of(id)
     {
         world.clock.skip_decision(time);
+        attempts.announce_end(world, time, id);
         let (timeline, allocation) =
             (attempts.timeline(world, id), &world.broker.allocations()[id]);
         let (timeline, parts) = (&Timeline { state: State::Done, ..timeline }, &[allocation.first]);

@@ -88,10 +88,19 @@ impl Attempts {
         self.progress[id.index()].phase == Phase::Predicted
     }
 
-    /// Whether an attempt will be done, and its finish is nothing but the end of its timeline.
+    /// Whether an attempt will be done, and has no event left but its finish.
     #[inline(always)]
     pub(crate) fn will_be_done(&self, id: RunId) -> bool {
-        self.is_predicted(id) && self.progress[id.index()].state == State::Done
+        let Progress { phase, state, .. } = self.progress[id.index()];
+        matches!(phase, Phase::Predicted | Phase::PredictedToEnd) && state == State::Done
+    }
+
+    /// Tells the ledger of an end that was kept from it until the finish.
+    #[inline(always)]
+    pub(crate) fn announce_end(&self, world: &mut World, time: f64, id: RunId) {
+        if self.progress[id.index()].phase == Phase::PredictedToEnd {
+            stop_computing(world, time, id);
+        }
     }
 
     /// Lets an attempt in a streak stand for the one so many `places` later, of which the ledger knows.
@@ -420,10 +429,8 @@ impl Attempts {
     /// An attempt has delivered its output.
     #[inline(always)]
     pub(crate) fn finish(&mut self, world: &mut World, time: f64, id: RunId) {
+        self.announce_end(world, time, id);
         let progress = &mut self.progress[id.index()];
-        if progress.phase == Phase::PredictedToEnd {
-            stop_computing(world, time, id);
-        }
         progress.next.expire();
         progress.deadline.cancel(&mut world.clock.events);
         (progress.finish, progress.phase) = (time, Phase::Finished);
