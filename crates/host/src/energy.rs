@@ -22,7 +22,7 @@ pub struct Energy {
     meters: Vec<Meter>,
     /// For each node, the cores that its computing tasks ask for, if it is time-shared.
     demand: Vec<u64>,
-    /// Core-seconds of computing, without those that `Usage::latest` still holds.
+    /// Core-seconds of computing, of all users but the one in `Usage::latest`.
     busy_by_user: FxHashMap<(HostId, UserId), f64>,
     /// For each host that has been down, from when until when.
     outages: BTreeMap<HostId, Vec<(f64, f64)>>,
@@ -77,8 +77,10 @@ impl Energy {
         match &mut usage.latest {
             Some((same, sum)) if *same == user => *sum += busy,
             latest => {
-                if let Some((other, sum)) = latest.replace((user, busy)) {
-                    *self.busy_by_user.entry((host, other)).or_default() += sum;
+                // One running sum for each user, so that the order among users moves no last digit.
+                let before = self.busy_by_user.remove(&(host, user)).unwrap_or(0.0);
+                if let Some((other, sum)) = latest.replace((user, before + busy)) {
+                    self.busy_by_user.insert((host, other), sum);
                 }
             }
         }

@@ -166,6 +166,8 @@ fn check(seeds: std::ops::Range<u64>) {
 #[test]
 fn bulk_solving_equals_stepping() {
     check(0..40);
+    // Two users finish together on a host, in another order after a skip.
+    check(2590..2591);
 }
 
 #[test]
