@@ -139,9 +139,11 @@ impl Broker {
 
     /// Forgets where a task ran, so that results still on their way there count for nothing.
     pub(crate) fn unplace(&mut self, task: TaskRef) {
-        if let Some(vertex) = self.vertex(task) {
-            vertex.placement += 1;
-            vertex.node = None;
+        let Some(vertex) = self.vertex(task) else { return };
+        vertex.placement += 1;
+        if let (Some(_), Waiter::Allocation(id)) = (vertex.node.take(), vertex.waiter) {
+            // Its id may go to another attempt before the engine reads this.
+            self.messages.supplied.retain(|&other| other != id);
         }
     }
 

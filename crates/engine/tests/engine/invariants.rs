@@ -1,7 +1,5 @@
 //! What must hold of every run, under every policy.
 
-use std::ops::Range;
-
 use makespan_broker::Policy;
 use makespan_engine::{Error, Shortcuts};
 use makespan_host::Node;
@@ -227,7 +225,7 @@ impl Case<'_> {
     }
 }
 
-fn check(scenario: fn(u64) -> (Setup, String), seeds: Range<u64>) {
+fn check(scenario: fn(u64) -> (Setup, String), seeds: impl Iterator<Item = u64>) {
     let (mut ran, mut refused, mut predicted, mut preempted) = (0, 0, 0, 0);
     for seed in seeds {
         let (setup, text) = scenario(seed);
@@ -271,7 +269,8 @@ fn check(scenario: fn(u64) -> (Setup, String), seeds: Range<u64>) {
 
 #[test]
 fn random_scenarios_keep_the_rules() {
-    check(scenario, 0..200);
+    // In 808 a task is preempted just as its parents' results arrive.
+    check(scenario, (0..200).chain([808]));
 }
 
 #[test]
