@@ -142,6 +142,6 @@ impl Host {
     }
 }
 
-fn rate(capacity: &Capacity) -> f64 {
+pub(crate) fn rate(capacity: &Capacity) -> f64 {
     f64::from(capacity.cores()) * capacity.speed
 }

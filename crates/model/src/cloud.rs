@@ -25,6 +25,11 @@ impl Cloud {
         self.vms.iter().any(|role| role.load.is_some())
     }
 
+    /// Whether some VM has a price.
+    pub fn has_rent(&self) -> bool {
+        self.vms.iter().any(|role| role.rent.is_some())
+    }
+
     /// Whether some VM is not there for the whole run.
     pub fn has_lives(&self) -> bool {
         self.vms.iter().any(VmRole::has_life)

@@ -51,15 +51,17 @@ impl Platform {
 
     /// Whether some host or VM has this key.
     pub fn has(&self, key: HostKey) -> bool {
-        let roles = || self.cloud.iter().flat_map(|cloud| &cloud.vms);
-        self.hosts.iter().any(|group| match key {
-            HostKey::Power => group.power.is_some(),
-            HostKey::Carbon => group.carbon.is_some(),
-            HostKey::Price => group.price.is_some() || roles().any(|role| role.rent.is_some()),
-            HostKey::Load => roles().any(|role| role.load.is_some()),
-            HostKey::Cloud => self.cloud.is_some(),
-            HostKey::Gpus => group.capacity.resources.gpus() > 0,
-        })
+        let (mut hosts, cloud) = (self.hosts.iter(), self.cloud.as_deref());
+        match key {
+            HostKey::Power => hosts.any(|group| group.power.is_some()),
+            HostKey::Carbon => hosts.any(|group| group.carbon.is_some()),
+            HostKey::Price => {
+                hosts.any(|group| group.price.is_some()) || cloud.is_some_and(Cloud::has_rent)
+            }
+            HostKey::Gpus => hosts.any(|group| group.capacity.resources.gpus() > 0),
+            HostKey::Load => cloud.is_some_and(Cloud::has_loads),
+            HostKey::Cloud => cloud.is_some(),
+        }
     }
 
     /// Whether it matters to some host's carbon when it draws its energy.

@@ -65,9 +65,9 @@ impl Shape {
         })
     }
 
-    /// So many units, on exactly so many hosts.
+    /// So many units, on exactly so many hosts, which must not be more.
     pub(crate) fn uneven(request: Resources, units: u32, nodes: u32) -> Self {
-        Self { least_nodes: nodes, most_nodes: nodes, ..Self::anywhere(request, units.max(nodes)) }
+        Self { least_nodes: nodes, most_nodes: nodes, ..Self::anywhere(request, units) }
     }
 
     /// The same, with as much of each host as `constraints` claim.

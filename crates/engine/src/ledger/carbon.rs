@@ -1,6 +1,6 @@
 //! Carbon, and power over time.
 
-use makespan_host::{CloudAccounts, Draw, Energy, Layout};
+use makespan_host::{CloudAccounts, Draw, Energy, Layout, Stretch};
 use makespan_model::{Carbon, HostGroup, HostKey, Part, Platform, Timeline};
 
 use super::Ledger;
@@ -55,17 +55,12 @@ impl Ledger {
     }
 
     /// Gives the hosts and users their carbon, once the hosts have their energy.
-    pub(super) fn read_carbon(&mut self) {
+    pub(super) fn read_carbon(&mut self, unmetered: Vec<Stretch>) {
         let (Some(energy), summary) = (&self.energy, &mut self.summary) else { return };
         let (mut grams, mut weighted) = (Vec::new(), None);
         if let Some(mut log) = self.power.take() {
-            let has_loads = summary.platform.has(HostKey::Load);
-            let mut unseen = summary.cloud.as_mut().map(|cloud| std::mem::take(&mut cloud.draws));
-            if !has_loads {
-                unseen = summary.cloud.as_ref().map(|cloud| summary.savings(cloud));
-            }
-            unseen.into_iter().flatten().for_each(|stretch| log.draw.add(&self.layout, stretch));
-            let of_tasks = (!has_loads).then_some(energy);
+            unmetered.into_iter().for_each(|stretch| log.draw.add(&self.layout, stretch));
+            let of_tasks = (!summary.platform.has(HostKey::Load)).then_some(energy);
             let drawn = log.draw.close(&self.layout, of_tasks, summary.span.unwrap_or_default());
             (grams, summary.power, weighted) = (drawn.grams, drawn.watts, log.weighted);
         }

@@ -16,16 +16,21 @@ impl Ledger {
 }
 
 impl Summary {
-    /// Adds a cloud to totals that are otherwise complete, but for carbon and utilisation.
-    pub(super) fn add_cloud(&mut self, cloud: CloudSummary) {
-        if cloud.tally.has_loads {
+    /// Adds a cloud to totals that are otherwise complete, but for carbon and utilisation. Gives
+    /// the power that the meters of tasks have not seen.
+    pub(super) fn add_cloud(&mut self, mut cloud: CloudSummary) -> Vec<Stretch> {
+        let unmetered = if cloud.tally.has_loads {
             self.add_loads(&cloud);
+            std::mem::take(&mut cloud.draws)
         } else {
-            self.take_off_sleep(&cloud);
+            let savings = self.savings(&cloud);
+            self.take_off_sleep(&savings);
             self.share_rent(cloud.rent);
             self.all = Tally::sum(&self.users);
-        }
+            savings
+        };
         self.cloud = Some(cloud);
+        unmetered
     }
 
     /// There are no users, so the totals are all the cloud's.
@@ -43,7 +48,7 @@ impl Summary {
     }
 
     /// What hosts save asleep, as negative watts: the meters of tasks take them for idle then.
-    pub(super) fn savings(&self, cloud: &CloudSummary) -> Vec<Stretch> {
+    fn savings(&self, cloud: &CloudSummary) -> Vec<Stretch> {
         let Some(settings) = &self.platform.cloud else { return Vec::new() };
         let (first, last) = self.span.unwrap_or_default();
         let changes = self.platform.hosts.iter().zip(&settings.sleep).flat_map(|(group, sleep)| {
@@ -59,9 +64,9 @@ impl Summary {
         savings
     }
 
-    fn take_off_sleep(&mut self, cloud: &CloudSummary) {
+    fn take_off_sleep(&mut self, savings: &[Stretch]) {
         let before: f64 = self.host_energy.iter().sum();
-        for (host, (from, to), watts) in self.savings(cloud) {
+        for &(host, (from, to), watts) in savings {
             self.host_energy[host.index()] += watts * (to - from);
         }
         let kept = if before > 0.0 { self.host_energy.iter().sum::<f64>() / before } else { 1.0 };

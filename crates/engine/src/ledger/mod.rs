@@ -280,10 +280,8 @@ impl Ledger {
         summary.is_cut = summary.span != whole;
         self.read_meters();
         self.summary.all = Tally::sum(&self.summary.users);
-        if let Some(accounts) = self.cloud.take() {
-            self.summary.add_cloud(accounts.close());
-        }
-        self.read_carbon();
+        let unmetered = self.cloud.take().map(|accounts| self.summary.add_cloud(accounts.close()));
+        self.read_carbon(unmetered.unwrap_or_default());
         let mut summary = Summary { used_chance, ..self.summary };
         summary.utilisation = summary.utilisation_of_all();
         summary.partitions = self.partitions.map(|all| all.tallies).unwrap_or_default();

@@ -160,11 +160,10 @@ impl CloudAccounts {
         (0..self.hosts.len()).for_each(|host| self.count(host, end));
         (0..self.vms.len()).for_each(|vm| self.end_stay(vm, end));
         self.history.push(self.census);
-        let has_rent = self.inventory.cloud.vms.iter().any(|role| role.rent.is_some());
         let refused = (0..self.vms.len()).filter(|&vm| self.vms[vm].requested.is_some());
         CloudSummary {
             tally: CloudTally { seconds: end, ..self.tally },
-            rent: has_rent.then_some(self.rent),
+            rent: self.inventory.cloud.has_rent().then_some(self.rent),
             history: self.history,
             refused: refused.map(|vm| self.inventory.node(vm)).collect(),
             vm_hosts: self.vms.iter().map(|vm| vm.host.map(host_id)).collect(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use makespan_kernel::Stream;
 use makespan_model::{Capacity, Cloud, Load, NodeId, Platform, PowerCurve, Sleep, VmRole, node_id};
 
+use crate::host::rate;
 use crate::power::watts;
 
 #[derive(Clone, Debug)]
@@ -41,7 +42,6 @@ pub(super) struct VmSpec {
 impl Inventory {
     pub(super) fn new(platform: &Platform, seed: u64) -> Option<Self> {
         let cloud = platform.cloud.clone()?;
-        let rate = |capacity: &Capacity| f64::from(capacity.cores()) * capacity.speed;
         let (mut kinds, mut hosts, mut vms) = (Vec::new(), Vec::new(), Vec::new());
         for (group, &sleep) in platform.hosts.iter().zip(&cloud.sleep) {
             let (capacity, datacenter) = (group.capacity, group.datacenter);
