@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet, btree_map};
 
+use makespan_model::Platform;
+
 use super::strategies::choices;
 use super::users::{UserEntry, UserGroups};
 use super::workload::WorkloadBuilder;
@@ -60,7 +62,7 @@ pub(super) fn build(
     let default = GameKeys::read(&Node::new(&scenario.users.place, Value::empty_table()), context)?;
     let keys = scenario.game.as_ref().unwrap_or(&default);
     let warnings = context.warnings.len();
-    check_payoff(scenario, keys)?;
+    check_payoff(workloads.platform, keys)?;
     let players = players(keys, user_groups)?;
     let mut strategies = BTreeMap::new();
     for &PlayerIndex { entry, .. } in &players {
@@ -86,17 +88,11 @@ pub(super) fn build(
     Ok(game)
 }
 
-fn check_payoff(scenario: &ScenarioKeys, keys: &GameKeys) -> Result<()> {
-    let mut hosts = scenario.hosts.items.iter();
-    let Some(needed) = keys.payoff.metric().needs else { return Ok(()) };
-    let lacking = needed.name();
-    let mut vms = scenario.vms.iter().flat_map(|vms| &vms.items);
-    let is_rented = lacking == "price" && vms.any(|vm| vm.price.is_some());
-    if is_rented || hosts.any(|host| host.node.get(lacking).is_some()) {
-        return Ok(());
-    }
+fn check_payoff(platform: &Platform, keys: &GameKeys) -> Result<()> {
+    let needed = keys.payoff.metric().needs;
+    let Some(lacking) = needed.filter(|&key| !platform.has(key)) else { return Ok(()) };
     let error = keys.payoff.error("this payoff is zero whatever the players do");
-    Err(error.help(format!("give the hosts a `{lacking}`")))
+    Err(error.help(format!("give the hosts a `{}`", lacking.name())))
 }
 
 fn check_size(game: &Game, scenario: &ScenarioKeys, user_groups: UserGroups) -> Result<()> {
