@@ -61,6 +61,7 @@
 mod calibrate;
 #[cfg(feature = "cli")]
 mod cli;
+pub mod cloud;
 mod compare;
 mod error;
 mod fit;

@@ -58,7 +58,13 @@ impl Simulator {
     /// drafts, and lets the signal end the process.
     #[cfg(feature = "cli")]
     pub fn main(&self) -> std::process::ExitCode {
-        crate::cli::main(self)
+        self.main_with(std::env::args_os()).into()
+    }
+
+    /// The same on these `arguments`, of which the first names the program. Gives the exit status.
+    #[cfg(feature = "cli")]
+    pub fn main_with(&self, arguments: impl IntoIterator<Item: Into<std::ffi::OsString>>) -> u8 {
+        crate::cli::main(self, arguments.into_iter().map(Into::into).collect())
     }
 
     /// One that tells nobody of its progress.

@@ -21,10 +21,10 @@ mod sweep;
 mod times;
 mod torus;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -103,11 +103,18 @@ enum Command {
     Completions(about::Completions),
 }
 
-pub(crate) fn main(simulator: &Simulator) -> ExitCode {
-    let matches = Arguments::command().get_matches();
-    let Arguments { command, shared } =
-        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let request = long::Request::new(&matches);
+/// Runs a command line, and gives its exit status.
+pub(crate) fn main(simulator: &Simulator, words: Vec<OsString>) -> u8 {
+    let parsed = Arguments::command().try_get_matches_from(words).and_then(|matches| {
+        Ok((Arguments::from_arg_matches(&matches)?, long::Request::new(&matches)))
+    });
+    let (Arguments { command, shared }, request) = match parsed {
+        Ok(parsed) => parsed,
+        Err(usage) => {
+            _ = usage.print();
+            return if usage.use_stderr() { 2 } else { 0 };
+        }
+    };
     let done = Context::new(simulator, shared, request).and_then(|context| match command {
         Command::Init(init) => init.execute(&context),
         Command::Check(check) => check.execute(&context),
@@ -129,9 +136,9 @@ pub(crate) fn main(simulator: &Simulator) -> ExitCode {
     done.map_or_else(
         |error| {
             tell(&error.coloured());
-            ExitCode::from(error.exit_status())
+            error.exit_status()
         },
-        |()| ExitCode::SUCCESS,
+        |()| 0,
     )
 }
 

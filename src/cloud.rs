@@ -1,0 +1,3 @@
+//! The VMs of a cloud.
+
+pub use makespan_trace::{VmPhase, VmState};
