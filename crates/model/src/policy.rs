@@ -120,6 +120,10 @@ pub struct PolicyInfo {
     pub serves_smallest_first: bool,
     /// Whether it leaves batches of identical tasks to the engine.
     pub solves_in_bulk: bool,
+    /// Whether it places VMs, in place of `scheduler.placement`.
+    pub places_vms: bool,
+    /// Whether it migrates VMs, in place of `consolidation.detector`.
+    pub migrates_vms: bool,
     /// Another policy, which the literature often means by this one's name.
     pub namesake: Option<String>,
     /// The keys that it takes in `scheduler.params`.

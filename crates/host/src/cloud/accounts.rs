@@ -1,7 +1,7 @@
 //! What a cloud's hosts draw, what its VMs miss, and what they cost.
 
 use makespan_kernel::instant_end;
-use makespan_model::{CloudEvent, CloudTally, HostId, NodeId, Platform, Rent, host_id};
+use makespan_model::{Bins, CloudEvent, CloudTally, HostId, NodeId, Platform, Rent, host_id};
 
 use super::TOLERANCE;
 use super::inventory::Inventory;
@@ -82,6 +82,21 @@ pub struct CloudSummary {
     pub core_seconds: Vec<f64>,
     /// For each host, from when until when it slept.
     pub naps: Vec<Vec<(f64, f64)>>,
+}
+
+impl CloudSummary {
+    /// The mean number of hosts that are awake in each of at most 512 steps, with the time at which
+    /// the step begins, and once more with the end of the run.
+    pub fn hosts_over_time(&self) -> Vec<(f64, f64)> {
+        let mut bins = Bins::new(1, 512, 0.0);
+        for pair in self.history.windows(2) {
+            bins.add(0, pair[0].hosts as f64, pair[0].time, pair[1].time);
+        }
+        let steps = bins.periods().zip(bins.means(0)).filter(|((from, to), _)| from < to);
+        let mut points = Vec::from_iter(steps.map(|((from, _), hosts)| (from, hosts)));
+        points.extend(points.last().map(|&(_, hosts)| (self.tally.seconds, hosts)));
+        points
+    }
 }
 
 impl CloudAccounts {
