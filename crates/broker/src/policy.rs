@@ -86,6 +86,10 @@ pub enum Trait {
     /// It leaves batches of identical tasks to a standing order, or queues them and
     /// [awaits news](Decision::await_news). Limits then count only the tasks that are stepped.
     SolvesInBulk,
+    /// It places the VMs, in place of `scheduler.placement`.
+    PlacesVms,
+    /// It migrates VMs at the rounds of `[consolidation]`, in place of the detector.
+    MigratesVms,
     /// The literature often means this other policy by its name, which comparisons then say.
     MistakenFor(&'static str),
     /// It keeps about so many bytes for each waiting task, by which a run that would outgrow the
@@ -139,6 +143,8 @@ impl Policy {
             Trait::RandomWithDates => info.is_random_with_dates = true,
             Trait::ServesSmallestFirst => info.serves_smallest_first = true,
             Trait::SolvesInBulk => info.solves_in_bulk = true,
+            Trait::PlacesVms => info.places_vms = true,
+            Trait::MigratesVms => info.migrates_vms = true,
             Trait::MistakenFor(other) => info.namesake = Some(other.to_owned()),
             Trait::BytesPerTask(bytes) => self.bytes_per_task = bytes,
         }
