@@ -149,6 +149,37 @@ impl Game {
     pub fn price_of_stability(&self) -> Option<f64> {
         self.0.analysis.prices.map(|prices| prices.stability)
     }
+
+    /// A metric that the payoff weighs, or that `game.metrics` lists, by its name in the scenario.
+    pub fn metric(&self, name: &str) -> Option<GameMetric<'_>> {
+        self.0.metrics.iter().find(|it| it.metric.name() == name).map(GameMetric)
+    }
+}
+
+/// What the players of a [`Game`] get in one metric, such as time where they also weigh cost.
+#[derive(Clone, Copy, Debug)]
+pub struct GameMetric<'a>(&'a makespan_study::GameMetric);
+
+impl<'a> GameMetric<'a> {
+    /// For each of the game's equilibria, what each player can expect.
+    pub fn equilibria(&self) -> &'a [Vec<f64>] {
+        &self.0.equilibria
+    }
+
+    /// What each player gets in the game's social optimum.
+    pub fn at_social_optimum(&self) -> &'a [f64] {
+        &self.0.at_optimum
+    }
+
+    /// The profile with the least total of this metric, and what each player gets there.
+    pub fn least(&self) -> (&'a [usize], &'a [f64]) {
+        (&self.0.least.profile, &self.0.least.costs)
+    }
+
+    /// The worst total among the equilibria, over that least one.
+    pub fn price_of_anarchy(&self) -> Option<f64> {
+        self.0.price_of_anarchy()
+    }
 }
 
 /// A Nash equilibrium of a [`Game`].

@@ -102,7 +102,7 @@ pub use calibrate::Calibration;
 pub use compare::{CompareOptions, Comparison};
 pub use error::Error;
 pub use fit::{Fit, FitOptions};
-pub use game::{Equilibrium, Game, GameOptions};
+pub use game::{Equilibrium, Game, GameMetric, GameOptions};
 #[cfg(feature = "report")]
 pub use outputs::Outputs;
 pub use replay::{Diff, Replay, ReplayOptions, Verification};

@@ -40,6 +40,7 @@ const STARTERS: &[(&str, &str)] = &starters![
     "workflow",
     "rankings",
     "estimates",
+    "prices",
     "torus-broadcast",
     "matmul-broadcast"
 ];

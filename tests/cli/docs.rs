@@ -26,7 +26,7 @@ fn commands(page: &str) -> Vec<String> {
 
 /// Whether a command needs the sources, and so is left to `.ci/run`.
 fn builds(command: &str) -> bool {
-    command.starts_with("cargo ") || command.starts_with("scripts/")
+    ["cargo ", "pip ", "scripts/"].iter().any(|start| command.starts_with(start))
 }
 
 /// Whether it is left to the tests on MPI and Slurm.

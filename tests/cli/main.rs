@@ -23,6 +23,7 @@ mod memory;
 mod mpi;
 mod networks;
 mod partitions;
+mod payoffs;
 mod program;
 mod real_slurm;
 mod replay;

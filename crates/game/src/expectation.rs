@@ -23,16 +23,34 @@ pub fn deviation_gains(
             return Err(Error::Mix(player));
         }
     }
-    let expected_costs = expected_costs(shape, mix, |profile, player| {
-        let mut canonical = profile.to_vec();
-        let player = shape.canonicalise(&mut canonical, player);
-        shape.shared_cost(&canonical, player, |peer| cost(&canonical, peer))
-    });
+    let expected_costs = expected_costs(shape, mix, of_any_profile(shape, cost));
     let gains = |expected: &ExpectedCosts| {
         expected.options.iter().copied().try_for_each(cost::check)?;
         Ok(expected.options.iter().map(|&option| gain(option, expected.cost)).collect())
     };
     expected_costs.iter().map(gains).collect()
+}
+
+/// What each player can expect under `mix`, which must be sound. `cost` is asked as by
+/// [`deviation_gains`], and what it says of a profile that is never played does not matter.
+pub fn mixed_costs(
+    shape: &Shape,
+    mix: &[Vec<f64>],
+    cost: impl Fn(&[usize], usize) -> f64,
+) -> Vec<f64> {
+    let expected = expected_costs(shape, mix, of_any_profile(shape, cost));
+    expected.into_iter().map(|expected| expected.cost).collect()
+}
+
+fn of_any_profile(
+    shape: &Shape,
+    cost: impl Fn(&[usize], usize) -> f64,
+) -> impl Fn(&[usize], usize) -> f64 {
+    move |profile, player| {
+        let mut canonical = profile.to_vec();
+        let player = shape.canonicalise(&mut canonical, player);
+        shape.shared_cost(&canonical, player, |peer| cost(&canonical, peer))
+    }
 }
 
 fn is_distribution(mix: &[f64]) -> bool {

@@ -45,7 +45,7 @@ pub use cost::TOLERANCE;
 pub use efficiency::{Outcome, Prices, prices, social_optimum};
 pub use equilibrium::Equilibrium;
 pub use error::Error;
-pub use expectation::deviation_gains;
+pub use expectation::{deviation_gains, mixed_costs};
 pub use nfg::write_nfg;
 pub use pareto::pareto_front;
 pub use response::{Deviation, Path, PathEnd, best_response_path, best_responses, pure_equilibria};

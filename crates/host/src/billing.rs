@@ -83,6 +83,13 @@ impl Billing {
         cost
     }
 
+    /// Charges for so many attempts that began on a host, and gives the sum.
+    pub fn charge_tasks(&mut self, layout: &Layout, host: HostId, attempts: f64) -> f64 {
+        let cost = layout.group(host).price.map_or(0.0, |price| price.task * attempts);
+        self.costs[host.index()] += cost;
+        cost
+    }
+
     /// Changes the cores that are held on a node, and gives its unpaid time so far.
     fn change_held(&mut self, layout: &Layout, time: f64, node: NodeId, change: i64) -> f64 {
         let (counter, cores) = (&mut self.counters[node.index()], layout.capacity(node).cores());

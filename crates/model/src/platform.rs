@@ -185,6 +185,8 @@ pub struct Price {
     pub core_hour: f64,
     /// Per byte that enters or leaves the host.
     pub byte: f64,
+    /// Per attempt at a task whose first host it is.
+    pub task: f64,
 }
 
 /// How a host fails at random.

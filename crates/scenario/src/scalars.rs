@@ -130,6 +130,24 @@ impl Scalar for Plain {
     }
 }
 
+/// A strategy: a plain value of the varied key, or a table of keys and values.
+pub(crate) struct Choice;
+
+impl Scalar for Choice {
+    type Value = ();
+
+    fn parse(node: &Node, context: &mut Context) -> Result<()> {
+        match node.value {
+            Value::Table(_) => Ok(()),
+            _ => Plain::parse(node, context).map(drop),
+        }
+    }
+
+    fn schema() -> Json {
+        json!({ "type": ["number", "string", "boolean", "object"] })
+    }
+}
+
 /// The value of a policy's parameter: a plain one, or a list of numbers.
 pub(crate) struct ParamValue;
 

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use makespan_engine::Summary;
-use makespan_model::{Directory, HostId, NodeId, Setup, State, User, Workload, node_id};
+use makespan_model::{Setup, State, User, Workload};
 use makespan_scenario::{Scenario, Warning};
 use makespan_workload::ReadError;
 use serde::{Deserialize, Serialize};
 
+use crate::vm_caveats;
 use crate::words::{count, counted, duration, listed, sample};
 
 /// The most VMs, users or parts of a study that one sentence names.
-const MOST_NAMED: usize = 8;
+pub(crate) const MOST_NAMED: usize = 8;
 
 /// Something that a reader must know to take a result for what it is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +41,8 @@ pub enum CaveatKind {
     NoNetwork,
     /// No host has room for some VMs.
     UnplacedVms,
+    /// Hosts without a VM draw idle power throughout.
+    IdleHosts,
     /// Some tasks fit on no host or VM.
     RejectedTasks,
     /// Some tasks were killed, failed or got stuck.
@@ -94,10 +97,7 @@ impl Caveat {
         let setup = scenario.setup();
         let mut caveats = Self::of_warnings(scenario.warnings());
         caveats.extend(of_inputs(setup));
-        caveats.extend(match summary.cloud.as_ref().filter(|cloud| cloud.tally.has_loads) {
-            Some(cloud) => without_room(setup, &cloud.refused),
-            None => unplaced_vms(setup, &summary.vm_hosts),
-        });
+        caveats.extend(vm_caveats::of_run(setup, summary));
         caveats.extend(rejected_tasks(setup, summary));
         caveats.extend(unfinished_tasks(summary));
         caveats.extend(unplaced_load(summary));
@@ -127,13 +127,7 @@ impl Caveat {
     }
 
     fn of_setup(setup: &Setup) -> Vec<Self> {
-        let mut caveats = of_inputs(setup);
-        let is_open = setup.platform.cloud.as_ref().is_some_and(|cloud| cloud.places_on_request());
-        if !setup.platform.vms.is_empty() && !is_open {
-            let machines = makespan_host::Machines::new(&setup.platform, setup.scheduler.placement);
-            caveats.extend(unplaced_vms(setup, &machines.vm_hosts()));
-        }
-        caveats
+        [of_inputs(setup), vm_caveats::of_setup(setup)].concat()
     }
 
     /// The caveats of a study from those of its `parts`, such as points or policies.
@@ -222,23 +216,6 @@ fn no_network(setup: &Setup) -> Option<Caveat> {
                    so transfers take no time.";
     (setup.platform.network.is_none() && groups.any(|group| has_data(&group[0])))
         .then(|| Caveat::new(CaveatKind::NoNetwork, message))
-}
-
-fn unplaced_vms(setup: &Setup, vm_hosts: &[Option<HostId>]) -> Option<Caveat> {
-    let unplaced = (setup.platform.host_count()..).zip(vm_hosts).filter(|(_, host)| host.is_none());
-    without_room(setup, &Vec::from_iter(unplaced.map(|(vm, _)| node_id(vm))))
-}
-
-fn without_room(setup: &Setup, vms: &[NodeId]) -> Option<Caveat> {
-    let total = vms.len() as u64;
-    if total == 0 {
-        return None;
-    }
-    let names = Directory::new(&setup.platform);
-    let some = vms.iter().take(MOST_NAMED).map(|&vm| format!("`{}`", names.name(vm)));
-    let message =
-        format!("No host has room for {}: {}.", counted(total, "VM"), sample(some, total));
-    Some(Caveat::new(CaveatKind::UnplacedVms, message))
 }
 
 fn rejected_tasks(setup: &Setup, summary: &Summary) -> Option<Caveat> {

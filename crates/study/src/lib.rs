@@ -29,6 +29,7 @@ mod shard;
 mod sweep;
 mod torus;
 mod trials;
+mod vm_caveats;
 pub mod words;
 
 pub use block_times::{BlockTimes, mean_block_times, read_block_times};
@@ -42,8 +43,8 @@ pub use compare::{
 pub use error::Error;
 pub use fit::{FitResult, SizeResults, fit};
 pub use game::{
-    Analysis, CLAIMS, Cell, Choice, Claim, Game, GameOptions, GameStudy, Lone, Theoretical,
-    TimeSource,
+    Analysis, CLAIMS, Cell, Choice, Claim, Game, GameMetric, GameOptions, GameStudy, Lone,
+    Theoretical, TimeSource,
 };
 pub use long::{
     LongStudy, Notice, Notify, SavedShard, ShardJob, Shards, SlurmOptions, Submission, Submitted,

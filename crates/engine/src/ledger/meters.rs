@@ -75,6 +75,12 @@ impl Ledger {
             let cost = billing.release(&self.layout, &paid, part, std::mem::take(&mut bytes));
             self.charge(timeline.user, cost);
         }
+        if let Some((billing, first)) = self.billing.as_mut().zip(parts.first())
+            && finish == timeline.finish
+        {
+            let cost = billing.charge_tasks(&self.layout, self.layout.host_of(first.node).0, 1.0);
+            self.charge(timeline.user, cost);
+        }
     }
 
     /// Charges both ends of a transfer that has crossed the network.

@@ -83,7 +83,8 @@ impl Ledger {
         }
         if let Some(billing) = &mut self.billing {
             let core_hours = f64::from(part.cores) * assigns.step() * times / 3600.0;
-            let cost = billing.charge(&self.layout, host, core_hours, input + output);
+            let cost = billing.charge(&self.layout, host, core_hours, input + output)
+                + billing.charge_tasks(&self.layout, host, times);
             self.charge(user, cost);
         }
     }

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet, btree_map};
 
-use makespan_model::Platform;
+use makespan_model::{HostKey, Platform};
 
-use super::strategies::choices;
+use super::strategies::{choices, is_table};
 use super::users::{UserEntry, UserGroups};
 use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
-use crate::field::{Context, Field, Scalar, given};
+use crate::field::{Context, Field, Scalar, given, items};
 use crate::files::File;
 use crate::keys::{GameKeys, ScenarioKeys};
 use crate::limits::LimitCounter;
 use crate::tree::{Node, Value};
-use crate::{GameSpec, Player, Strategy};
+use crate::{GameSpec, Player, Strategy, UserMetric, overrides};
 
 /// The most strategies of all players together. No game of nearly this size can be solved.
 const MOST_STRATEGIES: usize = 1_000_000;
@@ -48,8 +48,13 @@ impl Game {
         self.strategies.contains_key(&entry)
     }
 
-    pub(super) fn varies(&self, key: &str) -> bool {
-        self.rules.vary == key
+    /// Whether every strategy of an entry's players sets `key`.
+    pub(super) fn varies(&self, entry: usize, key: &str) -> bool {
+        let sets = |strategy: &Strategy| match &strategy.settings {
+            Some(settings) => settings.iter().any(|(path, _)| path == key),
+            None => self.rules.vary == key,
+        };
+        self.strategies.get(&entry).is_some_and(|strategies| strategies.iter().all(sets))
     }
 }
 
@@ -73,10 +78,12 @@ pub(super) fn build(
     }
     // Each strategy repeats the warnings that its workload has had already.
     context.warnings.truncate(warnings);
+    let has_only_tables = strategies.values().flatten().all(|it| it.settings.is_some());
     let mut game = Game {
         rules: GameSpec {
-            vary: keys.vary.to_string(),
+            vary: if has_only_tables { GameSpec::SEVERAL_KEYS } else { &keys.vary }.to_owned(),
             payoff: *keys.payoff,
+            metrics: metrics(keys),
             replications: given(&keys.replications).map(|count| count as u32),
             players: Vec::new(),
         },
@@ -89,10 +96,30 @@ pub(super) fn build(
 }
 
 fn check_payoff(platform: &Platform, keys: &GameKeys) -> Result<()> {
-    let needed = keys.payoff.metric().needs;
-    let Some(lacking) = needed.filter(|&key| !platform.has(key)) else { return Ok(()) };
-    let error = keys.payoff.error("this payoff is zero whatever the players do");
-    Err(error.help(format!("give the hosts a `{}`", lacking.name())))
+    let what = if keys.payoff.single().is_some() { "this payoff" } else { "a part of this payoff" };
+    let weighed = keys.payoff.terms().map(|(metric, _)| (metric, keys.payoff.place(), what));
+    let listed = items(&keys.metrics).iter().map(|it| (**it, it.place(), "this metric"));
+    for (metric, place, what) in weighed.chain(listed) {
+        if let Some(lacking) = metric.metric().needs.filter(|&key| !platform.has(key)) {
+            let error = place.error(format!("{what} is zero whatever the players do"));
+            let whom =
+                if matches!(lacking, HostKey::Load | HostKey::Cloud) { "VMs" } else { "hosts" };
+            return Err(error.help(format!("give the {whom} a `{}`", lacking.name())));
+        }
+    }
+    Ok(())
+}
+
+/// Those that a sum weighs and those that are listed, each once.
+fn metrics(keys: &GameKeys) -> Vec<UserMetric> {
+    let weighed = keys.payoff.terms().filter(|_| keys.payoff.single().is_none());
+    let mut metrics = Vec::from_iter(weighed.map(|(metric, _)| metric));
+    for metric in items(&keys.metrics) {
+        if !metrics.contains(metric) {
+            metrics.push(**metric);
+        }
+    }
+    metrics
 }
 
 fn check_size(game: &Game, scenario: &ScenarioKeys, user_groups: UserGroups) -> Result<()> {
@@ -165,15 +192,21 @@ pub(super) fn make_paths_absolute(
     scenario: &mut ScenarioKeys,
     context: &mut Context,
 ) -> Result<()> {
-    let Some(game) = scenario.game.as_mut().filter(|game| *game.vary == "file") else {
-        return Ok(());
-    };
+    let varies_file = scenario.game.as_ref().is_some_and(|game| *game.vary == "file");
     let own = scenario.users.items.iter_mut().filter_map(|user| user.strategies.as_mut());
-    for strategy in
-        own.chain(&mut game.strategies).chain(&mut game.profile).flat_map(|list| &mut list.items)
-    {
-        let file = File::parse(&strategy.node, context)?;
-        strategy.node.value = file.path().to_string_lossy().as_ref().into();
+    let shared =
+        scenario.game.iter_mut().flat_map(|game| [&mut game.strategies, &mut game.profile]);
+    for strategy in own.chain(shared.flatten()).flat_map(|list| &mut list.items) {
+        let mut absolute = |node: &Node| {
+            let file = File::parse(node, context)?;
+            Ok(Node::new(&node.place, file.path().to_string_lossy().as_ref()))
+        };
+        if let Some(file) = strategy.node.get("file") {
+            let file = absolute(file)?;
+            overrides::set(&mut strategy.node, "file", &file.place, &file)?;
+        } else if varies_file && !is_table(&strategy.node) {
+            strategy.node = absolute(&strategy.node)?;
+        }
     }
     Ok(())
 }

@@ -128,7 +128,7 @@ fn check_players(
         }
         if *user.workload.kind == Kind::Matmul && user.workload.block.is_none() {
             let place = &user.workload.node.place;
-            if !game.map_or(has_default_game, |game| is_player && game.varies(strategies::BLOCK)) {
+            if !game.map_or(has_default_game, |game| game.varies(entry, strategies::BLOCK)) {
                 return Err(WorkloadKeys::LAYOUT.missing(place, strategies::BLOCK));
             }
             if profile::is_given(keys) {

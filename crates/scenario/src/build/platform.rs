@@ -91,10 +91,11 @@ fn machines(keys: &mut ScenarioKeys, context: &mut Context) -> Result<Platform> 
         platform.hosts.push(HostGroup {
             datacenter: *datacenters.entry(datacenter).or_insert(unseen),
             power: host.power.as_ref().map(power).transpose()?,
-            price: host
-                .price
-                .as_ref()
-                .map(|price| Price { core_hour: *price.core_hour, byte: *price.byte }),
+            price: host.price.as_ref().map(|price| Price {
+                core_hour: *price.core_hour,
+                byte: *price.byte,
+                task: *price.task,
+            }),
             reliability: reliability(host)?,
             features: items(&host.features).iter().map(|feature| feature.to_string()).collect(),
             weight: given(&host.weight).unwrap_or(1) as u32,

@@ -3,7 +3,7 @@
 use makespan_model::User;
 
 use super::game::{Game, PlayerIndex};
-use super::strategies::vary;
+use super::strategies::{Setting, settings, vary};
 use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
 use crate::field::Context;
@@ -46,18 +46,20 @@ pub(super) fn choose(
     users.iter().try_for_each(|user| tasks.add_tasks(&user.workload, 1, &profile.place))
 }
 
-/// Refuses an override of the varied key that the profile's `value` would undo.
-fn refuse_cancelling(keys: &GameKeys, workload: &Node, value: &Node, user: &str) -> Result<()> {
-    let replaced = overrides::set(&mut workload.clone(), &keys.vary, keys.vary.place(), value)?;
-    let mut changed = replaced.iter().filter(|node| node.value.to_toml() != value.value.to_toml());
-    let Some(place) = changed.find_map(|node| node.overridden_since(value.place.round())) else {
-        return Ok(());
-    };
-    let key = &*keys.vary;
-    Err(place
-        .error(format!("this would have no effect: `game.profile` gives `{user}` their `{key}`"))
-        .related(&value.place, "their value")
-        .help("change `game.profile` instead"))
+/// Refuses an override of a key that the profile's `strategy` would undo.
+fn refuse_cancelling(keys: &GameKeys, workload: &Node, strategy: &Node, user: &str) -> Result<()> {
+    for Setting { path, place, value } in settings(keys, strategy) {
+        let replaced = overrides::set(&mut workload.clone(), &path, place, value)?;
+        let mut changed =
+            replaced.iter().filter(|node| node.value.to_toml() != value.value.to_toml());
+        if let Some(place) = changed.find_map(|node| node.overridden_since(value.place.round())) {
+            let message =
+                format!("this would have no effect: `game.profile` gives `{user}` their `{path}`");
+            let error = place.error(message).related(&value.place, "their value");
+            return Err(error.help("change `game.profile` instead"));
+        }
+    }
+    Ok(())
 }
 
 /// Puts two players in the order of `game.players`. A game runs each cell with either player

@@ -1,4 +1,4 @@
-//! The strategies of one player: their workload, with one key set to each value in turn.
+//! The strategies of one player: their workload, with one key or several set to other values.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use crate::diagnostic::{Place, Result, alternatives};
 use crate::field::{Context, Field, Units, given};
 use crate::keys::{GameKeys, UserKeys, WorkloadKeys};
 use crate::scalars::{Word, to_param};
-use crate::tree::Node;
+use crate::tree::{Entry, Node, Value};
 use crate::{Strategy, overrides};
 
 pub(super) const BLOCK: &str = "block";
@@ -21,10 +21,13 @@ pub(super) fn choices(
     context: &mut Context,
 ) -> Result<Vec<Strategy>> {
     let workload = &user.workload;
-    check_varied_key(keys, workload, name)?;
+    let listed = user.strategies.as_ref().or(keys.strategies.as_ref());
+    if listed.is_none_or(|list| list.items.iter().any(|value| !is_table(&value.node))) {
+        check_varied_key(keys, workload, name)?;
+    }
     let is_block = *keys.vary == BLOCK;
     let size = given(&workload.size);
-    let values: Vec<_> = match (user.strategies.as_ref().or(keys.strategies.as_ref()), size) {
+    let values: Vec<_> = match (listed, size) {
         (Some(list), _) if list.items.is_empty() => {
             return Err(list.place.error("a player needs at least one strategy"));
         }
@@ -42,20 +45,31 @@ pub(super) fn choices(
             vary(keys, workload, value, workloads, context).map_err(|error| {
                 error.related(&workload.node.place, "as a strategy for this workload")
             })?;
-        if let Some(first) = seen.insert(written.to_string(), &value.place) {
+        let settings = settings(keys, value);
+        let in_base_units = |setting: &Setting| {
+            let base =
+                written.as_ref().and_then(|it| setting.path.split('.').try_fold(it, descend));
+            base.cloned().unwrap_or_else(|| setting.value.value.to_toml())
+        };
+        let bases = Vec::from_iter(settings.iter().map(|it| (it.path.clone(), in_base_units(it))));
+        if let Some(first) = seen.insert(format!("{bases:?}"), &value.place) {
             let error = value.place.error("this strategy stands twice");
             return Err(error.related(first, "first here"));
         }
-        let as_written = value.value.to_toml();
-        let label = match as_written.as_str() {
-            Some(text) => text.to_owned(),
-            None if user.strategies.is_none() && keys.strategies.is_none() => {
-                as_written.to_string()
-            }
-            None => value.place.text().to_owned(),
+        let param = |(path, base): &(String, toml::Value)| {
+            (path.clone(), to_param(base).unwrap_or_else(|| Param::Text(base.to_string())))
         };
-        let value = to_param(&written).unwrap_or_else(|| Param::Text(label.clone()));
-        strategies.push(Strategy { value, label, workload });
+        strategies.push(if is_table(value) {
+            let each = settings.iter().map(|it| format!("{}={}", it.path, label_of(it.value)));
+            let label = format!("{{{}}}", Vec::from_iter(each).join(", "));
+            let settings = Some(bases.iter().map(param).collect());
+            Strategy { value: Param::Text(label.clone()), settings, label, workload }
+        } else {
+            let label =
+                if listed.is_some() { label_of(value) } else { value.value.to_toml().to_string() };
+            let value = to_param(&bases[0].1).unwrap_or_else(|| Param::Text(label.clone()));
+            Strategy { value, settings: None, label, workload }
+        });
     }
     let rank = |strategy: &Strategy| match strategy.value {
         Param::Number(number) => number,
@@ -63,6 +77,42 @@ pub(super) fn choices(
     };
     strategies.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
     Ok(strategies)
+}
+
+pub(super) fn is_table(strategy: &Node) -> bool {
+    matches!(strategy.value, Value::Table(_))
+}
+
+fn label_of(value: &Node) -> String {
+    value.word().map_or_else(|| value.value.to_toml().to_string(), str::to_owned)
+}
+
+/// A key of the workload that a strategy sets.
+pub(super) struct Setting<'a> {
+    pub path: String,
+    /// Where the key was written.
+    pub place: &'a Place,
+    pub value: &'a Node,
+}
+
+/// What a strategy sets. A table within it changes only the keys that it has, unless it is a law.
+pub(super) fn settings<'a>(keys: &'a GameKeys, strategy: &'a Node) -> Vec<Setting<'a>> {
+    fn add<'a>(prefix: &str, table: &'a Node, settings: &mut Vec<Setting<'a>>) {
+        for Entry { key, place, node } in table.entries().unwrap_or_default() {
+            if is_table(node) && node.get("law").is_none() {
+                add(&format!("{prefix}{key}."), node, settings);
+            } else {
+                settings.push(Setting { path: format!("{prefix}{key}"), place, value: node });
+            }
+        }
+    }
+    if !is_table(strategy) {
+        let path = keys.vary.to_string();
+        return vec![Setting { path, place: keys.vary.place(), value: strategy }];
+    }
+    let mut settings = Vec::new();
+    add("", strategy, &mut settings);
+    settings
 }
 
 fn check_varied_key(keys: &GameKeys, workload: &WorkloadKeys, user: &str) -> Result<()> {
@@ -85,21 +135,24 @@ fn check_varied_key(keys: &GameKeys, workload: &WorkloadKeys, user: &str) -> Res
     }))
 }
 
-/// The workload with the varied key set to `value`, and that value in base units.
+/// The workload under a strategy, and its keys in base units.
 pub(super) fn vary(
     keys: &GameKeys,
     workload: &WorkloadKeys,
-    value: &Node,
+    strategy: &Node,
     workloads: &WorkloadBuilder,
     context: &mut Context,
-) -> Result<(toml::Value, Workload)> {
+) -> Result<(Option<toml::Value>, Workload)> {
     let mut node = workload.node.clone();
-    overrides::set(&mut node, &keys.vary, keys.vary.place(), value)?;
+    for Setting { path, place, value } in settings(keys, strategy) {
+        if path == "kind" {
+            return Err(place.error("a strategy cannot change the kind of a workload"));
+        }
+        overrides::set(&mut node, &path, place, value)?;
+    }
     let mut varied = WorkloadKeys::read(&node, context)?;
     let workload = workloads.build(&mut varied, context)?;
-    let written = varied.write(Units::Base);
-    let base = written.as_ref().and_then(|table| keys.vary.split('.').try_fold(table, descend));
-    Ok((base.cloned().unwrap_or_else(|| value.value.to_toml()), workload))
+    Ok((varied.write(Units::Base), workload))
 }
 
 /// One step along a path, as an override takes it. All the entries that `*` names are alike.

@@ -14,6 +14,7 @@ use makespan_workload::{
 use super::estimates::{Estimates, Sites};
 use super::parsed::{ListKind, ParsedList};
 use super::recorded::durations_as_work;
+use super::strategies::settings;
 use super::{inline, law};
 use crate::diagnostic::{Error, Place, Result};
 use crate::field::{At, Context, List, given, items};
@@ -75,10 +76,7 @@ impl<'a> WorkloadBuilder<'a> {
             greatest_speed: speeds.fold(0.0, f64::max),
             is_speed_set: written_speeds(keys).any(|speed| speed.overridden_since(1).is_some()),
             counts_instructions: written_speeds(keys).any(is_in_instructions),
-            players_choose_estimates: keys
-                .game
-                .as_ref()
-                .is_some_and(|game| game.vary.contains("estimate")),
+            players_choose_estimates: players_choose_estimates(keys),
             names,
             sites: OnceCell::new(),
         }
@@ -305,6 +303,13 @@ fn read_once(
 ) -> Result<Arc<TaskList>> {
     let lists = &mut file.parsed(context).lists;
     Ok(lists.get_or_make(list_key, || read().map(ParsedList::from))?.list)
+}
+
+fn players_choose_estimates(keys: &ScenarioKeys) -> bool {
+    let Some(game) = &keys.game else { return false };
+    let own = keys.users.items.iter().flat_map(|user| items(&user.strategies));
+    let mut settings = own.chain(items(&game.strategies)).flat_map(|it| settings(game, &it.node));
+    game.vary.contains("estimate") || settings.any(|setting| setting.path.contains("estimate"))
 }
 
 fn written_speeds(keys: &ScenarioKeys) -> impl Iterator<Item = &Node> {

@@ -14,14 +14,14 @@ pub(crate) use self::platform::*;
 pub(crate) use self::site::*;
 pub(crate) use self::torus::*;
 pub(crate) use self::workload::*;
-use crate::Payoff;
 use crate::field::{At, List, OpenTable};
 use crate::files::File;
 use crate::moment::Moment;
 use crate::quantities::{Amount, Room, Time};
-use crate::scalars::{Name, ParamValue, Plain, Whole, words};
+use crate::scalars::{Choice, Name, ParamValue, Whole, words};
 use crate::table::table;
 use crate::tree::Value;
+use crate::{Payoff, UserMetric};
 
 /// The newest format that this version reads.
 pub(crate) const FORMAT: u64 = 1;
@@ -102,7 +102,7 @@ table! { "a user" UserKeys {
     /// A time added to each of the user's submits, or the date to which time 0 moves for them.
     start: At<Moment> = 0,
     /// This player's strategies, in place of the game's.
-    strategies: Option<List<At<Plain>>>,
+    strategies: Option<List<At<Choice>>>,
     /// The user's tasks, as in { kind = "matmul", size = 1200, block = 240 }.
     workload: WorkloadKeys,
 }}
@@ -110,14 +110,17 @@ table! { "a user" UserKeys {
 table! { "[game]" GameKeys {
     /// The key of their workloads that players choose, dotted if nested, as in `work.mean`.
     vary: At<Name> = "block",
-    /// The values to choose from; for `block`, by default every divisor of the size.
-    strategies: Option<List<At<Plain>>>,
+    /// The values to choose from, or tables that each set several keys; for `block`, by default
+    /// every divisor of the size.
+    strategies: Option<List<At<Choice>>>,
     /// The users or groups who play; by default all. The others are background load.
     players: Option<List<At<Name>>>,
     /// One value of the varied key for each player, which makes a single run that cell of the game.
-    profile: Option<List<At<Plain>>>,
-    /// What each player wants small.
+    profile: Option<List<At<Choice>>>,
+    /// What each player wants small: a metric, or weights as in { finish = 1, cost = 40 }.
     payoff: At<Payoff> = "finish",
+    /// The metrics to give at each equilibrium too, beside those that the payoff weighs.
+    metrics: Option<List<At<UserMetric>>>,
     /// The runs of each profile, if the scenario is random.
     replications: Option<At<Whole<1, 1_000_000>>>,
 }}

@@ -89,6 +89,8 @@ table! { "a host's `price`" PriceKeys {
     core_hour: Amount<Unsigned> = 0,
     /// The price of one byte that enters or leaves the host.
     byte: Amount<Unsigned> = 0,
+    /// The price of each attempt at a task that begins on the host.
+    task: Amount<Unsigned> = 0,
 }}
 
 table! { "a VM" VmKeys {

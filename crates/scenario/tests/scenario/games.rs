@@ -32,7 +32,7 @@ fn by_default_everyone_chooses_among_the_divisors() {
 fn a_players_own_strategies_replace_the_games() {
     let game = parse(CLOUD, &[]).unwrap().game().unwrap();
     assert_eq!(
-        (game.payoff.name(), game.replications, game.players.len()),
+        (game.payoff.single().unwrap().name(), game.replications, game.players.len()),
         ("mean_wait", Some(20), 2)
     );
     assert_eq!(choices(&game.players[0]), numbers([("0.5", 0.5), ("2", 2.0)]));

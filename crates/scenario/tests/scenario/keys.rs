@@ -70,7 +70,7 @@ fn hosts_vms_and_failures() {
         link: Some(link(1.25e9, 0.002)),
         power: Some(PowerCurve { watts: vec![100.0, 250.0], off_when_done: true }),
         carbon: Some(makespan_model::Carbon::constant(380.0)),
-        price: Some(Price { core_hour: 0.05, byte: 1e-9 }),
+        price: Some(Price { core_hour: 0.05, byte: 1e-9, task: 0.002 }),
         reliability: Some(Reliability {
             time_to_failure: law(Family::Weibull { shape: 0.5, scale: 7200.0 }),
             time_to_repair: Law::constant(300.0),

@@ -16,7 +16,7 @@ datacenter = "west"
 link = { bandwidth = "10 Gbps", latency = "2 ms" }
 power = { idle = "100 W", full = "0.25 kW", off_when_done = true }
 carbon = "380 gCO2e/kWh"
-price = { core_hour = 0.05, byte = 1e-9 }
+price = { core_hour = 0.05, byte = 1e-9, task = 0.002 }
 time_to_failure = { law = "weibull", shape = 0.5, scale = "2h" }
 time_to_repair = "5 min"
 
@@ -78,6 +78,7 @@ vary = "estimate_scale"
 strategies = [1, 3]
 players = ["alice"]
 payoff = "mean_wait"
+metrics = ["finish"]
 replications = 20
 
 [limits]

@@ -45,7 +45,8 @@ impl EquilibriumStudy {
         let overrides = replications.map(|count| format!("game.replications={count}"));
         let replicated = scenario.with(overrides.as_slice())?;
         if variation.key == "game"
-            || ["game.payoff", "game.replications"].contains(&&*variation.key)
+            || variation.key == "game.replications"
+            || variation.key.starts_with("game.payoff")
         {
             let key = &variation.key;
             return Err(Error::Invalid(format!(

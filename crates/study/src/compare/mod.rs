@@ -5,6 +5,7 @@ mod equilibria;
 mod json;
 mod variants;
 
+use makespan_host::CloudSummary;
 use makespan_model::{METRICS, Setup};
 use makespan_scenario::Scenario;
 
@@ -46,6 +47,8 @@ pub struct Standing {
     pub namesake: Option<String>,
     /// The quantiles of its waits, averaged over the replications.
     pub waits: Vec<f64>,
+    /// In a cloud, times and the hosts that are awake then, in the first replication.
+    pub active_hosts: Vec<(f64, f64)>,
     /// The users' game under it, if that was solved.
     pub game: Option<Game>,
 }
@@ -105,6 +108,7 @@ impl PolicyStudy {
         Ok(PolicyRecord {
             metrics: METRICS.iter().filter_map(defined).collect(),
             waits: totals.wait_quantiles(WAIT_QUANTILES),
+            active_hosts: summary.cloud.iter().flat_map(CloudSummary::hosts_over_time).collect(),
             used_chance: summary.used_chance,
         })
     }
@@ -147,6 +151,7 @@ impl Comparison {
         let samples = outcomes.iter().map(samples).collect();
         let standing = |(variant, runs): (usize, &Vec<&PolicyRecord>)| Standing {
             waits: mean_quantiles(runs),
+            active_hosts: runs.first().map(|run| run.active_hosts.clone()).unwrap_or_default(),
             ..Standing::new(variants, variant)
         };
         let standings = outcomes.iter().enumerate().map(standing).collect();
@@ -166,7 +171,13 @@ impl Standing {
         let policy =
             variants.scenarios[index].policy().filter(|_| variants.variation.is_of_policies());
         let namesake = policy.and_then(|policy| policy.namesake.clone());
-        Self { policy: variants.value(index).to_owned(), namesake, waits: Vec::new(), game: None }
+        Self {
+            policy: variants.value(index).to_owned(),
+            namesake,
+            waits: Vec::new(),
+            active_hosts: Vec::new(),
+            game: None,
+        }
     }
 }
 

@@ -2,9 +2,10 @@
 
 use makespan_game::{Equilibrium, PathEnd, Profile, Proposition};
 use makespan_model::Param;
+use makespan_scenario::Payoff;
 use serde::{Serialize, Serializer};
 
-use super::{Analysis, CLAIMS, Choice, Claim, Game, Theoretical};
+use super::{Analysis, CLAIMS, Choice, Claim, Game, GameMetric, Theoretical};
 use crate::json_values::{Number, Object};
 use crate::{BoundKind, Caveat};
 
@@ -15,7 +16,7 @@ type ProfileJson<'a> = Vec<&'a Choice>;
 struct GameJson<'a> {
     players: &'a [String],
     vary: &'a str,
-    payoff: &'a str,
+    payoff: PayoffJson,
     strategies: &'a [Vec<Choice>],
     replications: u32,
     seeds: &'a [u64],
@@ -79,6 +80,16 @@ pub(crate) struct AnalysisJson<'a> {
     social_optimum: OutcomeJson<'a>,
     pareto_front: Option<Vec<ProfileJson<'a>>>,
     best_response_path: PathJson<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metrics: Option<Object<'a, MetricJson<'a>>>,
+}
+
+#[derive(Serialize)]
+struct MetricJson<'a> {
+    equilibria: &'a [Vec<f64>],
+    social_optimum: &'a [f64],
+    least: OutcomeJson<'a>,
+    price_of_anarchy: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -159,15 +170,39 @@ struct ParetoClaimJson<'a> {
     efficient: Vec<ProfileJson<'a>>,
 }
 
-/// The value in base units.
-impl Serialize for Choice {
+/// A metric's name, or each one's weight.
+pub(crate) struct PayoffJson(pub(crate) Payoff);
+
+impl Serialize for PayoffJson {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.value {
+        let weights = self.0.terms().map(|(metric, weight)| (metric.name(), Number(weight)));
+        match self.0.single() {
+            Some(metric) => serializer.serialize_str(metric.name()),
+            None => serializer.collect_map(weights),
+        }
+    }
+}
+
+struct ParamJson<'a>(&'a Param);
+
+impl Serialize for ParamJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
             Param::Number(number) => Number(*number).serialize(serializer),
             Param::Text(text) => serializer.serialize_str(text),
             Param::Numbers(numbers) => serializer.collect_seq(numbers),
             Param::Flag(flag) => serializer.serialize_bool(*flag),
         }
+    }
+}
+
+/// The value, or each key's, in base units.
+impl Serialize for Choice {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Some(settings) = &self.settings else {
+            return ParamJson(&self.value).serialize(serializer);
+        };
+        serializer.collect_map(settings.iter().map(|(key, value)| (key, ParamJson(value))))
     }
 }
 
@@ -179,7 +214,7 @@ impl Serialize for Game {
         let json = GameJson {
             players: &self.players,
             vary: &self.vary,
-            payoff: self.payoff.name(),
+            payoff: PayoffJson(self.payoff),
             strategies: &self.strategies,
             replications: self.replications,
             seeds: &self.seeds,
@@ -228,7 +263,23 @@ impl Game {
     }
 
     pub(crate) fn analysis_json(&self) -> AnalysisJson<'_> {
-        self.json_of(&self.analysis, |found| self.regret_interval(&found.mix))
+        let metrics = self.metrics.iter().map(|it| (it.metric.name(), self.metric_json(it)));
+        AnalysisJson {
+            metrics: (!self.metrics.is_empty()).then(|| Object(metrics.collect())),
+            ..self.json_of(&self.analysis, |found| self.regret_interval(&found.mix))
+        }
+    }
+
+    fn metric_json<'a>(&'a self, metric: &'a GameMetric) -> MetricJson<'a> {
+        MetricJson {
+            equilibria: &metric.equilibria,
+            social_optimum: &metric.at_optimum,
+            least: OutcomeJson {
+                profile: self.choices(&metric.least.profile),
+                finish: Some(metric.least.costs.clone()),
+            },
+            price_of_anarchy: metric.price_of_anarchy(),
+        }
     }
 
     /// Of the simulated surface or of the theoretical one.
@@ -272,6 +323,7 @@ impl Game {
                 end,
                 cycle_from,
             },
+            metrics: None,
         }
     }
 

@@ -7,7 +7,9 @@ mod analysis;
 mod caveats;
 mod claims;
 mod json;
+mod metrics;
 mod orders;
+mod payoffs;
 mod players;
 mod results;
 mod sampler;
@@ -29,6 +31,7 @@ use crate::{Bounds, Caveat, Error, Runner, Study, bounds_of};
 pub use analysis::Analysis;
 pub use claims::{CLAIMS, Claim};
 pub(crate) use json::AnalysisJson;
+pub use metrics::GameMetric;
 use results::{Results, mean_costs};
 pub use study::GameStudy;
 pub use theory::{Theoretical, TimeSource};
@@ -50,8 +53,16 @@ pub struct GameOptions {
 pub struct Choice {
     /// Its value, in base units.
     pub value: Param,
+    /// If it is a table, each key that it sets, with its value in base units.
+    pub settings: Option<Vec<(String, Param)>>,
     /// Its value as written.
     pub label: String,
+}
+
+impl From<&Strategy> for Choice {
+    fn from(Strategy { value, settings, label, .. }: &Strategy) -> Self {
+        Self { value: value.clone(), settings: settings.clone(), label: label.clone() }
+    }
 }
 
 /// One profile of a surface.
@@ -99,6 +110,8 @@ pub struct Game {
     pub table: Option<Table>,
     /// The equilibria, and what they cost.
     pub analysis: Analysis,
+    /// What they cost in each metric that the payoff weighs, or that `game.metrics` lists.
+    pub metrics: Vec<GameMetric>,
     /// The paper's theory, where it applies.
     pub theory: Option<Theoretical>,
     /// How many seeds each cost is the mean of.
@@ -169,10 +182,8 @@ impl Game {
             }
             _ => None,
         };
-        let choice = |strategy: &Strategy| Choice {
-            value: strategy.value.clone(),
-            label: strategy.label.clone(),
-        };
+        let metrics = spec.metrics.iter().enumerate();
+        let metrics = metrics.map(|(at, &metric)| results.metric(at, metric, &analysis)).collect();
         Ok(Self {
             scenario: Some(study.scenario.clone()),
             players: spec
@@ -185,8 +196,9 @@ impl Game {
             strategies: spec
                 .players
                 .iter()
-                .map(|player| player.strategies.iter().map(choice).collect())
+                .map(|player| player.strategies.iter().map(Choice::from).collect())
                 .collect(),
+            metrics,
             lone,
             table,
             analysis,
@@ -212,6 +224,7 @@ impl Game {
         let theory = Theoretical::new(TimeSource::Measured, costs.clone(), None)?;
         let choice = |&(block, _): &(u64, f64)| Choice {
             value: Param::Number(block as f64),
+            settings: None,
             label: block.to_string(),
         };
         Ok(Self {
@@ -221,6 +234,7 @@ impl Game {
             payoff: Payoff::FINISH,
             strategies: vec![times.iter().map(choice).collect(); 2],
             twins: vec![0, 0],
+            metrics: Vec::new(),
             lone: vec![Lone { best: least(&costs), costs, bounds: Vec::new() }; 2],
             table: Some(theory.table.clone()),
             analysis: theory.analysis.clone(),

@@ -14,6 +14,8 @@ use crate::Error;
 pub(super) struct Sample {
     /// Infinite for a player with unfinished work.
     pub(super) costs: Vec<f64>,
+    /// The same for each of the game's other metrics.
+    pub(super) metrics: Vec<Vec<f64>>,
     /// The most tasks, of anybody, that one run left unfinished.
     pub(super) unfinished: u64,
     pub(super) used_chance: bool,
@@ -46,7 +48,9 @@ impl Results {
             let listed: Profile = chosen.iter().map(|&(_, strategy)| strategy).collect();
             let order = self.players.canonical_order(&listed);
             for sample in &mut samples {
-                sample.costs = order.iter().map(|&player| sample.costs[player]).collect();
+                for values in sample.metrics.iter_mut().chain([&mut sample.costs]) {
+                    *values = order.iter().map(|&player| values[player]).collect();
+                }
             }
             self.profiles.insert(self.players.canonical(&listed), samples);
         }

@@ -1,8 +1,6 @@
 //! Running a game's trials, within the limits.
 
 use makespan_game::{Profile, Search, SearchError, search};
-use makespan_model::Totals;
-use makespan_scenario::Payoff;
 
 use super::GameStudy;
 use super::results::Results;
@@ -203,43 +201,33 @@ impl<'a> Sampler<'a> {
         matchup: &Matchup,
         seed: u64,
     ) -> Result<GameRecord, Error> {
-        let mut costs = vec![0.0; matchup.players.len()];
+        let (metrics, payoffs) = (&self.study.spec.metrics, &self.builder.payoffs);
+        let names = matchup.players.iter().map(|&(player, _)| self.study.name(player));
+        let mut sums = vec![vec![0.0; 1 + metrics.len()]; matchup.players.len()];
         let (mut unfinished, mut used_chance) = (0, false);
         for (setup, entries) in self.builder.runs(matchup, seed) {
-            let summary = makespan_engine::measure(
-                &setup,
-                runner.policy(&setup)?,
-                &self.study.spec.payoff.metric(),
-            )?;
+            let played = payoffs.play(runner, &setup)?;
             let firsts = setup.first_users();
-            for (cost, entry) in costs.iter_mut().zip(entries) {
-                let totals = summary.totals_of(firsts[entry]..firsts[entry + 1]);
-                *cost += payoff(self.study.spec.payoff, &totals, &setup.users[entry].name)?;
+            for (sums, entry) in sums.iter_mut().zip(entries) {
+                let totals = played.totals(firsts[entry]..firsts[entry + 1]);
+                let figures = payoffs.figures(&totals, &setup.users[entry].name)?;
+                sums.iter_mut().zip(figures).for_each(|(sum, figure)| *sum += figure);
             }
-            unfinished = unfinished.max(summary.all.unfinished());
-            used_chance |= summary.used_chance;
+            unfinished = unfinished.max(played.summary.all.unfinished());
+            used_chance |= played.summary.used_chance;
         }
-        let names = matchup.players.iter().map(|&(player, _)| self.study.name(player).to_owned());
-        let means = costs.into_iter().map(|cost| cost / matchup.orders as f64);
+        let means = |figure: usize| {
+            let means = sums.iter().map(|sums| sums[figure] / matchup.orders as f64);
+            names.clone().map(str::to_owned).zip(means).collect()
+        };
+        let metrics = metrics.iter().zip(1..);
         Ok(GameRecord {
-            costs: names.zip(means).collect(),
+            costs: means(0),
+            metrics: metrics.map(|(metric, at)| (metric.name().to_owned(), means(at))).collect(),
             unfinished,
             tasks: self.builder.tasks(matchup),
             sampled_orders: matchup.sampled,
             used_chance,
         })
     }
-}
-
-fn payoff(payoff: Payoff, totals: &Totals<'_>, user: &str) -> Result<f64, Error> {
-    if totals.tally.unfinished() > 0 {
-        return Ok(f64::INFINITY);
-    }
-    let metric = payoff.metric();
-    metric.of(totals).ok_or_else(|| {
-        let task = if metric.needs_deadlines { "a task with a `deadline`" } else { "a task" };
-        let need =
-            metric.needs.map_or(task.to_owned(), |key| format!("hosts with a `{}`", key.name()));
-        Error::Invalid(format!("`{user}` has no payoff `{}`: it needs {need}", payoff.name()))
-    })
 }

@@ -1,5 +1,7 @@
 //! A game as a study: its plan, and the way from its records to its results.
 
+use std::collections::BTreeMap;
+
 use makespan_scenario::{GameSpec, Scenario};
 
 use super::players::Players;
@@ -55,12 +57,20 @@ impl GameStudy {
         records: &[&GameRecord],
     ) -> Result<(), Error> {
         let mut samples = Vec::new();
-        for &&GameRecord { ref costs, unfinished, tasks, sampled_orders, used_chance } in records {
-            let costs = chosen.iter().map(|&(player, _)| costs.get(self.name(player)).copied());
-            let costs = costs.collect::<Option<_>>().ok_or(Error::MissingRuns)?;
-            samples.push(Sample { costs, unfinished, used_chance });
-            results.simulated_tasks = results.simulated_tasks.saturating_add(tasks);
-            results.sampled_orders |= sampled_orders;
+        let of_players = |values: &BTreeMap<String, f64>| -> Option<Vec<f64>> {
+            chosen.iter().map(|&(player, _)| values.get(self.name(player)).copied()).collect()
+        };
+        for record in records {
+            let metrics = self.spec.metrics.iter();
+            let metrics = metrics.map(|metric| of_players(record.metrics.get(metric.name())?));
+            samples.push(Sample {
+                costs: of_players(&record.costs).ok_or(Error::MissingRuns)?,
+                metrics: metrics.collect::<Option<_>>().ok_or(Error::MissingRuns)?,
+                unfinished: record.unfinished,
+                used_chance: record.used_chance,
+            });
+            results.simulated_tasks = results.simulated_tasks.saturating_add(record.tasks);
+            results.sampled_orders |= record.sampled_orders;
         }
         results.add(chosen, samples);
         Ok(())

@@ -52,7 +52,7 @@ impl Truth {
             let sample = |common: &f64| {
                 let noisy = |cost: &f64| cost + common + own.uniform() - own.uniform();
                 let costs = self.row(&profile).iter().map(noisy).collect();
-                Sample { costs, unfinished: 0, used_chance: true }
+                Sample { costs, metrics: Vec::new(), unfinished: 0, used_chance: true }
             };
             results.add(&[(0, profile[0]), (1, profile[1])], common.iter().map(sample).collect());
         }

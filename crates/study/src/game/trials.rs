@@ -12,6 +12,7 @@ use makespan_scenario::{GameSpec, Scenario};
 use makespan_workload::{Generator, is_random};
 
 use super::orders;
+use super::payoffs::Payoffs;
 use super::players::Players;
 use crate::Error;
 use crate::runner::REPLICATIONS;
@@ -66,6 +67,7 @@ pub(super) struct RunBuilder<'a> {
     /// Whether the policy heeds the order of users only among tasks of equal work.
     only_ties_matter: bool,
     counter: StepCounter,
+    pub(super) payoffs: Payoffs,
     /// Whether it is known beforehand that seeds matter.
     pub(super) random: bool,
     /// The replications of a matchup in which they do.
@@ -101,6 +103,7 @@ impl<'a> RunBuilder<'a> {
             roles.push(role(&alike[0].workload, twins.len()));
             twins.push(alike.to_vec());
         }
+        let payoffs = Payoffs::new(spec);
         Ok(Self {
             setup,
             players,
@@ -109,7 +112,8 @@ impl<'a> RunBuilder<'a> {
             first_roles,
             background,
             only_ties_matter: scenario.policy().is_some_and(|policy| policy.uses_ties),
-            counter: StepCounter::new(setup, scenario.policy(), Some(&spec.payoff.metric())),
+            counter: StepCounter::new(setup, scenario.policy(), Some(&payoffs.hardest())),
+            payoffs,
             random: random || foresees_chance(scenario),
             replications: spec.replications.unwrap_or(REPLICATIONS),
         })

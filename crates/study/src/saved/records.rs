@@ -41,6 +41,9 @@ pub(crate) struct PolicyRecord {
     pub(crate) metrics: BTreeMap<String, f64>,
     /// The quantiles of the waits, at even steps from the least to the greatest.
     pub(crate) waits: Vec<f64>,
+    /// In a cloud, times and the hosts that are awake then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) active_hosts: Vec<(f64, f64)>,
     pub(crate) used_chance: bool,
 }
 
@@ -53,10 +56,13 @@ pub(crate) struct PointRecord {
 }
 
 /// A trial of a game: one run for each order of the users.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct GameRecord {
     /// Each player's mean cost over the orders; infinite with unfinished work.
     pub(crate) costs: BTreeMap<String, f64>,
+    /// The same for each other metric that the game asks for, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) metrics: BTreeMap<String, BTreeMap<String, f64>>,
     /// The most tasks, of anybody, that one run left unfinished.
     pub(crate) unfinished: u64,
     /// The tasks of all its runs.

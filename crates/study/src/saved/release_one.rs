@@ -136,7 +136,7 @@ impl Migrated {
             let defined = |(key, value): (&str, Option<f64>)| Some((key.to_owned(), value?));
             let metrics = METRICS.into_iter().zip(values).filter_map(defined).collect();
             let key = Key { values: policy_values(policy), ..key(scenario, replication) };
-            self.add(key, &PolicyRecord { metrics, waits, used_chance });
+            self.add(key, &PolicyRecord { active_hosts: Vec::new(), metrics, waits, used_chance });
         }
         Ok(())
     }
@@ -217,6 +217,7 @@ impl Migrated {
             for replication in 0..count {
                 let (costs, unfinished, used_chance) = run(replication)?.clone();
                 let record = GameRecord {
+                    metrics: BTreeMap::new(),
                     costs: chosen.iter().map(|&(name, _)| name.clone()).zip(costs).collect(),
                     unfinished,
                     tasks: (own_tasks + other_tasks).saturating_mul(*orders),

@@ -59,6 +59,7 @@ fn format_2_is_written() {
     let saved = Saved::open(&header(), &[], Some(folder.path())).unwrap();
     for (replication, costs) in (0..).zip(COSTS) {
         let record = GameRecord {
+            metrics: Default::default(),
             costs: of_players(costs),
             unfinished: replication.into(),
             tasks: 9,

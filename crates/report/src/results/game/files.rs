@@ -15,7 +15,7 @@ pub(super) fn write_surface(game: &Game, folder: &Folder) -> Result<(), WriteErr
     let theory = game.theory.as_ref().filter(|theory| theory.simulated_claims.is_some());
     let header = [
         columns(&game.vary),
-        columns(game.payoff.name()),
+        columns(game.payoff.single().map_or("payoff", |metric| metric.name())),
         vec!["unfinished".to_owned()],
         theory.map_or_else(Vec::new, |_| columns("theoretical")),
     ];

@@ -5,12 +5,12 @@ mod plots;
 mod prices;
 mod text;
 
-use makespan_scenario::Payoff;
+use makespan_scenario::{Payoff, UserMetric};
 use makespan_study::{Caveat, Game};
 
 use super::Report;
 use crate::output::{Folder, WriteError};
-use crate::words::{counted, setting};
+use crate::words::{counted, number, setting};
 use crate::{Document, Page};
 pub(super) use text::{describe_mix, describe_profile};
 
@@ -49,11 +49,19 @@ fn title(game: &Game) -> String {
     }
 }
 
-/// What people call a payoff.
+/// What people call a payoff: "finish time", or "finish time + 40 × cost".
 pub(super) fn payoff_name(payoff: Payoff) -> String {
-    if payoff == Payoff::FINISH {
+    let term = |(metric, weight): (UserMetric, f64)| match metric_name(metric) {
+        name if weight == 1.0 => name,
+        name => format!("{} × {name}", number(weight)),
+    };
+    Vec::from_iter(payoff.terms().map(term)).join(" + ")
+}
+
+fn metric_name(metric: UserMetric) -> String {
+    if metric == UserMetric::FINISH {
         "finish time".to_owned()
     } else {
-        payoff.name().replace('_', " ")
+        metric.name().replace('_', " ")
     }
 }

@@ -2,8 +2,11 @@
 
 use makespan_study::{BoundKind, Game};
 
+use super::metric_name;
 use super::text::{costs, describe_profile};
 use crate::results::ranking::bounded;
+use crate::words::{heading, rounded};
+use crate::{Document, Table};
 
 pub(super) fn paragraph(game: &Game) -> String {
     let analysis = &game.analysis;
@@ -35,4 +38,23 @@ pub(super) fn paragraph(game: &Game) -> String {
         if worst.pure { "get" } else { "can expect" },
         costs(game, &worst.costs)
     )
+}
+
+/// What the average player gets in each metric that is measured beside the payoff.
+pub(super) fn in_metrics(game: &Game, document: &mut Document) {
+    if game.metrics.is_empty() {
+        return;
+    }
+    let found = if game.analysis.complete { "" } else { " found" };
+    let worst = format!("worst equilibrium{found}");
+    let mut table = Table::new(["for the average player", &worst, "least", "price of anarchy"]);
+    for it in &game.metrics {
+        table.row([
+            heading(&metric_name(it.metric), it.metric.metric().unit),
+            rounded(it.worst().unwrap_or(f64::NAN), 4),
+            rounded(it.cooperation(), 4),
+            bounded(it.price_of_anarchy().unwrap_or(f64::NAN), 3, game.analysis.anarchy_bound()),
+        ]);
+    }
+    document.table(table);
 }

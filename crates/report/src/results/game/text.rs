@@ -1,5 +1,7 @@
 //! A solved game in words.
 
+use std::collections::BTreeSet;
+
 use makespan_game::{Equilibrium, PathEnd, Proposition};
 use makespan_study::{Analysis, CLAIMS, Game, Theoretical, TimeSource};
 
@@ -13,19 +15,35 @@ const SHOWN: usize = 6;
 pub(super) fn document(game: &Game, title: &str) -> Document {
     let (mut document, analysis) = (Document::default(), &game.analysis);
     document.say(format!(
-        "{title}. Each chooses `{}`, and wants their own {} small.",
-        game.vary,
+        "{title}. Each chooses {}, and wants their own {} small.",
+        chosen_keys(game),
         payoff_name(game.payoff)
     ));
     document.say(alone(game));
     document.say([pure_equilibria(game, analysis), path(game)].join(" "));
     document.say(prices::paragraph(game));
     equilibria(game, &mut document);
+    prices::in_metrics(game, &mut document);
     document.say(remarks(game));
     if let Some(theory) = &game.theory {
         theory_section(game, theory, &mut document);
     }
     document
+}
+
+/// "`block`", or "`count` and `work`".
+fn chosen_keys(game: &Game) -> String {
+    let mut keys = BTreeSet::new();
+    for choice in game.strategies.iter().flatten() {
+        match &choice.settings {
+            Some(settings) => keys.extend(settings.iter().map(|(key, _)| key)),
+            None => keys.extend([&game.vary]),
+        }
+    }
+    if keys.is_empty() {
+        return "nothing".to_owned();
+    }
+    listed(keys.into_iter().map(|key| format!("`{key}`")))
 }
 
 /// "(240, 300)".
