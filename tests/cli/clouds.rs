@@ -62,6 +62,55 @@ fn the_starters_replay_to_the_same_totals() {
     }
 }
 
+const WITH_TASKS: &str = "
+hosts = [{ name = 'h', count = 4, cores = 2, overcommit = 2, power = { idle = 100, full = 200 }, carbon = 360 }]
+vms = [
+  { name = 'noise', count = 2, memory = '1 GB', load = { percent = [90, 20, 70], step = 100 } },
+  { name = 'web', memory = '1 GB', price.hour = 1, scale = { max = 6, target = 0.5 } },
+]
+consolidation = {}
+network.bandwidth = '100 MB/s'
+users = [{ count = 2, workload = { kind = 'random', count = 40, interarrival = 9, duration = 12, input = 1e7 } }]";
+
+#[test]
+fn tasks_on_vms_that_migrate_replay_to_the_same_totals_and_files() {
+    let desk = Desk::with(WITH_TASKS);
+    let run = desk.json("run --trace t.jsonl --out first");
+    assert!(run["migrations"].as_u64() > Some(0) && run["slatah"].as_f64() > Some(0.0));
+    let replay = desk.json("replay t.jsonl --out second");
+    for key in ["energy", "carbon", "cost", "slav", "utilisation", "users", "hosts", "vms"] {
+        assert_eq!(replay[key], run[key], "{key}");
+    }
+    for file in ["links.csv", "hosts.csv", "power.csv", "hosts.svg"] {
+        assert_eq!(desk.read(&format!("first/{file}")), desk.read(&format!("second/{file}")));
+    }
+    assert_says(&desk.read("first/hosts.svg"), &["noise", "web", "asleep", "migrating"]);
+    desk.ok("replay t.jsonl --verify");
+
+    desk.ok("compare --vary consolidation.detector=thr,lr --by energy --out third");
+    assert_says(&desk.read("third/active_hosts.svg"), &["thr", "lr"]);
+    for (setting, fault) in [
+        ("hosts.h.overcommit=0.5", "at least 1"),
+        ("hosts.h.features=['ssd']", "`features` cannot go"),
+        ("vms.web.load.percent=[5]", "all have one"),
+    ] {
+        desk.refuses(&format!("run --set {setting}"), &[fault]);
+    }
+}
+
+#[test]
+fn a_study_of_placements_says_that_empty_hosts_stay_on() {
+    let desk = Desk::with(
+        "hosts = [{ name = 'h', count = 10, cores = 4, power = { idle = 100, full = 200 } }]
+         vms = [{ count = 8 }]
+         users = [{ workload = { kind = 'random', count = 8, duration = 3600 } }]",
+    );
+    let sweep = "sweep --vary scheduler.placement=first-fit,worst-fit";
+    assert_says(&desk.ok(sweep).out, &["`off_when_empty"]);
+    let asleep = desk.ok(&format!("{sweep} --set hosts.h.power.off_when_empty=true"));
+    assert!(!asleep.out.contains("`off_when_empty"));
+}
+
 #[test]
 fn a_bad_load_is_refused_by_file_and_line() {
     let desk = day();

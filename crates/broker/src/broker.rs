@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use makespan_host::Machines;
+use makespan_host::{Fleet, Machines};
 use makespan_kernel::{InvalidTime, Stream};
 use makespan_model::{
     Batch, HostId, NodeId, Part, Placement, Setup, State, Task, TaskRef, Timeline,
@@ -57,6 +57,7 @@ pub struct Broker {
     pub(crate) origin: f64,
     pub(crate) now: f64,
     pub(crate) cluster: Cluster,
+    pub(crate) fleet: Option<Box<Fleet>>,
     /// It carries nothing, and only answers questions about routes.
     pub(crate) network: Network,
     pub(crate) jobs: Jobs,
@@ -105,6 +106,7 @@ impl Broker {
         if graphs.iter().all(Option::is_none) {
             graphs.clear();
         }
+        let fleet = Fleet::new(&setup, &machines.vm_hosts()).map(Box::new);
         let cluster = Cluster::new(machines, &network);
         let demands = Demands::new(&setup, &cluster);
         let placement = if cluster.offered.start == 0 {
@@ -120,6 +122,7 @@ impl Broker {
             origin,
             now: 0.0,
             cluster,
+            fleet,
             demands,
             placement,
             restricts_all,
@@ -322,21 +325,6 @@ impl Broker {
     #[inline(never)]
     fn give_back_parts(&mut self, id: RunId) {
         self.allocations.holdings(id).for_each(|(node, held)| self.cluster.release(node, held));
-    }
-
-    /// As [`Machines::open_vm`], for one that has a host. The caller finishes what is lost.
-    pub fn open_vm(&mut self, vm: NodeId, is_open: bool) {
-        if self.cluster.node(vm).is_up() != is_open {
-            self.cluster.open_vm(vm, is_open);
-            self.nodes_to_check.push(vm);
-            self.hosts_changed = true;
-        }
-    }
-
-    /// Whether no task runs on a node, or is queued there.
-    pub fn is_idle(&self, node: NodeId) -> bool {
-        self.cluster.node(node).processor().held() == 0
-            && self.queues.get(&node).is_none_or(NodeQueue::is_empty)
     }
 
     /// When an outage next begins or ends.

@@ -11,6 +11,7 @@ mod admission;
 mod allocations;
 mod allotment;
 mod broker;
+mod cloud;
 mod cluster;
 mod decision;
 mod demand;
@@ -31,16 +32,18 @@ mod supply;
 pub use allocations::{Allocation, Allocations, RunId, run_id};
 pub use allotment::Allotment;
 pub use broker::{Broker, Messages};
+pub use cloud::Cloud;
 pub use cluster::{NodeChoice, Routes};
 pub use decision::{Decision, NodeView, Running, Ticket};
 pub use demand::{Demand, HostSet};
 pub use graph::EdgeTransfer;
 pub use jobs::{Job, JobId, JobKind, TaskId};
+pub use makespan_host::{HostView, VmView};
 pub use makespan_kernel::instant_end;
 pub use makespan_model::{
     Account, Accounting, Association, Component, Constraints, NO_LIMIT, NodeId, Order, Parameter,
     Partition, PreemptMode, Qos, Reservation, Resources, Split, Throttle, Ties, TresWeights,
-    UsageLimit, UserId,
+    UsageLimit, UserId, VmPhase,
 };
 pub use policy::{
     Needs, Params, Policy, Scheduler, Trait, bytes_per_task, policy_info, scheduler_of,

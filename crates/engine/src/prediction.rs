@@ -1,7 +1,7 @@
 //! Telling in advance how long a task's input and output take.
 
 use makespan_broker::{Allocation, Broker};
-use makespan_model::{Platform, Workload};
+use makespan_model::{Cloud, Platform, Workload};
 use makespan_network::Network;
 
 /// Where nothing can slow an input or output, so that it takes the time of its route.
@@ -12,7 +12,7 @@ pub(crate) enum Predictable {
     OnSingleCores,
     /// Only for tasks that have neither.
     WithoutTransfers,
-    /// For the plain twin.
+    /// For the plain twin, and where VMs share hosts.
     Nowhere,
 }
 
@@ -22,7 +22,12 @@ pub(crate) struct Links(Predictable);
 
 impl Links {
     pub(crate) fn new(platform: &Platform, network: &Network) -> Self {
-        Self(if platform.has_random_network() {
+        let cloud = platform.cloud.as_deref();
+        let routes_change =
+            platform.network.is_some() && cloud.is_some_and(Cloud::vms_change_hosts);
+        Self(if cloud.is_some_and(Cloud::shares_hosts) {
+            Predictable::Nowhere
+        } else if platform.has_random_network() || routes_change {
             Predictable::WithoutTransfers
         } else if network.never_contended() {
             Predictable::Everywhere
@@ -44,7 +49,11 @@ impl Predictable {
                 workload.list().is_some_and(|list| !list.edges.is_empty() || !list.ends.is_empty());
             workload.broadcast().is_some() || (has_traffic && most == Self::OnSingleCores)
         };
-        if workloads.any(interferes) { Self::WithoutTransfers } else { most }
+        if most != Self::Nowhere && workloads.any(interferes) {
+            Self::WithoutTransfers
+        } else {
+            most
+        }
     }
 
     /// The seconds of an attempt's input and output, if they have a route and nothing can slow them.

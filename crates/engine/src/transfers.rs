@@ -2,7 +2,7 @@
 
 use makespan_broker::{EdgeTransfer, RunId};
 use makespan_kernel::{EventId, Timer, instant_end};
-use makespan_model::{Endpoint, Link, Setup, Timeline, Transfer};
+use makespan_model::{Endpoint, Link, NodeId, Setup, Timeline, Transfer};
 use makespan_network::{FlowId, Network};
 use slab::Slab;
 
@@ -22,6 +22,8 @@ pub(crate) enum Payload {
     Flow(Box<(Transfer, Timeline)>),
     /// One host's copy of a broadcast matrix.
     Matrix(Box<Transfer>),
+    /// The memory of a VM that migrates.
+    Vm(NodeId),
 }
 
 /// How a transfer travels.

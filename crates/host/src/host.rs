@@ -1,6 +1,6 @@
 //! One physical host, and one VM.
 
-use makespan_model::{Capacity, HostId, NodeId, Placement, Resources, Sharing, VmRole};
+use makespan_model::{Capacity, Cloud, HostId, NodeId, Placement, Resources, Sharing, VmRole};
 use ordered_float::OrderedFloat;
 
 use crate::node::SLACK;
@@ -23,6 +23,18 @@ struct Guests {
     /// Flop per second, over all their cores.
     rate: f64,
 }
+
+/// What placement needs to know of a host besides its VMs.
+pub(crate) struct Site<'a> {
+    pub(crate) id: HostId,
+    pub(crate) capacity: &'a Capacity,
+    pub(crate) datacenter: usize,
+    /// As [`overcommit`].
+    pub(crate) overcommit: Option<f64>,
+}
+
+/// A host's datacenter, and its score there. The least is chosen.
+pub(crate) type Rank = (usize, OrderedFloat<f64>);
 
 /// A virtual machine.
 #[derive(Clone, Copy, Debug)]
@@ -69,41 +81,42 @@ impl Host {
         self.outages -= 1;
     }
 
-    /// How `rule` ranks it for a VM, the least first, unless the VM cannot go there. It is the
-    /// host `id` of capacity `own`.
+    /// How `rule` ranks it for a VM, unless the VM cannot go there.
     #[inline]
     pub(crate) fn offer(
         &self,
-        (id, own, datacenter): (HostId, &Capacity, usize),
+        site: &Site<'_>,
         vm: &Vm,
         role: Option<&VmRole>,
         rule: Placement,
-    ) -> Option<(usize, OrderedFloat<f64>)> {
-        let is_barred = role.is_some_and(|role| {
-            role.host.is_some_and(|host| host != id)
-                || role.datacenter.is_some_and(|wanted| wanted != datacenter)
-        });
-        let may_oversubscribe = role.is_some_and(|role| role.host.is_some() && role.load.is_some());
+    ) -> Option<Rank> {
+        let (host, datacenter) = role.map_or((None, None), |role| (role.host, role.datacenter));
+        if host.is_some_and(|it| it != site.id)
+            || datacenter.is_some_and(|it| it != site.datacenter)
+        {
+            return None;
+        }
+        let promisable = rate(site.capacity) * site.overcommit.unwrap_or(1.0);
         let score = match rule {
             Placement::FirstFit => 0.0,
-            Placement::BestFit => rate(own) - self.taken_rate(),
-            Placement::WorstFit => self.taken_rate() - rate(own),
+            Placement::BestFit => promisable - self.taken_rate(),
+            Placement::WorstFit => self.taken_rate() - promisable,
         };
-        (!is_barred && self.has_room(own, vm, may_oversubscribe))
-            .then_some((datacenter, OrderedFloat(score)))
+        let is_forced = host.is_some() && site.overcommit.is_some();
+        let has_speed = is_forced || self.taken_rate() + rate(&vm.capacity) <= promisable * SLACK;
+        (has_speed && self.has_room(site.capacity, vm))
+            .then_some((site.datacenter, OrderedFloat(score)))
     }
 
-    /// Whether it can give the VM its memory, and its full speed beside those that it has.
+    /// Whether its cores are fast enough for the VM, and it has the VM's resources free.
     #[inline]
-    fn has_room(&self, own: &Capacity, vm: &Vm, may_oversubscribe: bool) -> bool {
+    fn has_room(&self, own: &Capacity, vm: &Vm) -> bool {
         let mut room = own.resources.with_memory(own.resources.memory() * SLACK);
         room -= self.taken_resources();
         if own.sharing == Sharing::Time {
             room = room.with_cores(own.cores());
         }
-        vm.request().fits(room)
-            && vm.capacity.speed <= own.speed * SLACK
-            && (may_oversubscribe || self.taken_rate() + rate(&vm.capacity) <= rate(own) * SLACK)
+        vm.request().fits(room) && vm.capacity.speed <= own.speed * SLACK
     }
 
     pub(crate) fn admit(&mut self, id: NodeId, vm: &Vm) {
@@ -133,7 +146,7 @@ impl Host {
         Capacity { resources: left.with_memory(left.memory().max(0.0)), ..*own }
     }
 
-    fn taken_resources(&self) -> Resources {
+    pub(crate) fn taken_resources(&self) -> Resources {
         self.guests.as_ref().map_or(Resources::NONE, |guests| guests.resources)
     }
 
@@ -144,4 +157,10 @@ impl Host {
 
 pub(crate) fn rate(capacity: &Capacity) -> f64 {
     f64::from(capacity.cores()) * capacity.speed
+}
+
+/// How many times its flop per second a host of this `group` may promise, if VMs share hosts. A VM
+/// that names the host may then even go beyond that.
+pub(crate) fn overcommit(cloud: &Cloud, group: usize) -> Option<f64> {
+    cloud.shares_hosts().then(|| cloud.hosts[group].overcommit.unwrap_or(1.0))
 }

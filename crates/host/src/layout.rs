@@ -35,11 +35,22 @@ impl Layout {
             Self { platform: Arc::clone(platform), hosts, group_ends, vms: Vec::new() };
         for (capacity, host) in platform.each_vm().zip(vm_hosts) {
             // One without a host runs nothing.
-            let host = host.unwrap_or(host_id(0));
-            let relative_speed = capacity.speed / layout.group(host).capacity.speed;
-            layout.vms.push(PlacedVm { host, capacity, relative_speed });
+            layout.vms.push(layout.placed(capacity, host.unwrap_or(host_id(0))));
         }
         layout
+    }
+
+    /// Puts a VM on another host.
+    pub fn move_vm(&mut self, vm: NodeId, host: HostId) {
+        self.vms[vm.index() - self.hosts] = self.placed(*self.capacity(vm), host);
+    }
+
+    fn placed(&self, capacity: Capacity, host: HostId) -> PlacedVm {
+        PlacedVm {
+            host,
+            capacity,
+            relative_speed: capacity.speed / self.group(host).capacity.speed,
+        }
     }
 
     /// The group that a host belongs to.

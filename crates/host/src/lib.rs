@@ -21,7 +21,7 @@ mod node;
 mod power;
 
 pub use billing::Billing;
-pub use cloud::{Census, CloudAccounts, CloudSummary, Fleet, Stretch};
+pub use cloud::{Census, CloudAccounts, CloudSummary, Fleet, HostView, Stretch, VmView};
 pub use draw::{Draw, Drawn};
 pub use energy::Energy;
 pub use host::{Host, Vm};

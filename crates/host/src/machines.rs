@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use makespan_kernel::InvalidTime;
 use makespan_model::{
-    Capacity, HostGroup, HostId, NodeId, Placement, Platform, Resources, host_id, node_id,
+    Capacity, Cloud, HostGroup, HostId, NodeId, Placement, Platform, Resources, host_id, node_id,
 };
 
 use crate::failures::{Failures, Step};
+use crate::host::{Site, overcommit};
 use crate::{Host, Node, Vm};
 
 /// The hosts and VMs of a run.
@@ -18,7 +19,8 @@ pub struct Machines {
     platform: Arc<Platform>,
     hosts: Vec<Host>,
     vms: Vec<Vm>,
-    /// What VMs leave of each host, and then each VM. A VM that fits nowhere has no cores.
+    /// What VMs leave of each host, and then each VM. A VM that fits nowhere has no cores, nor has
+    /// one with a load.
     nodes: Vec<Node>,
     failures: Option<Failures>,
     /// How many hosts are down and will be repaired.
@@ -27,20 +29,15 @@ pub struct Machines {
 
 impl Machines {
     /// Idle machines. The VMs are placed in file order, each in the first datacenter that has room,
-    /// and there by `rule`. A VM that runs tasks always gets its full speed.
+    /// and there by `rule`.
+    ///
+    /// Where VMs are placed on request, each gets no host, and its node the one that it would get alone.
     pub fn new(platform: &Arc<Platform>, rule: Placement) -> Self {
         let mut hosts = vec![Host::default(); platform.host_count()];
-        let vms = place(platform, rule, &mut hosts);
+        let (vms, guests): (Vec<_>, Vec<_>) = place(platform, rule, &mut hosts).into_iter().unzip();
         let own = platform.each_host().zip(&hosts).enumerate();
         let own = own
             .map(|(index, (group, host))| Node::new(&host.left(&group.capacity), host_id(index)));
-        let guests = vms.iter().map(|vm| match vm.host {
-            Some(host) => Node::new(&vm.capacity, host),
-            None => Node::new(
-                &Capacity { resources: vm.capacity.resources.with_cores(0), ..vm.capacity },
-                host_id(0),
-            ),
-        });
         let mut nodes = Vec::with_capacity(hosts.len() + vms.len());
         nodes.extend(own.chain(guests));
         Self { platform: Arc::clone(platform), hosts, vms, nodes, failures: None, under_repair: 0 }
@@ -51,7 +48,7 @@ impl Machines {
         &self.hosts
     }
 
-    /// The host of each VM, if it fits anywhere.
+    /// The host that each VM got before the run, if any.
     pub fn vm_hosts(&self) -> Vec<Option<HostId>> {
         self.vms.iter().map(Vm::host).collect()
     }
@@ -88,6 +85,11 @@ impl Machines {
     /// Lets a VM take tasks, or else no more, as if it were down.
     pub fn open_vm(&mut self, vm: NodeId, is_open: bool) {
         self.nodes[vm.index()].set_up(is_open);
+    }
+
+    /// Sends the transfers of a VM's tasks to this host from now on.
+    pub fn move_vm(&mut self, vm: NodeId, host: HostId) {
+        self.nodes[vm.index()].set_host(host);
     }
 
     /// Lets hosts fail as the platform says, from time 0 on. Outages do not depend on what runs.
@@ -137,32 +139,46 @@ impl Machines {
     }
 }
 
-/// Ties go to the first host.
-fn place(platform: &Platform, rule: Placement, hosts: &mut [Host]) -> Vec<Vm> {
-    let mut vms = Vec::with_capacity(platform.vm_count());
-    let cloud = platform.cloud.as_deref();
-    if cloud.is_some_and(|cloud| cloud.places_on_request()) {
-        return platform.each_vm().map(|capacity| Vm { capacity, host: None }).collect();
-    }
+/// Gives each VM, and the node that it is. Ties go to the first host.
+fn place(platform: &Platform, rule: Placement, hosts: &mut [Host]) -> Vec<(Vm, Node)> {
+    let (mut vms, cloud) = (Vec::with_capacity(platform.vm_count()), platform.cloud.as_deref());
+    let sites = if platform.vms.is_empty() { Vec::new() } else { sites(platform) };
+    let is_later = cloud.is_some_and(Cloud::places_on_request);
     for (number, group) in platform.vms.iter().enumerate() {
         let vm = Vm { capacity: group.capacity, host: None };
         let role = cloud.map(|cloud| &cloud.vms[number]);
-        let groups: Vec<&HostGroup> = platform.each_host().collect();
         let offer = |index: usize, host: &Host| {
-            let HostGroup { capacity, datacenter, .. } = groups[index];
-            let site = (host_id(index), capacity, *datacenter);
-            host.offer(site, &vm, role, rule).map(|rank| Reverse((rank, index)))
+            host.offer(&sites[index], &vm, role, rule).map(|rank| Reverse((rank, index)))
         };
         let mut offers: BinaryHeap<_> =
             hosts.iter().enumerate().filter_map(|(index, host)| offer(index, host)).collect();
         for _ in 0..group.naming.members() {
-            let chosen = offers.pop().map(|Reverse((.., index))| index);
-            if let Some(index) = chosen {
-                hosts[index].admit(node_id(groups.len() + vms.len()), &vm);
+            let chosen = offers.peek().map(|Reverse((.., index))| host_id(*index));
+            let host = chosen.filter(|_| !is_later);
+            if let Some(index) = host.map(HostId::index) {
+                hosts[index].admit(node_id(sites.len() + vms.len()), &vm);
+                offers.pop();
                 offers.extend(offer(index, &hosts[index]));
             }
-            vms.push(Vm { host: chosen.map(host_id), ..vm });
+            let takes_tasks = chosen.is_some() && role.is_none_or(|role| role.load.is_none());
+            let cores = if takes_tasks { vm.capacity.cores() } else { 0 };
+            let capacity =
+                Capacity { resources: vm.capacity.resources.with_cores(cores), ..vm.capacity };
+            vms.push((Vm { host, ..vm }, Node::new(&capacity, chosen.unwrap_or(host_id(0)))));
         }
     }
     vms
+}
+
+fn sites(platform: &Platform) -> Vec<Site<'_>> {
+    let mut sites = Vec::new();
+    for (number, HostGroup { naming, capacity, datacenter, .. }) in
+        platform.hosts.iter().enumerate()
+    {
+        let overcommit = platform.cloud.as_ref().and_then(|cloud| overcommit(cloud, number));
+        for id in (sites.len()..sites.len() + naming.members()).map(host_id) {
+            sites.push(Site { id, capacity, datacenter: *datacenter, overcommit });
+        }
+    }
+    sites
 }

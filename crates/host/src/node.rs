@@ -78,6 +78,10 @@ impl Node {
         self.count_free_cores();
     }
 
+    pub(crate) fn set_host(&mut self, host: HostId) {
+        self.host = host;
+    }
+
     pub(crate) fn set_up(&mut self, up: bool) {
         self.up = up;
         self.count_free_cores();

@@ -86,7 +86,8 @@ impl Setup {
     /// The start of the user who submits first, and that submit counted from there.
     fn earliest(&self) -> (f64, f64) {
         // VMs may come before any task does.
-        if self.platform.cloud.as_ref().is_some_and(|cloud| cloud.has_lives()) {
+        if self.platform.cloud.as_ref().is_some_and(|cloud| cloud.has_lives() || cloud.has_loads())
+        {
             return (0.0, 0.0);
         }
         let firsts = self.users.iter().filter_map(|user| Some((user.start, first_submit(user)?)));

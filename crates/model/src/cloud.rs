@@ -9,20 +9,34 @@ use crate::{HostId, NodeId};
 /// What makes a platform's hosts and VMs change during a run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cloud {
-    /// For each group of hosts, how they sleep when they are empty, if they do.
-    pub sleep: Vec<Option<Sleep>>,
+    /// For each group of hosts.
+    pub hosts: Vec<HostRole>,
     /// For each group of VMs.
     pub vms: Vec<VmRole>,
-    /// The clock of the loads that vary. The run ends with its last sample.
+    /// The clock of the loads that vary.
     pub samples: Option<Samples>,
     /// The controller that moves VMs.
     pub consolidation: Option<Consolidation>,
+    /// Whether the scheduling policy chooses the first host of each VM.
+    pub is_placed_by_policy: bool,
 }
 
 impl Cloud {
-    /// Whether the VMs have loads. Either all have, and there are no tasks, or none has.
+    /// Whether some VM has a load.
     pub fn has_loads(&self) -> bool {
         self.vms.iter().any(|role| role.load.is_some())
+    }
+
+    /// Whether VMs share their hosts by what they demand, and may so get less than their speed.
+    pub fn shares_hosts(&self) -> bool {
+        self.has_loads()
+            || self.consolidation.is_some()
+            || self.hosts.iter().any(|role| role.overcommit.is_some())
+    }
+
+    /// Whether it is not known before the run which host a VM is on.
+    pub fn vms_change_hosts(&self) -> bool {
+        self.places_on_request() || self.consolidation.is_some()
     }
 
     /// Whether some VM has a price.
@@ -37,7 +51,9 @@ impl Cloud {
 
     /// Whether VMs get their hosts only when they are asked for, and not before the run.
     pub fn places_on_request(&self) -> bool {
-        self.has_loads() && self.has_lives()
+        let shares_hosts = self.shares_hosts();
+        let may_wait = |vm: &VmRole| vm.max_wait.is_some() || (shares_hosts && vm.load.is_none());
+        self.has_lives() || self.is_placed_by_policy || self.vms.iter().any(may_wait)
     }
 
     /// Whether it depends on the seed.
@@ -49,6 +65,15 @@ impl Cloud {
         self.vms.iter().any(draws)
             || self.consolidation.is_some_and(|it| it.selector == Selector::Random)
     }
+}
+
+/// What the hosts of one group do for VMs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct HostRole {
+    /// How each sleeps when it is empty, if it does.
+    pub sleep: Option<Sleep>,
+    /// How many times its flop per second may be promised to VMs, if that is stated.
+    pub overcommit: Option<f64>,
 }
 
 /// How an empty host sleeps.
@@ -145,10 +170,12 @@ pub struct Consolidation {
     pub selector: Selector,
     /// The seconds between its rounds.
     pub every: f64,
-    /// The bytes per second of each migration.
-    pub bandwidth: f64,
+    /// The bytes per second of each migration, unless they are flows on the network.
+    pub bandwidth: Option<f64>,
     /// Whether a VM moves only to where its memory fits.
     pub enforces_memory: bool,
+    /// Whether the scheduling policy moves the VMs, in place of the detector and the selector.
+    pub is_by_policy: bool,
 }
 
 /// A test of whether a host is overloaded.
@@ -191,6 +218,31 @@ pub enum Selector {
     Correlation,
     /// Any.
     Random,
+}
+
+/// What a VM is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VmPhase {
+    /// It has no host yet.
+    Waiting,
+    /// It boots, or its host wakes.
+    Booting,
+    /// It works.
+    Running,
+    /// It works while it moves to another host.
+    Migrating,
+}
+
+impl VmPhase {
+    /// Its name in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Booting => "booting",
+            Self::Running => "running",
+            Self::Migrating => "migrating",
+        }
+    }
 }
 
 /// One thing that happens to a VM or its host.
@@ -239,8 +291,8 @@ impl CloudEvent {
 /// The sums that a cloud's metrics are read from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CloudTally {
-    /// Whether its VMs have loads.
-    pub has_loads: bool,
+    /// Whether its VMs [share their hosts](Cloud::shares_hosts).
+    pub shares_hosts: bool,
     /// The length of the run.
     pub seconds: f64,
     /// The migrations that began.
@@ -253,7 +305,7 @@ pub struct CloudTally {
     pub overloaded_seconds: f64,
     /// The seconds for which VMs had a host.
     pub vm_seconds: f64,
-    /// The flop that loads demanded.
+    /// The flop that VMs demanded.
     pub demanded: f64,
     /// Those that VMs missed while they migrated.
     pub missed_in_flight: f64,

@@ -32,8 +32,8 @@ pub use bins::Bins;
 pub use carbon::Carbon;
 pub use clock::Timestamp;
 pub use cloud::{
-    Cloud, CloudEvent, CloudTally, Consolidation, Detector, Load, Rent, Samples, Scale, Selector,
-    Sleep, VmRole,
+    Cloud, CloudEvent, CloudTally, Consolidation, Detector, HostRole, Load, Rent, Samples, Scale,
+    Selector, Sleep, VmPhase, VmRole,
 };
 pub use constraints::{Component, Constraints, ConstraintsId, JobRecord, Split, Throttle};
 pub use deadlines::{Lateness, tardiness};

@@ -59,7 +59,7 @@ impl Platform {
                 hosts.any(|group| group.price.is_some()) || cloud.is_some_and(Cloud::has_rent)
             }
             HostKey::Gpus => hosts.any(|group| group.capacity.resources.gpus() > 0),
-            HostKey::Load => cloud.is_some_and(Cloud::has_loads),
+            HostKey::Load => cloud.is_some_and(Cloud::shares_hosts),
             HostKey::Cloud => cloud.is_some(),
         }
     }

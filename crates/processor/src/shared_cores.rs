@@ -13,6 +13,8 @@ use crate::{Execution, SharedTask};
 pub(crate) struct SharedCores {
     cores: u32,
     demand: u64,
+    /// The share of their speed that its host gives its cores.
+    share: f64,
     /// In seconds of a whole core, at time `updated`.
     service: f64,
     updated: f64,
@@ -21,7 +23,7 @@ pub(crate) struct SharedCores {
 
 impl SharedCores {
     pub(crate) fn new(cores: u32) -> Self {
-        Self { cores, demand: 0, service: 0.0, updated: 0.0, ends: EndQueue::default() }
+        Self { cores, demand: 0, share: 1.0, service: 0.0, updated: 0.0, ends: EndQueue::default() }
     }
 
     pub(crate) fn start(&mut self, now: f64, task: SharedTask, execution: &mut Execution) {
@@ -38,10 +40,17 @@ impl SharedCores {
         execution.stop(self.service);
     }
 
+    pub(crate) fn set_share(&mut self, now: f64, share: f64) {
+        if share != self.share {
+            self.advance(now);
+            self.share = share;
+        }
+    }
+
     /// When the next task ends, if nothing changes before.
     pub(crate) fn next_end(&self) -> Option<f64> {
         let needed = (self.ends.first()?.service() - self.service).max(0.0);
-        Some(self.updated + needed * slowdown(self.demand, self.cores))
+        Some(self.updated + needed * self.slowdown())
     }
 
     /// The token of that task.
@@ -61,11 +70,15 @@ impl SharedCores {
         Some(end.token())
     }
 
+    fn slowdown(&self) -> f64 {
+        slowdown(self.demand, self.cores) / self.share
+    }
+
     fn advance(&mut self, now: f64) {
         if self.ends.first().is_none() {
             self.service = 0.0;
         } else if now > self.updated {
-            self.service += (now - self.updated) / slowdown(self.demand, self.cores);
+            self.service += (now - self.updated) / self.slowdown();
         }
         self.updated = self.updated.max(now);
     }

@@ -57,6 +57,15 @@ impl TimeSharing {
         }
     }
 
+    /// Lets the cores of a node run at a `share` of their speed, which is above 0. One that has
+    /// never had a task must be told again once it has.
+    pub fn set_share(&mut self, now: f64, id: NodeId, share: f64) {
+        if let Some(node) = self.nodes.get_mut(&id) {
+            node.set_share(now, share);
+            self.ends.set(id.index(), node.next_end().map(f64::to_bits));
+        }
+    }
+
     /// When [`advance`](Self::advance) must next be called, or `None` if nothing runs.
     #[inline]
     pub fn next_event(&self) -> Option<f64> {

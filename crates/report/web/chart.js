@@ -95,10 +95,10 @@ export class Chart {
     this.#drawTimeAxis(pen);
     this.#place(pen, gantt, view.rows.fraction(painting.rows.low), painting.rows.size / view.rows.size);
     this.#drawRowNames(pen);
+    const { subject } = this.run;
     const remark = painting.topShare > 1 ? ", above 100% by time-sharing" : "";
-    const utilisationTitle = `Utilisation (cores held${remark})`;
-    this.#drawCurve(pen, utilisation, utilisationTitle, percent(painting.topShare));
-    this.#drawCurve(pen, queue, "Tasks waiting", decimal(painting.topQueue));
+    this.#drawCurve(pen, utilisation, subject.held + remark, percent(painting.topShare));
+    this.#drawCurve(pen, queue, subject.queue, decimal(painting.topQueue));
     this.onDrawn();
   }
 

@@ -8,7 +8,7 @@ import { allRows, forEachSpan, overviewAt, rowName } from "./run.js";
 
 /** @param {Run} run @param {import("./paint.js").DrawnSpan} drawn */
 export function describeSpan(run, { span, row }) {
-  const { spans } = run;
+  const { spans, subject } = run;
   const [from, start, end, to] = [spans.from, spans.start, spans.end, spans.to].map((times) => times[span]);
   const step = Math.max((to - from) / 1000, run.tick);
   const when = `From ${formatTime(from, step)} to ${formatTime(to, step)}`;
@@ -16,26 +16,28 @@ export function describeSpan(run, { span, row }) {
   if (spans.layers[span] === run.outageLayer) return ["Outage", where, when];
   const remark = run.remarks[spans.remarks[span]];
   if (spans.layers[span] === run.reservedLayer) return [remark, where, when];
-  const head = [`Task ${spans.labels[span]}`, `User ${spans.groupNames[spans.groups[span]]}`, where, when];
+  const name = `${subject.noun[0].toUpperCase()}${subject.noun.slice(1)} ${spans.labels[span]}`;
+  const head = [name, `${subject.group} ${spans.groupNames[spans.groups[span]]}`, where, when];
   if (remark) head.push(remark);
   if (spans.layers[span] === run.lostLayer) {
     const fate = spans.preempted[span] ? "Preempted, and its progress lost," : "Lost or killed";
     return [...head, `${fate} after ${formatTime(to - from)}`];
   }
-  const phases = Object.entries({ Input: start - from, Computing: end - start, Output: to - end });
+  const lengths = [start - from, end - start, to - end];
   return [
     ...head,
-    ...phases.filter(([, length]) => length > 0).map(([name, length]) => `${name}: ${formatTime(length)}`),
+    ...lengths.flatMap((length, at) => (length > 0 ? [`${subject.phases[at]}: ${formatTime(length)}`] : [])),
     ...(spans.preempted[span] ? ["Then preempted, with its progress kept"] : []),
   ];
 }
 
 /** @param {Run} run @param {number} layer */
 function activity(run, layer) {
+  const [solid, light, reserved] = run.subject.activities;
   if (layer === run.outageLayer) return "down";
-  if (layer === run.reservedLayer) return "reserved";
+  if (layer === run.reservedLayer) return reserved;
   if (layer === run.lostLayer) return "on work later lost";
-  return run.transferLayers[layer] === layer ? "in transfer" : "computing";
+  return run.transferLayers[layer] === layer ? light : solid;
 }
 
 /** The shares of `capacity` by activity. @param {Run} run @param {number[]} cores By layer. @param {number} capacity */
@@ -93,24 +95,25 @@ export function describeMoment(run, time, step) {
   return [
     `${overview ? "Around" : "At"} ${formatTime(time, step)}`,
     describeCores(run, cores, run.capacity),
-    `${Number.isInteger(waiting) ? "" : "about "}${counted(Math.round(waiting), "task")} waiting`,
+    `${Number.isInteger(waiting) ? "" : "about "}${counted(Math.round(waiting), run.subject.noun)} waiting`,
   ];
 }
 
 /** @param {Painting} painting */
 export function describePainting({ run, times, bands, spans }) {
   const overview = overviewAt(run, times.high);
+  const things = `${run.subject.noun}s`;
   const sentences = [];
   if (bands.length > 0) sentences.push("Averaged: height within a row is the share of its cores.");
   else sentences.push(`${counted(new Set(spans.map(({ span }) => span)).size, "slice")} in view.`);
   if (overview && overview.horizon > run.range[0]) {
     sentences.push(
-      `The file holds single tasks only before ${formatTime(overview.horizon)}: zoom in there to see them.`,
+      `The file holds single ${things} only before ${formatTime(overview.horizon)}: zoom in there to see them.`,
     );
   } else if (overview) {
-    sentences.push("The run has too many tasks for the file to hold them singly.");
+    sentences.push(`The run has too many ${things} for the file to hold them singly.`);
   } else if (bands.length > 0) {
-    sentences.push("Zoom in on time or rows to see single tasks.");
+    sentences.push(`Zoom in on time or rows to see single ${things}.`);
   }
   return [...sentences, ...run.notes].join(" ");
 }

@@ -5,6 +5,7 @@ import { unpackNumbers, unpackSums, unpackTexts } from "./unpack.js";
 
 /**
  * @typedef {object} RunData
+ * @property {Subject} subject
  * @property {[number, number]} range The first and the last time.
  * @property {number} capacity The cores of all lanes, shown or not.
  * @property {(string | null)[]} colours By layer. Null is for hatching.
@@ -21,6 +22,11 @@ import { unpackNumbers, unpackSums, unpackTexts } from "./unpack.js";
  * @property {{names: string, cores: string, spanCounts: string, note: string | null}} rows
  * @property {SpansData} spans
  * @property {OverviewData | null} overview
+ */
+
+/**
+ * The words for what the spans are: tasks or VMs. `gantt/subject.rs` describes them.
+ * @typedef {Record<"noun" | "group" | "held" | "queue", string> & Record<"phases" | "activities", string[]>} Subject
  */
 
 /**

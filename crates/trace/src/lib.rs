@@ -18,10 +18,11 @@ mod views;
 pub use diff::{Diff, Outcome, TaskChange, UserChange, diff};
 pub use error::{Error, ReplayError};
 pub use format::{Compression, Limits};
+pub use makespan_model::VmPhase;
 pub use recorder::Recorder;
 pub use trace::Trace;
 pub use verify::{Difference, Verdict};
 pub use views::{
     EventList, Filter, InFlight, Perfetto, Phase, Reserved, Running, Snapshot, StateAt, Style,
-    VmPhase, VmState, Waiting,
+    VmState, Waiting,
 };

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use makespan_model::{Directory, HostId, NodeId, Setup, Task, TaskRef, UserId, host_id, user_id};
+use makespan_model::{
+    CloudEvent, Directory, Event, HostId, NodeId, Setup, Task, TaskRef, UserId, host_id, user_id,
+};
 
 /// The names of a run's users, tasks and hosts.
 #[derive(Debug)]
@@ -67,6 +69,13 @@ impl Names {
 
     pub(crate) fn task(&self, task: TaskRef) -> Cow<'_, str> {
         self.id(task).map_or_else(|| task.index.to_string().into(), Cow::from)
+    }
+
+    /// Keeps track of the hosts of VMs.
+    pub(crate) fn follow(&mut self, event: &Event<'_>) {
+        if let Event::Cloud(CloudEvent::Place(vm, host) | CloudEvent::Land(vm, host)) = *event {
+            self.vm_hosts[vm.index() - self.nodes.hosts()] = Some(host);
+        }
     }
 
     /// The host that a node is, or is on.

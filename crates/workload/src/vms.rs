@@ -53,6 +53,9 @@ pub fn read_requests(path: &Path, most: u64, options: &ReadOptions) -> Result<Ve
         let lifetime = table.optional_number(LIFETIME)?.unwrap_or(f64::INFINITY);
         requests.push((table.number(START)?, lifetime));
     }
+    if requests.is_empty() {
+        return Err(ReadError::new(path, "the table has no VMs", "add a row for each"));
+    }
     let Some(surplus) = table.numbers_left_out() else { return Ok(requests) };
     let fix =
         "remove what is not `start`, `lifetime` or `id`; each size of VM needs a group and a file";

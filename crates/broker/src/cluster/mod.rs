@@ -219,6 +219,10 @@ impl Cluster {
         self.sizes.count_working(self.machines.node(vm));
     }
 
+    pub(crate) fn move_vm(&mut self, vm: NodeId, host: HostId) {
+        self.machines.move_vm(vm, host);
+    }
+
     pub(crate) fn next_outage_event(&mut self) -> Option<f64> {
         self.machines.next_event()
     }

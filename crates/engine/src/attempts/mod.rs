@@ -29,6 +29,8 @@ pub(crate) struct Attempts {
     predictable: Predictable,
     predicted: u64,
     streaks: Streaks,
+    /// Whether VMs share hosts. All attempts then compute as under time-sharing.
+    shares_hosts: bool,
     time_sharing: TimeSharing,
     time_sharing_timer: Timer,
     /// The tokens of the time-shared attempts that have just ended, and of some that soon will.
@@ -42,14 +44,17 @@ pub(crate) struct Attempts {
 
 impl Attempts {
     pub(crate) fn new(world: &World, predictable: Predictable) -> Self {
-        let last_shared =
-            world.broker.machines().nodes().iter().rposition(|node| node.is_time_shared());
+        let cloud = world.broker.setup().platform.cloud.as_ref();
+        let shares_hosts = cloud.is_some_and(|cloud| cloud.shares_hosts());
+        let mut nodes = world.broker.machines().nodes().iter();
+        let last_shared = nodes.rposition(|node| shares_hosts || node.is_time_shared());
         Self {
             progress: Vec::new(),
             reports: Vec::new(),
             predictable,
             predicted: 0,
             streaks: Streaks::new(world.broker.setup(), world.broker.machines().nodes().len()),
+            shares_hosts,
             time_sharing: TimeSharing::new(last_shared.map_or(0, |last| last + 1)),
             time_sharing_timer: Timer::default(),
             ended: Vec::new(),
@@ -342,7 +347,11 @@ impl Attempts {
             reporter.event(progress.finish, &Event::End(allocation.name, progress.delay));
         }
         self.finished.push(id);
-        if phase == Phase::TimeSharing { self.set_time_sharing_timer(world) } else { Ok(()) }
+        if phase != Phase::TimeSharing {
+            return Ok(());
+        }
+        self.change_demand(world, now, id, false)?;
+        self.set_time_sharing_timer(world)
     }
 }
 

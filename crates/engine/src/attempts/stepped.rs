@@ -80,7 +80,7 @@ impl Attempts {
         world.ledger.computing(time, world.broker.allocations().parts(id), true);
         reporter.event(time, &Event::Start(allocation.name));
         let processor = world.broker.machines().node(allocation.first.node).processor();
-        if !processor.is_time_shared() {
+        if !processor.is_time_shared() && !self.shares_hosts {
             progress.phase = Phase::Waiting;
             progress.execution.resume(time);
             return world.clock.set(
@@ -94,7 +94,32 @@ impl Attempts {
         if self.time_sharing.start(time, task, processor, &mut progress.execution) {
             self.set_time_sharing_timer(world)?;
         }
-        Ok(())
+        self.change_demand(world, time, id, true)
+    }
+
+    /// An attempt begins to compute, or else stops, which may change what all VMs of its host get.
+    #[inline]
+    pub(super) fn change_demand(
+        &mut self,
+        world: &mut World,
+        time: f64,
+        id: RunId,
+        begins: bool,
+    ) -> Result {
+        if !self.shares_hosts {
+            return Ok(());
+        }
+        let part = world.broker.allocations()[id].first;
+        world.broker.fleet().into_iter().for_each(|fleet| fleet.computing(time, part, begins));
+        self.follow_shares(world, time)
+    }
+
+    /// Lets the tasks of each VM compute at the share that its host gives it from `time` on.
+    #[inline(never)]
+    pub(crate) fn follow_shares(&mut self, world: &mut World, time: f64) -> Result {
+        let Some(fleet) = world.broker.fleet().filter(|_| self.shares_hosts) else { return Ok(()) };
+        fleet.take_shares(|vm, share| self.time_sharing.set_share(time, vm, share));
+        self.set_time_sharing_timer(world)
     }
 
     pub(super) fn set_time_sharing_timer(&mut self, world: &mut World) -> Result {
@@ -119,6 +144,7 @@ impl Attempts {
             let progress = &mut self.progress[id.index()];
             progress.delay =
                 (time - progress.start - world.broker.allocations()[id].seconds).max(0.0);
+            self.change_demand(world, time, id, false)?;
             self.end(world, reporter, time, id)?;
         }
         self.ended = ended;

@@ -42,6 +42,9 @@ impl Ledger {
     /// A task begins to compute, or else stops. `time` may lie ahead as in [`Energy::computing`].
     #[inline]
     pub fn computing(&mut self, time: f64, parts: &[Part], begins: bool) {
+        if let Some(accounts) = self.shared_hosts() {
+            return parts.iter().for_each(|&part| accounts.computing(time, part, begins));
+        }
         if let Some(log) = &mut self.power {
             let time = self.window.clamp(time);
             parts.iter().for_each(|&part| log.draw.computing(&self.layout, time, part, begins));

@@ -11,7 +11,8 @@ mod window;
 
 use makespan_host::{Billing, CloudAccounts, Energy, Layout};
 use makespan_model::{
-    HostId, HostKey, Part, Progress, Setup, State, Tally, TaskRef, Timeline, Transfer, Waits,
+    HostId, HostKey, NodeId, Part, Progress, Setup, State, Tally, TaskRef, Timeline, Transfer,
+    Waits,
 };
 use makespan_network::Traffic;
 use rustc_hash::FxHashMap;
@@ -34,6 +35,8 @@ pub struct Ledger {
     power: Option<Box<PowerLog>>,
     billing: Option<Billing>,
     cloud: Option<CloudAccounts>,
+    /// For each VM that has migrated under tasks, when it left which host.
+    departures: FxHashMap<NodeId, Vec<(f64, HostId)>>,
     window: Window,
     partitions: Option<Partitions>,
     deadlines: Option<Box<Deadlines>>,
@@ -52,9 +55,15 @@ impl Ledger {
     pub fn new(setup: &Setup, vm_hosts: Vec<Option<HostId>>, origin: f64) -> Self {
         let (platform, users) = (&setup.platform, setup.first_users()[setup.users.len()]);
         let layout = Layout::new(platform, &vm_hosts);
-        let (energy, billing) = (Energy::new(&layout), Billing::new(&layout));
-        let (window, partitions) = (Window::of(setup), Partitions::new(setup));
-        let needs_covered = window != Window::ALWAYS || platform.has(HostKey::Gpus);
+        let mut cloud = CloudAccounts::new(platform, setup.seed);
+        let shares_hosts = cloud.as_ref().is_some_and(CloudAccounts::shares_hosts);
+        let (energy, window) = if shares_hosts {
+            (None, Window::ALWAYS)
+        } else {
+            (Energy::new(&layout), Window::of(setup))
+        };
+        let (billing, partitions) = (Billing::new(&layout), Partitions::new(setup));
+        let needs_covered = window != Window::ALWAYS || platform.has(HostKey::Gpus) || shares_hosts;
         let mut empty = Tally::new(origin);
         empty.cost = billing.as_ref().map(|_| 0.0);
         let summary = Summary {
@@ -92,7 +101,6 @@ impl Ledger {
             && deadlines.is_none()
             && !needs_covered;
         let histories = FxHashMap::default();
-        let mut cloud = CloudAccounts::new(platform, setup.seed);
         if platform.has_varying_carbon() {
             cloud.iter_mut().for_each(CloudAccounts::keep_draws);
         }
@@ -102,6 +110,7 @@ impl Ledger {
             energy,
             billing,
             cloud,
+            departures: FxHashMap::default(),
             window,
             partitions,
             deadlines,
@@ -138,7 +147,7 @@ impl Ledger {
         } else {
             // A copy, so that the timeline can stay in registers on the usual path.
             let attempt = Attempt { timeline: &{ *timeline }, task, parts, again };
-            self.record_in_full(&attempt, seconds, busy, input + output);
+            self.record_in_full(&attempt, seconds, busy, (input, output));
         }
         self.summary.events += 2 + 2 * u64::from(computed) + u64::from(!again);
     }
@@ -156,12 +165,22 @@ impl Ledger {
         busy
     }
 
-    /// Adds an attempt that computed for `seconds`, or `busy` core-seconds, and moved `bytes`.
+    /// Adds an attempt that computed for `seconds`, or `busy` core-seconds, and moved `bytes` in
+    /// and out.
     #[inline(never)]
-    fn record_in_full(&mut self, attempt: &Attempt<'_>, seconds: f64, busy: f64, bytes: f64) {
+    fn record_in_full(
+        &mut self,
+        attempt: &Attempt<'_>,
+        seconds: f64,
+        busy: f64,
+        bytes: (f64, f64),
+    ) {
         let Attempt { timeline, task, parts, again } = *attempt;
         let seconds = self.window.cut(seconds, timeline.start, timeline.end);
-        self.meter(timeline, parts, seconds, bytes);
+        self.meter(timeline, parts, seconds, bytes.0 + bytes.1);
+        if !self.departures.is_empty() {
+            self.rebook_transfers(timeline, bytes);
+        }
         if !self.summary.covered.is_empty() {
             self.cover(parts, task.request.gpus(), seconds);
         }

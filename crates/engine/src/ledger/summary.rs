@@ -31,7 +31,7 @@ pub struct Summary {
     pub(super) waits: Vec<Waits>,
     /// For each host.
     pub hosts: Vec<HostUse>,
-    /// For each host; none at all if no host has GPUs and no log limits the span.
+    /// For each host; none at all if no host has GPUs, no log limits the span and VMs share no hosts.
     pub(super) covered: Vec<CoveredUse>,
     /// The joules of each host, or none at all if no host has a power curve.
     pub host_energy: Vec<f64>,

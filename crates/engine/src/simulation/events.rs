@@ -122,6 +122,7 @@ impl Simulation {
         match world.transfers.take(token) {
             Payload::Input(id) => attempts.start(world, reporter, time, id)?,
             Payload::Output(id) => attempts.finish(world, time, id),
+            Payload::Vm(vm) => self.cloud.iter_mut().for_each(|it| it.deliver(world, time, vm)),
             Payload::Edge(edge) => {
                 let (transfer, edge) = *edge;
                 world.receive(reporter, time, transfer);

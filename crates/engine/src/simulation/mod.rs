@@ -75,7 +75,7 @@ pub struct Simulation {
     reservation_edges: usize,
     /// The tokens of the transfers that have just arrived.
     delivered: Vec<u32>,
-    /// The tasks that have not ended, submitted or not, and one more while VMs have loads.
+    /// The tasks that have not ended, submitted or not, and one more while a cloud without users lasts.
     tasks_left: u64,
     /// The attempts that hold cores.
     running: usize,
@@ -245,7 +245,9 @@ impl Simulation {
             if is_open {
                 self.carry_out_decision(reporter)?;
                 if let Some(cloud) = &mut self.cloud {
-                    cloud.observe(&self.world);
+                    let ends =
+                        cloud.close_instant(&mut self.world, reporter, &mut self.attempts)?;
+                    self.tasks_left -= u64::from(ends);
                 }
                 if self.running == 0 && self.is_stuck() {
                     break;
@@ -314,7 +316,7 @@ impl Simulation {
         self.running -= attempts.finished().len();
         attempts.clear_finished();
         if let Some(cloud) = &mut self.cloud {
-            self.tasks_left -= u64::from(cloud.settle(world, reporter));
+            self.is_woken |= cloud.settle(world, reporter)?;
         }
         if self.arrivals.are_due() {
             self.arrivals.submit(world, reporter, self.running)?;
@@ -388,7 +390,7 @@ impl Simulation {
         self.idle_decisions += 1;
         let may_go_on = self.wake.is_set()
             || self.reservation_edges > 0
-            || self.cloud.as_deref().is_some_and(Cloud::awaits_vm)
+            || self.world.broker.fleet().is_some_and(|fleet| fleet.awaits_vm())
             || self.world.broker.machines().awaits_repair();
         !may_go_on || self.idle_decisions > MOST_IDLE_DECISIONS
     }

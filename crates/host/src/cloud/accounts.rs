@@ -1,13 +1,11 @@
 //! What a cloud's hosts draw, what its VMs miss, and what they cost.
 
 use makespan_kernel::instant_end;
-use makespan_model::{Bins, CloudEvent, CloudTally, HostId, NodeId, Platform, Rent, host_id};
+use makespan_model::{Bins, CloudEvent, CloudTally, HostId, NodeId, Part, Platform, Rent, host_id};
 
 use super::TOLERANCE;
+use super::demands::{Demands, HostDemand, SERVED_IN_FLIGHT};
 use super::inventory::Inventory;
-
-/// A migrating VM gets this share of what it would get otherwise.
-const SERVED_IN_FLIGHT: f64 = 0.9;
 
 /// The totals of a cloud so far. It follows the loads by itself.
 #[derive(Clone, Debug)]
@@ -15,8 +13,7 @@ pub struct CloudAccounts {
     inventory: Inventory,
     hosts: Vec<HostAccount>,
     vms: Vec<VmAccount>,
-    /// The sample of the loads that holds.
-    sample: usize,
+    demands: Demands,
     census: Census,
     history: Vec<Census>,
     tally: CloudTally,
@@ -29,8 +26,6 @@ pub type Stretch = (HostId, (f64, f64), f64);
 
 #[derive(Clone, Debug, Default)]
 struct HostAccount {
-    /// Those that have booted. One that migrates loads its source.
-    vms: Vec<usize>,
     /// All up to this time is counted.
     counted: f64,
     is_asleep: bool,
@@ -41,13 +36,10 @@ struct HostAccount {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct VmAccount {
-    /// Its latest host.
-    host: Option<usize>,
     /// Since when it waits for a host.
     requested: Option<f64>,
     /// Since when it has one.
     placed: Option<f64>,
-    is_migrating: bool,
 }
 
 /// How many hosts are awake and how many VMs have one, from some time on.
@@ -74,11 +66,11 @@ pub struct CloudSummary {
     pub refused: Vec<NodeId>,
     /// The last host of each VM.
     pub vm_hosts: Vec<Option<HostId>>,
-    /// For each host, what it drew under its VMs' loads.
+    /// For each host, what it drew under its VMs' demand, if they share hosts.
     pub joules: Vec<f64>,
     /// When they drew it, if that was [asked for](CloudAccounts::keep_draws).
     pub draws: Vec<Stretch>,
-    /// For each host, the core-seconds that it gave to those loads.
+    /// For each host, the core-seconds that it gave to that demand.
     pub core_seconds: Vec<f64>,
     /// For each host, from when until when it slept.
     pub naps: Vec<Vec<(f64, f64)>>,
@@ -106,66 +98,84 @@ impl CloudAccounts {
         Some(Self {
             hosts: vec![HostAccount::default(); inventory.hosts.len()],
             vms: vec![VmAccount::default(); inventory.vms.len()],
-            sample: 0,
+            demands: Demands::new(&inventory),
             census: Census { time: 0.0, hosts: inventory.hosts.len(), vms: 0 },
             history: Vec::new(),
-            tally: CloudTally { has_loads: inventory.cloud.has_loads(), ..CloudTally::default() },
+            tally: CloudTally {
+                shares_hosts: inventory.cloud.shares_hosts(),
+                ..CloudTally::default()
+            },
             rent: 0.0,
             draws: None,
             inventory,
         })
     }
 
-    /// Keeps when the hosts draw their energy under loads.
+    /// Whether the VMs share their hosts. It then counts all that the hosts do and draw, and has to
+    /// be told of each [`computing`](Self::computing).
+    #[inline]
+    pub fn shares_hosts(&self) -> bool {
+        self.tally.shares_hosts
+    }
+
+    /// Keeps when those hosts draw their energy.
     pub fn keep_draws(&mut self) {
-        self.draws = self.tally.has_loads.then(Vec::new);
+        self.draws = self.shares_hosts().then(Vec::new);
+    }
+
+    /// A task begins to compute on a VM, or else stops.
+    pub fn computing(&mut self, time: f64, part: Part, begins: bool) {
+        self.pass_until(time);
+        let vm = self.inventory.vm(part.node);
+        self.demands.host(vm).into_iter().for_each(|host| self.count(host, self.census.time));
+        self.demands.compute(vm, part.cores, begins);
+    }
+
+    /// As [`Fleet::flow`](super::Fleet::flow).
+    pub fn flow(&self, vm: NodeId) -> Option<f64> {
+        self.inventory.flow(vm)
     }
 
     /// Adds an event that can follow those before it.
     pub fn record(&mut self, time: f64, event: CloudEvent) {
         self.pass_until(time);
-        let (now, (_, vm, host)) = (self.census.time, event.parts());
-        let vm = vm.map(|vm| self.inventory.vm(vm));
-        let (source, host) = (vm.and_then(|vm| self.vms[vm].host), host.map(HostId::index));
-        [source, host].into_iter().flatten().for_each(|host| self.count(host, now));
-        match (event, vm, source, host) {
-            (CloudEvent::Request(_), Some(vm), ..) => {
-                self.vms[vm].requested = Some(now);
+        let (now, hosts) = (self.census.time, self.demands.hosts_of(&self.inventory, event));
+        hosts.into_iter().flatten().for_each(|host| self.count(host, now));
+        self.demands.apply(&self.inventory, event);
+        match event {
+            CloudEvent::Request(vm) => {
+                self.vms[self.inventory.vm(vm)].requested = Some(now);
                 self.tally.requests += 1;
             }
-            (CloudEvent::Place(..), Some(vm), ..) => {
-                self.tally.waited += now - self.vms[vm].requested.unwrap_or(now);
+            CloudEvent::Place(vm, _) => {
+                let account = &mut self.vms[self.inventory.vm(vm)];
+                self.tally.waited += now - account.requested.take().unwrap_or(now);
+                account.placed = Some(now);
                 self.tally.placements += 1;
                 self.census.vms += 1;
-                self.vms[vm] = VmAccount { host, placed: Some(now), ..VmAccount::default() };
             }
-            (CloudEvent::Ready(_), Some(vm), Some(source), _) => self.hosts[source].vms.push(vm),
-            (CloudEvent::Migrate(..), Some(vm), ..) => {
-                self.vms[vm].is_migrating = true;
-                self.tally.migrations += 1;
-            }
-            (CloudEvent::Land(..), Some(vm), Some(source), Some(target)) => {
-                self.hosts[source].vms.retain(|&other| other != vm);
-                self.hosts[target].vms.push(vm);
-                self.vms[vm] = VmAccount { host, is_migrating: false, ..self.vms[vm] };
-            }
-            (CloudEvent::Release(_), Some(vm), Some(source), _) => {
-                self.hosts[source].vms.retain(|&other| other != vm);
+            CloudEvent::Migrate(..) => self.tally.migrations += 1,
+            CloudEvent::Release(vm) => {
                 self.census.vms -= 1;
-                self.end_stay(vm, now);
+                self.end_stay(self.inventory.vm(vm), now);
             }
-            (CloudEvent::Sleep(_), .., Some(host)) => {
-                self.hosts[host].is_asleep = true;
-                self.hosts[host].naps.push((now, f64::INFINITY));
+            CloudEvent::Sleep(host) => {
+                let account = &mut self.hosts[host.index()];
+                account.is_asleep = true;
+                account.naps.push((now, f64::INFINITY));
                 self.census.hosts -= 1;
                 self.tally.shutdowns += u64::from(now > 0.0);
             }
-            (CloudEvent::Wake(_), .., Some(host)) => {
-                self.hosts[host].is_asleep = false;
-                self.hosts[host].naps.last_mut().into_iter().for_each(|nap| nap.1 = now);
+            CloudEvent::Wake(host) => {
+                let account = &mut self.hosts[host.index()];
+                account.is_asleep = false;
+                account.naps.last_mut().into_iter().for_each(|nap| nap.1 = now);
                 self.census.hosts += 1;
             }
-            _ => {}
+            CloudEvent::Refuse(_)
+            | CloudEvent::Ready(_)
+            | CloudEvent::Land(..)
+            | CloudEvent::Close => {}
         }
     }
 
@@ -181,7 +191,7 @@ impl CloudAccounts {
             rent: self.inventory.cloud.has_rent().then_some(self.rent),
             history: self.history,
             refused: refused.map(|vm| self.inventory.node(vm)).collect(),
-            vm_hosts: self.vms.iter().map(|vm| vm.host.map(host_id)).collect(),
+            vm_hosts: (0..self.vms.len()).map(|vm| self.demands.host(vm).map(host_id)).collect(),
             joules: self.hosts.iter().map(|host| host.joules).collect(),
             draws: self.draws.unwrap_or_default(),
             core_seconds: self.hosts.iter().map(|host| host.core_seconds).collect(),
@@ -198,16 +208,16 @@ impl CloudAccounts {
             self.history.push(self.census);
         }
         while let Some(samples) = self.inventory.cloud.samples
-            && self.sample + 1 < samples.count
-            && let change = (self.sample + 1) as f64 * samples.step
+            && self.demands.sample + 1 < samples.count
+            && let change = (self.demands.sample + 1) as f64 * samples.step
             && change <= instant_end(time)
         {
             for host in 0..self.hosts.len() {
-                if !self.hosts[host].vms.is_empty() {
+                if !self.demands.residents(host).is_empty() {
                     self.count(host, change.min(time));
                 }
             }
-            self.sample += 1;
+            self.demands.sample += 1;
         }
         self.census.time = time;
     }
@@ -229,13 +239,8 @@ impl CloudAccounts {
         if account.is_asleep {
             return draw(kind.watts_when_empty());
         }
-        let (mut demand, mut in_flight) = (0.0, 0.0);
-        for &vm in &account.vms {
-            let own = self.inventory.vms[vm].demand(self.sample);
-            demand += own;
-            in_flight += if self.vms[vm].is_migrating { own } else { 0.0 };
-        }
-        let served = if demand > kind.rate { kind.rate / demand } else { 1.0 };
+        let HostDemand { total: demand, in_flight, served } =
+            self.demands.of_host(&self.inventory, host);
         draw(kind.watts(demand));
         account.core_seconds += demand * served / kind.capacity.speed * seconds;
         self.tally.host_seconds += seconds;

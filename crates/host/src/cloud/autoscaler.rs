@@ -1,6 +1,7 @@
 //! How many VMs a group should have, by the rule of Kubernetes' horizontal autoscaler.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use makespan_kernel::instant_end;
 use makespan_model::Scale;
@@ -13,8 +14,8 @@ const DEAD_BAND: f64 = 0.1;
 #[derive(Debug)]
 pub(super) struct Autoscaler {
     scale: Scale,
-    /// The group's VMs that fit on some host.
-    pub(super) members: Vec<usize>,
+    /// The group's VMs.
+    pub(super) members: Range<usize>,
     /// How many it should have. It has more until those are idle.
     pub(super) wanted: usize,
     first_look: f64,
@@ -28,7 +29,7 @@ pub(super) struct Autoscaler {
 }
 
 impl Autoscaler {
-    pub(super) fn new(scale: Scale, members: Vec<usize>, start: f64) -> Self {
+    pub(super) fn new(scale: Scale, members: Range<usize>, start: f64) -> Self {
         Self {
             scale,
             members,
@@ -44,6 +45,16 @@ impl Autoscaler {
 
     pub(super) fn next_look(&self) -> f64 {
         self.first_look + self.looks as f64 * self.scale.every
+    }
+
+    /// Whether its first look is still to come.
+    pub(super) fn is_to_begin(&self) -> bool {
+        self.looks == 0
+    }
+
+    /// Whether it would give VMs back if they stayed idle.
+    pub(super) fn may_shrink(&self) -> bool {
+        self.wanted > self.scale.min
     }
 
     pub(super) fn set_busy(&mut self, now: f64, busy: f64) {

@@ -6,11 +6,15 @@
 mod accounts;
 mod autoscaler;
 mod consolidation;
+mod demands;
 mod fleet;
 mod inventory;
+mod monitor;
 
 pub use accounts::{Census, CloudAccounts, CloudSummary, Stretch};
-pub use fleet::Fleet;
+pub use fleet::{Fleet, HostView, VmView};
 
 /// Utilisations, watts and R² that differ by no more than this are equal. Exact ties are common.
 const TOLERANCE: f64 = 1e-9;
+/// The most samples of a VM's history.
+const WINDOW: usize = 30;

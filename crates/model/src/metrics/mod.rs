@@ -37,8 +37,8 @@ impl<'a> Totals<'a> {
         Self { tally: Tally::sum(users), cloud: None, users, waits, utilisation }
     }
 
-    fn loads(&self) -> Option<CloudTally> {
-        self.cloud.filter(|cloud| cloud.has_loads)
+    fn sharing(&self) -> Option<CloudTally> {
+        self.cloud.filter(|cloud| cloud.shares_hosts)
     }
 
     /// Jain's index of how well the users are served: 1 if all are served alike.
@@ -96,7 +96,7 @@ pub enum HostKey {
     Price,
     /// `gpus`.
     Gpus,
-    /// `load` of a VM.
+    /// `load` of a VM, or another that makes VMs share their hosts.
     Load,
     /// Any that makes the platform a cloud, such as `scale` of a VM.
     Cloud,
@@ -148,23 +148,23 @@ pub const METRICS: &[Metric] = &[
         .defined("the mean of max(0, response − `deadline`) over the tasks that have one", |totals| totals.tally.lateness.mean_tardiness()),
     Metric::UNFINISHED,
     Metric::new("migrations", "migrations", "").of_the_run().needing(HostKey::Load)
-        .defined("the migrations that began", |totals| Some(totals.loads()?.migrations as f64)),
+        .defined("the migrations that began", |totals| Some(totals.sharing()?.migrations as f64)),
     Metric::new("slatah", "SLATAH", "").of_the_run().needing(HostKey::Load)
-        .defined("the hosts' time with more demand than capacity / their time awake", |totals| Some(totals.loads()?.slatah())),
+        .defined("the hosts' time with more demand than capacity / their time awake", |totals| Some(totals.sharing()?.slatah())),
     Metric::new("pdm", "PDM", "").of_the_run().needing(HostKey::Load)
-        .defined("the work that VMs missed while they migrated / all work demanded", |totals| Some(totals.loads()?.pdm())),
+        .defined("the work that VMs missed while they migrated / all work demanded", |totals| Some(totals.sharing()?.pdm())),
     Metric::new("slav", "SLAV", "").of_the_run().needing(HostKey::Load)
-        .defined("`slatah` × `pdm`", |totals| totals.loads().map(|it| it.slatah() * it.pdm())),
+        .defined("`slatah` × `pdm`", |totals| totals.sharing().map(|it| it.slatah() * it.pdm())),
     Metric::new("active_hosts", "active hosts", "").of_the_run().needing(HostKey::Cloud)
         .defined("the mean number of hosts that are awake", |totals| Some(totals.cloud?.mean_hosts())),
     Metric::new("shutdowns", "shutdowns", "").of_the_run().needing(HostKey::Cloud)
         .defined("how often a host went to sleep after time 0", |totals| Some(totals.cloud?.shutdowns as f64)),
     Metric::new("active_vms", "active VMs", "").of_the_run().needing(HostKey::Cloud)
         .defined("the mean number of VMs that have a host", |totals| Some(totals.cloud?.mean_vms())),
-    Metric::new("refused_vms", "refused VMs", "").of_the_run().needing(HostKey::Load)
-        .defined("the VMs that were asked for and never got a host", |totals| Some(totals.loads()?.refused() as f64)),
-    Metric::new("mean_vm_wait", "mean VM wait", "s").of_the_run().needing(HostKey::Load)
-        .defined("the mean time from a VM's request to its placement", |totals| totals.loads()?.mean_wait()),
+    Metric::new("refused_vms", "refused VMs", "").of_the_run().needing(HostKey::Cloud)
+        .defined("the VMs that were asked for and never got a host", |totals| Some(totals.cloud?.refused() as f64)),
+    Metric::new("mean_vm_wait", "mean VM wait", "s").of_the_run().needing(HostKey::Cloud)
+        .defined("the mean time from a VM's request to its placement", |totals| totals.cloud?.mean_wait()),
 ];
 
 /// The rows that studies refer to.

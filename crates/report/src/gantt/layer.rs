@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Subject;
 use crate::draw::paint::{
     BLUE, CRIMSON, GREEN, INK, MUTED, ORANGE, PURPLE, SAND, SKY, SOFT_INK, VERMILION, YELLOW,
 };
@@ -52,6 +53,7 @@ impl Layer {
 
 /// Explains the layers that were drawn.
 pub(crate) fn legend(
+    subject: &Subject,
     drawn: &BTreeSet<Layer>,
     last_group: usize,
     group_name: &dyn Fn(usize) -> String,
@@ -69,13 +71,13 @@ pub(crate) fn legend(
         legend.add(Swatch::Area(GROUP_COLOURS[group]), &name);
     }
     if (0..=OTHERS).any(transfers) {
-        legend.add(Swatch::Split(SOFT_INK), "computing (solid), transfer (light)");
+        legend.add(Swatch::Split(SOFT_INK), subject.shades);
     }
     let states = [
         (Layer::LOST, "lost or killed"),
         (Layer::PREEMPTED, "preempted here"),
         (Layer::OUTAGE, "outage"),
-        (Layer::RESERVED, "maintenance or reserved"),
+        (Layer::RESERVED, subject.reserved),
     ];
     for (layer, name) in states {
         if drawn.contains(&layer) {

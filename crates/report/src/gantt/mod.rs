@@ -6,6 +6,7 @@ mod detail;
 mod lane;
 mod layer;
 mod span;
+mod subject;
 
 use crate::axis::ruler::{Ruler, Side};
 use crate::axis::{Scale, number};
@@ -15,6 +16,7 @@ pub(crate) use cores::Cores;
 pub(crate) use layer::{Layer, legend};
 pub(crate) use makespan_model::Bins;
 pub(crate) use span::{Span, stretch};
+pub(crate) use subject::Subject;
 
 const WIDTH: f64 = 780.0;
 /// Up to this many slices and outages are drawn one by one.
@@ -51,6 +53,7 @@ pub struct Slice {
 /// how busy bands of lanes are over time, and says so in the subtitle.
 #[derive(Clone, Debug)]
 pub struct Gantt {
+    subject: &'static Subject,
     lanes: usize,
     /// All spans, until `bands` takes over.
     spans: Vec<Span>,
@@ -65,7 +68,18 @@ impl Gantt {
 
     /// An empty chart with so many lanes.
     pub fn new(lanes: usize) -> Self {
-        Self { lanes, spans: Vec::new(), bands: None, invalid: 0, last_group: 0 }
+        Self {
+            subject: Subject::TASKS,
+            lanes,
+            spans: Vec::new(),
+            bands: None,
+            invalid: 0,
+            last_group: 0,
+        }
+    }
+
+    pub(crate) fn of(self, subject: &'static Subject) -> Self {
+        Self { subject, ..self }
     }
 
     /// Adds a slice, in constant time. One with an unknown lane or impossible times is only
@@ -114,7 +128,7 @@ impl Gantt {
             None => detail::draw(self.lanes, &self.spans, &lane_name)
                 .unwrap_or_else(|| aggregated(&Bands::of(self.lanes, BINS, &self.spans))),
         };
-        panel.legend = legend(&layers, self.last_group, &group_name);
+        panel.legend = legend(self.subject, &layers, self.last_group, &group_name);
         panel.note_left_out(IMPOSSIBLE, self.invalid);
         panel
     }

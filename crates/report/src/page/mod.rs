@@ -45,7 +45,7 @@ impl Page {
         let (legend, json) = playback.data(&names);
         let note = playback.note.as_deref().map(|note| element("p", note)).unwrap_or_default();
         let markup = note + &assets::PLAYER.replace("<!-- legend -->", &legend.html());
-        self.interactive("player", "The run over time", &markup, &json)
+        self.interactive("player", playback.subject.heading, &markup, &json)
     }
 
     /// Adds a grid, as a heat map with values on hover and as a surface that rotates.

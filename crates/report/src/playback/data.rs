@@ -36,7 +36,7 @@ impl Playback {
                 overview.as_ref().map(|bands| overview_data(bands, horizon, &mut layers)).into();
             let json = data.to_string();
             if json.len() <= self.limits.bytes || kept.is_empty() {
-                return (legend(&layers, self.last_group, names.group_name), json);
+                return (legend(self.subject, &layers, self.last_group, names.group_name), json);
             }
             overview.get_or_insert_with(|| self.overview_of_kept());
             let fitting = 0.9 * self.limits.bytes as f64 / json.len() as f64;
@@ -64,6 +64,7 @@ impl Playback {
         let text_colour = |layer| Layer(layer).paint().contrasting().to_string();
         let transfer = |layer| Layer(layer).transfer().0;
         json!({
+            "subject": self.subject,
             "range": self.times(),
             "capacity": capacities.iter().map(|&cores| u64::from(cores)).sum::<u64>(),
             "colours": (0..Layer::COUNT).map(colour).collect::<Value>(),

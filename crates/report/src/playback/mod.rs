@@ -12,7 +12,7 @@ mod tests;
 use rustc_hash::FxHashMap;
 
 use crate::Slice;
-use crate::gantt::{Bands, Bins, Span, stretch};
+use crate::gantt::{Bands, Bins, Span, Subject, stretch};
 pub(crate) use data::Names;
 
 const OVERVIEW_BINS: u64 = 2048;
@@ -44,6 +44,7 @@ struct Kept {
 pub struct Playback {
     /// A sentence to stand above the chart.
     pub note: Option<String>,
+    pub(crate) subject: &'static Subject,
     lanes: usize,
     limits: Limits,
     kept: Vec<Kept>,
@@ -65,6 +66,7 @@ impl Playback {
     pub fn new(lanes: usize) -> Self {
         Self {
             note: None,
+            subject: Subject::TASKS,
             lanes,
             limits: Limits { spans: 1_200_000, bytes: 17_000_000 },
             kept: Vec::new(),
@@ -77,6 +79,15 @@ impl Playback {
             invalid: 0,
             last_group: 0,
         }
+    }
+
+    pub(crate) fn of(self, subject: &'static Subject) -> Self {
+        Self { subject, ..self }
+    }
+
+    /// This run, in at most so many bytes of the page.
+    pub(crate) fn within(self, bytes: usize) -> Self {
+        Self { limits: Limits { bytes, ..self.limits }, ..self }
     }
 
     /// Adds a slice, and asks for its task's name if it is kept. One with an unknown lane or
@@ -105,11 +116,10 @@ impl Playback {
         self.add(Span::of_outage(self.lanes, lane, cores, from, to), None, Default::default);
     }
 
-    /// Shows a lane as kept free for the reservation of this name, or else for maintenance.
-    pub fn reservation(&mut self, lane: usize, cores: u32, from: f64, to: f64, name: Option<&str>) {
-        let remark = || name.map_or("Maintenance".to_owned(), |name| format!("Reservation {name}"));
+    /// Shows a lane as kept free for this `reason`.
+    pub fn reservation(&mut self, lane: usize, cores: u32, from: f64, to: f64, reason: &str) {
         let span = Span::of_reservation(self.lanes, lane, cores, from, to);
-        self.add(span, None, || (String::new(), remark()));
+        self.add(span, None, || (String::new(), reason.to_owned()));
     }
 
     fn add(

@@ -63,10 +63,10 @@ impl Built {
         platform.failures = downtime::failures(&keys.failures, &directory, clock, context)?;
         platform.reservations =
             downtime::reservations(keys, (&platform, &directory), clock, context)?;
-        let mut scheduler = scheduler::build(keys, policies, &platform, context)?;
+        let mut scheduler = scheduler::build(keys, policies, &mut platform, context)?;
         let workloads = WorkloadBuilder::new(&platform, &directory, keys, clock);
         let (mut users, entries) = users::build(keys, &workloads, context)?;
-        cloud::check_pins(keys, &platform, &users)?;
+        cloud::check(keys, &platform, &users)?;
         let has_game =
             keys.game.is_some() || keys.users.items.iter().any(|user| user.strategies.is_some());
         let user_groups = UserGroups { users: &users, entries: &entries };

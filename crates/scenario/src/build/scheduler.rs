@@ -6,6 +6,7 @@ use std::sync::Arc;
 use makespan_model::{Param, Parameter, ParameterKind, Platform, SchedulerSpec, Sharing};
 use makespan_workload::Rules;
 
+use super::cloud;
 use crate::PolicyInfo;
 use crate::diagnostic::{Place, Result, alternatives};
 use crate::field::{At, Context, Field, OpenTable, Scalar, given};
@@ -18,7 +19,7 @@ use crate::tree::{Entry, Node, Value};
 pub(super) fn build(
     keys: &mut ScenarioKeys,
     policies: &[PolicyInfo],
-    platform: &Platform,
+    platform: &mut Platform,
     context: &mut Context,
 ) -> Result<SchedulerSpec> {
     let default = default_policy(keys, policies, platform, context.files.rules);
@@ -32,6 +33,7 @@ pub(super) fn build(
         let error = chosen.error(format!("unknown policy `{written}`"));
         return Err(error.suggest(&wanted, policies.iter().map(|policy| policy.name.as_str())));
     };
+    cloud::leave_to_policy(policy, &chosen, platform)?;
     // What was written before an override switched the policy was meant for another one.
     let switch = keys.node.round_of("policy");
     let is_current = |place: &Place| place.round() >= switch;

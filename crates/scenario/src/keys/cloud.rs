@@ -60,8 +60,8 @@ table! { "[consolidation]" ConsolidationKeys {
     selector: At<Selector> = "mmt",
     /// The time between rounds; by default the loads' `step`, or else 5 min.
     every: Option<Amount<Duration>>,
-    /// The rate at which each migration copies its VM's memory, as in "500 Mbit/s".
-    bandwidth: Amount<Bandwidth>,
+    /// The rate at which each migration copies its VM's memory, as in "500 Mbit/s". Without it, migrations are flows on the network.
+    bandwidth: Option<Amount<Bandwidth>>,
     /// Whether a VM moves only to where its memory fits.
     memory: At<MemoryRule> = "enforced",
 }}

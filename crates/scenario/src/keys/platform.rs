@@ -10,7 +10,7 @@ use crate::files::File;
 use crate::hosts::HostSet;
 use crate::moment::Moment;
 use crate::quantities::{
-    Amount, Bandwidth, Duration, Latency, Memory, Power, Room, Speed, Time, Unsigned,
+    Amount, Bandwidth, Duration, Factor, Latency, Memory, Power, Room, Speed, Time, Unsigned,
 };
 use crate::scalars::{Flag, Name, Whole, words};
 use crate::table::table;
@@ -42,6 +42,8 @@ table! { "a host" HostKeys {
     features: Option<List<At<Name>>>,
     /// Policy `slurm` fills the hosts of least weight first; by default 1.
     weight: Option<Count>,
+    /// How many times its speed may be promised to VMs, which then share what there is.
+    overcommit: Option<Amount<Factor>>,
     /// Whether a core serves one task at a time, or all tasks share the cores.
     sharing: At<Sharing> = "space",
     /// A name or number. VMs try datacenters in the order of first mention.

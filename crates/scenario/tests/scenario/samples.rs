@@ -249,6 +249,7 @@ pub(crate) const LOADED: &str = r#"[[hosts]]
 name = "h"
 datacenter = "west"
 power = { idle = 100, full = 200, off_when_empty = true, sleep = "5 W", wake_time = "30 s" }
+overcommit = 1.5
 
 [[vms]]
 memory = "1 GB"

@@ -85,9 +85,9 @@ impl Figures {
         ];
         if let Some(cloud) = summary.cloud.as_ref().map(|cloud| cloud.tally) {
             own.push(count("shutdowns", cloud.shutdowns));
-            if cloud.has_loads {
+            own.push(count("refused_vms", cloud.refused()));
+            if cloud.shares_hosts {
                 own.push(count("migrations", cloud.migrations));
-                own.push(count("refused_vms", cloud.refused()));
             }
         }
         Self::new(own, &summary.totals(), METRICS.iter(), OF_A_RUN)

@@ -44,6 +44,8 @@ struct PolicyEntry {
     uses_order: bool,
     /// Release 1 does not say, since only its policy `plan` did.
     uses_plan: Option<bool>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    places_vms: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -116,7 +118,8 @@ impl Header {
         vm_hosts: Vec<Option<String>>,
         origin: f64,
     ) -> Self {
-        let PolicyInfo { name, params, uses_ties, uses_order, uses_plan, .. } = policy_info(policy);
+        let PolicyInfo { name, params, uses_ties, uses_order, uses_plan, places_vms, .. } =
+            policy_info(policy);
         let params = params.iter().map(|parameter| parameter.name().to_owned()).collect();
         let entry = |file: &BundledFile| FileEntry {
             name: file.name.clone(),
@@ -127,7 +130,14 @@ impl Header {
             format: FORMAT.to_owned(),
             version: VERSION,
             makespan: env!("CARGO_PKG_VERSION").to_owned(),
-            policy: PolicyEntry { name, params, uses_ties, uses_order, uses_plan: Some(uses_plan) },
+            policy: PolicyEntry {
+                name,
+                params,
+                uses_ties,
+                uses_order,
+                uses_plan: Some(uses_plan),
+                places_vms,
+            },
             scenario: ScenarioEntry {
                 name: bundle.label.clone(),
                 text: bundle.text.clone(),
@@ -147,6 +157,7 @@ impl Header {
             params: policy.params.iter().map(Into::into).collect(),
             uses_ties: policy.uses_ties,
             uses_order: policy.uses_order,
+            places_vms: policy.places_vms,
             uses_plan: policy.uses_plan.unwrap_or(policy.name == "plan"),
             ..PolicyInfo::default()
         }

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use makespan_model::{CloudEvent, HostId, NodeId};
-
-use crate::VmPhase;
+use makespan_model::{CloudEvent, HostId, NodeId, VmPhase};
 
 /// What a VM is doing.
 #[derive(Clone, Copy, Debug)]

@@ -64,6 +64,7 @@ impl<W: Write> Observer for EventList<W> {
 
     fn event(&mut self, timestamp: Timestamp, event: &Event<'_>) {
         let time = timestamp.user();
+        self.encoder.names.follow(event);
         let (names, parts) = (&self.encoder.names, self.allocations.follow(event));
         if !self.selection.has_times(time, time) || !self.selection.has_event(names, event, parts) {
             return;

@@ -11,7 +11,7 @@ use std::io::{self, BufWriter, Write};
 pub use events::{EventList, Style};
 pub use filter::Filter;
 pub use perfetto::Perfetto;
-pub use snapshot::{InFlight, Phase, Reserved, Running, Snapshot, VmPhase, VmState, Waiting};
+pub use snapshot::{InFlight, Phase, Reserved, Running, Snapshot, VmState, Waiting};
 pub use state_at::StateAt;
 
 /// Buffered output that keeps its first error until the end, since an observer cannot fail.

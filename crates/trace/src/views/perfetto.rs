@@ -121,7 +121,9 @@ impl<W: Write> Perfetto<W> {
             return pid;
         }
         let (pid, mut name) = (self.new_id(), self.names.nodes.name(node));
-        if let Some(host) = self.names.host_of(node).filter(|&host| node != host.node()) {
+        let cloud = self.names.setup.platform.cloud.as_ref();
+        let stays = cloud.is_none_or(|cloud| !cloud.vms_change_hosts());
+        if let Some(host) = self.names.host_of(node).filter(|&host| stays && node != host.node()) {
             name = format!("{name} on {}", self.names.nodes.name(host.node()));
         }
         self.processes.insert(node, (pid, 0));
@@ -330,6 +332,7 @@ impl<W: Write> Observer for Perfetto<W> {
     fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         let time = time.user();
         self.latest = self.latest.max(time);
+        self.names.follow(event);
         match event {
             Event::Cloud(event) => self.follow_cloud(time, *event),
             Event::Send(transfer) => self.transfers.send(time, transfer),

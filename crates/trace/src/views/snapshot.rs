@@ -1,5 +1,6 @@
 //! The cluster at one moment.
 
+use makespan_model::VmPhase;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -34,6 +35,7 @@ pub struct VmState {
     /// Its name.
     pub vm: String,
     /// What it is doing.
+    #[serde(serialize_with = "by_name")]
     pub phase: VmPhase,
     /// Its host, unless it waits for one.
     pub host: Option<String>,
@@ -43,30 +45,8 @@ pub struct VmState {
     pub since: f64,
 }
 
-/// What a VM is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum VmPhase {
-    /// No host has room for it.
-    Waiting,
-    /// It boots, or its host wakes.
-    Booting,
-    /// It works.
-    Running,
-    /// It works while it moves to another host.
-    Migrating,
-}
-
-impl VmPhase {
-    /// Its name in results.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Waiting => "waiting",
-            Self::Booting => "booting",
-            Self::Running => "running",
-            Self::Migrating => "migrating",
-        }
-    }
+fn by_name<S: Serializer>(phase: &VmPhase, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(phase.name())
 }
 
 /// Hosts that are kept free.

@@ -241,6 +241,7 @@ impl Observer for StateAt {
         if !self.is_past {
             // Neither the engine nor a replay passes on an event that cannot happen.
             let _ = self.run_state.apply(time, event);
+            self.names.follow(event);
             if let Event::Arrive(copy) = event
                 && let Some(reached) = self.matrices.get_mut(&copy.task.source)
             {

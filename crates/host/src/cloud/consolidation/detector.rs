@@ -2,11 +2,9 @@
 
 use makespan_model::{Consolidation, Detector};
 
-use crate::cloud::TOLERANCE;
+use crate::cloud::{TOLERANCE, WINDOW};
 
-/// The most samples of a history.
-pub(super) const WINDOW: usize = 30;
-/// The fewest of which a spread is taken.
+/// The fewest samples of which a spread is taken.
 const LEAST_FOR_SPREAD: usize = 12;
 /// Those through which a line is fitted.
 const FITTED: usize = 10;

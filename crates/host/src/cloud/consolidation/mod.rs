@@ -4,7 +4,6 @@ mod detector;
 mod plan;
 mod selector;
 
-use makespan_kernel::instant_end;
 use makespan_model::Consolidation;
 
 use super::TOLERANCE;
@@ -28,33 +27,26 @@ type Move = (usize, usize, usize);
 #[derive(Debug)]
 pub(super) struct Controller {
     settings: Consolidation,
-    rounds: u64,
     chooser: Chooser,
     /// Kept to spare each round its lists.
     hosts: Vec<PlannedHost>,
 }
 
 impl Controller {
+    /// The built-in controller, if the scenario has one.
     pub(super) fn new(inventory: &Inventory, seed: u64) -> Option<Self> {
-        let settings = inventory.cloud.consolidation?;
+        let settings = inventory.cloud.consolidation.filter(|it| !it.is_by_policy)?;
         let hosts = vec![PlannedHost::default(); inventory.hosts.len()];
-        Some(Self { settings, rounds: 0, chooser: Chooser::new(settings.selector, seed), hosts })
+        Some(Self { settings, chooser: Chooser::new(settings.selector, seed), hosts })
     }
 
-    pub(super) fn next_round(&self) -> f64 {
-        (self.rounds + 1) as f64 * self.settings.every
-    }
-
-    /// The migrations to begin `now`, given the position of each VM that has one.
+    /// The migrations to begin at this `sample`, given the position of each VM that has one.
     pub(super) fn round(
         &mut self,
         inventory: &Inventory,
-        now: f64,
+        sample: usize,
         positions: impl Iterator<Item = Option<Position>>,
     ) -> Vec<Move> {
-        self.rounds += 1;
-        let step = inventory.cloud.samples.map_or(self.settings.every, |samples| samples.step);
-        let sample = (instant_end(now) / step) as usize;
         let mut plan = Plan::new(inventory, &self.settings, sample, &mut self.hosts, positions);
         let mut moves = Vec::new();
 

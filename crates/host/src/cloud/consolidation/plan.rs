@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use makespan_model::Consolidation;
 
-use super::detector::{Overload, WINDOW};
+use super::detector::Overload;
 use super::{Move, Position};
-use crate::cloud::TOLERANCE;
 use crate::cloud::inventory::Inventory;
+use crate::cloud::{TOLERANCE, WINDOW};
 use crate::node::SLACK;
 
 #[derive(Clone, Debug, Default)]
@@ -156,8 +156,7 @@ impl<'a> Plan<'a> {
                 || host.is_hot
                 || index == source
                 || (host.vms.is_empty() && !may_wake)
-                || needs.speed > kind.capacity.speed * SLACK
-                || needs.cores() > kind.capacity.cores()
+                || !kind.suits(needs)
                 || (self.enforces_memory
                     && host.sums.memory + own.memory > kind.capacity.resources.memory() * SLACK)
             {

@@ -2,9 +2,8 @@
 
 use makespan_model::Selector;
 
-use super::detector::WINDOW;
-use crate::cloud::TOLERANCE;
 use crate::cloud::inventory::Inventory;
+use crate::cloud::{TOLERANCE, WINDOW};
 
 /// Of a vector of length 1, a part shorter than this is rounding.
 const NEGLIGIBLE: f64 = 1e-7;

@@ -16,6 +16,11 @@ pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str
             .iter()
             .any(|standing| !standing.waits.is_empty())
             .then(|| ("waits", waits(comparison, title))),
+        comparison
+            .standings
+            .iter()
+            .any(|standing| !standing.active_hosts.is_empty())
+            .then(|| ("active_hosts", active_hosts(comparison, title))),
     ];
     figures.into_iter().flatten().collect()
 }
@@ -91,4 +96,24 @@ fn waits(comparison: &Comparison, title: &str) -> Figure {
         plot = plot.series(Series::new(comparison.name(index), Style::Steps, points));
     }
     Figure::new(title).subtitle("The distribution of waits").panel(plot.panel())
+}
+
+fn active_hosts(comparison: &Comparison, title: &str) -> Figure {
+    let standings = &comparison.standings;
+    let counts = || standings.iter().flat_map(|it| &it.active_hosts).map(|&(_, hosts)| hosts);
+    // The first packing would otherwise squeeze the rest of the run into a strip.
+    let (least, most) = (counts().fold(f64::INFINITY, f64::min), counts().fold(0.0, f64::max));
+    let hosts = Axis::new("Hosts that are awake");
+    let hosts = if least > 0.0 && most > 5.0 * least { hosts.log() } else { hosts.covering([0.0]) };
+    let (mut plot, origin) =
+        (XyPlot::new(Axis::time("Time"), hosts), comparison.scenario.setup().origin());
+    for &index in &comparison.ranking.order {
+        let points =
+            standings[index].active_hosts.iter().map(|&(time, hosts)| (origin + time, hosts));
+        plot = plot.series(Series::new(comparison.name(index), Style::Steps, points));
+    }
+    let which = if comparison.ranking.seeds.len() > 1 { " in the first replication" } else { "" };
+    Figure::new(title)
+        .subtitle(format!("Active hosts{which}, averaged over short steps"))
+        .panel(plot.panel())
 }

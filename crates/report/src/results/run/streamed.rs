@@ -7,13 +7,14 @@ use makespan_model::{Event, HostId, Part, Setup, State, TaskRef, Timestamp, node
 use makespan_study::Names;
 
 use super::batsim::JobsFile;
+use super::cloud::Stays;
 use super::colours::users_by_colour;
 use super::plots::ClusterPlots;
 use super::power::power_over_time;
 use super::tasks::{History, TasksFile, gpus_of};
 use crate::output::{Folder, WriteError, Written};
 use crate::words::{capitalised, counted, duration, setting};
-use crate::{Figure, Gantt, Playback, Report, Slice};
+use crate::{Figure, Gantt, Page, Playback, Report, Slice};
 
 /// After a first submit this late, such as a Unix time, an axis of the user's times is unreadable.
 const LATE_ORIGIN: f64 = 86_400.0;
@@ -26,6 +27,7 @@ pub struct StreamedFiles {
     gantt: Gantt,
     playback: Playback,
     plots: ClusterPlots,
+    stays: Option<Stays>,
     /// The user's time from which the charts count.
     origin: f64,
     /// The user of each group in the charts, and the group of each user.
@@ -64,6 +66,7 @@ impl StreamedFiles {
             gantt: Gantt::new(cores.len() - first_lane),
             playback: Playback::new(cores.len() - first_lane),
             plots: ClusterPlots::new(setup),
+            stays: Stays::new(setup),
             origin: Some(setup.origin()).filter(|&first| first >= LATE_ORIGIN).unwrap_or(0.0),
             names,
             users,
@@ -92,7 +95,8 @@ impl StreamedFiles {
             let title = format!("A run {}", setting(setup));
             let power = power_over_time(folder, (setup, summary), &title, (0.0, None))?;
             let figures = Vec::from_iter(power.map(|figure| ("power", figure)));
-            return folder.finish(result, &folder.illustrate(page, &figures)?);
+            let page = folder.illustrate(page, &figures)?;
+            return folder.finish(result, &show_stays(self.stays, &self.names, folder, page)?);
         }
         let names = &self.names;
         let lane_name = |lane| names.nodes.name(node_id(self.first_lane + lane));
@@ -122,6 +126,7 @@ impl StreamedFiles {
             page = page.figure(waits);
         }
         page = page.playback(&self.playback, lane_name, lane_cores, user_name);
+        page = show_stays(self.stays, names, folder, page)?;
         page = over_time.iter().fold(page, |page, (_, figure)| page.figure(figure));
         folder
             .plots(&Vec::from_iter([("gantt", gantt)].into_iter().chain(waits).chain(over_time)))?;
@@ -155,6 +160,10 @@ impl StreamedFiles {
             if from >= to {
                 continue;
             }
+            let reason = reservation
+                .name
+                .as_ref()
+                .map_or("Maintenance".to_owned(), |name| format!("Reservation {name}"));
             let has = |host: usize| reservation.hosts.iter().any(|hosts| hosts.contains(&host));
             let vms = (self.names.nodes.hosts()..).zip(&summary.vm_hosts);
             let vms = vms.filter(|(_, host)| host.is_some_and(|host| has(host.index())));
@@ -162,7 +171,7 @@ impl StreamedFiles {
             for node in nodes.filter(|&node| node >= self.first_lane) {
                 let (lane, cores) = (node - self.first_lane, self.cores[node]);
                 self.gantt.reservation(lane, cores, from, to);
-                self.playback.reservation(lane, cores, from, to, reservation.name.as_deref());
+                self.playback.reservation(lane, cores, from, to, &reason);
             }
         }
     }
@@ -208,6 +217,17 @@ impl StreamedFiles {
             self.playback.push_remarked(slice, texts);
         }
     }
+}
+
+fn show_stays(
+    stays: Option<Stays>,
+    names: &Names,
+    folder: &Folder,
+    page: Page,
+) -> Result<Page, WriteError> {
+    let Some(stays) = stays else { return Ok(page) };
+    let (page, figure) = stays.show(names, page);
+    folder.plots(&[("hosts", figure)]).map(|()| page)
 }
 
 /// The last finish of any task, measured or not.
@@ -270,10 +290,13 @@ impl Observer for StreamedFiles {
     }
 
     fn wants_events(&self) -> bool {
-        self.jobs.is_some()
+        self.jobs.is_some() || self.stays.is_some()
     }
 
-    fn event(&mut self, _: Timestamp, event: &Event<'_>) {
+    fn event(&mut self, time: Timestamp, event: &Event<'_>) {
+        if let (Some(stays), Event::Cloud(event)) = (&mut self.stays, event) {
+            stays.follow(&self.names, time.user() - self.origin, *event);
+        }
         if let (Some(jobs), Event::Assign(task, parts)) = (&mut self.jobs, event) {
             jobs.assign(*task, parts);
         }

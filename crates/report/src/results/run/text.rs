@@ -42,8 +42,9 @@ pub(in crate::results) fn body(run: &FinishedRun, result: &RunResult) -> Documen
         document.table(hosts(result, kinds_of_gpu > 0, is_metered));
     }
     if (1..=MOST_ROWS).contains(&result.vms.len()) {
-        let hostless = if setup.users.is_empty() { "none" } else { "fits nowhere" };
-        let mut table = Table::new(["VM", "host"]);
+        let moves = setup.platform.cloud.as_ref().is_some_and(|cloud| cloud.vms_change_hosts());
+        let (host, hostless) = if moves { ("last host", "none") } else { ("host", "fits nowhere") };
+        let mut table = Table::new(["VM", host]);
         for vm in &result.vms {
             table.row([&vm.name, vm.host.as_deref().unwrap_or(hostless)].map(str::to_owned));
         }
@@ -91,6 +92,7 @@ fn shown_metrics(summary: &Summary, result: &RunResult) -> impl Iterator<Item = 
         let value = result.figures.get(metric.key);
         match metric.key {
             "unfinished" | "preemptions" => value != Some(0.0),
+            "refused_vms" | "mean_vm_wait" => value.is_some_and(|value| value > 0.0),
             "fairness" => users > 1,
             _ if users == 0 => value.is_some(),
             _ => (metric.needs.is_none() && !metric.needs_deadlines) || value.is_some(),

@@ -1,13 +1,17 @@
-//! A cloud from the keys of hosts, VMs and consolidation, and what cannot go with one.
+//! A cloud from the keys of hosts, VMs and consolidation.
+
+mod conflicts;
 
 use std::sync::Arc;
 
 use makespan_model::{
-    Cloud, Consolidation, Detector, Directory, Platform, Rent, Scale, Sharing, Sleep, User, VmRole,
-    host_id,
+    Cloud, Consolidation, Detector, Directory, HostRole, Platform, PolicyInfo, Rent, Scale,
+    Sharing, Sleep, VmRole, host_id,
 };
 use makespan_workload::{ReadOptions, read_requests};
 
+pub(super) use self::conflicts::check;
+use self::conflicts::{cannot_go, refuse, sharing_cause};
 use super::law;
 use super::loads::Loads;
 use crate::diagnostic::{Place, Result};
@@ -15,7 +19,6 @@ use crate::field::{At, Context, given, items};
 use crate::keys::{
     ConsolidationKeys, HostKeys, LimitKeys, MemoryRule, ScaleKeys, ScenarioKeys, VmKeys,
 };
-use crate::tree::Node;
 
 /// The seconds between rounds of consolidation where no load varies.
 const USUAL_ROUND: f64 = 300.0;
@@ -23,14 +26,13 @@ const USUAL_ROUND: f64 = 300.0;
 /// The start and the lifetime of each VM of a group.
 pub(super) type Requests = Arc<[(f64, f64)]>;
 
-/// Loads share the cores of a host in time, so that is its default under them.
+/// VMs that share a host share its cores in time, so that is its default under them.
 pub(super) fn share_hosts(keys: &mut ScenarioKeys) -> Result<()> {
-    if items(&keys.vms).iter().all(|vm| vm.load.is_none()) {
-        return Ok(());
-    }
+    let Some(cause) = sharing_cause(keys).filter(|_| keys.vms.is_some()) else { return Ok(()) };
     for host in &mut keys.hosts.items {
         if *host.sharing == Sharing::Space && host.node.get("sharing").is_some() {
-            let error = host.sharing.error("VMs with a `load` share their hosts' cores in time");
+            let error =
+                host.sharing.error(format!("with {cause}, VMs share their hosts' cores in time"));
             return Err(error.help("remove `sharing`"));
         }
         host.sharing = At::implied(Sharing::Time, &host.node.place);
@@ -55,18 +57,6 @@ fn requests(vm: &VmKeys, limits: &LimitKeys, context: &mut Context) -> Result<Op
     file.parsed(context).requests.get_or_make(options.clone(), read).map(Some)
 }
 
-/// Refuses the first of some keys that a table has.
-fn refuse(table: &Node, keys: &[&str], beside: &str) -> Result<()> {
-    match keys.iter().find(|key| table.get(key).is_some()) {
-        Some(key) => Err(cannot_go(table.place_of(key), &format!("`{key}`"), beside)),
-        None => Ok(()),
-    }
-}
-
-fn cannot_go(place: &Place, what: &str, beside: &str) -> crate::Error {
-    place.error(format!("{what} cannot go with {beside}")).help("remove one of the two")
-}
-
 /// The cloud, unless the scenario uses none of its keys.
 pub(super) fn build(
     keys: &ScenarioKeys,
@@ -75,8 +65,12 @@ pub(super) fn build(
     context: &mut Context,
 ) -> Result<Option<Arc<Cloud>>> {
     let is_consolidated = keys.consolidation.is_some();
-    let sleep = keys.hosts.items.iter().map(|host| sleep(host, is_consolidated, platform));
-    let mut cloud = Cloud { sleep: sleep.collect::<Result<_>>()?, ..Cloud::default() };
+    let host_role = |host| {
+        let sleep = sleep(host, is_consolidated, platform)?;
+        Ok(HostRole { sleep, overcommit: overcommit(host, platform)? })
+    };
+    let hosts = keys.hosts.items.iter().map(host_role).collect::<Result<_>>()?;
+    let mut cloud = Cloud { hosts, ..Cloud::default() };
     let mut loads = Loads::new(keys.limits.of_files().into());
     for (vm, group) in items(&keys.vms).iter().zip(&platform.vms) {
         let load = vm.load.as_ref().map(|load| loads.build(load, group.naming.members(), context));
@@ -86,21 +80,53 @@ pub(super) fn build(
     cloud.samples = loads.finish(context)?;
     let step = cloud.samples.map_or(USUAL_ROUND, |samples| samples.step);
     cloud.consolidation =
-        keys.consolidation.as_ref().map(|it| consolidation(it, step)).transpose()?;
-    let is_plain = cloud.sleep.iter().all(Option::is_none)
-        && cloud.vms.iter().all(|role| *role == VmRole::default());
-    if is_plain && !is_consolidated {
-        return Ok(None);
+        keys.consolidation.as_ref().map(|it| consolidation(it, step, platform)).transpose()?;
+    Ok((cloud != plain(platform)).then(|| Arc::new(cloud)))
+}
+
+/// One in which nothing comes, goes, moves or sleeps.
+fn plain(platform: &Platform) -> Cloud {
+    let hosts = vec![HostRole::default(); platform.hosts.len()];
+    Cloud { hosts, vms: vec![VmRole::default(); platform.vms.len()], ..Cloud::default() }
+}
+
+/// Leaves to the policy, which is `chosen` there, what it has declared that it does with VMs.
+pub(super) fn leave_to_policy(
+    policy: &PolicyInfo,
+    chosen: &Place,
+    platform: &mut Platform,
+) -> Result<()> {
+    let refusal = |deed: &str, lack: &str| {
+        chosen.error(format!("policy `{}` {deed} VMs, and {lack}", policy.name))
+    };
+    if policy.places_vms {
+        if platform.vm_count() == 0 {
+            return Err(refusal("places", "there are none").help("add [[vms]]"));
+        }
+        let mut cloud = platform.cloud.take().unwrap_or_else(|| Arc::new(plain(platform)));
+        Arc::make_mut(&mut cloud).is_placed_by_policy = true;
+        platform.cloud = Some(cloud);
     }
-    let failing = "VMs that have a `load`, a life, a `price` or a first place, or hosts that sleep";
-    refuse(&keys.failures.node, &["outages"], failing)?;
-    keys.hosts.items.iter().try_for_each(|it| refuse(&it.node, &["time_to_failure"], failing))?;
-    if cloud.has_loads() {
-        check_loads(keys, &cloud)?
-    } else {
-        check_tasks(keys)?
+    if policy.migrates_vms {
+        let cloud = platform.cloud.as_mut().map(Arc::make_mut);
+        let Some(settings) = cloud.and_then(|cloud| cloud.consolidation.as_mut()) else {
+            let error = refusal("migrates", "nothing says how fast");
+            return Err(error.help("add consolidation = { bandwidth = \"1 Gbit/s\" }"));
+        };
+        settings.is_by_policy = true;
     }
-    Ok(Some(Arc::new(cloud)))
+    Ok(())
+}
+
+fn overcommit(host: &HostKeys, platform: &Platform) -> Result<Option<f64>> {
+    match &host.overcommit {
+        Some(factor) if **factor < 1.0 => Err(factor.error("must be at least 1")),
+        Some(factor) if platform.vm_count() == 0 => {
+            let error = factor.error("`overcommit` is for VMs, and there are none");
+            Err(error.help("add [[vms]], or let tasks share cores with sharing = \"time\""))
+        }
+        factor => Ok(given(factor)),
+    }
 }
 
 fn sleep(host: &HostKeys, by_default: bool, platform: &Platform) -> Result<Option<Sleep>> {
@@ -169,7 +195,19 @@ fn scale(keys: &ScaleKeys) -> Result<Scale> {
     Ok(Scale { min, target, every: *keys.every, cooldown: *keys.cooldown })
 }
 
-fn consolidation(keys: &ConsolidationKeys, step: f64) -> Result<Consolidation> {
+fn consolidation(
+    keys: &ConsolidationKeys,
+    step: f64,
+    platform: &Platform,
+) -> Result<Consolidation> {
+    if platform.vm_count() == 0 {
+        let error = keys.node.place.error("consolidation moves VMs, and there are none");
+        return Err(error.help("add [[vms]]"));
+    }
+    if keys.bandwidth.is_none() && platform.network.is_none() {
+        let error = keys.node.place.error("nothing says how fast a VM migrates");
+        return Err(error.help("add bandwidth = \"1 Gbit/s\", or a [network] to carry migrations"));
+    }
     let detector = *keys.detector;
     // What was written before an override switched the detector was meant for another.
     let switch = keys.node.round_of("detector");
@@ -187,72 +225,8 @@ fn consolidation(keys: &ConsolidationKeys, step: f64) -> Result<Consolidation> {
         parameter,
         selector: *keys.selector,
         every: given(&keys.every).unwrap_or(step),
-        bandwidth: *keys.bandwidth,
+        bandwidth: given(&keys.bandwidth),
         enforces_memory: *keys.memory == MemoryRule::Enforced,
+        is_by_policy: false,
     })
-}
-
-fn check_loads(keys: &ScenarioKeys, cloud: &Cloud) -> Result<()> {
-    const LOADS: &str = "VMs that have a `load`, which run no tasks";
-    if !keys.users.items.is_empty() {
-        return Err(cannot_go(&keys.users.place, "`users`", LOADS));
-    }
-    let for_tasks =
-        ["network", "partitions", "qos", "accounts", "maintenance", "reservations", "game"];
-    refuse(&keys.node, &for_tasks, LOADS)?;
-    for host in &keys.hosts.items {
-        refuse(&host.node, &["price"], LOADS)?;
-        if let Some(power) = host.power.as_ref().filter(|power| *power.off_when_done) {
-            return Err(cannot_go(power.off_when_done.place(), "`off_when_done`", LOADS));
-        }
-        if cloud.consolidation.is_some() && host.power.is_none() {
-            let error = host.node.place.error("consolidation places VMs by the `power` of hosts");
-            return Err(error.help("add power = { idle = \"100 W\", full = \"200 W\" }"));
-        }
-    }
-    for (vm, role) in items(&keys.vms).iter().zip(&cloud.vms) {
-        let place = &vm.node.place;
-        refuse(&vm.node, &["scale"], LOADS)?;
-        if vm.load.is_none() {
-            let error = place.error("other VMs have a `load`, so these need one too");
-            return Err(error.help("add load = { percent = [100] }, or another"));
-        }
-        let ends = role.requests.as_ref().map(|all| all.iter().all(|it| it.1.is_finite()));
-        if cloud.samples.is_none() && !ends.unwrap_or(role.lifetime.is_some()) {
-            let error = place.error("the run would never end");
-            return Err(error.help("give each VM a `lifetime`, or its `load` a `step`"));
-        }
-        if cloud.consolidation.is_some() {
-            refuse(&vm.node, &["gpus"], "consolidation, which does not move GPUs")?;
-            if vm.memory.is_none() {
-                let error = place.error("a migration copies a VM's `memory`, and these have none");
-                return Err(error.help("add memory = \"1 GiB\", or what they have"));
-            }
-        }
-    }
-    Ok(())
-}
-
-fn check_tasks(keys: &ScenarioKeys) -> Result<()> {
-    if let Some(consolidation) = &keys.consolidation {
-        let error = consolidation.node.place.error("only VMs that have a `load` can migrate");
-        return Err(error.help("give each VM a `load` in place of [[users]]"));
-    }
-    let kept = "VMs that run tasks, whose places are kept for them";
-    items(&keys.vms).iter().try_for_each(|vm| refuse(&vm.node, &["max_wait"], kept))
-}
-
-/// A host without VMs may be asleep, so no task can be pinned to one.
-pub(super) fn check_pins(keys: &ScenarioKeys, platform: &Platform, users: &[User]) -> Result<()> {
-    let sleeps = platform.cloud.iter().flat_map(|cloud| &cloud.sleep).any(Option::is_some);
-    if !sleeps {
-        return Ok(());
-    }
-    let hosts = platform.host_count();
-    let mut tasks =
-        users.iter().filter_map(|user| user.workload.list()).flat_map(|list| &list.tasks);
-    if tasks.any(|task| task.on.is_some_and(|node| node.index() < hosts)) {
-        return Err(cannot_go(&keys.users.place, "a task that is `on` a host", "hosts that sleep"));
-    }
-    Ok(())
 }

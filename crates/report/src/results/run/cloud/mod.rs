@@ -1,10 +1,13 @@
 //! The hosts and VMs of a cloud over time.
 
+mod stays;
+
 use makespan_study::FinishedRun;
 
 use crate::output::{Folder, WriteError};
 use crate::words::setting;
 use crate::{Axis, Figure, Page, Series, Style, XyPlot};
+pub(super) use stays::Stays;
 
 /// Writes `cloud.csv` and its plot, which it adds to the page, if the platform is a cloud.
 pub(super) fn write(run: &FinishedRun, folder: &Folder, page: Page) -> Result<Page, WriteError> {
