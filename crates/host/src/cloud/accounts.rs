@@ -128,7 +128,7 @@ impl CloudAccounts {
         self.pass_until(time);
         let vm = self.inventory.vm(part.node);
         self.demands.host(vm).into_iter().for_each(|host| self.count(host, self.census.time));
-        self.demands.compute(vm, part.cores, begins);
+        self.demands.compute(&self.inventory, part, begins);
     }
 
     /// As [`Fleet::flow`](super::Fleet::flow).
@@ -208,8 +208,8 @@ impl CloudAccounts {
             self.history.push(self.census);
         }
         while let Some(samples) = self.inventory.cloud.samples
-            && self.demands.sample + 1 < samples.count
-            && let change = (self.demands.sample + 1) as f64 * samples.step
+            && self.demands.sample() + 1 < samples.count
+            && let change = (self.demands.sample() + 1) as f64 * samples.step
             && change <= instant_end(time)
         {
             for host in 0..self.hosts.len() {
@@ -217,7 +217,7 @@ impl CloudAccounts {
                     self.count(host, change.min(time));
                 }
             }
-            self.demands.sample += 1;
+            self.demands.next_sample(&self.inventory);
         }
         self.census.time = time;
     }

@@ -1,6 +1,6 @@
 //! What the VMs demand of their hosts at one moment, and how much of it they get.
 
-use makespan_model::{CloudEvent, NodeId};
+use makespan_model::{CloudEvent, NodeId, Part};
 
 use super::inventory::Inventory;
 
@@ -11,7 +11,7 @@ pub(super) const SERVED_IN_FLIGHT: f64 = 0.9;
 #[derive(Clone, Debug)]
 pub(super) struct Demands {
     /// The sample of the loads that holds.
-    pub(super) sample: usize,
+    sample: usize,
     /// For each host, the VMs that have booted. One that migrates loads its source.
     residents: Vec<Vec<usize>>,
     vms: Vec<Resident>,
@@ -24,6 +24,8 @@ struct Resident {
     is_migrating: bool,
     /// The cores that its computing tasks ask for.
     computing: u64,
+    /// In flop per second.
+    demand: f64,
 }
 
 /// The flop per second that a host's VMs ask for.
@@ -38,10 +40,27 @@ pub(super) struct HostDemand {
 
 impl Demands {
     pub(super) fn new(inventory: &Inventory) -> Self {
-        Self {
+        let mut demands = Self {
             sample: 0,
             residents: vec![Vec::new(); inventory.hosts.len()],
             vms: vec![Resident::default(); inventory.vms.len()],
+        };
+        demands.read_loads(inventory);
+        demands
+    }
+
+    pub(super) fn sample(&self) -> usize {
+        self.sample
+    }
+
+    pub(super) fn next_sample(&mut self, inventory: &Inventory) {
+        self.sample += 1;
+        self.read_loads(inventory);
+    }
+
+    fn read_loads(&mut self, inventory: &Inventory) {
+        for (vm, spec) in self.vms.iter_mut().zip(&inventory.vms).filter(|it| it.1.has_load()) {
+            vm.demand = spec.demand(self.sample);
         }
     }
 
@@ -76,26 +95,24 @@ impl Demands {
         resident.is_migrating = matches!(event, CloudEvent::Migrate(..));
     }
 
-    /// A task begins to compute on so many `cores` of a VM, or else stops.
-    pub(super) fn compute(&mut self, vm: usize, cores: u32, begins: bool) {
-        let (computing, cores) = (&mut self.vms[vm].computing, u64::from(cores));
+    /// A task begins to compute on a VM, or else stops.
+    pub(super) fn compute(&mut self, inventory: &Inventory, part: Part, begins: bool) {
+        let (vm, cores) = (inventory.vm(part.node), u64::from(part.cores));
+        let (Resident { computing, demand, .. }, size) =
+            (&mut self.vms[vm], inventory.vms[vm].capacity);
         *computing = if begins { *computing + cores } else { computing.saturating_sub(cores) };
+        *demand = (*computing).min(size.cores().into()) as f64 * size.speed;
     }
 
     /// In flop per second.
-    #[inline]
-    pub(super) fn of_vm(&self, inventory: &Inventory, vm: usize) -> f64 {
-        let spec = &inventory.vms[vm];
-        if spec.has_load() {
-            return spec.demand(self.sample);
-        }
-        self.vms[vm].computing.min(spec.capacity.cores().into()) as f64 * spec.capacity.speed
+    pub(super) fn of_vm(&self, vm: usize) -> f64 {
+        self.vms[vm].demand
     }
 
     pub(super) fn of_host(&self, inventory: &Inventory, host: usize) -> HostDemand {
         let (mut total, mut in_flight, rate) = (0.0, 0.0, inventory.host(host).rate);
         for &vm in &self.residents[host] {
-            let own = self.of_vm(inventory, vm);
+            let own = self.of_vm(vm);
             total += own;
             in_flight += if self.vms[vm].is_migrating { own } else { 0.0 };
         }

@@ -1,6 +1,6 @@
 //! Watching the VMs that run tasks on shared hosts: what they get now, and what they have used.
 
-use makespan_model::{CloudEvent, NodeId};
+use makespan_model::{CloudEvent, NodeId, Part};
 
 use super::demands::Demands;
 use super::inventory::Inventory;
@@ -26,32 +26,27 @@ impl Monitor {
     }
 
     /// As [`Demands::compute`].
-    pub(super) fn compute(
-        &mut self,
-        inventory: &Inventory,
-        now: f64,
-        (vm, cores): (usize, u32),
-        begins: bool,
-    ) {
-        self.count(inventory, vm, now);
-        self.demands.compute(vm, cores, begins);
+    pub(super) fn compute(&mut self, inventory: &Inventory, now: f64, part: Part, begins: bool) {
+        let vm = inventory.vm(part.node);
+        self.count(vm, now);
+        self.demands.compute(inventory, part, begins);
         self.changed.extend(self.demands.host(vm));
     }
 
     /// Goes on to the next sample, a `step` after the last, and gives when the one after is due.
     /// That of a VM which runs tasks is its mean demand in that step.
     pub(super) fn sample(&mut self, inventory: &mut Inventory, now: f64, step: f64) -> f64 {
-        self.demands.sample += 1;
+        self.demands.next_sample(inventory);
         for vm in 0..inventory.vms.len() {
             if inventory.vms[vm].has_load() {
                 self.changed.extend(self.demands.host(vm));
             } else {
-                self.count(inventory, vm, now);
+                self.count(vm, now);
                 let flop = std::mem::take(&mut self.used[vm].0);
-                inventory.vms[vm].measure(self.demands.sample, flop / step);
+                inventory.vms[vm].measure(self.demands.sample(), flop / step);
             }
         }
-        (self.demands.sample + 1) as f64 * step
+        (self.demands.sample() + 1) as f64 * step
     }
 
     /// Tells `visit` the share of each VM for which it may have changed.
@@ -67,9 +62,9 @@ impl Monitor {
         }
     }
 
-    fn count(&mut self, inventory: &Inventory, vm: usize, now: f64) {
+    fn count(&mut self, vm: usize, now: f64) {
         let (flop, since) = &mut self.used[vm];
-        *flop += self.demands.of_vm(inventory, vm) * (now - *since).max(0.0);
+        *flop += self.demands.of_vm(vm) * (now - *since).max(0.0);
         *since = since.max(now);
     }
 }

@@ -2,14 +2,27 @@
 
 use makespan_model::{Consolidation, Detector};
 
+use super::regression::{FITTED, Weights, forecast, robust_forecasts, tricube};
 use crate::cloud::{TOLERANCE, WINDOW};
 
 /// The fewest samples of which a spread is taken.
 const LEAST_FOR_SPREAD: usize = 12;
-/// Those through which a line is fitted.
-const FITTED: usize = 10;
 /// The threshold while a history is too short.
 const FALLBACK: f64 = 0.7;
+
+/// A measure of how much a history varies.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Spread {
+    InterquartileRange,
+    MedianDeviation,
+}
+
+impl Spread {
+    /// The ranks, from 0, of the first and third quartile of so many values.
+    pub(super) fn quartiles(length: usize) -> [usize; 2] {
+        [1, 3].map(|quarters| (quarters * (length + 1) + 2) / 4 - 1)
+    }
+}
 
 /// The detector of one round.
 pub(super) struct Overload {
@@ -17,7 +30,7 @@ pub(super) struct Overload {
     parameter: f64,
     /// How many samples it looks at.
     length: usize,
-    weights: [f64; FITTED],
+    weights: Weights,
 }
 
 impl Overload {
@@ -31,13 +44,7 @@ impl Overload {
             }
             _ => (FITTED, FITTED),
         };
-        let cube = |x: f64| x * x * x;
-        let tricube = |at: usize| cube(1.0 - cube((FITTED - 1 - at) as f64 / (FITTED - 1) as f64));
-        let weights = if detector == Detector::LeastSquares {
-            [1.0; FITTED]
-        } else {
-            std::array::from_fn(tricube)
-        };
+        let weights = if detector == Detector::LeastSquares { [1.0; FITTED] } else { tricube() };
         if known < least {
             return Self { detector: Detector::Threshold, parameter: FALLBACK, length: 0, weights };
         }
@@ -54,22 +61,71 @@ impl Overload {
         threshold.min(1.0) + TOLERANCE
     }
 
+    /// The spread that it looks at, if any.
+    pub(super) fn spread(&self) -> Option<Spread> {
+        match self.detector {
+            Detector::InterquartileRange => Some(Spread::InterquartileRange),
+            Detector::MedianDeviation => Some(Spread::MedianDeviation),
+            _ => None,
+        }
+    }
+
+    /// Whether it flags a host of that `rate` and `demand` whose history has that `spread`.
+    #[inline]
+    pub(super) fn flags_spread(&self, demand: f64, spread: f64, rate: f64) -> bool {
+        demand / rate > 1.0 - self.parameter * spread / rate + TOLERANCE
+    }
+
+    /// The next demand, if its forecast is linear in the history, so that those of VMs add up.
+    pub(super) fn forecast(&self, history: &[f64; WINDOW]) -> f64 {
+        match self.detector {
+            Detector::LocalRegression | Detector::LeastSquares => {
+                forecast(|at| history[at], |at| self.weights[at])
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// It surely flags a host of that `rate` whose [`forecast`](Self::forecast) is above this.
+    pub(super) fn forecast_limit(&self, rate: f64) -> f64 {
+        rate / self.parameter
+    }
+
     /// Whether it flags a host of that `rate`, with that `demand` now and that `history` of it.
     pub(super) fn flags(&self, demand: f64, history: &[f64; WINDOW], rate: f64) -> bool {
-        let history = &history[..self.length];
-        let is_above = |threshold: f64| demand / rate > threshold + TOLERANCE;
-        let is_spread = |spread: f64| is_above(1.0 - self.parameter * spread / rate);
-        let fills =
-            |(a, b): (f64, f64)| self.parameter * (a + b * FITTED as f64) / rate >= 1.0 - TOLERANCE;
+        let known = &history[..self.length];
         match self.detector {
-            Detector::Threshold => is_above(self.parameter),
-            Detector::InterquartileRange => is_spread(interquartile_range(history)),
-            Detector::MedianDeviation => is_spread(median_deviation(history)),
-            Detector::RobustRegression => fills(robust_line(history, self.weights, rate)),
+            Detector::Threshold => demand / rate > self.parameter + TOLERANCE,
+            Detector::InterquartileRange => {
+                self.flags_spread(demand, interquartile_range(known), rate)
+            }
+            Detector::MedianDeviation => self.flags_spread(demand, median_deviation(known), rate),
+            Detector::RobustRegression => {
+                self.flags_robustly(&std::array::from_fn(|at| [history[at]]), &[rate])[0]
+            }
             Detector::LocalRegression | Detector::LeastSquares => {
-                fills(line(history, self.weights))
+                self.fills(self.forecast(history), rate)
             }
         }
+    }
+
+    /// Whether it is the detector that [`flags_robustly`](Self::flags_robustly).
+    pub(super) fn is_robust(&self) -> bool {
+        self.detector == Detector::RobustRegression
+    }
+
+    /// As [`flags`](Self::flags) under that detector, for several hosts side by side.
+    pub(super) fn flags_robustly<const N: usize>(
+        &self,
+        histories: &[[f64; N]; FITTED],
+        rates: &[f64; N],
+    ) -> [bool; N] {
+        let forecasts = robust_forecasts(histories, &self.weights, rates);
+        std::array::from_fn(|lane| self.fills(forecasts[lane], rates[lane]))
+    }
+
+    fn fills(&self, forecast: f64, rate: f64) -> bool {
+        self.parameter * forecast / rate >= 1.0 - TOLERANCE
     }
 }
 
@@ -88,39 +144,11 @@ fn median(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 }
 
 fn interquartile_range(history: &[f64]) -> f64 {
-    let value = ranked(history.iter().copied());
-    let quartile = |quarters: usize| value((quarters * (history.len() + 1) + 2) / 4 - 1);
-    quartile(3) - quartile(1)
+    let [low, high] = Spread::quartiles(history.len()).map(ranked(history.iter().copied()));
+    high - low
 }
 
 fn median_deviation(history: &[f64]) -> f64 {
     let middle = median(history.iter().copied());
     median(history.iter().map(|value| value - middle))
-}
-
-/// The intercept and the slope of weighted least squares, with the oldest sample at 0.
-fn line(history: &[f64], weights: [f64; FITTED]) -> (f64, f64) {
-    let [mut w, mut x, mut y, mut xx, mut xy] = [0.0; 5];
-    for (at, (value, weight)) in history.iter().zip(weights).enumerate() {
-        let at = at as f64;
-        w += weight;
-        x += weight * at;
-        y += weight * value;
-        xx += weight * at * at;
-        xy += weight * at * value;
-    }
-    let slope = (w * xy - x * y) / (w * xx - x * x);
-    ((y - slope * x) / w, slope)
-}
-
-fn robust_line(history: &[f64], weights: [f64; FITTED], rate: f64) -> (f64, f64) {
-    let (a, b) = line(history, weights);
-    let residuals: [f64; FITTED] = std::array::from_fn(|at| history[at] - a - b * at as f64);
-    let scale = median(residuals.into_iter());
-    if scale <= TOLERANCE * rate {
-        return (a, b);
-    }
-    let square = |x: f64| x * x;
-    let bisquare = |at: usize| square((1.0 - square(residuals[at] / (6.0 * scale))).max(0.0));
-    line(history, std::array::from_fn(|at| weights[at] * bisquare(at)))
 }

@@ -1,13 +1,19 @@
 //! The controller that relieves overloaded hosts, and empties those that others can do without.
 
 mod detector;
+mod histories;
+mod network;
 mod plan;
+mod regression;
+mod screen;
 mod selector;
 
 use makespan_model::Consolidation;
 
 use super::TOLERANCE;
 use super::inventory::Inventory;
+use detector::Overload;
+use histories::Histories;
 use plan::{Plan, PlannedHost};
 use selector::Chooser;
 
@@ -28,6 +34,7 @@ type Move = (usize, usize, usize);
 pub(super) struct Controller {
     settings: Consolidation,
     chooser: Chooser,
+    histories: Histories,
     /// Kept to spare each round its lists.
     hosts: Vec<PlannedHost>,
 }
@@ -37,7 +44,12 @@ impl Controller {
     pub(super) fn new(inventory: &Inventory, seed: u64) -> Option<Self> {
         let settings = inventory.cloud.consolidation.filter(|it| !it.is_by_policy)?;
         let hosts = vec![PlannedHost::default(); inventory.hosts.len()];
-        Some(Self { settings, chooser: Chooser::new(settings.selector, seed), hosts })
+        Some(Self {
+            settings,
+            chooser: Chooser::new(settings.selector, seed),
+            histories: Histories::default(),
+            hosts,
+        })
     }
 
     /// The migrations to begin at this `sample`, given the position of each VM that has one.
@@ -47,11 +59,13 @@ impl Controller {
         sample: usize,
         positions: impl Iterator<Item = Option<Position>>,
     ) -> Vec<Move> {
-        let mut plan = Plan::new(inventory, &self.settings, sample, &mut self.hosts, positions);
+        let overload = Overload::new(&self.settings, sample);
+        self.histories.update(inventory, sample, overload.length());
+        let mut plan = Plan::new(inventory, &self.histories, overload, &mut self.hosts, positions);
         let mut moves = Vec::new();
 
         let mut evicted = Vec::new();
-        for host in plan.hot_hosts() {
+        for host in plan.close_hot_hosts() {
             let mut movable = plan.movable(host);
             while !movable.is_empty() && plan.is_overloaded(host) {
                 let vm = movable.remove(self.chooser.pick(inventory, sample, &movable));

@@ -222,8 +222,7 @@ impl Fleet {
     /// A task begins to compute on a VM, or else stops.
     pub fn computing(&mut self, time: f64, part: Part, begins: bool) {
         if let Some(monitor) = &mut self.monitor {
-            let vm = self.inventory.vm(part.node);
-            monitor.compute(&self.inventory, time, (vm, part.cores), begins);
+            monitor.compute(&self.inventory, time, part, begins);
         }
     }
 

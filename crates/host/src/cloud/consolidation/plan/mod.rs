@@ -1,21 +1,29 @@
-//! Where the VMs will be once all migrations have ended, and power-aware best fit on that.
+//! Where the VMs will be once all migrations have ended.
+
+mod search;
 
 use std::cmp::Ordering;
 
-use makespan_model::Consolidation;
-
 use super::detector::Overload;
+use super::histories::Histories;
+use super::screen::{Coarse, Gauge, Margins};
 use super::{Move, Position};
+use crate::cloud::WINDOW;
 use crate::cloud::inventory::Inventory;
-use crate::cloud::{TOLERANCE, WINDOW};
-use crate::node::SLACK;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct PlannedHost {
     /// Each with whether it is fixed.
     vms: Vec<(usize, bool)>,
     sums: Sums,
-    is_hot: bool,
+}
+
+impl PlannedHost {
+    /// Forgets the last round, but for the sums that are worked out anew.
+    fn clear(&mut self) {
+        self.vms.clear();
+        self.sums.memory = 0.0;
+    }
 }
 
 /// Over the VMs that are planned on a host.
@@ -28,15 +36,18 @@ struct Sums {
     watts: f64,
     /// The demand at the samples that the detector looks at, the oldest first.
     history: [f64; WINDOW],
+    coarse: Coarse,
+    margins: Margins,
 }
 
 pub(super) struct Plan<'a> {
     inventory: &'a Inventory,
     overload: Overload,
+    gauge: Option<Gauge>,
     enforces_memory: bool,
-    sample: usize,
+    histories: &'a Histories,
     hosts: &'a mut [PlannedHost],
-    /// The hosts that are worth a look, in order: those in use, and the first other of each kind.
+    /// The hosts that may take a VM, in order: those in use, and the first other of each kind.
     open: Vec<usize>,
     /// For each kind the unused hosts, the first last.
     unused: Vec<Vec<usize>>,
@@ -45,49 +56,52 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub(super) fn new(
         inventory: &'a Inventory,
-        settings: &Consolidation,
-        sample: usize,
+        histories: &'a Histories,
+        overload: Overload,
         hosts: &'a mut [PlannedHost],
         positions: impl Iterator<Item = Option<Position>>,
     ) -> Self {
-        for host in hosts.iter_mut() {
-            host.vms.clear();
-            (host.sums.memory, host.is_hot) = (0.0, false);
-        }
+        let mut is_used = vec![false; hosts.len()];
         for (vm, position) in positions.enumerate() {
             let Some(Position { host, is_fixed, leaves }) = position else { continue };
-            hosts[host].vms.push((vm, is_fixed));
             for holder in leaves.into_iter().chain([host]) {
+                if !std::mem::replace(&mut is_used[holder], true) {
+                    hosts[holder].clear();
+                }
                 hosts[holder].sums.memory += inventory.vms[vm].memory;
             }
+            hosts[host].vms.push((vm, is_fixed));
         }
         let (mut open, mut unused) = (Vec::new(), vec![Vec::new(); inventory.kinds.len()]);
-        for (index, host) in hosts.iter().enumerate().rev() {
-            let is_used = !host.vms.is_empty() || host.sums.memory > 0.0;
+        for (index, is_used) in is_used.into_iter().enumerate().rev() {
             if is_used { &mut open } else { &mut unused[inventory.hosts[index]] }.push(index);
         }
+        unused.iter().filter_map(|hosts| hosts.last()).for_each(|&first| hosts[first].clear());
         open.extend(unused.iter().filter_map(|hosts| hosts.last()));
         open.sort_unstable();
-        let (overload, enforces_memory) =
-            (Overload::new(settings, sample), settings.enforces_memory);
-        let mut plan = Self { inventory, overload, enforces_memory, sample, hosts, open, unused };
+        let enforces_memory = inventory.cloud.consolidation.is_some_and(|it| it.enforces_memory);
+        let gauge = Gauge::new(&inventory.kinds, &overload);
+        let mut plan =
+            Self { inventory, overload, gauge, enforces_memory, histories, hosts, open, unused };
         for place in 0..plan.open.len() {
-            let host = plan.open[place];
-            plan.add_up(host);
-            plan.hosts[host].is_hot = !plan.hosts[host].vms.is_empty() && plan.is_overloaded(host);
+            plan.add_up(plan.open[place]);
         }
         plan
     }
 
-    /// Those that were overloaded when the round began.
-    pub(super) fn hot_hosts(&self) -> Vec<usize> {
-        self.open.iter().copied().filter(|&host| self.hosts[host].is_hot).collect()
+    /// Closes the hosts that are overloaded as the round begins, and gives them.
+    pub(super) fn close_hot_hosts(&mut self) -> Vec<usize> {
+        let mut open = std::mem::take(&mut self.open);
+        let is_hot =
+            |&mut host: &mut usize| !self.hosts[host].vms.is_empty() && self.is_overloaded(host);
+        let hot = open.extract_if(.., is_hot).collect();
+        self.open = open;
+        hot
     }
 
     /// The others that are not empty.
     pub(super) fn cool_hosts(&self) -> Vec<usize> {
-        let is_cool = |&host: &usize| !self.hosts[host].is_hot && !self.hosts[host].vms.is_empty();
-        self.open.iter().copied().filter(is_cool).collect()
+        self.open.iter().copied().filter(|&host| !self.hosts[host].vms.is_empty()).collect()
     }
 
     pub(super) fn movable(&self, host: usize) -> Vec<usize> {
@@ -104,7 +118,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn by_falling_demand(&self, a: usize, b: usize) -> Ordering {
-        let demand = |vm: usize| self.inventory.vms[vm].demand(self.sample);
+        let demand = |vm: usize| self.histories.latest(vm);
         demand(b).total_cmp(&demand(a)).then(a.cmp(&b))
     }
 
@@ -143,34 +157,7 @@ impl<'a> Plan<'a> {
         }
         moves.extend(before.into_iter().map(|(vm, target, _)| (vm, host, target)));
         self.hosts[host].vms.clear();
-    }
-
-    /// The detector is the dear part, so it is asked only about a host that would be the best yet.
-    fn best_host(&self, vm: usize, own: &Sums, source: usize, may_wake: bool) -> Option<usize> {
-        let (needs, ceiling) = (&self.inventory.vms[vm].capacity, self.overload.ceiling());
-        let (mut best, mut least) = (None, f64::INFINITY);
-        for &index in &self.open {
-            let (host, kind) = (&self.hosts[index], self.inventory.host(index));
-            let demand = host.sums.demand + own.demand;
-            if demand > kind.rate * ceiling
-                || host.is_hot
-                || index == source
-                || (host.vms.is_empty() && !may_wake)
-                || !kind.suits(needs)
-                || (self.enforces_memory
-                    && host.sums.memory + own.memory > kind.capacity.resources.memory() * SLACK)
-            {
-                continue;
-            }
-            let rise = kind.watts(demand) - host.sums.watts;
-            if rise < least - TOLERANCE {
-                let history = std::array::from_fn(|at| host.sums.history[at] + own.history[at]);
-                if !self.overload.flags(demand, &history, kind.rate) {
-                    (best, least) = (Some(index), rise);
-                }
-            }
-        }
-        best
+        self.open.retain(|&other| other != host);
     }
 
     fn add(&mut self, vm: usize, own: &Sums, index: usize) {
@@ -180,11 +167,13 @@ impl<'a> Plan<'a> {
         host.sums.memory += own.memory;
         host.sums.watts = self.inventory.host(index).watts(host.sums.demand);
         host.sums.history.iter_mut().zip(own.history).for_each(|(sum, own)| *sum += own);
+        self.prepare_screen(index);
         let unused = &mut self.unused[self.inventory.hosts[index]];
         if unused.pop_if(|first| *first == index).is_some()
             && let Some(&next) = unused.last()
         {
             self.open.insert(self.open.partition_point(|&other| other < next), next);
+            self.hosts[next].clear();
             self.add_up(next);
         }
     }
@@ -193,14 +182,18 @@ impl<'a> Plan<'a> {
         let spec = &self.inventory.vms[vm];
         let mut history = [0.0; WINDOW];
         self.add_history(vm, &mut history);
-        Sums { demand: spec.demand(self.sample), memory: spec.memory, watts: 0.0, history }
+        let coarse = self.gauge.map(|gauge| gauge.coarse(&history)).unwrap_or_default();
+        Sums {
+            demand: self.histories.latest(vm),
+            memory: spec.memory,
+            history,
+            coarse,
+            ..Sums::default()
+        }
     }
 
     fn add_history(&self, vm: usize, history: &mut [f64; WINDOW]) {
-        let (spec, length) = (&self.inventory.vms[vm], self.overload.length());
-        for (sum, sample) in history[..length].iter_mut().zip(self.sample + 1 - length..) {
-            *sum += spec.demand(sample);
-        }
+        history.iter_mut().zip(self.histories.of(vm)).for_each(|(sum, own)| *sum += own);
     }
 
     /// Works out all sums of a host but its memory, which a VM holds until it has left.
@@ -208,11 +201,18 @@ impl<'a> Plan<'a> {
         let (host, kind) = (&self.hosts[index], self.inventory.host(index));
         let mut sums = Sums { memory: host.sums.memory, ..Sums::default() };
         for &(vm, _) in &host.vms {
-            sums.demand += self.inventory.vms[vm].demand(self.sample);
+            sums.demand += self.histories.latest(vm);
             self.add_history(vm, &mut sums.history);
         }
         sums.watts =
             if host.vms.is_empty() { kind.watts_when_empty() } else { kind.watts(sums.demand) };
         self.hosts[index].sums = sums;
+        self.prepare_screen(index);
+    }
+
+    fn prepare_screen(&mut self, index: usize) {
+        let (sums, kind) = (&mut self.hosts[index].sums, self.inventory.host(index));
+        sums.margins = Margins::new(kind, &self.overload, (sums.demand, sums.watts), &sums.history);
+        sums.coarse = self.gauge.map(|gauge| gauge.coarse(&sums.history)).unwrap_or_default();
     }
 }
