@@ -12,10 +12,22 @@ enum Cause {
     Scenario(makespan_scenario::Error),
     BadInput(String),
     Failed(String),
+    /// A policy broke a rule.
+    Breach(String),
     Cancelled,
 }
 
 impl Error {
+    /// Whether the fault is in what was given: a scenario, a data file or an option.
+    pub fn is_bad_input(&self) -> bool {
+        matches!(*self.0, Cause::Scenario(_) | Cause::BadInput(_))
+    }
+
+    /// Whether a policy tried an action that is not allowed.
+    pub fn is_breach(&self) -> bool {
+        matches!(*self.0, Cause::Breach(_))
+    }
+
     /// Whether the study was [called off](crate::Progress::is_cancelled), and nothing is wrong.
     pub fn is_cancelled(&self) -> bool {
         matches!(*self.0, Cause::Cancelled)
@@ -31,7 +43,7 @@ impl Error {
 
     #[cfg(feature = "cli")]
     pub(crate) fn exit_status(&self) -> u8 {
-        if matches!(*self.0, Cause::Failed(_)) { 1 } else { 2 }
+        if matches!(*self.0, Cause::Failed(_) | Cause::Breach(_)) { 1 } else { 2 }
     }
 
     #[cfg(feature = "cli")]
@@ -70,11 +82,11 @@ impl Error {
         use makespan_study::Error::{Cancelled, Failed, Run, Scenario, Unsaved};
         match error {
             Scenario(error) => Self::of_scenario(error),
-            Cancelled => Self(Box::new(Cause::Cancelled)),
+            Cancelled | Run(makespan_engine::Error::Cancelled) => Self(Box::new(Cause::Cancelled)),
             Run(makespan_engine::Error::Refused { ref why, .. })
                 if makespan_broker::is_breach(why) =>
             {
-                Self::failed(error)
+                Self(Box::new(Cause::Breach(error.to_string())))
             }
             Unsaved { .. } | Failed(_) => Self::failed(error),
             _ => Self::bad_input(error),
@@ -87,7 +99,9 @@ impl fmt::Display for Error {
         match &*self.0 {
             // Callers add a heading of their own.
             Cause::Scenario(error) => f.write_str(error.to_string().trim_start_matches("error: ")),
-            Cause::BadInput(message) | Cause::Failed(message) => f.write_str(message),
+            Cause::BadInput(message) | Cause::Failed(message) | Cause::Breach(message) => {
+                f.write_str(message)
+            }
             Cause::Cancelled => makespan_study::Error::Cancelled.fmt(f),
         }
     }

@@ -58,16 +58,20 @@
 //! }
 //! ```
 
+mod bundle;
 mod calibrate;
 #[cfg(feature = "cli")]
 mod cli;
 pub mod cloud;
 mod compare;
+mod episodes;
 mod error;
+mod evaluate;
 mod fit;
 mod game;
 #[cfg(feature = "report")]
 mod outputs;
+mod queue;
 mod replay;
 mod result;
 mod run;
@@ -82,15 +86,18 @@ pub use makespan_broker::{
     Account, Accounting, Allotment, Association, Component, Constraints, Decision, Demand, HostSet,
     Job, JobId, JobKind, NO_LIMIT, NodeChoice, NodeId, NodeView, Order, Parameter, Params,
     Partition, Policy, PreemptMode, Preemption, Qos, Refused, Reservation, Resources, RunId,
-    Running, Scheduler, Split, StandingOrder, TaskId, Throttle, Ticket, Ties, Trait, TresWeights,
-    UsageLimit, UserId, instant_end,
+    Running, Scheduler, SharedDecision, Split, StandingOrder, TaskId, Throttle, Ticket, Ties,
+    Trait, TresWeights, UsageLimit, UserId, instant_end,
 };
 pub use makespan_fit::ModelKind;
 pub use makespan_model::State;
+pub use makespan_policies::Picker;
+#[cfg(feature = "report")]
+pub use makespan_report::output::{Cells, Column, Table};
 pub use makespan_scenario::Unmodelled;
 pub use makespan_study::{
     BlockTime, BoundKind, Bounds, Caveat, CaveatKind, Contrast, Estimate, Fitted, Latency,
-    MessageKind, Progress, Timeline, Verdict,
+    MessageKind, Program, Progress, Timeline, Verdict,
 };
 pub use makespan_torus::Progress as TorusProgress;
 pub use makespan_trace::{
@@ -98,13 +105,16 @@ pub use makespan_trace::{
     VmState, Waiting as WaitingTasks,
 };
 
+pub use bundle::Bundle;
 pub use calibrate::Calibration;
 pub use compare::{CompareOptions, Comparison};
 pub use error::Error;
+pub use evaluate::Evaluation;
 pub use fit::{Fit, FitOptions};
 pub use game::{Equilibrium, Game, GameMetric, GameOptions};
 #[cfg(feature = "report")]
 pub use outputs::Outputs;
+pub use queue::{AgentQueue, Episode, QueueEnv, QueueOptions, more_is_better};
 pub use replay::{Diff, Replay, ReplayOptions, Verification};
 #[cfg(feature = "report")]
 pub use result::SavedFiles;

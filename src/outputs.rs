@@ -19,6 +19,7 @@ pub struct Outputs {
     pub(crate) folder: Option<PathBuf>,
     pub(crate) trace: Option<PathBuf>,
     pub(crate) perfetto: Option<PathBuf>,
+    pub(crate) keeps_tasks: bool,
 }
 
 impl Outputs {
@@ -43,6 +44,12 @@ impl Outputs {
     #[must_use]
     pub fn perfetto(self, path: impl Into<PathBuf>) -> Self {
         Self { perfetto: Some(path.into()), ..self }
+    }
+
+    /// Whether a run keeps its [tasks](crate::Run::tasks) in memory, at about 200 bytes each.
+    #[must_use]
+    pub fn keep_tasks(self, keeps_tasks: bool) -> Self {
+        Self { keeps_tasks, ..self }
     }
 }
 

@@ -219,6 +219,17 @@ impl Replay {
         &self.0.result.caveats
     }
 
+    /// `tasks.csv`, for which this reads the trace again.
+    #[cfg(feature = "report")]
+    pub fn tasks(&self) -> Result<crate::Table, Error> {
+        let Source { simulator, trace, options } = &self.1;
+        let replayer = simulator.open_trace(trace, options)?;
+        let mut kept = makespan_report::results::run::KeptTasks::new(replayer.scenario().setup());
+        let again = simulator.replay_opened(trace, replayer, options, Some(&mut kept))?;
+        require_same(&self.0.run.summary, &again.0.run.summary, "has the trace changed?")?;
+        kept.table().map_err(Error::of_output)
+    }
+
     /// Writes the files, plots and page of `--out` to `folder`. Single tasks are not kept in
     /// memory, so this reads the trace again, which [`Simulator::replay_writing`] avoids.
     #[cfg(feature = "report")]

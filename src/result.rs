@@ -13,6 +13,19 @@ macro_rules! shown_result {
             }
         }
 
+        #[cfg(feature = "report")]
+        impl $name {
+            /// The CSV files of `--out`, except for those that list single tasks.
+            pub fn tables(&self) -> Result<Vec<$crate::Table>, $crate::Error> {
+                Ok($crate::result::in_memory(&self.0)?.0.tables())
+            }
+
+            /// The page of `--out`, except for what shows single tasks.
+            pub fn html(&self) -> Result<String, $crate::Error> {
+                Ok($crate::result::in_memory(&self.0)?.1.html())
+            }
+        }
+
         /// The text that the command line prints.
         #[cfg(feature = "report")]
         impl std::fmt::Display for $name {
@@ -57,6 +70,15 @@ pub(crate) fn save(
     let folder = makespan_report::output::Folder::create(folder, Default::default());
     let written = folder.and_then(|folder| result.save(&folder));
     written.map(SavedFiles).map_err(crate::Error::of_output)
+}
+
+#[cfg(feature = "report")]
+pub(crate) fn in_memory(
+    result: &impl makespan_report::Report,
+) -> Result<(makespan_report::output::Folder, makespan_report::Page), crate::Error> {
+    let folder = makespan_report::output::Folder::in_memory();
+    let page = result.write_files(&folder).map_err(crate::Error::of_output)?;
+    Ok((folder, page))
 }
 
 /// The files that a result was saved to.

@@ -1,10 +1,12 @@
 //! One run, and its result.
 
 #[cfg(feature = "report")]
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use makespan_engine::{Attempt, Observer, Summary};
-use makespan_model::Tally;
+use makespan_model::{METRICS, Tally};
+#[cfg(feature = "report")]
+use makespan_report::results::run::KeptTasks;
 use makespan_study::{FinishedRun, Names};
 
 #[cfg(feature = "report")]
@@ -12,7 +14,10 @@ use crate::outputs::{OpenOutputs, RunToWrite, require_same};
 use crate::result::shown_result;
 use crate::{Caveat, Error, Scenario, Timeline};
 #[cfg(feature = "report")]
-use crate::{Outputs, SavedFiles};
+use crate::{Outputs, SavedFiles, Table};
+
+#[cfg(feature = "report")]
+const AS_IT_GOES: &str = "take chance from the decision's `random`, or write the files during the run, with `run_writing`";
 
 impl Scenario {
     /// Runs it. A run that stalls is no error: see [`unfinished`](Totals::unfinished).
@@ -29,7 +34,13 @@ impl Scenario {
     #[cfg(feature = "report")]
     pub fn run_writing(&self, outputs: &Outputs) -> Result<(Run, SavedFiles), Error> {
         let mut open = self.open_outputs(outputs)?;
-        let run = self.run_observed(open.observer())?;
+        let run = if outputs.keeps_tasks {
+            let mut observers = (KeptTasks::new(self.inner.setup()), open.observer());
+            let Run(run, scenario, _) = self.run_observed(Some(&mut observers))?;
+            Run(run, scenario, Some(Arc::new(observers.0)))
+        } else {
+            self.run_observed(open.observer())?
+        };
         let files = open.finish(&run.0, &run.0.summary)?;
         Ok((run, files))
     }
@@ -48,13 +59,22 @@ impl Scenario {
 
     pub(crate) fn run_observed(&self, observer: Option<&mut dyn Observer>) -> Result<Run, Error> {
         let run = makespan_study::run(self.simulator.runner(), &self.inner, observer);
-        Ok(Run(run.map_err(Error::of_study)?, self.clone()))
+        Ok(Run(run.map_err(Error::of_study)?, self.clone(), None))
     }
 }
 
 /// The results of one run.
 #[derive(Clone, Debug)]
-pub struct Run(pub(crate) FinishedRun, Scenario);
+pub struct Run(
+    pub(crate) FinishedRun,
+    Scenario,
+    #[cfg_attr(not(feature = "report"), expect(dead_code))] Option<Kept>,
+);
+
+#[cfg(feature = "report")]
+type Kept = Arc<KeptTasks>;
+#[cfg(not(feature = "report"))]
+type Kept = ();
 
 shown_result!(Run);
 
@@ -94,6 +114,31 @@ impl Run {
         &self.1
     }
 
+    /// If it stalled, a sentence that names the tasks that are stuck.
+    pub fn stall(&self) -> Option<String> {
+        self.0.stall()
+    }
+
+    /// Whether its tasks were [kept](Outputs::keep_tasks).
+    #[cfg(feature = "report")]
+    pub fn has_tasks(&self) -> bool {
+        self.2.is_some()
+    }
+
+    /// `tasks.csv`. This simulates again, unless the tasks were [kept](Outputs::keep_tasks).
+    ///
+    /// # Errors
+    /// If a policy decides otherwise the second time.
+    #[cfg(feature = "report")]
+    pub fn tasks(&self) -> Result<Table, Error> {
+        if let Some(kept) = &self.2 {
+            return kept.table().map_err(Error::of_output);
+        }
+        let (again, _) = self.1.run_writing(&Outputs::new().keep_tasks(true))?;
+        require_same(&self.0.summary, &again.0.summary, AS_IT_GOES)?;
+        again.tasks()
+    }
+
     /// Writes the files, plots and page of `--out` to `folder`. Single tasks are not kept in
     /// memory, so this simulates again, which [`Scenario::run_writing`] avoids.
     ///
@@ -103,7 +148,7 @@ impl Run {
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<SavedFiles, Error> {
         let mut open = self.1.open_outputs(&Outputs::new().folder(folder.as_ref()))?;
         let again = self.1.run_observed(open.observer())?;
-        require_same(&self.0.summary, &again.0.summary, "use `run_writing`")?;
+        require_same(&self.0.summary, &again.0.summary, AS_IT_GOES)?;
         open.finish(&self.0, &again.0.summary)
     }
 }
@@ -126,10 +171,20 @@ impl RunningTotals {
         named_totals(&self.users, &self.summary)
     }
 
+    /// Each metric that is defined, by its key.
+    pub fn metrics(&self) -> Vec<(&'static str, f64)> {
+        metrics(&self.summary)
+    }
+
     /// The share of the hosts' core-seconds that went into computing, over the makespan so far.
     pub fn utilisation(&self) -> Option<f64> {
         self.summary.utilisation()
     }
+}
+
+pub(crate) fn metrics(summary: &Summary) -> Vec<(&'static str, f64)> {
+    let totals = summary.totals();
+    METRICS.iter().filter_map(|metric| Some((metric.key, metric.of(&totals)?))).collect()
 }
 
 pub(crate) fn named_totals<'a>(

@@ -18,6 +18,16 @@ impl Scenario {
         self.simulator.wrap(self.inner.with(&[assignment.to_owned()]))
     }
 
+    /// Its TOML, with every change and default written out.
+    pub fn toml(&self) -> String {
+        self.inner.resolved_toml()
+    }
+
+    /// The name of its policy.
+    pub fn policy(&self) -> &str {
+        &self.inner.setup().scheduler.policy
+    }
+
     /// What is allowed but probably not meant.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.inner.warnings().iter().map(ToString::to_string)
@@ -25,12 +35,12 @@ impl Scenario {
 
     /// A run in which the caller decides, in place of the scenario's policy.
     pub fn simulation(&self) -> Result<Simulation, Error> {
-        Simulation::new(self.inner.setup(), Needs::default())
+        Simulation::new(self, Needs::default())
     }
 
     /// The same for a caller that [plans ahead](crate::Scheduler::plans_ahead).
     pub fn simulation_planning_ahead(&self) -> Result<Simulation, Error> {
-        Simulation::new(self.inner.setup(), Needs { plans_ahead: true, ..Needs::default() })
+        Simulation::new(self, Needs { plans_ahead: true, ..Needs::default() })
     }
 
     /// The lower bounds on its finish time, if it is a lone user's matrix product.

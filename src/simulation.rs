@@ -1,11 +1,10 @@
 //! A run whose caller takes the decisions.
 
 use makespan_broker::Needs;
-use makespan_model::Setup;
 use makespan_study::Names;
 
 use crate::run::Watcher;
-use crate::{Decision, Error, RunningTotals, Timeline};
+use crate::{Decision, Error, RunningTotals, Scenario, Timeline};
 
 /// One run, which its caller advances from decision to decision. It owns all that it needs, and
 /// can be sent to another thread.
@@ -37,8 +36,10 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    pub(crate) fn new(setup: &Setup, needs: Needs) -> Result<Self, Error> {
-        let inner = makespan_engine::Simulation::new(setup, needs).map_err(Error::of_run)?;
+    pub(crate) fn new(scenario: &Scenario, needs: Needs) -> Result<Self, Error> {
+        let setup = scenario.inner.setup();
+        let mut inner = makespan_engine::Simulation::new(setup, needs).map_err(Error::of_run)?;
+        inner.heed(scenario.simulator.cancellation.clone());
         Ok(Self { inner, names: Names::new(setup) })
     }
 

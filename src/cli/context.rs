@@ -36,7 +36,8 @@ pub(super) struct Context<'a> {
 impl<'a> Context<'a> {
     pub(super) fn new(simulator: &'a Simulator, shared: Shared, request: Request) -> Result<Self> {
         start_log(shared.verbose);
-        if let Some(jobs) = shared.jobs {
+        // A caller that has put this in a pool of its own has chosen the number of threads.
+        if let Some(jobs) = shared.jobs.filter(|_| rayon::current_thread_index().is_none()) {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get().into());
             pool.build_global().map_err(|error| {
                 Error::bad_input(format!("cannot start {jobs} threads: {error}"))

@@ -64,7 +64,7 @@ impl Context<'_> {
         if folder.is_some() || trace.is_some() || perfetto.is_some() {
             discard_drafts_on_signals();
         }
-        Outputs { folder, trace, perfetto }
+        Outputs { folder, trace, perfetto, keeps_tasks: false }
     }
 
     /// Completes the files of a run. Its result is printed before the slow plots are drawn.

@@ -93,3 +93,56 @@ fn the_order_of_a_queue_can_be_named_as_its_policy_is() {
         assert_eq!(run.all().mean_wait(), Some(wait), "{order}");
     }
 }
+
+#[test]
+fn a_decision_is_shared_only_while_it_is_lent() {
+    let (mut simulation, shared) =
+        (scenario().simulation().unwrap(), makespan::SharedDecision::default());
+    while let Some(mut now) = simulation.next_decision().unwrap() {
+        let start_newest = |now: &mut Decision<'_>| {
+            let job = *now.waiting().last()?;
+            now.start(&job, now.fastest_free(&job)?).ok()
+        };
+        let fails = || shared.lend(&mut now, || panic!("the run must outlive this"));
+        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(fails)).is_err());
+        assert!(shared.lend(&mut now, || shared.with(start_newest)).is_some());
+        assert!(shared.with(|now| now.now()).is_none());
+    }
+    // The tasks start at 0, 2 and 3 s, and the second to start came at 1 s.
+    assert_eq!(simulation.totals().all().mean_wait(), Some((0.0 + 1.0 + 3.0) / 3.0));
+}
+
+#[test]
+fn a_long_run_is_cancelled_on_each_path_through_the_engine() {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    for gap in ["0", "{ law = 'exponential', mean = 1 }"] {
+        let polls = AtomicU32::new(0);
+        let simulator = Simulator::new().cancel_when(move || polls.fetch_add(1, Relaxed) > 0);
+        let scenario = simulator.parse(&format!(
+            "hosts = [{{ cores = 2 }}]
+            [[users]]
+            workload.kind = 'random'
+            workload.count = 1.2e6
+            workload.duration = {{ law = 'exponential', mean = 1 }}
+            workload.interarrival = {gap}"
+        ));
+        let scenario = scenario.unwrap();
+        assert!(
+            scenario
+                .compare(["fcfs", "easy"], &Default::default())
+                .is_err_and(|it| it.is_cancelled())
+        );
+        assert!(scenario.run().is_err_and(|error| error.is_cancelled()));
+    }
+}
+
+#[test]
+fn a_scenario_in_memory_survives_a_bundle_and_gives_its_tasks_as_columns() {
+    let text = "hosts = [{}]\nusers = [{ workload = { kind = 'tasks', file = 'given' } }]";
+    let data = [("given".to_owned(), b"duration\n4\n2\n"[..].into())];
+    let bundle = Simulator::new().parse_with(text, "", &data).unwrap().bundle().unwrap();
+    let tasks = Simulator::new().unbundle(bundle, "").unwrap().run().unwrap().tasks().unwrap();
+    assert_eq!(tasks.column("finish").unwrap().cells(), &makespan::Cells::Numbers(vec![4.0, 6.0]));
+    assert_eq!(tasks.column("deadline").unwrap().present(), [false; 2]);
+}

@@ -34,7 +34,7 @@ pub use allotment::Allotment;
 pub use broker::{Broker, Messages};
 pub use cloud::Cloud;
 pub use cluster::{NodeChoice, Routes};
-pub use decision::{Decision, NodeView, Running, Ticket};
+pub use decision::{Decision, NodeView, Running, SharedDecision, Ticket};
 pub use demand::{Demand, HostSet};
 pub use graph::EdgeTransfer;
 pub use jobs::{Job, JobId, JobKind, TaskId};
@@ -46,7 +46,8 @@ pub use makespan_model::{
     UsageLimit, UserId, VmPhase,
 };
 pub use policy::{
-    Needs, Params, Policy, Scheduler, Trait, bytes_per_task, policy_info, scheduler_of,
+    Cancellation, Needs, Params, Policy, Scheduler, Trait, bytes_per_task, cancellation_of,
+    policy_info, scheduler_of, set_cancellation, task_ref,
 };
 pub use preemption::{Preempted, Preemption};
 pub use refused::{Refused, is_breach};

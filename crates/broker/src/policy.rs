@@ -86,7 +86,7 @@ pub enum Trait {
     /// It leaves batches of identical tasks to a standing order, or queues them and
     /// [awaits news](Decision::await_news). Limits then count only the tasks that are stepped.
     SolvesInBulk,
-    /// It places the VMs, in place of `scheduler.placement`.
+    /// It [places](Decision::cloud) the VMs, in place of `scheduler.placement`.
     PlacesVms,
     /// It migrates VMs at the rounds of `[consolidation]`, in place of the detector.
     MigratesVms,
@@ -95,6 +95,16 @@ pub enum Trait {
     /// It keeps about so many bytes for each waiting task, by which a run that would outgrow the
     /// memory is refused.
     BytesPerTask(u32),
+}
+
+/// Says whether runs are to be given up.
+#[derive(Clone)]
+pub struct Cancellation(pub Arc<dyn Fn() -> bool + Send + Sync>);
+
+impl fmt::Debug for Cancellation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Cancellation")
+    }
 }
 
 type Factory = dyn Fn(&Params<'_>) -> Result<Box<dyn Scheduler>, Refused> + Send + Sync;
@@ -106,6 +116,8 @@ pub struct Policy {
     summary: String,
     bytes_per_task: u32,
     factory: Arc<Factory>,
+    /// It is kept here because every study hands its runs their policy.
+    cancellation: Option<Cancellation>,
 }
 
 impl Policy {
@@ -120,6 +132,7 @@ impl Policy {
             summary: summary.to_owned(),
             bytes_per_task: 0,
             factory: Arc::new(move |params| Ok(Box::new(make(params)?))),
+            cancellation: None,
         }
     }
 
@@ -170,6 +183,21 @@ pub fn policy_info(policy: &Policy) -> PolicyInfo {
 /// What a policy has declared as its [`Trait::BytesPerTask`].
 pub fn bytes_per_task(policy: &Policy) -> u32 {
     policy.bytes_per_task
+}
+
+/// Lets `cancellation` end the runs under a policy.
+pub fn set_cancellation(policy: &mut Policy, cancellation: Option<Cancellation>) {
+    policy.cancellation = cancellation;
+}
+
+/// What may end them.
+pub fn cancellation_of(policy: &Policy) -> Option<Cancellation> {
+    policy.cancellation.clone()
+}
+
+/// The user and line of a task.
+pub fn task_ref(task: TaskId) -> TaskRef {
+    task.0
 }
 
 /// The state of a policy at the start of a run.

@@ -53,6 +53,9 @@ pub enum Error {
         "the cloud took {0} steps and the run is still not over: raise `every`, or check its unit"
     )]
     TooManyRounds(u64),
+    /// The caller called it off.
+    #[error("the run was cancelled")]
+    Cancelled,
 }
 
 impl Error {

@@ -30,7 +30,7 @@ mod streaks;
 mod transfers;
 mod world;
 
-use makespan_broker::{Needs, Policy, Scheduler, bytes_per_task};
+use makespan_broker::{Needs, Policy, Scheduler, bytes_per_task, cancellation_of};
 use makespan_model::{Metric, Setup};
 
 pub use bulk::StepCounter;
@@ -73,6 +73,7 @@ fn simulate(
     let mut scheduler = scheduler(setup, policy)?;
     let needs = Needs { bytes_per_task: bytes_per_task(policy), ..Needs::of(&*scheduler) };
     let mut simulation = Simulation::new(setup, needs)?;
+    simulation.heed(cancellation_of(policy));
     prepare(&mut simulation);
     if observer.as_ref().is_some_and(|observer| observer.wants_power()) {
         simulation.keep_power();

@@ -9,12 +9,16 @@ use crate::error::Result;
 use crate::observer::{Attempt, Reporter};
 use crate::world::World;
 
+/// After so many the run loop has a turn, so that the run can be cancelled.
+const MOST_AT_ONCE: u64 = 1 << 14;
+
 /// Handles such instants for as long as they come, as a decision for each would. Nobody may be
 /// watching. Gives the number of tasks that ended.
 #[inline(never)]
 pub(crate) fn relay(world: &mut World, attempts: &mut Attempts) -> Result<u64> {
     let (reporter, mut ended) = (&mut Reporter::new(None, 0.0), 0);
-    while let Some((time, Scheduled::Finish(id))) = world.clock.events.peek_alone()
+    while ended < MOST_AT_ONCE
+        && let Some((time, Scheduled::Finish(id))) = world.clock.events.peek_alone()
         && attempts.will_be_done(id)
         && let Some(job) = world.broker.next_in_place_of(id)
     {

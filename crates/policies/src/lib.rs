@@ -23,6 +23,7 @@ use makespan_broker::{NodeChoice, Parameter, Params, Policy, Refused, Ties, Trai
 use mapping::{BatchMapping, BatchRule, ImmediateMapping, ImmediateRule};
 use plan::Plan;
 use preemptive::{Preemptive, Rank};
+pub use queueing::Picker;
 use queueing::{Backfilling, Priority, Queueing, half_life};
 use round_robin::RoundRobin;
 use workflow::{Heuristic, Planner};

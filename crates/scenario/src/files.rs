@@ -21,11 +21,16 @@ pub(crate) struct Files {
     /// The absolute path of the scenario's own file, if it has one.
     pub scenario_file: Option<PathBuf>,
     bundled: Vec<BundledFile>,
+    /// Files in memory, which their names mean wherever they are written.
+    given: Vec<GivenFile>,
     /// Paths written before this round of overrides name bundled files, and are never opened.
     first_round_on_disk: usize,
     pub rules: Rules,
     known: Mutex<HashMap<Identity, Arc<Contents>>>,
 }
+
+/// A data file that is not on disk: the name that a scenario has for it, and its contents.
+pub(crate) type GivenFile = (String, Arc<[u8]>);
 
 /// A path, and for a bundled file the round that named it.
 type Identity = (PathBuf, Option<usize>);
@@ -71,9 +76,22 @@ impl Files {
             folder: folder.to_owned(),
             scenario_file: None,
             bundled,
+            given: Vec::new(),
             first_round_on_disk,
             rules,
             known: Mutex::default(),
+        }
+    }
+
+    /// These files, with what has been read of them, and some more.
+    pub(crate) fn and(&self, given: &[GivenFile]) -> Self {
+        Self {
+            folder: self.folder.clone(),
+            scenario_file: self.scenario_file.clone(),
+            bundled: self.bundled.clone(),
+            given: [&self.given, given].concat(),
+            known: Mutex::new(lock(&self.known).clone()),
+            ..*self
         }
     }
 
@@ -121,6 +139,13 @@ impl Files {
     }
 
     fn find(&self, name: &str, place: &Place) -> Result<Arc<Contents>> {
+        if let Some((_, bytes)) = self.given.iter().find(|(given, _)| given == name) {
+            let mut known = lock(&self.known);
+            return Ok(Arc::clone(known.entry((name.into(), None)).or_insert_with(|| {
+                let store = Store::Bundled(Arc::clone(bytes), unpacked_name(0, name));
+                Arc::new(Contents { path: name.into(), store, parsed: Mutex::default() })
+            })));
+        }
         let round = Some(place.round()).filter(|&round| round < self.first_round_on_disk);
         let bundled = (1..)
             .zip(&self.bundled)

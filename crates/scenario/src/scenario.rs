@@ -11,7 +11,7 @@ use makespan_workload::{ReadOptions, Rules, decode};
 use crate::build::{Built, Written, common_speed};
 use crate::diagnostic::{Error, Place, Result, Source, Warning};
 use crate::field::{Context, Field, Units};
-use crate::files::{File, Files};
+use crate::files::{File, Files, GivenFile};
 use crate::keys::{FORMAT, ScenarioKeys};
 use crate::overrides::SET;
 use crate::tree::{Node, Value};
@@ -110,6 +110,30 @@ impl Scenario {
     ) -> Result<Self> {
         let origin = Origin::new(file(text, label), Files::on_disk(base_dir), policies);
         Self::start(origin, &[], overrides)
+    }
+
+    /// As [`parse`](Self::parse), where some data files are `given` in memory.
+    pub fn parse_given(
+        text: &str,
+        label: &str,
+        base_dir: &Path,
+        given: &[GivenFile],
+        policies: &[PolicyInfo],
+    ) -> Result<Self> {
+        let files = Files::on_disk(base_dir).and(given);
+        Self::start(Origin::new(file(text, label), files, policies), &[], &[])
+    }
+
+    /// This scenario, whose further overrides can name these `policies` and the `given` files. Data
+    /// files are not parsed again.
+    pub fn knowing(&self, policies: &[PolicyInfo], given: &[GivenFile]) -> Result<Self> {
+        let Checked { origin, keys, overrides, own_speed, .. } = &*self.0;
+        if given.is_empty() && origin.policies == policies {
+            return Ok(self.clone());
+        }
+        let known = Origin::new(origin.written.text.clone(), origin.files.and(given), policies);
+        let origin = Arc::new(Origin { is_recorded: origin.is_recorded, ..known });
+        Self::check(origin, keys.node.clone(), overrides, (SET, &[]), LogSpeed::Own(*own_speed))
     }
 
     /// As [`parse`](Self::parse), to describe runs that another build made, and not to make any.

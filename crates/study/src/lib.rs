@@ -63,7 +63,7 @@ pub use run::{
 };
 pub use runner::{Progress, Runner};
 use saved::Saved;
-pub use saved::{Header, Records};
+pub use saved::{Header, Program, Records, declare_program, program_command};
 pub use shard::Shard;
 pub use sweep::{Grid, Point, Setting, Sweep, SweepResults, Variation};
 pub use torus::{Latency, MessageKind, TorusResult, check_torus};

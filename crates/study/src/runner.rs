@@ -75,6 +75,15 @@ impl<'a> Runner<'a> {
         Ok(makespan_engine::run(setup, self.policy(setup)?, observer)?)
     }
 
+    /// Does so many trials of one size, and returns their results in order.
+    pub fn map<T: Send>(
+        &self,
+        count: usize,
+        trial: impl Fn(usize) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        self.in_parallel(Vec::from_iter(0..count), &vec![1; count], trial)
+    }
+
     /// Does each trial that is not saved, and returns all results in order. `tasks` gives their
     /// sizes, and `planned` whether they are of the study's plan.
     pub(crate) fn each<T: Send + Serialize + DeserializeOwned>(

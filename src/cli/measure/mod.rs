@@ -77,11 +77,10 @@ impl Peers {
         if !self.connect.is_empty() {
             return experiment(&self.connect).map_err(failure);
         }
-        let program = std::env::current_exe()
-            .map_err(|error| failure(makespan_measure::Error::Start(error)))?;
+        let program = makespan_study::program_command().map_err(Error::failed)?;
         let limit = largest.clamp(ServeOptions::default().max_frame, u32::MAX as usize);
-        let mut command = Command::new(program);
-        command.args(["measure", "worker", "--until-input-ends"]);
+        let mut command = Command::new(&program[0]);
+        command.args(&program[1..]).args(["measure", "worker", "--until-input-ends"]);
         command.arg(format!("--max-frame={limit}"));
         command.arg(format!("--timeout={}", self.timeout.max(START).as_secs()));
         let workers = Workers::spawn(&mut command, local, START).map_err(failure)?;

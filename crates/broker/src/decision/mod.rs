@@ -2,6 +2,7 @@
 
 mod actions;
 mod allotments;
+mod shared;
 mod views;
 
 use makespan_model::{Directory, Endpoint, NodeId, Resources, TaskRef, node_id};
@@ -12,6 +13,7 @@ use crate::dependencies::sibling;
 use crate::placement::Room;
 use crate::{Broker, Job, JobId, NodeChoice, RunId, TaskId};
 pub use allotments::Ticket;
+pub use shared::SharedDecision;
 pub use views::{NodeView, Running};
 
 /// One instant of a run, after all of its events: what has changed, what there is, and the means

@@ -2,7 +2,7 @@
 
 mod events;
 
-use makespan_broker::{Broker, Decision, Messages, Needs, Preempted, Scheduler};
+use makespan_broker::{Broker, Cancellation, Decision, Messages, Needs, Preempted, Scheduler};
 use makespan_host::Machines;
 use makespan_kernel::Timer;
 use makespan_model::{Metric, Setup, State, Timeline};
@@ -26,6 +26,9 @@ use crate::world::World;
 
 /// After so many decisions with nothing running or still to come, and no task ending, a run is stuck.
 const MOST_IDLE_DECISIONS: u32 = 1_000_000;
+
+/// A run asks whether it is cancelled once in so many instants.
+const INSTANTS_PER_POLL: u32 = 64;
 
 /// Whether a run depends on its seed, whatever its policy does.
 pub fn is_random(setup: &Setup) -> bool {
@@ -82,6 +85,8 @@ pub struct Simulation {
     /// The decisions with nothing under way since a task last ended.
     idle_decisions: u32,
     tasks_left_when_idle: u64,
+    cancellation: Option<Cancellation>,
+    instants: u32,
 }
 
 impl Simulation {
@@ -138,6 +143,8 @@ impl Simulation {
             running: 0,
             idle_decisions: 0,
             tasks_left_when_idle: 0,
+            cancellation: None,
+            instants: 0,
         })
     }
 
@@ -164,6 +171,11 @@ impl Simulation {
     /// Makes it step through identical tasks, and add them up one by one: the twin of bulk solving.
     pub fn forbid_bulk(&mut self) {
         self.bulk.forbid();
+    }
+
+    /// Makes it end with [`Error::Cancelled`] soon after `cancellation` says so.
+    pub fn heed(&mut self, cancellation: Option<Cancellation>) {
+        self.cancellation = cancellation;
     }
 
     pub(crate) fn keep_power(&mut self) {
@@ -253,6 +265,12 @@ impl Simulation {
                     break;
                 }
                 self.take_shortcuts(reporter)?;
+            }
+            self.instants = self.instants.wrapping_add(1);
+            if self.instants.is_multiple_of(INSTANTS_PER_POLL)
+                && self.cancellation.as_ref().is_some_and(|is_due| is_due.0())
+            {
+                return Err(Error::Cancelled.into());
             }
             if !self.handle_events(reporter)? {
                 break;

@@ -5,6 +5,7 @@ mod conservative;
 mod easy;
 mod holders;
 mod per_node;
+mod picker;
 mod replanning;
 mod shadow;
 mod size_queue;
@@ -19,6 +20,7 @@ use makespan_broker::{
 use backlog::Backlog;
 use conservative::Conservative;
 use easy::Easy;
+pub use picker::Picker;
 use replanning::Replanning;
 
 const HALF_LIFE: &str = "half_life";

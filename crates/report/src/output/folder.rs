@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::draft::{Draft, Finished, remove_abandoned};
 use super::manifest::{Manifest, Role, name_of};
 use super::place::{Placed, place};
-use super::{Inputs, Result, Sheet, WriteError, cell, lock, release_one};
+use super::{Inputs, Result, Sheet, Table, WriteError, cell, lock, release_one};
 use crate::{Figure, Page};
 
 const RESOLVED: &str = "# The scenario of these results, with its overrides and defaults.\n";
@@ -28,6 +28,8 @@ pub struct Folder {
     results: Arc<Mutex<Vec<Finished>>>,
     data: Mutex<Vec<Placed>>,
     omissions: Mutex<Vec<String>>,
+    /// If it is [in memory](Self::in_memory), its CSV files.
+    tables: Option<Arc<Mutex<Vec<Table>>>>,
 }
 
 /// What was done to a folder, as far as the user should hear of it.
@@ -70,13 +72,25 @@ impl Folder {
         Manifest::open(path)?;
         remove_abandoned(path);
         Draft::new(&path.join("summary.json"))?;
-        Ok(Self {
-            path: path.to_owned(),
-            inputs,
+        Ok(Self { path: path.to_owned(), inputs, tables: None, ..Self::in_memory() })
+    }
+
+    /// A folder that keeps its CSV files as [`tables`](Self::tables), and drops all others. It is not
+    /// to be finished.
+    pub fn in_memory() -> Self {
+        Self {
+            path: PathBuf::new(),
+            inputs: Inputs::default(),
             results: Arc::default(),
             data: Mutex::default(),
             omissions: Mutex::default(),
-        })
+            tables: Some(Arc::default()),
+        }
+    }
+
+    /// The tables of such a folder.
+    pub fn tables(self) -> Vec<Table> {
+        self.tables.map(|tables| std::mem::take(&mut *lock(&tables))).unwrap_or_default()
     }
 
     /// Where it is.
@@ -91,6 +105,9 @@ impl Folder {
 
     /// Writes a file for later commands to read. It appears at once, and outlasts other results.
     pub fn data(&self, name: &str, text: &str) -> Result<Placed> {
+        if self.tables.is_some() {
+            return Ok(Placed { wanted: name.into(), path: name.into(), why: None });
+        }
         let draft = self.draft(name, |out| out.write_all(text.as_bytes()))?;
         let mut manifest = Manifest::create(&self.path)?;
         let mut places =
@@ -106,8 +123,10 @@ impl Folder {
         name: &str,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result {
-        let draft = self.draft(name, write)?;
-        lock(&self.results).push(draft);
+        if self.tables.is_none() {
+            let draft = self.draft(name, write)?;
+            lock(&self.results).push(draft);
+        }
         Ok(())
     }
 
@@ -127,6 +146,10 @@ impl Folder {
         name: &str,
         header: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Sheet> {
+        if let Some(tables) = &self.tables {
+            let header = header.into_iter().map(|name| name.as_ref().to_owned());
+            return Ok(Sheet::in_memory(Table::new(name, header), Arc::clone(tables)));
+        }
         let mut sheet = Sheet::new(Draft::new(&self.path.join(name))?, Arc::clone(&self.results));
         sheet.row(Vec::from_iter(header.into_iter().map(|name| cell(name.as_ref()).into_owned())));
         Ok(sheet)
@@ -155,7 +178,7 @@ impl Folder {
     pub fn plots(&self, figures: &[(impl AsRef<str> + Sync, Figure)]) -> Result {
         figures.par_iter().try_for_each(|(name, figure)| {
             let name = name.as_ref();
-            self.text(&format!("{name}.svg"), &figure.svg())?;
+            self.write(&format!("{name}.svg"), |out| out.write_all(figure.svg().as_bytes()))?;
             self.write(&format!("{name}.png"), |out| {
                 out.write_all(&figure.png().map_err(io::Error::other)?)
             })

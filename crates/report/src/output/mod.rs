@@ -13,6 +13,7 @@ mod named;
 mod place;
 mod release_one;
 mod sheet;
+mod table;
 
 pub use draft::discard_drafts;
 pub use error::WriteError;
@@ -22,6 +23,7 @@ pub use manifest::Role;
 pub use named::{NamedFile, write_new};
 pub use place::Placed;
 pub use sheet::{Sheet, cell, finite};
+pub use table::{Cells, Column, Table};
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};

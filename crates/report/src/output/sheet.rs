@@ -5,35 +5,56 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 use super::draft::{Draft, Finished};
-use super::{Result, lock};
+use super::{Result, Table, lock};
 
 /// A CSV file of a [`Folder`](super::Folder). A row that cannot be written is reported by `finish`.
 #[derive(Debug)]
 pub struct Sheet {
-    writer: csv::Writer<Draft>,
-    failure: Option<csv::Error>,
-    results: Arc<Mutex<Vec<Finished>>>,
+    rows: Rows,
+    failure: Option<io::Error>,
+}
+
+/// Where rows go, and the list that they join once they are finished.
+#[derive(Debug)]
+enum Rows {
+    File(Box<csv::Writer<Draft>>, Arc<Mutex<Vec<Finished>>>),
+    Memory(Table, Arc<Mutex<Vec<Table>>>),
 }
 
 impl Sheet {
     pub(super) fn new(draft: Draft, results: Arc<Mutex<Vec<Finished>>>) -> Self {
-        Self { writer: csv::Writer::from_writer(draft), failure: None, results }
+        Self { rows: Rows::File(Box::new(csv::Writer::from_writer(draft)), results), failure: None }
+    }
+
+    pub(super) fn in_memory(table: Table, tables: Arc<Mutex<Vec<Table>>>) -> Self {
+        Self { rows: Rows::Memory(table, tables), failure: None }
     }
 
     /// Adds a row. Users' text in it must have been through [`cell`].
     pub fn row(&mut self, row: impl serde::Serialize) {
-        if self.failure.is_none() {
-            self.failure = self.writer.serialize(row).err();
+        if self.failure.is_some() {
+            return;
         }
+        self.failure = match &mut self.rows {
+            Rows::File(writer, _) => writer.serialize(row).err().map(io::Error::other),
+            Rows::Memory(table, _) => {
+                serde_json::to_value(row).map(|row| table.push(row)).err().map(io::Error::other)
+            }
+        };
     }
 
     /// Adds the file to the results of its folder.
     pub fn finish(self) -> Result {
         if let Some(error) = self.failure {
-            return Err(io::Error::other(error).into());
+            return Err(error.into());
         }
-        let draft = self.writer.into_inner().map_err(csv::IntoInnerError::into_error)?.finish()?;
-        lock(&self.results).push(draft);
+        match self.rows {
+            Rows::File(writer, results) => {
+                let draft = writer.into_inner().map_err(csv::IntoInnerError::into_error)?;
+                lock(&results).push(draft.finish()?);
+            }
+            Rows::Memory(table, tables) => lock(&tables).push(table),
+        }
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use makespan_scenario::{PolicyInfo, Rules, Scenario};
 use makespan_workload::{ReadOptions, read_lines};
 
 use super::{Notice, Notify, saved_in, slurm};
-use crate::saved::{headers_in, program};
+use crate::saved::{headers_in, program, typed_command};
 use crate::shard::named;
 use crate::words::counted;
 use crate::{Error, Header, Records, Runner, Saved, Shard, Study};
@@ -201,7 +201,7 @@ impl<'a> Shards<'a> {
         let (here, there) = (std::env::current_dir().unwrap_or_default(), Path::new(directory));
         let path = if here != there && there.is_dir() { there.join(path) } else { path.into() };
         let words = [
-            Vec::from_iter(std::env::args_os().next().map(|name| name.display().to_string())),
+            typed_command(),
             self.header.command(&path.to_string_lossy()),
             vec![format!("--out={}", out.display())],
             options.to_vec(),

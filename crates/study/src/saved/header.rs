@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use makespan_scenario::Scenario;
@@ -12,6 +11,7 @@ use sha2::digest::Output;
 use sha2::{Digest, Sha256};
 
 use super::format::FORMAT;
+use super::program::program;
 use crate::{Error, Shard};
 
 /// What a file says of its runs: whose they are, and how to ask for the same study again.
@@ -151,23 +151,8 @@ fn checksums(scenario: &Scenario, source: &Path) -> Result<Checksums, Error> {
     Ok(files)
 }
 
-/// The version, and a checksum of the executable, which holds the code of a user's own policies.
-pub(crate) fn program() -> Result<String, Error> {
-    static PROGRAM: OnceLock<Result<String, String>> = OnceLock::new();
-    let identify = || {
-        let mut checksum = crc32fast::Hasher::new();
-        let length = read(&executable()?, |bytes| checksum.update(bytes))?;
-        Ok(format!("{}+{length:x}.{:08x}", env!("CARGO_PKG_VERSION"), checksum.finalize()))
-    };
-    PROGRAM.get_or_init(identify).clone().map_err(Error::Invalid)
-}
-
-pub(crate) fn executable() -> Result<PathBuf, String> {
-    std::env::current_exe().map_err(|error| format!("this program's file cannot be found: {error}"))
-}
-
 /// Shows `take` a file piece by piece, and gives its length.
-fn read(path: &Path, mut take: impl FnMut(&[u8])) -> Result<usize, String> {
+pub(super) fn read(path: &Path, mut take: impl FnMut(&[u8])) -> Result<usize, String> {
     let mut read_all = || -> io::Result<usize> {
         let (mut file, mut length) = (BufReader::with_capacity(1 << 16, File::open(path)?), 0);
         while let piece @ [_, ..] = file.fill_buf()? {

@@ -3,6 +3,7 @@
 mod format;
 mod header;
 mod journal;
+mod program;
 mod records;
 mod release_one;
 
@@ -20,8 +21,9 @@ use serde::de::DeserializeOwned;
 use crate::{Caveat, CaveatKind, Error};
 use format::{Label, Reader};
 pub use header::Header;
-pub(crate) use header::{executable, program};
 use journal::Journal;
+pub use program::{Program, declare_program, program_command};
+pub(crate) use program::{program, typed_command};
 pub use records::Records;
 pub(crate) use records::{GameRecord, Key, POLICY_KEY, PointRecord, PolicyRecord, Values};
 

@@ -3,6 +3,7 @@
 mod batsim;
 mod cloud;
 mod colours;
+mod kept;
 pub(super) mod partitions;
 mod plots;
 mod power;
@@ -16,6 +17,7 @@ use makespan_study::{Caveat, FinishedRun};
 
 use crate::output::{Folder, WriteError, cell};
 use crate::{Document, Page, Report};
+pub use kept::KeptTasks;
 pub use streamed::StreamedFiles;
 pub(super) use text::body;
 pub use text::describe_clocks;

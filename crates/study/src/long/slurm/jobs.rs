@@ -10,7 +10,7 @@ use super::STUDY_VARIABLE;
 use super::sbatch::Options;
 use super::squeue::commands_to_cancel;
 use crate::long::{Notice, Notify, saved_in};
-use crate::saved::{executable, headers_in};
+use crate::saved::{headers_in, program_command};
 use crate::shard::ranges;
 use crate::words::listed;
 use crate::{Error, Header};
@@ -33,6 +33,7 @@ impl Job {
 /// The two jobs of a study.
 pub(super) struct Jobs<'a> {
     header: &'a Header,
+    /// Words of shell.
     program: String,
     /// The absolute path of `--out`.
     out: String,
@@ -72,10 +73,11 @@ impl<'a> Jobs<'a> {
                 header.path
             )));
         }
+        let program = program_command()?.into_iter().map(|word| text(word.into()));
         let granted = || "\"${SLURM_CPUS_ON_NODE:-1}\"".to_owned();
         Ok(Self {
             header,
-            program: text(executable().map_err(Error::Invalid)?)?,
+            program: shell_words::join(program.collect::<Result<Vec<_>, _>>()?),
             out,
             threads: threads.map_or_else(granted, |threads| threads.to_string()),
             options,
@@ -149,8 +151,8 @@ impl<'a> Jobs<'a> {
     }
 
     pub(super) fn how_to_merge(&self) -> String {
-        let command = shell_words::join([&self.program, "merge", &self.out, "--out", &self.out]);
-        format!("Once the shards have run, this gives the results: {command}")
+        let command = shell_words::join(["merge", &self.out, "--out", &self.out]);
+        format!("Once the shards have run, this gives the results: {} {command}", self.program)
     }
 
     /// Of two values `sbatch` takes the later, so the user's options win over these.
@@ -174,9 +176,8 @@ impl<'a> Jobs<'a> {
 
     /// Submits the program with the arguments `command`.
     fn submit(&self, mut sbatch: Command, name: &str, command: &str) -> Result<Job, Error> {
-        let Self { header, threads, .. } = self;
-        let [directory, program, out] =
-            [&header.directory, &self.program, &self.out].map(|text| shell_words::quote(text));
+        let Self { header, program, threads, .. } = self;
+        let [directory, out] = [&header.directory, &self.out].map(|text| shell_words::quote(text));
         let text = format!(
             "#!/bin/sh\ncd {directory} || exit\nexport {STUDY_VARIABLE}={}\n\
              exec {program} {command} --out {out} --jobs {threads}\n",

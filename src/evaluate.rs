@@ -1,0 +1,152 @@
+//! Scoring many assignments of tasks to nodes, for searches such as genetic algorithms.
+
+use std::ops::Range;
+
+use makespan_broker::{Needs, task_ref};
+use makespan_engine::Summary;
+use makespan_model::{Directory, METRICS, Metric, Setup, node_id};
+use makespan_study::check_size;
+
+use crate::{Decision, Error, JobId, Refused, Scenario, Scheduler};
+
+impl Scenario {
+    /// The number of its tasks. They are counted user by user, each in the order of its file.
+    pub fn task_count(&self) -> u64 {
+        self.inner.setup().task_count()
+    }
+
+    /// The names of the nodes that take tasks: its VMs if it has any, and else its hosts.
+    pub fn node_names(&self) -> Vec<String> {
+        let setup = self.inner.setup();
+        let directory = Directory::new(&setup.platform);
+        offered(setup).map(|index| directory.name(node_id(index))).collect()
+    }
+
+    /// Simulates each candidate, on all cores. A candidate gives each [task](Self::task_count) the
+    /// index of a [node](Self::node_names), whose queue the task joins as soon as it is ready.
+    ///
+    /// ```
+    /// let scenario = makespan::Simulator::new().parse(
+    ///     "hosts = [{ speed = 1 }, { speed = 2 }]
+    ///      users = [{ workload = { kind = 'tasks', tasks = [{ work = 8 }, { work = 2 }] } }]",
+    /// )?;
+    /// let scores = scenario.evaluate(&[[0, 1], [1, 0], [1, 1]])?;
+    /// assert_eq!(scores.metric("makespan"), Some(&[8.0, 4.0, 5.0][..]));
+    /// # Ok::<(), makespan::Error>(())
+    /// ```
+    pub fn evaluate(&self, candidates: &[impl AsRef<[u32]> + Sync]) -> Result<Evaluation, Error> {
+        let setup = self.inner.setup();
+        // No assignment is solved in bulk, as no run that is watched is.
+        check_size(&self.inner, true).map_err(Error::of_study)?;
+        let nodes = offered(setup);
+        for (index, candidate) in candidates.iter().enumerate() {
+            check(setup.task_count(), nodes.len(), index, candidate.as_ref())?;
+        }
+        let counts = setup.users.iter().map(|user| user.workload.task_count() as usize);
+        let firsts = Vec::from_iter(counts.scan(0, |next, count| {
+            *next += count;
+            Some(*next - count)
+        }));
+        let rows = self.simulator.runner().map(candidates.len(), |index| {
+            if self.simulator.is_cancelled() {
+                return Err(makespan_study::Error::Cancelled);
+            }
+            let nodes = (nodes.start, candidates[index].as_ref());
+            let mut assigned = Assigned { firsts: &firsts, nodes, ready: Vec::new() };
+            let mut simulation = makespan_engine::Simulation::new(setup, Needs::of(&assigned))?;
+            simulation.heed(self.simulator.cancellation.clone());
+            simulation.run("evaluate", &mut assigned, None)?;
+            Ok(scores(&simulation.into_totals()))
+        });
+        let rows = rows.map_err(Error::of_study)?;
+        let column = |place| rows.iter().map(|row| row[place]).collect();
+        Ok(Evaluation((0..METRICS.len()).map(column).collect()))
+    }
+}
+
+/// The metrics of some candidates.
+///
+/// One that leaves a task stuck or failed, as on a node where it can never fit, would gain by the
+/// work that it skips. So it is infinitely bad in every metric but `unfinished`.
+#[derive(Clone, Debug)]
+pub struct Evaluation(Vec<Vec<f64>>);
+
+impl Evaluation {
+    /// Each metric by its key, with a value for each candidate, which is NaN if it is undefined.
+    pub fn metrics(&self) -> impl Iterator<Item = (&'static str, &[f64])> {
+        METRICS.iter().zip(&self.0).map(|(metric, values)| (metric.key, &values[..]))
+    }
+
+    /// The values of one of those.
+    pub fn metric(&self, key: &str) -> Option<&[f64]> {
+        self.metrics().find(|&(known, _)| known == key).map(|(_, values)| values)
+    }
+}
+
+fn offered(setup: &Setup) -> Range<usize> {
+    let (hosts, vms) = (setup.platform.host_count(), setup.platform.vm_count());
+    if vms == 0 { 0..hosts } else { hosts..hosts + vms }
+}
+
+fn check(tasks: u64, nodes: usize, index: usize, candidate: &[u32]) -> Result<(), Error> {
+    if candidate.len() as u64 != tasks {
+        return Err(Error::bad_input(format!(
+            "candidate {index} assigns {} tasks, but the scenario has {tasks}",
+            candidate.len()
+        )));
+    }
+    candidate.iter().position(|&node| node as usize >= nodes).map_or(Ok(()), |task| {
+        Err(Error::bad_input(format!(
+            "candidate {index} puts task {task} on node {}, but the {nodes} nodes count from 0",
+            candidate[task]
+        )))
+    })
+}
+
+fn scores(summary: &Summary) -> Vec<f64> {
+    let (totals, is_whole) = (summary.totals(), summary.all.stuck + summary.all.failed == 0);
+    let score = |metric: &Metric| {
+        if is_whole || *metric == Metric::UNFINISHED {
+            metric.of(&totals).unwrap_or(f64::NAN)
+        } else if metric.more_is_better {
+            f64::NEG_INFINITY
+        } else {
+            f64::INFINITY
+        }
+    };
+    METRICS.iter().map(score).collect()
+}
+
+struct Assigned<'a> {
+    /// The number of each user's first task.
+    firsts: &'a [usize],
+    /// The first node on offer, and each task's node counted from that.
+    nodes: (usize, &'a [u32]),
+    ready: Vec<JobId>,
+}
+
+impl Scheduler for Assigned<'_> {
+    fn decide(&mut self, now: &mut Decision<'_>) -> Result<(), Refused> {
+        self.ready.extend(now.arrivals().map(|job| job.id()));
+        for id in self.ready.drain(..) {
+            let Some(job) = now.job(id) else { continue };
+            for _ in 0..job.count() {
+                // Identical tasks are told apart only once they are jobs of their own.
+                let single = if job.count() == 1 { Some(job) } else { now.split_off(&job) };
+                let Some(single) = single else { break };
+                let task = task_ref(single.task());
+                let number = self.firsts[task.source as usize] + task.index as usize;
+                let node = node_id(self.nodes.0 + self.nodes.1[number] as usize);
+                if now.could_fit(&single, node) {
+                    now.enqueue(&single, node)?;
+                }
+            }
+        }
+        now.await_news();
+        Ok(())
+    }
+
+    fn binds_to_hosts(&self) -> bool {
+        true
+    }
+}
