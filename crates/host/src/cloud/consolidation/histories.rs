@@ -24,8 +24,9 @@ impl Histories {
         (self.sample, self.length) = (sample, length);
         self.demands.resize(inventory.vms.len() * length, 0.0);
         for (vm, demands) in inventory.vms.iter().zip(self.demands.chunks_mut(length)) {
-            for at in if follows { length - 1 } else { 0 }..length {
-                demands[at] = vm.demand(sample + 1 + at - length);
+            let newest_first = demands.iter_mut().rev().take(if follows { 1 } else { length });
+            for (age, demand) in newest_first.enumerate() {
+                *demand = vm.demand(sample - age);
             }
         }
     }
