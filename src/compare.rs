@@ -1,9 +1,11 @@
 //! Comparing policies, as the library offers it.
 
-use makespan_study::{Runner, Variation, compare, compare_equilibria};
+use makespan_study::{
+    AuditOptions, GamingStudy, Runner, Study, Variation, compare, compare_equilibria,
+};
 
 use crate::result::study_result;
-use crate::{BoundKind, Contrast, Error, Estimate, Game, Progress, Scenario};
+use crate::{Audit, BoundKind, Contrast, Error, Estimate, Game, Progress, Scenario};
 
 /// How to compare policies. Each method is the option of `makespan compare` that has its name.
 #[derive(Clone, Debug, Default)]
@@ -11,6 +13,7 @@ pub struct CompareOptions {
     replications: Option<u32>,
     by: Option<String>,
     equilibrium: bool,
+    audit: bool,
     vary: Option<String>,
 }
 
@@ -45,6 +48,13 @@ impl CompareOptions {
     #[must_use]
     pub fn equilibrium(self, equilibrium: bool) -> Self {
         Self { equilibrium, ..self }
+    }
+
+    /// Whether to audit each policy, and rank by how much gaming pays. The metrics are then
+    /// `gain_percent`, `largest_gain_percent`, `gainers`, `gain` and `honest`.
+    #[must_use]
+    pub fn audit(self, audit: bool) -> Self {
+        Self { audit, ..self }
     }
 }
 
@@ -85,8 +95,17 @@ impl Scenario {
             None => Variation::of_policies(&policies),
         };
         let (replications, by) = (at_least_one(options.replications)?, options.by.as_deref());
-        let study = if options.equilibrium { compare_equilibria } else { compare };
-        let comparison = study(runner, &self.inner, &variation, replications, by);
+        let comparison = match (options.equilibrium, options.audit) {
+            (false, false) => compare(runner, &self.inner, &variation, replications, by),
+            (true, false) => compare_equilibria(runner, &self.inner, &variation, replications, by),
+            (false, true) => {
+                let options = AuditOptions { users: None, replications };
+                GamingStudy::new(&self.inner, &variation, options, by).and_then(|it| it.run(runner))
+            }
+            (true, true) => {
+                return Err(Error::bad_input("rank by equilibria or by audits, not both"));
+            }
+        };
         comparison.map(Comparison).map_err(Error::of_study)
     }
 }
@@ -158,6 +177,11 @@ impl Comparison {
     /// The users' game under a policy, if [equilibria](CompareOptions::equilibrium) were compared.
     pub fn game(&self, policy: &str) -> Option<Game> {
         self.0.standings[self.index(policy)?].game.clone().map(Game)
+    }
+
+    /// The audit of a policy, if [audits](CompareOptions::audit) were compared.
+    pub fn audit(&self, policy: &str) -> Option<Audit> {
+        self.0.standings[self.index(policy)?].audit.clone().map(Audit)
     }
 
     fn index(&self, policy: &str) -> Option<usize> {

@@ -22,7 +22,8 @@
 //! ```
 //!
 //! Each study of the command line is a call: [`Scenario::run`], [`compare`](Scenario::compare),
-//! [`sweep`](Scenario::sweep), [`game`](Scenario::game) and [`calibrate`](Scenario::calibrate), and
+//! [`sweep`](Scenario::sweep), [`game`](Scenario::game), [`audit`](Scenario::audit) and
+//! [`calibrate`](Scenario::calibrate), and
 //! [`Simulator::replay`], [`verify`](Simulator::verify), [`diff`](Simulator::diff),
 //! [`fit`](Simulator::fit) and [`torus`](Simulator::torus). Its result serialises to the JSON of
 //! `--json`. With the feature `report` it also prints as the command's text, and `save` writes the
@@ -58,6 +59,7 @@
 //! }
 //! ```
 
+mod audit;
 mod bundle;
 mod calibrate;
 #[cfg(feature = "cli")]
@@ -105,6 +107,7 @@ pub use makespan_trace::{
     VmState, Waiting as WaitingTasks,
 };
 
+pub use audit::{Audit, AuditOptions, AuditedUser};
 pub use bundle::Bundle;
 pub use calibrate::Calibration;
 pub use compare::{CompareOptions, Comparison};

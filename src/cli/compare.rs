@@ -1,7 +1,7 @@
 //! `compare`: several policies, or values of a key, on the same scenario.
 
 use clap::Args;
-use makespan_study::{EquilibriumStudy, PolicyStudy, Variation};
+use makespan_study::{AuditOptions, EquilibriumStudy, GamingStudy, PolicyStudy, Variation};
 
 use super::context::Context;
 use super::long::Split;
@@ -12,7 +12,8 @@ const EXAMPLES: &str = "\
 Examples:
   makespan compare scenario.toml --policies fcfs,easy,conservative --out out
   makespan compare scenario.toml --vary scheduler.placement=first-fit,best-fit
-  makespan compare scenario.toml --policies min-min,max-min --equilibrium";
+  makespan compare scenario.toml --policies min-min,max-min --equilibrium
+  makespan compare scenario.toml --policies fcfs,easy,sjf --audit";
 
 /// Rank policies, or the values of any key, on the same random draws
 #[derive(Debug, Args)]
@@ -32,6 +33,9 @@ pub(super) struct Compare {
     /// Solve the users' game under each policy, and rank by what they get once they have adapted
     #[arg(long)]
     equilibrium: bool,
+    /// Audit each policy, and rank by how much gaming pays
+    #[arg(long, conflicts_with = "equilibrium")]
+    audit: bool,
     /// The metric to rank by [default: makespan if all tasks come at once, else mean_response]
     #[arg(long, value_name = "METRIC")]
     by: Option<String>,
@@ -51,6 +55,10 @@ impl Compare {
         let (replications, by) = (self.replications, self.by.as_deref());
         let comparison = if self.equilibrium {
             let study = EquilibriumStudy::new(&scenario, &variation, replications, by);
+            context.long_study(&scenario, &self.split, &study.map_err(Error::of_study)?)?
+        } else if self.audit {
+            let options = AuditOptions { users: None, replications };
+            let study = GamingStudy::new(&scenario, &variation, options, by);
             context.long_study(&scenario, &self.split, &study.map_err(Error::of_study)?)?
         } else {
             let study = PolicyStudy::new(&scenario, &variation, replications, by);

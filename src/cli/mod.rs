@@ -1,6 +1,7 @@
 //! The command line. Each command has a module, with its arguments and what it shows.
 
 mod about;
+mod audit;
 mod calibrate;
 mod check;
 mod compare;
@@ -85,6 +86,7 @@ enum Command {
     Check(check::Check),
     Run(run::Run),
     Game(game::Game),
+    Audit(audit::Audit),
     Compare(compare::Compare),
     Sweep(sweep::Sweep),
     Merge(long::Merge),
@@ -120,6 +122,7 @@ pub(crate) fn main(simulator: &Simulator, words: Vec<OsString>) -> u8 {
         Command::Check(check) => check.execute(&context),
         Command::Run(run) => run.execute(&context),
         Command::Game(game) => context.finish(game.execute(&context)),
+        Command::Audit(audit) => context.finish(audit.execute(&context)),
         Command::Compare(compare) => context.finish(compare.execute(&context)),
         Command::Sweep(sweep) => context.finish(sweep.execute(&context)),
         Command::Merge(merge) => merge.execute(context),

@@ -22,7 +22,7 @@ impl Workload {
     pub fn task_count(&self) -> u64 {
         match self {
             Self::Matmul(matmul) => matmul.size.div_ceil(matmul.block).saturating_pow(2),
-            Self::Random(random) => random.count,
+            Self::Random(random) => random.count.saturating_mul(random.split.into()),
             Self::Listed(list) => list.tasks.len() as u64,
         }
     }
@@ -32,6 +32,24 @@ impl Workload {
         match self {
             Self::Random(tasks) if tasks.come_at_once() && tasks.vary() => tasks.count,
             _ => 0,
+        }
+    }
+
+    /// Whether some of its jobs are split into chains of tasks.
+    pub fn has_chains(&self) -> bool {
+        match self {
+            Self::Matmul(_) => false,
+            Self::Random(random) => random.split > 1,
+            Self::Listed(list) => !list.continued.is_empty(),
+        }
+    }
+
+    /// Whether the next task goes on with the job of the one at `index`.
+    pub fn is_continued(&self, index: u64) -> bool {
+        match self {
+            Self::Matmul(_) => false,
+            Self::Random(random) => !(index + 1).is_multiple_of(random.split.into()),
+            Self::Listed(list) => list.continued.get(index as usize) == Some(&true),
         }
     }
 
@@ -93,6 +111,8 @@ pub struct Matmul {
 pub struct RandomTasks {
     /// How many.
     pub count: u64,
+    /// Into a chain of how many each is split; at least one.
+    pub split: u32,
     /// Flop per core, or seconds.
     pub work: Law,
     /// Which of the two it is.
@@ -167,6 +187,8 @@ pub struct TaskList {
     pub members: Vec<String>,
     /// Dependencies, without cycles or repeats.
     pub edges: Vec<Edge>,
+    /// For each task, whether the next goes on with the same job; none at all if no job is split.
+    pub continued: Vec<bool>,
     /// Each task's seconds on each host, task by task, or none at all. Only the rows of tasks
     /// with `Timing::PerHost` are read.
     pub times: Vec<f64>,
@@ -211,6 +233,8 @@ pub struct InputNotes {
     /// The stretch of time in which the log has every job, and over which utilisation is measured,
     /// counted as its submits are. Its end may be infinite.
     pub covered: Option<(f64, f64)>,
+    /// Whether the tasks were drawn, so that another seed gives others.
+    pub is_drawn: bool,
     /// The mean of the waits that the log records for the tasks kept.
     pub recorded_mean_wait: Option<f64>,
 }

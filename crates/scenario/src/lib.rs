@@ -37,7 +37,7 @@ use serde_json::{Map, Value, json};
 
 pub use bundle::{Bundle, BundledFile};
 pub use diagnostic::{Error, Warning};
-pub use game::{GameSpec, Player, Strategy};
+pub use game::{GameSpec, Player, Strategy, has_same_jobs, with_members};
 pub use limits::Limits;
 pub use makespan_model::PolicyInfo;
 pub use makespan_workload::Rules;

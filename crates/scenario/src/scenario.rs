@@ -339,12 +339,18 @@ impl Scenario {
     /// The users' game. Without `[game]`, every user chooses a block among the divisors of the
     /// size.
     pub fn game(&self) -> Result<GameSpec> {
-        let Checked { origin, own_speed, overrides, keys, built, .. } = &*self.0;
+        self.0.built.game(&self.0.keys, &mut self.context())
+    }
+
+    /// So many of the heaviest `users`, by default ten, each with what an audit lets them try.
+    pub fn audited(&self, users: Option<usize>) -> Result<GameSpec> {
+        self.0.built.audited(&self.0.keys, users, &mut self.context())
+    }
+
+    fn context(&self) -> Context<'_> {
+        let Checked { origin, own_speed, overrides, .. } = &*self.0;
         let overridden = (!overrides.is_empty()).then_some(&origin.written);
-        built.game(
-            keys,
-            &mut Context { own_speed: *own_speed, overridden, ..Context::new(&origin.files) },
-        )
+        Context { own_speed: *own_speed, overridden, ..Context::new(&origin.files) }
     }
 }
 

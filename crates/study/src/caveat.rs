@@ -65,6 +65,10 @@ pub enum CaveatKind {
     RandomGame,
     /// A game's costs are means over drawn orders of the users, and not over all.
     SampledOrders,
+    /// Jobs are split into chains, and the figures count each task of those.
+    SplitJobs,
+    /// An audit finds only gains that its few strategies give, each to one user alone.
+    PartialAudit,
     /// The runs were merged from the shards of another build.
     OtherBuild,
 }
@@ -83,7 +87,8 @@ impl Caveat {
 
     /// Those that hold for every run of a scenario, and are known before any.
     pub fn of_scenario(scenario: &Scenario) -> Vec<Self> {
-        [Self::of_warnings(scenario.warnings()), Self::of_setup(scenario.setup())].concat()
+        let setup = scenario.setup();
+        [Self::of_warnings(scenario.warnings()), Self::of_setup(setup), split_jobs(setup)].concat()
     }
 
     /// As [`of_scenario`](Self::of_scenario), without those about a value that strategies replace.
@@ -97,6 +102,7 @@ impl Caveat {
         let setup = scenario.setup();
         let mut caveats = Self::of_warnings(scenario.warnings());
         caveats.extend(of_inputs(setup));
+        caveats.extend(split_jobs(setup));
         caveats.extend(vm_caveats::of_run(setup, summary));
         caveats.extend(rejected_tasks(setup, summary));
         caveats.extend(unfinished_tasks(summary));
@@ -196,6 +202,14 @@ fn by_user(
         Caveat::new(kind, format!("In the file of {users}: {}.", group[0].0))
     };
     remarks.chunk_by(|a, b| a.0 == b.0).map(caveat).collect()
+}
+
+fn split_jobs(setup: &Setup) -> Vec<Caveat> {
+    let message = "Jobs are split into chains. The figures count each piece as a task, which waits \
+                   from the job's submit, also while the pieces before it run. \
+                   `audit` and `game` measure whole jobs.";
+    let has_chains = setup.users.iter().any(|user| user.workload.has_chains());
+    Vec::from_iter(has_chains.then(|| Caveat::new(CaveatKind::SplitJobs, message)))
 }
 
 fn no_network(setup: &Setup) -> Option<Caveat> {

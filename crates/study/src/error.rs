@@ -45,6 +45,9 @@ pub enum Error {
     /// The records lack a trial that the result needs.
     #[error("some runs of this study are missing")]
     MissingRuns,
+    /// The trials cannot all be listed beforehand, since each round of them depends on the last.
+    #[error("this study goes in rounds, so its runs cannot be listed beforehand")]
+    InRounds,
     /// The caller called it off.
     #[error("the study was cancelled")]
     Cancelled,

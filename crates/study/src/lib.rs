@@ -8,6 +8,7 @@
 //! on Slurm. [`Shards`] merges them, whichever build they come from.
 
 mod admission;
+mod audit;
 mod block_times;
 mod bounds;
 mod calibrate;
@@ -32,12 +33,13 @@ mod trials;
 mod vm_caveats;
 pub mod words;
 
+pub use audit::{Audit, AuditOptions, AuditStudy, Audited, Candidate, LIMIT_JITTER};
 pub use block_times::{BlockTimes, mean_block_times, read_block_times};
 pub use bounds::{Bounds, bounds_of};
 pub use calibrate::{BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use caveat::{Caveat, CaveatKind};
 pub use compare::{
-    Comparison, EquilibriumStudy, PolicyDifference, PolicyStudy, Standing, compare,
+    Comparison, EquilibriumStudy, GamingStudy, PolicyDifference, PolicyStudy, Standing, compare,
     compare_equilibria,
 };
 pub use error::Error;

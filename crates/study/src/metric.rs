@@ -74,7 +74,9 @@ impl Features {
             Some(HostKey::Carbon) if !self.carbon => "hosts with a `carbon`",
             Some(HostKey::Price) if !self.price => "hosts with a `price`, or VMs with one",
             Some(HostKey::Gpus) if !self.gpus => "hosts with `gpus`",
-            Some(HostKey::Load) if !self.loads => "VMs with a `load`",
+            Some(HostKey::Load) if !self.loads => {
+                "VMs that share hosts: a `load`, `overcommit` or [consolidation]"
+            }
             Some(HostKey::Cloud) if !self.cloud => "VMs that come and go, or hosts that sleep",
             _ => return Ok(metric),
         };

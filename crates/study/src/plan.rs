@@ -16,17 +16,23 @@ pub trait Study {
     /// The result.
     type Output;
 
-    /// Lists the trials without running any. It fails if they depend on each other's results.
-    fn plan(&self) -> Result<Plan, Error>;
+    /// Lists the trials without running any. By default they come [in rounds](Error::InRounds).
+    fn plan(&self) -> Result<Plan, Error> {
+        Err(Error::InRounds)
+    }
 
     /// Runs the trials at these places in the plan, for `runner` to save.
-    fn run_part(&self, runner: Runner<'_>, places: &[usize]) -> Result<(), Error>;
+    fn run_part(&self, _runner: Runner<'_>, _places: &[usize]) -> Result<(), Error> {
+        Err(Error::InRounds)
+    }
 
     /// Runs all trials that the result needs. Only runs show for sure which need replications.
     fn run(&self, runner: Runner<'_>) -> Result<Self::Output, Error>;
 
     /// The result of whatever trials another build planned for this study. It simulates nothing.
-    fn of_records(&self, records: &Records) -> Result<Self::Output, Error>;
+    fn of_records(&self, _records: &Records) -> Result<Self::Output, Error> {
+        Err(Error::InRounds)
+    }
 }
 
 /// The trials that the shards of a study do between them.

@@ -43,14 +43,18 @@ impl Iterator for Generator {
 
 /// Whether the seed has any effect on the workload's tasks.
 pub fn is_random(workload: &Workload) -> bool {
-    matches!(workload, Workload::Random(tasks) if tasks.vary())
+    match workload {
+        Workload::Matmul(_) => false,
+        Workload::Random(tasks) => tasks.vary(),
+        Workload::Listed(list) => list.notes.is_drawn,
+    }
 }
 
 /// Whether its tasks come as a few batches of identical ones.
 pub fn is_batched(workload: &Workload) -> bool {
     match workload {
         Workload::Matmul(_) => true,
-        Workload::Random(tasks) => !tasks.vary() && tasks.come_at_once(),
+        Workload::Random(tasks) => !tasks.vary() && tasks.come_at_once() && tasks.split == 1,
         Workload::Listed(_) => false,
     }
 }

@@ -5,6 +5,7 @@
 
 mod bytes;
 mod carbon;
+mod chains;
 mod clock;
 mod constrained;
 mod cycle;
@@ -28,6 +29,7 @@ mod vms;
 mod workflow;
 
 pub use carbon::{CarbonFile, is_grams_per_kwh, read_carbon};
+pub use chains::{Jobs, MOST_PIECES, blend, split, with_listed_chains};
 pub use clock::{format_date, parse_date};
 pub use constrained::{ListConstraints, in_partitions};
 pub use cycle::{Cycle, check_acyclic};

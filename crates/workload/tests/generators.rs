@@ -8,6 +8,7 @@ use makespan_workload::{Generator, is_random};
 
 fn random(change: impl FnOnce(&mut RandomTasks)) -> Workload {
     let mut tasks = RandomTasks {
+        split: 1,
         timing: makespan_model::Timing::Flop,
         count: 20_000,
         work: Law::constant(6e9),

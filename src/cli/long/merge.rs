@@ -39,6 +39,7 @@ impl Merge {
             Context { shared: Shared { set: shared.set, ..context.shared }, request, ..context };
         context.finish(match command {
             Command::Game(game) => game.execute(&context),
+            Command::Audit(audit) => audit.execute(&context),
             Command::Compare(compare) => compare.execute(&context),
             Command::Sweep(sweep) => sweep.execute(&context),
             _ => Err(Error::bad_input("these files are not those of a study")),

@@ -1,5 +1,6 @@
 //! The results of studies as text, plots, files and a page. Each study has a module.
 
+mod audit;
 pub mod calibrate;
 mod compare;
 pub mod fit;

@@ -1,16 +1,18 @@
 //! One cell of a game, as a run of its own.
 
+use std::collections::BTreeMap;
+
 use makespan_model::User;
 
-use super::game::{Game, PlayerIndex};
+use super::game::{Game, not_alone};
 use super::strategies::{Setting, settings, vary};
 use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
 use crate::field::Context;
 use crate::keys::{GameKeys, ScenarioKeys};
 use crate::limits::LimitCounter;
-use crate::overrides;
 use crate::tree::Node;
+use crate::{has_same_jobs, overrides, with_members};
 
 /// Gives each player the workload that `game.profile` chooses, if that key is given.
 pub(super) fn choose(
@@ -25,7 +27,7 @@ pub(super) fn choose(
     let (players, values) = (game.players.len(), profile.items.len());
     if players != values {
         const NAMED: usize = 8;
-        let names = game.players.iter().take(NAMED).map(|player| users[player.user].name.as_str());
+        let names = game.players.iter().take(NAMED).map(|player| player.name.as_str());
         let names = Vec::from_iter(names.chain((players > NAMED).then_some("…"))).join(", ");
         let message =
             format!("a profile has one value for each player: {players} here, not {values}");
@@ -35,10 +37,23 @@ pub(super) fn choose(
             .help(format!("list `{}` for {names}", *keys.vary)));
     }
     let warnings = context.warnings.len();
-    for (&PlayerIndex { user, entry }, value) in game.players.iter().zip(&profile.items) {
-        let workload = &scenario.users.items[entry].workload;
-        refuse_cancelling(keys, &workload.node, &value.node, &users[user].name)?;
-        users[user].workload = vary(keys, workload, &value.node, workloads, context)?.1;
+    let mut members: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+    for (player, value) in game.players.iter().zip(&profile.items) {
+        let workload = &scenario.users.items[player.entry].workload;
+        refuse_cancelling(keys, &workload.node, &value.node, &player.name)?;
+        let (_, chosen) = vary(keys, workload, &value.node, workloads, context)?;
+        let Some(member) = player.member else {
+            users[player.user].workload = chosen;
+            continue;
+        };
+        if !has_same_jobs(&users[player.user].workload, &chosen) {
+            return Err(not_alone(value.place(), player));
+        }
+        members.entry(player.user).or_default().push((member, chosen));
+    }
+    for (user, chosen) in members {
+        let chosen = Vec::from_iter(chosen.iter().map(|(member, it)| (*member, Some(it))));
+        users[user].workload = with_members(&users[user].workload, &chosen);
     }
     // Each value repeats the warnings that its workload has had already.
     context.warnings.truncate(warnings);

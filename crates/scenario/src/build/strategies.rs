@@ -38,9 +38,36 @@ pub(super) fn choices(
         }
         (None, _) => return Err(GameKeys::LAYOUT.missing(keys.vary.place(), "strategies")),
     };
+    let mut strategies = strategies_of(keys, workload, &values, workloads, context)?;
+    if listed.is_none() {
+        let blocks = strategies.iter_mut().zip(&values);
+        blocks.for_each(|(strategy, block)| strategy.label = block.value.to_toml().to_string());
+    }
+    let rank = |strategy: &Strategy| match strategy.value {
+        Param::Number(number) => number,
+        _ => f64::INFINITY,
+    };
+    strategies.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+    Ok(strategies)
+}
+
+/// Whether the scenario gives a user something to choose, or their kind of workload does.
+pub(super) fn has_choices(keys: &GameKeys, user: &UserKeys) -> bool {
+    let is_listed = user.strategies.is_some() || keys.strategies.is_some();
+    is_listed || keys.node.get("vary").is_some() || user.workload.size.is_some()
+}
+
+/// The strategies that are written as `values`, in their order.
+pub(super) fn strategies_of(
+    keys: &GameKeys,
+    workload: &WorkloadKeys,
+    values: &[Node],
+    workloads: &WorkloadBuilder,
+    context: &mut Context,
+) -> Result<Vec<Strategy>> {
     let mut seen: HashMap<String, &Place> = HashMap::new();
     let mut strategies = Vec::new();
-    for value in &values {
+    for value in values {
         let (written, workload) =
             vary(keys, workload, value, workloads, context).map_err(|error| {
                 error.related(&workload.node.place, "as a strategy for this workload")
@@ -65,17 +92,11 @@ pub(super) fn choices(
             let settings = Some(bases.iter().map(param).collect());
             Strategy { value: Param::Text(label.clone()), settings, label, workload }
         } else {
-            let label =
-                if listed.is_some() { label_of(value) } else { value.value.to_toml().to_string() };
+            let label = label_of(value);
             let value = to_param(&bases[0].1).unwrap_or_else(|| Param::Text(label.clone()));
             Strategy { value, settings: None, label, workload }
         });
     }
-    let rank = |strategy: &Strategy| match strategy.value {
-        Param::Number(number) => number,
-        _ => f64::INFINITY,
-    };
-    strategies.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
     Ok(strategies)
 }
 

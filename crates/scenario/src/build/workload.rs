@@ -8,7 +8,8 @@ use makespan_model::{
     Workload,
 };
 use makespan_workload::{
-    Limits, Log, Offer, PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, ReadOptions, Unmet, read_etc, read_flows,
+    Limits, Log, MOST_PIECES, Offer, PLAUSIBLE_MEMORY, PLAUSIBLE_WORK, ReadOptions, Unmet,
+    read_etc, read_flows, split,
 };
 
 use super::estimates::{Estimates, Sites};
@@ -159,7 +160,10 @@ impl<'a> WorkloadBuilder<'a> {
             Kind::Etc => self.etc(keys, context)?,
             Kind::Flows => self.flows(keys, context)?,
         };
-        Ok(Workload::Listed(list))
+        Ok(Workload::Listed(match pieces(keys, list.tasks.len() as u64)? {
+            1 => list,
+            pieces => Arc::new(split(&list, pieces)),
+        }))
     }
 
     /// The Unix time of the workload's first submit, if its file has dates.
@@ -220,14 +224,22 @@ impl<'a> WorkloadBuilder<'a> {
         }
         self.warn_of_tiny_work([(work.mean(), &keys.node)].into_iter(), context);
         let estimate_scale = given(&keys.estimate_scale);
+        let split = pieces(keys, count)?;
+        let deadline = keys.deadline.as_ref().map(law::build).transpose()?;
+        if split > 1 && deadline.as_ref().is_some_and(|law| law.as_constant().is_none()) {
+            let error =
+                keys.node.place_of("split").error("tasks that draw deadlines cannot be split");
+            return Err(error.help("give them one `deadline`, or list them"));
+        }
         Ok(RandomTasks {
             count,
+            split,
             work,
             timing,
             input: law::build(&keys.input)?,
             output: law::build(&keys.output)?,
             interarrival: law::build(&keys.interarrival)?,
-            deadline: keys.deadline.as_ref().map(law::build).transpose()?,
+            deadline,
             request: Resources::NONE
                 .with_cores(*keys.cores as u32)
                 .with_gpus(self.gpus(&keys.gpus)?)
@@ -293,6 +305,16 @@ impl<'a> WorkloadBuilder<'a> {
             }
         }
     }
+}
+
+/// Into how many each of so many `tasks` is split.
+fn pieces(keys: &WorkloadKeys, tasks: u64) -> Result<u32> {
+    let Some(split) = keys.split.as_ref().filter(|split| ***split > 1) else { return Ok(1) };
+    if tasks.saturating_mul(**split) > MOST_PIECES {
+        let error = split.error(format!("this would make over {MOST_PIECES} tasks"));
+        return Err(error.help("split them into fewer, or keep fewer"));
+    }
+    Ok(**split as u32)
 }
 
 fn read_once(

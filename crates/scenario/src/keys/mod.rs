@@ -113,7 +113,8 @@ table! { "[game]" GameKeys {
     /// The values to choose from, or tables that each set several keys; for `block`, by default
     /// every divisor of the size.
     strategies: Option<List<At<Choice>>>,
-    /// The users or groups who play; by default all. The others are background load.
+    /// The users or groups who play, or users of a log as in "log/ada"; by default all, but of a log
+    /// only the heaviest. The others are background load.
     players: Option<List<At<Name>>>,
     /// One value of the varied key for each player, which makes a single run that cell of the game.
     profile: Option<List<At<Choice>>>,

@@ -82,6 +82,8 @@ table! { "a workload" WorkloadKeys {
     /// log that does not allow overuse, and in `sacct` under an `estimate_scale` below 1; else
     /// `continue`.
     overrun in ["tasks", "random", "swf", "sacct", "batsim"]: Option<At<Overrun>>,
+    /// Makes each task a chain of so many, each with that part of its time and estimate.
+    split in ["tasks", "random", "swf", "sacct", "batsim", "workflow"]: Option<At<Whole<1, 10_000>>>,
     /// The speed at which recorded times hold, or "recorded" if they hold at any speed.
     reference_speed in ["tasks", "swf", "sacct", "batsim", "workflow"]: Option<At<ReferenceSpeed>>,
     /// The stretch of the log whose submits are kept; in `sacct`, measured.

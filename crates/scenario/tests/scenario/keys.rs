@@ -140,6 +140,7 @@ fn scheduler_seed_and_limits() {
 #[test]
 fn groups_of_random_users() {
     let expected = RandomTasks {
+        split: 1,
         timing: makespan_model::Timing::Flop,
         count: 1000,
         work: Law::new(Family::Normal { mean: 2e9, sd: 5e8 }, Some(1e9), Some(4e9)).unwrap(),

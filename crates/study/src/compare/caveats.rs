@@ -35,6 +35,14 @@ impl Comparison {
     }
 
     fn find_caveats(&self, variants: &[Scenario]) -> Vec<Caveat> {
+        let audits = self.standings.iter().filter_map(|standing| standing.audit.as_ref());
+        let of_audits = Vec::from_iter(audits.map(|audit| audit.caveats.clone()));
+        if !of_audits.is_empty() {
+            let message = "A gain that does not stand out from chance counts as none, so the more \
+                           chaotic a policy is, the larger a gain it can hide.";
+            let shared = Caveat::across(&of_audits, |index| format!("`{}`", self.name(index)));
+            return [shared, vec![Caveat::new(CaveatKind::PartialAudit, message)]].concat();
+        }
         let of_input = if self.is_of_games() { Caveat::of_game } else { Caveat::of_scenario };
         let of_inputs = if self.variation.is_of_policies() {
             of_input(&self.scenario)

@@ -44,15 +44,7 @@ impl EquilibriumStudy {
     ) -> Result<Self, Error> {
         let overrides = replications.map(|count| format!("game.replications={count}"));
         let replicated = scenario.with(overrides.as_slice())?;
-        if variation.key == "game"
-            || variation.key == "game.replications"
-            || variation.key.starts_with("game.payoff")
-        {
-            let key = &variation.key;
-            return Err(Error::Invalid(format!(
-                "games are compared by one payoff and with the same seeds, so `{key}` cannot vary"
-            )));
-        }
+        super::refuse_other_payoffs(variation)?;
         let unit = replicated.game()?.payoff.unit();
         let by = by.unwrap_or("equilibrium").to_owned();
         // A wrong name is refused before anything is simulated.

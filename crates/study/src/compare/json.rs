@@ -3,9 +3,10 @@
 use serde::{Serialize, Serializer};
 
 use super::{Comparison, Standing};
+use crate::audit::UsersJson;
 use crate::game::AnalysisJson;
 use crate::ranking::{RankingJson, VariantJson};
-use crate::{Caveat, Contrast, Game};
+use crate::{Audit, Caveat, Contrast, Game};
 
 /// How one policy differs from another in a metric.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -66,14 +67,17 @@ struct PolicyJson<'a> {
     variant: VariantJson<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     game: Option<AnalysisJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    audit: Option<UsersJson<'a>>,
 }
 
 impl Serialize for Comparison {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let policy = |index: usize| {
-            let Standing { policy, game, .. } = &self.standings[index];
+            let Standing { policy, game, audit, .. } = &self.standings[index];
             let game = game.as_ref().map(Game::analysis_json);
-            PolicyJson { policy, variant: self.ranking.variant_json(index), game }
+            let audit = audit.as_ref().map(Audit::users_json);
+            PolicyJson { policy, variant: self.ranking.variant_json(index), game, audit }
         };
         let json = ComparisonJson {
             varied: (!self.variation.is_of_policies()).then_some(&self.variation.key),

@@ -2,6 +2,7 @@
 
 mod caveats;
 mod equilibria;
+mod gaming;
 mod json;
 mod variants;
 
@@ -16,10 +17,11 @@ use crate::runner::REPLICATIONS;
 use crate::saved::PolicyRecord;
 use crate::trials::{Experiment, Outcome, Paired, Trial, Variant};
 use crate::{
-    Caveat, Error, Game, Grid, Metric, Plan, Ranking, Records, Runner, Study, Variation,
+    Audit, Caveat, Error, Game, Grid, Metric, Plan, Ranking, Records, Runner, Study, Variation,
     WAIT_QUANTILES,
 };
 pub use equilibria::{EquilibriumStudy, compare_equilibria};
+pub use gaming::GamingStudy;
 pub use json::PolicyDifference;
 use variants::Variants;
 
@@ -51,6 +53,8 @@ pub struct Standing {
     pub active_hosts: Vec<(f64, f64)>,
     /// The users' game under it, if that was solved.
     pub game: Option<Game>,
+    /// The audit under it, if there was one.
+    pub audit: Option<Audit>,
 }
 
 impl Outcome for PolicyRecord {
@@ -177,8 +181,18 @@ impl Standing {
             waits: Vec::new(),
             active_hosts: Vec::new(),
             game: None,
+            audit: None,
         }
     }
+}
+
+fn refuse_other_payoffs(Variation { key, .. }: &Variation) -> Result<(), Error> {
+    if ["game", "game.replications"].contains(&key.as_str()) || key.starts_with("game.payoff") {
+        return Err(Error::Invalid(format!(
+            "games are compared by one payoff and with the same seeds, so `{key}` cannot vary"
+        )));
+    }
+    Ok(())
 }
 
 fn mean_quantiles(runs: &[&PolicyRecord]) -> Vec<f64> {

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod caveats;
+mod chains;
 mod claims;
 mod json;
 mod metrics;
@@ -30,10 +31,12 @@ use makespan_stats::Interval;
 use crate::{Bounds, Caveat, Error, Runner, Study, bounds_of};
 pub use analysis::Analysis;
 pub use claims::{CLAIMS, Claim};
-pub(crate) use json::AnalysisJson;
+pub(crate) use json::{AnalysisJson, PayoffJson};
 pub use metrics::GameMetric;
+pub(crate) use payoffs::Payoffs;
 use results::{Results, mean_costs};
 pub use study::GameStudy;
+pub(crate) use study::refuse_plan;
 pub use theory::{Theoretical, TimeSource};
 
 /// With more profiles than this, a surface lists only one order of identical players.
@@ -186,11 +189,7 @@ impl Game {
         let metrics = metrics.map(|(at, &metric)| results.metric(at, metric, &analysis)).collect();
         Ok(Self {
             scenario: Some(study.scenario.clone()),
-            players: spec
-                .players
-                .iter()
-                .map(|player| setup.users[player.user].name.clone())
-                .collect(),
+            players: spec.players.iter().map(|player| player.name.clone()).collect(),
             vary: spec.vary.clone(),
             payoff: spec.payoff,
             strategies: spec
@@ -285,7 +284,7 @@ impl Lone {
             let workload = strategy.workload.clone();
             let user = User { workload, ..setup.users[player.user].clone() };
             bounds_of(&Setup { users: vec![user], ..setup.clone() })
-                .filter(|_| spec.payoff == Payoff::FINISH)
+                .filter(|_| spec.payoff == Payoff::FINISH && player.member.is_none())
         };
         Self { best: least(&costs), costs, bounds: player.strategies.iter().map(bounds).collect() }
     }

@@ -6,6 +6,7 @@ use makespan_engine::Summary;
 use makespan_model::{Metric, Setup, Totals};
 use makespan_scenario::{GameSpec, Payoff, UserMetric};
 
+use super::chains::{Chains, JobTallies};
 use crate::{Error, Runner};
 
 /// Reads a game's payoff, and its other metrics, from runs.
@@ -18,12 +19,15 @@ pub(crate) struct Payoffs {
 /// A run that has ended.
 pub(crate) struct Played {
     pub(crate) summary: Summary,
+    /// If some are split.
+    jobs: Option<JobTallies>,
 }
 
 impl Played {
-    /// The sums over the tasks of some users.
+    /// The sums over the jobs of some users.
     pub(crate) fn totals(&self, users: Range<usize>) -> Totals<'_> {
-        self.summary.totals_of(users)
+        let of_tasks = self.summary.totals_of(users.clone());
+        self.jobs.as_ref().map_or(of_tasks, |jobs| jobs.totals(users, &of_tasks))
     }
 }
 
@@ -40,8 +44,13 @@ impl Payoffs {
     }
 
     pub(crate) fn play(&self, runner: Runner<'_>, setup: &Setup) -> Result<Played, Error> {
+        if setup.users.iter().any(|user| user.workload.has_chains()) {
+            let mut chains = Chains::new(setup);
+            let summary = runner.run(setup, Some(&mut chains))?;
+            return Ok(Played { jobs: Some(chains.finish(&summary)), summary });
+        }
         let summary = makespan_engine::measure(setup, runner.policy(setup)?, &self.hardest())?;
-        Ok(Played { summary })
+        Ok(Played { summary, jobs: None })
     }
 
     /// The payoff of `user`, and then each other metric. All are infinite with unfinished work.

@@ -29,13 +29,14 @@ impl Players {
             return Err(makespan_game::Error::Players(players.len()).into());
         }
         let identical = |a: &Player, b: &Player| {
-            setup.users[a.user].start == setup.users[b.user].start && a.strategies == b.strategies
+            let are_whole = a.member.is_none() && b.member.is_none();
+            let start_together = setup.users[a.user].start == setup.users[b.user].start;
+            a.name == b.name || (are_whole && start_together && a.strategies == b.strategies)
         };
         let twins = players
             .iter()
             .filter_map(|player| players.iter().position(|other| identical(player, other)));
-        let names: Vec<&str> =
-            players.iter().map(|player| setup.users[player.user].name.as_str()).collect();
+        let names: Vec<&str> = players.iter().map(|player| player.name.as_str()).collect();
         let strategies: Vec<usize> = players.iter().map(|player| player.strategies.len()).collect();
         Self::of(&names, twins.collect(), &strategies)
     }

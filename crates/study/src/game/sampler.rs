@@ -204,13 +204,16 @@ impl<'a> Sampler<'a> {
         let (metrics, payoffs) = (&self.study.spec.metrics, &self.builder.payoffs);
         let names = matchup.players.iter().map(|&(player, _)| self.study.name(player));
         let mut sums = vec![vec![0.0; 1 + metrics.len()]; matchup.players.len()];
-        let (mut unfinished, mut used_chance) = (0, false);
+        let (mut unfinished, mut tasks, mut used_chance) = (0, 0_u64, false);
         for (setup, entries) in self.builder.runs(matchup, seed) {
             let played = payoffs.play(runner, &setup)?;
             let firsts = setup.first_users();
-            for (sums, entry) in sums.iter_mut().zip(entries) {
-                let totals = played.totals(firsts[entry]..firsts[entry + 1]);
-                let figures = payoffs.figures(&totals, &setup.users[entry].name)?;
+            tasks = tasks.saturating_add(setup.task_count());
+            for ((sums, entry), &(player, _)) in sums.iter_mut().zip(entries).zip(&matchup.players)
+            {
+                let player = &self.study.spec.players[player];
+                let figures =
+                    payoffs.figures(&played.totals(player.users(&firsts, entry)), &player.name)?;
                 sums.iter_mut().zip(figures).for_each(|(sum, figure)| *sum += figure);
             }
             unfinished = unfinished.max(played.summary.all.unfinished());
@@ -225,7 +228,7 @@ impl<'a> Sampler<'a> {
             costs: means(0),
             metrics: metrics.map(|(metric, at)| (metric.name().to_owned(), means(at))).collect(),
             unfinished,
-            tasks: self.builder.tasks(matchup),
+            tasks,
             sampled_orders: matchup.sampled,
             used_chance,
         })

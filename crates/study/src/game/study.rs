@@ -26,10 +26,7 @@ impl GameStudy {
     /// The game that the users of `scenario` play.
     pub fn new(scenario: &Scenario, options: GameOptions) -> Result<Self, Error> {
         let spec = scenario.game()?;
-        if scenario.policy().is_some_and(|policy| policy.uses_plan) {
-            let why = "a plan places fixed tasks, so it leaves the players nothing to choose";
-            return Err(Error::Invalid(format!("{why}: use another `scheduler.policy`")));
-        }
+        refuse_plan(scenario)?;
         Ok(Self { scenario: scenario.clone(), spec, options, values: Values::new() })
     }
 
@@ -46,7 +43,7 @@ impl GameStudy {
 
     /// The name of a listed player.
     pub(super) fn name(&self, player: usize) -> &str {
-        &self.scenario.setup().users[self.spec.players[player].user].name
+        &self.spec.players[player].name
     }
 
     /// Adds the replications of one matchup, whose listed players come with their strategies.
@@ -99,6 +96,14 @@ impl GameStudy {
         }
         (chosen.len() == key.strategies.len()).then_some(chosen)
     }
+}
+
+pub(crate) fn refuse_plan(scenario: &Scenario) -> Result<(), Error> {
+    if scenario.policy().is_some_and(|policy| policy.uses_plan) {
+        let why = "a plan places fixed tasks, so it leaves the players nothing to choose";
+        return Err(Error::Invalid(format!("{why}: use another `scheduler.policy`")));
+    }
+    Ok(())
 }
 
 impl Study for GameStudy {

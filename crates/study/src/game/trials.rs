@@ -3,12 +3,13 @@
 //! A policy may favour whoever comes first in the file. So the users, whether they play or not,
 //! are put in every distinct order, or in drawn ones. None of this looks at the file's own order.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use makespan_engine::StepCounter;
 use makespan_game::Profile;
 use makespan_model::{Setup, User, Workload};
-use makespan_scenario::{GameSpec, Scenario};
+use makespan_scenario::{GameSpec, Player, Scenario, with_members};
 use makespan_workload::{Generator, is_random};
 
 use super::orders;
@@ -56,11 +57,13 @@ struct Role<'a> {
 /// Turns profiles into matchups, and those into runs.
 pub(super) struct RunBuilder<'a> {
     setup: &'a Setup,
+    spec: &'a GameSpec,
     pub(super) players: Players,
     roles: Vec<Role<'a>>,
     /// Sets of identical users, each by name.
     twins: Vec<Vec<&'a User>>,
-    /// For each listed player, the role of their first strategy. The others follow it.
+    /// For each listed player, the role of their first strategy. The others follow it. A user of a
+    /// log has that of the log, which stands among the background.
     first_roles: Vec<usize>,
     /// The role of each user who does not play, ascending.
     background: Vec<usize>,
@@ -82,7 +85,8 @@ impl<'a> RunBuilder<'a> {
         let (mut roles, mut twins) = (Vec::new(), Vec::<Vec<&User>>::new());
         let mut first_roles = vec![0; spec.players.len()];
         for &player in &players.by_name {
-            if players.peers(player).next() == Some(player) {
+            if players.peers(player).next() == Some(player) && spec.players[player].member.is_none()
+            {
                 players.peers(player).for_each(|peer| first_roles[peer] = roles.len());
                 let strategies = spec.players[player].strategies.iter();
                 roles.extend(strategies.map(|strategy| role(&strategy.workload, twins.len())));
@@ -92,20 +96,29 @@ impl<'a> RunBuilder<'a> {
         }
         let random = roles.iter().any(|role| is_random(role.workload));
 
-        let plays = |user: &usize| spec.players.iter().any(|player| player.user == *user);
-        let others = (0..setup.users.len()).filter(|user| !plays(user));
-        let mut others: Vec<&User> = others.map(|user| &setup.users[user]).collect();
-        others.sort_by_key(|user| &user.name);
+        let players_in =
+            |user: usize| (0..spec.players.len()).filter(move |&it| spec.players[it].user == user);
+        let plays = |&user: &usize| players_in(user).any(|it| spec.players[it].member.is_none());
+        let mut others = Vec::from_iter((0..setup.users.len()).filter(|user| !plays(user)));
+        others.sort_by_key(|&user| &setup.users[user].name);
+        let are_alike = |&a: &usize, &b: &usize| {
+            let (first, second) = (&setup.users[a], &setup.users[b]);
+            players_in(a).chain(players_in(b)).next().is_none()
+                && (first.start, &first.workload) == (second.start, &second.workload)
+        };
         let mut background = Vec::new();
         // The members of a group are neighbours by name. To miss other twins only costs runs.
-        for alike in others.chunk_by(|a, b| a.start == b.start && a.workload == b.workload) {
+        for alike in others.chunk_by(are_alike) {
+            players_in(alike[0]).for_each(|member| first_roles[member] = roles.len());
+            let alike = Vec::from_iter(alike.iter().map(|&user| &setup.users[user]));
             background.extend(std::iter::repeat_n(roles.len(), alike.len()));
             roles.push(role(&alike[0].workload, twins.len()));
-            twins.push(alike.to_vec());
+            twins.push(alike);
         }
         let payoffs = Payoffs::new(spec);
         Ok(Self {
             setup,
+            spec,
             players,
             roles,
             twins,
@@ -137,15 +150,15 @@ impl<'a> RunBuilder<'a> {
         let roles = self.roles_of(&players);
         let most = if self.random { MOST_ORDERS_WITH_CHANCE } else { MOST_ORDERS };
         let count = if self.order_matters(&roles) { orders::count(&roles, most) } else { Some(1) };
-        let steps_per_run = self.counter.steps(roles.iter().map(|&role| self.roles[role].workload));
+        let steps = self.counter.steps(roles.iter().map(|&role| self.roles[role].workload));
+        let more_tasks = |&(player, strategy): &(usize, usize)| {
+            let Player { user, member, strategies, .. } = &self.spec.players[player];
+            let recorded = self.setup.users[*user].workload.task_count();
+            member.map(|_| strategies[strategy].workload.task_count().saturating_sub(recorded))
+        };
+        let steps_per_run =
+            steps.saturating_add(players.iter().filter_map(more_tasks).max().unwrap_or(0));
         Matchup { players, orders: count.unwrap_or(2), sampled: count.is_none(), steps_per_run }
-    }
-
-    /// The tasks of one trial of a matchup.
-    pub(super) fn tasks(&self, matchup: &Matchup) -> u64 {
-        let roles = self.roles_of(&matchup.players).into_iter();
-        let tasks = roles.map(|role| self.roles[role].workload.task_count());
-        tasks.fold(0, u64::saturating_add).saturating_mul(matchup.orders as u64)
     }
 
     /// The runs of one trial, each with the user that each player of the matchup is in it.
@@ -160,20 +173,38 @@ impl<'a> RunBuilder<'a> {
         } else {
             orders::all(roles).take(matchup.orders).collect()
         };
+        let logs = self.logs(matchup);
         orders.into_iter().map(move |order| {
-            let setup = Setup { seed, users: self.users(&order), ..self.setup.clone() };
+            let setup = Setup { seed, users: self.users(&order, &logs), ..self.setup.clone() };
             (setup, self.places(matchup, &order))
         })
     }
 
+    /// By its role, each log whose users play, with their strategies in it.
+    fn logs(&self, matchup: &Matchup) -> BTreeMap<usize, Workload> {
+        let mut members: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+        for (index, player) in self.spec.players.iter().enumerate() {
+            let Some(member) = player.member else { continue };
+            let chosen = matchup.players.iter().find(|(playing, _)| *playing == index);
+            let workload = chosen.map(|&(_, strategy)| &player.strategies[strategy].workload);
+            members.entry(self.first_roles[index]).or_default().push((member, workload));
+        }
+        let logs = members.into_iter();
+        logs.map(|(role, own)| (role, with_members(self.roles[role].workload, &own))).collect()
+    }
+
     /// Identical users keep their names in order, so that each strategy meets all their draws.
-    fn users(&self, order: &[usize]) -> Vec<User> {
+    fn users(&self, order: &[usize], logs: &BTreeMap<usize, Workload>) -> Vec<User> {
         let mut named = vec![0; self.twins.len()];
         let user = |&role: &usize| {
             let Role { workload, twins, .. } = self.roles[role];
             let User { name, start, .. } = self.twins[twins][named[twins]];
             named[twins] += 1;
-            User { name: name.clone(), start: *start, workload: workload.clone() }
+            User {
+                name: name.clone(),
+                start: *start,
+                workload: logs.get(&role).unwrap_or(workload).clone(),
+            }
         };
         order.iter().map(user).collect()
     }
@@ -183,15 +214,20 @@ impl<'a> RunBuilder<'a> {
         let place = |&(player, strategy): &(usize, usize)| {
             let earlier = self.players.peers(player).take_while(|&peer| peer != player);
             let alike = earlier.filter(|&peer| matchup.players.contains(&(peer, strategy)));
-            let role = self.first_roles[player] + strategy;
+            let role = self.role(player, strategy).unwrap_or(self.first_roles[player]);
             (0..order.len()).filter(|&place| order[place] == role).nth(alike.count())
         };
         matchup.players.iter().filter_map(place).collect()
     }
 
+    /// None for a user of a log.
+    fn role(&self, player: usize, strategy: usize) -> Option<usize> {
+        self.spec.players[player].member.is_none().then(|| self.first_roles[player] + strategy)
+    }
+
     /// The role of every user, ascending.
     fn roles_of(&self, players: &[(usize, usize)]) -> Vec<usize> {
-        let chosen = players.iter().map(|&(player, strategy)| self.first_roles[player] + strategy);
+        let chosen = players.iter().filter_map(|&(player, strategy)| self.role(player, strategy));
         let mut roles: Vec<usize> = chosen.collect();
         roles.sort_unstable();
         roles.extend(&self.background);

@@ -25,7 +25,9 @@ use journal::Journal;
 pub use program::{Program, declare_program, program_command};
 pub(crate) use program::{program, typed_command};
 pub use records::Records;
-pub(crate) use records::{GameRecord, Key, POLICY_KEY, PointRecord, PolicyRecord, Values};
+pub(crate) use records::{
+    AuditRecord, Fared, GameRecord, Key, POLICY_KEY, PointRecord, PolicyRecord, Values,
+};
 
 const EXTENSION: &str = ".runs";
 

@@ -72,6 +72,25 @@ pub(crate) struct GameRecord {
     pub(crate) used_chance: bool,
 }
 
+/// A run of an audit.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct AuditRecord {
+    /// Of the user who deviates, or else of each that is audited.
+    pub(crate) users: BTreeMap<String, Fared>,
+    pub(crate) used_chance: bool,
+}
+
+/// How a user and the others fared in one run.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Fared {
+    /// Over the user's jobs that ran to an end; NaN if none did.
+    pub(crate) cost: f64,
+    /// The user's jobs that are not done.
+    pub(crate) unfinished: u64,
+    /// The mean cost of the other users, each weighed by their jobs.
+    pub(crate) others: f64,
+}
+
 /// The planned trials of a study, as another build saved them.
 #[derive(Debug)]
 pub struct Records {

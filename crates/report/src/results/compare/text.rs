@@ -3,6 +3,7 @@
 use makespan_study::Comparison;
 
 use super::equilibria;
+use crate::results::audit::{how, share};
 use crate::results::game::payoff_name;
 use crate::results::ranking::{
     add_in_parts, conclusion, method, metric_cell, metric_heading, shown_metrics, verdict,
@@ -21,6 +22,10 @@ pub(super) fn document(comparison: &Comparison) -> Document {
     if comparison.is_of_games() {
         document.table(equilibria::choices(comparison));
     }
+    let is_of_audits = comparison.standings[0].audit.is_some();
+    if is_of_audits {
+        document.table(gainers(comparison));
+    }
     let (order, mut pairs) = (&comparison.ranking.order, comparison.ranking.pairs_in_order());
     if pairs.len() > SHOWN_PAIRS {
         let are_neighbours = |first, second| order.windows(2).any(|pair| pair == [first, second]);
@@ -31,6 +36,9 @@ pub(super) fn document(comparison: &Comparison) -> Document {
     }
     let noun = if comparison.variation.is_of_policies() { "policy" } else { "value" };
     document.say(method(&comparison.ranking, noun));
+    if is_of_audits {
+        document.say("The figures are means over the fresh replays of each `audit`.");
+    }
     let mut games = comparison.standings.iter().filter_map(|standing| standing.game.as_ref());
     if games.any(|game| game.random && game.replications > 1) {
         document.say(
@@ -42,6 +50,21 @@ pub(super) fn document(comparison: &Comparison) -> Document {
         document.say(sentence);
     }
     document
+}
+
+/// Who gains most under each policy, and how.
+fn gainers(comparison: &Comparison) -> Table {
+    let mut table = Table::new([super::varied(comparison), "gains most", "with"]);
+    for standing in comparison.ranking.order.iter().map(|&index| &comparison.standings[index]) {
+        let Some(audit) = &standing.audit else { continue };
+        let user = audit.users.iter().max_by(|a, b| share(a).total_cmp(&share(b)));
+        let [name, strategy] = match user.and_then(|user| Some((user, user.gaming()?))) {
+            Some((user, gaming)) => [user.name.clone(), how(audit, &gaming.strategy)],
+            None => ["nobody", "–"].map(str::to_owned),
+        };
+        table.row([standing.policy.clone(), name, strategy]);
+    }
+    table
 }
 
 /// Points to the policies that these may be mistaken for, unless they are compared too.

@@ -14,8 +14,9 @@ pub(in crate::results) fn shown_metrics(ranking: &Ranking) -> Vec<usize> {
         let metric = ranking.metrics[index];
         // A count that is always 0, or a share that is always 1, says nothing.
         let ideal = if metric.more_is_better { 1.0 } else { 0.0 };
+        let says_little = metric.unit.is_empty() || metric.key == "mean_vm_wait";
         let mut means = ranking.order.iter().filter_map(|&variant| ranking.mean(variant, index));
-        means.any(|mean| mean != ideal || !metric.unit.is_empty())
+        means.any(|mean| mean != ideal || !says_little)
     };
     let others = (0..ranking.metrics.len()).filter(|&index| index != ranking.by);
     [ranking.by].into_iter().chain(others.filter(says_something)).collect()

@@ -1,10 +1,16 @@
 //! The game from its keys.
 
-use std::collections::{BTreeMap, HashMap, HashSet, btree_map};
+mod audit;
+mod players;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use makespan_model::{HostKey, Platform};
+use makespan_workload::Rules;
 
-use super::strategies::{choices, is_table};
+use self::players::PlayerIndex;
+pub(super) use self::players::not_alone;
+use super::strategies::{choices, has_choices, is_table};
 use super::users::{UserEntry, UserGroups};
 use super::workload::WorkloadBuilder;
 use crate::diagnostic::Result;
@@ -13,16 +19,10 @@ use crate::files::File;
 use crate::keys::{GameKeys, ScenarioKeys};
 use crate::limits::LimitCounter;
 use crate::tree::{Node, Value};
-use crate::{GameSpec, Player, Strategy, UserMetric, overrides};
+use crate::{GameSpec, Strategy, UserMetric, overrides};
 
 /// The most strategies of all players together. No game of nearly this size can be solved.
 const MOST_STRATEGIES: usize = 1_000_000;
-
-/// Where a player is among the users, and among the entries of `[[users]]`.
-pub(super) struct PlayerIndex {
-    pub user: usize,
-    pub entry: usize,
-}
 
 /// A checked game, with the strategies of a group kept once.
 pub(super) struct Game {
@@ -30,17 +30,14 @@ pub(super) struct Game {
     rules: GameSpec,
     pub(super) players: Vec<PlayerIndex>,
     strategies: BTreeMap<usize, Vec<Strategy>>,
-    /// An error if the game is too large to play, though its scenario can run.
-    size_check: Result<()>,
+    /// An error if the game is too large or has no strategies, though its scenario can run.
+    is_playable: Result<()>,
 }
 
 impl Game {
     pub(super) fn spec(&self) -> Result<GameSpec> {
-        self.size_check.clone()?;
-        let players = self.players.iter().map(|&PlayerIndex { user, entry }| Player {
-            user,
-            strategies: self.strategies[&entry].clone(),
-        });
+        self.is_playable.clone()?;
+        let players = self.players.iter().map(|it| it.with(self.strategies[&it.entry].clone()));
         Ok(GameSpec { players: players.collect(), ..self.rules.clone() })
     }
 
@@ -64,35 +61,60 @@ pub(super) fn build(
     workloads: &WorkloadBuilder,
     context: &mut Context,
 ) -> Result<Game> {
-    let default = GameKeys::read(&Node::new(&scenario.users.place, Value::empty_table()), context)?;
+    let default = default_keys(scenario, context)?;
     let keys = scenario.game.as_ref().unwrap_or(&default);
     let warnings = context.warnings.len();
     check_payoff(workloads.platform, keys)?;
-    let players = players(keys, user_groups)?;
-    let mut strategies = BTreeMap::new();
-    for &PlayerIndex { entry, .. } in &players {
-        if let btree_map::Entry::Vacant(slot) = strategies.entry(entry) {
-            let player = (&scenario.users.items[entry], user_groups.entries[entry].name.as_str());
-            slot.insert(choices(keys, player, workloads, context)?);
+    let mut players = players::named(keys, user_groups)?;
+    let (mut strategies, mut is_playable) = (BTreeMap::new(), Ok(()));
+    for entry in BTreeSet::from_iter(players.iter().map(|player| player.entry)) {
+        let user = &scenario.users.items[entry];
+        match choices(keys, (user, &user_groups.entries[entry].name), workloads, context) {
+            Ok(choices) => drop(strategies.insert(entry, choices)),
+            // An audit has strategies of its own.
+            Err(error) if !has_choices(keys, user) && keys.profile.is_none() => {
+                is_playable = is_playable.and(Err(error));
+            }
+            Err(error) => return Err(error),
         }
     }
     // Each strategy repeats the warnings that its workload has had already.
     context.warnings.truncate(warnings);
-    let has_only_tables = strategies.values().flatten().all(|it| it.settings.is_some());
-    let mut game = Game {
-        rules: GameSpec {
-            vary: if has_only_tables { GameSpec::SEVERAL_KEYS } else { &keys.vary }.to_owned(),
-            payoff: *keys.payoff,
-            metrics: metrics(keys),
-            replications: given(&keys.replications).map(|count| count as u32),
-            players: Vec::new(),
-        },
-        players,
-        strategies,
-        size_check: Ok(()),
+    let can_play_alone = |player: &PlayerIndex| {
+        players::leave_others_alone(user_groups, player, strategies.get(&player.entry))
     };
-    game.size_check = check_size(&game, scenario, user_groups);
+    if let Some(player) = players.iter().find(|it| it.member.is_some() && !can_play_alone(it)) {
+        let listed =
+            scenario.users.items[player.entry].strategies.as_ref().or(keys.strategies.as_ref());
+        return Err(not_alone(listed.map_or(&keys.node.place, |list| &list.place), player));
+    }
+    let profile_is_of_entries =
+        keys.profile.as_ref().is_some_and(|it| it.items.len() == players.len());
+    if keys.players.is_none() && !profile_is_of_entries && context.files.rules == Rules::Current {
+        players = players::with_heaviest(players, user_groups, workloads, can_play_alone);
+    }
+    let rules = rules(keys, strategies.values().flatten());
+    let mut game = Game { rules, players, strategies, is_playable };
+    if game.is_playable.is_ok() {
+        game.is_playable = check_size(&game, scenario, user_groups);
+    }
     Ok(game)
+}
+
+fn default_keys(scenario: &ScenarioKeys, context: &mut Context) -> Result<GameKeys> {
+    GameKeys::read(&Node::new(&scenario.users.place, Value::empty_table()), context)
+}
+
+/// The game without its players.
+fn rules<'a>(keys: &GameKeys, mut strategies: impl Iterator<Item = &'a Strategy>) -> GameSpec {
+    let has_only_tables = strategies.all(|strategy| strategy.settings.is_some());
+    GameSpec {
+        vary: if has_only_tables { GameSpec::SEVERAL_KEYS } else { &keys.vary }.to_owned(),
+        payoff: *keys.payoff,
+        metrics: metrics(keys),
+        replications: given(&keys.replications).map(|count| count as u32),
+        players: Vec::new(),
+    }
 }
 
 fn check_payoff(platform: &Platform, keys: &GameKeys) -> Result<()> {
@@ -148,43 +170,6 @@ fn check_size(game: &Game, scenario: &ScenarioKeys, user_groups: UserGroups) -> 
         }
     }
     Ok(())
-}
-
-/// Those whom `game.players` names, or else all users.
-fn players(keys: &GameKeys, user_groups: UserGroups) -> Result<Vec<PlayerIndex>> {
-    let entries = || user_groups.entries.iter().enumerate();
-    let everyone = entries().flat_map(|(entry, UserEntry { members, .. })| {
-        members.clone().map(move |user| PlayerIndex { user, entry })
-    });
-    let Some(listed) = &keys.players else {
-        return Ok(everyone.collect());
-    };
-    let groups =
-        entries().map(|(entry, UserEntry { name, members })| (name, (members.clone(), entry)));
-    let singles = everyone.map(|PlayerIndex { user, entry }| {
-        (&user_groups.users[user].name, (user..user + 1, entry))
-    });
-    let by_name: HashMap<_, _> = groups.chain(singles).collect();
-    let (mut players, mut seen) = (Vec::new(), HashSet::new());
-    for name in &listed.items {
-        let Some((members, entry)) = by_name.get(&**name) else {
-            let error = name.error(format!("unknown user `{}`", **name));
-            return Err(
-                error.suggest(name, user_groups.entries.iter().map(|entry| entry.name.as_str()))
-            );
-        };
-        for user in members.clone() {
-            if !seen.insert(user) {
-                let user = &user_groups.users[user].name;
-                return Err(name.error(format!("the player `{user}` stands twice")));
-            }
-            players.push(PlayerIndex { user, entry: *entry });
-        }
-    }
-    if players.is_empty() {
-        return Err(listed.place.error("a game needs at least one player"));
-    }
-    Ok(players)
 }
 
 /// Strategies that name files are written back as absolute paths, like every other path.

@@ -1,0 +1,125 @@
+//! An audit in words.
+
+use std::collections::HashSet;
+
+use makespan_study::{Audit, Audited, Candidate, Choice, LIMIT_JITTER};
+
+use super::by_gain;
+use crate::results::game::payoff_name;
+use crate::words::{count, counted, heading, percent, rounded, sample, setting};
+use crate::{Document, Table};
+
+/// The most users who get a sentence, and the most strategies that one names.
+const MOST_NAMED: usize = 10;
+
+pub(super) fn document(audit: &Audit) -> Document {
+    let mut document = Document::default();
+    document.say(headline(audit));
+    for user in by_gain(audit).into_iter().take(MOST_NAMED) {
+        if let Some(gaming) = user.gaming() {
+            document.say(sentences(audit, user, gaming));
+        }
+    }
+    document.table(table(audit));
+    document.say(method(audit));
+    document
+}
+
+/// A strategy as it follows "with".
+pub(in crate::results) fn how(audit: &Audit, strategy: &Choice) -> String {
+    match strategy.settings {
+        Some(_) => strategy.label.clone(),
+        None => format!("{} {}", audit.vary, strategy.label),
+    }
+}
+
+/// The share of their cost that a user really saves.
+pub(in crate::results) fn share(user: &Audited) -> f64 {
+    user.gaming().map_or(0.0, |gaming| gaming.gain / user.honest)
+}
+
+fn amount(audit: &Audit, value: f64) -> String {
+    format!("{} {}", rounded(value, 4), audit.payoff.unit()).trim_end().to_owned()
+}
+
+fn headline(audit: &Audit) -> String {
+    let (payoff, setting) = (payoff_name(audit.payoff), setting(audit.scenario.setup()));
+    let gainers = audit.users.iter().filter_map(Audited::gaming).count() as u64;
+    let audited = counted(audit.users.len() as u64, "user");
+    if gainers > 0 {
+        format!(
+            "Gaming pays {setting}: {} of {audited} audited can cut their {payoff}.",
+            count(gainers)
+        )
+    } else {
+        format!(
+            "No gain from gaming was found {setting}: for the {audited} audited, no strategy that \
+             was tried cuts their {payoff} by more than chance does."
+        )
+    }
+}
+
+fn sentences(audit: &Audit, user: &Audited, gaming: &Candidate) -> String {
+    let payoff = payoff_name(audit.payoff);
+    let others = match gaming.harm {
+        _ if !gaming.harm_is_clear => "would not change clearly".to_owned(),
+        harm if harm > 0.0 => format!("would rise by {}", amount(audit, harm)),
+        harm => format!("would fall too, by {}", amount(audit, -harm)),
+    };
+    format!(
+        "With {}, {} would cut their {payoff} from {} to {}, or by {}. That of the others {others}.",
+        how(audit, &gaming.strategy),
+        user.name,
+        amount(audit, user.honest),
+        amount(audit, user.best()),
+        percent(Some(share(user))),
+    )
+}
+
+fn table(audit: &Audit) -> Table {
+    let with_unit = |label: &str| heading(label, audit.payoff.unit());
+    let [honest, gain, noise, harm] = ["honest", "gain", "chance", "harm"].map(with_unit);
+    let mut table = Table::new(["user", &honest, "best strategy", &gain, &noise, "real", &harm]);
+    for user in by_gain(audit) {
+        let candidate = user.candidate.as_ref();
+        let figure = |read: fn(&Candidate) -> f64| {
+            rounded(candidate.map(read).filter(|it| it.is_finite()).unwrap_or(f64::NAN), 3)
+        };
+        table.row([
+            user.name.clone(),
+            rounded(user.honest, 4),
+            candidate.map_or_else(|| "none is better".to_owned(), |it| how(audit, &it.strategy)),
+            figure(|it| it.gain),
+            figure(|it| it.noise),
+            if user.gaming().is_some() { "yes" } else { "no" }.to_owned(),
+            figure(|it| if it.is_real { it.harm } else { f64::NAN }),
+        ]);
+    }
+    table
+}
+
+fn method(audit: &Audit) -> String {
+    let (tried, mut seen) = (audit.users.iter().flat_map(|user| &user.tried), HashSet::new());
+    let mut names = Vec::from_iter(tried.clone().map(|(strategy, _)| how(audit, strategy)));
+    names.retain(|name| seen.insert(name.clone()));
+    let all = names.len() as u64;
+    let mut text = format!("They tried {}. ", sample(names.into_iter().take(MOST_NAMED), all));
+    if tried.clone().any(|(_, cost)| cost.is_infinite()) {
+        text += "A strategy does not count where it leaves more of the user's jobs unfinished. ";
+    }
+    let (replays, tried) = (audit.seeds.len(), count(tried.count() as u64));
+    text += &match audit.jitter {
+        Some(jitter) => format!(
+            "The figures are those of the scenario as it stands. A gain is real if it exceeds what \
+             harmless changes do by chance, allowing for {tried} tries, and holds in {replays} \
+             fresh replays with such changes: submits up to {} s later, and limits up to {} longer.",
+            rounded(jitter, 2),
+            percent(Some(LIMIT_JITTER))
+        ),
+        None => format!(
+            "The figures are means over {replays} seeds, other than those that chose the strategy. \
+             A gain is real if chance does not explain it, allowing for the number of users."
+        ),
+    };
+    text + &format!(" It took {}.", counted(audit.runs as u64, "run"))
+}
