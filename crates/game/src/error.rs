@@ -1,7 +1,7 @@
 //! Why a game, or a question about one, is refused.
 
 use crate::cost::LARGEST;
-use crate::shape::{MAX_PLAYERS, Profile};
+use crate::shape::{MAX_PLAYERS, MOST_TABULATED, Profile};
 use crate::theory::MAX_SIZES;
 
 /// Input that does not describe a game, or does not fit the game at hand.
@@ -10,6 +10,9 @@ pub enum Error {
     /// There are no players, or too many.
     #[error("a game has 1 to {MAX_PLAYERS} players, not {0}")]
     Players(usize),
+    /// There are too many players for a table or a search.
+    #[error("a game of {0} players can only be sampled: a search takes at most {MOST_TABULATED}")]
+    Crowd(usize),
     /// The class with this index lacks players or strategies.
     #[error("class {0} needs at least one player and one strategy")]
     EmptyClass(usize),

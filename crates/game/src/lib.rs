@@ -3,7 +3,8 @@
 //! Payoffs are *costs*: smaller is better, and `+∞` marks a player whose work never ends. Players
 //! and strategies are indices. A [`Shape`] says which players are interchangeable, so that a
 //! [`Table`] stores each combination of choices once. [`solve`] takes a full table; [`search`] asks
-//! for only the profiles that it needs. Costs within [`TOLERANCE`] of each other are equal, and
+//! for only the profiles that it needs; a [`crowd`] is sampled.
+//! Costs within [`TOLERANCE`] of each other are equal, and
 //! every budget is counted in work, so the same table always gives the same answer.
 //!
 //! ```
@@ -22,6 +23,7 @@
 
 mod bimatrix;
 mod cost;
+pub mod crowd;
 mod dominance;
 mod efficiency;
 mod equilibrium;
@@ -50,7 +52,7 @@ pub use nfg::write_nfg;
 pub use pareto::pareto_front;
 pub use response::{Deviation, Path, PathEnd, best_response_path, best_responses, pure_equilibria};
 pub use search::{Search, SearchError, search};
-pub use shape::{MAX_PLAYERS, Profile, Shape};
+pub use shape::{MAX_PLAYERS, MOST_TABULATED, Profile, Shape};
 pub use solve::{Solution, solve, solve_quickly};
 pub use table::Table;
 pub use theory::{ParetoNote, Proposition, Theory, local_minima, theoretical_table};

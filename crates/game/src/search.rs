@@ -54,6 +54,7 @@ pub fn search<E>(
     budget: usize,
     oracle: impl FnMut(&[Profile]) -> Result<Option<Vec<Vec<f64>>>, E>,
 ) -> Result<Search, SearchError<E>> {
+    shape.check_not_a_crowd()?;
     starts.iter().try_for_each(|start| shape.check(start))?;
     let mut cache = Cache { shape, oracle, budget, costs: BTreeMap::new(), exhausted: false };
     let (mut paths, mut equilibria) = (Vec::new(), Vec::new());

@@ -4,7 +4,10 @@ use crate::cost;
 use crate::error::{Error, check_count};
 
 /// The most players that a game can have.
-pub const MAX_PLAYERS: usize = 10;
+pub const MAX_PLAYERS: usize = 1000;
+
+/// The most of a game that has a table, or is searched.
+pub const MOST_TABULATED: usize = 10;
 
 /// One strategy index per player.
 pub type Profile = Vec<usize>;
@@ -100,6 +103,10 @@ impl Shape {
             [a, b] if a != b && self.is_symmetric_pair() => vec![vec![a, b], vec![b, a]],
             _ => vec![profile.to_vec()],
         }
+    }
+
+    pub(crate) fn check_not_a_crowd(&self) -> Result<(), Error> {
+        if self.players() > MOST_TABULATED { Err(Error::Crowd(self.players())) } else { Ok(()) }
     }
 
     pub(crate) fn is_symmetric_pair(&self) -> bool {

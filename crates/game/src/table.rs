@@ -2,7 +2,7 @@
 
 use crate::cost;
 use crate::error::{Error, check_count};
-use crate::shape::{MAX_PLAYERS, Profile, Shape, multisets};
+use crate::shape::{MOST_TABULATED, Profile, Shape, multisets};
 use crate::subgame::Subgame;
 
 /// A game with all of its costs.
@@ -20,6 +20,7 @@ impl Table {
     ///
     /// Identical players who chose the same strategy each get the mean of their costs.
     pub fn new(shape: Shape, costs: Vec<Vec<f64>>) -> Result<Self, Error> {
+        shape.check_not_a_crowd()?;
         check_count("profiles", shape.profile_count(), costs.len())?;
         let mut rows = Vec::with_capacity(costs.len() * shape.players());
         for (profile, costs) in shape.profiles().zip(costs) {
@@ -53,7 +54,7 @@ impl Table {
     }
 
     pub(crate) fn cost(&self, profile: &[usize], player: usize) -> f64 {
-        let canonical = &mut [0; MAX_PLAYERS][..profile.len()];
+        let canonical = &mut [0; MOST_TABULATED][..profile.len()];
         canonical.copy_from_slice(profile);
         let player = self.shape.canonicalise(canonical, player);
         self.row(canonical)[player]

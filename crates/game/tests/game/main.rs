@@ -1,5 +1,6 @@
 //! The crate's answers against formulas, plain twins and Gambit.
 
+mod crowds;
 mod efficiency;
 mod equilibria;
 mod gambit;

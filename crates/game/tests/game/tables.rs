@@ -44,7 +44,8 @@ fn players_who_are_alike_share_their_costs() {
 #[test]
 fn what_is_not_a_game_is_refused() {
     assert_eq!(Shape::symmetric(0, 2), Err(Error::Players(0)));
-    assert_eq!(Shape::symmetric(11, 2), Err(Error::Players(11)));
+    assert_eq!(Shape::symmetric(1001, 2), Err(Error::Players(1001)));
+    assert_eq!(Table::new(Shape::symmetric(11, 1).unwrap(), Vec::new()), Err(Error::Crowd(11)));
     assert_eq!(Shape::asymmetric(&[2, 0]), Err(Error::EmptyClass(1)));
     assert_eq!(Shape::new(&[0, 0], &[2, 2]), Err(Error::EmptyClass(1)));
     assert_eq!(Shape::new(&[0, 3], &[2]), Err(Error::EmptyClass(3)));
