@@ -41,6 +41,7 @@ const STARTERS: &[(&str, &str)] = &starters![
     "rankings",
     "estimates",
     "prices",
+    "audit",
     "torus-broadcast",
     "matmul-broadcast"
 ];

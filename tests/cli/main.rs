@@ -1,11 +1,13 @@
 //! The program, used from its command line.
 
 mod adapted;
+mod audit;
 mod broadcast;
 mod calibrate;
 mod carbon;
 mod caveats;
 mod cells;
+mod chains;
 mod clouds;
 mod compare;
 mod deadlines;

@@ -103,6 +103,7 @@ impl Simulation {
 
     fn build(setup: &Setup, needs: Needs, takes_shortcuts: bool) -> Result<Self> {
         let memory = Memory::claim(setup, needs.bytes_per_task)?;
+        let setup = makespan_workload::with_listed_chains(setup);
         let (origin, setup) = (setup.origin(), setup.counted_from_origin());
         let mut machines = Machines::new(&setup.platform, setup.scheduler.placement);
         machines.start_failures(setup.seed)?;

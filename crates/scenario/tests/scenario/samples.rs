@@ -142,6 +142,7 @@ reference_speed = "2 Gflop/s"
 window = { from = 10, until = 100 }
 partitions = [1]
 load_scale = 2
+split = 1
 estimate_scale = 3
 encoding = "latin1"
 ignore = ["memory"]
