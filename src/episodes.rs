@@ -92,6 +92,7 @@ fn excerpt(list: &TaskList, kept: &[usize], ids: Labels) -> TaskList {
     };
     let tasks = list.tasks.len();
     TaskList {
+        continued: Vec::new(),
         tasks: rows(&list.tasks, tasks, kept),
         ids,
         members: list.members.clone(),
