@@ -6,11 +6,17 @@ use makespan_study::Runner;
 use makespan_workload::ReadOptions;
 
 use crate::result::study_result;
-use crate::{Caveat, Error, Progress, Scenario};
+use crate::{Caveat, Error, Estimate, Progress, Scenario};
 
 /// How to study a game. Each method is the option of `makespan game` that has its name.
-#[derive(Clone, Debug, Default)]
-pub struct GameOptions(makespan_study::GameOptions);
+#[derive(Clone, Debug)]
+pub struct GameOptions(pub(crate) makespan_study::GameOptions);
+
+impl Default for GameOptions {
+    fn default() -> Self {
+        Self(makespan_study::GameOptions { trends: true, ..Default::default() })
+    }
+}
 
 impl GameOptions {
     /// The defaults.
@@ -22,6 +28,13 @@ impl GameOptions {
     #[must_use]
     pub fn search(mut self, search: bool) -> Self {
         self.0.search = search;
+        self
+    }
+
+    /// Whether to sample the game as a crowd's, as one of over ten players always is.
+    #[must_use]
+    pub fn sample(mut self, sample: bool) -> Self {
+        self.0.sample = sample;
         self
     }
 
@@ -117,7 +130,30 @@ impl Game {
         (&self.0.analysis.optimum.profile, &self.0.analysis.optimum.costs)
     }
 
-    /// Whether the game was searched, and its table left unfilled.
+    /// Of a game that was sampled, the price of anarchy that was found for each number of players.
+    pub fn anarchy_by_players(&self) -> Vec<(u32, Estimate)> {
+        let sizes = self.0.crowd.iter().flat_map(|crowd| crowd.sizes());
+        let prices = sizes.filter_map(|size| Some((size.players(), size.price_of_anarchy()?)));
+        prices
+            .map(|(n, it)| (n, Estimate { mean: it.mean, interval: Some((it.low, it.high)) }))
+            .collect()
+    }
+
+    /// Of a game that was sampled, a player's mix step by step as all learn by Hedge.
+    pub fn learning(&self, player: usize) -> Vec<&[f64]> {
+        let Some((crowd, twin)) = self.0.crowd.as_ref().zip(self.0.twins.get(player)) else {
+            return Vec::new();
+        };
+        let class = crowd.leaders.iter().position(|leader| leader == twin);
+        crowd.learning.iter().filter_map(|mix| Some(&mix[class?][..])).collect()
+    }
+
+    /// Whether the game was sampled, so that its figures are estimates.
+    pub fn is_sampled(&self) -> bool {
+        self.0.crowd.is_some()
+    }
+
+    /// Whether the game was searched or sampled, and its table left unfilled.
     pub fn is_searched(&self) -> bool {
         self.0.table.is_none()
     }
@@ -129,7 +165,7 @@ impl Game {
 
     /// The equilibria that were found.
     pub fn equilibria(&self) -> impl Iterator<Item = Equilibrium<'_>> {
-        self.0.analysis.equilibria.iter().map(Equilibrium)
+        self.0.analysis.equilibria.iter().map(|found| Equilibrium(found, &self.0))
     }
 
     /// Whether it is proved that any other equilibrium is a blend of those, so that the best and
@@ -184,7 +220,7 @@ impl<'a> GameMetric<'a> {
 
 /// A Nash equilibrium of a [`Game`].
 #[derive(Clone, Copy, Debug)]
-pub struct Equilibrium<'a>(&'a makespan_game::Equilibrium);
+pub struct Equilibrium<'a>(&'a makespan_game::Equilibrium, &'a makespan_study::Game);
 
 impl<'a> Equilibrium<'a> {
     /// The probability of each of a player's strategies; none if there is no such player.
@@ -200,6 +236,11 @@ impl<'a> Equilibrium<'a> {
     /// The most that any player saves by deviating alone.
     pub fn regret(&self) -> f64 {
         self.0.regret
+    }
+
+    /// The ends of its 95% interval, if the game has replications or was sampled.
+    pub fn regret_interval(&self) -> Option<(f64, f64)> {
+        self.1.regret_interval(&self.0.mix)
     }
 
     /// Whether every player keeps to one strategy.

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use makespan_scenario::Warning;
-use makespan_study::{GameOptions, GameStudy};
+use makespan_study::GameStudy;
 
 use super::context::{Context, Flag};
 use super::long::Split;
 use super::{Result, ScenarioFile, times};
-use crate::Error;
+use crate::{Error, GameOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,13 +26,16 @@ pub(super) struct Game {
     file: ScenarioFile,
     /// Solve the paper's theoretical game from measured times: a CSV file of block,seconds
     #[arg(long, value_name = "CSV")]
-    #[arg(conflicts_with_all = ["scenario", "search", "simulated_times", "shard", "slurm"])]
+    #[arg(conflicts_with_all = ["scenario", "search", "sample", "simulated_times", "shard", "slurm"])]
     times: Option<PathBuf>,
     #[command(flatten)]
     encoding: times::FileEncoding,
     /// Search by best response, simulating only the profiles that are needed
     #[arg(long)]
     search: bool,
+    /// Estimate payoffs by sampling, as is always done for over ten players
+    #[arg(long, conflicts_with = "search")]
+    sample: bool,
     /// Build the theoretical surface from simulated lone times, not from the discrete bound
     #[arg(long)]
     simulated_times: bool,
@@ -50,7 +53,8 @@ impl Game {
         }
         let scenario = context.load_showing(&self.file, Warning::applies_to_games)?;
         let folder = context.folder()?;
-        let options = GameOptions { search: self.search, simulated_times: self.simulated_times };
+        let options = GameOptions::new().search(self.search).sample(self.sample);
+        let options = options.simulated_times(self.simulated_times).0;
         let study = GameStudy::new(&scenario, options).map_err(Error::of_study)?;
         let game = context.long_study(&scenario, &self.split, &study)?;
         game.map_or(Ok(()), |game| context.report(&game, folder))

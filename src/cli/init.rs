@@ -42,6 +42,7 @@ const STARTERS: &[(&str, &str)] = &starters![
     "estimates",
     "prices",
     "audit",
+    "crowd",
     "torus-broadcast",
     "matmul-broadcast"
 ];

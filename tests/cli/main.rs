@@ -10,6 +10,7 @@ mod cells;
 mod chains;
 mod clouds;
 mod compare;
+mod crowds;
 mod deadlines;
 mod docs;
 mod dumps;

@@ -3,6 +3,7 @@
 
 mod other_builds;
 mod resume;
+mod rounds;
 mod shards;
 mod slurm;
 

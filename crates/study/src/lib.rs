@@ -23,6 +23,7 @@ mod metric;
 mod plan;
 mod ranking;
 mod replay;
+mod rounds;
 mod run;
 mod runner;
 mod saved;
@@ -45,12 +46,12 @@ pub use compare::{
 pub use error::Error;
 pub use fit::{FitResult, SizeResults, fit};
 pub use game::{
-    Analysis, CLAIMS, Cell, Choice, Claim, Game, GameMetric, GameOptions, GameStudy, Lone,
-    Theoretical, TimeSource,
+    Analysis, CLAIMS, CROWD_TOLERANCE, Cell, Choice, Claim, Crowd, CrowdSolution, Game, GameMetric,
+    GameOptions, GameStudy, Learnt, Lone, Theoretical, TimeSource,
 };
 pub use long::{
-    LongStudy, Notice, Notify, SavedShard, ShardJob, Shards, SlurmOptions, Submission, Submitted,
-    remove_saved_runs,
+    LongStudy, Merged, Notice, Notify, SavedShard, ShardJob, Shards, SlurmOptions, Submission,
+    Submitted, remove_saved_runs,
 };
 pub use makespan_model::Metric;
 pub use metric::WAIT_QUANTILES;

@@ -9,7 +9,7 @@ use crate::{Error, Records, Runner, Saved, Shard};
 /// Setting up a run takes about as long as simulating so many tasks.
 const SETUP_TASKS: u64 = 100;
 /// A shard of fewer tasks spends longer in a cluster's queue than at work.
-const WORTH_A_SHARD: u128 = 10_000_000;
+pub(crate) const WORTH_A_SHARD: u128 = 10_000_000;
 
 /// A batch of trials, and the result that their records give.
 pub trait Study {
@@ -79,6 +79,16 @@ impl Plan {
     pub(crate) fn missing(&self, saved: &Saved, count: u32) -> BTreeSet<u32> {
         let trials = self.keys.iter().zip(deal(&self.work, count));
         trials.filter(|(key, _)| !saved.has(key)).map(|(_, owner)| owner).collect()
+    }
+
+    /// Whether all its trials are saved.
+    pub(crate) fn is_saved(&self, saved: &Saved) -> bool {
+        self.keys.iter().all(|key| saved.has(key))
+    }
+
+    /// Whether all of it is too little for one shard.
+    pub(crate) fn is_small(&self) -> bool {
+        self.work.iter().copied().map(u128::from).sum::<u128>() < WORTH_A_SHARD
     }
 
     /// Past so many shards, they are too small or all wait for the longest trial.

@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::admission::Admission;
+use crate::rounds::Frontier;
 use crate::saved::Key;
 use crate::{Error, Saved};
 
@@ -41,12 +42,13 @@ pub struct Runner<'a> {
     pub(crate) policies: &'a [Policy],
     pub(crate) progress: &'a dyn Progress,
     pub(crate) saved: Option<&'a Saved>,
+    pub(crate) frontier: Option<&'a Frontier>,
 }
 
 impl<'a> Runner<'a> {
     /// A runner in which scenarios can name `policies`.
     pub fn new(policies: &'a [Policy], progress: &'a dyn Progress) -> Self {
-        Self { policies, progress, saved: None }
+        Self { policies, progress, saved: None, frontier: None }
     }
 
     /// This runner, reusing the runs of `saved` and adding to them.
@@ -85,7 +87,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Does each trial that is not saved, and returns all results in order. `tasks` gives their
-    /// sizes, and `planned` whether they are of the study's plan.
+    /// sizes, and `planned` whether they are of the study's plan, or are to be a round of it.
     pub(crate) fn each<T: Send + Serialize + DeserializeOwned>(
         &self,
         tasks: &[u64],
@@ -95,14 +97,21 @@ impl<'a> Runner<'a> {
     ) -> Result<Vec<T>, Error> {
         let all = Vec::from_iter(0..tasks.len());
         let Some(saved) = self.saved else { return self.in_parallel(all, tasks, trial) };
-        let left =
-            (0..tasks.len()).map(|index| if saved.has(&key(index)) { 0 } else { tasks[index] });
-        let results = self.in_parallel(all, &Vec::from_iter(left), |index| {
+        let plan = || all.iter().map(|&index| (key(index), tasks[index])).collect();
+        let frontier = self.frontier.filter(|_| planned);
+        let share = frontier.and_then(|frontier| frontier.stops_at(plan(), saved));
+        let is_stopped = share.is_some();
+        let (places, mut left) = (share.unwrap_or(all), vec![0; tasks.len()]);
+        for &index in places.iter().filter(|&&index| !saved.has(&key(index))) {
+            left[index] = tasks[index];
+        }
+        let results = self.in_parallel(places, &left, |index| {
             let key = &key(index);
             saved.get(key).map_or_else(|| saved.keep(key, planned, || trial(index)), Ok)
         });
         let flushed = saved.flush();
-        results.and_then(|results| flushed.map(|()| results))
+        let results = results.and_then(|results| flushed.map(|()| results))?;
+        if is_stopped { Err(Error::InRounds) } else { Ok(results) }
     }
 
     /// Does the trials listed in `order`, and neither saves nor splits them.

@@ -6,7 +6,9 @@ mod request;
 use clap::Args;
 use makespan_report::Document;
 use makespan_scenario::Scenario;
-use makespan_study::{Header, LongStudy, Notice, Shard, SlurmOptions, Study, remove_saved_runs};
+use makespan_study::{
+    Header, LongStudy, Merged, Notice, Shard, SlurmOptions, Study, remove_saved_runs,
+};
 use serde::Serialize;
 use serde_json::json;
 
@@ -44,7 +46,10 @@ impl Context<'_> {
     ) -> Result<Option<S::Output>> {
         let (request, out) = (&self.request, self.shared.out.as_deref());
         if let Some(shards) = &request.merging {
-            let result = self.study(|runner| shards.merge(study, scenario, runner, out))?;
+            let result = match self.study(|runner| shards.merge(study, scenario, runner, out))? {
+                Merged::Done(result) => result,
+                Merged::Submitted(next) => return self.show_part(&next).map(|()| None),
+            };
             if let Some(header) = shards.own_header() {
                 _ = request.finished.set(header);
             }
@@ -73,7 +78,7 @@ impl Context<'_> {
             let threads = self.shared.jobs.map(u16::from);
             let options =
                 SlurmOptions { shards: split.shards, threads, sbatch: split.sbatch.clone() };
-            let submission = long.submission(options).map_err(Error::of_study)?;
+            let submission = self.study(|runner| long.submission(options, runner))?;
             self.clear_results(scenario)?;
             self.show_part(&submission.submit().map_err(Error::of_study)?).map(|()| None)
         } else if let Some(shard) = split.shard {

@@ -149,10 +149,6 @@ fn what_cannot_be_split_or_merged_is_refused() {
         desk.refuses(&format!("{GAME} --out out --shard {shard}"), &["I from 1 to N"]);
     }
     desk.refuses(&format!("{GAME} --shard 1/2"), &["need --out"]);
-    let searched = ["searched", "cannot be split"];
-    desk.refuses(&format!("{GAME} --search --shard 1/2 --out out"), &searched);
-    let crowd = "--set users.bob.count=4 --set limits.profiles=30";
-    desk.refuses(&format!("{GAME} {crowd} --shard 1/2 --out out"), &searched);
     desk.refuses("merge out nowhere", &["no shard in nowhere", "nothing to merge"]);
     desk.refuses("merge out --set seed=2", &["--set"]);
 }

@@ -7,32 +7,32 @@ use super::{SWEEP, assert_same_results};
 use crate::support::{Desk, assert_says, exits};
 
 /// Notes its arguments, and gives the job numbers 1, 2 and so on.
-const SBATCH: &str = r#"job=1
+pub(super) const SBATCH: &str = r#"job=1
 while [ -e "job$job" ]; do job=$((job + 1)); done
 printf '%s\n' "$@" > "job$job"
 echo "$job;cluster""#;
-const OUT: &str = "it's \"$HOME\" 100%j `id`";
+pub(super) const OUT: &str = "it's \"$HOME\" 100%j `id`";
 
-fn mock(desk: &Desk, name: &str, script: &str) {
+pub(super) fn mock(desk: &Desk, name: &str, script: &str) {
     // A file that this process had open could be busy while another test forks.
     let write = r#"mkdir -p bin; printf '#!/bin/sh\n%s\n' "$1" > "bin/$0"; chmod +x "bin/$0""#;
     exits(0, desk.shell(write).args([name, script]));
 }
 
 /// The program, which finds nothing but the mocks.
-fn submit(desk: &Desk, study: &str, options: &str) -> Command {
+pub(super) fn submit(desk: &Desk, study: &str, options: &str) -> Command {
     let mut command = desk.command(study);
     command.args(["--slurm", "--out", OUT]).args(options.split_whitespace());
     command.env("PATH", desk.path("bin"));
     command
 }
 
-fn arguments(desk: &Desk, job: u32) -> Vec<String> {
+pub(super) fn arguments(desk: &Desk, job: u32) -> Vec<String> {
     desk.read(&format!("job{job}")).lines().map(str::to_owned).collect()
 }
 
 /// Runs a job's script, from another folder.
-fn script(desk: &Desk, job: u32, index: u32) -> Command {
+pub(super) fn script(desk: &Desk, job: u32, index: u32) -> Command {
     let mut command = Command::new("sh");
     command.arg(arguments(desk, job).pop().unwrap()).current_dir(desk.path("bin"));
     command.env("SLURM_ARRAY_TASK_ID", index.to_string());

@@ -93,12 +93,18 @@ impl Comparison {
             ),
             under(
                 CaveatKind::IncompleteEquilibria,
-                |game| game.table.is_none(),
+                |game| game.table.is_none() && game.crowd.is_none(),
                 "the game was searched, so cooperation may cost less than is shown.",
             ),
             under(
+                CaveatKind::IncompleteEquilibria,
+                |game| game.crowd.is_some(),
+                "the game was sampled. Its figures are estimates for the one mix that was found, and \
+                 cooperation may cost less than is shown.",
+            ),
+            under(
                 CaveatKind::RandomGame,
-                |game| game.random,
+                |game| game.random && game.crowd.is_none(),
                 "the game is random. The users' choices and the price of anarchy are those of a \
                  table of means, which other draws would change.",
             ),

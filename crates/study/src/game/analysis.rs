@@ -73,7 +73,7 @@ impl Analysis {
         self
     }
 
-    fn new(found: Vec<Equilibrium>, optimum: Outcome, path: Path) -> Self {
+    pub(super) fn new(found: Vec<Equilibrium>, optimum: Outcome, path: Path) -> Self {
         let (equilibria, misses): (Vec<_>, Vec<_>) =
             found.into_iter().partition(|found| found.verified);
         let prices = prices(&equilibria, &optimum);

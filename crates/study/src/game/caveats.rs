@@ -8,6 +8,13 @@ impl Game {
     /// This game with what qualifies its equilibria and prices.
     pub(super) fn with_caveats(self) -> Self {
         let mut caveats = self.scenario.as_ref().map_or_else(Vec::new, Caveat::of_game);
+        if self.crowd.is_some() {
+            let message = "The game was sampled, so its figures are estimates. There may be other \
+                           equilibria, such as those in which identical players choose differently, \
+                           and cooperation may cost less than is shown.";
+            caveats.push(Caveat::new(CaveatKind::IncompleteEquilibria, message));
+            return Self { caveats, ..self };
+        }
         caveats.extend(self.incomplete_equilibria());
         caveats.extend(self.chance());
         if self.sampled_orders {

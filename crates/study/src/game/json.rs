@@ -5,6 +5,7 @@ use makespan_model::Param;
 use makespan_scenario::Payoff;
 use serde::{Serialize, Serializer};
 
+use super::crowd::CrowdJson;
 use super::{Analysis, CLAIMS, Choice, Claim, Game, GameMetric, Theoretical};
 use crate::json_values::{Number, Object};
 use crate::{BoundKind, Caveat};
@@ -82,6 +83,8 @@ pub(crate) struct AnalysisJson<'a> {
     best_response_path: PathJson<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     metrics: Option<Object<'a, MetricJson<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    crowd: Option<CrowdJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -266,6 +269,7 @@ impl Game {
         let metrics = self.metrics.iter().map(|it| (it.metric.name(), self.metric_json(it)));
         AnalysisJson {
             metrics: (!self.metrics.is_empty()).then(|| Object(metrics.collect())),
+            crowd: self.crowd.as_ref().map(|crowd| crowd.json(&self.players)),
             ..self.json_of(&self.analysis, |found| self.regret_interval(&found.mix))
         }
     }
@@ -324,6 +328,7 @@ impl Game {
                 cycle_from,
             },
             metrics: None,
+            crowd: None,
         }
     }
 

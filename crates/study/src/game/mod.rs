@@ -1,12 +1,13 @@
 //! The users' game: simulated, solved, and set beside the paper's theory.
 //!
 //! `trials` lists the runs and `sampler` does them. `study` turns their records into `results`, of
-//! which the game is a pure function.
+//! which the game is a pure function. A game of many players is left to `crowd`.
 
 mod analysis;
 mod caveats;
 mod chains;
 mod claims;
+mod crowd;
 mod json;
 mod metrics;
 mod orders;
@@ -31,6 +32,7 @@ use makespan_stats::Interval;
 use crate::{Bounds, Caveat, Error, Runner, Study, bounds_of};
 pub use analysis::Analysis;
 pub use claims::{CLAIMS, Claim};
+pub use crowd::{CROWD_TOLERANCE, Crowd, CrowdSolution, Learnt};
 pub(crate) use json::{AnalysisJson, PayoffJson};
 pub use metrics::GameMetric;
 pub(crate) use payoffs::Payoffs;
@@ -47,8 +49,20 @@ const LISTED_IN_FULL: u128 = 100_000;
 pub struct GameOptions {
     /// Whether to search by best response even if the table could be filled.
     pub search: bool,
+    /// Whether to sample it as a crowd even if it has few players.
+    pub sample: bool,
+    /// Whether a crowd is also solved with fewer players, and followed as it learns.
+    pub trends: bool,
     /// Whether theory takes simulated lone times even where the discrete bound exists.
     pub simulated_times: bool,
+}
+
+/// What there is to a game beside its [`Results`].
+enum Solved {
+    /// Nothing: they fill the table.
+    Table,
+    Search(Search),
+    Crowd(Box<Crowd>),
 }
 
 /// A strategy.
@@ -109,12 +123,14 @@ pub struct Game {
     pub twins: Vec<usize>,
     /// How each player fares alone.
     pub lone: Vec<Lone>,
-    /// All costs, unless the game was searched.
+    /// All costs, unless the game was searched or sampled.
     pub table: Option<Table>,
     /// The equilibria, and what they cost.
     pub analysis: Analysis,
     /// What they cost in each metric that the payoff weighs, or that `game.metrics` lists.
     pub metrics: Vec<GameMetric>,
+    /// What sampling showed, if the game was sampled.
+    pub crowd: Option<Crowd>,
     /// The paper's theory, where it applies.
     pub theory: Option<Theoretical>,
     /// How many seeds each cost is the mean of.
@@ -145,12 +161,12 @@ impl Game {
         GameStudy::new(scenario, options)?.run(runner)
     }
 
-    /// The game that `results` describe. Unless they come from a `search`, they fill the table.
+    /// The game that `results` describe.
     fn of_results(
         study: &GameStudy,
         results: Results,
         seeds: Vec<u64>,
-        search: Option<Search>,
+        solved: Solved,
     ) -> Result<Self, Error> {
         let (setup, spec) = (study.scenario.setup(), &study.spec);
         let players = &results.players;
@@ -161,15 +177,18 @@ impl Game {
                 None => Lone::new(setup, spec, &spec.players[player], results.lone_costs(player)?),
             });
         }
-        let (table, analysis) = match search {
-            Some(search) => (None, Analysis::of_search(search)?),
-            None => {
+        let (table, crowd, analysis) = match solved {
+            Solved::Table => {
                 let table = results.table(mean_costs)?;
                 let analysis = Analysis::of_table(&table, &results.lone_best()?)?;
-                (Some(players.listed_table(&table)?), analysis)
+                (Some(players.listed_table(&table)?), None, analysis.listed(players))
+            }
+            Solved::Search(search) => (None, None, Analysis::of_search(search)?.listed(players)),
+            Solved::Crowd(crowd) => {
+                let analysis = crowd.analysis(players);
+                (None, Some(*crowd), analysis)
             }
         };
-        let analysis = analysis.listed(players);
         if analysis.optimum.costs.iter().any(|cost| cost.is_infinite()) {
             return Err(Error::Invalid(format!(
                 "under {}, every profile leaves some player's work unfinished, so none is better \
@@ -185,8 +204,12 @@ impl Game {
             }
             _ => None,
         };
-        let metrics = spec.metrics.iter().enumerate();
-        let metrics = metrics.map(|(at, &metric)| results.metric(at, metric, &analysis)).collect();
+        let metric = |(index, &metric)| match &crowd {
+            Some(crowd) => crowd.metric(players, index, metric),
+            None => results.metric(index, metric, &analysis),
+        };
+        let metrics = spec.metrics.iter().enumerate().map(metric).collect();
+        let seeds = crowd.as_ref().map_or(seeds, |crowd| crowd.seeds().to_vec());
         Ok(Self {
             scenario: Some(study.scenario.clone()),
             players: spec.players.iter().map(|player| player.name.clone()).collect(),
@@ -202,9 +225,10 @@ impl Game {
             table,
             analysis,
             theory,
-            replications: results.replications() as u32,
+            replications: seeds.len() as u32,
             seeds,
-            random: results.is_random(),
+            random: results.is_random() || crowd.is_some(),
+            crowd,
             sampled_orders: results.sampled_orders,
             simulated_tasks: results.simulated_tasks,
             shape: players.listed_shape.clone(),
@@ -234,6 +258,7 @@ impl Game {
             strategies: vec![times.iter().map(choice).collect(); 2],
             twins: vec![0, 0],
             metrics: Vec::new(),
+            crowd: None,
             lone: vec![Lone { best: least(&costs), costs, bounds: Vec::new() }; 2],
             table: Some(theory.table.clone()),
             analysis: theory.analysis.clone(),

@@ -30,13 +30,19 @@ pub(super) fn all(roles: Vec<usize>) -> impl Iterator<Item = Vec<usize>> {
 }
 
 /// A random order and its reverse, so that of any two users each is once ahead of the other.
-pub(super) fn drawn(mut roles: Vec<usize>, seed: u64) -> [Vec<usize>; 2] {
+pub(super) fn drawn(roles: Vec<usize>, seed: u64) -> [Vec<usize>; 2] {
+    let order = shuffled(roles, seed);
+    let reversed = order.iter().rev().copied().collect();
+    [order, reversed]
+}
+
+/// A random order.
+pub(super) fn shuffled(mut roles: Vec<usize>, seed: u64) -> Vec<usize> {
     let mut stream = Stream::new(seed, "order of users");
     for last in (1..roles.len()).rev() {
         roles.swap(last, stream.below(last as u64 + 1) as usize);
     }
-    let reversed = roles.iter().rev().copied().collect();
-    [roles, reversed]
+    roles
 }
 
 #[cfg(test)]

@@ -1,16 +1,29 @@
 //! Running a game's trials, within the limits.
 
-use makespan_game::{Profile, Search, SearchError, search};
+use makespan_game::{MOST_TABULATED, Profile, Search, SearchError, search};
 
-use super::GameStudy;
 use super::results::Results;
 use super::trials::{Matchup, RunBuilder};
+use super::{GameStudy, crowd};
 use crate::error::SizeCheck;
 use crate::saved::{GameRecord, Key};
 use crate::{Error, Plan, Runner, seeds};
 
 /// A search has no known end, so it gets only one part in so many of `limits.study_tasks`.
-const SEARCH_PARTS: u64 = 100;
+pub(super) const SEARCH_PARTS: u64 = 100;
+
+/// A game that is too large for a table is sampled if its classes have so many players on average.
+const PLAYERS_PER_CLASS: usize = 4;
+
+/// How a game is solved.
+pub(super) enum Method {
+    /// From all of its table, which these fill.
+    Table(Vec<Matchup>),
+    /// By best responses.
+    Search,
+    /// As a crowd.
+    Sample,
+}
 
 /// One replication of a matchup.
 #[derive(Clone, Copy)]
@@ -23,7 +36,7 @@ struct GameTrial {
 
 pub(super) struct Sampler<'a> {
     study: &'a GameStudy,
-    builder: RunBuilder<'a>,
+    pub(super) builder: RunBuilder<'a>,
     size_check: SizeCheck,
     /// Whether seeds are known to matter. A policy of the user's own may show that only in a run.
     random: bool,
@@ -46,12 +59,26 @@ impl<'a> Sampler<'a> {
         })
     }
 
-    /// All that a full table needs. Past the limits a game of two is refused, and one of more gets
-    /// `None`, to be searched.
-    pub(super) fn table_matchups(&self) -> Result<Option<Vec<Matchup>>, Error> {
+    /// How the game is to be solved. Past the limits a game of two is refused.
+    pub(super) fn method(&self) -> Result<Method, Error> {
+        let (players, options) = (&self.builder.players, self.study.options);
+        let count = players.shape.players();
+        let sampled = || crowd::check(self.study, players).map(|()| Method::Sample);
+        if options.search && (options.sample || count > MOST_TABULATED) {
+            return Err(Error::Invalid(format!(
+                "a game is either searched or sampled, and one of over {MOST_TABULATED} players is \
+                 always sampled: leave out --search"
+            )));
+        } else if options.search {
+            return Ok(Method::Search);
+        } else if options.sample || count > MOST_TABULATED {
+            return sampled();
+        }
         match self.matchups_within_limits() {
-            Err(_) if self.builder.players.shape.players() > 2 => Ok(None),
-            matchups => matchups.map(Some),
+            Ok(matchups) => Ok(Method::Table(matchups)),
+            Err(error) if count <= 2 => Err(error),
+            Err(_) if count < PLAYERS_PER_CLASS * players.leaders().count() => Ok(Method::Search),
+            Err(_) => Ok(sampled().unwrap_or(Method::Search)),
         }
     }
 

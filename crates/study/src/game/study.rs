@@ -6,9 +6,9 @@ use makespan_scenario::{GameSpec, Scenario};
 
 use super::players::Players;
 use super::results::{Results, Sample};
-use super::sampler::Sampler;
+use super::sampler::{Method, Sampler};
 use super::trials::Matchup;
-use super::{Game, GameOptions};
+use super::{Game, GameOptions, Solved, crowd};
 use crate::saved::{GameRecord, Key, Values};
 use crate::{Error, Plan, Records, Runner, Study, seeds};
 
@@ -35,10 +35,13 @@ impl GameStudy {
         Self { values, ..self }
     }
 
-    /// How many tasks it takes to fill its table; 0 if it will be searched.
+    /// How many tasks it takes to fill its table; 0 if it will be searched or sampled.
     pub(crate) fn table_tasks(&self) -> Result<u128, Error> {
         let sampler = Sampler::new(self)?;
-        Ok(self.table(&sampler)?.map_or(0, |matchups| sampler.tasks_after(&matchups)))
+        Ok(match sampler.method()? {
+            Method::Table(matchups) => sampler.tasks_after(&matchups),
+            Method::Search | Method::Sample => 0,
+        })
     }
 
     /// The name of a listed player.
@@ -73,18 +76,6 @@ impl GameStudy {
         Ok(())
     }
 
-    /// The matchups that fill its table, unless it is searched.
-    fn table(&self, sampler: &Sampler<'_>) -> Result<Option<Vec<Matchup>>, Error> {
-        if self.options.search { Ok(None) } else { sampler.table_matchups() }
-    }
-
-    fn planned(&self, sampler: &Sampler<'_>) -> Result<Vec<Matchup>, Error> {
-        let refusal = "a game that is searched (with --search, or as its table is past the \
-            limits) cannot be split, since each step depends on the last: \
-            run it without --shard or --slurm";
-        self.table(sampler)?.ok_or_else(|| Error::Invalid(refusal.to_owned()))
-    }
-
     /// The listed players that `key` names, each with their strategy.
     fn chosen(&self, key: &Key) -> Option<Vec<(usize, usize)>> {
         let mut chosen = Vec::new();
@@ -95,6 +86,13 @@ impl GameStudy {
             }
         }
         (chosen.len() == key.strategies.len()).then_some(chosen)
+    }
+}
+
+fn planned(sampler: &Sampler<'_>) -> Result<Vec<Matchup>, Error> {
+    match sampler.method()? {
+        Method::Table(matchups) => Ok(matchups),
+        Method::Search | Method::Sample => Err(Error::InRounds),
     }
 }
 
@@ -111,26 +109,33 @@ impl Study for GameStudy {
 
     fn plan(&self) -> Result<Plan, Error> {
         let sampler = Sampler::new(self)?;
-        sampler.plan(&self.planned(&sampler)?)
+        sampler.plan(&planned(&sampler)?)
     }
 
     fn run_part(&self, runner: Runner<'_>, places: &[usize]) -> Result<(), Error> {
         let sampler = Sampler::new(self)?;
-        sampler.play_part(runner, &self.planned(&sampler)?, places)
+        sampler.play_part(runner, &planned(&sampler)?, places)
     }
 
     fn run(&self, runner: Runner<'_>) -> Result<Game, Error> {
         let _span = tracing::info_span!("game").entered();
         let mut sampler = Sampler::new(self)?;
-        let search = match self.table(&sampler)? {
-            Some(matchups) => {
+        let solved = match sampler.method()? {
+            Method::Table(matchups) => {
                 sampler.play(runner, &matchups)?;
-                None
+                Solved::Table
             }
-            None => Some(sampler.search(runner)?),
+            Method::Search => Solved::Search(sampler.search(runner)?),
+            Method::Sample => {
+                sampler.play(runner, &sampler.builder.lone_matchups())?;
+                let (crowd, tasks) = crowd::solve(self, &sampler.builder, runner)?;
+                sampler.results.simulated_tasks =
+                    sampler.results.simulated_tasks.saturating_add(tasks);
+                Solved::Crowd(Box::new(crowd))
+            }
         };
         let seeds = seeds(self.scenario.setup().seed, sampler.results.replications() as u32);
-        Game::of_results(self, sampler.results, seeds, search)
+        Game::of_results(self, sampler.results, seeds, solved)
     }
 
     fn of_records(&self, records: &Records) -> Result<Game, Error> {
@@ -145,7 +150,7 @@ impl Study for GameStudy {
                 seeds = replications.iter().map(|(key, _)| key.seed).collect();
             }
         }
-        let mut game = Game::of_results(self, results, seeds, None)?;
+        let mut game = Game::of_results(self, results, seeds, Solved::Table)?;
         records.qualify(&mut game.caveats);
         Ok(game)
     }

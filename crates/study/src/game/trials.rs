@@ -64,9 +64,9 @@ pub(super) struct RunBuilder<'a> {
     twins: Vec<Vec<&'a User>>,
     /// For each listed player, the role of their first strategy. The others follow it. A user of a
     /// log has that of the log, which stands among the background.
-    first_roles: Vec<usize>,
+    pub(super) first_roles: Vec<usize>,
     /// The role of each user who does not play, ascending.
-    background: Vec<usize>,
+    pub(super) background: Vec<usize>,
     /// Whether the policy heeds the order of users only among tasks of equal work.
     only_ties_matter: bool,
     counter: StepCounter,
@@ -174,10 +174,9 @@ impl<'a> RunBuilder<'a> {
             orders::all(roles).take(matchup.orders).collect()
         };
         let logs = self.logs(matchup);
-        orders.into_iter().map(move |order| {
-            let setup = Setup { seed, users: self.users(&order, &logs), ..self.setup.clone() };
-            (setup, self.places(matchup, &order))
-        })
+        orders
+            .into_iter()
+            .map(move |order| (self.setup(&order, &logs, seed), self.places(matchup, &order)))
     }
 
     /// By its role, each log whose users play, with their strategies in it.
@@ -193,8 +192,14 @@ impl<'a> RunBuilder<'a> {
         logs.map(|(role, own)| (role, with_members(self.roles[role].workload, &own))).collect()
     }
 
-    /// Identical users keep their names in order, so that each strategy meets all their draws.
-    fn users(&self, order: &[usize], logs: &BTreeMap<usize, Workload>) -> Vec<User> {
+    /// The run of users with the roles in `order`. Identical ones keep their names in order, so
+    /// that each strategy meets all their draws.
+    pub(super) fn setup(
+        &self,
+        order: &[usize],
+        logs: &BTreeMap<usize, Workload>,
+        seed: u64,
+    ) -> Setup {
         let mut named = vec![0; self.twins.len()];
         let user = |&role: &usize| {
             let Role { workload, twins, .. } = self.roles[role];
@@ -206,7 +211,8 @@ impl<'a> RunBuilder<'a> {
                 workload: logs.get(&role).unwrap_or(workload).clone(),
             }
         };
-        order.iter().map(user).collect()
+        let (platform, scheduler) = (self.setup.platform.clone(), self.setup.scheduler.clone());
+        Setup { seed, platform, scheduler, users: order.iter().map(user).collect() }
     }
 
     /// Where each player of a matchup stands. Those of one role stand by name.
@@ -232,6 +238,26 @@ impl<'a> RunBuilder<'a> {
         roles.sort_unstable();
         roles.extend(&self.background);
         roles
+    }
+
+    /// About the most steps that a listed `player` adds to a run of many. A pair shows whether
+    /// those who choose alike are still solved in bulk.
+    pub(super) fn most_steps(&self, player: usize) -> u64 {
+        let strategies = self.spec.players[player].strategies.iter();
+        strategies
+            .map(|it| self.counter.steps([&it.workload; 2].into_iter()) / 2)
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Those of the users who do not play.
+    pub(super) fn background_steps(&self) -> u64 {
+        self.counter.steps(self.background.iter().map(|&role| self.roles[role].workload))
+    }
+
+    /// Whether the order of the users matters in any profile.
+    pub(super) fn order_can_matter(&self) -> bool {
+        self.order_matters(&Vec::from_iter(0..self.roles.len()))
     }
 
     fn order_matters(&self, roles: &[usize]) -> bool {

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use super::analysis::total;
 use super::results::{Results, Sample, mean_costs};
-use super::{Analysis, Game};
+use super::{Analysis, CrowdSolution, Game};
 use crate::ranking::Errors;
 
 /// The average player's cost in the worst equilibrium, in the best, and in cooperation. It is NaN
@@ -27,6 +27,9 @@ impl Game {
     /// A 95% interval for the most that a player gains by leaving `mix`, over all deviations at
     /// once.
     pub fn regret_interval(&self, mix: &[Vec<f64>]) -> Option<(f64, f64)> {
+        if let Some(regret) = self.crowd.as_ref().map(|crowd| crowd.whole.regret()) {
+            return Some((regret.low, regret.high));
+        }
         let results = self.results.as_ref()?;
         results.regret_interval(&results.players.to_named(mix))
     }
@@ -38,9 +41,25 @@ impl Game {
     /// How far the [`Averages`] move in each of `count` redrawn tables, if replications differ.
     /// Games with the same seeds are redrawn alike, so their errors can be paired.
     pub(crate) fn errors(&self, count: usize) -> Option<[Errors; 3]> {
+        if let Some(crowd) = &self.crowd {
+            return Some(crowd_errors(&crowd.whole, self.seeds[0], count));
+        }
         let results = self.results.as_ref().filter(|_| self.random && self.replications > 1)?;
         Some(results.errors(&self.analysis, self.seeds[0], count))
     }
+}
+
+/// Those of the costs of a crowd's mix and of its cheapest counts, which are taken as they are.
+fn crowd_errors(crowd: &CrowdSolution, seed: u64, count: usize) -> [Errors; 3] {
+    [&crowd.mixed, &crowd.mixed, &crowd.cheapest[0].1].map(|draws| {
+        let (costs, mean) = (draws.averages(0), draws.cost());
+        let mut stream = Stream::new(seed, "redrawn tables");
+        let error = |_| {
+            let weighed = costs.iter().zip(weights(costs.len(), &mut stream));
+            weighed.map(|(cost, weight)| (cost - mean) * weight).sum()
+        };
+        Errors((0..count).map(error).collect())
+    })
 }
 
 pub(super) fn averages(equilibria: &[Equilibrium], optimum: &Outcome) -> Averages {

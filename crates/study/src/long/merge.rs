@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use makespan_scenario::{PolicyInfo, Rules, Scenario};
 use makespan_workload::{ReadOptions, read_lines};
 
-use super::{Notice, Notify, saved_in, slurm};
+use super::{LongStudy, Notice, Notify, SlurmOptions, Submitted, plan_of, saved_in, slurm};
+use crate::rounds::{Frontier, Reached, Share};
 use crate::saved::{headers_in, program, typed_command};
 use crate::shard::named;
 use crate::words::counted;
@@ -16,6 +17,15 @@ use crate::{Error, Header, Records, Runner, Saved, Shard, Study};
 const SHOWN_COMMANDS: usize = 10;
 /// A count of shards may be billions, of which a plan uses few.
 const MOST_LOOKED_FOR: u32 = 100_000;
+
+/// What a merge comes to.
+#[derive(Debug)]
+pub enum Merged<T> {
+    /// The study's result.
+    Done(T),
+    /// The jobs of its next round.
+    Submitted(Submitted),
+}
 
 /// What some folders hold of one study, and so of one build.
 pub struct Shards<'a> {
@@ -102,20 +112,27 @@ impl<'a> Shards<'a> {
         scenario: &Scenario,
         runner: Runner<'_>,
         out: Option<&Path>,
-    ) -> Result<S::Output, Error> {
+    ) -> Result<Merged<S::Output>, Error> {
         self.header.check_data(scenario, &self.path)?;
         let to = out.map(saved_in);
         let from = self.folders.iter().map(|folder| saved_in(folder)).chain(to.clone());
         let from = Vec::from_iter(BTreeSet::from_iter(from));
+        if !self.is_of_this_build && self.header.round.is_some() {
+            return Err(Error::Failed(format!(
+                "this study goes in rounds, so only the build that ran them, {}, can merge it",
+                self.header.program
+            )));
+        }
         if !self.is_of_this_build {
             let records = Records::read(&self.header, &from, scenario);
             return match records.and_then(|records| study.of_records(&records)) {
                 Err(Error::MissingRuns) => Err(Error::Failed(self.why_incomplete())),
-                result => result,
+                result => result.map(Merged::Done),
             };
         }
         let saved = Saved::open(&self.whole(), &from, to.as_deref())?;
-        let missing = study.plan()?.missing(&saved, self.count());
+        let Some(plan) = plan_of(study)? else { return self.go_on(study, runner, &saved, out) };
+        let missing = plan.missing(&saved, self.count());
         if !missing.is_empty() {
             return Err(Error::Failed(self.how_to_complete(&missing)));
         }
@@ -126,7 +143,41 @@ impl<'a> Shards<'a> {
                 counted(saved.simulated() as u64, "more run")
             )));
         }
-        Ok(result)
+        Ok(Merged::Done(result))
+    }
+
+    /// The result of a study in rounds. If it needs another, the job that was to merge the last one
+    /// submits that, and any other process says how to run it.
+    fn go_on<S: Study>(
+        &self,
+        study: &S,
+        runner: Runner<'_>,
+        saved: &Saved,
+        out: Option<&Path>,
+    ) -> Result<Merged<S::Output>, Error> {
+        let mut headers = self.files.iter().map(|(header, _)| header);
+        let last =
+            headers.clone().filter(|it| !it.slurm.is_empty()).map(|it| it.round).max().flatten();
+        let asked =
+            headers.find(|it| !it.slurm.is_empty()).map(|it| SlurmOptions::of_words(&it.slurm));
+        let is_free = asked.as_ref().is_some_and(|asked| asked.shards.is_none());
+        let share = if is_free { Share::WhatIsSmall } else { Share::Nothing };
+        let round = match Frontier::reach(study, runner, saved, share)? {
+            Reached::End(result) => return Ok(Merged::Done(result)),
+            Reached::Round(round) => round,
+        };
+        // A round that was submitted and is not saved has failed, and would only fail again.
+        let is_due = slurm::submitted_study().is_some() && last < Some(round.number);
+        if let Some((asked, out)) = asked.zip(out).filter(|_| is_due) {
+            saved.sync()?;
+            let long = LongStudy { study, header: &self.whole(), out, notify: self.notify };
+            return long.submit_next(asked, &round, saved).map(Merged::Submitted);
+        }
+        let advice = self.how_to_complete(&round.plan.missing(saved, self.count()));
+        Err(Error::Failed(format!(
+            "this study goes in rounds, whose shards must share one folder; of round {}, {advice}",
+            round.number
+        )))
     }
 
     /// The header of the runs that a merge saves. There is none if it can save no runs.
@@ -135,7 +186,14 @@ impl<'a> Shards<'a> {
     }
 
     fn whole(&self) -> Header {
-        Header { shards: None, shard: None, trials: None, slurm: Vec::new(), ..self.header.clone() }
+        Header {
+            shards: None,
+            shard: None,
+            trials: None,
+            round: None,
+            slurm: Vec::new(),
+            ..self.header.clone()
+        }
     }
 
     fn count(&self) -> u32 {

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::rounds::{Frontier, Reached, Share};
 use crate::words::{count, counted};
 use crate::{Error, Header, Plan, Runner, Saved, Shard, Study};
-pub use merge::Shards;
+pub use merge::{Merged, Shards};
 pub use slurm::{SlurmOptions, Submission, Submitted};
 
 /// Something to tell the user that is no part of a result.
@@ -59,14 +60,15 @@ impl<'a, S: Study> LongStudy<'a, S> {
             let change = "the scenario, a data file or the program has changed";
             return Err(Error::Invalid(format!("{change} since this job was submitted")));
         }
-        let plan = self.study.plan()?;
-        let header = Header { shard: Some(shard.index), ..self.split(&plan, shard.count) };
+        let plan = plan_of(self.study)?;
+        let header = Header { shard: Some(shard.index), ..self.split(plan.as_ref(), shard.count) };
         Ok(ShardJob { study: self.study, saved: self.resume(&header)?, plan, shard })
     }
 
-    /// The header of the study when its `plan` is split into `count` shards.
-    fn split(&self, plan: &Plan, count: u32) -> Header {
-        Header { shards: Some(count), trials: Some(plan.distinct()), ..self.header.clone() }
+    /// The header of the study when its `plan`, or else each round, is split into `count` shards.
+    fn split(&self, plan: Option<&Plan>, count: u32) -> Header {
+        let (trials, round) = (plan.map(Plan::distinct), plan.is_none().then_some(0));
+        Header { shards: Some(count), trials, round, ..self.header.clone() }
     }
 
     /// Opens the saved runs, and says what is there.
@@ -86,11 +88,19 @@ impl<'a, S: Study> LongStudy<'a, S> {
     }
 }
 
+/// None if the study goes in rounds.
+fn plan_of(study: &impl Study) -> Result<Option<Plan>, Error> {
+    match study.plan() {
+        Err(Error::InRounds) => Ok(None),
+        plan => plan.map(Some),
+    }
+}
+
 /// A shard that is ready to run.
 pub struct ShardJob<'a, S> {
     study: &'a S,
     saved: Saved,
-    plan: Plan,
+    plan: Option<Plan>,
     shard: Shard,
 }
 
@@ -105,11 +115,19 @@ impl<S: Study> ShardJob<'_, S> {
         let Self { study, saved, plan, shard } = self;
         // Even if no run ends, a merge can then name this shard.
         saved.sync()?;
-        let places = plan.places_of(shard);
-        study.run_part(runner.saving(&saved), &places)?;
+        let (plan, round) = match plan {
+            Some(plan) => {
+                study.run_part(runner.saving(&saved), &plan.places_of(shard))?;
+                (plan, None)
+            }
+            None => match Frontier::reach(study, runner, &saved, Share::Of(shard))? {
+                Reached::Round(round) => (round.plan, Some(round.number)),
+                Reached::End(_) => (Plan::default(), None),
+            },
+        };
         saved.sync()?;
-        let (shards, runs) = (shard.count, places.len());
-        Ok(SavedShard { shard: shard.index, shards, runs, all_runs: plan.size() })
+        let (shards, runs) = (shard.count, plan.places_of(shard).len());
+        Ok(SavedShard { shard: shard.index, shards, runs, round, all_runs: plan.size() })
     }
 }
 
@@ -122,16 +140,23 @@ pub struct SavedShard {
     pub shards: u32,
     /// How many runs it has.
     pub runs: usize,
-    /// How many the study has.
+    /// The round that they are of, if the study goes in rounds and has any left.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub round: Option<u32>,
+    /// How many the study or that round has.
     #[serde(skip)]
     pub all_runs: usize,
 }
 
 impl fmt::Display for SavedShard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (round, or) = match self.round {
+            Some(round) => (format!(" of round {round}"), ", or says that another round is needed"),
+            None => (String::new(), ""),
+        };
         write!(
             f,
-            "Shard {}/{} is saved, with {} of {}. Once all are, `merge` gives the results.",
+            "Shard {}/{}{round} is saved, with {} of {}. Once all are, `merge` gives the results{or}.",
             self.shard,
             self.shards,
             count(self.runs as u64),

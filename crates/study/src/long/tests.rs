@@ -59,7 +59,10 @@ fn merge(out: &Path, policies: &[Policy], notify: Notify<'_>) -> Comparison {
     let shards = Shards::find(vec![out.to_owned()], notify).unwrap();
     let infos = Vec::from_iter(policies.iter().map(policy_info));
     let scenario = shards.scenario(&[], &infos).unwrap();
-    shards.merge(&study(&scenario), &scenario, Runner::new(policies, &()), Some(out)).unwrap()
+    match shards.merge(&study(&scenario), &scenario, Runner::new(policies, &()), Some(out)) {
+        Ok(super::Merged::Done(result)) => result,
+        other => panic!("{other:?}"),
+    }
 }
 
 fn makespan(comparison: &Comparison, policy: usize) -> f64 {

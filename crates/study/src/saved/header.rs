@@ -38,6 +38,9 @@ pub struct Header {
     /// How many different trials the plan has, if the study is split.
     #[serde(default)]
     pub(crate) trials: Option<u64>,
+    /// If the study is split a round at a time: the round that was submitted, or 0 in a shard.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) round: Option<u32>,
     /// Into how many shards the study is split, if it is.
     pub(crate) shards: Option<u32>,
     /// Which of those this is. The file that records a submission is none of them.
@@ -72,7 +75,6 @@ impl Header {
             name: name.to_string_lossy().into_owned(),
             sha256: format!("{sha256:x}"),
         };
-        let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let header = Self {
             format: FORMAT,
             program: program()?,
@@ -81,7 +83,7 @@ impl Header {
             path: path.to_string_lossy().into_owned(),
             scenario: scenario.text().to_owned(),
             files: checksums.iter().map(file).collect(),
-            started: since_1970.as_micros() as u64,
+            started: now(),
             ..Self::default()
         };
         Ok(Self { study: header.digest(&checksums), ..header })
@@ -134,6 +136,11 @@ impl Header {
     pub(crate) fn part(&self) -> Option<Shard> {
         Some(Shard { index: self.shard?, count: self.shards? })
     }
+}
+
+/// In microseconds since 1970.
+pub(crate) fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64
 }
 
 /// Names count from the folder of `source`, so that copies of that folder hold the same study.

@@ -21,12 +21,13 @@ use serde::de::DeserializeOwned;
 use crate::{Caveat, CaveatKind, Error};
 use format::{Label, Reader};
 pub use header::Header;
+pub(crate) use header::now;
 use journal::Journal;
 pub use program::{Program, declare_program, program_command};
 pub(crate) use program::{program, typed_command};
 pub use records::Records;
 pub(crate) use records::{
-    AuditRecord, Fared, GameRecord, Key, POLICY_KEY, PointRecord, PolicyRecord, Values,
+    AuditRecord, CrowdRecord, Fared, GameRecord, Key, POLICY_KEY, PointRecord, PolicyRecord, Values,
 };
 
 const EXTENSION: &str = ".runs";
@@ -47,11 +48,13 @@ impl Header {
         }
     }
 
-    /// A shard passes over the others' files, of which a thousand may share its folder.
+    /// A shard passes over the others' files, of which a thousand may share its folder, unless it
+    /// needs their earlier rounds.
     fn needs(&self, name: &str) -> bool {
-        let is_sibling = self.shard.and(self.shards).is_some_and(|count| {
-            name.contains(&format!("of{count}-")) && !name.starts_with(&self.prefix())
-        });
+        let is_sibling =
+            self.shard.and(self.shards).filter(|_| self.round.is_none()).is_some_and(|count| {
+                name.contains(&format!("of{count}-")) && !name.starts_with(&self.prefix())
+            });
         name.starts_with(&self.study) && !is_sibling
     }
 

@@ -72,6 +72,16 @@ pub(crate) struct GameRecord {
     pub(crate) used_chance: bool,
 }
 
+/// A trial of a game that is sampled.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct CrowdRecord {
+    /// For each strategy of the player who deviates, their cost. If none does, for each class its
+    /// mean cost and then its mean of each other metric.
+    pub(crate) figures: Vec<Vec<f64>>,
+    /// The tasks of all its runs.
+    pub(crate) tasks: u64,
+}
+
 /// A run of an audit.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct AuditRecord {

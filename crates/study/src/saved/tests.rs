@@ -11,6 +11,7 @@ fn kept_folder() -> PathBuf {
 
 fn header() -> Header {
     Header {
+        round: None,
         format: 2,
         study: "0123456789abcdef01234567".to_owned(),
         program: "0.1.0+1.00000000".to_owned(),

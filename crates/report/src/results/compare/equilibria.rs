@@ -3,7 +3,7 @@
 use makespan_study::{Comparison, Verdict};
 
 use crate::Table;
-use crate::results::game::{describe_mix, describe_profile};
+use crate::results::game::{describe_mix, describe_optimum};
 use crate::results::ranking::bounded;
 
 /// What the users choose under each policy.
@@ -20,7 +20,7 @@ pub(super) fn choices(comparison: &Comparison) -> Table {
             analysis
                 .worst()
                 .map_or_else(|| "none found".to_owned(), |worst| describe_mix(game, worst)),
-            describe_profile(game, &analysis.optimum.profile),
+            describe_optimum(game),
             bounded(anarchy, 3, analysis.anarchy_bound()),
         ]);
     }

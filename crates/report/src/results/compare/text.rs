@@ -40,7 +40,7 @@ pub(super) fn document(comparison: &Comparison) -> Document {
         document.say("The figures are means over the fresh replays of each `audit`.");
     }
     let mut games = comparison.standings.iter().filter_map(|standing| standing.game.as_ref());
-    if games.any(|game| game.random && game.replications > 1) {
+    if games.any(|game| game.random && game.replications > 1 && game.crowd.is_none()) {
         document.say(
             "They include the uncertainty of the equilibria themselves: each table was redrawn \
              from its replications many times, and solved again.",

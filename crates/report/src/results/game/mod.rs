@@ -1,5 +1,6 @@
 //! A solved game.
 
+mod crowd;
 mod files;
 mod plots;
 mod prices;
@@ -12,11 +13,15 @@ use super::Report;
 use crate::output::{Folder, WriteError};
 use crate::words::{counted, number, setting};
 use crate::{Document, Page};
-pub(super) use text::{describe_mix, describe_profile};
+pub(super) use text::describe_mix;
+use text::describe_profile;
 
 impl Report for Game {
     fn body(&self) -> Document {
-        text::document(self, &title(self))
+        match &self.crowd {
+            Some(crowd) => crowd::document(self, crowd, &title(self)),
+            None => text::document(self, &title(self)),
+        }
     }
 
     fn caveats(&self) -> &[Caveat] {
@@ -28,8 +33,14 @@ impl Report for Game {
         if let Some(scenario) = &self.scenario {
             folder.scenario(scenario)?;
         }
-        files::write_surface(self, folder)?;
-        files::write_gambit(self, &title, folder)?;
+        let mut figures = plots::figures(self, &title);
+        if let Some(crowd) = &self.crowd {
+            crowd::write_files(self, crowd, folder)?;
+            figures.extend(crowd::figures(self, crowd, &title));
+        } else {
+            files::write_surface(self, folder)?;
+            files::write_gambit(self, &title, folder)?;
+        }
 
         let grids = plots::grids(self);
         folder.plots(&plots::surfaces(&grids, &title))?;
@@ -37,7 +48,7 @@ impl Report for Game {
         for (heading, grid) in &grids {
             page = page.grid(heading, grid);
         }
-        folder.illustrate(page, &plots::figures(self, &title))
+        folder.illustrate(page, &figures)
     }
 }
 
@@ -46,6 +57,14 @@ fn title(game: &Game) -> String {
     match &game.scenario {
         Some(scenario) => format!("{players} {}", setting(scenario.setup())),
         None => "Two users, by the paper's theory from measured times".to_owned(),
+    }
+}
+
+/// "(240, 300)", or for a crowd "7 on 120, 3 on 240".
+pub(super) fn describe_optimum(game: &Game) -> String {
+    match &game.crowd {
+        Some(crowd) => crowd::describe_counts(game, crowd),
+        None => describe_profile(game, &game.analysis.optimum.profile),
     }
 }
 

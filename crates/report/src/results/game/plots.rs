@@ -54,7 +54,7 @@ pub(super) fn figures(game: &Game, title: &str) -> Vec<(&'static str, Figure)> {
             .as_ref()
             .filter(|_| game.players.len() == 2)
             .map(|table| ("path", path(game, table, title))),
-        (game.players.len() == 2).then(|| ("pareto", pareto(game, title))),
+        (game.players.len() == 2 && game.crowd.is_none()).then(|| ("pareto", pareto(game, title))),
         theory.map(|(theory, table)| ("theory", beside_theory(game, table, theory, title))),
     ];
     figures.into_iter().flatten().collect()

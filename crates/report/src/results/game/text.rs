@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use makespan_game::{Equilibrium, PathEnd, Proposition};
-use makespan_study::{Analysis, CLAIMS, Game, Theoretical, TimeSource};
+use makespan_study::{Analysis, CLAIMS, Choice, Game, Theoretical, TimeSource};
 
 use super::{payoff_name, prices};
 use crate::words::{count, counted, heading, listed, number, percent, quantity, rounded};
@@ -14,11 +14,7 @@ const SHOWN: usize = 6;
 
 pub(super) fn document(game: &Game, title: &str) -> Document {
     let (mut document, analysis) = (Document::default(), &game.analysis);
-    document.say(format!(
-        "{title}. Each chooses {}, and wants their own {} small.",
-        chosen_keys(game),
-        payoff_name(game.payoff)
-    ));
+    document.say(introduction(game, title));
     document.say(alone(game));
     document.say([pure_equilibria(game, analysis), path(game)].join(" "));
     document.say(prices::paragraph(game));
@@ -29,6 +25,11 @@ pub(super) fn document(game: &Game, title: &str) -> Document {
         theory_section(game, theory, &mut document);
     }
     document
+}
+
+pub(super) fn introduction(game: &Game, title: &str) -> String {
+    let (keys, payoff) = (chosen_keys(game), payoff_name(game.payoff));
+    format!("{title}. Each chooses {keys}, and wants their own {payoff} small.")
 }
 
 /// "`block`", or "`count` and `work`".
@@ -47,7 +48,7 @@ fn chosen_keys(game: &Game) -> String {
 }
 
 /// "(240, 300)".
-pub(in crate::results) fn describe_profile(game: &Game, profile: &[usize]) -> String {
+pub(super) fn describe_profile(game: &Game, profile: &[usize]) -> String {
     let labels: Vec<&str> = profile
         .iter()
         .zip(&game.strategies)
@@ -58,26 +59,13 @@ pub(in crate::results) fn describe_profile(game: &Game, profile: &[usize]) -> St
 
 /// "(240, 300)", or "all: 60 (40%), 120 (60%)".
 pub(in crate::results) fn describe_mix(game: &Game, equilibrium: &Equilibrium) -> String {
+    if let Some(crowd) = &game.crowd {
+        return super::crowd::describe_mix(game, crowd);
+    }
     if let Some(profile) = equilibrium.profile() {
         return describe_profile(game, &profile);
     }
-    let own = |player: usize| {
-        let mut played: Vec<_> = equilibrium.mix[player]
-            .iter()
-            .zip(&game.strategies[player])
-            .filter(|&(&share, _)| share > 0.0)
-            .collect();
-        let (all, most) = (played.len(), 3);
-        played.sort_by(|a, b| b.0.total_cmp(a.0));
-        let shown = played
-            .into_iter()
-            .take(most)
-            .map(|(&share, choice)| format!("{} ({})", choice.label, percent(Some(share))));
-        shown
-            .chain((all > most).then(|| format!("{} more", all - most)))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
+    let own = |player: usize| describe_own_mix(&equilibrium.mix[player], &game.strategies[player]);
     if game.twins.iter().all(|&twin| twin == 0)
         && equilibrium.mix.iter().all(|mix| *mix == equilibrium.mix[0])
     {
@@ -87,6 +75,19 @@ pub(in crate::results) fn describe_mix(game: &Game, equilibrium: &Equilibrium) -
         .map(|player| format!("{}: {}", game.players[player], own(player)))
         .collect::<Vec<_>>()
         .join("; ")
+}
+
+/// "120 (60%), 60 (40%)".
+pub(super) fn describe_own_mix(mix: &[f64], choices: &[Choice]) -> String {
+    const NAMED: usize = 3;
+    let mut played = Vec::from_iter(mix.iter().zip(choices).filter(|&(&share, _)| share > 0.0));
+    played.sort_by(|a, b| b.0.total_cmp(a.0));
+    let more = (played.len() > NAMED).then(|| format!("{} more", played.len() - NAMED));
+    let shown = played
+        .iter()
+        .take(NAMED)
+        .map(|&(&share, it)| format!("{} ({})", it.label, percent(Some(share))));
+    Vec::from_iter(shown.chain(more)).join(", ")
 }
 
 /// "1.5 s each", or "1.5 s and 2.9 s".
@@ -99,7 +100,7 @@ pub(super) fn costs(game: &Game, costs: &[f64]) -> String {
     }
 }
 
-fn alone(game: &Game) -> String {
+pub(super) fn alone(game: &Game) -> String {
     let identical = game.twins.iter().all(|&twin| twin == 0);
     let best = |player: usize| {
         let (lone, who) =

@@ -46,7 +46,12 @@ impl Options {
 
     /// Those for the array. If `sbatch` waited for it, Ctrl-C would leave it without its merge.
     pub(super) fn for_array(&self) -> impl Iterator<Item = &String> {
-        self.for_merge().filter(|word| *word != "-W" && *word != "--wait")
+        self.for_merge().filter(|word| !is_wait(word))
+    }
+
+    /// Whether `sbatch` is to wait for the merge.
+    pub(super) fn waits(&self) -> bool {
+        self.0.iter().any(|word| is_wait(word))
     }
 
     /// The clusters that they name.
@@ -59,6 +64,10 @@ impl Options {
         });
         lists.flat_map(|list| list.split(',')).map(str::to_owned).collect()
     }
+}
+
+fn is_wait(word: &str) -> bool {
+    word == "-W" || word == "--wait"
 }
 
 fn is_flag(letter: char) -> bool {
