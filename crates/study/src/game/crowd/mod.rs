@@ -16,7 +16,7 @@ pub(super) use solve::{check, solve};
 
 /// A mix is called an equilibrium if its regret is surely within this share of its cost.
 pub const CROWD_TOLERANCE: f64 = 0.01;
-/// Learners have settled if they stay within this [`distance`] of one mix.
+/// Learners have settled if on average they are within this [`distance`] of one mix.
 const SETTLED: f64 = 0.05;
 
 /// What sampling showed of a game.
@@ -139,7 +139,7 @@ impl Crowd {
                 *chance = mean(last.iter().map(|mix| mix[class][strategy]).collect());
             }
         }
-        let swing = last.iter().map(|mix| distance(mix, &centre)).fold(0.0, f64::max);
+        let swing = mean(last.iter().map(|mix| distance(mix, &centre)).collect());
         let distance = distance(&centre, &self.whole.found.mix);
         Some(Learnt { swing, distance, is_settled: swing <= SETTLED })
     }
@@ -149,7 +149,7 @@ impl Crowd {
 /// otherwise to make one the other.
 #[derive(Clone, Copy, Debug)]
 pub struct Learnt {
-    /// The greatest distance from their mean mix.
+    /// The average distance from their mean mix.
     pub swing: f64,
     /// The distance of that mean from the mix that was found.
     pub distance: f64,

@@ -19,7 +19,8 @@ const STEPS_PER_USER: u64 = 20;
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Trial {
     counts: Counts,
-    /// The class of one more player, who tries each strategy in a run of its own.
+    /// The class of one more player, who tries each strategy in a run of its own. Without one,
+    /// the users stand in a drawn order and in its reverse.
     deviating: Option<usize>,
     seed: u64,
 }
@@ -112,8 +113,10 @@ impl<'a> Runs<'a> {
         let new = Vec::from_iter(
             trials.iter().filter(|it| !self.known.contains_key(it) && seen.insert(*it)),
         );
-        let runs =
-            |trial: &Trial| trial.deviating.map_or(1, |class| trial.counts[class].len() as u64);
+        let orders = if self.is_fixed { 1 } else { 2 };
+        let runs = |trial: &Trial| {
+            trial.deviating.map_or(orders, |class| trial.counts[class].len() as u64)
+        };
         let steps = |trial: &Trial| self.steps_of(trial.counts.iter().map(|own| own.iter().sum()));
         new.iter().try_for_each(|trial| self.size_check.run(steps(trial)))?;
         let tasks =
@@ -155,12 +158,18 @@ impl<'a> Runs<'a> {
         }
         let mut record = CrowdRecord { figures: Vec::new(), tasks: 0 };
         let Some(class) = trial.deviating else {
-            let order = if self.is_fixed { roles } else { orders::shuffled(roles, trial.seed) };
-            let groups = trial.counts.iter().enumerate().map(|(class, counts)| {
-                let own = role(class, 0)..role(class, counts.len());
-                Vec::from_iter((0..order.len()).filter(|&place| own.contains(&order[place])))
-            });
-            self.run(&order, trial.seed, groups, &mut record)?;
+            let orders =
+                if self.is_fixed { vec![roles] } else { orders::drawn(roles, trial.seed).into() };
+            for order in &orders {
+                let groups = trial.counts.iter().enumerate().map(|(class, counts)| {
+                    let own = role(class, 0)..role(class, counts.len());
+                    Vec::from_iter((0..order.len()).filter(|&place| own.contains(&order[place])))
+                });
+                self.run(order, trial.seed, groups, &mut record)?;
+            }
+            let reversed = record.figures.split_off(trial.counts.len());
+            let pairs = record.figures.iter_mut().flatten().zip(reversed.iter().flatten());
+            pairs.for_each(|(figure, other)| *figure = figure.midpoint(*other));
             return Ok(record);
         };
         // The player keeps one place, and so one name and its draws, under every strategy.

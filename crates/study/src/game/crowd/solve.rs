@@ -153,7 +153,8 @@ impl Solver<'_> {
         };
         let each = each.min(u32::try_from(runs / 10).unwrap_or(u32::MAX).max(COMPARED_RUNS));
         let seeds = seeds(self.study.scenario.setup().seed, each);
-        cheapest_counts(classes, mix, runs / seeds.len(), |candidates| {
+        let orders = if self.runs.is_fixed { 1 } else { 2 };
+        cheapest_counts(classes, mix, runs / seeds.len() / orders, |candidates| {
             let with_seeds = candidates
                 .iter()
                 .flat_map(|counts| seeds.iter().map(|&seed| (counts.clone(), seed)));
@@ -164,11 +165,11 @@ impl Solver<'_> {
 
     fn learn(&mut self, classes: &[Class]) -> Result<Vec<Mix>, Error> {
         let strategies: usize = classes.iter().map(|class| class.strategies).sum();
-        let samples = self.budget(classes, 8) / strategies;
+        let samples = self.budget(classes, 4) / strategies;
         let steps = samples.clamp(LEARNING_STEPS / 4, LEARNING_STEPS);
         let mut stream = self.stream("learning", classes);
         self.runs.least_round = u128::MAX;
         let sampler = |situations: &[Situation]| self.runs.deviations(situations);
-        hedge(classes, (steps, (samples / steps).clamp(1, 8)), &mut stream, sampler)
+        hedge(classes, (steps, (samples / steps).clamp(1, 16)), &mut stream, sampler)
     }
 }

@@ -45,11 +45,13 @@ fn class_name(game: &Game, crowd: &Crowd, class: usize) -> String {
     }
 }
 
-/// "each: 60 (40%), 120 (60%)".
+/// "each chooses 60 (40%), 120 (60%)".
 pub(super) fn describe_mix(game: &Game, crowd: &Crowd) -> String {
     let own = |(class, &leader): (usize, &usize)| {
         let mix = describe_own_mix(&crowd.whole.found.mix[class], &game.strategies[leader]);
-        format!("{}: {mix}", class_name(game, crowd, class))
+        let is_one = crowd.leaders.len() == 1 || crowd.whole.classes[class].players == 1;
+        let verb = if is_one { "chooses" } else { "choose" };
+        format!("{} {verb} {mix}", class_name(game, crowd, class))
     };
     Vec::from_iter(crowd.leaders.iter().enumerate().map(own)).join("; ")
 }
@@ -64,8 +66,17 @@ pub(super) fn describe_counts(game: &Game, crowd: &Crowd) -> String {
     Vec::from_iter(crowd.whole.cheapest[0].0.iter().zip(&crowd.leaders).map(own)).join("; ")
 }
 
+/// A mean with the longer of its margins.
 fn estimate(interval: Option<Interval>) -> String {
-    with_interval(interval.map(|it| Estimate { mean: it.mean, interval: Some((it.low, it.high)) }))
+    with_interval(interval.map(|Interval { mean, low, high }| {
+        let margin = (mean - low).max(high - mean);
+        Estimate { mean, interval: Some((mean - margin, mean + margin)) }
+    }))
+}
+
+/// The most that the regret may be, as a share of the cost.
+fn regret_share(solution: &CrowdSolution) -> String {
+    percent(Some((solution.found.greatest_share() * 1e4).ceil() / 1e4))
 }
 
 fn amount(game: &Game, value: String) -> String {
@@ -76,15 +87,15 @@ fn equilibrium(game: &Game, crowd: &Crowd) -> String {
     let (whole, mix) = (&crowd.whole, describe_mix(game, crowd));
     let Interval { mean, low, high } = whole.regret();
     let [mean, low, high] = [mean, low, high].map(|end| rounded(end, 2));
-    let (regret, share) = (amount(game, mean), percent(Some(whole.found.greatest_share())));
+    let (regret, share) = (amount(game, mean), regret_share(whole));
     if whole.is_equilibrium() {
         format!(
-            "This mix is an equilibrium, or nearly: {mix}. By leaving it a player saves {regret} \
+            "In an equilibrium, or nearly one, {mix}. By leaving it a player saves {regret} \
              ({low} to {high}), which is at most {share} of their cost."
         )
     } else {
         format!(
-            "No mix was shown to be within {} of an equilibrium. The nearest is {mix}. By leaving it \
+            "No mix was shown to be within {} of an equilibrium. In the nearest, {mix}. By leaving it \
              a player saves {regret} ({low} to {high}), or up to {share} of their cost. Higher \
              `limits.profiles` and `limits.study_tasks` allow more samples.",
             percent(Some(CROWD_TOLERANCE)),
@@ -125,7 +136,7 @@ fn sizes(game: &Game, crowd: &Crowd) -> Table {
             estimate(size.mixed.interval()),
             estimate(size.cheapest[0].1.interval()),
             estimate(size.price_of_anarchy()),
-            percent(Some(size.found.greatest_share())),
+            regret_share(size),
         ]);
     }
     table
@@ -133,16 +144,18 @@ fn sizes(game: &Game, crowd: &Crowd) -> Table {
 
 fn learning(crowd: &Crowd) -> Option<String> {
     let (learnt, steps) = (crowd.learnt()?, crowd.learning.len() - 1);
-    let [swing, apart] =
-        [learnt.swing, learnt.distance].map(|share| format!("{:.0}%", 100.0 * share));
+    let [swing, apart] = [learnt.swing, learnt.distance].map(|share| {
+        if share < 0.01 { "under 1%".to_owned() } else { format!("{:.0}%", 100.0 * share) }
+    });
     let end = if learnt.is_settled {
         format!(
             "are steady after {steps} steps, at a mix that differs from this one in {apart} of their choices"
         )
     } else {
         format!(
-            "have not settled after {steps} steps: up to {swing} of their choices still swing, \
-             about a mix that differs from this one in {apart}"
+            "have not settled after {steps} steps: {swing} of their choices still swing, \
+             about a mix that differs from this one in {apart}. Each step sees only a few samples, \
+             which keeps them moving too"
         )
     };
     Some(format!("Players who begin at random and learn by Hedge {end}."))

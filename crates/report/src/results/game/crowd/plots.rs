@@ -59,7 +59,7 @@ fn learning(game: &Game, crowd: &Crowd, title: &str) -> Figure {
         if !rest.is_empty() {
             plot = plot.series(Series::new("all others", Style::Line, over_time(rest)).muted());
         }
-        for &strategy in own.iter().filter(|&&strategy| found[class][strategy] >= 0.01) {
+        for &strategy in own.iter().filter(|&&strategy| found[class][strategy] >= 0.05) {
             let label = &game.strategies[leader][strategy].label;
             plot = plot.annotate((last, 100.0 * found[class][strategy]), label);
         }
