@@ -78,7 +78,7 @@ fn sampling_agrees_with_the_exact_solver() {
     for (players, policy) in [(2, "min-min"), (4, "min-min"), (3, "fcfs")] {
         let arguments = format!(
             "game scenarios/crowd.toml --set users.user.count={players} --set scheduler.policy={policy} \
-             --set game.strategies=[200,240,300,600] --set limits.profiles=8000"
+             --set game.strategies=[200,240,300,600] --set limits.profiles=20000"
         );
         let (exact, sampled) = (desk.json(&arguments), desk.json(&format!("{arguments} --sample")));
         let is_symmetric = |found: &&Value| {

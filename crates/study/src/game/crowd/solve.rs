@@ -17,8 +17,10 @@ use crate::{Error, Runner, seeds};
 const MOST_CLASSES: usize = 10;
 /// Of all classes together.
 const MOST_STRATEGIES: usize = 200;
-/// The runs on which counts are compared where chance matters, unless `game.replications` says.
-const COMPARED_RUNS: u32 = 8;
+/// The fewest counts that are compared for each strategy, whatever the budget.
+const FEWEST_COMPARED: usize = 16;
+/// The most seeds on which they are compared where chance matters.
+const MOST_COMPARED_SEEDS: usize = 32;
 const LEARNING_STEPS: usize = 200;
 
 /// Refuses a game that cannot be sampled.
@@ -146,15 +148,14 @@ impl Solver<'_> {
         figure: usize,
         runs: usize,
     ) -> Result<Counts, Error> {
-        let each = if self.runs.is_fixed {
-            1
-        } else {
-            self.study.spec.replications.unwrap_or(COMPARED_RUNS)
-        };
-        let each = each.min(u32::try_from(runs / 10).unwrap_or(u32::MAX).max(COMPARED_RUNS));
-        let seeds = seeds(self.study.scenario.setup().seed, each);
-        let orders = if self.runs.is_fixed { 1 } else { 2 };
-        cheapest_counts(classes, mix, runs / seeds.len() / orders, |candidates| {
+        let strategies: usize = classes.iter().map(|class| class.strategies).sum();
+        let (fewest, trials) =
+            (FEWEST_COMPARED * strategies, if self.runs.is_fixed { runs } else { runs / 2 });
+        let each =
+            if self.runs.is_fixed { 1 } else { (trials / fewest).clamp(4, MOST_COMPARED_SEEDS) };
+        let seeds = seeds(self.study.scenario.setup().seed, each as u32);
+        let profiles = (trials / each).max(fewest);
+        cheapest_counts(classes, mix, profiles, |candidates| {
             let with_seeds = candidates
                 .iter()
                 .flat_map(|counts| seeds.iter().map(|&seed| (counts.clone(), seed)));
