@@ -1,9 +1,10 @@
-//! Filling a game's table, and solving one.
+//! Filling a game's table, solving one, sampling a crowd, and auditing a log.
 
 use makespan_game::{Shape, Table, solve};
 
 use crate::row::{Row, Target};
-use crate::work_dir::{WorkDir, number};
+use crate::schedulers::public_log;
+use crate::work_dir::{WorkDir, number, simulate};
 use crate::{Result, bag, inputs, timing};
 
 const PAPER: &str = include_str!("../../scenarios/paper.toml");
@@ -52,13 +53,48 @@ pub(crate) fn paper(work_dir: &WorkDir) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-pub(crate) fn solving(_: &WorkDir) -> Result<Vec<Row>> {
+pub(crate) fn solving(work_dir: &WorkDir) -> Result<Vec<Row>> {
     let row = |(size, most): (usize, f64)| {
         let symmetric = time_to_solve(Shape::symmetric(2, size)?)?;
         let seconds = symmetric.max(time_to_solve(Shape::asymmetric(&[size, size])?)?);
         Ok(Row::seconds(format!("Solving a random {size}×{size} game"), seconds, most))
     };
-    [(30, 1.0), (100, 30.0)].into_iter().map(row).collect()
+    let tables = [(30, 1.0), (100, 30.0)].into_iter().map(row);
+    tables.chain(crowds(work_dir)).chain([audit(work_dir)]).collect()
+}
+
+fn crowds(work_dir: &WorkDir) -> [Result<Row>; 2] {
+    let ten = "game --jobs 2 --set scheduler.policy=min-min --set users.user.count=10";
+    let games = [
+        ("10 users with 21 blocks", include_str!("../../scenarios/rankings.toml"), ten),
+        ("100 users with 10 blocks", include_str!("../../scenarios/crowd.toml"), "game --jobs 2"),
+    ];
+    games.map(|(what, scenario, arguments)| {
+        let game = timing::best(|| work_dir.program(scenario, arguments))?;
+        if game.value["equilibria"][0].is_null() {
+            return Err("no mix came within 1% of an equilibrium".into());
+        }
+        Ok(Row::seconds(format!("Sampling {what} on two threads"), game.seconds, 60.0))
+    })
+}
+
+fn audit(work_dir: &WorkDir) -> Result<Row> {
+    let what = "Auditing KTH-SP2 under `easy`, whole process";
+    let path = match public_log("KTH-SP2.swf.gz") {
+        Ok(path) => path,
+        Err(missing) => return Ok(Row::skipped(what, missing)),
+    };
+    let scenario = format!(
+        "hosts = [{{ cores = 100 }}]
+        scheduler.policy = 'easy'
+        users = [{{ workload = {{ kind = 'swf', file = '{}' }} }}]",
+        path.display()
+    );
+    let (audit, setup) =
+        (work_dir.program(&scenario, "audit --jobs 1")?, work_dir.load(&scenario)?);
+    let (runs, replay) = (number(&audit.value, "runs")?, timing::best_cpu(|| simulate(&setup))?);
+    let plain = (&*format!("{runs} plain replays"), Ok(runs * replay.seconds));
+    Ok(Row::against(what, audit.seconds, plain, Target::Within(3.0)))
 }
 
 fn time_to_solve(shape: Shape) -> Result<f64> {

@@ -184,3 +184,60 @@ fn what_cannot_be_audited_is_refused() {
     desk.refuses("audit --set game.profile=[1]", &["remove `game.profile`"]);
     desk.refuses("compare --policies fcfs,easy --audit --by makespan", &["gain_percent"]);
 }
+
+#[test]
+fn where_run_times_can_differ_the_response_is_judged() {
+    let desk = Desk::with(
+        "hosts = [{ name = 'h' }]\nusers = [{ workload = { kind = 'tasks', tasks = [{ work = 1e9 }] } }]",
+    );
+    assert_eq!(desk.json("audit")["payoff"], "mean_wait");
+    assert_eq!(desk.json("audit --set hosts.h.sharing=time")["payoff"], "mean_response");
+}
+
+/// `MAKESPAN_REFERENCE` names a folder with `swf` in it.
+mod public_files {
+    use super::*;
+    use crate::support::exits;
+
+    fn kth() -> Desk {
+        let desk = Desk::with(
+            "hosts = [{ cores = 100 }]
+            scheduler = { policy = 'easy', order = 'shortest-first' }
+            users = [{ name = 'log', workload = { kind = 'swf', file = 'log.swf', overrun = 'resubmit' } }]",
+        );
+        let root = std::env::var_os("MAKESPAN_REFERENCE").expect("MAKESPAN_REFERENCE is not set");
+        let log = std::path::absolute(root).unwrap().join("swf/KTH-SP2.swf.gz");
+        exits(0, desk.shell(r#"gzip -dc "$0" > log.swf"#).arg(log));
+        desk
+    }
+
+    #[test]
+    #[ignore = "needs MAKESPAN_REFERENCE"]
+    fn a_users_gain_on_kth_is_that_of_the_log_with_their_limits_halved() {
+        let desk = kth();
+        let audit = desk
+            .json("audit --set game={players=['log/21'],vary='estimate_scale',strategies=[0.5]}");
+        exits(0, &mut desk.shell("awk '$12 == 21 { $9 /= 2 } { print }' log.swf > halved.swf"));
+        let wait = |file: &str| {
+            let run = desk.json(&format!("run --set users.log.workload.file={file}"));
+            user(&run, "log/21")["mean_wait"].as_f64().unwrap()
+        };
+        assert_near(
+            &audit["users"][0]["candidate"]["gain"],
+            wait("log.swf") - wait("halved.swf"),
+            1e-6,
+        );
+    }
+
+    #[test]
+    #[ignore = "needs MAKESPAN_REFERENCE"]
+    fn on_kth_chains_pay_if_short_jobs_go_first_and_slightly_longer_limits_do_not() {
+        let desk = kth();
+        assert_eq!(gainers(&desk.json("audit --users 2 --set game.strategies=[{split=8}]")), 2);
+        let placebo = "--set game={vary='estimate_scale',strategies=[1.001,1.02]}";
+        assert_eq!(
+            gainers(&desk.json(&format!("audit {placebo} --set scheduler.order=arrival"))),
+            0
+        );
+    }
+}

@@ -82,6 +82,7 @@ fn the_users_of_a_log_play_against_each_other() {
     let game = desk.json("game --set game.players=['log/bo']");
     assert_eq!(numbers(&game["lone"][0]["finish"]), [2880.0, 6480.0]);
     assert_eq!(game["equilibria"][0]["profile"], json!([0.5]));
+    assert_eq!(game["caveats"][0]["kind"], "chaotic_replay");
     // Without bo, ada waits only for cy.
     let pair = desk.json("game --set game.players=['log/bo','log/ada']");
     assert_eq!(numbers(&pair["lone"][1]["finish"]), [3240.0, 3240.0]);

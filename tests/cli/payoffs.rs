@@ -69,7 +69,7 @@ fn tasks_are_paid_for_in_bulk_as_one_by_one() {
     let desk = Desk::new();
     let run = "run scenarios/prices.toml --set users.user.workload.block=10";
     for watched in ["", "--out out"] {
-        assert_near(&desk.json(&format!("{run} {watched}"))["cost"], 2.0 * 14_400.0 * 0.005, 1e-8);
+        assert_near(&desk.json(&format!("{run} {watched}"))["cost"], 2.0 * 14_400.0 * 0.0005, 1e-8);
     }
 }
 

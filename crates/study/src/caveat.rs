@@ -65,6 +65,8 @@ pub enum CaveatKind {
     RandomGame,
     /// A game's costs are means over drawn orders of the users, and not over all.
     SampledOrders,
+    /// The users of a log play, and its replays differ by luck as well as by their strategies.
+    ChaoticReplay,
     /// Jobs are split into chains, and the figures count each task of those.
     SplitJobs,
     /// An audit finds only gains that its few strategies give, each to one user alone.

@@ -45,6 +45,7 @@ struct CandidateJson<'a> {
     noise: f64,
     real: bool,
     harm: f64,
+    harm_noise: f64,
     harm_is_clear: bool,
 }
 
@@ -85,6 +86,7 @@ fn candidate_json(candidate: &Candidate) -> CandidateJson<'_> {
         noise: candidate.noise,
         real: candidate.is_real,
         harm: candidate.harm,
+        harm_noise: candidate.harm_noise,
         harm_is_clear: candidate.harm_is_clear,
     }
 }

@@ -77,7 +77,9 @@ pub struct Candidate {
     pub is_real: bool,
     /// What it adds to the mean cost of the other users, each weighed by their jobs.
     pub harm: f64,
-    /// Whether chance does not explain that.
+    /// The greatest harm that chance explains.
+    pub harm_noise: f64,
+    /// Whether the harm stands out from that.
     pub harm_is_clear: bool,
     /// The gain in each fresh replay.
     pub(crate) replays: Vec<f64>,

@@ -12,8 +12,8 @@ const LONGEST_JITTER: f64 = 10.0;
 /// nor by more than this share of the mean run time.
 const JITTER_SHARE: f64 = 0.01;
 
-/// No time limit grows by more than this share. Limits are round numbers, and the luck of their
-/// ties outlasts any shift of submits.
+/// No time limit grows by more than this share. Which jobs fit which gaps is luck too, and most of
+/// it outlasts a shift of submits.
 pub const LIMIT_JITTER: f64 = 0.02;
 
 /// The most seconds by which replays move a submit. Workloads that are drawn afresh need none.
@@ -82,8 +82,8 @@ pub(super) fn perturb(setup: &mut Setup, jitter: f64) {
     }
 }
 
-/// A change depends only on the user and the time. So what a user submits at once stays together,
-/// and meets the same change under every strategy.
+/// A delay depends only on the user and the time, and a limit's growth only on the limit. So what
+/// a user submits at once stays together, equal limits stay equal, and all strategies meet the same.
 fn perturb_listed(list: &mut TaskList, jitter: f64, salt: u64) {
     for (index, task) in list.tasks.iter_mut().enumerate() {
         // Jobs that are not measured may be running already, and must keep their places.
@@ -92,7 +92,8 @@ fn perturb_listed(list: &mut TaskList, jitter: f64, salt: u64) {
             let uniform = |bits: u64| (bits >> 11) as f64 / (1_u64 << 53) as f64;
             task.submit += jitter * uniform(bits);
             if task.estimate != NO_LIMIT {
-                task.estimate *= 1.0 + LIMIT_JITTER * uniform(scramble(bits));
+                task.estimate *=
+                    1.0 + LIMIT_JITTER * uniform(scramble(salt ^ task.estimate.to_bits()));
             }
         }
     }

@@ -180,7 +180,7 @@ impl AuditStudy {
     }
 
     fn candidate(&self, runs: &Runs, user: usize, strategy: usize) -> Candidate {
-        let saving = |figure: fn(Fared) -> f64| {
+        let saving = |figure: fn(Fared) -> f64, tried: usize| {
             let honest = |&number: &u32| figure(self.fared(runs, user, None, number));
             let pair = |number: &u32| {
                 (honest(number), figure(self.fared(runs, user, Some(strategy), *number)))
@@ -190,9 +190,11 @@ impl AuditStudy {
                 fresh: self.fresh.iter().map(pair).collect(),
                 honest: self.first.iter().chain(&self.fresh).map(honest).collect(),
             };
-            replays.saving(self.spec.players.len(), strategies(&self.spec))
+            replays.saving(self.spec.players.len(), tried)
         };
-        let (own, others) = (saving(|fared| fared.cost), saving(|fared| fared.others));
+        let own = saving(|fared| fared.cost, strategies(&self.spec));
+        // The strategy was not chosen for its harm.
+        let others = saving(|fared| fared.others, self.spec.players.len());
         Candidate {
             strategy: Choice::from(&self.spec.players[user].strategies[strategy]),
             gain: own.amount,
@@ -200,6 +202,7 @@ impl AuditStudy {
             noise: own.noise,
             is_real: own.is_clear && own.amount > 0.0,
             harm: 0.0 - others.amount,
+            harm_noise: others.noise,
             harm_is_clear: others.is_clear,
             replays: own.each,
         }

@@ -2,7 +2,7 @@
 //!
 //! A log is one draw of a chaotic system. Any change reshuffles who waits for whom, and replays
 //! that differ by seconds may all share the luck of it. So more replays must not make a small
-//! difference clear: it has to lie outside the range that honest replays themselves span.
+//! difference clear: it has to lie outside the range that single replays span.
 
 use makespan_game::TOLERANCE;
 use makespan_stats::{Sample, critical_value};
@@ -44,12 +44,21 @@ impl Replays {
         let margin =
             joint.map_or(f64::NAN, |it| if mean > 0.0 { mean - it.low } else { it.high - mean });
         let (amount, noise) = match self.recorded {
-            Some((without, with)) => (without - with, spread(&self.honest, tried).max(margin)),
+            Some((without, with)) => (without - with, self.spread(tried).max(margin)),
             None => (mean, margin),
         };
         let least = noise.max(TOLERANCE * self::mean(&self.honest).abs());
         let is_clear = joint.is_some() && (amount.min(mean) > least || amount.max(mean) < -least);
         Saving { amount, each, mean: Estimate { mean, interval }, noise, is_clear }
+    }
+
+    /// How far a replay with the strategy may lie from one without by chance, in any of so many
+    /// `comparisons`.
+    fn spread(&self, comparisons: usize) -> f64 {
+        let with = Vec::from_iter(self.fresh.iter().map(|&(_, with)| with));
+        // Only gains are reported, so all of the chance of error goes to one side.
+        let t = critical_value(2.0 * ALPHA / comparisons.max(2) as f64, with.len() as f64 - 1.0);
+        t * (variance(&self.honest) + variance(&with)).sqrt()
     }
 }
 
@@ -57,10 +66,7 @@ pub(super) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// How far two further values may lie apart, in any of so many `comparisons`.
-fn spread(values: &[f64], comparisons: usize) -> f64 {
-    let (centre, freedom) = (mean(values), values.len() as f64 - 1.0);
-    let variance = values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / freedom;
-    // Only gains are reported, so all of the chance of error goes to one side.
-    critical_value(2.0 * ALPHA / comparisons.max(2) as f64, freedom) * (2.0 * variance).sqrt()
+fn variance(values: &[f64]) -> f64 {
+    let centre = mean(values);
+    values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (values.len() as f64 - 1.0)
 }

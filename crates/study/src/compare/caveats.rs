@@ -109,6 +109,11 @@ impl Comparison {
                  table of means, which other draws would change.",
             ),
             under(
+                CaveatKind::ChaoticReplay,
+                |game| game.caveats.iter().any(|caveat| caveat.kind == CaveatKind::ChaoticReplay),
+                "the users of a log play, and a small difference between its replays may be luck.",
+            ),
+            under(
                 CaveatKind::SampledOrders,
                 |game| game.sampled_orders,
                 "the users can stand in too many orders to try all, so each replication draws one \

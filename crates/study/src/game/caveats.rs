@@ -1,13 +1,23 @@
 //! What qualifies a solved game.
 
+use makespan_scenario::GameSpec;
+
 use super::Game;
 use crate::words::counted;
 use crate::{Caveat, CaveatKind};
+
+pub(super) fn of_members(spec: &GameSpec) -> Option<Caveat> {
+    let message = "Any change reshuffles a replay, so a small difference between profiles may be \
+                   luck. `audit` tells which gains stand out from that.";
+    let has_members = spec.players.iter().any(|player| player.member.is_some());
+    has_members.then(|| Caveat::new(CaveatKind::ChaoticReplay, message))
+}
 
 impl Game {
     /// This game with what qualifies its equilibria and prices.
     pub(super) fn with_caveats(self) -> Self {
         let mut caveats = self.scenario.as_ref().map_or_else(Vec::new, Caveat::of_game);
+        caveats.extend(self.caveats.clone());
         if self.crowd.is_some() {
             let message = "The game was sampled, so its figures are estimates. There may be other \
                            equilibria, such as those in which identical players choose differently, \

@@ -235,7 +235,7 @@ impl Game {
             twins: players.twins.clone(),
             results: Some(results),
             surface: OnceLock::new(),
-            caveats: Vec::new(),
+            caveats: Vec::from_iter(caveats::of_members(spec)),
         }
         .with_caveats())
     }

@@ -50,12 +50,13 @@ fn figure(audit: &Audit) -> Figure {
         let percent = |amount: f64| 100.0 * amount / user.honest;
         let name = match user.gaming() {
             Some(gaming) => format!("{}: {}", user.name, how(audit, &gaming.strategy)),
-            None => format!("{}: no real gain", user.name),
+            None => format!("{}: no clear gain", user.name),
         };
         let candidate = user.candidate.as_ref().filter(|it| it.gain.is_finite());
         let band = candidate.map(|it| (percent(it.gain - it.noise), percent(it.gain + it.noise)));
         gains = gains.row(name, candidate.map_or(0.0, |it| percent(it.gain)), band);
-        harms = harms.row("", user.gaming().map_or(f64::NAN, |gaming| gaming.harm), None);
+        let band = user.gaming().map(|it| (it.harm - it.harm_noise, it.harm + it.harm_noise));
+        harms = harms.row("", user.gaming().map_or(f64::NAN, |gaming| gaming.harm), band);
     }
     let users = counted(audit.users.len() as u64, "user");
     let figure =

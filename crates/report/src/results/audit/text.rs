@@ -62,12 +62,17 @@ fn headline(audit: &Audit) -> String {
 fn sentences(audit: &Audit, user: &Audited, gaming: &Candidate) -> String {
     let payoff = payoff_name(audit.payoff);
     let others = match gaming.harm {
-        _ if !gaming.harm_is_clear => "would not change clearly".to_owned(),
+        harm if !gaming.harm_is_clear && harm != 0.0 => {
+            format!("would change by {}, which chance could explain", amount(audit, harm))
+        }
+        0.0 => "would not change".to_owned(),
         harm if harm > 0.0 => format!("would rise by {}", amount(audit, harm)),
         harm => format!("would fall too, by {}", amount(audit, -harm)),
     };
+    let is_alone = audit.scenario.setup().first_users().last() == Some(&1);
+    let others = if is_alone { String::new() } else { format!(" That of the others {others}.") };
     format!(
-        "With {}, {} would cut their {payoff} from {} to {}, or by {}. That of the others {others}.",
+        "With {}, {} would cut their {payoff} from {} to {}, or by {}.{others}",
         how(audit, &gaming.strategy),
         user.name,
         amount(audit, user.honest),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use makespan_model::{Directory, Overrun};
+use makespan_model::{Directory, Overrun, Sharing};
 
 use super::players::{self, HEAVIEST, PlayerIndex};
 use super::{default_keys, rules};
@@ -74,12 +74,23 @@ impl Built {
         let mut spec = rules(keys, strategies.values().flatten());
         let is_matmul =
             |it: &PlayerIndex| *scenario.users.items[it.entry].workload.kind == Kind::Matmul;
-        if keys.node.get("payoff").is_none() && !audited.iter().all(is_matmul) {
-            spec.payoff = UserMetric::named("mean_wait").map_or(spec.payoff, Payoff::of);
+        if keys.node.get("payoff").is_none() && !audited.iter().any(is_matmul) {
+            let name = if only_waits_differ(&workloads) { "mean_wait" } else { "mean_response" };
+            spec.payoff = UserMetric::named(name).map_or(spec.payoff, Payoff::of);
         }
         let players = audited.iter().map(|player| player.with(strategies[&player.entry].clone()));
         Ok(GameSpec { players: players.collect(), metrics: Vec::new(), ..spec })
     }
+}
+
+/// Whether a task takes as long wherever and whenever it runs. If not, a shorter wait may be no gain.
+fn only_waits_differ(workloads: &WorkloadBuilder) -> bool {
+    let platform = workloads.platform;
+    let hosts = platform.hosts.iter().map(|group| group.capacity);
+    let mut nodes = hosts.chain(platform.vms.iter().map(|group| group.capacity));
+    platform.network.is_none()
+        && workloads.least_speed == workloads.greatest_speed
+        && nodes.all(|node| node.sharing == Sharing::Space)
 }
 
 /// Other time limits, and chains, as far as the workload allows them.
