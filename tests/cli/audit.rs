@@ -213,20 +213,16 @@ mod public_files {
 
     #[test]
     #[ignore = "needs MAKESPAN_REFERENCE"]
-    fn a_users_gain_on_kth_is_that_of_the_log_with_their_limits_halved() {
+    fn a_user_of_kth_who_states_four_times_as_much_gains_what_the_true_log_shows() {
         let desk = kth();
-        let audit = desk
-            .json("audit --set game={players=['log/21'],vary='estimate_scale',strategies=[0.5]}");
-        exits(0, &mut desk.shell("awk '$12 == 21 { $9 /= 2 } { print }' log.swf > halved.swf"));
-        let wait = |file: &str| {
-            let run = desk.json(&format!("run --set users.log.workload.file={file}"));
-            user(&run, "log/21")["mean_wait"].as_f64().unwrap()
+        exits(0, &mut desk.shell("awk '$12 == 21 { $9 *= 4 } { print }' log.swf > lavish.swf"));
+        let lavish = "--set users.log.workload.file=lavish.swf";
+        let game = "--set game={players=['log/21'],vary='estimate_scale',strategies=[0.25]}";
+        let wait = |options: &str| {
+            user(&desk.json(&format!("run {options}")), "log/21")["mean_wait"].as_f64().unwrap()
         };
-        assert_near(
-            &audit["users"][0]["candidate"]["gain"],
-            wait("log.swf") - wait("halved.swf"),
-            1e-6,
-        );
+        let audit = desk.json(&format!("audit {lavish} {game}"));
+        assert_near(&audit["users"][0]["gain"], wait(lavish) - wait(""), 1e-6);
     }
 
     #[test]
