@@ -117,11 +117,11 @@ pub use fit::{Fit, FitOptions};
 pub use game::{Equilibrium, Game, GameMetric, GameOptions};
 #[cfg(feature = "report")]
 pub use outputs::Outputs;
-pub use queue::{AgentQueue, Episode, QueueEnv, QueueOptions, more_is_better};
+pub use queue::{AgentQueue, Episode, QueueEnv, QueueOptions};
 pub use replay::{Diff, Replay, ReplayOptions, Verification};
 #[cfg(feature = "report")]
 pub use result::SavedFiles;
-pub use run::{Run, RunningTotals, Totals};
+pub use run::{Run, RunningTotals, Totals, metric_keys};
 pub use scenario::Scenario;
 pub use simulation::Simulation;
 pub use simulator::Simulator;

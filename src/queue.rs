@@ -2,7 +2,7 @@
 
 use makespan_broker::Needs;
 use makespan_engine::{Observer, Simulation};
-use makespan_model::{METRICS, Setup};
+use makespan_model::Setup;
 #[cfg(feature = "report")]
 use makespan_report::results::run::KeptTasks;
 use makespan_study::check_size;
@@ -248,9 +248,4 @@ impl Episode {
             picker.open(&mut now).map_err(Error::failed)?;
         }
     }
-}
-
-/// Whether more of the metric with this key is better; none if there is no such metric.
-pub fn more_is_better(key: &str) -> Option<bool> {
-    METRICS.iter().find(|metric| metric.key == key).map(|metric| metric.more_is_better)
 }

@@ -182,6 +182,11 @@ impl RunningTotals {
     }
 }
 
+/// The key of each metric, and whether more of it is better.
+pub fn metric_keys() -> impl Iterator<Item = (&'static str, bool)> {
+    METRICS.iter().map(|metric| (metric.key, metric.more_is_better))
+}
+
 pub(crate) fn metrics(summary: &Summary) -> Vec<(&'static str, f64)> {
     let totals = summary.totals();
     METRICS.iter().filter_map(|metric| Some((metric.key, metric.of(&totals)?))).collect()

@@ -1,5 +1,7 @@
 //! Scoring many assignments of tasks to nodes, for searches such as genetic algorithms.
 
+mod sums;
+
 use std::ops::Range;
 
 use makespan_broker::{Needs, task_ref};
@@ -35,18 +37,8 @@ impl Scenario {
     /// # Ok::<(), makespan::Error>(())
     /// ```
     pub fn evaluate(&self, candidates: &[impl AsRef<[u32]> + Sync]) -> Result<Evaluation, Error> {
-        let setup = self.inner.setup();
-        // No assignment is solved in bulk, as no run that is watched is.
-        check_size(&self.inner, true).map_err(Error::of_study)?;
+        let (setup, firsts) = (self.inner.setup(), self.check_candidates(candidates)?);
         let nodes = offered(setup);
-        for (index, candidate) in candidates.iter().enumerate() {
-            check(setup.task_count(), nodes.len(), index, candidate.as_ref())?;
-        }
-        let counts = setup.users.iter().map(|user| user.workload.task_count() as usize);
-        let firsts = Vec::from_iter(counts.scan(0, |next, count| {
-            *next += count;
-            Some(*next - count)
-        }));
         let rows = self.simulator.runner().map(candidates.len(), |index| {
             if self.simulator.is_cancelled() {
                 return Err(makespan_study::Error::Cancelled);
@@ -58,9 +50,45 @@ impl Scenario {
             simulation.run("evaluate", &mut assigned, None)?;
             Ok(scores(&simulation.into_totals()))
         });
-        let rows = rows.map_err(Error::of_study)?;
-        let column = |place| rows.iter().map(|row| row[place]).collect();
-        Ok(Evaluation((0..METRICS.len()).map(column).collect()))
+        Ok(Evaluation::new(
+            METRICS.iter().map(|metric| metric.key),
+            &rows.map_err(Error::of_study)?,
+        ))
+    }
+
+    /// The same, but it may give only `makespan`, `mean_wait` and `mean_response`. Those are plain
+    /// sums, and many times quicker, where independent tasks all come at once to nodes of one core.
+    pub fn evaluate_times(
+        &self,
+        candidates: &[impl AsRef<[u32]> + Sync],
+    ) -> Result<Evaluation, Error> {
+        let (setup, firsts) = (self.inner.setup(), self.check_candidates(candidates)?);
+        let add_up = || {
+            let mut probe = sums::probe(setup)?;
+            let bag = sums::Bag::new(probe.decision()?, &firsts, setup.task_count())?;
+            let times = |nodes: &[u32]| bag.times(nodes).filter(|_| !self.simulator.is_cancelled());
+            candidates.iter().map(|nodes| times(nodes.as_ref())).collect::<Option<Vec<_>>>()
+        };
+        add_up().map_or_else(
+            || self.evaluate(candidates),
+            |rows| Ok(Evaluation::new(sums::KEYS, &rows)),
+        )
+    }
+
+    /// Gives the number of each user's first task.
+    fn check_candidates(&self, candidates: &[impl AsRef<[u32]>]) -> Result<Vec<usize>, Error> {
+        let setup = self.inner.setup();
+        // No assignment is solved in bulk, as no run that is watched is.
+        check_size(&self.inner, true).map_err(Error::of_study)?;
+        let nodes = offered(setup);
+        for (index, candidate) in candidates.iter().enumerate() {
+            check(setup.task_count(), nodes.len(), index, candidate.as_ref())?;
+        }
+        let counts = setup.users.iter().map(|user| user.workload.task_count() as usize);
+        Ok(Vec::from_iter(counts.scan(0, |next, count| {
+            *next += count;
+            Some(*next - count)
+        })))
     }
 }
 
@@ -69,12 +97,17 @@ impl Scenario {
 /// One that leaves a task stuck or failed, as on a node where it can never fit, would gain by the
 /// work that it skips. So it is infinitely bad in every metric but `unfinished`.
 #[derive(Clone, Debug)]
-pub struct Evaluation(Vec<Vec<f64>>);
+pub struct Evaluation(Vec<(&'static str, Vec<f64>)>);
 
 impl Evaluation {
+    fn new(keys: impl IntoIterator<Item = &'static str>, rows: &[Vec<f64>]) -> Self {
+        let column = |(place, key): (usize, _)| (key, rows.iter().map(|row| row[place]).collect());
+        Self(keys.into_iter().enumerate().map(column).collect())
+    }
+
     /// Each metric by its key, with a value for each candidate, which is NaN if it is undefined.
     pub fn metrics(&self) -> impl Iterator<Item = (&'static str, &[f64])> {
-        METRICS.iter().zip(&self.0).map(|(metric, values)| (metric.key, &values[..]))
+        self.0.iter().map(|(key, values)| (*key, &values[..]))
     }
 
     /// The values of one of those.
