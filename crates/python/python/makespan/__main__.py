@@ -1,0 +1,5 @@
+"""`python -m makespan` is the `makespan` command."""
+
+from . import main
+
+main()
