@@ -14,6 +14,7 @@ mod hold;
 mod inputs;
 mod peers;
 mod policies;
+mod python;
 mod row;
 mod schedulers;
 mod site;
@@ -31,7 +32,7 @@ use work_dir::WorkDir;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Group = fn(&WorkDir) -> Result<Vec<Row>>;
 
-const GROUPS: [(&str, Group); 22] = [
+const GROUPS: [(&str, Group); 23] = [
     ("hold", hold::rows),
     ("bag", bag::dedicated),
     ("shared", bag::shared),
@@ -51,6 +52,7 @@ const GROUPS: [(&str, Group); 22] = [
     ("traces", traces::rows),
     ("fit", fit::rows),
     ("torus", torus::rows),
+    ("python", python::rows),
     ("growth", growth::rows),
     ("cliffs", cliffs::rows),
     ("policies", policies::rows),
