@@ -76,6 +76,13 @@ pub struct Choice {
     pub label: String,
 }
 
+impl Choice {
+    /// "block 240" if the key `vary` takes it, or else the table that it is.
+    pub fn described(&self, vary: &str) -> String {
+        if self.settings.is_some() { self.label.clone() } else { format!("{vary} {}", self.label) }
+    }
+}
+
 impl From<&Strategy> for Choice {
     fn from(Strategy { value, settings, label, .. }: &Strategy) -> Self {
         Self { value: value.clone(), settings: settings.clone(), label: label.clone() }

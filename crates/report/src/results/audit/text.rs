@@ -27,10 +27,7 @@ pub(super) fn document(audit: &Audit) -> Document {
 
 /// A strategy as it follows "with".
 pub(in crate::results) fn how(audit: &Audit, strategy: &Choice) -> String {
-    match strategy.settings {
-        Some(_) => strategy.label.clone(),
-        None => format!("{} {}", audit.vary, strategy.label),
-    }
+    strategy.described(&audit.vary)
 }
 
 /// The share of their cost that a user really saves.

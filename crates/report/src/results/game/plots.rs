@@ -288,7 +288,7 @@ fn mixes(game: &Game, title: &str) -> Option<Figure> {
         let rows = RowPlot::new(Axis::in_unit("Probability", "%"));
         played
             .fold(rows, |rows, (share, choice)| {
-                rows.row(format!("{} {}", game.vary, choice.label), 100.0 * share, None)
+                rows.row(choice.described(&game.vary), 100.0 * share, None)
             })
             .bars()
             .titled(&game.players[player])

@@ -106,10 +106,8 @@ pub(super) fn alone(game: &Game) -> String {
         let (lone, who) =
             (&game.lone[player], if identical { "a user" } else { &game.players[player] });
         let cost = quantity(lone.costs[lone.best], game.payoff.unit());
-        format!(
-            "{who} does best with {} {} ({cost})",
-            game.vary, game.strategies[player][lone.best].label
-        )
+        let best = game.strategies[player][lone.best].described(&game.vary);
+        format!("{who} does best with {best} ({cost})")
     };
     format!(
         "Alone, {}.",

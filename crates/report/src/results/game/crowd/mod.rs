@@ -41,7 +41,7 @@ fn class_name(game: &Game, crowd: &Crowd, class: usize) -> String {
     match crowd.whole.classes[class].players {
         _ if crowd.leaders.len() == 1 => "each".to_owned(),
         1 => first.clone(),
-        players => format!("{first} and {} more", players - 1),
+        players => format!("the {players} like {first}"),
     }
 }
 

@@ -49,11 +49,13 @@ fn learning(game: &Game, crowd: &Crowd, title: &str) -> Figure {
         };
         let mut strategies = Vec::from_iter(0..found[class].len());
         strategies.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        let (own, rest) = strategies.split_at(strategies.len().min(MOST_LINES));
+        let lines = strategies.len().min(MOST_LINES);
+        strategies[..lines].sort_unstable();
+        let (own, rest) = strategies.split_at(lines);
         let probability = Axis::in_unit("Probability", "%").covering([0.0, 100.0]);
         let mut plot = XyPlot::new(Axis::new("Step"), probability);
         for &strategy in own {
-            let name = format!("{} {}", game.vary, game.strategies[leader][strategy].label);
+            let name = game.strategies[leader][strategy].described(&game.vary);
             plot = plot.series(Series::new(name, Style::Line, over_time(&[strategy])));
         }
         if !rest.is_empty() {
