@@ -112,6 +112,27 @@ fn a_study_of_placements_says_that_empty_hosts_stay_on() {
 }
 
 #[test]
+fn refusing_vms_is_no_way_to_save_energy() {
+    let desk = Desk::with(
+        "hosts = [{ name = 'h', count = 2, power = { idle = 100, full = 200 } }]
+         vms = [{ count = 2, load = { percent = [50, 50], step = 100 } }]",
+    );
+    assert_eq!(
+        desk.json("sweep --vary hosts.h.count=1..3")["best"],
+        json!([{ "hosts.h.count": 2 }])
+    );
+}
+
+#[test]
+fn what_would_never_happen_is_said() {
+    let desk = Desk::with(WITH_TASKS);
+    assert_says(&desk.ok("run --set vms.web.scale.target=0.95").out, &["never does"]);
+    assert_says(&desk.ok("run").out, &["The loads end after 300 s"]);
+    assert_eq!(desk.json("run --set consolidation.detector=none")["migrations"], 0);
+    desk.refuses("run --set users.*.start=300", &["end before the first task"]);
+}
+
+#[test]
 fn a_bad_load_is_refused_by_file_and_line() {
     let desk = day();
     for (text, fault) in [

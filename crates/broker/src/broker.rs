@@ -106,7 +106,7 @@ impl Broker {
         if graphs.iter().all(Option::is_none) {
             graphs.clear();
         }
-        let fleet = Fleet::new(&setup, &machines.vm_hosts()).map(Box::new);
+        let fleet = Fleet::new(&setup, origin, &machines.vm_hosts()).map(Box::new);
         let cluster = Cluster::new(machines, &network);
         let demands = Demands::new(&setup, &cluster);
         let placement = if cluster.offered.start == 0 {

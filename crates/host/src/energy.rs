@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use makespan_model::{HostGroup, HostId, Part, PowerCurve, Sharing, UserId, host_id};
-use rustc_hash::FxHashMap;
 
-use crate::Layout;
 use crate::power::{FULL_LOAD, Meter};
+use crate::{Layout, Shares};
 
 /// No change of load can come before this fraction of a finish time, which is over an instant ago.
 pub(crate) const SURELY_PAST: f64 = 1.0 - 1e-11;
@@ -17,24 +16,14 @@ pub(crate) const SURELY_PAST: f64 = 1.0 - 1e-11;
 /// host whose load can lie on a bend of its curve has its load followed through time.
 #[derive(Clone, Debug)]
 pub struct Energy {
-    hosts: Vec<Usage>,
+    shares: Shares,
+    last_finishes: Vec<f64>,
     /// For each host; none at all if no load is followed.
     meters: Vec<Meter>,
     /// For each node, the cores that its computing tasks ask for, if it is time-shared.
     demand: Vec<u64>,
-    /// Core-seconds of computing, of all users but the one in `Usage::latest`.
-    busy_by_user: FxHashMap<(HostId, UserId), f64>,
     /// For each host that has been down, from when until when.
     outages: BTreeMap<HostId, Vec<(f64, f64)>>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Usage {
-    /// Core-seconds of computing.
-    busy: f64,
-    last_finish: f64,
-    /// The user of the latest attempts, and their core-seconds. Often the next has the same user.
-    latest: Option<(UserId, f64)>,
 }
 
 impl Energy {
@@ -43,10 +32,10 @@ impl Energy {
         let groups = &layout.platform().hosts;
         let follows_load = groups.iter().any(|group| bent_curve(layout, group).is_some());
         groups.iter().any(|group| group.power.is_some()).then(|| Self {
-            hosts: vec![Usage::default(); layout.hosts()],
+            shares: Shares::new(layout.hosts()),
+            last_finishes: vec![0.0; layout.hosts()],
             meters: vec![Meter::default(); if follows_load { layout.hosts() } else { 0 }],
             demand: vec![0; if follows_load { layout.nodes() } else { 0 }],
-            busy_by_user: FxHashMap::default(),
             outages: BTreeMap::new(),
         })
     }
@@ -71,19 +60,9 @@ impl Energy {
     /// An attempt has finished, having computed for `busy` core-seconds of `host`.
     #[inline]
     pub fn finished(&mut self, layout: &Layout, time: f64, host: HostId, user: UserId, busy: f64) {
-        let usage = &mut self.hosts[host.index()];
-        usage.busy += busy;
-        usage.last_finish = usage.last_finish.max(time);
-        match &mut usage.latest {
-            Some((same, sum)) if *same == user => *sum += busy,
-            latest => {
-                // One running sum for each user, so that the order among users moves no last digit.
-                let before = self.busy_by_user.remove(&(host, user)).unwrap_or(0.0);
-                if let Some((other, sum)) = latest.replace((user, before + busy)) {
-                    self.busy_by_user.insert((host, other), sum);
-                }
-            }
-        }
+        self.shares.add(host.index(), user, busy);
+        let last = &mut self.last_finishes[host.index()];
+        *last = last.max(time);
         if let Some(meter) = self.meters.get_mut(host.index())
             && let Some(curve) = &layout.group(host).power
         {
@@ -104,15 +83,15 @@ impl Energy {
     pub fn by_host(&self, layout: &Layout, (first, last): (f64, f64)) -> Vec<f64> {
         let joules = |(index, group): (usize, &HostGroup)| {
             let Some(curve) = &group.power else { return 0.0 };
-            let (usage, idle, full) =
-                (&self.hosts[index], curve.watts[0], curve.watts[curve.watts.len() - 1]);
-            let until = if curve.off_when_done { usage.last_finish.max(first) } else { last };
+            let (idle, full) = (curve.watts[0], curve.watts[curve.watts.len() - 1]);
+            let until =
+                if curve.off_when_done { self.last_finishes[index].max(first) } else { last };
             let within = |time: f64| time.min(until).max(first);
             let outages = self.outages.get(&host_id(index)).into_iter().flatten();
             let down: f64 = outages.map(|&(from, to)| within(to) - within(from)).sum();
             let above_idle = match bent_curve(layout, group) {
                 Some(curve) => self.meters[index].joules_above_idle(last, curve),
-                None => (full - idle) * usage.busy / f64::from(group.capacity.cores()),
+                None => (full - idle) * self.shares.busy(index) / f64::from(group.capacity.cores()),
             };
             above_idle + idle * (until - first - down)
         };
@@ -128,11 +107,8 @@ impl Energy {
         (first, last): (f64, f64),
         mut visit: impl FnMut(f64, f64, f64),
     ) {
-        let until = if curve.off_when_done {
-            self.hosts[host.index()].last_finish.max(first)
-        } else {
-            last
-        };
+        let until =
+            if curve.off_when_done { self.last_finishes[host.index()].max(first) } else { last };
         let (within, mut since) = (|time: f64| time.min(until).max(first), first);
         for &(down, up) in self.outages.get(&host).into_iter().flatten() {
             visit(since, within(down), curve.watts[0]);
@@ -141,22 +117,9 @@ impl Energy {
         visit(since, until, curve.watts[0]);
     }
 
-    /// Shares out the joules of the hosts among so many `users`. They share a host's as they
-    /// shared its computing, and those of unused hosts in proportion to the rest.
+    /// As [`Shares::by_user`], for the hosts.
     pub fn by_user(&self, by_host: &[f64], users: usize) -> Vec<f64> {
-        let latest = self.hosts.iter().enumerate().filter_map(|(index, usage)| {
-            usage.latest.map(|(user, busy)| ((host_id(index), user), busy))
-        });
-        let mut uses: Vec<_> =
-            self.busy_by_user.iter().map(|(&key, &busy)| (key, busy)).chain(latest).collect();
-        uses.sort_by_key(|&(key, _)| key);
-        let mut shares = vec![0.0; users];
-        for ((host, user), busy) in uses.into_iter().filter(|&(_, busy)| busy > 0.0) {
-            shares[user.index()] += by_host[host.index()] * busy / self.hosts[host.index()].busy;
-        }
-        let (total, shared): (f64, f64) = (by_host.iter().sum(), shares.iter().sum());
-        let part = |share: f64| if shared > 0.0 { share / shared } else { 1.0 / users as f64 };
-        shares.into_iter().map(|share| total * part(share)).collect()
+        self.shares.by_user(by_host, users)
     }
 }
 

@@ -19,6 +19,7 @@ mod layout;
 mod machines;
 mod node;
 mod power;
+mod shares;
 
 pub use billing::Billing;
 pub use cloud::{Census, CloudAccounts, CloudSummary, Fleet, HostView, Stretch, VmView};
@@ -28,3 +29,4 @@ pub use host::{Host, Vm};
 pub use layout::Layout;
 pub use machines::Machines;
 pub use node::Node;
+pub use shares::Shares;

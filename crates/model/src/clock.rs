@@ -40,7 +40,7 @@ impl Timeline {
 }
 
 impl Setup {
-    /// The user's time of the first submit.
+    /// The user's time of the first submit, unless VMs or their loads come sooner.
     pub fn origin(&self) -> f64 {
         let (start, submit) = self.earliest();
         start + submit
@@ -56,7 +56,7 @@ impl Setup {
         for user in &mut setup.users {
             // Subtracted one by one, since their sum has lost the last digits of the smaller.
             let shifted = user.start - start - submit;
-            user.start = shifted.max(-first_submit(user).unwrap_or(0.0));
+            user.start = shifted.max(-user.first_submit().unwrap_or(0.0));
         }
         if !self.platform.failures.outages.is_empty() {
             let outages = &mut Arc::make_mut(&mut setup.platform).failures.outages;
@@ -83,25 +83,26 @@ impl Setup {
         })
     }
 
-    /// The start of the user who submits first, and that submit counted from there.
+    /// The start of the user who submits first, and that submit counted from there; or else the
+    /// earlier time at which a cloud begins.
     fn earliest(&self) -> (f64, f64) {
-        // VMs may come before any task does.
-        if self.platform.cloud.as_ref().is_some_and(|cloud| cloud.has_lives() || cloud.has_loads())
-        {
-            return (0.0, 0.0);
-        }
-        let firsts = self.users.iter().filter_map(|user| Some((user.start, first_submit(user)?)));
-        firsts.min_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1))).unwrap_or_default()
+        let firsts = self.users.iter().filter_map(|user| Some((user.start, user.first_submit()?)));
+        let cloud = self.platform.cloud.as_ref().and_then(|cloud| cloud.beginning());
+        let earliest = firsts.chain(cloud.map(|time| (time, 0.0)));
+        let earliest = earliest.min_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)));
+        earliest.filter(|_| !self.users.is_empty()).unwrap_or_default()
     }
 }
 
-/// Counted from the user's start.
-fn first_submit(user: &User) -> Option<f64> {
-    let Some(list) = user.workload.list() else {
-        return (user.workload.task_count() > 0).then_some(0.0);
-    };
-    let mut submits = list.tasks.iter().map(|task| task.submit);
-    let first = submits.next()?;
-    // None is negative, which spares most lists the search.
-    Some(if first == 0.0 { 0.0 } else { submits.fold(first, f64::min) })
+impl User {
+    /// The first submit, counted from the user's start.
+    pub fn first_submit(&self) -> Option<f64> {
+        let Some(list) = self.workload.list() else {
+            return (self.workload.task_count() > 0).then_some(0.0);
+        };
+        let mut submits = list.tasks.iter().map(|task| task.submit);
+        let first = submits.next()?;
+        // None is negative, which spares most lists the search.
+        Some(if first == 0.0 { 0.0 } else { submits.fold(first, f64::min) })
+    }
 }

@@ -49,6 +49,15 @@ impl Cloud {
         self.vms.iter().any(VmRole::has_life)
     }
 
+    /// No load begins before this time, and no VM is asked for that says when. `None` if there is
+    /// neither.
+    pub fn beginning(&self) -> Option<f64> {
+        let laws = self.vms.iter().flat_map(|role| &role.start);
+        let listed = self.vms.iter().flat_map(|role| role.requests.as_deref().unwrap_or_default());
+        let starts = laws.map(|law| law.as_constant().unwrap_or(0.0)).chain(listed.map(|it| it.0));
+        starts.chain(self.samples.map(|_| 0.0)).reduce(f64::min)
+    }
+
     /// Whether VMs get their hosts only when they are asked for, and not before the run.
     pub fn places_on_request(&self) -> bool {
         let shares_hosts = self.shares_hosts();
@@ -94,7 +103,7 @@ pub struct VmRole {
     pub host: Option<HostId>,
     /// The datacenter in which they are placed first.
     pub datacenter: Option<usize>,
-    /// When each is asked for.
+    /// The user's time at which each is asked for, unless that is when the run begins.
     pub start: Option<Law>,
     /// The seconds from its placement until it works.
     pub boot: Option<Law>,
@@ -193,13 +202,15 @@ pub enum Detector {
     RobustRegression,
     /// A forecast by ordinary least squares.
     LeastSquares,
+    /// None, and no consolidation either: the baseline.
+    None,
 }
 
 impl Detector {
     /// The parameter that the literature gives it.
     pub fn usual_parameter(self) -> f64 {
         match self {
-            Self::Threshold => 0.8,
+            Self::Threshold | Self::None => 0.8,
             Self::InterquartileRange => 1.5,
             Self::MedianDeviation => 2.5,
             Self::LocalRegression | Self::RobustRegression | Self::LeastSquares => 1.2,

@@ -5,14 +5,19 @@ use makespan_model::{Directory, HostGroup, HostId, NodeId, Setup, host_id, node_
 use rustc_hash::FxHashSet;
 
 use crate::caveat::MOST_NAMED;
-use crate::words::{counted, sample};
+use crate::words::{counted, duration, sample};
 use crate::{Caveat, CaveatKind};
 
 /// Those of one run.
 pub(crate) fn of_run(setup: &Setup, summary: &Summary) -> Vec<Caveat> {
     let refused = summary.cloud.as_ref().map(|cloud| cloud.refused.clone());
     let refused = refused.unwrap_or_else(|| unplaced(setup, &summary.vm_hosts));
-    without_room(setup, &refused).into_iter().chain(idle_hosts(setup, &summary.vm_hosts)).collect()
+    let caveats = [
+        without_room(setup, &refused),
+        idle_hosts(setup, &summary.vm_hosts),
+        outlasted_loads(setup, summary),
+    ];
+    caveats.into_iter().flatten().collect()
 }
 
 /// Those that are known before any run.
@@ -24,6 +29,16 @@ pub(crate) fn of_setup(setup: &Setup) -> Vec<Caveat> {
     let hosts = makespan_host::Machines::new(&setup.platform, setup.scheduler.placement).vm_hosts();
     let refused = without_room(setup, &unplaced(setup, &hosts));
     refused.into_iter().chain(idle_hosts(setup, &hosts)).collect()
+}
+
+fn outlasted_loads(setup: &Setup, summary: &Summary) -> Option<Caveat> {
+    let samples = setup.platform.cloud.as_ref()?.samples?;
+    let end = samples.count as f64 * samples.step;
+    let message = format!(
+        "The loads end after {}, and the tasks go on without those VMs.",
+        duration(Some(end))
+    );
+    (summary.all.last_finish()? > end).then(|| Caveat::new(CaveatKind::Scenario, message))
 }
 
 fn unplaced(setup: &Setup, vm_hosts: &[Option<HostId>]) -> Vec<NodeId> {

@@ -56,14 +56,15 @@ impl Ledger {
 
     /// Gives the hosts and users their carbon, once the hosts have their energy.
     pub(super) fn read_carbon(&mut self, unmetered: Vec<Stretch>) {
-        let (energy, summary) = (self.energy.as_ref(), &mut self.summary);
+        let (Some(energy), summary) = (&self.energy, &mut self.summary) else { return };
         let (mut grams, mut weighted) = (Vec::new(), None);
         if let Some(mut log) = self.power.take() {
             unmetered.into_iter().for_each(|stretch| log.draw.add(&self.layout, stretch));
-            let drawn = log.draw.close(&self.layout, energy, summary.span.unwrap_or_default());
+            let of_tasks = (!summary.platform.has(HostKey::Load)).then_some(energy);
+            let drawn = log.draw.close(&self.layout, of_tasks, summary.span.unwrap_or_default());
             (grams, summary.power, weighted) = (drawn.grams, drawn.watts, log.weighted);
         }
-        if !summary.platform.has(HostKey::Carbon) || summary.host_energy.is_empty() {
+        if !summary.platform.has(HostKey::Carbon) {
             return;
         }
         let of_host = |(host, group): (usize, &HostGroup)| match group
@@ -76,14 +77,10 @@ impl Ledger {
             None => 0.0,
         };
         summary.host_carbon = summary.platform.each_host().enumerate().map(of_host).collect();
-        let Some(energy) = energy else {
-            return summary.share_out(Some(summary.host_carbon.iter().sum()), |it| &mut it.carbon);
-        };
         let shares =
             weighted.as_ref().unwrap_or(energy).by_user(&summary.host_carbon, summary.users.len());
         for (user, share) in summary.users.iter_mut().zip(shares) {
             user.carbon = Some(share);
         }
-        summary.all.carbon = Some(summary.host_carbon.iter().sum());
     }
 }

@@ -1,7 +1,9 @@
 //! Adding a cloud's accounts to those of the tasks.
 
 use makespan_host::{CloudAccounts, CloudSummary, Stretch};
-use makespan_model::{CloudEvent, Endpoint, HostId, HostKey, NodeId, Tally, Timeline, host_id};
+use makespan_model::{
+    CloudEvent, Endpoint, HostId, NodeId, Part, Tally, Timeline, UserId, host_id,
+};
 
 use super::{Ledger, Summary};
 
@@ -48,37 +50,63 @@ impl Ledger {
         let next = departures.get(departures.partition_point(|&(left, _)| left <= time));
         next.map_or(self.layout.host_of(vm).0, |&(_, host)| host)
     }
+
+    /// A user has computed on a part for so many `seconds`.
+    #[inline]
+    pub(super) fn note_tenant(&mut self, user: UserId, part: Part, seconds: f64) {
+        let vm = part.node.index().checked_sub(self.summary.hosts.len());
+        if let Some((tenants, vm)) = self.tenants.as_mut().zip(vm) {
+            tenants.add(vm, user, seconds * f64::from(part.cores));
+        }
+    }
+
+    /// Corrects the hosts' totals by the cloud's, and charges the rent. Gives the power that the
+    /// meters of tasks have not seen.
+    pub(super) fn read_cloud(&mut self) -> Vec<Stretch> {
+        let Some(mut cloud) = self.cloud.take().map(CloudAccounts::close) else {
+            return Vec::new();
+        };
+        let summary = &mut self.summary;
+        let unmetered = if cloud.tally.shares_hosts {
+            summary.add_shared_hosts(&cloud);
+            std::mem::take(&mut cloud.draws)
+        } else {
+            let savings = summary.savings(&cloud);
+            for &(host, (from, to), watts) in &savings {
+                summary.host_energy[host.index()] += watts * (to - from);
+            }
+            savings
+        };
+        let rents =
+            self.tenants.iter().flat_map(|it| it.by_user(&cloud.rents, summary.users.len()));
+        for (rent, user) in Vec::from_iter(rents).into_iter().zip(&mut summary.users) {
+            *user.cost.get_or_insert(0.0) += rent;
+        }
+        summary.vm_hosts.clone_from(&cloud.vm_hosts);
+        summary.cloud = Some(cloud);
+        unmetered
+    }
 }
 
 impl Summary {
-    /// Adds a cloud to totals that are otherwise complete, but for carbon and utilisation. Gives
-    /// the power that the meters of tasks have not seen.
-    pub(super) fn add_cloud(&mut self, mut cloud: CloudSummary) -> Vec<Stretch> {
-        let unmetered = if cloud.tally.shares_hosts {
-            self.add_shared_hosts(&cloud);
-            std::mem::take(&mut cloud.draws)
-        } else {
-            let savings = self.savings(&cloud);
-            self.take_off_sleep(&savings);
-            savings
-        };
-        self.share_out(cloud.rent, |tally| &mut tally.cost);
-        self.vm_hosts.clone_from(&cloud.vm_hosts);
-        self.cloud = Some(cloud);
-        unmetered
+    /// Works out the totals of the run, which without users are all the cloud's.
+    pub(super) fn add_up(&mut self) {
+        let total = |amounts: &[f64]| (!amounts.is_empty()).then(|| amounts.iter().sum());
+        match self.cloud.as_ref().filter(|_| self.users.is_empty()) {
+            Some(cloud) => {
+                self.all.busy = cloud.core_seconds.iter().sum();
+                (self.all.energy, self.all.cost) = (total(&self.host_energy), total(&cloud.rents));
+            }
+            None => self.all = Tally::sum(&self.users),
+        }
+        self.all.carbon = total(&self.host_carbon);
     }
 
     fn add_shared_hosts(&mut self, cloud: &CloudSummary) {
         self.span = Some((0.0, cloud.tally.seconds));
         self.hosts.iter_mut().zip(&cloud.core_seconds).for_each(|(host, &busy)| host.busy = busy);
         self.covered.iter_mut().zip(&self.hosts).for_each(|(used, host)| used.cores = host.busy);
-        if self.users.is_empty() {
-            self.all.busy = cloud.core_seconds.iter().sum();
-        }
-        if self.platform.has(HostKey::Power) {
-            self.host_energy.clone_from(&cloud.joules);
-            self.share_out(Some(cloud.joules.iter().sum()), |tally| &mut tally.energy);
-        }
+        self.host_energy.iter_mut().zip(&cloud.joules).for_each(|(own, &joules)| *own = joules);
     }
 
     /// What hosts save asleep, as negative watts: the meters of tasks take them for idle then.
@@ -97,34 +125,5 @@ impl Summary {
             savings.extend(naps.filter_map(|nap| Some((host_id(host), nap, watts?))));
         }
         savings
-    }
-
-    fn take_off_sleep(&mut self, savings: &[Stretch]) {
-        let before: f64 = self.host_energy.iter().sum();
-        for &(host, (from, to), watts) in savings {
-            self.host_energy[host.index()] += watts * (to - from);
-        }
-        let kept = if before > 0.0 { self.host_energy.iter().sum::<f64>() / before } else { 1.0 };
-        self.users.iter_mut().filter_map(|user| user.energy.as_mut()).for_each(|it| *it *= kept);
-        self.all = Tally::sum(&self.users);
-    }
-
-    /// Adds an amount to a figure of the run. Users share it as they shared the computing.
-    pub(super) fn share_out(
-        &mut self,
-        amount: Option<f64>,
-        figure: fn(&mut Tally) -> &mut Option<f64>,
-    ) {
-        let Some(amount) = amount else { return };
-        let (busy, users) = (self.all.busy, self.users.len() as f64);
-        for user in &mut self.users {
-            let share = if busy > 0.0 { user.busy / busy } else { 1.0 / users };
-            *figure(user).get_or_insert(0.0) += amount * share;
-        }
-        if self.users.is_empty() {
-            *figure(&mut self.all) = Some(amount);
-        } else {
-            self.all = Tally::sum(&self.users);
-        }
     }
 }

@@ -71,6 +71,7 @@ impl Ledger {
             energy.finished(&self.layout, finish, host, timeline.user, busy);
             self.weigh(timeline, part, busy);
         }
+        parts.iter().for_each(|&part| self.note_tenant(timeline.user, part, seconds));
         let mut bytes = if finish == timeline.finish { bytes } else { 0.0 };
         for &part in parts {
             let Some(billing) = &mut self.billing else { break };
@@ -103,18 +104,21 @@ impl Ledger {
         *self.summary.users[user.index()].cost.get_or_insert(0.0) += cost;
     }
 
-    /// Gives the hosts and users their totals, once the span is known.
+    /// Gives the hosts their totals, once the span is known.
     pub(super) fn read_meters(&mut self) {
         let summary = &mut self.summary;
         if let Some(energy) = &self.energy {
             summary.host_energy = energy.by_host(&self.layout, summary.span.unwrap_or_default());
-            let shares = energy.by_user(&summary.host_energy, summary.users.len());
-            for (user, share) in summary.users.iter_mut().zip(shares) {
-                user.energy = Some(share);
-            }
         }
         if let Some(billing) = &self.billing {
             summary.host_cost = billing.costs().to_vec();
         }
+    }
+
+    /// Gives the users their shares of the hosts' energy.
+    pub(super) fn share_energy(&mut self) {
+        let (Some(energy), summary) = (&self.energy, &mut self.summary) else { return };
+        let shares = energy.by_user(&summary.host_energy, summary.users.len());
+        summary.users.iter_mut().zip(shares).for_each(|(user, share)| user.energy = Some(share));
     }
 }

@@ -9,7 +9,7 @@ mod series;
 mod summary;
 mod window;
 
-use makespan_host::{Billing, CloudAccounts, Energy, Layout};
+use makespan_host::{Billing, CloudAccounts, Energy, Layout, Shares};
 use makespan_model::{
     HostId, HostKey, NodeId, Part, Progress, Setup, State, Tally, TaskRef, Timeline, Transfer,
     Waits,
@@ -35,6 +35,8 @@ pub struct Ledger {
     power: Option<Box<PowerLog>>,
     billing: Option<Billing>,
     cloud: Option<CloudAccounts>,
+    /// Who has computed on each VM, if VMs cost rent.
+    tenants: Option<Shares>,
     /// For each VM that has migrated under tasks, when it left which host.
     departures: FxHashMap<NodeId, Vec<(f64, HostId)>>,
     window: Window,
@@ -57,11 +59,12 @@ impl Ledger {
         let layout = Layout::new(platform, &vm_hosts);
         let mut cloud = CloudAccounts::new(platform, setup.seed);
         let shares_hosts = cloud.as_ref().is_some_and(CloudAccounts::shares_hosts);
-        let (energy, window) = if shares_hosts {
-            (None, Window::ALWAYS)
-        } else {
-            (Energy::new(&layout), Window::of(setup))
-        };
+        let window = if shares_hosts { Window::ALWAYS } else { Window::of(setup) };
+        let span = (window.clamp(f64::NEG_INFINITY), window.clamp(f64::INFINITY));
+        cloud.iter_mut().for_each(|accounts| accounts.bill_within(span));
+        let has_rent = platform.cloud.as_ref().is_some_and(|cloud| cloud.has_rent());
+        let (energy, tenants) =
+            (Energy::new(&layout), has_rent.then(|| Shares::new(platform.vm_count())));
         let (billing, partitions) = (Billing::new(&layout), Partitions::new(setup));
         let needs_covered = window != Window::ALWAYS || platform.has(HostKey::Gpus) || shares_hosts;
         let mut empty = Tally::new(origin);
@@ -97,6 +100,7 @@ impl Ledger {
         let deadlines = Deadlines::new(setup);
         let is_plain = energy.is_none()
             && billing.is_none()
+            && tenants.is_none()
             && partitions.is_none()
             && deadlines.is_none()
             && !needs_covered;
@@ -110,6 +114,7 @@ impl Ledger {
             energy,
             billing,
             cloud,
+            tenants,
             departures: FxHashMap::default(),
             window,
             partitions,
@@ -298,9 +303,10 @@ impl Ledger {
         summary.span = whole.map(|(first, last)| (window.clamp(first), window.clamp(last)));
         summary.is_cut = summary.span != whole;
         self.read_meters();
-        self.summary.all = Tally::sum(&self.summary.users);
-        let unmetered = self.cloud.take().map(|accounts| self.summary.add_cloud(accounts.close()));
-        self.read_carbon(unmetered.unwrap_or_default());
+        let unmetered = self.read_cloud();
+        self.share_energy();
+        self.read_carbon(unmetered);
+        self.summary.add_up();
         let mut summary = Summary { used_chance, ..self.summary };
         summary.utilisation = summary.utilisation_of_all();
         summary.partitions = self.partitions.map(|all| all.tallies).unwrap_or_default();

@@ -75,6 +75,7 @@ impl Ledger {
         self.summary.events = self.summary.events.saturating_add(count.saturating_mul(5));
         self.summary.users[user.index()].record_all(submit, assigns, busy);
         self.judge_series(series);
+        self.note_tenant(user, part, seconds * times);
         if !self.summary.covered.is_empty() {
             self.cover(&[part], 0, seconds * times);
         }

@@ -53,10 +53,56 @@ fn packing_saves_energy_where_empty_hosts_sleep() {
 #[test]
 fn a_vm_is_paid_for_while_it_is_idle_and_its_lifetime_ends_its_task() {
     let vms = "hosts = [{ cores = 2 }]
-        vms = [{ lifetime = 30, price.hour = 3600 }, { start = 40, boot = 5, price = { hour = 7200, billed_per = 100 } }]";
+        vms = [{ start = 0, lifetime = 30, price.hour = 3600 }, { start = 40, boot = 5, price = { hour = 7200, billed_per = 100 } }]";
     let outcome = run(&with_tasks(vms, "{ submit = 10, duration = 25 }"));
     assert_eq!(outcome.finishes(), [45.0 + 25.0]);
     assert_eq!((outcome.summary.all.retries, outcome.summary.all.cost), (1, Some(30.0 + 200.0)));
+}
+
+#[test]
+fn vms_come_with_the_first_task_unless_they_say_when() {
+    let task = "{ submit = 1700000000, duration = 100 }";
+    for (life, cost, finish) in [
+        ("", 100.0, 100.0),
+        ("boot = 30,", 130.0, 130.0),
+        ("boot = 30, start = 1699999980,", 130.0, 110.0),
+        ("scale = { max = 1, target = 0.5 },", 100.0, 100.0),
+    ] {
+        let outcome = run(&with_tasks(
+            &format!("hosts = [{{}}]\nvms = [{{ {life} price.hour = 3600 }}]"),
+            task,
+        ));
+        assert_eq!(
+            (outcome.summary.all.cost, outcome.finishes()),
+            (Some(cost), vec![1.7e9 + finish]),
+            "{life}"
+        );
+    }
+}
+
+#[test]
+fn each_user_pays_for_the_vm_and_the_host_that_they_use() {
+    for sharing in ["", "overcommit = 1,"] {
+        let user = |vm| {
+            format!(
+                "{{ workload = {{ kind = 'tasks', tasks = [{{ duration = 100, on = '{vm}' }}] }} }}"
+            )
+        };
+        let summary = run(&format!(
+            "hosts = [{{ {sharing} power = {{ idle = 1, full = 1 }} }}, {{ power = {{ idle = 9, full = 9 }} }}]
+            vms = [{{ name = 'nano', price.hour = 36 }}, {{ name = 'big', price.hour = 3600 }}]
+            users = [{}, {}]",
+            user("nano"),
+            user("big")
+        ))
+        .summary;
+        let paid = Vec::from_iter(
+            summary.users.iter().map(|user| [user.cost, user.energy].map(Option::unwrap)),
+        );
+        for (found, expected) in paid.concat().into_iter().zip([1.0, 100.0, 100.0, 900.0]) {
+            assert_close(found, expected, 1e-12, sharing);
+        }
+    }
 }
 
 const SCALED: &str = "hosts = [{ cores = 8 }]

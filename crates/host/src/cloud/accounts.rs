@@ -17,7 +17,8 @@ pub struct CloudAccounts {
     census: Census,
     history: Vec<Census>,
     tally: CloudTally,
-    rent: f64,
+    /// Rent counts only within this span.
+    billed: (f64, f64),
     draws: Option<Vec<Stretch>>,
 }
 
@@ -40,6 +41,7 @@ struct VmAccount {
     requested: Option<f64>,
     /// Since when it has one.
     placed: Option<f64>,
+    rent: f64,
 }
 
 /// How many hosts are awake and how many VMs have one, from some time on.
@@ -58,8 +60,8 @@ pub struct Census {
 pub struct CloudSummary {
     /// The sums behind its metrics.
     pub tally: CloudTally,
-    /// What its VMs cost, if any has a price.
-    pub rent: Option<f64>,
+    /// What each VM cost, or none at all if none has a price.
+    pub rents: Vec<f64>,
     /// Each change of the numbers of hosts and VMs, and then the end of the run.
     pub history: Vec<Census>,
     /// The VMs that were asked for, and never got a host.
@@ -105,7 +107,7 @@ impl CloudAccounts {
                 shares_hosts: inventory.cloud.shares_hosts(),
                 ..CloudTally::default()
             },
-            rent: 0.0,
+            billed: (f64::NEG_INFINITY, f64::INFINITY),
             draws: None,
             inventory,
         })
@@ -116,6 +118,11 @@ impl CloudAccounts {
     #[inline]
     pub fn shares_hosts(&self) -> bool {
         self.tally.shares_hosts
+    }
+
+    /// Counts only the share of each stay's rent that lies within this span.
+    pub fn bill_within(&mut self, span: (f64, f64)) {
+        self.billed = span;
     }
 
     /// Keeps when those hosts draw their energy.
@@ -188,7 +195,11 @@ impl CloudAccounts {
         let refused = (0..self.vms.len()).filter(|&vm| self.vms[vm].requested.is_some());
         CloudSummary {
             tally: CloudTally { seconds: end, ..self.tally },
-            rent: self.inventory.cloud.has_rent().then_some(self.rent),
+            rents: if self.inventory.cloud.has_rent() {
+                self.vms.iter().map(|vm| vm.rent).collect()
+            } else {
+                Vec::new()
+            },
             history: self.history,
             refused: refused.map(|vm| self.inventory.node(vm)).collect(),
             vm_hosts: (0..self.vms.len()).map(|vm| self.demands.host(vm).map(host_id)).collect(),
@@ -258,7 +269,11 @@ impl CloudAccounts {
             // A stay that ends in the instant at which a period does is not charged the next.
             let periods =
                 ((now - instant_end(since) - (instant_end(now) - now)) / billed_per).ceil();
-            self.rent += hour * periods.max(0.0) * billed_per / 3600.0;
+            let within = now.min(self.billed.1) - since.max(self.billed.0);
+            let share = if within < now - since { within.max(0.0) / (now - since) } else { 1.0 };
+            if within >= 0.0 {
+                self.vms[vm].rent += share * hour * periods.max(0.0) * billed_per / 3600.0;
+            }
         }
     }
 }

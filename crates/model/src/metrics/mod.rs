@@ -41,6 +41,12 @@ impl<'a> Totals<'a> {
         self.cloud.filter(|cloud| cloud.shares_hosts)
     }
 
+    /// The work that was turned away or not done, by which studies rank first.
+    pub fn unfinished(&self) -> u64 {
+        let refused = self.cloud.filter(|_| self.users.is_empty()).map(|cloud| cloud.refused());
+        refused.unwrap_or(self.tally.unfinished())
+    }
+
     /// Jain's index of how well the users are served: 1 if all are served alike.
     pub fn fairness(&self) -> Option<f64> {
         let services = || self.users.iter().filter_map(Tally::service);
@@ -184,8 +190,10 @@ impl Metric {
     pub const MEAN_RESPONSE: Self = Self::new("mean_response", "mean response", "s")
         .defined("the mean of `finish` − `submit`", |totals| totals.tally.mean_response());
     /// The tasks that are not done.
-    pub const UNFINISHED: Self = Self::new("unfinished", "unfinished", "")
-        .defined("the tasks that are not done", |totals| Some(totals.tally.unfinished() as f64));
+    pub const UNFINISHED: Self = Self::new("unfinished", "unfinished", "").defined(
+        "the tasks that are not done or, without users, the VMs that were refused",
+        |totals| Some(totals.unfinished() as f64),
+    );
 }
 
 impl Metric {

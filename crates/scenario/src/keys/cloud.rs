@@ -44,7 +44,7 @@ table! { "a VM's `scale`" ScaleKeys {
 
 words!("detector" Detector {
     "thr" => Threshold, "iqr" => InterquartileRange, "mad" => MedianDeviation,
-    "lr" => LocalRegression, "lrr" => RobustRegression, "ols" => LeastSquares,
+    "lr" => LocalRegression, "lrr" => RobustRegression, "ols" => LeastSquares, "none" => None,
 });
 words!("selector" Selector {
     "mmt" => MigrationTime, "mu" => Utilisation, "mc" => Correlation, "rs" => Random,

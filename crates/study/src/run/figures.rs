@@ -108,7 +108,7 @@ impl Figures {
         figures.extend([
             count("tasks", tally.tasks()),
             count("done", tally.done),
-            count("unfinished", tally.unfinished()),
+            count("unfinished", totals.unfinished()),
             count("killed", tally.killed),
             count("failed", tally.failed),
             count("rejected", tally.rejected),

@@ -95,6 +95,7 @@ impl Overload {
     pub(super) fn flags(&self, demand: f64, history: &[f64; WINDOW], rate: f64) -> bool {
         let known = &history[..self.length];
         match self.detector {
+            Detector::None => false,
             Detector::Threshold => demand / rate > self.parameter + TOLERANCE,
             Detector::InterquartileRange => {
                 self.flags_spread(demand, interquartile_range(known), rate)

@@ -8,7 +8,7 @@ mod regression;
 mod screen;
 mod selector;
 
-use makespan_model::Consolidation;
+use makespan_model::{Consolidation, Detector};
 
 use super::TOLERANCE;
 use super::inventory::Inventory;
@@ -42,7 +42,10 @@ pub(super) struct Controller {
 impl Controller {
     /// The built-in controller, if the scenario has one.
     pub(super) fn new(inventory: &Inventory, seed: u64) -> Option<Self> {
-        let settings = inventory.cloud.consolidation.filter(|it| !it.is_by_policy)?;
+        let settings = inventory
+            .cloud
+            .consolidation
+            .filter(|it| !it.is_by_policy && it.detector != Detector::None)?;
         let hosts = vec![PlannedHost::default(); inventory.hosts.len()];
         Some(Self {
             settings,

@@ -8,18 +8,19 @@ use crate::cloud::autoscaler::Autoscaler;
 
 impl Fleet {
     /// Adds the VMs, and sets the times at which they are asked for.
-    pub(super) fn draw_lives(&mut self, setup: &Setup, homes: &[Option<HostId>]) {
+    pub(super) fn draw_lives(&mut self, setup: &Setup, origin: f64, homes: &[Option<HostId>]) {
         let cloud = self.inventory.cloud.clone();
         for (group, role) in setup.platform.vms.iter().zip(&cloud.vms) {
             let stream = |key| Stream::new(setup.seed, &format!("vm/{}/{key}", group.naming.name));
             let (mut starts, mut lifetimes) = (stream("start"), stream("lifetime"));
             self.boots.push(stream("boot"));
-            let mut draw_start = || role.start.as_ref().map_or(0.0, |law| law.sample(&mut starts));
+            let mut draw_start =
+                || role.start.as_ref().map_or(0.0, |law| law.sample(&mut starts) - origin);
             let members = self.guests.len()..self.guests.len() + group.naming.members();
             for (member, vm) in members.clone().enumerate() {
                 let lifetime = role.lifetime.as_ref().map(|law| law.sample(&mut lifetimes));
                 let (start, lifetime) = match &role.requests {
-                    Some(requests) => requests[member],
+                    Some(requests) => (requests[member].0 - origin, requests[member].1),
                     None => (draw_start(), lifetime.unwrap_or(f64::INFINITY)),
                 };
                 let home = homes[vm].map(HostId::index);

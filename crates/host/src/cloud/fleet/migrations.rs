@@ -32,7 +32,7 @@ impl Fleet {
         self.plan_round();
         self.quiet_rounds = self.quiet_rounds.saturating_add(1);
         let Some(controller) = &mut self.controller else {
-            self.is_round = true;
+            self.is_round = self.inventory.cloud.consolidation.is_some_and(|it| it.is_by_policy);
             return;
         };
         let positions = self.guests.iter().map(|guest| match guest.phase {

@@ -95,8 +95,8 @@ pub struct Fleet {
 
 impl Fleet {
     /// The fleet before time 0, if the platform is a cloud. `homes` are the hosts that
-    /// [`Machines`](crate::Machines) gave its VMs.
-    pub fn new(setup: &Setup, homes: &[Option<HostId>]) -> Option<Self> {
+    /// [`Machines`](crate::Machines) gave its VMs. Its times count from the user's time `origin`.
+    pub fn new(setup: &Setup, origin: f64, homes: &[Option<HostId>]) -> Option<Self> {
         let inventory = Inventory::new(&setup.platform, setup.seed)?;
         let (cloud, has_users) = (inventory.cloud.clone(), !setup.users.is_empty());
         let mut fleet = Self {
@@ -121,7 +121,7 @@ impl Fleet {
             events: Vec::new(),
             inventory,
         };
-        fleet.draw_lives(setup, homes);
+        fleet.draw_lives(setup, origin, homes);
         fleet.set_timer(0.0, Step::Begin, 0);
         if let Some(samples) = cloud.samples {
             fleet.set_timer(samples.count as f64 * samples.step, Step::EndLoads, 0);

@@ -103,8 +103,11 @@ fn active_hosts(comparison: &Comparison, title: &str) -> Figure {
     let counts = || standings.iter().flat_map(|it| &it.active_hosts).map(|&(_, hosts)| hosts);
     // The first packing would otherwise squeeze the rest of the run into a strip.
     let (least, most) = (counts().fold(f64::INFINITY, f64::min), counts().fold(0.0, f64::max));
-    let hosts = Axis::new("Hosts that are awake");
-    let hosts = if least > 0.0 && most > 5.0 * least { hosts.log() } else { hosts.covering([0.0]) };
+    let hosts = if least > 0.0 && most > 5.0 * least {
+        Axis::new("Hosts that are awake (log scale)").log()
+    } else {
+        Axis::new("Hosts that are awake").covering([0.0])
+    };
     let (mut plot, origin) =
         (XyPlot::new(Axis::time("Time"), hosts), comparison.scenario.setup().origin());
     for &index in &comparison.ranking.order {

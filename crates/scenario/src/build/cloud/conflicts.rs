@@ -49,11 +49,20 @@ pub(in crate::build) fn check(
         let error = keys.users.place.error("VMs that have a `load` run no tasks, and all have one");
         return Err(error.help("add [[vms]] without a `load`, or remove the users"));
     }
+    let first_submit =
+        users.iter().filter_map(|user| Some(user.start + user.first_submit()?)).reduce(f64::min);
+    if cloud.samples.zip(first_submit).is_some_and(|(it, first)| it.count as f64 * it.step <= first)
+    {
+        let error = keys.users.place.error("the loads of the VMs end before the first task comes");
+        return Err(
+            error.help("loads count from time 0: submit the tasks sooner, or give more samples")
+        );
+    }
     for vm in items(&keys.vms).iter().filter(|vm| vm.load.is_some()) {
         refuse(&vm.node, &["scale"], "a `load`, since a group follows its tasks")?;
     }
     if let Some(cause) = sharing_cause(keys) {
-        check_sharing(keys, cloud, &lists, cause)?;
+        check_sharing(keys, &lists, cause)?;
     }
     if cloud.consolidation.is_some() {
         check_consolidation(keys, cloud)?;
@@ -94,17 +103,10 @@ fn check_without_users(keys: &ScenarioKeys, cloud: &Cloud) -> Result<()> {
     Ok(())
 }
 
-fn check_sharing(
-    keys: &ScenarioKeys,
-    cloud: &Cloud,
-    lists: &[&TaskList],
-    cause: &str,
-) -> Result<()> {
+fn check_sharing(keys: &ScenarioKeys, lists: &[&TaskList], cause: &str) -> Result<()> {
     for host in &keys.hosts.items {
-        if cloud.has_loads() || cloud.consolidation.is_some() {
-            let rent = "give the VMs a `price` in its place";
-            refuse(&host.node, &["price"], cause).map_err(|error| error.help(rent))?;
-        }
+        let rent = "give the VMs a `price` in its place";
+        refuse(&host.node, &["price"], cause).map_err(|error| error.help(rent))?;
         if let Some(power) = host.power.as_ref().filter(|power| *power.off_when_done) {
             return Err(cannot_go(power.off_when_done.place(), "`off_when_done`", cause));
         }

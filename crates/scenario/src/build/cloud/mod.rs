@@ -23,6 +23,9 @@ use crate::keys::{
 /// The seconds between rounds of consolidation where no load varies.
 const USUAL_ROUND: f64 = 300.0;
 
+/// No group is ever so busy that it is outside the dead band above this.
+const HIGHEST_TARGET: f64 = 1.0 / 1.1;
+
 /// The start and the lifetime of each VM of a group.
 pub(super) type Requests = Arc<[(f64, f64)]>;
 
@@ -74,6 +77,14 @@ pub(super) fn build(
     let mut loads = Loads::new(keys.limits.of_files().into());
     for (vm, group) in items(&keys.vms).iter().zip(&platform.vms) {
         let load = vm.load.as_ref().map(|load| loads.build(load, group.naming.members(), context));
+        if let Some(scale) =
+            vm.scale.as_ref().filter(|it| *it.target > HIGHEST_TARGET && *it.max > *it.min)
+        {
+            let warning = scale.target.error(
+                "a group grows only if its use is 10% above the `target`, so this one never does",
+            );
+            context.warn(warning.help("give a `target` of at most 0.9"));
+        }
         let (load, requests) = (load.transpose()?, requests(vm, &keys.limits, context)?);
         cloud.vms.push(VmRole { load, requests, ..role(vm, keys, platform, directory)? });
     }
@@ -213,7 +224,9 @@ fn consolidation(
     let switch = keys.node.round_of("detector");
     if let Some(stale) = keys.parameter.as_ref().filter(|it| it.place().round() < switch) {
         let error = stale.error("an override changes the `detector` that this `parameter` is for");
-        return Err(error.help("remove it, so that each detector has its usual one, or set both"));
+        return Err(error.help(
+            "remove it, so that each detector has its usual one, or vary both with `sweep`",
+        ));
     }
     let parameter = given(&keys.parameter).unwrap_or(detector.usual_parameter());
     if detector == Detector::Threshold && parameter > 1.0 {
