@@ -136,6 +136,7 @@ pub struct Parameter {
     name: String,
     help: String,
     kind: ParameterKind,
+    searched: Vec<String>,
     default: Option<Param>,
 }
 
@@ -199,6 +200,18 @@ impl Parameter {
         Self { help: help.to_owned(), ..self }
     }
 
+    /// Lists, in order, the values that `tune` tries unless it is given keys. If any parameter of a
+    /// policy has some, the others are left as they are.
+    #[must_use]
+    pub fn searched(self, values: impl IntoIterator<Item: ToString>) -> Self {
+        Self { searched: values.into_iter().map(|value| value.to_string()).collect(), ..self }
+    }
+
+    /// Those values, as a scenario would have them.
+    pub fn searched_values(&self) -> &[String] {
+        &self.searched
+    }
+
     /// Its key.
     pub fn name(&self) -> &str {
         &self.name
@@ -217,6 +230,7 @@ impl<S: AsRef<str> + ?Sized> From<&S> for Parameter {
             name: name.as_ref().to_owned(),
             help: String::new(),
             kind: ParameterKind::Any,
+            searched: Vec::new(),
             default: None,
         }
     }

@@ -24,7 +24,7 @@ use mapping::{BatchMapping, BatchRule, ImmediateMapping, ImmediateRule};
 use plan::Plan;
 use preemptive::{Preemptive, Rank};
 pub use queueing::Picker;
-use queueing::{Backfilling, Priority, Queueing, half_life};
+use queueing::{Backfilling, Priority, Queueing, half_life, score};
 use round_robin::RoundRobin;
 use workflow::{Heuristic, Planner};
 
@@ -72,6 +72,7 @@ pub fn built_in() -> Vec<Policy> {
         queue("fair-share", "the user who has had the fewest core-seconds goes first", FairShare).param(half_life()),
         backfilling("easy", "backfills tasks that do not delay the first in the queue", Backfilling::Easy),
         backfilling("conservative", "backfills tasks that delay nobody in the queue", Backfilling::Conservative),
+        weighted_score().with(BytesPerTask(400)),
         slurm::policy().with(BytesPerTask(550)),
         preemptive("srtf", "preempts for the least remaining time", Rank::Time),
         preemptive("srsf", "preempts for the least remaining time × GPUs", Rank::Service),
@@ -88,6 +89,18 @@ pub fn built_in() -> Vec<Policy> {
         Policy::new("plan", "carries out the `task,host` CSV named by `scheduler.plan`", |params| Ok(Plan::new(params)))
             .with(Trait::UsesPlan),
     ]
+}
+
+fn weighted_score() -> Policy {
+    let make = |params: &Params<'_>| {
+        let backfills = params.flag("backfill")? == Some(true);
+        let backfilling = if backfills { Backfilling::Easy } else { Backfilling::None };
+        let priority = Priority::Score(score::Weights::new(params)?);
+        Queueing { backfilling, ..Queueing::by(priority) }.scheduler(params)
+    };
+    let policy =
+        Policy::new("score", "the least weighted sum of estimate, cores, wait and more", make);
+    score::parameters().into_iter().chain([half_life()]).fold(policy, Policy::param)
 }
 
 fn least_attained_service() -> Policy {

@@ -23,6 +23,7 @@ mod random_policy;
 mod random_scenarios;
 mod random_sites;
 mod requests;
+mod score;
 mod shared_hosts;
 mod simgrid;
 mod slurm;

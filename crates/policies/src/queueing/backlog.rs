@@ -15,7 +15,7 @@ pub(super) type Key = (OrderedFloat<f64>, u64);
 /// A job's place in the whole backlog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
-    /// The usage of its queue, and the first job there.
+    /// The usage of its queue, and the first job there; or else its score, and its arrival.
     pub(super) lead: (OrderedFloat<f64>, Key),
     pub(super) queue: u32,
     pub(super) job: Key,
@@ -30,32 +30,45 @@ pub(super) struct Waiting {
     pub(super) key: Key,
 }
 
-/// One user's jobs under fair share, and everybody's otherwise.
+impl Waiting {
+    fn core_seconds(&self) -> f64 {
+        f64::from(self.cores) * self.needs.estimate
+    }
+}
+
+/// One user's jobs if the order depends on users, and everybody's otherwise.
 #[derive(Debug, Default)]
 struct UserQueue {
     jobs: BTreeMap<Key, Waiting>,
     /// What finished tasks held, and what running ones are estimated to.
     usage: f64,
+    /// The core-seconds that its waiting tasks are estimated to need.
+    backlog: f64,
 }
 
 #[derive(Debug)]
 pub(super) struct Backlog {
     priority: Priority,
+    is_by_user: bool,
     pub(super) nodes: NodeChoice,
     queues: Vec<UserQueue>,
     /// The queues that have jobs, by usage and then by their first job.
     order: BTreeSet<(OrderedFloat<f64>, Key, u32)>,
     usage: Usage,
+    /// What turns a queue's usage into its part of a score now.
+    usage_weight: f64,
 }
 
 impl Backlog {
     pub(super) fn new(priority: Priority, nodes: NodeChoice, half_life: f64) -> Self {
         Self {
             priority,
+            is_by_user: priority.is_by_user(),
             nodes,
             queues: Vec::new(),
             order: BTreeSet::new(),
             usage: Usage::new(half_life),
+            usage_weight: 0.0,
         }
     }
 
@@ -63,9 +76,14 @@ impl Backlog {
     pub(super) fn update(&mut self, decision: &Decision<'_>) {
         for job in decision.arrivals() {
             let waiting = self.entry(decision, &job);
-            self.change(waiting.queue, |queue| _ = queue.jobs.insert(waiting.key, waiting));
+            self.change(waiting.queue, |queue| {
+                // What is left over in an empty queue is rounding.
+                let before = if queue.jobs.is_empty() { 0.0 } else { queue.backlog };
+                queue.backlog = before + job.count() as f64 * waiting.core_seconds();
+                queue.jobs.insert(waiting.key, waiting);
+            });
         }
-        if self.priority != Priority::FairShare {
+        if !self.is_by_user {
             return;
         }
         if let Some(factor) = self.usage.rescale(decision.now()) {
@@ -76,6 +94,9 @@ impl Backlog {
             let correction = self.usage.settle(decision, &attempt);
             self.change(attempt.user().index() as u32, |queue| queue.usage += correction);
         }
+        if let Priority::Score(weights) = &self.priority {
+            self.usage_weight = weights.usage / self.usage.weight(decision.now());
+        }
     }
 
     /// How a job waits here.
@@ -84,26 +105,42 @@ impl Backlog {
             job: job.id(),
             cores: job.cores(),
             needs: Needs { memory: job.memory(), estimate: decision.estimate(job) },
-            queue: if self.priority == Priority::FairShare { job.user().index() as u32 } else { 0 },
+            queue: if self.is_by_user { job.user().index() as u32 } else { 0 },
             key: (OrderedFloat(self.priority.of(decision, job)), job.arrival()),
         }
     }
 
     /// No job of a queue ranks before this.
     pub(super) fn least_rank(&self, queue: u32) -> Rank {
-        let UserQueue { jobs, usage } = &self.queues[queue as usize];
+        let jobs = &self.queues[queue as usize].jobs;
         let job = jobs.first_key_value().map_or_else(Key::default, |(key, _)| *key);
-        Rank { lead: (OrderedFloat(*usage), job), queue, job }
+        let usage = OrderedFloat(self.queues[queue as usize].usage);
+        self.rank(Rank { lead: (usage, job), queue, job }, job)
     }
 
+    /// The rank of a job, given any other of its queue.
+    #[inline]
+    pub(super) fn rank(&self, other: Rank, job: Key) -> Rank {
+        let Priority::Score(weights) = &self.priority else { return Rank { job, ..other } };
+        let UserQueue { usage, backlog, .. } = self.queues[other.queue as usize];
+        let of_user = self.usage_weight * usage + weights.backlog * backlog;
+        Rank { lead: (job.0 + of_user, (OrderedFloat(0.0), job.1)), job, ..other }
+    }
+
+    /// All jobs in order, unless that is by score.
     pub(super) fn iter(&self) -> impl Iterator<Item = Waiting> {
-        let only = self.queues.first().filter(|_| self.priority != Priority::FairShare);
+        let only = self.queues.first().filter(|_| !self.is_by_user);
         let ranked = self.order.iter().map(|&(.., queue)| &self.queues[queue as usize]);
         only.into_iter().chain(ranked).flat_map(|queue| queue.jobs.values().copied())
     }
 
     fn head(&self) -> Option<Waiting> {
-        let queue = if self.priority == Priority::FairShare { self.order.first()?.2 } else { 0 };
+        let queue = match self.priority {
+            Priority::FairShare => self.order.first()?.2,
+            // Usage fades and the rest of a score does not, so no order of users would last.
+            _ if self.is_by_user => self.order.iter().map(|it| self.least_rank(it.2)).min()?.queue,
+            _ => 0,
+        };
         Some(*self.queues.get(queue as usize)?.jobs.first_key_value()?.1)
     }
 
@@ -134,14 +171,14 @@ impl Backlog {
         job: &Job,
         attempt: RunId,
     ) {
-        let charge = match self.priority {
-            Priority::FairShare => {
-                self.usage.charge(decision, attempt, job.request(), waiting.needs.estimate)
-            }
-            _ => 0.0,
+        let charge = if self.is_by_user {
+            self.usage.charge(decision, attempt, job.request(), waiting.needs.estimate)
+        } else {
+            0.0
         };
         self.change(waiting.queue, |queue| {
             queue.usage += charge;
+            queue.backlog -= waiting.core_seconds();
             if job.count() == 1 {
                 queue.jobs.remove(&waiting.key);
             }
@@ -151,7 +188,7 @@ impl Backlog {
     fn change(&mut self, number: u32, change: impl FnOnce(&mut UserQueue)) {
         self.queues.resize_with(self.queues.len().max(number as usize + 1), UserQueue::default);
         let queue = &mut self.queues[number as usize];
-        if self.priority != Priority::FairShare {
+        if !self.is_by_user {
             return change(queue);
         }
         let place = |queue: &UserQueue| {

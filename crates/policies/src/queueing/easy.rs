@@ -76,7 +76,7 @@ impl Easy {
             && let Some(Reverse((rank, group))) = self.candidates.pop()
         {
             while let Some(waiting) = self.first_open(decision, &pass, group, rank.queue) {
-                let own = Reverse((Rank { job: waiting.key, ..rank }, group));
+                let own = Reverse((self.backlog.rank(rank, waiting.key), group));
                 if self.candidates.peek().is_some_and(|next| *next > own) {
                     self.candidates.push(own);
                     break;

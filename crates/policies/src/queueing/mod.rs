@@ -7,6 +7,7 @@ mod holders;
 mod per_node;
 mod picker;
 mod replanning;
+pub(crate) mod score;
 mod shadow;
 mod size_queue;
 mod sizes;
@@ -22,6 +23,7 @@ use conservative::Conservative;
 use easy::Easy;
 pub use picker::Picker;
 use replanning::Replanning;
+use score::Weights;
 
 const HALF_LIFE: &str = "half_life";
 
@@ -32,7 +34,7 @@ pub(crate) fn half_life() -> Parameter {
 }
 
 /// Who is at the head of the queue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Priority {
     Arrival,
     /// By estimate.
@@ -45,12 +47,23 @@ pub(crate) enum Priority {
     Deadline,
     /// The earliest task of the user who has used least.
     FairShare,
+    /// The least weighted sum.
+    Score(Weights),
 }
 
 impl Priority {
+    /// Whether the order depends on the users, who then have a queue each.
+    #[inline]
+    fn is_by_user(&self) -> bool {
+        match self {
+            Self::Score(weights) => weights.are_by_user(),
+            other => matches!(other, Self::FairShare),
+        }
+    }
+
     /// The value by which a job is sorted, the least first. Fair share sorts users, not jobs.
     #[inline(always)]
-    fn of(self, decision: &Decision<'_>, job: &Job) -> f64 {
+    fn of(&self, decision: &Decision<'_>, job: &Job) -> f64 {
         match self {
             Self::Arrival | Self::FairShare => 0.0,
             Self::Shortest => decision.estimate(job),
@@ -58,6 +71,7 @@ impl Priority {
             Self::LeastWork => job.work(),
             Self::MostWork => -job.work(),
             Self::Deadline => decision.deadline(job).unwrap_or(f64::MAX),
+            Self::Score(weights) => weights.of(decision, job),
         }
     }
 }
@@ -113,7 +127,7 @@ impl Queueing {
         }
         let backlog = Backlog::new(priority, nodes, params.number(HALF_LIFE)?.unwrap_or(0.0));
         Ok(match (backfilling, priority) {
-            (Backfilling::None, Priority::FairShare) => Box::new(backlog),
+            (Backfilling::None, _) if priority.is_by_user() => Box::new(backlog),
             (Backfilling::None, Priority::Arrival) if ties == Ties::Fifo => {
                 Box::new(InOrder(nodes))
             }

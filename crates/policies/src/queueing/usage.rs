@@ -67,7 +67,8 @@ impl Usage {
         self.size(decision, attempt.request()) * seconds - charged
     }
 
-    fn weight(&self, time: f64) -> f64 {
+    /// What a core-second at this time counts as.
+    pub(super) fn weight(&self, time: f64) -> f64 {
         libm::exp2((time - self.reference) / self.half_life)
     }
 

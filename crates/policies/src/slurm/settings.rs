@@ -21,18 +21,24 @@ const WEIGHTS: [(&str, &str); 10] = [
     ("priority_weight_node", "the share of the partition's hosts"),
 ];
 
+/// The first so many are searched. The others say what a site wants, and not how to get it.
+const SEARCHED_WEIGHTS: usize = 3;
+
 #[rustfmt::skip]
 pub(super) fn parameters() -> Vec<Parameter> {
     let period = |name, default| Parameter::time(name, default, 1.0..);
     let delay = |name, default| Parameter::time(name, default, 0.0..);
     let cap = |name| Parameter::number(name, 0.0, 0.0..);
-    let weights = WEIGHTS.map(|(name, what)| {
+    let mut weights = WEIGHTS.map(|(name, what)| {
         Parameter::number(name, 0.0, 0.0..=f64::from(u32::MAX)).with_help(&format!("the weight of {what}"))
     });
-    let kind = Parameter::choice("priority_type", &["basic", "multifactor"])
+    for weight in &mut weights[..SEARCHED_WEIGHTS] {
+        *weight = weight.clone().searched([0, 0, 0, 100, 200, 300, 500, 700, 1000, 1500, 2000, 3000, 5000, 7000, 10_000]);
+    }
+    let kind = Parameter::choice("priority_type", &["basic", "multifactor"]).searched(["multifactor"])
         .with_help("the order of submission, or a weighted sum");
     let rest = [
-        Parameter::flag("priority_favor_small", false).with_help("job size counts for small jobs"),
+        Parameter::flag("priority_favor_small", false).with_help("job size counts for small jobs").searched([false, true]),
         Parameter::time("priority_max_age", 7.0 * DAY, (Excluded(0.0), Unbounded)).with_help("the wait at which age counts in full"),
         delay("priority_decay_half_life", 7.0 * DAY).with_help("the half-life of usage; 0 for no decay"),
         period("priority_calc_period", 300.0).with_help("how often priorities are worked out"),
