@@ -22,7 +22,7 @@
 //! ```
 //!
 //! Each study of the command line is a call: [`Scenario::run`], [`compare`](Scenario::compare),
-//! [`sweep`](Scenario::sweep), [`game`](Scenario::game), [`audit`](Scenario::audit) and
+//! [`sweep`](Scenario::sweep), [`game`](Scenario::game), [`audit`](Scenario::audit), [`tune`](Scenario::tune) and
 //! [`calibrate`](Scenario::calibrate), and
 //! [`Simulator::replay`], [`verify`](Simulator::verify), [`diff`](Simulator::diff),
 //! [`fit`](Simulator::fit) and [`torus`](Simulator::torus). Its result serialises to the JSON of
@@ -83,6 +83,7 @@ mod simulator;
 mod site;
 mod sweep;
 mod torus;
+mod tune;
 
 pub use makespan_broker::{
     Account, Accounting, Allotment, Association, Component, Constraints, Decision, Demand, HostSet,
@@ -98,7 +99,7 @@ pub use makespan_policies::Picker;
 pub use makespan_report::output::{Cells, Column, Table};
 pub use makespan_scenario::Unmodelled;
 pub use makespan_study::{
-    BlockTime, BoundKind, Bounds, Caveat, CaveatKind, Contrast, Estimate, Fitted, Latency,
+    BlockTime, BoundKind, Bounds, Caveat, CaveatKind, Contrast, Estimate, Finding, Fitted, Latency,
     MessageKind, Program, Progress, Timeline, Verdict,
 };
 pub use makespan_torus::Progress as TorusProgress;
@@ -128,3 +129,4 @@ pub use simulator::Simulator;
 pub use site::{SlurmFiles, SlurmSite};
 pub use sweep::{Point, Sweep, SweepOptions};
 pub use torus::{Torus, TorusOptions};
+pub use tune::{TuneOptions, Tuning};

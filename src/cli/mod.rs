@@ -21,6 +21,7 @@ mod signals;
 mod sweep;
 mod times;
 mod torus;
+mod tune;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -89,6 +90,7 @@ enum Command {
     Audit(audit::Audit),
     Compare(compare::Compare),
     Sweep(sweep::Sweep),
+    Tune(tune::Tune),
     Merge(long::Merge),
     Torus(torus::Torus),
     Replay(replay::Replay),
@@ -125,6 +127,7 @@ pub(crate) fn main(simulator: &Simulator, words: Vec<OsString>) -> u8 {
         Command::Audit(audit) => context.finish(audit.execute(&context)),
         Command::Compare(compare) => context.finish(compare.execute(&context)),
         Command::Sweep(sweep) => context.finish(sweep.execute(&context)),
+        Command::Tune(tune) => context.finish(tune.execute(&context)),
         Command::Merge(merge) => merge.execute(context),
         Command::Torus(torus) => torus.execute(&context),
         Command::Replay(replay) => replay.execute(&context),

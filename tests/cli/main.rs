@@ -36,5 +36,6 @@ mod studies;
 mod support;
 mod sweep;
 mod torus;
+mod tune;
 mod vary;
 mod wormhole;

@@ -235,6 +235,8 @@ pub struct InputNotes {
     pub covered: Option<(f64, f64)>,
     /// Whether the tasks were drawn, so that another seed gives others.
     pub is_drawn: bool,
+    /// For a log: the time that its `window` would give a submit of 0, and what a second counts there.
+    pub window_clock: Option<(f64, f64)>,
     /// The mean of the waits that the log records for the tasks kept.
     pub recorded_mean_wait: Option<f64>,
 }

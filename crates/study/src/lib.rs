@@ -31,6 +31,7 @@ mod shard;
 mod sweep;
 mod torus;
 mod trials;
+mod tune;
 mod vm_caveats;
 pub mod words;
 
@@ -71,3 +72,7 @@ pub use shard::Shard;
 pub use sweep::{Grid, Point, Setting, Sweep, SweepResults, Variation};
 pub use torus::{Latency, MessageKind, TorusResult, check_torus};
 pub use trials::seeds;
+pub use tune::{
+    Dimension, Finding, HeldOut, Requirement, SettingFigures, TriedSetting, TuneOptions, TuneStudy,
+    Tuning,
+};

@@ -42,6 +42,7 @@ impl Merge {
             Command::Audit(audit) => audit.execute(&context),
             Command::Compare(compare) => compare.execute(&context),
             Command::Sweep(sweep) => sweep.execute(&context),
+            Command::Tune(tune) => tune.execute(&context),
             _ => Err(Error::bad_input("these files are not those of a study")),
         })
     }

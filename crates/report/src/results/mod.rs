@@ -10,6 +10,7 @@ mod replay;
 pub mod run;
 mod sweep;
 pub mod torus;
+mod tune;
 use makespan_study::Caveat;
 use serde::Serialize;
 

@@ -1,6 +1,7 @@
 //! A scenario written from the files of a Slurm site.
 
 mod accounting;
+mod changes;
 mod conf;
 mod groups;
 mod listing;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 use makespan_workload::{Log, ReadError, ReadOptions, read_lines};
 
 use self::accounting::{Accounting, SHOW_ASSOC, SHOW_QOS};
+pub use self::changes::slurm_conf_changes;
 use self::conf::Conf;
 use self::groups::Groups;
 use self::listing::Listing;

@@ -53,7 +53,7 @@ const HARMLESS: [&str; 26] = [
     "cr_core_default_dist_block",
 ];
 
-const WEIGHTS: [(&str, &str); 6] = [
+pub(super) const WEIGHTS: [(&str, &str); 6] = [
     ("PriorityWeightAge", "priority_weight_age"),
     ("PriorityWeightFairshare", "priority_weight_fairshare"),
     ("PriorityWeightJobSize", "priority_weight_job_size"),
@@ -62,9 +62,16 @@ const WEIGHTS: [(&str, &str); 6] = [
     ("PriorityWeightAssoc", "priority_weight_assoc"),
 ];
 
+/// The times of priorities, each with its parameter and its least value.
+pub(super) const PERIODS: [(&str, &str, u64); 3] = [
+    ("PriorityMaxAge", "priority_max_age", 1),
+    ("PriorityDecayHalfLife", "priority_decay_half_life", 0),
+    ("PriorityCalcPeriod", "priority_calc_period", 1),
+];
+
 /// The `SchedulerParameters` that keep their names: each with its least value, and the seconds in
 /// its unit if it is a time.
-const OPTIONS: [(&str, u32, Option<u64>); 11] = [
+pub(super) const OPTIONS: [(&str, u32, Option<u64>); 11] = [
     ("bf_interval", 1, Some(1)),
     ("bf_window", 1, Some(60)),
     ("bf_resolution", 1, Some(1)),
@@ -136,11 +143,7 @@ impl Scheduler {
         self.weights = weights;
         let favors_small = settings.lists("PriorityFavorSmall", &["yes", "true", "up", "1"]);
         self.params.set("priority_favor_small", favors_small.then_some(true));
-        for (key, parameter, least) in [
-            ("PriorityMaxAge", "priority_max_age", 1),
-            ("PriorityDecayHalfLife", "priority_decay_half_life", 0),
-            ("PriorityCalcPeriod", "priority_calc_period", 1),
-        ] {
+        for (key, parameter, least) in PERIODS {
             let Some(setting) = settings.get(key) else { continue };
             match setting.time()?.filter(|&time| time >= least) {
                 Some(time) => self.params.set(parameter, Some(duration(time))),

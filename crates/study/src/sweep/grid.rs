@@ -13,6 +13,7 @@ const DIMENSIONS: [Dimension; 6] = {
 };
 
 const SEED: &str = "seed";
+const MUST_RISE: &str = "a range must rise from its first value to its last";
 
 /// One value of a key.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +25,8 @@ pub struct Setting {
 }
 
 impl Setting {
-    fn new(text: &str) -> Self {
+    /// The value that an override would write so.
+    pub fn new(text: &str) -> Self {
         let bare = text.trim_matches(['"', '\'']);
         let quantity = |dimension: Dimension| {
             Some((units::parse(bare, dimension).ok()?, dimension.base_unit()))
@@ -80,11 +82,9 @@ impl Variation {
             argument.split_once('=').ok_or_else(|| wrong("write it as key=a,b,c or key=1..8"))?;
         let mut settings = Vec::new();
         for item in split_list(list) {
-            let is_range =
-                item.starts_with(|c: char| c.is_ascii_digit() || c == '-') && item.contains("..");
             if item.is_empty() {
                 return Err(wrong("a value is empty"));
-            } else if is_range {
+            } else if is_range(item) {
                 let range = Range::parse(item).map_err(wrong)?;
                 size_check.profiles(range.count(), "points")?;
                 settings.extend(range.values().map(|text| Setting::new(&text)));
@@ -94,6 +94,39 @@ impl Variation {
         }
         Ok(Self { key: key.trim().to_owned(), settings })
     }
+}
+
+/// The ends of a range, and their unit.
+type Ends<'a> = (f64, f64, &'a str);
+
+/// The key and the ends of an argument of `--vary` that is one range without a step.
+pub(crate) fn open_range(argument: &str) -> Result<Option<(&str, Ends<'_>)>, Error> {
+    let parts = argument.split_once('=').map(|(key, item)| (key.trim(), item.trim()));
+    let Some((key, item)) = parts.filter(|(_, item)| is_range(item) && !item.contains([',', ':']))
+    else {
+        return Ok(None);
+    };
+    let wrong = |why: &str| Error::Invalid(format!("--vary {argument}: {why}"));
+    let (first, last) = item.split_once("..").unwrap_or_default();
+    let mut ends =
+        [amount(first).map_err(wrong)?, amount(last.trim_start_matches('=')).map_err(wrong)?];
+    let unit = in_one_unit(&mut ends).map_err(wrong)?;
+    let [(low, _), (high, _)] = ends;
+    if low > high { Err(wrong(MUST_RISE)) } else { Ok(Some((key, (low, high, unit)))) }
+}
+
+fn is_range(item: &str) -> bool {
+    item.starts_with(|c: char| c.is_ascii_digit() || c == '-') && item.contains("..")
+}
+
+/// The number at the start of a text, and the unit after it.
+fn amount(text: &str) -> Result<(f64, &str), &'static str> {
+    let text = text.trim();
+    (1..=text.len())
+        .rev()
+        .find_map(|end| Some((text.get(..end)?.parse::<f64>().ok()?, text[end..].trim())))
+        .filter(|(number, _)| number.is_finite())
+        .ok_or("a range is written 1..8, 0..1:0.25 or 1..1024:x2")
 }
 
 /// Splits at the commas that are not inside brackets, braces or quotes.
@@ -125,24 +158,16 @@ impl<'a> Range<'a> {
         let (ends, step) = item.split_once(':').unwrap_or((item, "1"));
         let (first, last) = ends.split_once("..").unwrap_or((ends, ends));
         let factor = step.trim().strip_prefix(['x', '*']);
-        let number = |text: &'a str| {
-            let text = text.trim();
-            (1..=text.len())
-                .rev()
-                .find_map(|end| Some((text.get(..end)?.parse::<f64>().ok()?, text[end..].trim())))
-                .filter(|(number, _)| number.is_finite())
-                .ok_or("a range is written 1..8, 0..1:0.25 or 1..1024:x2")
-        };
         let mut numbers = [
-            number(first)?,
-            number(last.trim_start_matches('='))?,
-            number(factor.unwrap_or(step))?,
+            amount(first)?,
+            amount(last.trim_start_matches('='))?,
+            amount(factor.unwrap_or(step))?,
         ];
         let unit = in_one_unit(&mut numbers[..if factor.is_some() { 2 } else { 3 }])?;
         let [first, last, step] = numbers.map(|(number, _)| number);
         let rises = if factor.is_some() { step > 1.0 && first > 0.0 } else { step > 0.0 };
         if !rises || last < first {
-            return Err("a range must rise from its first value to its last");
+            return Err(MUST_RISE);
         }
         Ok(Self { first, last, step, multiplies: factor.is_some(), unit })
     }

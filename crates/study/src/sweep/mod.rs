@@ -13,6 +13,7 @@ use crate::runner::REPLICATIONS;
 use crate::saved::PointRecord;
 use crate::trials::{Budget, Experiment, Outcome, Trial, Variant};
 use crate::{Error, Metric, Plan, Records, RunResult, Runner, Study};
+pub(crate) use grid::open_range;
 pub use grid::{Grid, Setting, Variation};
 pub use results::{Point, SweepResults};
 

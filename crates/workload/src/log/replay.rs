@@ -168,6 +168,7 @@ impl Log {
             skipped: skipped.0,
             ignored: ignored_requests(&kept),
             offset: Some(offset),
+            window_clock: Some((offset - origin, replay.load_scale)),
             recorded_mean_wait: mean(kept.iter().filter_map(|entry| entry.job.wait)),
             ..InputNotes::default()
         };

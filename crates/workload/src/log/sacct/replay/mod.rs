@@ -129,6 +129,7 @@ impl<'a> Replay<'a> {
             remarks: [self.remarks(begin, &unmeasured), self.unknown_limits(&arrivals)].concat(),
             offset: Some(self.origin),
             is_dated: true,
+            window_clock: Some((0.0, self.options.load_scale)),
             is_drawn: false,
             covered: self.covered(begin),
             recorded_mean_wait: recorded_mean_wait(&list.records),
