@@ -51,7 +51,7 @@ impl TuneOptions {
         self
     }
 
-    /// The most settings to try; by default 400, or 150 at equilibrium.
+    /// The most settings to try; by default 400, or 60 at equilibrium.
     #[must_use]
     pub fn evaluations(mut self, count: u32) -> Self {
         self.0.evaluations = Some(count);

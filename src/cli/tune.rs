@@ -34,7 +34,7 @@ pub(super) struct Tune {
     /// Judge each setting by what the users get once they have adapted to it
     #[arg(long)]
     equilibrium: bool,
-    /// The most settings to try [default: 400, or 150 with --equilibrium]
+    /// The most settings to try [default: 400, or 60 with --equilibrium]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
     evaluations: Option<u32>,
     /// How many seeds each is tried with if chance matters [default: 5, or 1 with --equilibrium]

@@ -124,6 +124,21 @@ fn refusing_vms_is_no_way_to_save_energy() {
 }
 
 #[test]
+fn a_comparison_without_users_has_kwh_in_its_text_and_its_caveats() {
+    let desk = Desk::with(
+        "hosts = [{ name = 'h', count = 2, power = { idle = 1000, full = 1000 }, carbon = 'grid.csv' }]
+         vms = [{ count = 2, load = { percent = [50, 50], step = '1 h' } }]",
+    );
+    desk.write("grid.csv", "time,carbon\n0,100\n60,200\n");
+    let compare = "compare --vary hosts.h.count=1,2";
+    assert_says(
+        &desk.ok(compare).out,
+        &["count=2 is best with 4 kWh", "never got a host", "outlasts"],
+    );
+    assert_eq!(desk.json(compare)["policies"][1]["metrics"]["energy"]["mean"], 4.0 * 3.6e6);
+}
+
+#[test]
 fn what_would_never_happen_is_said() {
     let desk = Desk::with(WITH_TASKS);
     assert_says(&desk.ok("run --set vms.web.scale.target=0.95").out, &["never does"]);

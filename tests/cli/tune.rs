@@ -184,3 +184,41 @@ fn what_cannot_be_searched_is_refused_by_name() {
         desk.refuses(&format!("tune {options}"), &[words]);
     }
 }
+
+#[test]
+#[ignore = "slow; run in release"]
+fn a_price_per_task_takes_most_of_the_anarchy_out_of_min_min() {
+    let tuning = Desk::new().json(
+        "tune scenarios/prices.toml --set hosts.xeon.price.task=0 --vary hosts.xeon.price.task=0..0.01 --equilibrium --by finish",
+    );
+    let anarchy = |setting: &str| &tuning[setting]["training_metrics"]["price_of_anarchy_in_time"];
+    assert_near(anarchy("baseline"), 1.84, 0.005);
+    assert!(anarchy("best").as_f64().unwrap() < 1.2);
+}
+
+/// `MAKESPAN_REFERENCE` names a folder with `swf` in it.
+mod public_files {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs MAKESPAN_REFERENCE"]
+    fn tuned_on_half_of_kth_score_beats_plain_easy_on_the_other_without_a_longer_wait() {
+        let desk = Desk::with(
+            "hosts = [{ cores = 100 }]
+             scheduler.policy = 'easy'
+             users = [{ name = 'log', workload = { kind = 'swf', file = 'log.swf.gz' } }]",
+        );
+        let root = std::env::var_os("MAKESPAN_REFERENCE").expect("MAKESPAN_REFERENCE is not set");
+        let log = std::path::Path::new(&root).join("swf/KTH-SP2.swf.gz");
+        desk.write("log.swf.gz", std::fs::read(log).unwrap());
+        let tuning = desk.json(
+            "tune --policy score --by mean_bounded_slowdown --require max_wait<=4d --out out",
+        );
+        assert_eq!(tuning["finding"], "holds");
+        let window = tuning["held_out_window"][0].as_str().unwrap();
+        let [plain, tuned] = ["scenario.toml", "out/tuned.toml"]
+            .map(|file| desk.json(&format!("run {file} --set {window}")));
+        assert_eq!(tuning["best"]["held_out"], tuned["mean_bounded_slowdown"]);
+        assert!(tuned["max_wait"].as_f64() <= plain["max_wait"].as_f64());
+    }
+}

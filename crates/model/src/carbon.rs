@@ -71,6 +71,6 @@ impl Carbon {
 
     /// The grams that so many `joules` emit at an `intensity`.
     pub fn grams(joules: f64, intensity: f64) -> f64 {
-        joules * intensity / 3.6e6
+        joules * intensity / crate::units::JOULES_PER_KWH
     }
 }

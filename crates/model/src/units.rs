@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// The joules in a kilowatt-hour.
+pub const JOULES_PER_KWH: f64 = 3.6e6;
+
 /// A kind of quantity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dimension {

@@ -86,6 +86,7 @@ studied! {
     Game {}
     Sweep {}
     Torus {}
+    Tuning {}
     Verification {}
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use makespan::{
     AuditOptions, Bundle, CompareOptions, GameOptions, Outputs, Progress, Simulator, SweepOptions,
+    TuneOptions,
 };
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
@@ -237,6 +238,26 @@ impl Scenario {
         let options = users.into_iter().fold(AuditOptions::new(), AuditOptions::users);
         let options = replications.into_iter().fold(options, AuditOptions::replications);
         self.study(py, jobs, move |it, progress| it.audit_with(&options, progress))
+    }
+
+    fn tune(
+        &self,
+        py: Python<'_>,
+        space: (Vec<String>, Option<String>),
+        goal: (Option<String>, Vec<String>, bool),
+        effort: (Option<u32>, Option<u32>),
+        jobs: Option<usize>,
+    ) -> PyResult<Outcome> {
+        let ((vary, policy), (by, require, equilibrium)) = (space, goal);
+        let (evaluations, replications) = effort;
+        let options = TuneOptions::new().equilibrium(equilibrium);
+        let options = vary.into_iter().fold(options, TuneOptions::vary);
+        let options = policy.into_iter().fold(options, TuneOptions::policy);
+        let options = by.into_iter().fold(options, TuneOptions::by);
+        let options = require.into_iter().fold(options, TuneOptions::require);
+        let options = evaluations.into_iter().fold(options, TuneOptions::evaluations);
+        let options = replications.into_iter().fold(options, TuneOptions::replications);
+        self.study(py, jobs, move |it, progress| it.tune_with(&options, progress))
     }
 
     fn calibrate(

@@ -73,6 +73,19 @@ def test_a_study_has_the_summary_text_and_tables_of_the_command(queue, study, wo
         assert_is_file(table, f"out/{file}.csv")
 
 
+def test_a_search_has_the_summary_of_the_command():
+    path, short = SCENARIOS / "queue.toml", {"users.*.workload.count": 30}
+    scenario, limit = makespan.load(path, short), "max_wait<=baseline"
+    options = ("tune", path, "--set", "users.*.workload.count=30", "--evaluations", 9)
+    tuning = scenario.tune(policy="score", require=limit, evaluations=9)
+    assert tuning.summary == printed(
+        *options, "--policy", "score", "--require", limit, "--out", "o"
+    )
+    assert_is_file(tuning.tables["trials"], "o/trials.csv")
+    ours = scenario.tune({"hosts.machine.cores": "32..96"}, by="mean_wait", evaluations=9).summary
+    assert ours == printed(*options, "--vary", "hosts.machine.cores=32..96", "--by", "mean_wait")
+
+
 def test_audits_and_crowds_have_the_summary_of_the_command():
     path, short = SCENARIOS / "audit.toml", {"users.*.workload.count": 30}
     options = ("--set", "users.*.workload.count=30", "--replications", 5)

@@ -145,7 +145,7 @@ pub const METRICS: &[Metric] = &[
     Metric::new("carbon", "carbon", "g").needing(HostKey::Carbon)
         .defined("the integral of each host's power × its `carbon`, in grams", |totals| totals.tally.carbon),
     Metric::new("cost", "cost", "").needing(HostKey::Price)
-        .defined("what was paid for cores, bytes and VMs", |totals| totals.tally.cost),
+        .defined("what was paid for cores, bytes, tasks and VMs", |totals| totals.tally.cost),
     Metric::new("preemptions", "preemptions", "")
         .defined("the attempts that a policy stopped", |totals| Some(totals.tally.preemptions as f64)),
     Metric::new("missed", "missed deadlines", "").of_deadlines()

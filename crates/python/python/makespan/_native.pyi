@@ -505,6 +505,13 @@ class Scenario:
         self, search: bool, sample: bool, simulated_times: bool, jobs: int | None
     ) -> Outcome: ...
     def audit(self, users: int | None, replications: int | None, jobs: int | None) -> Outcome: ...
+    def tune(
+        self,
+        space: tuple[list[str], str | None],
+        goal: tuple[str | None, list[str], bool],
+        effort: tuple[int | None, int | None],
+        jobs: int | None,
+    ) -> Outcome: ...
     def calibrate(self, times: list[tuple[int, float]], jobs: int | None) -> Outcome: ...
     def evaluate(
         self, assignments: NDArray[np.uint32], wants_all: bool, jobs: int | None

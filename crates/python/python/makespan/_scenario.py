@@ -132,10 +132,7 @@ class Scenario:
     ) -> Result:
         """Ranks every combination of some keys' values. Text is read as by `--vary`: `"1..8"`."""
         writer = self._writer()
-        arguments = [
-            f"{key}={values if isinstance(values, str) else ','.join(map(writer.argument, values))}"
-            for key, values in vary.items()
-        ]
+        arguments = _variations(writer, vary)
         return self._changed(writer)._result("sweep", arguments, (replications, by), jobs)
 
     def game(
@@ -160,6 +157,28 @@ class Scenario:
     ) -> Result:
         """Finds what each user saves by gaming the policy alone, and what the others lose."""
         return self._under(policy)._result("audit", users, replications, jobs)
+
+    def tune(
+        self,
+        vary: Mapping[str, Iterable[Any]] | None = None,
+        *,
+        policy: str | Custom | None = None,
+        by: str | None = None,
+        require: Iterable[str] = (),
+        equilibrium: bool = False,
+        evaluations: int | None = None,
+        replications: int | None = None,
+        jobs: int | None = None,
+    ) -> Result:
+        """Searches some keys, as in `{key: "1..8"}`, or else the parameters of the policy.
+
+        `policy` is that of all settings but the baseline, and `require` has limits such as
+        `"max_wait<=3d"`. The winning values are in `summary["best"]["values"]`.
+        """
+        writer = self._writer()
+        space = _variations(writer, vary or {}), None if policy is None else writer.argument(policy)
+        goal = by, [require] if isinstance(require, str) else list(require), equilibrium
+        return self._changed(writer)._result("tune", space, goal, (evaluations, replications), jobs)
 
     def calibrate(self, times: Iterable[tuple[int, float]], *, jobs: int | None = None) -> Result:
         """Fits speed, bandwidth and latency to a lone user's pairs of block size and seconds."""
@@ -215,3 +234,11 @@ class Scenario:
     def _result(self, name: str, *arguments: object) -> Result:
         study = partial(self._study, name, *arguments)
         return Result(study(), study)
+
+
+def _variations(writer: Writer, vary: Mapping[str, Iterable[Any]]) -> list[str]:
+    """The arguments of `--vary`."""
+    return [
+        f"{key}={values if isinstance(values, str) else ','.join(map(writer.argument, values))}"
+        for key, values in vary.items()
+    ]

@@ -61,7 +61,13 @@ impl Comparison {
     fn caveats_of_runs(&self, variants: &[Scenario]) -> Vec<Caveat> {
         let mut caveats = Vec::new();
         if (0..self.standings.len()).any(|policy| self.ranking.unfinished(policy) > 0.0) {
-            caveats.push(Caveat::unfinished_in_means());
+            let refused = "Some VMs never got a host, and count as unfinished. The other figures leave them out.";
+            let has_users = !self.scenario.setup().users.is_empty();
+            caveats.push(if has_users {
+                Caveat::unfinished_in_means()
+            } else {
+                Caveat::new(CaveatKind::UnplacedVms, refused)
+            });
         }
         let tasks = |variant: &Scenario| variant.setup().task_count();
         let tasks_differ = variants.windows(2).any(|pair| tasks(&pair[0]) != tasks(&pair[1]));

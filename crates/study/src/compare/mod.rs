@@ -161,7 +161,8 @@ impl Comparison {
         let standings = outcomes.iter().enumerate().map(standing).collect();
         let outlasted = variants.scenarios.iter().zip(&outcomes).find_map(|(variant, runs)| {
             let makespans = runs.iter().filter_map(|run| run.metrics.get(Metric::MAKESPAN.key));
-            outlasted_carbon(variant.setup(), makespans.copied().reduce(f64::max)?)
+            let ends = runs.iter().filter_map(|run| Some(run.active_hosts.last()?.0));
+            outlasted_carbon(variant.setup(), makespans.copied().chain(ends).reduce(f64::max)?)
         });
         let mut comparison =
             Self::new(scenario, variants, standings, Ranking::new(metrics, *by, seeds, samples));

@@ -1,6 +1,6 @@
 //! A limit on a metric, which a setting has to keep.
 
-use makespan_model::units::{self, Dimension};
+use makespan_model::units::{self, Dimension, JOULES_PER_KWH};
 
 use crate::metric::find_metric;
 use crate::{Error, Metric};
@@ -8,7 +8,6 @@ use crate::{Error, Metric};
 /// A value may be past its limit by so much of it, which is rounding.
 const ROUNDING: f64 = 1e-9;
 const BASELINE: &str = "baseline";
-const JOULES_PER_KWH: f64 = 3.6e6;
 
 /// A limit on a metric.
 #[derive(Clone, Copy, Debug)]

@@ -170,6 +170,11 @@ impl Space {
                     "all trials meet the same draws, so `seed` cannot vary".to_owned(),
                 ));
             }
+            if dimension.key.ends_with("workload.split") {
+                let why =
+                    "each piece of a chain counts as a task, so runs with another `split` differ";
+                return Err(Error::Invalid(format!("{why} in what they measure: use `audit`")));
+            }
             if dimensions.iter().any(|earlier| earlier.key == dimension.key) {
                 return Err(Error::Invalid(format!("--vary names `{}` twice", dimension.key)));
             }

@@ -18,7 +18,7 @@ use crate::{Error, GameOptions, GameStudy, Runner, Study};
 
 const EVALUATIONS: u32 = 400;
 /// A game takes hundreds of runs.
-const EVALUATIONS_OF_GAMES: u32 = 150;
+const EVALUATIONS_OF_GAMES: u32 = 60;
 /// The seeds on which a random scenario is searched, unless the user says.
 const TRAINING_SEEDS: u32 = 5;
 

@@ -4,6 +4,8 @@ mod equilibria;
 mod plots;
 mod text;
 
+use std::borrow::Cow;
+
 use makespan_study::{Caveat, Comparison, MeanAndEnds, PolicyDifference};
 
 use super::Report;
@@ -14,7 +16,7 @@ use crate::{Document, Page};
 
 impl Report for Comparison {
     fn body(&self) -> Document {
-        text::document(self)
+        text::document(&shown(self))
     }
 
     fn caveats(&self) -> &[Caveat] {
@@ -27,7 +29,15 @@ impl Report for Comparison {
         write_differences(self, folder)?;
         let title = title(self);
         let page = page(&title, self.document(), &self.ranking);
-        folder.illustrate(page, &plots::figures(self, &title))
+        folder.illustrate(page, &plots::figures(&shown(self), &title))
+    }
+}
+
+/// In the units of the text and the plots. The JSON and the CSV files keep base units.
+fn shown(comparison: &Comparison) -> Cow<'_, Comparison> {
+    match comparison.ranking.in_kilowatt_hours() {
+        Some(ranking) => Cow::Owned(Comparison { ranking, ..comparison.clone() }),
+        None => Cow::Borrowed(comparison),
     }
 }
 
@@ -62,7 +72,7 @@ fn write_policies(comparison: &Comparison, folder: &Folder) -> Result<(), WriteE
         }
     }
     sheet.finish()?;
-    folder.text("policies.md", &text::policies_table(comparison).markdown())
+    folder.text("policies.md", &text::policies_table(&shown(comparison)).markdown())
 }
 
 fn write_differences(comparison: &Comparison, folder: &Folder) -> Result<(), WriteError> {
@@ -74,6 +84,6 @@ fn write_differences(comparison: &Comparison, folder: &Folder) -> Result<(), Wri
         sheet.row((cell(first), cell(second), metric, difference, contrast.p_value, is_clear));
     }
     sheet.finish()?;
-    let table = text::differences_table(comparison, &comparison.ranking.pairs_in_order());
+    let table = text::differences_table(&shown(comparison), &comparison.ranking.pairs_in_order());
     folder.text("differences.md", &table.markdown())
 }

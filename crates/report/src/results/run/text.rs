@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use makespan_engine::Summary;
+use makespan_model::units::JOULES_PER_KWH;
 use makespan_model::{METRICS, Metric, Setup, Tally};
 use makespan_study::{FinishedRun, LowerBounds, RunResult};
 
@@ -18,7 +19,6 @@ const MOST_ROWS: usize = 12;
 const MOST_COLUMNS: usize = 5;
 /// A log has many users, and its partitions say more.
 const MOST_USERS_OF_A_LOG: usize = 5;
-const JOULES_PER_KWH: f64 = 3.6e6;
 
 pub(in crate::results) fn body(run: &FinishedRun, result: &RunResult) -> Document {
     let (setup, summary) = (run.scenario.setup(), &run.summary);

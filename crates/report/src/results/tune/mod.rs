@@ -29,7 +29,7 @@ impl Report for Tuning {
             folder.text("slurm-changes.conf", &(lines.join("\n") + "\n"))?;
         }
         write_trials(self, folder)?;
-        let title = format!("A search for the best {}", self.by.label);
+        let title = format!("A search by {}", self.by.label);
         folder.illustrate(Page::new(&title, &self.document()), &plots::figures(self, &title))
     }
 }
