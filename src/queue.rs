@@ -187,6 +187,17 @@ pub struct Episode {
     waiting: Waiting,
 }
 
+/// The means leave stuck tasks out, so an agent would be rewarded for blocking the queue.
+fn refuse_stall(simulation: &Simulation) -> Result<(), Error> {
+    match simulation.totals().all.stuck {
+        0 => Ok(()),
+        stuck => Err(Error::bad_input(format!(
+            "this episode has no fair reward, since {stuck} of its tasks can never start, as when \
+             hosts are down for good: use a scenario in which all can"
+        ))),
+    }
+}
+
 /// The area under the length of the queue.
 #[derive(Debug, Default)]
 struct Waiting {
@@ -242,7 +253,7 @@ impl Episode {
             #[cfg(not(feature = "report"))]
             let observer: Option<&mut dyn Observer> = None;
             simulation.advance(observer).map_err(Error::of_run)?;
-            let Some(mut now) = simulation.decision() else { return Ok(()) };
+            let Some(mut now) = simulation.decision() else { return refuse_stall(simulation) };
             waiting.seconds += waiting.tasks as f64 * (now.now() - waiting.since);
             waiting.since = now.now();
             picker.open(&mut now).map_err(Error::failed)?;

@@ -17,7 +17,7 @@ use crate::{Caveat, Error, Scenario, Timeline};
 use crate::{Outputs, SavedFiles, Table};
 
 #[cfg(feature = "report")]
-const AS_IT_GOES: &str = "take chance from the decision's `random`, or write the files during the run, with `run_writing`";
+const AS_IT_GOES: &str = "take chance from the decision's `random`, or write the files during the run, with `run_writing` (in Python, `run(out=…)`)";
 
 impl Scenario {
     /// Runs it. A run that stalls is no error: see [`unfinished`](Totals::unfinished).

@@ -94,8 +94,8 @@ impl Scenario {
 
 /// The metrics of some candidates.
 ///
-/// One that leaves a task stuck or failed, as on a node where it can never fit, would gain by the
-/// work that it skips. So it is infinitely bad in every metric but `unfinished`.
+/// One that leaves a task stuck, failed or killed, as on a node that is too small or too slow, would
+/// gain by the work that it skips. So it is infinitely bad in every metric but `unfinished`.
 #[derive(Clone, Debug)]
 pub struct Evaluation(Vec<(&'static str, Vec<f64>)>);
 
@@ -137,7 +137,8 @@ fn check(tasks: u64, nodes: usize, index: usize, candidate: &[u32]) -> Result<()
 }
 
 fn scores(summary: &Summary) -> Vec<f64> {
-    let (totals, is_whole) = (summary.totals(), summary.all.stuck + summary.all.failed == 0);
+    let (totals, all) = (summary.totals(), &summary.all);
+    let is_whole = all.stuck + all.failed + all.killed == 0;
     let score = |metric: &Metric| {
         if is_whole || *metric == Metric::UNFINISHED {
             metric.of(&totals).unwrap_or(f64::NAN)
@@ -172,6 +173,11 @@ impl Scheduler for Assigned<'_> {
                 let node = node_id(self.nodes.0 + self.nodes.1[number] as usize);
                 if now.could_fit(&single, node) {
                     now.enqueue(&single, node)?;
+                } else if !now.nodes().any(|other| now.could_fit(&single, other)) {
+                    let task = now.describe(&single);
+                    return Err(Refused::new(format!(
+                        "gives each task one node, and {task} needs several"
+                    )));
                 }
             }
         }

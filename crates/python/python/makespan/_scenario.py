@@ -132,7 +132,7 @@ class Scenario:
     ) -> Result:
         """Ranks every combination of some keys' values. Text is read as by `--vary`: `"1..8"`."""
         writer = self._writer()
-        arguments = _variations(writer, vary)
+        arguments = writer.variations(vary)
         return self._changed(writer)._result("sweep", arguments, (replications, by), jobs)
 
     def game(
@@ -176,7 +176,7 @@ class Scenario:
         `"max_wait<=3d"`. The winning values are in `summary["best"]["values"]`.
         """
         writer = self._writer()
-        space = _variations(writer, vary or {}), None if policy is None else writer.argument(policy)
+        space = writer.variations(vary or {}), None if policy is None else writer.argument(policy)
         goal = by, [require] if isinstance(require, str) else list(require), equilibrium
         return self._changed(writer)._result("tune", space, goal, (evaluations, replications), jobs)
 
@@ -190,8 +190,8 @@ class Scenario:
         """Simulates each candidate, and gives an array for each metric, NaN if it is undefined.
 
         `assignments[candidate, task]` is an index into `node_names`. The task joins that node's
-        queue as soon as it is ready. A candidate that leaves a task stuck or failed, as on a node
-        that is too small, is infinitely bad in every metric but `unfinished`.
+        queue as soon as it is ready. A candidate that leaves a task stuck, failed or killed is
+        infinitely bad in every metric but `unfinished`.
         """
         from ._scores import Scores
 
@@ -234,11 +234,3 @@ class Scenario:
     def _result(self, name: str, *arguments: object) -> Result:
         study = partial(self._study, name, *arguments)
         return Result(study(), study)
-
-
-def _variations(writer: Writer, vary: Mapping[str, Iterable[Any]]) -> list[str]:
-    """The arguments of `--vary`."""
-    return [
-        f"{key}={values if isinstance(values, str) else ','.join(map(writer.argument, values))}"
-        for key, values in vary.items()
-    ]

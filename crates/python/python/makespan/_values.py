@@ -35,6 +35,15 @@ class Writer:
             raise TypeError('changes are a dict, as in {"hosts.node.count": 8}')
         return [f"{_for_table(key, it)}={self.argument(it)}" for key, it in changes.items()]
 
+    def variations(self, vary: Mapping[str, Iterable[Any]]) -> list[str]:
+        """Arguments of `--vary`."""
+        arguments = []
+        for key, given in vary.items():
+            values = [] if isinstance(given, str) else list(given)
+            text = given if isinstance(given, str) else ",".join(map(self.argument, values))
+            arguments.append(f"{_for_table(key, values[0]) if values else key}={text}")
+        return arguments
+
     def argument(self, value: Any) -> str:
         """A value as on the command line, where plain text needs no quotes."""
         if is_custom(value):
@@ -52,7 +61,10 @@ class Writer:
         if isinstance(value, datetime.date):
             return _text(value.isoformat())
         if hasattr(value, "tolist"):
-            return self.value(value.tolist())
+            # NumPy gives its finest times as bare counts.
+            kind = getattr(getattr(value, "dtype", None), "kind", None)
+            is_time = kind in ("m", "M") and not hasattr(value, "index")
+            return self.value((value.astype(f"{kind}8[us]") if is_time else value).tolist())
         match value:
             case bool():
                 return str(value).lower()

@@ -38,7 +38,7 @@ class QueueEnv(gymnasium.Env[Observation, np.int64]):
         scenario: A `Scenario`, the path of one, or its dict.
         slots: How many jobs the agent sees.
         reward: The key of a metric, which is given at the end, negated unless more is better. Or
-            `"waiting"`: at each step, minus the time that jobs have waited since the last.
+            `"waiting"`: at each step, minus the time that jobs spent in the agent's queue.
         episode_jobs: Makes each episode so many consecutive jobs of the log, from a random start.
         backfill: Whether others may pass a picked job that waits, by the rule of `easy`.
         time_scale: A time t is observed as t / (t + time_scale). It is the unit of `"waiting"`.
@@ -64,6 +64,8 @@ class QueueEnv(gymnasium.Env[Observation, np.int64]):
             )
         if self.scenario.task_count == 0:
             raise InputError("this scenario has no tasks to pick")
+        if slots < 1 or (episode_jobs or 0) < 0:
+            raise InputError("`slots` and `episode_jobs` must be finite and above 0")
         self._reward = reward
         self._options = (slots, backfill, time_scale)
         self._episode_jobs = episode_jobs
@@ -79,6 +81,8 @@ class QueueEnv(gymnasium.Env[Observation, np.int64]):
     ) -> tuple[Observation, dict[str, Any]]:
         """Begins an episode. `info["episode_seed"]` as an option gives the same one again."""
         super().reset(seed=seed)
+        if unknown := set(options or {}) - {"episode_seed"}:
+            raise InputError(f"the only option of `reset` is `episode_seed`, not {unknown.pop()!r}")
         chosen = (options or {}).get("episode_seed")
         self._episode_seed = int(self.np_random.integers(2**49) if chosen is None else chosen)
         self._episode = self._episodes.episode(self._episode_seed)
