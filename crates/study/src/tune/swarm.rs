@@ -27,8 +27,18 @@ impl<F: FnMut(&[&Point]) -> Result<Vec<f64>, Error>> CostFunction for Costs<F> {
         &self,
         points: &[P],
     ) -> Result<Vec<f64>, argmin::core::Error> {
-        Ok(self.0.borrow_mut()(&Vec::from_iter(points.iter().map(P::borrow)))?)
+        let inside = |point: &P| point.borrow().iter().copied().map(mirrored).collect();
+        let points: Vec<Point> = points.iter().map(inside).collect();
+        Ok(self.0.borrow_mut()(&Vec::from_iter(&points))?)
     }
+}
+
+/// A swarm that is stopped at a wall can stick there, so it flies on into a mirror image of the
+/// cube. A thin layer counts as the wall itself, since the end of a range is often its best value.
+fn mirrored(position: f64) -> f64 {
+    const LAYER: f64 = 0.05;
+    let reflected = position.max(-2.0 * LAYER - position).min(2.0 * (1.0 + LAYER) - position);
+    reflected.clamp(0.0, 1.0)
 }
 
 /// Asks `costs` about at most `budget` points, which is at least 2, and steers towards the least.
@@ -52,7 +62,7 @@ pub(super) fn search(
     let state =
         PopulationState::new().population(tried.into_iter().take(size).map(particle).collect());
 
-    let mut swarm = ParticleSwarm::new((vec![0.0; dimensions], vec![1.0; dimensions]), size)
+    let mut swarm = ParticleSwarm::new((vec![-1.0; dimensions], vec![2.0; dimensions]), size)
         .with_rng_generator(ChaCha8Rng::seed_from_u64(stream.bits()));
     let problem = &mut Problem::new(Costs(RefCell::new(costs)));
     let first = swarm.init(problem, state);
