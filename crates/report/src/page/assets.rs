@@ -35,7 +35,8 @@ pub(super) fn script() -> String {
 }
 
 pub(super) fn style() -> String {
-    joined(include_str!("../../web/page.css").lines())
+    let sheets = [include_str!("../../web/page.css"), include_str!("../../web/player.css")];
+    joined(sheets.iter().flat_map(|sheet| sheet.lines()))
 }
 
 /// A browser drops carriage returns before it checks a hash, so there must be none.
