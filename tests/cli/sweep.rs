@@ -45,10 +45,13 @@ fn work_that_arrives_over_time_is_ranked_by_response_and_ties_are_named() {
     assert_eq!(column(&sweep, |point| &point["rank"]), json!([3, 1, 1]));
     assert_eq!(sweep["best"], json!([{ "hosts.n.count": 4 }, { "hosts.n.count": 8 }]));
     for (options, words) in [
-        ("1,4", "hosts.n.count = 4 is best with 3600 s"),
-        ("1,4 --by makespan", "hosts.n.count = 1 and hosts.n.count = 4 tie with 90000 s"),
+        ("1,4", "hosts.n.count = 4 is best with 1 h 00 min"),
+        ("1,4 --by makespan", "hosts.n.count = 1 and hosts.n.count = 4 tie with 25 h 00 min"),
         ("1,4 --by utilisation", "hosts.n.count = 1 is best with 0.2."),
-        ("1,2 --by p95_wait", "= 2 is best with 3600 s. Then comes hosts.n.count = 1 with 10800 s"),
+        (
+            "1,2 --by p95_wait",
+            "= 2 is best with 1 h 00 min. Then comes hosts.n.count = 1 with 3 h 00 min",
+        ),
     ] {
         assert_says(&desk.ok(&format!("sweep --vary hosts.n.count={options}")).out, &[words]);
     }

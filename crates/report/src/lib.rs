@@ -33,6 +33,7 @@ pub mod results;
 mod rows;
 #[cfg(test)]
 mod tests;
+mod unit;
 pub mod words;
 mod xy;
 
@@ -47,4 +48,5 @@ pub use playback::Playback;
 pub use png::PngError;
 pub use results::Report;
 pub use rows::RowPlot;
+pub use unit::DisplayUnit;
 pub use xy::{Series, Style, XyPlot};

@@ -3,8 +3,6 @@
 use makespan_model::{HostGroup, Resources, Setup};
 pub use makespan_study::words::*;
 
-use crate::Axis;
-
 /// A mean with the distances down and up to the ends of its interval.
 pub fn with_margins(mean: String, [down, up]: [String; 2]) -> String {
     if down == up { format!("{mean} ± {up}") } else { format!("{mean} −{down}/+{up}") }
@@ -13,15 +11,6 @@ pub fn with_margins(mean: String, [down, up]: [String; 2]) -> String {
 /// The header of a column of values in `unit`.
 pub fn heading(label: &str, unit: &str) -> String {
     if unit.is_empty() { label.to_owned() } else { format!("{label} ({unit})") }
-}
-
-/// An axis of values in `unit`.
-pub fn axis(label: &str, unit: &str) -> Axis {
-    match unit {
-        "" => Axis::new(label),
-        "s" => Axis::time(label),
-        _ => Axis::in_unit(label, unit),
-    }
 }
 
 /// "on 7 hosts".

@@ -9,8 +9,8 @@ pub(crate) use scale::Scale;
 
 #[derive(Clone, Debug)]
 enum Unit {
-    /// Empty for a pure number.
-    Named(String),
+    /// Its size in the unit of the values, and its name, which is empty for a pure number.
+    Named(f64, String),
     Seconds,
 }
 
@@ -40,9 +40,18 @@ impl Axis {
 
     /// A linear axis of values in `unit`, which is printed as it is.
     pub fn in_unit(label: impl Into<String>, unit: impl Into<String>) -> Self {
+        Self::in_multiples(label, 1.0, unit)
+    }
+
+    /// A linear axis that shows its values in a `unit` of this `size`.
+    pub(crate) fn in_multiples(
+        label: impl Into<String>,
+        size: f64,
+        unit: impl Into<String>,
+    ) -> Self {
         Self {
             label: label.into(),
-            unit: Unit::Named(unit.into()),
+            unit: Unit::Named(size, unit.into()),
             spacing: Spacing::Linear,
             covered: Vec::new(),
             is_whole: false,

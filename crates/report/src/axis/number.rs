@@ -17,7 +17,7 @@ const TIME_UNITS: [(f64, &str); 7] = [
 ];
 
 /// The unit for an axis that reaches `seconds`. Minutes, hours and days need several to be of use.
-pub(super) fn axis_time_unit(seconds: f64) -> (f64, &'static str) {
+pub(crate) fn axis_time_unit(seconds: f64) -> (f64, &'static str) {
     time_unit(|size| seconds >= if size > 1.0 { (4.0 * size).max(1000.0) } else { size })
 }
 

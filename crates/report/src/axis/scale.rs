@@ -70,7 +70,7 @@ impl Scale {
         let (low, high) = opened(transform, low, high);
 
         let (unit_size, unit) = match &axis.unit {
-            Unit::Named(name) => (Some(1.0), name.as_str()),
+            Unit::Named(size, name) => (Some(*size), name.as_str()),
             Unit::Seconds if transform == Transform::Log && ticks::wants_durations(low, high) => {
                 (None, "")
             }

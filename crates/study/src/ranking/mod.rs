@@ -7,7 +7,6 @@ mod spread;
 #[cfg(test)]
 mod tests;
 
-use makespan_model::units::JOULES_PER_KWH;
 use makespan_stats::Sample;
 
 use crate::Metric;
@@ -131,19 +130,6 @@ impl Ranking {
         (ranking.order, ranking.ranks) = ranking.ranked_by(by);
         ranking.outdone_by = ranking.find_outdone();
         ranking
-    }
-
-    /// The same with the `energy` of runs in kWh, if some variant uses as much as one.
-    pub fn in_kilowatt_hours(&self) -> Option<Self> {
-        let energy = self.index_of_key("energy")?;
-        let is_large = |&variant: &usize| self.mean(variant, energy) >= Some(JOULES_PER_KWH);
-        self.order.iter().any(is_large).then(|| {
-            let mut ranking = self.clone();
-            ranking.metrics[energy].unit = "kWh";
-            let values = ranking.samples.iter_mut().flat_map(|it| &mut it.values[energy]);
-            values.for_each(|joules| *joules /= JOULES_PER_KWH);
-            ranking
-        })
     }
 
     /// Whether another seed could give other results.

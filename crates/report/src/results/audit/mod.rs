@@ -7,8 +7,8 @@ use makespan_study::{Audit, Audited, Caveat};
 use super::Report;
 use super::game::payoff_name;
 use crate::output::{Folder, WriteError, cell, finite};
-use crate::words::{axis, counted, setting};
-use crate::{Axis, Document, Figure, Page, RowPlot};
+use crate::words::{counted, setting};
+use crate::{Axis, DisplayUnit, Document, Figure, Page, RowPlot};
 pub(super) use text::{how, share};
 
 impl Report for Audit {
@@ -42,10 +42,15 @@ fn by_gain(audit: &Audit) -> Vec<&Audited> {
     users
 }
 
+/// The unit of the payoff in the table and in the plot.
+fn unit_of(audit: &Audit) -> DisplayUnit {
+    DisplayUnit::suiting(audit.payoff.unit(), audit.users.iter().map(|user| user.honest))
+}
+
 fn figure(audit: &Audit) -> Figure {
     let payoff = payoff_name(audit.payoff);
     let mut gains = RowPlot::new(Axis::in_unit(format!("Saving in {payoff}"), "%")).reference(0.0);
-    let mut harms = RowPlot::new(axis("Added for the others", audit.payoff.unit())).reference(0.0);
+    let mut harms = RowPlot::new(unit_of(audit).axis("Added for the others")).reference(0.0);
     for user in by_gain(audit) {
         let percent = |amount: f64| 100.0 * amount / user.honest;
         let name = match user.gaming() {

@@ -4,8 +4,6 @@ mod equilibria;
 mod plots;
 mod text;
 
-use std::borrow::Cow;
-
 use makespan_study::{Caveat, Comparison, MeanAndEnds, PolicyDifference};
 
 use super::Report;
@@ -16,7 +14,7 @@ use crate::{Document, Page};
 
 impl Report for Comparison {
     fn body(&self) -> Document {
-        text::document(&shown(self))
+        text::document(self)
     }
 
     fn caveats(&self) -> &[Caveat] {
@@ -29,15 +27,7 @@ impl Report for Comparison {
         write_differences(self, folder)?;
         let title = title(self);
         let page = page(&title, self.document(), &self.ranking);
-        folder.illustrate(page, &plots::figures(&shown(self), &title))
-    }
-}
-
-/// In the units of the text and the plots. The JSON and the CSV files keep base units.
-fn shown(comparison: &Comparison) -> Cow<'_, Comparison> {
-    match comparison.ranking.in_kilowatt_hours() {
-        Some(ranking) => Cow::Owned(Comparison { ranking, ..comparison.clone() }),
-        None => Cow::Borrowed(comparison),
+        folder.illustrate(page, &plots::figures(self, &title))
     }
 }
 
@@ -72,7 +62,7 @@ fn write_policies(comparison: &Comparison, folder: &Folder) -> Result<(), WriteE
         }
     }
     sheet.finish()?;
-    folder.text("policies.md", &text::policies_table(&shown(comparison)).markdown())
+    folder.text("policies.md", &text::policies_table(comparison).markdown())
 }
 
 fn write_differences(comparison: &Comparison, folder: &Folder) -> Result<(), WriteError> {
@@ -84,6 +74,6 @@ fn write_differences(comparison: &Comparison, folder: &Folder) -> Result<(), Wri
         sheet.row((cell(first), cell(second), metric, difference, contrast.p_value, is_clear));
     }
     sheet.finish()?;
-    let table = text::differences_table(&shown(comparison), &comparison.ranking.pairs_in_order());
+    let table = text::differences_table(comparison, &comparison.ranking.pairs_in_order());
     folder.text("differences.md", &table.markdown())
 }

@@ -2,8 +2,7 @@
 
 use makespan_study::{Comparison, WAIT_QUANTILES};
 
-use crate::results::ranking::shown_metrics;
-use crate::words::{axis, capitalised};
+use crate::results::ranking::{ShownMetric, shown_metrics};
 use crate::{Axis, Figure, RowPlot, Series, Style, XyPlot};
 
 pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str, Figure)> {
@@ -28,18 +27,14 @@ pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str
 fn metrics(comparison: &Comparison, title: &str) -> Figure {
     let (ranking, metrics) = (&comparison.ranking, shown_metrics(&comparison.ranking));
     // A game's metrics are one quantity under different conduct, so they share a scale.
-    let all = ranking
-        .order
-        .iter()
-        .flat_map(|&policy| metrics.iter().filter_map(move |&metric| ranking.mean(policy, metric)));
+    let all = ranking.order.iter().flat_map(|&policy| {
+        metrics.iter().filter_map(move |shown| ranking.mean(policy, shown.index))
+    });
     let shared: Vec<f64> = all.filter(|_| comparison.is_of_games()).collect();
-    let panel = |&index: &usize| {
-        let metric = ranking.metrics[index];
-        let mut plot = RowPlot::new(
-            axis(&capitalised(metric.label), metric.unit).covering(shared.iter().copied()),
-        );
+    let panel = |shown: &ShownMetric| {
+        let mut plot = RowPlot::new(shown.axis().covering(shared.iter().copied()));
         for &policy in &ranking.order {
-            let estimate = ranking.estimate(policy, index);
+            let estimate = ranking.estimate(policy, shown.index);
             plot = plot.row(
                 &comparison.standings[policy].policy,
                 estimate.map_or(f64::NAN, |estimate| estimate.mean),
@@ -57,9 +52,9 @@ fn metrics(comparison: &Comparison, title: &str) -> Figure {
 
 fn differences(comparison: &Comparison, title: &str) -> Figure {
     let ranking = &comparison.ranking;
-    let metric = ranking.metrics[ranking.by];
+    let ShownMetric { metric, unit, .. } = ShownMetric::new(ranking, ranking.by);
     let mut plot =
-        RowPlot::new(axis(&format!("Difference in {}", metric.label), metric.unit)).reference(0.0);
+        RowPlot::new(unit.axis(&format!("Difference in {}", metric.label))).reference(0.0);
     for (first, second) in ranking.pairs_in_order() {
         if let Some(contrast) = ranking.contrast(first, second, ranking.by) {
             let name = format!("{} − {}", comparison.name(first), comparison.name(second));

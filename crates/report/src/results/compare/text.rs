@@ -6,10 +6,9 @@ use super::equilibria;
 use crate::results::audit::{how, share};
 use crate::results::game::payoff_name;
 use crate::results::ranking::{
-    add_in_parts, conclusion, method, metric_cell, metric_heading, shown_metrics, verdict,
-    with_interval,
+    ShownMetric, add_in_parts, conclusion, method, shown_metrics, verdict,
 };
-use crate::words::{heading, listed};
+use crate::words::listed;
 use crate::{Document, Table};
 
 /// With more pairs than this, only the first's and those of neighbours in the ranking are shown.
@@ -99,12 +98,12 @@ fn headline(comparison: &Comparison) -> String {
 pub(super) fn policies_table(comparison: &Comparison) -> Table {
     let ranking = &comparison.ranking;
     let metrics = shown_metrics(ranking);
-    let headings = metrics.iter().map(|&metric| metric_heading(ranking, metric));
+    let headings = metrics.iter().map(ShownMetric::heading);
     let mut table =
         Table::new(["#", super::varied(comparison)].map(str::to_owned).into_iter().chain(headings));
     for &policy in &ranking.order {
         let keys = [ranking.ranks[policy].to_string(), comparison.policy(policy).to_owned()];
-        let cell = |&metric: &usize| metric_cell(ranking, metric, ranking.estimate(policy, metric));
+        let cell = |shown: &ShownMetric| shown.cell(ranking.estimate(policy, shown.index));
         table.row(keys.into_iter().chain(metrics.iter().map(cell)));
     }
     table
@@ -112,15 +111,15 @@ pub(super) fn policies_table(comparison: &Comparison) -> Table {
 
 pub(super) fn differences_table(comparison: &Comparison, pairs: &[(usize, usize)]) -> Table {
     let ranking = &comparison.ranking;
-    let metric = ranking.metrics[ranking.by];
+    let ShownMetric { metric, unit, .. } = ShownMetric::new(ranking, ranking.by);
     let name = |index: usize| comparison.name(index);
-    let difference = heading(&format!("difference in {}", metric.label), metric.unit);
+    let difference = unit.heading(&format!("difference in {}", metric.label));
     let mut table = Table::new(["pair", &difference, "verdict"]);
     for &(first, second) in pairs {
         let contrast = ranking.contrast(first, second, ranking.by);
         table.row([
             format!("{} − {}", name(first), name(second)),
-            with_interval(contrast.map(|contrast| contrast.difference)),
+            unit.estimate(contrast.map(|contrast| contrast.difference)),
             verdict(ranking, (first, second), name),
         ]);
     }

@@ -12,7 +12,7 @@ use makespan_study::{Caveat, Game};
 use super::Report;
 use crate::output::{Folder, WriteError};
 use crate::words::{counted, number, setting};
-use crate::{Document, Page};
+use crate::{DisplayUnit, Document, Page};
 pub(super) use text::describe_mix;
 use text::describe_profile;
 
@@ -75,6 +75,14 @@ pub(super) fn payoff_name(payoff: Payoff) -> String {
         name => format!("{} × {name}", number(weight)),
     };
     Vec::from_iter(payoff.terms().map(term)).join(" + ")
+}
+
+/// The unit of the payoff in tables and plots.
+fn payoff_unit(game: &Game) -> DisplayUnit {
+    let equilibria = game.analysis.equilibria.iter().flat_map(|found| &found.costs);
+    let costs = equilibria.chain(&game.analysis.optimum.costs).copied();
+    let alone = game.lone.iter().map(|lone| lone.costs[lone.best]);
+    DisplayUnit::suiting(game.payoff.unit(), costs.chain(alone))
 }
 
 fn metric_name(metric: UserMetric) -> String {

@@ -4,8 +4,8 @@ use makespan_game::{Profile, Table, best_responses, local_minima};
 use makespan_model::Param;
 use makespan_study::{Analysis, Bounds, Cell, Choice, Game, Theoretical};
 
-use super::{describe_profile, payoff_name};
-use crate::words::{axis, capitalised};
+use super::{describe_profile, payoff_name, payoff_unit};
+use crate::words::capitalised;
 use crate::{
     Axis, Categories, Figure, GridPlot, Marks, Panel, RowPlot, Series, Shape, Style, XyPlot,
 };
@@ -13,18 +13,15 @@ use crate::{
 /// The surfaces, each with its heading. Of more than two players, a slice of the first one's.
 pub(super) fn grids(game: &Game) -> Vec<(String, GridPlot)> {
     let Some(table) = &game.table else { return Vec::new() };
-    let heading = |player: usize| {
-        format!("{} of {}", capitalised(&payoff_name(game.payoff)), game.players[player])
-    };
     match game.players.len() {
         1 => Vec::new(),
         2 => (0..2)
             .map(|player| {
                 let grid = grid(game, table, &game.analysis, player, cost_axis(game, &[table]));
-                (heading(player), grid.marks(responses(game, table, player)))
+                (payoff_of(game, player), grid.marks(responses(game, table, player)))
             })
             .collect(),
-        _ => vec![(heading(0), slice(game, table))],
+        _ => vec![(payoff_of(game, 0), slice(game, table))],
     }
 }
 
@@ -63,8 +60,13 @@ pub(super) fn figures(game: &Game, title: &str) -> Vec<(&'static str, Figure)> {
 /// Work that is left undone costs its user infinitely much.
 const UNFINISHED: &str = "unfinished";
 
+/// "Finish time of alice".
+fn payoff_of(game: &Game, player: usize) -> String {
+    format!("{} of {}", capitalised(&payoff_name(game.payoff)), game.players[player])
+}
+
 fn payoff_axis(game: &Game) -> Axis {
-    axis(&capitalised(&payoff_name(game.payoff)), game.payoff.unit()).log_if_wide()
+    payoff_unit(game).axis(&capitalised(&payoff_name(game.payoff))).log_if_wide()
 }
 
 /// An axis that holds every cost of these tables.
@@ -302,13 +304,7 @@ fn pareto(game: &Game, title: &str) -> Figure {
     let point = |costs: &[f64]| (costs[0], costs[1]);
     let on_front =
         |cell: &&Cell| analysis.front.as_ref().is_some_and(|front| front.contains(&cell.profile));
-    let axis = |player: usize| {
-        axis(
-            &format!("{} of {}", capitalised(&payoff_name(game.payoff)), game.players[player]),
-            game.payoff.unit(),
-        )
-        .log_if_wide()
-    };
+    let axis = |player: usize| payoff_unit(game).axis(&payoff_of(game, player)).log_if_wide();
     let optimum = if game.table.is_some() { "social optimum" } else { "cheapest found" };
     let plot = XyPlot::new(axis(0), axis(1))
         .series(

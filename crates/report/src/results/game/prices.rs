@@ -5,8 +5,7 @@ use makespan_study::{BoundKind, Game};
 use super::metric_name;
 use super::text::{costs, describe_profile};
 use crate::results::ranking::bounded;
-use crate::words::{heading, rounded};
-use crate::{Document, Table};
+use crate::{DisplayUnit, Document, Table};
 
 pub(super) fn paragraph(game: &Game) -> String {
     let analysis = &game.analysis;
@@ -49,10 +48,12 @@ pub(super) fn in_metrics(game: &Game, document: &mut Document) {
     let worst = format!("worst equilibrium{found}");
     let mut table = Table::new(["for the average player", &worst, "least", "price of anarchy"]);
     for it in &game.metrics {
+        let values = it.worst().into_iter().chain([it.cooperation()]);
+        let unit = DisplayUnit::suiting(it.metric.metric().unit, values);
         table.row([
-            heading(&metric_name(it.metric), it.metric.metric().unit),
-            rounded(it.worst().unwrap_or(f64::NAN), 4),
-            rounded(it.cooperation(), 4),
+            unit.heading(&metric_name(it.metric)),
+            unit.rounded(it.worst(), 4),
+            unit.rounded(it.cooperation(), 4),
             bounded(it.price_of_anarchy().unwrap_or(f64::NAN), 3, game.analysis.anarchy_bound()),
         ]);
     }

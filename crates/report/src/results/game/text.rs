@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use makespan_game::{Equilibrium, PathEnd, Proposition};
 use makespan_study::{Analysis, CLAIMS, Choice, Game, Theoretical, TimeSource};
 
-use super::{payoff_name, prices};
-use crate::words::{count, counted, heading, listed, number, percent, quantity, rounded};
+use super::{payoff_name, payoff_unit, prices};
+use crate::words::{count, counted, listed, percent, quantity, told_apart};
 use crate::{Document, Table};
 
 /// Longer lists are left to the JSON.
@@ -92,7 +92,7 @@ pub(super) fn describe_own_mix(mix: &[f64], choices: &[Choice]) -> String {
 
 /// "1.5 s each", or "1.5 s and 2.9 s".
 pub(super) fn costs(game: &Game, costs: &[f64]) -> String {
-    let all: Vec<String> = costs.iter().map(|&cost| quantity(cost, game.payoff.unit())).collect();
+    let all = Vec::from_iter(costs.iter().copied().map(told_apart(costs, game.payoff.unit())));
     if all.len() > 1 && all.iter().all(|cost| *cost == all[0]) {
         format!("{} each", all[0])
     } else {
@@ -170,13 +170,14 @@ fn path(game: &Game) -> String {
 }
 
 fn equilibria(game: &Game, document: &mut Document) {
-    let expected = heading(&payoff_name(game.payoff), game.payoff.unit());
+    let unit = payoff_unit(game);
+    let expected = unit.heading(&payoff_name(game.payoff));
     let mut table = Table::new(["equilibrium", &expected, "regret", "Pareto-efficient"]);
     for found in game.analysis.equilibria.iter().take(SHOWN) {
         let interval = game
             .regret_interval(&found.mix)
-            .map(|(low, high)| format!("{} to {}", rounded(low, 2), rounded(high, 2)));
-        let costs: Vec<String> = found.costs.iter().map(|&cost| rounded(cost, 4)).collect();
+            .map(|(low, high)| format!("{} to {}", unit.rounded(low, 2), unit.rounded(high, 2)));
+        let costs: Vec<String> = found.costs.iter().map(|&cost| unit.rounded(cost, 4)).collect();
         let efficient = match (found.pareto_efficient, &game.table) {
             (false, _) => "no",
             (true, Some(_)) => "yes",
@@ -185,7 +186,7 @@ fn equilibria(game: &Game, document: &mut Document) {
         table.row([
             describe_mix(game, found),
             costs.join(", "),
-            interval.unwrap_or_else(|| rounded(found.regret, 2)),
+            interval.unwrap_or_else(|| unit.rounded(found.regret, 2)),
             efficient.to_owned(),
         ]);
     }
@@ -213,7 +214,7 @@ fn remarks(game: &Game) -> String {
         sentences.push("Identical players can trade places.".to_owned());
     }
     if let Some(near) = &analysis.near_miss {
-        let (regret, mix) = (number(near.regret), describe_mix(game, near));
+        let (regret, mix) = (quantity(near.regret, game.payoff.unit()), describe_mix(game, near));
         sentences.push(format!("The nearest miss, {mix}, has a regret of {regret}."));
     }
     if let Some(front) = &analysis.front {
@@ -256,9 +257,12 @@ fn theory_section(game: &Game, theory: &Theoretical, document: &mut Document) {
         surface.unwrap_or_default()
     ));
 
+    let unit = payoff_unit(game);
     let verdict = |claim: &Proposition| match &claim.deviation {
         None => "yes".to_owned(),
-        Some(change) => format!("no: {} saves {} s", label(change.to), rounded(change.gain, 3)),
+        Some(change) => {
+            format!("no: {} saves {}", label(change.to), unit.after(&unit.rounded(change.gain, 3)))
+        }
     };
     let header = ["claim", "premise met", "profile", "an equilibrium", "in simulation"];
     let mut table =

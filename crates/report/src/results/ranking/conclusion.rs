@@ -2,8 +2,8 @@
 
 use makespan_study::{BoundKind, Ranking, Verdict};
 
-use super::bounded;
-use crate::words::{optional, sample};
+use super::{ShownMetric, bounded};
+use crate::words::{sample, told_apart};
 
 /// The most variants that one list names.
 const MOST_NAMED: usize = 4;
@@ -36,12 +36,15 @@ struct Words<'a> {
 
 impl Words<'_> {
     fn value(&self, variant: usize) -> String {
-        let Ranking { metrics, by, .. } = self.ranking;
-        let (mean, unit) = (self.ranking.mean(variant, *by), metrics[*by].unit);
-        match (mean.filter(|mean| mean.is_finite()), self.ranking.bound(variant, *by)) {
-            (None, _) | (_, BoundKind::Exact) => optional(mean, unit),
-            (Some(mean), bound) => format!("{} {unit}", bounded(mean, 6, bound)).trim_end().into(),
+        let Ranking { metrics, by, order, .. } = self.ranking;
+        let mean = self.ranking.mean(variant, *by).unwrap_or(f64::NAN);
+        let bound = self.ranking.bound(variant, *by);
+        if mean.is_finite() && bound != BoundKind::Exact {
+            let unit = ShownMetric::new(self.ranking, *by).unit;
+            return unit.after(&bounded(mean / unit.size, 6, bound));
         }
+        let leading = order.iter().take(MOST_NAMED).filter_map(|&it| self.ranking.mean(it, *by));
+        told_apart(&Vec::from_iter(leading), metrics[*by].unit)(mean)
     }
 
     fn with_value(&self, variant: usize) -> String {

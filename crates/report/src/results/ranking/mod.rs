@@ -13,7 +13,7 @@ use crate::words::listed;
 use crate::{Document, Page};
 pub(super) use bound::bounded;
 pub(super) use conclusion::conclusion;
-pub(super) use tables::{add_in_parts, metric_cell, metric_heading, shown_metrics, with_interval};
+pub(super) use tables::{ShownMetric, add_in_parts, shown_metrics, symmetric};
 
 /// How two variants compare in the metric that ranks. `first` is the one that comes first.
 pub(super) fn verdict(

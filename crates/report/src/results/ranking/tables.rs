@@ -1,15 +1,53 @@
 //! The tables of a ranking, which has a column for every metric that says something.
 
-use makespan_study::{Estimate, Ranking};
+use makespan_study::{Estimate, Metric, Ranking};
 
-use crate::words::{heading, number, rounded, with_margins};
-use crate::{Document, Table};
+use crate::words::capitalised;
+use crate::{Axis, DisplayUnit, Document, Table};
 
 /// A wider table is shown in parts.
 const WIDEST: usize = 120;
 
-/// The indices of the metrics worth a column and a panel, beginning with the one that ranks.
-pub(in crate::results) fn shown_metrics(ranking: &Ranking) -> Vec<usize> {
+/// A metric as its column and its panel show it.
+#[derive(Clone, Copy)]
+pub(in crate::results) struct ShownMetric {
+    /// In the ranking.
+    pub index: usize,
+    pub metric: Metric,
+    pub unit: DisplayUnit,
+    ranks: bool,
+}
+
+impl ShownMetric {
+    pub(crate) fn new(ranking: &Ranking, index: usize) -> Self {
+        let metric = ranking.metrics[index];
+        let means = ranking.order.iter().filter_map(|&variant| ranking.mean(variant, index));
+        let unit = DisplayUnit::suiting(metric.unit, means);
+        Self { index, metric, unit, ranks: index == ranking.by }
+    }
+
+    pub(crate) fn heading(&self) -> String {
+        self.unit.heading(self.metric.label)
+    }
+
+    pub(crate) fn axis(&self) -> Axis {
+        self.unit.axis(&capitalised(self.metric.label))
+    }
+
+    /// Unless the metric ranks, a mean has only its longer margin, which keeps the table narrow.
+    pub(crate) fn cell(&self, estimate: Option<Estimate>) -> String {
+        self.unit.estimate(if self.ranks { estimate } else { estimate.map(symmetric) })
+    }
+}
+
+/// With the longer of its margins on both sides.
+pub(in crate::results) fn symmetric(Estimate { mean, interval }: Estimate) -> Estimate {
+    let margin = interval.map(|(low, high)| (mean - low).max(high - mean));
+    Estimate { mean, interval: margin.map(|margin| (mean - margin, mean + margin)) }
+}
+
+/// The metrics worth a column and a panel, beginning with the one that ranks.
+pub(in crate::results) fn shown_metrics(ranking: &Ranking) -> Vec<ShownMetric> {
     let says_something = |&index: &usize| {
         let metric = ranking.metrics[index];
         // A count that is always 0, or a share that is always 1, says nothing.
@@ -19,35 +57,8 @@ pub(in crate::results) fn shown_metrics(ranking: &Ranking) -> Vec<usize> {
         means.any(|mean| mean != ideal || !says_little)
     };
     let others = (0..ranking.metrics.len()).filter(|&index| index != ranking.by);
-    [ranking.by].into_iter().chain(others.filter(says_something)).collect()
-}
-
-pub(in crate::results) fn metric_heading(ranking: &Ranking, metric: usize) -> String {
-    heading(ranking.metrics[metric].label, ranking.metrics[metric].unit)
-}
-
-/// A mean with its margins.
-pub(in crate::results) fn with_interval(estimate: Option<Estimate>) -> String {
-    match estimate {
-        Some(Estimate { mean, interval: Some((low, high)) }) if high - low > 1e-12 * mean.abs() => {
-            with_margins(rounded(mean, 4), [mean - low, high - mean].map(|it| rounded(it, 2)))
-        }
-        _ => number(estimate.map_or(f64::NAN, |estimate| estimate.mean)),
-    }
-}
-
-/// A mean in the column of a metric. Unless that ranks, it has only its longer margin, which keeps
-/// the table narrow.
-pub(in crate::results) fn metric_cell(
-    ranking: &Ranking,
-    metric: usize,
-    estimate: Option<Estimate>,
-) -> String {
-    let symmetric = |Estimate { mean, interval }| {
-        let margin = interval.map(|(low, high): (f64, f64)| (mean - low).max(high - mean));
-        Estimate { mean, interval: margin.map(|margin| (mean - margin, mean + margin)) }
-    };
-    with_interval(if metric == ranking.by { estimate } else { estimate.map(symmetric) })
+    let shown = [ranking.by].into_iter().chain(others.filter(says_something));
+    shown.map(|index| ShownMetric::new(ranking, index)).collect()
 }
 
 /// Adds a table in as many parts as its width needs. Each begins with the first `key_columns`.

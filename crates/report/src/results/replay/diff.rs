@@ -5,9 +5,9 @@ use makespan_study::{Caveat, DiffResult, RunResult};
 use makespan_trace::{Diff, Outcome, TaskChange, UserChange};
 
 use crate::output::{Folder, WriteError};
-use crate::results::run::partitions::{busiest, short, shown_name};
+use crate::results::run::partitions::{busiest, shown_name, wait_unit};
 use crate::words::{count, counted, optional, percent};
-use crate::{Axis, Document, Figure, Page, Report, RowPlot, Table};
+use crate::{DisplayUnit, Document, Figure, Page, Report, RowPlot, Table};
 
 /// How many users are shown from each end of the ranking.
 const USERS_AT_EACH_END: usize = 5;
@@ -46,7 +46,8 @@ impl Report for DiffResult {
     }
 
     fn write_files(&self, folder: &Folder) -> Result<Page, WriteError> {
-        let mut plot = RowPlot::new(Axis::time("Change in makespan")).reference(0.0);
+        let unit = unit_of(&self.changes, Tally::makespan);
+        let mut plot = RowPlot::new(unit.axis("Change in makespan")).reference(0.0);
         for user in extremes(&self.changes.users) {
             let [a, b] = user.tallies.map(|tally| tally.makespan().unwrap_or(f64::NAN));
             plot = plot.row(&user.user, b - a, None);
@@ -68,16 +69,14 @@ fn clusters(runs: &[RunResult; 2], document: &mut Document) {
             document.figure(label, format!("{a} in A, {b} in B"));
         }
     }
-    let mut table = Table::new([
-        "partition",
-        "mean wait A (s)",
-        "mean wait B (s)",
-        "95% wait A (s)",
-        "95% wait B (s)",
-    ]);
+    let unit = wait_unit(runs);
+    let waits = ["mean wait A", "mean wait B", "95% wait A", "95% wait B"];
+    let mut table =
+        Table::new(["partition".to_owned()].into_iter().chain(waits.map(|it| unit.heading(it))));
     for a in busiest(&runs[0]) {
         let Some(b) = runs[1].partitions.iter().find(|b| b.name == a.name) else { continue };
-        let waits = ["mean_wait", "p95_wait"].map(|key| [a, b].map(|it| short(&it.figures, key)));
+        let waits = ["mean_wait", "p95_wait"]
+            .map(|key| [a, b].map(|it| unit.rounded(it.figures.get(key), 3)));
         table.row([shown_name(&a.name).to_owned()].into_iter().chain(waits.concat()));
     }
     if !table.rows.is_empty() {
@@ -92,20 +91,26 @@ fn extremes(users: &[UserChange]) -> impl Iterator<Item = &UserChange> {
     first.iter().chain(&rest[rest.len().saturating_sub(USERS_AT_EACH_END)..])
 }
 
+/// The unit of a time in the table of users, and in its plot.
+fn unit_of(diff: &Diff, time: fn(&Tally) -> Option<f64>) -> DisplayUnit {
+    DisplayUnit::suiting("s", extremes(&diff.users).flat_map(|user| &user.tallies).filter_map(time))
+}
+
 fn users(diff: &Diff) -> Table {
+    let [makespan, wait] = [Tally::makespan, Tally::mean_wait].map(|time| unit_of(diff, time));
     let mut table = Table::new([
         "user",
-        "makespan A (s)",
-        "makespan B (s)",
-        "mean wait A (s)",
-        "mean wait B (s)",
+        &makespan.heading("makespan A"),
+        &makespan.heading("makespan B"),
+        &wait.heading("mean wait A"),
+        &wait.heading("mean wait B"),
         "not done A",
         "not done B",
     ]);
     let mut add = |name: &str, tallies: [Tally; 2]| {
         let mut row = vec![name.to_owned()];
-        row.extend(tallies.map(|tally| optional(tally.makespan(), "")));
-        row.extend(tallies.map(|tally| optional(tally.mean_wait(), "")));
+        row.extend(tallies.map(|tally| makespan.number(tally.makespan())));
+        row.extend(tallies.map(|tally| wait.number(tally.mean_wait())));
         row.extend(tallies.map(|tally| count(tally.unfinished())));
         table.row(row);
     };
@@ -115,9 +120,12 @@ fn users(diff: &Diff) -> Table {
 }
 
 fn tasks(changes: &[TaskChange]) -> Table {
-    let mut table = Table::new(["user", "task", "response A (s)", "response B (s)"]);
+    let outcomes = changes.iter().flat_map(|change| change.outcomes);
+    let unit = DisplayUnit::suiting("s", outcomes.filter_map(|outcome| outcome.response));
+    let mut table =
+        Table::new(["user", "task", &unit.heading("response A"), &unit.heading("response B")]);
     let text = |outcome: Outcome| match outcome.state {
-        State::Done => optional(outcome.response, ""),
+        State::Done => unit.number(outcome.response),
         state => format!("({})", state.name()),
     };
     for change in changes {

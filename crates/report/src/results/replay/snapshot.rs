@@ -2,7 +2,7 @@
 
 use makespan_trace::{InFlight, Reserved, Running, Snapshot, VmState, Waiting};
 
-use crate::words::{count, counted, duration, number, sample};
+use crate::words::{clock, count, counted, number, plain_quantity, sample};
 use crate::{Document, Table};
 
 /// Longer tables are left to the JSON.
@@ -12,9 +12,11 @@ const MOST_HOSTS: usize = 3;
 
 pub(super) fn body(state: &Snapshot) -> Document {
     let mut document = Document::default();
+    // Moments stay in seconds, as `--at` and the trace have them.
+    let (seconds, on_clock) = (plain_quantity(state.time, "s"), clock(state.time, 2));
+    let moment = if seconds == on_clock { seconds } else { format!("{seconds} ({on_clock})") };
     document.say(format!(
-        "At {}: {} running, {} waiting, {} in flight, {} down.",
-        duration(Some(state.time)),
+        "At {moment}: {} running, {} waiting, {} in flight, {} down.",
         counted(state.running.len() as u64, "task"),
         count(state.waiting.iter().map(|waiting| waiting.count).sum()),
         counted(state.in_flight.len() as u64, "transfer"),

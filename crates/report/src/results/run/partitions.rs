@@ -2,8 +2,8 @@
 
 use makespan_study::{Figures, PartitionResult, RunResult};
 
-use crate::words::{counted, duration, optional, percent, rounded};
-use crate::{Document, Table};
+use crate::words::{counted, optional, percent, rough_quantity, rounded};
+use crate::{DisplayUnit, Document, Table};
 
 /// More are left to the JSON.
 const MOST_PARTITIONS: usize = 12;
@@ -31,9 +31,10 @@ pub(in crate::results) fn busiest(result: &RunResult) -> Vec<&PartitionResult> {
     shown.into_iter().map(|index| &result.partitions[index]).collect()
 }
 
-/// A figure in a narrow column.
-pub(in crate::results) fn short(figures: &Figures, key: &str) -> String {
-    rounded(figures.get(key).unwrap_or(f64::NAN), 3)
+/// The one unit of all waits in the tables of these runs' partitions, which suits their means.
+pub(in crate::results) fn wait_unit(results: &[RunResult]) -> DisplayUnit {
+    let means = results.iter().filter_map(|result| result.figures.get("mean_wait"));
+    DisplayUnit::suiting("s", means)
 }
 
 /// How far to trust the run, if its input records waits.
@@ -45,7 +46,7 @@ pub(super) fn verdict(result: &RunResult) -> Option<String> {
     if all.get("max_absolute_error") == Some(0.0) {
         sentences.push(format!("The simulation reproduces {waits} exactly."));
     } else if let Some(means) = means(all) {
-        let seconds = |key| format!("{} s", short(all, key));
+        let seconds = |key| rough_quantity(all.get(key).unwrap_or(f64::NAN), 3, "s");
         sentences.push(format!(
             "Against {waits}, the simulated mean is {means}. A single task is off by {} on average, \
              by {} at the median and by {} at worst.",
@@ -76,7 +77,7 @@ pub(in crate::results) fn is_wholly_compared(figures: &Figures) -> bool {
 /// As in "25% lower: 30 s against 40 s".
 fn means(figures: &Figures) -> Option<String> {
     let (simulated, recorded) = both_means(figures)?;
-    let [ours, theirs] = [simulated, recorded].map(|mean| duration(rounded(mean, 3).parse().ok()));
+    let [ours, theirs] = [simulated, recorded].map(|mean| rough_quantity(mean, 3, "s"));
     let share = || format!("{}%", rounded(100.0 * (simulated - recorded).abs() / recorded, 2));
     Some(if ours == theirs {
         format!("the same, {ours}")
@@ -106,60 +107,69 @@ fn furthest_partition(result: &RunResult) -> Option<String> {
 
 /// The waits of all tasks against the recorded ones, and the figures of each partition.
 pub(super) fn tables(result: &RunResult, document: &mut Document) {
-    let shown = busiest(result);
+    let (shown, unit) = (busiest(result), wait_unit(std::slice::from_ref(result)));
     if shown.len() < result.partitions.len() {
         let all = counted(result.partitions.len() as u64, "partition");
         document.say(format!("Of {all}, the {} with most tasks are shown.", shown.len()));
     }
     let rows = || shown.iter().map(|partition| (shown_name(&partition.name), &partition.figures));
     if let Some(all) = result.recorded_waits.as_ref().filter(|all| both_means(all).is_some()) {
-        document.say("Waits in seconds, simulated / recorded, and the absolute error of a task:");
+        document.say(
+            unit.heading("Waits") + ", simulated / recorded, and the absolute error of a task:",
+        );
         let partitions = rows().filter(|(_, figures)| figures.get("recorded_mean_wait").is_some());
         let mut partitions = Vec::from_iter(partitions);
         if !matches!(partitions[..], [(_, only)] if only.get("compared") == all.get("compared")) {
             partitions.push(("(all)", all));
         }
-        document.table(against_recorded(&partitions));
+        document.table(against_recorded(&partitions, unit));
     }
     if !shown.is_empty() {
-        document.table(usage(rows(), result));
+        document.table(usage(rows(), result, unit));
     }
 }
 
-fn against_recorded(rows: &[(&str, &Figures)]) -> Table {
+fn against_recorded(rows: &[(&str, &Figures)], unit: DisplayUnit) -> Table {
     let labels = WAITS.map(|(_, label)| label);
     let mut table =
         Table::new([&["partition"], &labels[..], &["mean error", "median error"]].concat());
     for &(name, figures) in rows {
         let both = |key| {
             ["simulated", "recorded"]
-                .map(|side| short(figures, &format!("{side}_{key}")))
+                .map(|side| unit.rounded(figures.get(&format!("{side}_{key}")), 3))
                 .join(" / ")
         };
         let mut row = vec![name.to_owned()];
         row.extend(WAITS.map(|(key, _)| both(key)));
-        row.extend(["mean_absolute_error", "median_absolute_error"].map(|key| short(figures, key)));
+        row.extend(
+            ["mean_absolute_error", "median_absolute_error"]
+                .map(|key| unit.rounded(figures.get(key), 3)),
+        );
         table.row(row);
     }
     table
 }
 
 /// Has the waits too, unless they stand beside the recorded ones.
-fn usage<'a>(rows: impl Iterator<Item = (&'a str, &'a Figures)>, result: &RunResult) -> Table {
+fn usage<'a>(
+    rows: impl Iterator<Item = (&'a str, &'a Figures)>,
+    result: &RunResult,
+    unit: DisplayUnit,
+) -> Table {
     let are_shown = result.recorded_waits.is_some()
         && result.partitions.iter().all(|partition| is_wholly_compared(&partition.figures));
     let waits = if are_shown { &[] } else { &WAITS[..] };
     let mut shares = vec![("utilisation", "cores in use"), ("gpu_utilisation", "GPUs in use")];
     shares.retain(|(key, _)| result.partitions.iter().any(|it| it.figures.get(key).is_some()));
     let mut header = vec!["partition".to_owned(), "tasks".to_owned()];
-    header.extend(waits.iter().map(|(_, label)| format!("{label} (s)")));
+    header.extend(waits.iter().map(|(_, label)| unit.heading(label)));
     header.push("mean queue".to_owned());
     header.extend(shares.iter().map(|&(_, label)| label.to_owned()));
     let mut table = Table::new(header);
     for (name, figures) in rows {
         let mut row = vec![name.to_owned(), optional(figures.get("tasks"), "")];
-        row.extend(waits.iter().map(|(key, _)| short(figures, key)));
-        row.push(short(figures, "mean_queue_length"));
+        row.extend(waits.iter().map(|(key, _)| unit.rounded(figures.get(key), 3)));
+        row.push(DisplayUnit::NONE.rounded(figures.get("mean_queue_length"), 3));
         row.extend(shares.iter().map(|(key, _)| percent(figures.get(key))));
         table.row(row);
     }

@@ -3,15 +3,14 @@
 use std::cmp::Reverse;
 
 use makespan_engine::Summary;
-use makespan_model::units::JOULES_PER_KWH;
 use makespan_model::{METRICS, Metric, Setup, Tally};
 use makespan_study::{FinishedRun, LowerBounds, RunResult};
 
 use super::partitions;
 use crate::words::{
-    count, counted, date, duration, heading, listed, optional, percent, quantity, setting,
+    count, counted, date, duration, listed, optional, percent, plain_quantity, quantity, setting,
 };
-use crate::{Document, Table};
+use crate::{DisplayUnit, Document, Table};
 
 /// Longer tables are left to the files.
 const MOST_ROWS: usize = 12;
@@ -101,14 +100,10 @@ fn shown_metrics(summary: &Summary, result: &RunResult) -> impl Iterator<Item = 
 }
 
 fn metric_text(metric: &Metric, value: Option<f64>) -> String {
-    match (metric.key, metric.unit, value) {
-        ("utilisation" | "gpu_utilisation", ..) => percent(value),
-        ("slatah" | "pdm", ..) => optional(value.map(|share| 100.0 * share), "%"),
-        (_, "s", _) => duration(value),
-        (_, "J", Some(joules)) => {
-            format!("{} ({})", quantity(joules, "J"), quantity(joules / JOULES_PER_KWH, "kWh"))
-        }
-        (_, unit, _) => optional(value, unit),
+    match metric.key {
+        "utilisation" | "gpu_utilisation" => percent(value),
+        "slatah" | "pdm" => optional(value.map(|share| 100.0 * share), "%"),
+        _ => optional(value, metric.unit),
     }
 }
 
@@ -172,7 +167,7 @@ pub fn describe_clocks(setup: &Setup, document: &mut Document) {
         let notes = user.workload.list().map(|list| &list.notes);
         let offset = notes.filter(|notes| !notes.is_dated).and_then(|notes| notes.offset);
         if let Some(offset) = offset.filter(|&offset| offset != 0.0) {
-            let offset = quantity(offset, "s");
+            let offset = plain_quantity(offset, "s");
             document.say(format!("In the file of {}: time 0 is the log's {offset}.", user.name));
         }
     }
@@ -188,18 +183,23 @@ fn users(summary: &Summary, result: &RunResult, document: &mut Document) {
         shown.sort_by_key(|&user| Reverse(summary.users[user].tasks()));
         shown.truncate(most);
     }
-    let mut columns = vec![("tasks", "tasks".to_owned())];
-    columns.extend((!is_log).then(|| ("finish", heading("finish", "s"))));
+    let column = |key: &'static str, label: &str, base: &'static str| {
+        let values = shown.iter().filter_map(|&user| result.users[user].figures.get(key));
+        let unit = DisplayUnit::suiting(base, values);
+        (key, unit.heading(label), unit)
+    };
+    let mut columns = vec![column("tasks", "tasks", "")];
+    columns.extend((!is_log).then(|| column("finish", "finish", "s")));
     let metrics = shown_metrics(summary, result)
         .filter(|metric| metric.is_per_user && (metric.is_wait || !is_log));
-    columns.extend(metrics.map(|metric| (metric.key, heading(metric.label, metric.unit))));
+    columns.extend(metrics.map(|metric| column(metric.key, metric.label, metric.unit)));
 
     let tables = columns.len().div_ceil(MOST_COLUMNS);
     for columns in columns.chunks(columns.len().div_ceil(tables)) {
-        let headings = columns.iter().map(|(_, heading)| heading.as_str());
+        let headings = columns.iter().map(|(_, heading, _)| heading.as_str());
         let mut table = Table::new(["user"].into_iter().chain(headings));
         for user in shown.iter().map(|&user| &result.users[user]) {
-            let cells = columns.iter().map(|(key, _)| optional(user.figures.get(key), ""));
+            let cells = columns.iter().map(|(key, _, unit)| unit.number(user.figures.get(key)));
             table.row([user.name.clone()].into_iter().chain(cells));
         }
         document.table(table);
@@ -207,15 +207,17 @@ fn users(summary: &Summary, result: &RunResult, document: &mut Document) {
 }
 
 fn hosts(result: &RunResult, has_gpus: bool, is_metered: bool) -> Table {
+    let unit = DisplayUnit::suiting("J", result.hosts.iter().filter_map(|group| group.energy));
+    let energy = unit.heading("energy");
     let mut header = vec!["hosts", "count", "utilisation"];
     header.extend(has_gpus.then_some("GPU utilisation"));
-    header.extend(["energy (J)", "cost"].into_iter().filter(|_| is_metered));
+    header.extend([&energy, "cost"].into_iter().filter(|_| is_metered));
     let mut table = Table::new(header);
     for group in &result.hosts {
         let mut row = vec![group.name.clone(), group.count.to_string(), percent(group.utilisation)];
         row.extend(has_gpus.then(|| percent(group.gpu_utilisation)));
         if is_metered {
-            row.extend([group.energy, group.cost].map(|total| optional(total, "")));
+            row.extend([unit.number(group.energy), optional(group.cost, "")]);
         }
         table.row(row);
     }

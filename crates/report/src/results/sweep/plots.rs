@@ -3,9 +3,10 @@
 use makespan_study::{Estimate, SweepResults, Variation};
 
 use super::text::View;
+use crate::results::ranking::ShownMetric;
 use crate::results::run::partitions::shown_name;
-use crate::words::{axis, capitalised, listed};
-use crate::{Axis, Categories, Figure, GridPlot, Panel, Series, Style, XyPlot};
+use crate::words::listed;
+use crate::{Axis, Categories, DisplayUnit, Figure, GridPlot, Panel, Series, Style, XyPlot};
 
 /// With more values of the second key than this, a heat map is clearer than lines.
 const MOST_LINES: usize = 6;
@@ -30,13 +31,13 @@ pub(super) fn figure(results: &SweepResults, title: &str) -> Figure {
         figure = figure.subtitle(remarks.join(". "));
     }
     if slices == 1 {
-        let panels = view.metrics.iter().map(|&metric| panel(results, &view, metric, 0));
+        let panels = view.metrics.iter().map(|shown| panel(&view, shown, 0));
         return panels.fold(figure, Figure::panel);
     }
     let of_slice = |slice: usize| {
         let others = view.grid.keys().zip(view.grid.settings(slice)).skip(2);
         let others = others.map(|(key, setting)| format!("{key} = {}", setting.text));
-        panel(results, &view, ranking.by, slice).titled(listed(others))
+        panel(&view, &view.metrics[0], slice).titled(listed(others))
     };
     (0..slices.min(MOST_SLICES)).map(of_slice).fold(figure, Figure::panel)
 }
@@ -56,7 +57,7 @@ pub(super) fn partitions(results: &SweepResults, title: &str) -> Option<Figure> 
 
 /// A partition's mean wait and, where one key leaves room, its tail and what its log records.
 fn waits(view: &View<'_>, partition: &str) -> Panel {
-    let y = |label| axis(label, "s").covering([0.0]);
+    let y = |label| view.wait_unit().axis(label).covering([0.0]);
     let [key] = &view.grid.variations[..] else {
         let mean = |index| view.of_partition(index, partition, "mean_wait");
         return plot(view, y("Mean wait"), 0, |at| {
@@ -85,10 +86,8 @@ fn slices(view: &View<'_>) -> usize {
     view.grid.variations.iter().skip(2).map(|variation| variation.settings.len()).product()
 }
 
-fn panel(results: &SweepResults, view: &View<'_>, metric: usize, slice: usize) -> Panel {
-    let shown = results.ranking.metrics[metric];
-    let y = axis(&capitalised(shown.label), shown.unit).log_if_wide();
-    plot(view, y, slice, |index| view.estimate(index, metric))
+fn panel(view: &View<'_>, shown: &ShownMetric, slice: usize) -> Panel {
+    plot(view, shown.axis().log_if_wide(), slice, |index| view.estimate(index, shown.index))
 }
 
 /// Plots what `estimate` gives for the combinations of one slice.
@@ -126,7 +125,8 @@ fn along(key: &Variation, y: Axis) -> (XyPlot, Style, Vec<f64>) {
         return (XyPlot::categorical(categories(key), y), Style::Points, places);
     };
     let is_count = numbers.iter().all(|(number, unit)| unit.is_empty() && number.fract() == 0.0);
-    let x = axis(&key.key, numbers[0].1).log_if_wide().whole_if(is_count);
+    let unit = DisplayUnit::suiting(numbers[0].1, numbers.iter().map(|&(number, _)| number));
+    let x = unit.axis(&key.key).log_if_wide().whole_if(is_count);
     (XyPlot::new(x, y), Style::LineAndPoints, numbers.iter().map(|&(number, _)| number).collect())
 }
 

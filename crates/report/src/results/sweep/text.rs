@@ -3,12 +3,10 @@
 use makespan_study::{Estimate, Figures, Grid, PartitionResult, Point, Ranking, SweepResults};
 
 use crate::results::ranking::{
-    add_in_parts, conclusion, method, metric_cell, metric_heading, shown_metrics, verdict,
-    with_interval,
+    ShownMetric, add_in_parts, conclusion, method, shown_metrics, verdict,
 };
 use crate::results::run::partitions::{busiest, is_wholly_compared, shown_name};
-use crate::words::rounded;
-use crate::{Document, Table};
+use crate::{DisplayUnit, Document, Table};
 
 /// A longer table is left to the files and the JSON.
 const SHOWN_ROWS: usize = 100;
@@ -21,8 +19,8 @@ pub(super) struct View<'a> {
     pub(super) grid: &'a Grid,
     /// The points of each of its combinations.
     points: Vec<Vec<&'a Point>>,
-    /// By their indices in the ranking.
-    pub(super) metrics: Vec<usize>,
+    /// The one that ranks comes first.
+    pub(super) metrics: Vec<ShownMetric>,
 }
 
 impl<'a> View<'a> {
@@ -42,6 +40,12 @@ impl<'a> View<'a> {
         let mut shown = busiest(&self.results.points[0].run);
         shown.retain(|partition| partition.figures.get("tasks") > Some(0.0));
         if shown.len() > 1 { shown } else { Vec::new() }
+    }
+
+    /// The unit of all partitions' waits.
+    pub(super) fn wait_unit(&self) -> DisplayUnit {
+        let partitions = self.results.points.iter().flat_map(|point| &point.run.partitions);
+        DisplayUnit::suiting("s", partitions.filter_map(|it| it.figures.get("mean_wait")))
     }
 
     /// A figure of a partition in a combination of the grid; NaN if some run has none.
@@ -81,11 +85,11 @@ fn figures_of<'a>(point: &'a Point, partition: &str) -> Option<&'a Figures> {
 
 pub(super) fn document(results: &SweepResults) -> Document {
     let (ranking, view) = (&results.ranking, View::new(results));
-    let metric = ranking.metrics[ranking.by];
+    let ShownMetric { metric, unit, .. } = view.metrics[0];
     let mut document = Document::default();
     if view.of_seeds {
-        let (what, mean) = (metric_heading(ranking, ranking.by), ranking.estimate(0, ranking.by));
-        document.say(format!("Averaged over the seeds, the {what} is {}.", with_interval(mean)));
+        let mean = unit.after(&unit.estimate(ranking.estimate(0, ranking.by)));
+        document.say(format!("Averaged over the seeds, the {} is {mean}.", metric.label));
     } else {
         document.say(conclusion(ranking, metric.label, &|variant| name(view.grid, variant)));
     }
@@ -109,21 +113,22 @@ fn partitions(view: &View<'_>, document: &mut Document) {
     if partitions.is_empty() {
         return;
     }
+    let unit = view.wait_unit();
     let mut table =
         Table::new(view.grid.keys().chain(partitions.iter().map(|it| shown_name(&it.name))));
     for index in 0..view.grid.size().min(SHOWN_ROWS) {
         let settings = view.grid.settings(index).into_iter().map(|it| it.text.clone());
         let waits = partitions.iter().map(|it| view.of_partition(index, &it.name, "mean_wait"));
-        table.row(settings.chain(waits.map(|wait| rounded(wait, 3))));
+        table.row(settings.chain(waits.map(|wait| unit.rounded(wait, 3))));
     }
     let recorded = Vec::from_iter(partitions.iter().map(|it| view.recorded_wait(&it.name)));
     if recorded.iter().any(Option::is_some) {
         let mut row = vec![String::new(); keys];
         row[0] += "(recorded)";
-        row.extend(recorded.iter().map(|wait| rounded(wait.unwrap_or(f64::NAN), 3)));
+        row.extend(recorded.iter().map(|&wait| unit.rounded(wait, 3)));
         table.row(row);
     }
-    document.say("The mean wait in each partition, in seconds:");
+    document.say(unit.heading("The mean wait in each partition") + ":");
     add_in_parts(document, &table, keys);
 }
 
@@ -138,20 +143,20 @@ pub(super) fn table(results: &SweepResults, rows: usize) -> Table {
     let (ranking, view) = (&results.ranking, View::new(results));
     // Means with intervals do not show which differences are clear.
     let has_verdicts = !view.of_seeds && ranking.seeds.len() > 1;
-    let other_metrics = &view.metrics[1..];
+    let (by, other_metrics) = (&view.metrics[0], &view.metrics[1..]);
     let mut header = Vec::from_iter(view.grid.keys().map(str::to_owned));
     header.extend((!view.of_seeds).then(|| "rank".to_owned()));
-    header.push(metric_heading(ranking, ranking.by));
+    header.push(by.heading());
     header.extend(has_verdicts.then(|| "against rank 1".to_owned()));
-    header.extend(other_metrics.iter().map(|&metric| metric_heading(ranking, metric)));
+    header.extend(other_metrics.iter().map(ShownMetric::heading));
     let mut table = Table::new(header);
     for index in 0..view.grid.size().min(rows) {
-        let cell = |metric: usize| metric_cell(ranking, metric, view.estimate(index, metric));
+        let cell = |shown: &ShownMetric| shown.cell(view.estimate(index, shown.index));
         let mut row = Vec::from_iter(view.grid.settings(index).iter().map(|it| it.text.clone()));
         row.extend((!view.of_seeds).then(|| ranking.ranks[index].to_string()));
-        row.push(cell(ranking.by));
+        row.push(cell(by));
         row.extend(has_verdicts.then(|| against_the_first(ranking, index)));
-        row.extend(other_metrics.iter().copied().map(cell));
+        row.extend(other_metrics.iter().map(cell));
         table.row(row);
     }
     table

@@ -3,12 +3,12 @@
 mod plots;
 mod text;
 
-use makespan_study::{Caveat, Setting, Tuning};
+use makespan_study::{Caveat, Metric, Setting, Tuning};
 
 use super::Report;
 use super::ranking::value_cell;
 use crate::output::{Folder, WriteError};
-use crate::{Document, Page};
+use crate::{DisplayUnit, Document, Page};
 
 impl Report for Tuning {
     fn body(&self) -> Document {
@@ -32,6 +32,12 @@ impl Report for Tuning {
         let title = format!("A search by {}", self.by.label);
         folder.illustrate(Page::new(&title, &self.document()), &plots::figures(self, &title))
     }
+}
+
+/// The unit of a metric in the table and in the plots.
+fn unit_of(tuning: &Tuning, metric: Metric) -> DisplayUnit {
+    let means = [&tuning.baseline, &tuning.best].map(|setting| setting.training.mean(metric));
+    DisplayUnit::suiting(metric.unit, means.into_iter().flatten())
 }
 
 fn write_trials(tuning: &Tuning, folder: &Folder) -> Result<(), WriteError> {

@@ -2,8 +2,9 @@
 
 use makespan_study::{Dimension, Setting, TriedSetting, Tuning};
 
-use crate::words::{axis, capitalised};
-use crate::{Axis, Categories, Figure, Panel, Series, Style, XyPlot};
+use super::unit_of;
+use crate::words::capitalised;
+use crate::{Axis, Categories, DisplayUnit, Figure, Panel, Series, Style, XyPlot};
 
 /// A key with more values than this is no longer shown value by value.
 const MOST_CATEGORIES: usize = 80;
@@ -17,7 +18,7 @@ pub(super) fn figures(tuning: &Tuning, title: &str) -> [(&'static str, Figure); 
 }
 
 fn metric_axis(tuning: &Tuning) -> Axis {
-    axis(&capitalised(tuning.by.label), tuning.by.unit).log_if_wide()
+    unit_of(tuning, tuning.by).axis(&capitalised(tuning.by.label)).log_if_wide()
 }
 
 /// Adds the settings, each at the place that `x` gives it and its number, and marks the best.
@@ -58,7 +59,9 @@ fn of_key(tuning: &Tuning, dimension: &Dimension) -> Panel {
             .panel();
     }
     let number = |it: &TriedSetting| Setting::new(&it.values[key]).number;
-    let x = axis(label, tuning.candidates.iter().find_map(number).map_or("", |it| it.1));
+    let numbers = || tuning.candidates.iter().filter_map(number);
+    let base = numbers().next().map_or("", |(_, unit)| unit);
+    let x = DisplayUnit::suiting(base, numbers().map(|(number, _)| number)).axis(label);
     let plot = XyPlot::new(if dimension.is_wide() { x.log() } else { x }, y);
     scatter(tuning, plot, |_, it| number(it).map_or(f64::NAN, |it| it.0)).panel()
 }

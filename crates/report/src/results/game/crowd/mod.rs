@@ -6,11 +6,11 @@ use makespan_stats::Interval;
 use makespan_study::{CROWD_TOLERANCE, Crowd, CrowdSolution, Estimate, Game};
 
 use super::text::{alone, describe_own_mix, introduction};
-use super::{payoff_name, prices};
+use super::{payoff_name, payoff_unit, prices};
 use crate::output::{Folder, WriteError, cell};
-use crate::results::ranking::{value_cell, with_interval};
-use crate::words::{count, counted, heading, listed, percent, rounded};
-use crate::{Document, Table};
+use crate::results::ranking::{symmetric, value_cell};
+use crate::words::{count, counted, listed, percent};
+use crate::{DisplayUnit, Document, Table};
 pub(super) use plots::figures;
 
 pub(super) fn document(game: &Game, crowd: &Crowd, title: &str) -> Document {
@@ -67,11 +67,9 @@ pub(super) fn describe_counts(game: &Game, crowd: &Crowd) -> String {
 }
 
 /// A mean with the longer of its margins.
-fn estimate(interval: Option<Interval>) -> String {
-    with_interval(interval.map(|Interval { mean, low, high }| {
-        let margin = (mean - low).max(high - mean);
-        Estimate { mean, interval: Some((mean - margin, mean + margin)) }
-    }))
+fn estimate(unit: DisplayUnit, interval: Option<Interval>) -> String {
+    let both = |Interval { mean, low, high }| Estimate { mean, interval: Some((low, high)) };
+    unit.estimate(interval.map(both).map(symmetric))
 }
 
 /// The most that the regret may be, as a share of the cost.
@@ -79,15 +77,12 @@ fn regret_share(solution: &CrowdSolution) -> String {
     percent(Some((solution.found.greatest_share() * 1e4).ceil() / 1e4))
 }
 
-fn amount(game: &Game, value: String) -> String {
-    format!("{value} {}", game.payoff.unit()).trim_end().to_owned()
-}
-
 fn equilibrium(game: &Game, crowd: &Crowd) -> String {
     let (whole, mix) = (&crowd.whole, describe_mix(game, crowd));
     let Interval { mean, low, high } = whole.regret();
-    let [mean, low, high] = [mean, low, high].map(|end| rounded(end, 2));
-    let (regret, share) = (amount(game, mean), regret_share(whole));
+    let unit = DisplayUnit::suiting(game.payoff.unit(), [high]);
+    let [mean, low, high] = [mean, low, high].map(|end| unit.rounded(end, 2));
+    let (regret, share) = (unit.after(&mean), regret_share(whole));
     if whole.is_equilibrium() {
         format!(
             "In an equilibrium, or nearly one, {mix}. By leaving it a player saves {regret} \
@@ -104,38 +99,39 @@ fn equilibrium(game: &Game, crowd: &Crowd) -> String {
 }
 
 fn anarchy(game: &Game, crowd: &Crowd) -> String {
-    let whole = &crowd.whole;
+    let (whole, unit) = (&crowd.whole, payoff_unit(game));
     let of_class = |class: usize| {
-        let cost = amount(game, rounded(whole.mixed.of_class(class, 0), 4));
+        let cost = unit.after(&unit.rounded(whole.mixed.of_class(class, 0), 4));
         format!("{cost} for {}", class_name(game, crowd, class))
     };
     let by_class = match crowd.leaders.len() {
         1 => String::new(),
         classes => format!(": {}", listed((0..classes).map(of_class))),
     };
-    let price = whole
-        .price_of_anarchy()
-        .map(|price| format!(" So the price of anarchy is {} or more.", estimate(Some(price))));
+    let price = whole.price_of_anarchy().map(|price| {
+        format!(" So the price of anarchy is {} or more.", estimate(DisplayUnit::NONE, Some(price)))
+    });
     format!(
         "Under it the average player can expect {}{by_class}. Cooperating at the cheapest counts \
          that were met ({}) would give them {}.{}",
-        amount(game, estimate(whole.mixed.interval())),
+        unit.after(&estimate(unit, whole.mixed.interval())),
         describe_counts(game, crowd),
-        amount(game, estimate(whole.cheapest[0].1.interval())),
+        unit.after(&estimate(unit, whole.cheapest[0].1.interval())),
         price.unwrap_or_default(),
     )
 }
 
 fn sizes(game: &Game, crowd: &Crowd) -> Table {
-    let cost = heading(&payoff_name(game.payoff), game.payoff.unit());
+    let unit = payoff_unit(game);
+    let cost = unit.heading(&payoff_name(game.payoff));
     let mut table =
         Table::new(["players", &cost, "in cooperation", "price of anarchy", "regret at most"]);
     for size in crowd.sizes() {
         table.row([
             count(size.players().into()),
-            estimate(size.mixed.interval()),
-            estimate(size.cheapest[0].1.interval()),
-            estimate(size.price_of_anarchy()),
+            estimate(unit, size.mixed.interval()),
+            estimate(unit, size.cheapest[0].1.interval()),
+            estimate(DisplayUnit::NONE, size.price_of_anarchy()),
             regret_share(size),
         ]);
     }
