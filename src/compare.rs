@@ -1,7 +1,7 @@
 //! Comparing policies, as the library offers it.
 
 use makespan_study::{
-    AuditOptions, GamingStudy, Runner, Study, Variation, compare, compare_equilibria,
+    AuditOptions, Contenders, GamingStudy, Runner, Study, Variation, compare, compare_equilibria,
 };
 
 use crate::result::study_result;
@@ -60,6 +60,7 @@ impl CompareOptions {
 
 impl Scenario {
     /// Runs it under each policy with the same random draws, on all cores, and ranks the policies.
+    /// The name `all` stands for each that suits the scenario, and caveats name the rest.
     ///
     /// ```
     /// use makespan::{CompareOptions, Simulator};
@@ -90,9 +91,11 @@ impl Scenario {
     ) -> Result<Comparison, Error> {
         let runner = Runner::new(&self.simulator.policies, progress);
         let policies = Vec::from_iter(policies.into_iter().map(|name| name.as_ref().to_owned()));
-        let variation = match &options.vary {
-            Some(key) => Variation::new(key, &policies),
-            None => Variation::of_policies(&policies),
+        let Contenders { variation, caveats } = match &options.vary {
+            Some(key) => Variation::new(key, &policies).into(),
+            None => {
+                Contenders::of_policies(runner, &self.inner, &policies).map_err(Error::of_study)?
+            }
         };
         let (replications, by) = (at_least_one(options.replications)?, options.by.as_deref());
         let comparison = match (options.equilibrium, options.audit) {
@@ -106,7 +109,9 @@ impl Scenario {
                 return Err(Error::bad_input("rank by equilibria or by audits, not both"));
             }
         };
-        comparison.map(Comparison).map_err(Error::of_study)
+        let mut comparison = comparison.map_err(Error::of_study)?;
+        comparison.caveats.extend(caveats);
+        Ok(Comparison(comparison))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use makespan_broker::{Cancellation, policy_info, set_cancellation};
 use makespan_scenario::PolicyInfo;
-use makespan_study::Runner;
+use makespan_study::{Runner, load_scenario};
 
 use crate::{Error, Policy, Scenario};
 
@@ -70,14 +70,16 @@ impl Simulator {
         self.wrap(scenario.inner.knowing(&self.infos(), data).and_then(|known| known.with(set)))
     }
 
-    /// Reads and checks a scenario file, and the data files that it names.
+    /// Reads and checks a scenario file, and the data files that it names. A trace serves as well:
+    /// it holds the scenario of its run, with the changes and the data.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Scenario, Error> {
         self.load_with(path, &[])
     }
 
     /// The same with changes, as by `--set`, without which the file need not be whole.
     pub fn load_with(&self, path: impl AsRef<Path>, set: &[String]) -> Result<Scenario, Error> {
-        self.wrap(makespan_scenario::Scenario::load(path.as_ref(), set, &self.infos()))
+        let inner = load_scenario(path.as_ref(), set, &self.infos()).map_err(Error::of_study)?;
+        Ok(Scenario { inner, simulator: self.clone() })
     }
 
     /// Reads and checks a scenario from TOML text. Its paths start from the working directory.

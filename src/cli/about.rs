@@ -26,13 +26,18 @@ pub(super) fn policies(context: &Context<'_>) -> Result {
             }
         }
     }
-    let mut keys = Table::new(["key of [scheduler]", "for", "values", "default", "meaning"]);
-    for (Setting { key, values, default, help }, users) in settings {
-        keys.row([key, users.join(", "), values, default.unwrap_or_default(), help]);
-    }
     let mut document = Document::default();
     document.table(policies);
-    document.table(keys);
+    for group in settings.chunk_by(|(_, a), (_, b)| a == b) {
+        let mut keys = Table::new(["key", "default", "meaning and values"]);
+        for (Setting { key, values, default, help }, _) in group {
+            let meaning =
+                if help.is_empty() { values.clone() } else { format!("{help} ({values})") };
+            keys.row([key.clone(), default.clone().unwrap_or_default(), meaning]);
+        }
+        document.say(format!("In [scheduler], for {}:", group[0].1.join(", ")));
+        document.table(keys);
+    }
     context.show(&document, &json!({ "policies": list }))
 }
 

@@ -1,7 +1,10 @@
 //! `compare`: several policies, or values of a key, on the same scenario.
 
 use clap::Args;
-use makespan_study::{AuditOptions, EquilibriumStudy, GamingStudy, PolicyStudy, Variation};
+use makespan_scenario::Scenario;
+use makespan_study::{
+    AuditOptions, Contenders, EquilibriumStudy, GamingStudy, PolicyStudy, Variation,
+};
 
 use super::context::Context;
 use super::long::Split;
@@ -11,6 +14,7 @@ use crate::Error;
 const EXAMPLES: &str = "\
 Examples:
   makespan compare scenario.toml --policies fcfs,easy,conservative --out out
+  makespan compare run.jsonl.zst --policies all
   makespan compare scenario.toml --vary scheduler.placement=first-fit,best-fit
   makespan compare scenario.toml --policies min-min,max-min --equilibrium
   makespan compare scenario.toml --policies fcfs,easy,sjf --audit";
@@ -21,7 +25,7 @@ Examples:
 pub(super) struct Compare {
     #[command(flatten)]
     file: ScenarioFile,
-    /// The policies, of those that `makespan policies` lists
+    /// The policies, of those that `makespan policies` lists; `all` for each that suits the scenario
     #[arg(long, required_unless_present = "vary", value_delimiter = ',', value_name = "A,B")]
     policies: Vec<String>,
     /// A key and the values to rank in place of policies: a list, or a range as in `sweep`
@@ -48,10 +52,7 @@ impl Compare {
         let scenario = context
             .load_showing(&self.file, |warning| !self.equilibrium || warning.applies_to_games())?;
         let folder = context.folder()?;
-        let variation = match &self.vary {
-            Some(argument) => Variation::read(argument, &scenario).map_err(Error::of_study)?,
-            None => Variation::of_policies(&self.policies),
-        };
+        let Contenders { variation, caveats } = self.contenders(context, &scenario)?;
         let (replications, by) = (self.replications, self.by.as_deref());
         let comparison = if self.equilibrium {
             let study = EquilibriumStudy::new(&scenario, &variation, replications, by);
@@ -64,6 +65,25 @@ impl Compare {
             let study = PolicyStudy::new(&scenario, &variation, replications, by);
             context.long_study(&scenario, &self.split, &study.map_err(Error::of_study)?)?
         };
-        comparison.map_or(Ok(()), |comparison| context.report(&comparison, folder))
+        let Some(mut comparison) = comparison else { return Ok(()) };
+        comparison.caveats.extend(caveats);
+        context.report(&comparison, folder)
+    }
+
+    fn contenders(&self, context: &Context<'_>, scenario: &Scenario) -> Result<Contenders> {
+        if let Some(argument) = &self.vary {
+            return Ok(Variation::read(argument, scenario).map_err(Error::of_study)?.into());
+        }
+        let runner = context.simulator.runner();
+        // In another build, `all` may have stood for other policies.
+        if Contenders::asks_for_all(runner, &self.policies)
+            && let Some(shards) = &context.request.merging
+            && let Some(mut names) = shards.recorded_policies(scenario)
+        {
+            let known = context.simulator.policies();
+            names.sort_by_key(|name| known.iter().position(|policy| policy.name() == name));
+            return Ok(Variation::of_policies(&names).into());
+        }
+        Contenders::of_policies(runner, scenario, &self.policies).map_err(Error::of_study)
     }
 }

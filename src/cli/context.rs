@@ -6,8 +6,7 @@ use std::path::Path;
 use makespan_report::output::{Inputs, Written, write_json};
 use makespan_report::{Document, Report};
 use makespan_scenario::{Scenario, Subject, Warning};
-use makespan_study::CaveatKind;
-use makespan_study::Runner;
+use makespan_study::{CaveatKind, Runner, is_trace, load_scenario};
 use serde_json::Value;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -62,7 +61,7 @@ impl<'a> Context<'a> {
         if let Some(shards) = &self.request.merging {
             return self.keep(shards.scenario(set, &policies));
         }
-        let scenario = self.keep(Scenario::load(file.path()?, set, &policies))?;
+        let scenario = self.keep(load_scenario(file.path()?, set, &policies))?;
         scenario
             .warnings()
             .iter()
@@ -73,17 +72,17 @@ impl<'a> Context<'a> {
     }
 
     /// Keeps the data files of a scenario from being overwritten.
-    fn keep(
-        &self,
-        read: std::result::Result<Scenario, makespan_scenario::Error>,
-    ) -> Result<Scenario> {
-        let scenario = read.map_err(Error::of_scenario)?;
+    fn keep(&self, read: std::result::Result<Scenario, makespan_study::Error>) -> Result<Scenario> {
+        let scenario = read.map_err(Error::of_study)?;
         scenario.input_files().iter().for_each(|file| self.inputs.add(file));
         Ok(scenario)
     }
 
     /// As [`load`](Self::load), where the file may also be a study of a torus.
     pub(super) fn load_subject(&self, file: &ScenarioFile) -> Result<Subject> {
+        if is_trace(&file.scenario) {
+            return self.load(file).map(Subject::Cluster);
+        }
         self.inputs.add(&file.scenario);
         let subject = Subject::load(file.path()?, &self.shared.set, &self.simulator.infos())
             .map_err(Error::of_scenario)?;

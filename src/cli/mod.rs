@@ -76,7 +76,7 @@ struct Shared {
 
 #[derive(Debug, Args)]
 struct ScenarioFile {
-    /// The scenario file
+    /// The scenario file, or a trace, which holds one
     #[arg(default_value = init::DEFAULT_FILE)]
     scenario: PathBuf,
 }

@@ -122,7 +122,7 @@ impl Replay {
 
     fn require_same_events(&self, context: &Context<'_>) -> Result {
         let verification = context.simulator.verify(&self.file)?.0;
-        if verification.verified {
+        if verification.first_difference.is_none() {
             return Ok(());
         }
         context.print_result(&verification)?;

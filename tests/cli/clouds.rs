@@ -214,3 +214,16 @@ fn carbon_and_power_over_time_follow_loads_and_sleep() {
         assert_near(&run["energy"], joules, 1e-6);
     }
 }
+
+#[test]
+fn a_host_draws_no_more_asleep_than_idle() {
+    for power in ["idle = 100, full = 200", "curve = [100, 150, 200]"] {
+        let desk = Desk::with(&format!(
+            "hosts = [{{ name = 'h', power = {{ {power}, off_when_empty = true, sleep = 100 }} }}]
+             vms = [{{}}]
+             users = [{{ workload = {{ kind = 'tasks', tasks = [{{ duration = 5 }}] }} }}]"
+        ));
+        desk.ok("check");
+        desk.refuses("check --set hosts.h.power.sleep=101", &["more asleep than idle"]);
+    }
+}

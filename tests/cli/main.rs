@@ -1,6 +1,7 @@
 //! The program, used from its command line.
 
 mod adapted;
+mod all_policies;
 mod audit;
 mod broadcast;
 mod calibrate;
@@ -36,6 +37,7 @@ mod studies;
 mod support;
 mod sweep;
 mod torus;
+mod trace_as_scenario;
 mod tune;
 mod vary;
 mod wormhole;

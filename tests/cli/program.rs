@@ -50,6 +50,23 @@ fn the_schema_and_the_manual_have_every_policy() {
 }
 
 #[test]
+fn the_policies_fit_a_terminal() {
+    let listed = Desk::new().ok("policies").out;
+    assert_says(&listed, &["for slurm:", "params.bf_window", "from -1e30 to 1e30"]);
+    for line in listed.lines() {
+        assert!(line.chars().count() <= 100, "{line}");
+    }
+}
+
+#[test]
+fn limits_are_plain_numbers_unless_their_zeros_are_many() {
+    let desk = Desk::new();
+    let check = "check scenarios/autoscaling.toml --set";
+    desk.refuses(&format!("{check} vms.web.scale.target=2"), &["must be at most 1 -->"]);
+    desk.refuses(&format!("{check} vms.web.boot=1e20"), &["must be at most 1e15 s"]);
+}
+
+#[test]
 fn each_command_has_examples_and_completions() {
     let desk = Desk::new();
     let (help, script) = (desk.ok("--help").out, desk.ok("completions bash").out);

@@ -83,7 +83,20 @@ fn errors_name_the_option_that_they_come_from() {
         assert!(error.contains(option) && !error.contains("--set"), "{error}");
     }
     desk.refuses("compare --vary seed=1,2", &["same seeds"]);
-    desk.refuses("compare --vary hosts.h.count=1,2,1", &["--vary names `1` twice"]);
+    desk.refuses("compare --vary hosts.h.count=1,2,1", &["names `1` twice"]);
     desk.refuses("compare --vary hosts.h.count=1..1000", &["at most 32 values"]);
     desk.refuses("compare --vary hosts.h.count=1,2 --policies fcfs", &["cannot be used with"]);
+}
+
+#[test]
+fn an_error_is_traced_to_the_option_that_has_it() {
+    let desk = Desk::with(TWELVE_TASKS);
+    for command in ["compare", "sweep", "tune"] {
+        for values in ["hosts.h.cors=1,2", "hosts.h.count=1,x", "scheduler.policy=fcfs,nope"] {
+            desk.refuses(&format!("{command} --set seed=2 --vary {values}"), &["--> --vary:1:"]);
+        }
+        desk.refuses(&format!("{command} --set seed=x --vary hosts.h.count=1,2"), &["--> --set:"]);
+    }
+    desk.refuses("compare --policies fcfs,nope", &["--> --policies:1:"]);
+    desk.refuses("compare --policies all,nope", &["--> --policies:1:"]);
 }

@@ -139,6 +139,8 @@ fn a_trace_is_replayed_varied_and_verified() {
     let (scratch, simulator) = (Scratch::new(), Simulator::new());
     let trace = scratch.record(&scratch.load(TWO_TASKS), "a.jsonl");
     assert_eq!(simulator.verify(&trace).unwrap().first_difference(), None);
+    let shortest_first = simulator.load(&trace).unwrap().set("scheduler.policy=sjf").unwrap();
+    assert_eq!(shortest_first.run().unwrap().all().mean_wait(), Some(0.5));
 
     let replay = simulator.replay(&trace, &ReplayOptions::new().at(5.0)).unwrap();
     let moment = replay.at().unwrap();

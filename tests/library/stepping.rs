@@ -81,7 +81,7 @@ fn a_parameter_has_its_default_and_is_held_to_its_type_and_range() {
     assert_eq!(makespan(&scenario.set("scheduler.params.at=50").unwrap()), Some(57.0));
     for value in ["51", "-1", "soon", "true"] {
         let why = scenario.set(&format!("scheduler.params.at={value}")).unwrap_err().to_string();
-        assert!(why.contains("give a number of at least 0 and up to 50"), "{why}");
+        assert!(why.contains("give a number from 0 to 50"), "{why}");
     }
 }
 

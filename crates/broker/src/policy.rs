@@ -70,7 +70,7 @@ impl Needs {
 /// What scenarios and studies must know of a policy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Trait {
+pub enum Trait<'a> {
     /// It orders tasks by their size, and equal ones by [`Params::ties`].
     UsesTies,
     /// It reads [`Params::order`].
@@ -86,12 +86,15 @@ pub enum Trait {
     /// It leaves batches of identical tasks to a standing order, or queues them and
     /// [awaits news](Decision::await_news). Limits then count only the tasks that are stepped.
     SolvesInBulk,
+    /// It refuses a task that needs several hosts, so a comparison of `all` policies leaves it out
+    /// where there is one.
+    NeedsOneHost,
     /// It [places](Decision::cloud) the VMs, in place of `scheduler.placement`.
     PlacesVms,
     /// It migrates VMs at the rounds of `[consolidation]`, in place of the detector.
     MigratesVms,
     /// The literature often means this other policy by its name, which comparisons then say.
-    MistakenFor(&'static str),
+    MistakenFor(&'a str),
     /// It keeps about so many bytes for each waiting task, by which a run that would outgrow the
     /// memory is refused.
     BytesPerTask(u32),
@@ -146,7 +149,7 @@ impl Policy {
 
     /// Declares something about it.
     #[must_use]
-    pub fn with(mut self, fact: Trait) -> Self {
+    pub fn with(mut self, fact: Trait<'_>) -> Self {
         let info = &mut self.info;
         match fact {
             Trait::UsesTies => info.uses_ties = true,
@@ -156,6 +159,7 @@ impl Policy {
             Trait::RandomWithDates => info.is_random_with_dates = true,
             Trait::ServesSmallestFirst => info.serves_smallest_first = true,
             Trait::SolvesInBulk => info.solves_in_bulk = true,
+            Trait::NeedsOneHost => info.needs_one_host = true,
             Trait::PlacesVms => info.places_vms = true,
             Trait::MigratesVms => info.migrates_vms = true,
             Trait::MistakenFor(other) => info.namesake = Some(other.to_owned()),

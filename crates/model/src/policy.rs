@@ -6,6 +6,7 @@ use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
 use crate::NodeId;
+use crate::units::legible;
 
 /// A policy and its settings.
 #[derive(Clone, Debug, PartialEq)]
@@ -120,6 +121,8 @@ pub struct PolicyInfo {
     pub serves_smallest_first: bool,
     /// Whether it leaves batches of identical tasks to the engine.
     pub solves_in_bulk: bool,
+    /// Whether it refuses a task that needs several hosts.
+    pub needs_one_host: bool,
     /// Whether it places VMs, in place of `scheduler.placement`.
     pub places_vms: bool,
     /// Whether it migrates VMs, in place of `consolidation.detector`.
@@ -292,9 +295,17 @@ impl fmt::Display for ParameterKind {
                 } else {
                     ("a number", "")
                 };
-                let limit = |bound: &Bound<f64>, included, excluded| match bound {
-                    Bound::Included(limit) => Some(format!(" {included} {limit}{unit}")),
-                    Bound::Excluded(limit) => Some(format!(" {excluded} {limit}{unit}")),
+                if let (Bound::Included(least), Bound::Included(most)) = (least, most) {
+                    return write!(
+                        f,
+                        "{what} from {} to {}{unit}",
+                        legible(*least),
+                        legible(*most)
+                    );
+                }
+                let limit = |bound: &Bound<f64>, included, excluded| match *bound {
+                    Bound::Included(at) => Some(format!(" {included} {}{unit}", legible(at))),
+                    Bound::Excluded(at) => Some(format!(" {excluded} {}{unit}", legible(at))),
                     Bound::Unbounded => None,
                 };
                 let limits = [limit(least, "of at least", "above"), limit(most, "up to", "below")];

@@ -115,6 +115,12 @@ impl Unit {
     }
 }
 
+/// A number as a message shows it: in full, with an exponent only where its zeros would be many.
+pub fn legible(number: f64) -> String {
+    let is_plain = number == 0.0 || (1e-4..1e10).contains(&number.abs());
+    if is_plain { number.to_string() } else { format!("{number:e}") }
+}
+
 /// The quantity written `text`, in base units. A bare number is in base units already.
 pub fn parse(text: &str, wanted: Dimension) -> Result<f64, UnitError> {
     let text = text.trim();

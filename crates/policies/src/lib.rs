@@ -31,7 +31,7 @@ use workflow::{Heuristic, Planner};
 /// The built-in policies, in the order in which they are listed to users. The first is the default.
 #[rustfmt::skip]
 pub fn built_in() -> Vec<Policy> {
-    use {BatchRule::*, Heuristic::*, ImmediateRule::*, NodeChoice::*, Priority::*, Trait::BytesPerTask};
+    use {BatchRule::*, Heuristic::*, ImmediateRule::*, NodeChoice::*, Priority::*, Trait::{BytesPerTask, NeedsOneHost}};
     let queue = |name, summary, priority| {
         let bytes = match priority { Arrival => 0, FairShare => 200, _ => 60 };
         Policy::new(name, summary, move |params| Queueing::by(priority).scheduler(params)).with(BytesPerTask(bytes))
@@ -45,9 +45,9 @@ pub fn built_in() -> Vec<Policy> {
             .param(half_life())
     };
     let random = Queueing { ties: Ties::Random, nodes: Random, ..Queueing::by(Arrival) };
-    let immediate = |name, summary, rule| Policy::new(name, summary, move |_| Ok(ImmediateMapping::new(rule))).with(BytesPerTask(60));
-    let batch = |name, summary, rule| Policy::new(name, summary, move |_| Ok(BatchMapping::new(rule))).with(BytesPerTask(700));
-    let planner = |name, summary, heuristic| Policy::new(name, summary, move |_| Ok(Planner::new(heuristic))).with(BytesPerTask(400));
+    let immediate = |name, summary, rule| Policy::new(name, summary, move |_| Ok(ImmediateMapping::new(rule))).with(NeedsOneHost).with(BytesPerTask(60));
+    let batch = |name, summary, rule| Policy::new(name, summary, move |_| Ok(BatchMapping::new(rule))).with(NeedsOneHost).with(BytesPerTask(700));
+    let planner = |name, summary, heuristic| Policy::new(name, summary, move |_| Ok(Planner::new(heuristic))).with(NeedsOneHost).with(BytesPerTask(400));
     let preemptive = |name, summary, rank: Rank| {
         Policy::new(name, summary, move |params| Preemptive::new(rank.clone(), params)).with(BytesPerTask(200))
     };
@@ -87,7 +87,8 @@ pub fn built_in() -> Vec<Policy> {
         planner("cpop", "plans a workflow with its critical path on one host", Cpop),
         planner("peft", "plans a workflow looking ahead by optimistic costs", Peft),
         Policy::new("plan", "carries out the `task,host` CSV named by `scheduler.plan`", |params| Ok(Plan::new(params)))
-            .with(Trait::UsesPlan),
+            .with(Trait::UsesPlan)
+            .with(NeedsOneHost),
     ]
 }
 

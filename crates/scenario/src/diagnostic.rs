@@ -120,6 +120,11 @@ impl Error {
         Warning { report: *self.0, applies_to_games: true }
     }
 
+    /// What it says, without the snippet.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
     /// The snippet, with terminal colours.
     pub fn coloured(&self) -> String {
         self.0.render(Level::ERROR, &Renderer::styled())

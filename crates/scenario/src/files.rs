@@ -83,6 +83,17 @@ impl Files {
         }
     }
 
+    /// These files as those of the trace at `path`, which is one of them: it stands for all that
+    /// are bundled, and for the overrides of its run.
+    pub(crate) fn of_trace(mut self, path: &Path) -> Self {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let store = Store::Disk(file_version(&path));
+        let contents = Contents { path: path.clone(), store, parsed: Mutex::default() };
+        lock(&self.known).insert((path.clone(), None), Arc::new(contents));
+        self.scenario_file = Some(path);
+        self
+    }
+
     /// These files, with what has been read of them, and some more.
     pub(crate) fn and(&self, given: &[GivenFile]) -> Self {
         Self {

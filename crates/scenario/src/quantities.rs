@@ -76,8 +76,12 @@ impl Range {
             _ if !value.is_finite() => Err("must be a finite number".to_owned()),
             _ if value <= 0.0 && self.least > 0.0 => Err("must be above zero".to_owned()),
             _ if value < 0.0 && self.least == 0.0 => Err("must not be negative".to_owned()),
-            _ if value < self.least => Err(format!("must be at least {:e}{unit}", self.least)),
-            _ if value > self.most => Err(format!("must be at most {:e}{unit}", self.most)),
+            _ if value < self.least => {
+                Err(format!("must be at least {}{unit}", units::legible(self.least)))
+            }
+            _ if value > self.most => {
+                Err(format!("must be at most {}{unit}", units::legible(self.most)))
+            }
             // The sum turns -0 into 0.
             _ => Ok(value + 0.0),
         }

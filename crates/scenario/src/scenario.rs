@@ -43,11 +43,39 @@ struct Origin {
     files: Files,
     /// See [`Scenario::recorded`].
     is_recorded: bool,
+    /// One that holds whatever the overrides.
+    warning: Option<Warning>,
 }
 
 impl Origin {
     fn new(text: Place, files: Files, policies: &[PolicyInfo]) -> Self {
-        Self { written: Written::new(text), policies: policies.to_vec(), files, is_recorded: false }
+        let (written, policies) = (Written::new(text), policies.to_vec());
+        Self { written, policies, files, is_recorded: false, warning: None }
+    }
+
+    fn of_bundle(bundle: &Bundle, base_dir: &Path, policies: &[PolicyInfo], rules: Rules) -> Self {
+        let first_round_on_disk = bundle.overrides.len() + 1;
+        let files = Files::with_bundled(base_dir, bundle.files.clone(), first_round_on_disk, rules);
+        Self::new(file(&bundle.text, &bundle.label), files, policies)
+    }
+
+    /// With the current rules, and a warning if those read other tasks than the bundle's own.
+    fn for_new_runs(bundle: &Bundle, base_dir: &Path, policies: &[PolicyInfo]) -> Self {
+        let under = |rules| Self::of_bundle(bundle, base_dir, policies, rules);
+        let users = |rules| {
+            let scenario = Scenario::start(under(rules), &bundle.overrides, &[]).ok()?;
+            Some(scenario.setup().users.clone())
+        };
+        let differs =
+            bundle.rules != Rules::Current && users(bundle.rules) != users(Rules::Current);
+        let warning = differs.then(|| {
+            let warning = Error::unplaced(
+                "the release that recorded this trace read other tasks from its data files, \
+                 so the runs differ by more than the overrides",
+            );
+            warning.help("record the run again").into_warning()
+        });
+        Self { warning, ..under(Rules::Current) }
     }
 }
 
@@ -132,7 +160,8 @@ impl Scenario {
             return Ok(self.clone());
         }
         let known = Origin::new(origin.written.text.clone(), origin.files.and(given), policies);
-        let origin = Arc::new(Origin { is_recorded: origin.is_recorded, ..known });
+        let (is_recorded, warning) = (origin.is_recorded, origin.warning.clone());
+        let origin = Arc::new(Origin { is_recorded, warning, ..known });
         Self::check(origin, keys.node.clone(), overrides, (SET, &[]), LogSpeed::Own(*own_speed))
     }
 
@@ -160,28 +189,26 @@ impl Scenario {
         overrides: &[String],
         policies: &[PolicyInfo],
     ) -> Result<Self> {
-        let load = |overrides, rules| {
-            let first_round_on_disk = bundle.overrides.len() + 1;
-            let files = bundle.files.clone();
-            let files = Files::with_bundled(base_dir, files, first_round_on_disk, rules);
-            let text = file(&bundle.text, &bundle.label);
-            Self::start(Origin::new(text, files, policies), &bundle.overrides, overrides)
+        let origin = if overrides.is_empty() {
+            Origin::of_bundle(bundle, base_dir, policies, bundle.rules)
+        } else {
+            Origin::for_new_runs(bundle, base_dir, policies)
         };
-        if overrides.is_empty() || bundle.rules == Rules::Current {
-            return load(overrides, bundle.rules);
-        }
-        let mut varied = load(overrides, Rules::Current)?;
-        let users = |rules| load(&[], rules).ok().map(|scenario| scenario.setup().users.clone());
-        if users(bundle.rules) != users(Rules::Current)
-            && let Some(checked) = Arc::get_mut(&mut varied.0)
-        {
-            let warning = Error::unplaced(
-                "the release that recorded this trace read other tasks from its data files, \
-                 so the runs differ by more than the overrides",
-            );
-            checked.warnings.push(warning.help("record the run again").into_warning());
-        }
-        Ok(varied)
+        Self::start(origin, &bundle.overrides, overrides)
+    }
+
+    /// As [`load`](Self::load), from the `bundle` of the trace at `path`, for new runs. Or, if it
+    /// `is_recorded`, to [describe](Self::recorded) those of another build.
+    pub fn of_trace(
+        bundle: &Bundle,
+        path: &Path,
+        overrides: &[String],
+        policies: &[PolicyInfo],
+        is_recorded: bool,
+    ) -> Result<Self> {
+        let origin = Origin::for_new_runs(bundle, path.parent().unwrap_or(Path::new("")), policies);
+        let origin = Origin { files: origin.files.of_trace(path), is_recorded, ..origin };
+        Self::start(origin, &bundle.overrides, overrides)
     }
 
     /// This scenario with further overrides. Data files are not parsed again.
@@ -248,7 +275,8 @@ impl Scenario {
             Context { own_speed, overridden, is_recorded, ..Context::new(&origin.files) };
         let mut keys = ScenarioKeys::read(&document, &mut context)?;
         let built = Built::new(&mut keys, &origin.policies, &mut context)?;
-        let Context { inputs, warnings, .. } = context;
+        let Context { inputs, mut warnings, .. } = context;
+        warnings.extend(origin.warning.clone());
         Ok(Self(Arc::new(Checked { origin, overrides, own_speed, inputs, keys, built, warnings })))
     }
 

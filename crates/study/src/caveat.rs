@@ -51,6 +51,8 @@ pub enum CaveatKind {
     OutsideSpan,
     /// The runs that are compared did not all do the same tasks.
     DifferentWork,
+    /// A comparison of `all` policies lacks those that do not suit the scenario.
+    UnsuitedPolicies,
     /// The trace ends early or is damaged.
     BrokenTrace,
     /// The trace was recorded under rules that have been corrected since.

@@ -41,8 +41,8 @@ pub use bounds::{Bounds, bounds_of};
 pub use calibrate::{BlockTime, Calibration, FEWEST_TO_HOLD_OUT, Fitted, Parameter};
 pub use caveat::{Caveat, CaveatKind};
 pub use compare::{
-    Comparison, EquilibriumStudy, GamingStudy, PolicyDifference, PolicyStudy, Standing, compare,
-    compare_equilibria,
+    Comparison, Contenders, EquilibriumStudy, GamingStudy, PolicyDifference, PolicyStudy, Standing,
+    compare, compare_equilibria,
 };
 pub use error::Error;
 pub use fit::{FitResult, SizeResults, fit};
@@ -59,7 +59,8 @@ pub use metric::WAIT_QUANTILES;
 pub use plan::{Plan, Study};
 pub use ranking::{BoundKind, Contrast, Estimate, MeanAndEnds, Ranking, Verdict};
 pub use replay::{
-    BrokenTrace, DiffResult, RecordedRun, ReplayResult, Replayer, Verification, diff, verify,
+    BrokenTrace, DiffResult, RecordedRun, ReplayResult, Replayer, Verification, diff, is_trace,
+    load_scenario, verify,
 };
 pub use run::{
     Bottleneck, Figures, FinishedRun, HostGroupResult, InputSummary, LowerBounds, Names,

@@ -17,7 +17,7 @@ mod views;
 
 pub use diff::{Diff, Outcome, TaskChange, UserChange, diff};
 pub use error::{Error, ReplayError};
-pub use format::{Compression, Limits};
+pub use format::{Compression, Limits, may_begin_with};
 pub use makespan_model::VmPhase;
 pub use recorder::Recorder;
 pub use trace::Trace;

@@ -168,6 +168,7 @@ fn another_builds_shards_merge_into_its_result() {
     let desk = Desk::new();
     rebuild(&desk);
     let paper = "scenarios/paper.toml --set game.strategies=[300,600]";
+    desk.ok(&format!("run {paper} --set hosts.xeon.count=3 --trace run.jsonl"));
     for (index, study) in [
         SWEEP.to_owned(),
         format!("sweep {paper} --vary scheduler.policy=random,fcfs,fcfs --replications 12"),
@@ -175,6 +176,7 @@ fn another_builds_shards_merge_into_its_result() {
         format!("{GAME} --set users.bob.start=0.1"),
         format!("game {paper} --set users.bob.count=3 --set scheduler.policy=random --set game.replications=3"),
         format!("compare {paper} --policies fcfs,random --replications 12"),
+        "compare run.jsonl --policies fcfs,sjf --set users.bob.start=0.1".to_owned(),
         format!("compare {paper} --policies min-min,random --replications 3 --equilibrium"),
     ]
     .iter()
@@ -188,6 +190,14 @@ fn another_builds_shards_merge_into_its_result() {
         assert_says(&take_caveat(&mut merged), &["Another build"]);
         assert_eq!(merged, desk.json(study), "{study}");
     }
+}
+
+#[test]
+fn all_policies_are_those_that_the_other_build_compared() {
+    let (desk, study) = (Desk::new(), "compare scenarios/workflow.toml --policies all");
+    rebuild(&desk);
+    rebuilt(&desk, &format!("{study} --shard 1/1 --out out"));
+    assert_eq!(desk.json("merge out")["policies"], desk.json(study)["policies"]);
 }
 
 #[test]

@@ -60,7 +60,7 @@ pub(super) fn read(
             lacks_unit = table.unit(SECONDS)?.is_none();
         }
         if !TIMES.contains(&seconds) {
-            let problem = format!("a message cannot take {seconds:e} s");
+            let problem = format!("a message cannot take {} s", units::legible(seconds));
             return Err(table.error(problem, "remove the row, or measure with a finer clock"));
         }
         sizes.entry(bytes).or_default().push(seconds);

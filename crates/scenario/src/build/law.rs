@@ -24,7 +24,10 @@ pub(super) fn build<M: Measure>(drawn: &Drawn<M>) -> Result<Law> {
     );
     let law = law.map_err(|error| locate(keys, &error))?;
     if law.cdf(M::RANGE.most) < 1.0 - NEGLIGIBLE {
-        let message = format!("this law draws values above {:e}", M::RANGE.most);
+        let message = format!(
+            "this law draws values above {}",
+            makespan_model::units::legible(M::RANGE.most)
+        );
         return Err(keys.node.place.error(message).help("give it a `max`"));
     }
     Ok(law)

@@ -1,6 +1,7 @@
 //! Comparing policies, or the values of any key, on the same random draws.
 
 mod caveats;
+mod contenders;
 mod equilibria;
 mod gaming;
 mod json;
@@ -20,6 +21,7 @@ use crate::{
     Audit, Caveat, Error, Game, Grid, Metric, Plan, Ranking, Records, Runner, Study, Variation,
     WAIT_QUANTILES,
 };
+pub use contenders::Contenders;
 pub use equilibria::{EquilibriumStudy, compare_equilibria};
 pub use gaming::GamingStudy;
 pub use json::PolicyDifference;

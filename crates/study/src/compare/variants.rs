@@ -19,8 +19,7 @@ pub(super) struct Variants {
 impl Variants {
     /// Checks them all.
     pub(super) fn new(scenario: &Scenario, variation: &Variation) -> Result<Self, Error> {
-        let (option, noun) =
-            if variation.is_of_policies() { ("--policies", "policy") } else { ("--vary", "value") };
+        let noun = if variation.is_of_policies() { "policy" } else { "value" };
         let grid = Grid::of(variation);
         if grid.size() == 0 {
             return Err(Error::Invalid(format!("a comparison needs at least one {noun}")));
@@ -34,7 +33,7 @@ impl Variants {
         }
         let mut seen = FxHashSet::default();
         if let Some(twice) = variation.settings.iter().find(|it| !seen.insert(&it.text)) {
-            return Err(Error::Invalid(format!("{option} names `{}` twice", twice.text)));
+            return Err(Error::Invalid(format!("this comparison names `{}` twice", twice.text)));
         }
         if !variation.is_of_policies() && grid.size() > MOST_VALUES {
             return Err(Error::Invalid(format!(
@@ -42,7 +41,7 @@ impl Variants {
                  {MOST_VALUES} values: use `sweep`"
             )));
         }
-        let variant = |index| scenario.with_option(option, &grid.overrides(index));
+        let variant = |index| scenario.with_option("--vary", &grid.overrides(index));
         let scenarios = (0..grid.size()).map(variant).collect::<Result<_, _>>()?;
         Ok(Self { variation: variation.clone(), scenarios })
     }

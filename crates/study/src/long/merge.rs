@@ -7,6 +7,7 @@ use makespan_scenario::{PolicyInfo, Rules, Scenario};
 use makespan_workload::{ReadOptions, read_lines};
 
 use super::{LongStudy, Notice, Notify, SlurmOptions, Submitted, plan_of, saved_in, slurm};
+use crate::replay::{is_trace, scenario_of_trace};
 use crate::rounds::{Frontier, Reached, Share};
 use crate::saved::{headers_in, program, typed_command};
 use crate::shard::named;
@@ -69,7 +70,7 @@ impl<'a> Shards<'a> {
             ));
         }
         let path = scenario_path(&header);
-        if text_at(&path).is_some_and(|text| text != header.scenario) {
+        if !header.is_trace && text_at(&path).is_some_and(|text| text != header.scenario) {
             warn(format!("{} has changed; these are shards of its earlier text", path.display()));
         }
         let is_of_this_build = header.program == program()?;
@@ -86,7 +87,10 @@ impl<'a> Shards<'a> {
         &self,
         overrides: &[String],
         policies: &[PolicyInfo],
-    ) -> Result<Scenario, makespan_scenario::Error> {
+    ) -> Result<Scenario, Error> {
+        if self.header.is_trace {
+            return scenario_of_trace(&self.path, overrides, policies, !self.is_of_this_build);
+        }
         let (text, label) = (&self.header.scenario, self.path.display().to_string());
         let folder = self.path.parent().unwrap_or(&self.path);
         let scenario = if self.is_of_this_build {
@@ -95,11 +99,20 @@ impl<'a> Shards<'a> {
             let rules = if self.header.format == 1 { Rules::Release1 } else { Rules::Current };
             Scenario::recorded(text, &label, folder, overrides, policies, rules)
         };
-        scenario.inspect_err(|_| {
+        scenario.map_err(Error::from).inspect_err(|_| {
             let advice = "The shards hold their scenario, but not its data files. Put those back \
                           as they were, or merge from the folder that has a copy of the scenario.";
             (self.notify)(Notice::Note(advice.to_owned()));
         })
+    }
+
+    /// The policies that a whole set of another build's shards has compared.
+    pub fn recorded_policies(&self, scenario: &Scenario) -> Option<Vec<String>> {
+        if self.is_of_this_build {
+            return None;
+        }
+        let from = BTreeSet::from_iter(self.folders.iter().map(|folder| saved_in(folder)));
+        Some(Records::read(&self.header, &Vec::from_iter(from), scenario).ok()?.policies())
     }
 
     /// The result of `study`, which must be made from [`Self::arguments`] and [`Self::scenario`].
@@ -274,7 +287,13 @@ fn scenario_path(header: &Header) -> PathBuf {
     let here = Path::new(&header.path);
     let name = Path::new(here.file_name().unwrap_or_default());
     let places = [there.as_path(), here, name];
-    let is_unchanged = |path: &&Path| text_at(path).as_ref() == Some(&header.scenario);
+    let is_unchanged = |path: &&Path| {
+        if header.is_trace {
+            is_trace(path)
+        } else {
+            text_at(path).as_ref() == Some(&header.scenario)
+        }
+    };
     // The shards hold the scenario's text, so the folder with its data is enough.
     let has_folder = |path: &&Path| path.parent().is_some_and(Path::is_dir);
     let found = places.into_iter().find(is_unchanged);

@@ -1,6 +1,7 @@
 //! A run rebuilt from its trace, or run again with other settings.
 
 mod diff;
+mod scenario;
 mod verify;
 
 use std::fs::File;
@@ -16,6 +17,8 @@ use serde::Serialize;
 use crate::words::{counted, duration};
 use crate::{Caveat, CaveatKind, Error, FinishedRun, RunResult, Runner};
 pub use diff::{DiffResult, diff};
+pub(crate) use scenario::scenario_of_trace;
+pub use scenario::{is_trace, load_scenario};
 pub use verify::{Verification, verify};
 
 /// A trace that is open, and ready to be replayed.

@@ -32,6 +32,9 @@ pub struct Header {
     pub(crate) path: String,
     /// The scenario as written.
     pub(crate) scenario: String,
+    /// Whether `path` is a trace, which holds that scenario and is one of the `files`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_trace: bool,
     /// Its data files.
     #[serde(default)]
     pub(crate) files: Vec<DataFile>,
@@ -82,6 +85,7 @@ impl Header {
             directory: directory.to_string_lossy().into_owned(),
             path: path.to_string_lossy().into_owned(),
             scenario: scenario.text().to_owned(),
+            is_trace: crate::is_trace(path),
             files: checksums.iter().map(file).collect(),
             started: now(),
             ..Self::default()

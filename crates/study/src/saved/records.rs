@@ -3,7 +3,7 @@
 //! Later builds read these fields by name, as `docs/studies.md` lists them. A field may be added
 //! with a default, but any other change makes a new format, with a migration.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -114,6 +114,12 @@ impl Records {
     /// Puts where these runs come from at the head of their result's `caveats`.
     pub(crate) fn qualify(&self, caveats: &mut Vec<Caveat>) {
         caveats.insert(0, self.caveat.clone());
+    }
+
+    /// The policies that its trials set, each once.
+    pub(crate) fn policies(&self) -> Vec<String> {
+        let names = self.trials.keys().filter_map(|key| key.values.get(POLICY_KEY));
+        BTreeSet::from_iter(names).into_iter().cloned().collect()
     }
 
     /// The trials with these `values`, by their strategies and then by replication; at least one.

@@ -102,7 +102,7 @@ impl Sweep {
     fn measure(&self, runner: Runner<'_>, trial: Trial) -> Result<PointRecord, Error> {
         let mut overrides = self.experiment.grid.overrides(trial.variant);
         overrides.push(format!("seed={}", trial.seed));
-        let scenario = self.scenario.with(&overrides)?;
+        let scenario = self.scenario.with_option("--vary", &overrides)?;
         let summary = runner.run(scenario.setup(), None)?;
         let mut run = RunResult::new(&scenario, &summary);
         if self.details.is_none() {

@@ -14,6 +14,7 @@ pub(crate) use decode::Decoder;
 pub(crate) use encode::Encoder;
 pub(crate) use header::{Header, placement};
 pub(crate) use reader::LineReader;
+pub use reader::may_begin_with;
 use serde::Deserialize;
 pub(crate) use writer::LineWriter;
 

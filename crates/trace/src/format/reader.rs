@@ -7,6 +7,17 @@ use crate::Error;
 
 const BUFFER: usize = 1 << 17;
 
+/// Whether a trace may begin with these bytes, as no TOML does.
+pub fn may_begin_with(start: &[u8]) -> bool {
+    let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
+    is_zstd(start) || text.trim_ascii_start().starts_with(b"{")
+}
+
+/// A frame, or the skippable one with which parallel compressors begin.
+fn is_zstd(start: &[u8]) -> bool {
+    matches!(start, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
+}
+
 pub(crate) struct LineReader<'r> {
     input: BufReader<Box<dyn Read + 'r>>,
     pub(super) limits: Limits,
@@ -38,10 +49,7 @@ impl<'r> LineReader<'r> {
         input.by_ref().take(4).read_to_end(&mut magic)?;
         let input = Cursor::new(magic.clone()).chain(input);
         let input: Box<dyn Read> = match magic[..] {
-            // A frame, or the skippable one with which parallel compressors begin.
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                Box::new(zstd::Decoder::new(input)?)
-            }
+            _ if is_zstd(&magic) => Box::new(zstd::Decoder::new(input)?),
             [] => return Err(Error::NotATrace("the file is empty")),
             [0x1f, 0x8b, ..] => return Err(Error::NotATrace("it is gzip data; unpack it first")),
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] => {

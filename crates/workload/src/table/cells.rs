@@ -1,6 +1,6 @@
 //! The cells of a table's current row, as names and numbers.
 
-use makespan_model::units::{Dimension, Unit};
+use makespan_model::units::{Dimension, Unit, legible};
 
 use super::Table;
 use super::names::split_brackets;
@@ -150,7 +150,7 @@ impl Table {
 
     #[cold]
     fn out_of_range(&self, column: usize, largest: f64) -> ReadError {
-        let fix = format!("write a value from 0 to {largest:e}");
+        let fix = format!("write a value from 0 to {}", legible(largest));
         self.cell_error(column, "is out of range", &fix)
     }
 

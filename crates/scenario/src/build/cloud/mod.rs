@@ -156,6 +156,13 @@ fn sleep(host: &HostKeys, by_default: bool, platform: &Platform) -> Result<Optio
     if *power.off_when_done {
         return Err(cannot_go(power.off_when_done.place(), "`off_when_done`", "hosts that sleep"));
     }
+    let idle = power.idle.as_ref().or_else(|| power.curve.as_ref()?.items.first());
+    if let Some((sleep, idle)) = power.sleep.as_ref().zip(idle)
+        && **sleep > **idle
+    {
+        let error = sleep.error("a host cannot draw more asleep than idle");
+        return Err(error.related(idle.place(), "its idle power"));
+    }
     let [watts, wake_time] =
         [given(&power.sleep), given(&power.wake_time)].map(|it| it.unwrap_or(0.0));
     Ok(Some(Sleep { watts, wake_time }))
