@@ -5,7 +5,21 @@ use makespan_model::node_id;
 use pyo3::prelude::*;
 
 use crate::decision::Decision;
-use crate::errors::refused;
+use crate::errors::{ActionError, refused};
+
+/// The number of a VM or host.
+#[derive(Clone, Copy)]
+struct Index(usize);
+
+impl FromPyObject<'_, '_> for Index {
+    type Error = PyErr;
+
+    fn extract(number: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let number: i64 = number.extract()?;
+        let unknown = |_| ActionError::new_err(format!("there is no VM or host {number}"));
+        u32::try_from(number).map(|index| Self(index as usize)).map_err(unknown)
+    }
+}
 
 #[pyclass(frozen, get_all, module = "makespan")]
 pub(crate) struct Vm {
@@ -93,39 +107,39 @@ impl Cloud {
         self.with(|cloud| all(cloud.vms()))
     }
 
-    fn vm(&self, vm: u32) -> PyResult<Option<Vm>> {
-        self.with(|cloud| cloud.vm(node_id(vm as usize)).map(Vm::from))
+    fn vm(&self, vm: Index) -> PyResult<Option<Vm>> {
+        self.with(|cloud| cloud.vm(node_id(vm.0)).map(Vm::from))
     }
 
     fn waiting(&self) -> PyResult<Vec<Vm>> {
         self.with(|cloud| all(cloud.waiting()))
     }
 
-    fn vms_on(&self, host: usize) -> PyResult<Vec<Vm>> {
-        self.with(|cloud| all(cloud.vms_on(host)))
+    fn vms_on(&self, host: Index) -> PyResult<Vec<Vm>> {
+        self.with(|cloud| all(cloud.vms_on(host.0)))
     }
 
-    fn history(&self, vm: u32) -> PyResult<Vec<f64>> {
-        self.with(|cloud| cloud.history(node_id(vm as usize)))
+    fn history(&self, vm: Index) -> PyResult<Vec<f64>> {
+        self.with(|cloud| cloud.history(node_id(vm.0)))
     }
 
-    fn watts(&self, host: usize, demand: f64) -> PyResult<Option<f64>> {
-        self.with(|cloud| cloud.watts(host, demand))
+    fn watts(&self, host: Index, demand: f64) -> PyResult<Option<f64>> {
+        self.with(|cloud| cloud.watts(host.0, demand))
     }
 
-    fn can_place(&self, vm: u32, host: usize) -> PyResult<bool> {
-        self.with(|cloud| cloud.can_place(node_id(vm as usize), host))
+    fn can_place(&self, vm: Index, host: Index) -> PyResult<bool> {
+        self.with(|cloud| cloud.can_place(node_id(vm.0), host.0))
     }
 
-    fn place(&self, vm: u32, host: usize) -> PyResult<()> {
-        self.with(|cloud| cloud.place(node_id(vm as usize), host))?.map_err(refused)
+    fn place(&self, vm: Index, host: Index) -> PyResult<()> {
+        self.with(|cloud| cloud.place(node_id(vm.0), host.0))?.map_err(refused)
     }
 
-    fn can_migrate(&self, vm: u32, host: usize) -> PyResult<bool> {
-        self.with(|cloud| cloud.can_migrate(node_id(vm as usize), host))
+    fn can_migrate(&self, vm: Index, host: Index) -> PyResult<bool> {
+        self.with(|cloud| cloud.can_migrate(node_id(vm.0), host.0))
     }
 
-    fn migrate(&self, vm: u32, host: usize) -> PyResult<()> {
-        self.with(|cloud| cloud.migrate(node_id(vm as usize), host))?.map_err(refused)
+    fn migrate(&self, vm: Index, host: Index) -> PyResult<()> {
+        self.with(|cloud| cloud.migrate(node_id(vm.0), host.0))?.map_err(refused)
     }
 }

@@ -13,6 +13,7 @@ mod outcome;
 mod params;
 mod policy;
 mod queue;
+mod run;
 mod scenario;
 mod simulation;
 mod studies;

@@ -9,9 +9,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::call::{Call, Turn};
-use crate::decision::{Run, Source};
+use crate::decision::Decision;
 use crate::errors::InputError;
 use crate::params;
+use crate::run::{Run, Source};
 
 /// The fields of `makespan._policy.Policy`.
 #[derive(FromPyObject)]
@@ -21,6 +22,7 @@ pub(crate) struct PythonPolicy {
     parameters: Vec<Declared>,
     traits: Vec<Fact>,
     bytes_per_task: u32,
+    mistaken_for: Option<String>,
     /// Whether `make` wants all that the scenario tells a policy, besides its parameters.
     prepares: bool,
     make: Py<PyAny>,
@@ -61,7 +63,7 @@ impl FromPyObject<'_, '_> for Declared {
     }
 }
 
-struct Fact(Trait);
+struct Fact(Trait<'static>);
 
 impl FromPyObject<'_, '_> for Fact {
     type Error = PyErr;
@@ -75,6 +77,7 @@ impl FromPyObject<'_, '_> for Fact {
             ("random-with-dates", Trait::RandomWithDates),
             ("serves-smallest-first", Trait::ServesSmallestFirst),
             ("solves-in-bulk", Trait::SolvesInBulk),
+            ("needs-one-host", Trait::NeedsOneHost),
             ("places-vms", Trait::PlacesVms),
             ("migrates-vms", Trait::MigratesVms),
         ];
@@ -104,7 +107,11 @@ impl PythonPolicy {
         });
         let policy = self.parameters.iter().fold(policy, |policy, it| policy.param(it.0.clone()));
         let policy = self.traits.iter().fold(policy, |policy, fact| policy.with(fact.0));
-        policy.with(Trait::BytesPerTask(self.bytes_per_task))
+        let namesake = self.mistaken_for.as_deref().map(Trait::MistakenFor);
+        namesake
+            .into_iter()
+            .fold(policy, Policy::with)
+            .with(Trait::BytesPerTask(self.bytes_per_task))
     }
 
     fn scheduler(
@@ -162,7 +169,7 @@ impl Scheduler for PythonScheduler {
     fn decide(&mut self, decision: &mut makespan::Decision<'_>) -> Result<(), Refused> {
         let Source::Lent(place) = &self.run.source else { unreachable!("it was made so") };
         in_python(&self.run.call, |py| {
-            let now = self.run.next_decision();
+            let now = Decision::next(&self.run);
             place.lend(decision, || self.decide.bind(py).call1((now,))).map(drop)
         })
     }

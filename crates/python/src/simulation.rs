@@ -7,8 +7,9 @@ use makespan::Progress;
 use pyo3::prelude::*;
 
 use crate::call::Call;
-use crate::decision::{Decision, Run, Source, idle};
+use crate::decision::Decision;
 use crate::errors::Error;
+use crate::run::{Run, Source, idle};
 
 #[pyclass(frozen, module = "makespan")]
 pub(crate) struct Simulation(Arc<Run>);
@@ -34,7 +35,7 @@ impl Simulation {
         if self.0.call.is_cancelled() {
             return Err(Error::new_err("this simulation was interrupted, and cannot go on"));
         }
-        let (mut simulation, next) = (idle(self.inner())?, self.0.next_decision());
+        let (mut simulation, next) = (idle(self.inner())?, Decision::next(&self.0));
         let is_open = self.0.call.inline(|| Ok(simulation.next_decision()?.is_some()))?;
         Ok(is_open.then_some(next))
     }

@@ -3,6 +3,7 @@
 use makespan::NodeId;
 use pyo3::prelude::*;
 
+use crate::errors::InputError;
 use crate::params;
 
 /// Tells runs apart, since an id means something else in another.
@@ -239,13 +240,24 @@ impl Node {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Resources(pub(crate) makespan::Resources);
 
+impl Resources {
+    fn of(cores: u32, gpus: u32, memory: f64) -> Self {
+        let memory = memory.max(0.0);
+        Self(makespan::Resources::NONE.with_cores(cores).with_gpus(gpus).with_memory(memory))
+    }
+}
+
 #[pymethods]
 impl Resources {
     #[new]
     #[pyo3(signature = (cores = 0, gpus = 0, memory = 0.0))]
-    fn new(cores: u32, gpus: u32, memory: f64) -> Self {
-        let memory = memory.max(0.0);
-        Self(makespan::Resources::NONE.with_cores(cores).with_gpus(gpus).with_memory(memory))
+    fn new(cores: i64, gpus: i64, memory: f64) -> PyResult<Self> {
+        let (Ok(cores), Ok(gpus)) = (u32::try_from(cores), u32::try_from(gpus)) else {
+            return Err(InputError::new_err(format!(
+                "there cannot be {cores} cores and {gpus} GPUs"
+            )));
+        };
+        Ok(Self::of(cores, gpus, memory))
     }
 
     #[getter]
@@ -277,12 +289,12 @@ impl Resources {
 
     fn __add__(&self, other: Self) -> Self {
         let cores = self.cores().saturating_add(other.cores());
-        Self::new(cores, self.gpus().saturating_add(other.gpus()), self.memory() + other.memory())
+        Self::of(cores, self.gpus().saturating_add(other.gpus()), self.memory() + other.memory())
     }
 
     fn __sub__(&self, other: Self) -> Self {
         let cores = self.cores().saturating_sub(other.cores());
-        Self::new(cores, self.gpus().saturating_sub(other.gpus()), self.memory() - other.memory())
+        Self::of(cores, self.gpus().saturating_sub(other.gpus()), self.memory() - other.memory())
     }
 
     fn __getnewargs__(&self) -> (u32, u32, f64) {

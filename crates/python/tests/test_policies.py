@@ -365,3 +365,30 @@ def test_vms_are_placed_and_migrated():
     target = 5
     with pytest.raises(makespan.ActionError, match="moved `vm-1` to host 5 at 600 s"):
         scenario.run(own)
+
+
+@pytest.mark.parametrize(
+    ("decide", "words"),
+    [
+        (lambda now: now.delegate_arrivals(lambda _: float("nan")), "priority of task .* is NaN"),
+        (lambda now: now.enqueue(now.waiting()[0], 0, -1), "cannot queue -1 tasks"),
+        (lambda now: now.preempt(-1), "not running"),
+        (lambda _: Resources(cores=-1), "-1 cores"),
+    ],
+)
+def test_a_number_that_means_nothing_is_refused(decide, words):
+    with pytest.raises(makespan.Error, match=words):
+        listed([{"duration": 1}]).run(policy(decide))
+
+
+def test_a_negative_host_of_a_cloud_is_refused():
+    placer = policy(lambda now: now.cloud().vms_on(-1), traits=("places-vms",))
+    with pytest.raises(makespan.ActionError, match="no VM or host -1"):
+        listed([{"duration": 1}], vms=[{}]).run(placer)
+
+
+def test_a_comparison_points_to_what_a_policy_is_mistaken_for():
+    scenario = listed([{"duration": 1}])
+    assert "sufferage" not in str(scenario.compare(["fcfs", policy(start_all)]))
+    own = policy(start_all, mistaken_for="sufferage")
+    assert "sufferage" in str(scenario.compare(["fcfs", own]))

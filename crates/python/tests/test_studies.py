@@ -122,6 +122,7 @@ def test_traces_are_replayed_varied_verified_and_diffed(queue):
     varied = makespan.replay("a.jsonl", {"scheduler.policy": InOrder}, new_trace="b.jsonl")
     assert varied.summary["mean_wait"] == queue.run("fcfs").summary["mean_wait"]
     assert makespan.verify("b.jsonl", policies=[InOrder]).summary["verified"]
+    assert makespan.verify("a.jsonl").summary == printed("replay", "a.jsonl", "--verify")
     assert makespan.diff("a.jsonl", "b.jsonl").summary == printed("diff", "a.jsonl", "b.jsonl")
 
 
@@ -265,3 +266,36 @@ def test_every_row_of_a_matrix_is_a_task(table):
     assert scenario(2).evaluate([0, 1, 0])["makespan"] == 6
     with pytest.raises(makespan.InputError):
         scenario(3)
+
+
+def test_a_trace_loads_as_its_scenario():
+    listed(pd.DataFrame({"duration": [9, 1]})).run(trace="a.jsonl.zst")
+    scenario = pickle.loads(pickle.dumps(makespan.load("a.jsonl.zst")))
+    ranked = scenario.compare(["fcfs", "sjf"]).summary["policies"]
+    assert [policy["metrics"]["mean_wait"]["mean"] for policy in ranked] == [4.5, 0.5]
+
+
+def test_all_policies_are_those_of_the_command_and_ones_own():
+    scenario = makespan.load(SCENARIOS / "vms.toml")
+    with pytest.warns(makespan.CaveatWarning, match="left out"):
+        summary = scenario.compare("all", replications=2).summary
+    options = ("--policies", "all", "--replications", 2)
+    assert summary == printed("compare", SCENARIOS / "vms.toml", *options)
+    with_own = scenario.compare([InOrder, "all"], replications=2).summary
+    assert len(with_own["policies"]) == len(summary["policies"]) + 1
+
+
+@pytest.mark.parametrize("number", [-1, 0, 2**70])
+def test_a_count_out_of_range_is_refused_by_name(queue, number):
+    for name, call in [
+        ("replications", lambda: queue.compare(["fcfs"], replications=number)),
+        ("replications", lambda: queue.sweep({"seed": [1]}, replications=number)),
+        ("users", lambda: queue.audit(users=number)),
+        ("evaluations", lambda: queue.tune(evaluations=number)),
+        ("jobs", lambda: queue.game(jobs=number)),
+        ("jobs", lambda: queue.evaluate([[0]], jobs=number)),
+        ("block", lambda: queue.calibrate([(number, 1.0)])),
+        ("block", lambda: makespan.game_from_times([(number, 1.0)])),
+    ]:
+        with pytest.raises(makespan.InputError, match=f"`{name}` must be"):
+            call()

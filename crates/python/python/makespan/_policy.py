@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 from . import _native
+from ._counts import count
 from ._errors import InputError
 from ._native import Decision
 from ._parameters import Parameter
@@ -30,6 +31,8 @@ class Scheduler:
     """What studies must know of it: the library's `Trait`s, spelled as in `uses-ties`."""
     bytes_per_task: int = 0
     """About what it keeps for each waiting task, by which a run that cannot fit is refused."""
+    mistaken_for: str | None = None
+    """Another policy that the literature often means by its name, which comparisons then say."""
 
     def prepare(self, params: Params) -> None:
         """Is called before a run, with what the scenario says beyond the declared parameters."""
@@ -75,7 +78,8 @@ class Policy:
         self.name = _name(custom.name, self.kind)
         self.summary = (self.kind.__doc__ or "").strip().partition("\n")[0]
         self.traits = [custom.traits] if isinstance(custom.traits, str) else list(custom.traits)
-        self.bytes_per_task = custom.bytes_per_task
+        self.bytes_per_task = count("bytes_per_task", custom.bytes_per_task, least=0)
+        self.mistaken_for = custom.mistaken_for
         self.prepares = self.kind.prepare is not Scheduler.prepare
         declared = {
             name: value

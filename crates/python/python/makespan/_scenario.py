@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _native
+from ._counts import block_times, optional
 from ._errors import warn
 from ._policy import Custom, Policies, Policy
 from ._results import Result, Run
@@ -23,7 +24,7 @@ StrPath: TypeAlias = str | os.PathLike[str]
 def load(
     path: StrPath, changes: Mapping[str, Any] | None = None, *, policies: Iterable[Custom] = ()
 ) -> Scenario:
-    """Reads and checks a scenario file, with `changes` as for `Scenario.set`.
+    """Reads and checks a scenario file or that of a trace, with `changes` as for `Scenario.set`.
 
     The file may name the Python `policies`.
     """
@@ -114,13 +115,18 @@ class Scenario:
         audit: bool = False,
         jobs: int | None = None,
     ) -> Result:
-        """Ranks policies on the same random draws or, with `vary`, the values of that key."""
+        """Ranks policies on the same random draws or, with `vary`, the values of that key.
+
+        `"all"`, alone or in the list, stands for each policy that suits the scenario.
+        """
+        if isinstance(policies, str) and policies == "all":
+            policies = [policies]
         if isinstance(policies, str):
-            raise TypeError('`compare` takes a list, as in ["fcfs", "easy"]')
+            raise TypeError('`compare` takes a list, as in ["fcfs", "easy"], or "all"')
         writer = self._writer()
         values = [writer.argument(policy) for policy in policies]
-        ranking, of_games = (replications, by), (equilibrium, audit)
-        return self._changed(writer)._result("compare", values, ranking, vary, of_games, jobs)
+        ranking, of_games = (optional("replications", replications), by), (equilibrium, audit)
+        return self._changed(writer)._result("compare", values, ranking, vary, of_games, jobs=jobs)
 
     def sweep(
         self,
@@ -133,7 +139,8 @@ class Scenario:
         """Ranks every combination of some keys' values. Text is read as by `--vary`: `"1..8"`."""
         writer = self._writer()
         arguments = writer.variations(vary)
-        return self._changed(writer)._result("sweep", arguments, (replications, by), jobs)
+        ranking = optional("replications", replications), by
+        return self._changed(writer)._result("sweep", arguments, ranking, jobs=jobs)
 
     def game(
         self,
@@ -145,7 +152,7 @@ class Scenario:
         jobs: int | None = None,
     ) -> Result:
         """Simulates and solves its users' game, under its own policy or another."""
-        return self._under(policy)._result("game", search, sample, simulated_times, jobs)
+        return self._under(policy)._result("game", search, sample, simulated_times, jobs=jobs)
 
     def audit(
         self,
@@ -156,7 +163,8 @@ class Scenario:
         jobs: int | None = None,
     ) -> Result:
         """Finds what each user saves by gaming the policy alone, and what the others lose."""
-        return self._under(policy)._result("audit", users, replications, jobs)
+        counts = optional("users", users), optional("replications", replications)
+        return self._under(policy)._result("audit", *counts, jobs=jobs)
 
     def tune(
         self,
@@ -178,11 +186,12 @@ class Scenario:
         writer = self._writer()
         space = writer.variations(vary or {}), None if policy is None else writer.argument(policy)
         goal = by, [require] if isinstance(require, str) else list(require), equilibrium
-        return self._changed(writer)._result("tune", space, goal, (evaluations, replications), jobs)
+        effort = optional("evaluations", evaluations), optional("replications", replications)
+        return self._changed(writer)._result("tune", space, goal, effort, jobs=jobs)
 
     def calibrate(self, times: Iterable[tuple[int, float]], *, jobs: int | None = None) -> Result:
         """Fits speed, bandwidth and latency to a lone user's pairs of block size and seconds."""
-        return self._result("calibrate", [(block, seconds) for block, seconds in times], jobs)
+        return self._result("calibrate", block_times(times), jobs=jobs)
 
     def evaluate(
         self, assignments: ArrayLike, *, jobs: int | None = None
@@ -195,7 +204,7 @@ class Scenario:
         """
         from ._scores import Scores
 
-        return Scores(self._native, assignments, jobs)
+        return Scores(self._native, assignments, optional("jobs", jobs))
 
     def simulation(self, *, plans_ahead: bool = False) -> _native.Simulation:
         """A run whose decisions a loop takes: `for now in scenario.simulation(): ...`."""
@@ -231,6 +240,6 @@ class Scenario:
         outcome: _native.Outcome = getattr(self._native, name)(*arguments)
         return outcome
 
-    def _result(self, name: str, *arguments: object) -> Result:
-        study = partial(self._study, name, *arguments)
+    def _result(self, name: str, *arguments: object, jobs: int | None) -> Result:
+        study = partial(self._study, name, *arguments, optional("jobs", jobs))
         return Result(study(), study)

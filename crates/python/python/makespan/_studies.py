@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from . import _native
+from ._counts import block_times
 from ._errors import InputError
 from ._policy import Custom, Policies
 from ._results import Result, Run
@@ -69,7 +70,7 @@ def diff(a: StrPath, b: StrPath) -> Result:
 
 def game_from_times(times: Iterable[tuple[int, float]]) -> Result:
     """The theoretical game of two users, from a lone user's pairs of block size and seconds."""
-    return _result("game_from_times", [(block, seconds) for block, seconds in times])
+    return _result("game_from_times", block_times(times))
 
 
 def fit(

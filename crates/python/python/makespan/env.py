@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._counts import count
 from ._errors import Error, InputError
 from ._policy import Custom, Scheduler
 from ._scenario import Scenario, StrPath, load, parse
@@ -84,7 +85,9 @@ class QueueEnv(gymnasium.Env[Observation, np.int64]):
         if unknown := set(options or {}) - {"episode_seed"}:
             raise InputError(f"the only option of `reset` is `episode_seed`, not {unknown.pop()!r}")
         chosen = (options or {}).get("episode_seed")
-        self._episode_seed = int(self.np_random.integers(2**49) if chosen is None else chosen)
+        if chosen is None:
+            chosen = self.np_random.integers(2**49)
+        self._episode_seed = count("episode_seed", chosen, least=0, bits=64)
         self._episode = self._episodes.episode(self._episode_seed)
         return self._observe(self._episode), {"episode_seed": self._episode_seed}
 

@@ -3,25 +3,22 @@
 //! No Python code runs while the run's state is locked, not even to make an object. So where the
 //! library takes a closure, the Python function is asked beforehand.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard};
+mod arguments;
 
-use makespan::{NodeChoice, NodeId, Preemption, RunId, SharedDecision, StandingOrder};
-use makespan_broker::run_id;
-use makespan_model::node_id;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use makespan::{NodeChoice, NodeId, Preemption, RunId, StandingOrder};
 use pyo3::prelude::*;
 use pyo3::types::PyRange;
 
-use crate::call::Call;
 use crate::cloud::Cloud;
-use crate::errors::{ActionError, Error, ExpiredError, refused};
+use crate::errors::{ActionError, ExpiredError, refused};
 use crate::params::{self, TIES};
 use crate::policy::one_of;
-use crate::views::{
-    Allotment, Demand, Job, JobId, Node, Resources, RunNumber, Running, TaskId, holdings,
-};
+use crate::run::{Run, Source, idle};
+use crate::views::{Allotment, Demand, Job, JobId, Node, Resources, Running, TaskId, holdings};
+use arguments::{JobOrId, Task, checked, offered};
 
 const CHOICES: [(&str, NodeChoice); 3] = [
     ("fastest", NodeChoice::Fastest),
@@ -34,39 +31,6 @@ const PREEMPTIONS: [(&str, Preemption); 3] = [
     ("cancel", Preemption::Cancel),
 ];
 
-/// What the decisions of one run share.
-pub(crate) struct Run {
-    number: RunNumber,
-    /// How many there have been. Only the last can be open.
-    decisions: AtomicU64,
-    pub(crate) source: Source,
-    pub(crate) call: Arc<Call>,
-}
-
-pub(crate) enum Source {
-    /// By the library, while a policy decides.
-    Lent(Box<SharedDecision>),
-    Stepped(Box<Mutex<makespan::Simulation>>),
-}
-
-impl Run {
-    pub(crate) fn new(source: Source, call: &Arc<Call>) -> Arc<Self> {
-        static RUNS: AtomicU64 = AtomicU64::new(0);
-        let (number, call) = (RUNS.fetch_add(1, Relaxed), Arc::clone(call));
-        Arc::new(Self { number, decisions: AtomicU64::new(0), source, call })
-    }
-
-    /// Makes all earlier decisions expire.
-    pub(crate) fn next_decision(self: &Arc<Self>) -> Decision {
-        Decision { run: Arc::clone(self), place: self.decisions.fetch_add(1, Relaxed) + 1 }
-    }
-}
-
-/// To wait here with the GIL could be to wait for ever.
-pub(crate) fn idle<T>(simulation: &Mutex<T>) -> PyResult<MutexGuard<'_, T>> {
-    simulation.try_lock().map_err(|_| Error::new_err("the simulation is being advanced"))
-}
-
 #[pyclass(frozen, module = "makespan")]
 #[derive(Clone)]
 pub(crate) struct Decision {
@@ -74,30 +38,18 @@ pub(crate) struct Decision {
     place: u64,
 }
 
-#[derive(FromPyObject)]
-enum JobOrId<'py> {
-    Job(Bound<'py, Job>),
-    JobId(Bound<'py, JobId>),
-}
-
-/// A running task or its id.
-struct Task<'py>(Bound<'py, PyAny>);
-
-impl<'py> FromPyObject<'_, 'py> for Task<'py> {
-    type Error = PyErr;
-
-    fn extract(task: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        Ok(Self(task.to_owned()))
-    }
-}
-
 type Now<'a, 'b> = &'a mut makespan::Decision<'b>;
 
 impl Decision {
+    /// The next of a run. It makes all earlier ones expire.
+    pub(crate) fn next(run: &Arc<Run>) -> Self {
+        Self { run: Arc::clone(run), place: run.count_decision() }
+    }
+
     #[inline]
     pub(crate) fn with<T>(&self, action: impl FnOnce(Now<'_, '_>) -> T) -> PyResult<T> {
         let result = match &self.run.source {
-            _ if self.run.decisions.load(Relaxed) != self.place => None,
+            _ if !self.run.is_latest(self.place) => None,
             Source::Lent(place) => place.with(|now| self.run.call.check().map(|()| action(now))),
             Source::Stepped(simulation) => {
                 idle(simulation)?.decision().map(|mut now| Ok(action(&mut now)))
@@ -106,76 +58,6 @@ impl Decision {
         result.unwrap_or_else(|| {
             Err(ExpiredError::new_err("this decision is over: use the one that is open"))
         })
-    }
-
-    #[inline]
-    fn require_own(&self, number: RunNumber) -> PyResult<()> {
-        if number == self.run.number {
-            return Ok(());
-        }
-        Err(ExpiredError::new_err("this is from another run: keep a policy's state in `self`"))
-    }
-
-    #[inline]
-    fn with_job<T>(
-        &self,
-        job: &Job,
-        action: impl FnOnce(Now<'_, '_>, &makespan::Job) -> T,
-    ) -> PyResult<T> {
-        self.require_own(job.1)?;
-        self.with(|now| action(now, &job.0))
-    }
-
-    #[inline]
-    fn with_node<T>(
-        &self,
-        node: i64,
-        action: impl FnOnce(Now<'_, '_>, NodeId) -> T,
-    ) -> PyResult<T> {
-        self.with(|now| checked(now, node).map(|node| action(now, node)))?
-    }
-
-    #[inline]
-    fn with_both<T>(
-        &self,
-        (job, node): (&Job, Option<i64>),
-        action: impl FnOnce(Now<'_, '_>, &makespan::Job, NodeId) -> T,
-    ) -> PyResult<T> {
-        self.with_job(job, |now, job| match node.and_then(|node| known(now, node)) {
-            Some(node) => Ok(action(now, job, node)),
-            None => {
-                // `None` is what a search gives where nothing is free.
-                let node = node.map_or("None".to_owned(), |node| node.to_string());
-                Err(no_node(now, &format!("{node} for {}", now.describe(job))))
-            }
-        })?
-    }
-
-    fn with_task<T>(
-        &self,
-        task: &Task<'_>,
-        action: impl FnOnce(Now<'_, '_>, RunId) -> T,
-    ) -> PyResult<T> {
-        let Ok(seen) = task.0.cast::<Running>().map(Bound::get) else {
-            let id = run_id(task.0.extract::<u32>()? as usize);
-            return self.with(|now| action(now, id));
-        };
-        self.require_own(seen.1)?;
-        // An id passes to another task once its own has ended.
-        let is_same = |task: makespan::Running| task.assign() == seen.0.assign();
-        let unused = run_id(u32::MAX as usize);
-        self.with(|now| {
-            let id = seen.0.id();
-            action(now, if now.run(id).is_some_and(is_same) { id } else { unused })
-        })
-    }
-
-    fn id_of(&self, job: &JobOrId<'_>) -> PyResult<makespan::JobId> {
-        let JobId(id, number) = match job {
-            JobOrId::Job(job) => job.get().id(),
-            JobOrId::JobId(id) => *id.get(),
-        };
-        self.require_own(number).map(|()| id)
     }
 
     fn own_job(&self, job: makespan::Job) -> Job {
@@ -207,27 +89,6 @@ impl Decision {
     fn own_allotment(&self, allotment: Option<makespan::Allotment>) -> Option<Allotment> {
         allotment.map(|allotment| Allotment(allotment, self.run.number))
     }
-}
-
-fn offered(now: &makespan::Decision<'_>) -> Range<usize> {
-    let first = now.nodes().next().map_or(0, NodeId::index);
-    first..first + now.nodes().len()
-}
-
-/// Hosts come before the VMs, so every index below the last on offer is a node.
-#[inline]
-fn known(now: &makespan::Decision<'_>, node: i64) -> Option<NodeId> {
-    usize::try_from(node).ok().filter(|&node| node < offered(now).end).map(node_id)
-}
-
-fn checked(now: &makespan::Decision<'_>, node: i64) -> PyResult<NodeId> {
-    known(now, node).ok_or_else(|| no_node(now, &node.to_string()))
-}
-
-#[cold]
-fn no_node(now: &makespan::Decision<'_>, node: &str) -> PyErr {
-    let Range { start, end } = offered(now);
-    ActionError::new_err(format!("there is no node {node}: the nodes are range({start}, {end})"))
 }
 
 fn indices(nodes: impl Iterator<Item = NodeId>) -> Vec<usize> {
@@ -518,7 +379,9 @@ impl Decision {
     }
 
     #[pyo3(signature = (job, node, tasks = 1))]
-    fn enqueue(&self, job: &Job, node: Option<i64>, tasks: u64) -> PyResult<()> {
+    fn enqueue(&self, job: &Job, node: Option<i64>, tasks: i64) -> PyResult<()> {
+        let tasks = u64::try_from(tasks)
+            .map_err(|_| ActionError::new_err(format!("cannot queue {tasks} tasks")))?;
         self.with_both((job, node), |now, job, node| now.enqueue_many(job, node, tasks))?
             .map_err(refused)
     }
@@ -544,7 +407,14 @@ impl Decision {
     ) -> PyResult<()> {
         let order =
             StandingOrder::new(one_of(choice, "choice", &CHOICES)?, one_of(ties, "ties", &TIES)?);
-        let ranked = |job: Job| Ok((job.0.id(), priority.call1((job,))?.extract::<f64>()?));
+        let ranked = |job: Job| {
+            let (own, rank) = (job.0, priority.call1((job,))?.extract::<f64>()?);
+            if rank.is_nan() {
+                let task = self.with(|now| now.describe(&own))?;
+                return Err(ActionError::new_err(format!("the priority of {task} is NaN")));
+            }
+            Ok((own.id(), rank))
+        };
         let priorities: HashMap<_, _> =
             self.arrivals()?.into_iter().map(ranked).collect::<PyResult<_>>()?;
         self.with(|now| {
