@@ -186,6 +186,58 @@ fn what_cannot_be_searched_is_refused_by_name() {
 }
 
 #[test]
+fn the_winner_changes_only_the_parameters_that_matter() {
+    // One user's tasks of one core come together, so only their estimates tell them apart.
+    let desk = Desk::with(
+        "hosts = [{ cores = 1 }]
+         users = [{ workload = { kind = 'tasks', tasks = [{ duration = 9 }, { duration = 1 }] } }]",
+    );
+    let best = &desk.json("tune --policy score --by mean_wait --evaluations 20")["best"];
+    assert_eq!(best["training"], 0.5);
+    let keys = Vec::from_iter(best["values"].as_object().unwrap().keys());
+    assert_eq!(keys, ["scheduler.policy", "scheduler.params.estimate"]);
+}
+
+/// The worst equilibrium of the whole game, for its average player.
+fn equilibrium(desk: &Desk, scenario: &str, policy: &str) -> f64 {
+    let comparison =
+        desk.json(&format!("compare {scenario} --equilibrium --policies {policy},sjf"));
+    let mut policies = comparison["policies"].as_array().unwrap().iter();
+    policies.find(|it| it["policy"] == policy).unwrap()["metrics"]["equilibrium"]["mean"]
+        .as_f64()
+        .unwrap()
+}
+
+#[test]
+#[ignore = "slow; run in release"]
+fn on_the_papers_cluster_it_finds_a_scheduler_as_good_as_fcfs() {
+    let desk = Desk::new();
+    let tuning = desk.json("tune scenarios/paper.toml --policy score --equilibrium --out out");
+    assert!(tuning["screened_up_to"].is_u64());
+    assert_near(&tuning["baseline"]["training"], 4.12, 0.002);
+    assert_near(&tuning["best"]["training"], equilibrium(&desk, "out/tuned.toml", "score"), 1e-9);
+    let fcfs = equilibrium(&desk, "scenarios/paper.toml", "fcfs");
+    assert!(tuning["best"]["training"].as_f64().unwrap() <= fcfs * (1.0 + 1e-9) && fcfs < 2.31);
+}
+
+#[test]
+#[ignore = "slow; run in release"]
+fn a_screened_winner_is_reported_with_the_whole_games_figures() {
+    // With free transfers, min-min drives both players to the smallest block, and each task costs 1.
+    let desk = Desk::with(
+        "hosts = [{ name = 'h', count = 7, speed = 4e8, price.task = 1 }]
+         scheduler = { policy = 'min-min', placement = 'best-fit' }
+         users = [{ count = 2, workload = { kind = 'matmul', size = 1200, block = 240 } }]
+         game = { strategies = [2, 20, 30, 40], payoff = 'finish', metrics = ['cost'] }",
+    );
+    let tuning =
+        desk.json("tune --vary hosts.h.speed=5e8..8e8 --equilibrium --evaluations 4 --out out");
+    assert_eq!(tuning["screened_up_to"], 60 * 60);
+    assert_near(&tuning["best"]["training_metrics"]["cost"], 600.0 * 600.0, 1e-9);
+    assert!(desk.read("out/trials.csv").trim_end().ends_with(",3600.0"));
+}
+
+#[test]
 #[ignore = "slow; run in release"]
 fn a_price_per_task_takes_most_of_the_anarchy_out_of_min_min() {
     let tuning = Desk::new().json(
@@ -202,7 +254,7 @@ mod public_files {
 
     #[test]
     #[ignore = "needs MAKESPAN_REFERENCE"]
-    fn tuned_on_half_of_kth_score_beats_plain_easy_on_the_other_without_a_longer_wait() {
+    fn tuned_on_half_of_kth_score_beats_shortest_first_on_the_other_within_easys_longest_wait() {
         let desk = Desk::with(
             "hosts = [{ cores = 100 }]
              scheduler.policy = 'easy'
@@ -220,5 +272,9 @@ mod public_files {
             .map(|file| desk.json(&format!("run {file} --set {window}")));
         assert_eq!(tuning["best"]["held_out"], tuned["mean_bounded_slowdown"]);
         assert!(tuned["max_wait"].as_f64() <= plain["max_wait"].as_f64());
+        let shortest = desk.json(&format!("run --set {window} --set scheduler.order=sjf"));
+        let [tuned, shortest, plain] =
+            [tuned, shortest, plain].map(|run| run["mean_bounded_slowdown"].as_f64().unwrap());
+        assert!(tuned < shortest && shortest < plain, "{tuned}, {shortest}, {plain}");
     }
 }

@@ -53,6 +53,7 @@ fn it_contains_the_simple_orders() {
         ("params.wait=-1", "policy=fcfs"),
         ("params.estimate=1", "policy=sjf"),
         ("params.estimate=-1", "policy=ljf"),
+        ("params.estimate=1 params.patience=0.5", "policy=fcfs"),
         ("params.usage=1 params.half_life=50", "policy=fair-share params.half_life=50"),
         ("params.backfill=true", "policy=easy"),
         ("params.backfill=true params.estimate=1", "policy=easy order=sjf"),
@@ -67,7 +68,8 @@ fn it_contains_the_simple_orders() {
 /// Works every score out afresh for each start.
 fn plain(
     jobs: &[Job],
-    [estimate, cores, wait, usage, backlog]: [f64; 5],
+    [estimate, cores, wait, usage, backlog, recent]: [f64; 6],
+    patience: f64,
     backfills: bool,
 ) -> Vec<f64> {
     let (mut starts, mut now) = (vec![f64::INFINITY; jobs.len()], 0.0);
@@ -93,13 +95,23 @@ fn plain(
             };
             let score = |job: usize| {
                 let own = (0..jobs.len()).filter(|&other| jobs[other].user == jobs[job].user);
+                let ends =
+                    own.clone().map(|it| (starts[it] + jobs[it].duration, jobs[it].duration));
+                let last = ends
+                    .filter(|it| it.0 <= now)
+                    .fold((0.0, 0.0), |a, b| if b > a { b } else { a });
                 let sum = estimate * jobs[job].estimate
+                    + recent * last.1
                     + cores * size(job)
                     + wait * (now - jobs[job].submit);
                 ((sum + own.map(of_user).sum::<f64>()) as i64, jobs[job].submit as i64)
             };
             let mut queue = Vec::from_iter((0..jobs.len()).filter(|&job| waits(job)));
             queue.sort_by_cached_key(|&job| score(job));
+            let oldest = (0..queue.len()).min_by_key(|&place| jobs[queue[place]].submit as i64);
+            if let Some(place) = oldest.filter(|&it| now - jobs[queue[it]].submit >= patience) {
+                queue[..=place].rotate_right(1);
+            }
             queue
         };
         while let Some(&head) = queue(&starts).first().filter(|&&head| size(head) <= free(&starts))
@@ -140,12 +152,13 @@ fn plain(
 
 #[test]
 fn any_weights_give_the_starts_of_a_plain_twin() {
-    for seed in 0..60 {
+    for seed in 0..90 {
         let stream = &mut Stream::new(seed, "weights");
         let weights =
-            [5.0, 40.0, 3.0, 1.0, 1.0].map(|scale| scale * (stream.below(4) as f64 - 1.0));
+            [5.0, 40.0, 3.0, 1.0, 1.0, 5.0].map(|scale| scale * (stream.below(4) as f64 - 1.0));
         let (jobs, backfills) = (jobs(seed), seed % 2 == 0);
-        let names = ["estimate", "cores", "wait", "usage", "backlog"];
+        let names = ["estimate", "cores", "wait", "usage", "backlog", "recent"];
+        let patience = [f64::INFINITY, 60.0, 200.0][seed as usize % 3];
         let mut settings = vec![
             "policy=score".to_owned(),
             "params.half_life=0".to_owned(),
@@ -154,7 +167,12 @@ fn any_weights_give_the_starts_of_a_plain_twin() {
         settings.extend(
             names.iter().zip(weights).map(|(name, weight)| format!("params.{name}={weight}")),
         );
-        assert_eq!(starts(&jobs, &settings), plain(&jobs, weights, backfills), "{settings:?}");
+        settings.extend(patience.is_finite().then(|| format!("params.patience={patience}")));
+        assert_eq!(
+            starts(&jobs, &settings),
+            plain(&jobs, weights, patience, backfills),
+            "{settings:?}"
+        );
     }
 }
 

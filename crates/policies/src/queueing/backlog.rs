@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use makespan_broker::{Decision, Job, JobId, NodeChoice, Refused, RunId, Scheduler};
+use makespan_broker::{Decision, Job, JobId, NodeChoice, Refused, RunId, Scheduler, instant_end};
 use ordered_float::OrderedFloat;
 
 use super::Priority;
@@ -44,6 +44,8 @@ struct UserQueue {
     usage: f64,
     /// The core-seconds that its waiting tasks are estimated to need.
     backlog: f64,
+    /// How long its last attempt ran; the longest of those that ended together.
+    recent: f64,
 }
 
 #[derive(Debug)]
@@ -52,8 +54,10 @@ pub(super) struct Backlog {
     is_by_user: bool,
     pub(super) nodes: NodeChoice,
     queues: Vec<UserQueue>,
-    /// The queues that have jobs, by usage and then by their first job.
+    /// The queues that have jobs: under fair share by usage, and then by their first job.
     order: BTreeSet<(OrderedFloat<f64>, Key, u32)>,
+    /// All jobs by submit, if waiting long enough puts one first. Some have since started.
+    by_age: BTreeMap<Key, Waiting>,
     usage: Usage,
     /// What turns a queue's usage into its part of a score now.
     usage_weight: f64,
@@ -67,6 +71,7 @@ impl Backlog {
             nodes,
             queues: Vec::new(),
             order: BTreeSet::new(),
+            by_age: BTreeMap::new(),
             usage: Usage::new(half_life),
             usage_weight: 0.0,
         }
@@ -82,6 +87,9 @@ impl Backlog {
                 queue.backlog = before + job.count() as f64 * waiting.core_seconds();
                 queue.jobs.insert(waiting.key, waiting);
             });
+            if self.priority.patience().is_some() {
+                self.by_age.insert((OrderedFloat(job.submit()), job.arrival()), waiting);
+            }
         }
         if !self.is_by_user {
             return;
@@ -96,6 +104,19 @@ impl Backlog {
         }
         if let Priority::Score(weights) = &self.priority {
             self.usage_weight = weights.usage / self.usage.weight(decision.now());
+            if weights.recent != 0.0 {
+                self.note_run_times(decision);
+            }
+        }
+    }
+
+    fn note_run_times(&mut self, decision: &Decision<'_>) {
+        for attempt in decision.completions() {
+            self.queues[attempt.user().index()].recent = 0.0;
+        }
+        for attempt in decision.completions() {
+            let recent = &mut self.queues[attempt.user().index()].recent;
+            *recent = recent.max(decision.now() - attempt.assign());
         }
     }
 
@@ -122,8 +143,9 @@ impl Backlog {
     #[inline]
     pub(super) fn rank(&self, other: Rank, job: Key) -> Rank {
         let Priority::Score(weights) = &self.priority else { return Rank { job, ..other } };
-        let UserQueue { usage, backlog, .. } = self.queues[other.queue as usize];
-        let of_user = self.usage_weight * usage + weights.backlog * backlog;
+        let UserQueue { usage, backlog, recent, .. } = self.queues[other.queue as usize];
+        let of_user =
+            self.usage_weight * usage + weights.backlog * backlog + weights.recent * recent;
         Rank { lead: (job.0 + of_user, (OrderedFloat(0.0), job.1)), job, ..other }
     }
 
@@ -132,6 +154,19 @@ impl Backlog {
         let only = self.queues.first().filter(|_| !self.is_by_user);
         let ranked = self.order.iter().map(|&(.., queue)| &self.queues[queue as usize]);
         only.into_iter().chain(ranked).flat_map(|queue| queue.jobs.values().copied())
+    }
+
+    /// The oldest job, if it has waited out the policy's patience.
+    fn overdue(&mut self, decision: &Decision<'_>) -> Option<Waiting> {
+        let patience = self.priority.patience()?;
+        loop {
+            let oldest = self.by_age.first_entry()?;
+            if decision.job(oldest.get().job).is_some() {
+                let due = oldest.key().0.0 + patience;
+                return (due <= instant_end(decision.now())).then(|| *oldest.get());
+            }
+            oldest.remove();
+        }
     }
 
     fn head(&self) -> Option<Waiting> {
@@ -151,7 +186,9 @@ impl Backlog {
         mut started: impl FnMut(&Decision<'_>, Waiting, &Job, RunId),
     ) -> Result<Option<Job>, Refused> {
         loop {
-            let Some(head) = self.head() else { return Ok(None) };
+            let Some(head) = self.overdue(decision).or_else(|| self.head()) else {
+                return Ok(None);
+            };
             let Some(job) = decision.job(head.job) else {
                 self.change(head.queue, |queue| _ = queue.jobs.remove(&head.key));
                 continue;
@@ -191,14 +228,18 @@ impl Backlog {
         if !self.is_by_user {
             return change(queue);
         }
+        let is_fair_share = matches!(self.priority, Priority::FairShare);
         let place = |queue: &UserQueue| {
-            Some((OrderedFloat(queue.usage), *queue.jobs.keys().next()?, number))
+            let usage = if is_fair_share { queue.usage } else { 0.0 };
+            Some((OrderedFloat(usage), *queue.jobs.keys().next()?, number))
         };
-        if let Some(old) = place(queue) {
-            self.order.remove(&old);
-        }
+        let old = place(queue);
         change(queue);
-        self.order.extend(place(queue));
+        let new = place(queue);
+        if new != old {
+            old.iter().for_each(|old| _ = self.order.remove(old));
+            self.order.extend(new);
+        }
     }
 }
 

@@ -61,6 +61,11 @@ impl Priority {
         }
     }
 
+    /// The wait after which a job goes first.
+    fn patience(&self) -> Option<f64> {
+        if let Self::Score(weights) = self { weights.patience } else { None }
+    }
+
     /// The value by which a job is sorted, the least first. Fair share sorts users, not jobs.
     #[inline(always)]
     fn of(&self, decision: &Decision<'_>, job: &Job) -> f64 {
@@ -127,7 +132,9 @@ impl Queueing {
         }
         let backlog = Backlog::new(priority, nodes, params.number(HALF_LIFE)?.unwrap_or(0.0));
         Ok(match (backfilling, priority) {
-            (Backfilling::None, _) if priority.is_by_user() => Box::new(backlog),
+            (Backfilling::None, _) if priority.is_by_user() || priority.patience().is_some() => {
+                Box::new(backlog)
+            }
             (Backfilling::None, Priority::Arrival) if ties == Ties::Fifo => {
                 Box::new(InOrder(nodes))
             }

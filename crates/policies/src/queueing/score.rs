@@ -10,6 +10,9 @@ pub(crate) struct Weights {
     wait: f64,
     pub(super) usage: f64,
     pub(super) backlog: f64,
+    pub(super) recent: f64,
+    /// The wait after which a task goes first whatever its score.
+    pub(super) patience: Option<f64>,
 }
 
 /// A weight beyond this could make a score overflow.
@@ -24,6 +27,8 @@ impl Weights {
             wait: weight("wait")?,
             usage: weight("usage")?,
             backlog: weight("backlog")?,
+            recent: weight("recent")?,
+            patience: params.number("patience")?.filter(|&seconds| seconds > 0.0),
         })
     }
 
@@ -36,12 +41,13 @@ impl Weights {
 
     /// Whether the score has a part that is the user's.
     pub(super) fn are_by_user(&self) -> bool {
-        self.usage != 0.0 || self.backlog != 0.0
+        self.usage != 0.0 || self.backlog != 0.0 || self.recent != 0.0
     }
 }
 
 /// Only the ratios of the weights matter. The search ranges allow for the units of the quantities.
-pub(crate) fn parameters() -> [Parameter; 6] {
+pub(crate) fn parameters() -> [Parameter; 8] {
+    let hours = [1, 2, 4, 8, 12, 18, 24, 30, 36, 48, 60, 72, 96, 168, 0, 0, 0, 0];
     let weight = |name, help, negative, positive| {
         let weight = Parameter::number(name, 0.0, -LARGEST..=LARGEST).with_help(help);
         weight.searched(ladder(negative, positive))
@@ -52,6 +58,10 @@ pub(crate) fn parameters() -> [Parameter; 6] {
         weight("wait", "the weight of a second waited; below 0 to favour old tasks", -3..1, 0..0),
         weight("usage", "the weight of a core-second that the user has had", 0..0, -5..1),
         weight("backlog", "the weight of a core-second for which the user waits", 0..0, -5..1),
+        weight("recent", "the weight of a second that the user's last task ran", 0..0, -2..1),
+        Parameter::time("patience", 0.0, 0.0..)
+            .with_help("the wait after which a task goes first; 0 for never")
+            .searched(hours.map(|hours| format!("{hours}h"))),
         Parameter::flag("backfill", false)
             .with_help("whether tasks are backfilled as under `easy`")
             .searched([false, true]),

@@ -44,6 +44,15 @@ impl GameStudy {
         })
     }
 
+    /// The same game without the strategies of more than `most` tasks. Each player keeps their least.
+    pub(crate) fn without_strategies_over(mut self, most: u64) -> Self {
+        for player in &mut self.spec.players {
+            let least = player.strategies.iter().map(|it| it.workload.task_count()).min();
+            player.strategies.retain(|it| Some(it.workload.task_count()) <= least.max(Some(most)));
+        }
+        self
+    }
+
     /// The name of a listed player.
     pub(super) fn name(&self, player: usize) -> &str {
         &self.spec.players[player].name

@@ -8,6 +8,8 @@ use crate::{Caveat, Contrast, Estimate, Metric, Ranking};
 
 /// Any setting that breaks a requirement costs more than this, and any other less.
 const BROKEN: f64 = 1e200;
+/// Costs that differ by no more than this share are equal.
+const TIE: f64 = 1e-9;
 
 /// The trials of one setting.
 #[derive(Clone, Debug, Default)]
@@ -59,7 +61,7 @@ impl SettingFigures {
 /// A setting that was tried.
 #[derive(Clone, Debug)]
 pub struct TriedSetting {
-    /// Each key that was searched, with its value; none at all for the baseline.
+    /// Each key that it sets, with its value; none at all for the baseline.
     pub values: Values,
     /// What the search saw of it.
     pub training: SettingFigures,
@@ -79,6 +81,11 @@ impl TriedSetting {
     /// Whether it ran, and kept the requirements.
     pub fn is_feasible(&self) -> bool {
         self.excess == 0.0 && self.training.refusal().is_none()
+    }
+
+    /// Whether it is better by more than rounding.
+    pub(super) fn beats(&self, other: &Self, by: Metric) -> bool {
+        self.cost(by) + TIE * self.cost(by).abs() < other.cost(by)
     }
 
     /// What the search wants small. Of two that break requirements, the nearer miss is better.

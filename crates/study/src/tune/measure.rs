@@ -6,7 +6,7 @@ use makespan_model::{METRICS, Metric};
 use makespan_scenario::{GameSpec, Scenario, UserMetric};
 use serde::{Deserialize, Serialize};
 
-use crate::{Caveat, Error, Game, GameOptions, Progress, Runner};
+use crate::{Caveat, Error, GameStudy, Progress, Runner, Study};
 
 const EQUILIBRIUM: &str = "equilibrium";
 const PRICE_OF_ANARCHY: &str = "price_of_anarchy";
@@ -32,10 +32,9 @@ impl Record {
         Ok(Self::new(values, Caveat::of_run(scenario, &summary), summary.used_chance))
     }
 
-    pub(super) fn of_game(runner: Runner<'_>, scenario: &Scenario) -> Result<Self, Error> {
+    pub(super) fn of_game(runner: Runner<'_>, study: &GameStudy) -> Result<Self, Error> {
         let quiet = Quiet(runner.progress);
-        let game =
-            Game::play(Runner::new(runner.policies, &quiet), scenario, GameOptions::default())?;
+        let game = study.run(Runner::new(runner.policies, &quiet))?;
         let [worst, best, cooperation] = game.averages().map(Some);
         let mut values = vec![
             (EQUILIBRIUM, worst),

@@ -5,24 +5,24 @@ mod figures;
 mod json;
 mod measure;
 mod requirement;
+mod screen;
 mod space;
 mod split;
 mod study;
 mod swarm;
+mod trials;
+mod winner;
 
 use makespan_scenario::Scenario;
 use serde::Serialize;
 
 use crate::saved::POLICY_KEY;
 use crate::words::counted;
-use crate::{Caveat, CaveatKind, Error, Metric, Verdict};
+use crate::{Caveat, CaveatKind, Metric, Verdict};
 pub use figures::{HeldOut, SettingFigures, TriedSetting};
 pub use requirement::Requirement;
 pub use space::Dimension;
 pub use study::{TuneOptions, TuneStudy};
-
-/// Costs that differ by no more than this share are equal.
-const TIE: f64 = 1e-9;
 
 /// What a search came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -71,7 +71,11 @@ pub struct Tuning {
     pub baseline: TriedSetting,
     /// The settings that were tried, in order.
     pub candidates: Vec<TriedSetting>,
-    /// The best of them, or the baseline.
+    /// If those met a smaller game, the most tasks of its strategies. All else is of the whole game.
+    pub screened_up_to: Option<u64>,
+    /// Which of them won, unless the baseline did.
+    pub winner: Option<usize>,
+    /// That setting without the parameters that make no difference, or the baseline.
     pub best: TriedSetting,
     /// How that did on what the search never saw, if there is any such thing.
     pub held_out: Option<HeldOut>,
@@ -116,8 +120,8 @@ impl Tuning {
         let [old, new] =
             [&self.scenario, &self.tuned].map(|it| it.setup().scheduler.policy.as_str());
         let keys = self.dimensions.iter().filter_map(|it| self.best.values.get_key_value(&it.key));
-        let policy =
-            (old != new && !self.best.values.contains_key(POLICY_KEY)).then_some((POLICY_KEY, new));
+        let is_searched = self.dimensions.iter().any(|it| it.key == POLICY_KEY);
+        let policy = (old != new && !is_searched).then_some((POLICY_KEY, new));
         policy.into_iter().chain(keys.map(|(key, value)| (key.as_str(), value.as_str()))).collect()
     }
 
@@ -149,27 +153,4 @@ impl Tuning {
         self.caveats = caveats;
         self
     }
-}
-
-/// The first of the best, so that the baseline stays unless something is better.
-fn winner<'a>(
-    baseline: &'a TriedSetting,
-    candidates: &'a [TriedSetting],
-    by: Metric,
-) -> Result<&'a TriedSetting, Error> {
-    if let Some(why) = candidates.iter().map(|it| it.training.refusal()).collect::<Option<Vec<_>>>()
-    {
-        return Err(Error::Invalid(format!(
-            "no setting could be run: {}",
-            why.first().unwrap_or(&"")
-        )));
-    }
-    let better = |best: &'a TriedSetting, next: &'a TriedSetting| {
-        if next.cost(by) + TIE * next.cost(by).abs() < best.cost(by) { next } else { best }
-    };
-    let best = candidates.iter().fold(baseline, better);
-    if best.training.mean(by).is_none() {
-        return Err(Error::Invalid(format!("no setting has a {}, so none is best", by.label)));
-    }
-    Ok(best)
 }

@@ -1,20 +1,22 @@
 //! Tuning as a study: the search, and then the trial of its winner on what it has not seen.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use makespan_model::{METRICS, Metric};
 use makespan_scenario::Scenario;
 
-use super::measure::{Record, game_metrics};
+use super::measure::game_metrics;
+use super::screen::{self, Screen};
 use super::space::Space;
 use super::split::{Part, STRETCHES, Split};
-use super::{HeldOut, Requirement, SettingFigures, TriedSetting, Tuning, swarm};
+use super::trials::{Sample, Trials};
+use super::{HeldOut, Requirement, SettingFigures, TriedSetting, Tuning, swarm, winner};
 use crate::error::SizeCheck;
 use crate::metric::{Features, find_metric};
 use crate::runner::REPLICATIONS;
-use crate::saved::{Key, POLICY_KEY, Values};
-use crate::trials::{foresees_chance, seed_of, steps};
-use crate::{Error, GameOptions, GameStudy, Runner, Study};
+use crate::saved::{POLICY_KEY, Values};
+use crate::trials::{foresees_chance, steps};
+use crate::{Error, Runner, Study};
 
 const EVALUATIONS: u32 = 400;
 /// A game takes hundreds of runs.
@@ -44,24 +46,24 @@ pub struct TuneOptions {
 /// A search, checked and ready to run.
 #[derive(Debug)]
 pub struct TuneStudy {
-    baseline: Scenario,
+    pub(super) baseline: Scenario,
     /// The same with the policy that is searched.
-    family: Scenario,
-    space: Space,
+    pub(super) family: Scenario,
+    pub(super) space: Space,
+    /// Whether the keys are the policy's, and not the user's choice.
+    pub(super) searches_parameters: bool,
     metrics: Vec<Metric>,
-    by: Metric,
-    requirements: Vec<Requirement>,
-    split: Split,
-    is_of_games: bool,
+    pub(super) by: Metric,
+    pub(super) requirements: Vec<Requirement>,
+    pub(super) split: Split,
+    pub(super) is_of_games: bool,
+    screen: Option<Screen>,
     evaluations: usize,
     replications: Option<u32>,
     foresees_chance: bool,
     /// What one trial simulates.
-    tasks: u64,
+    pub(super) tasks: u64,
 }
-
-/// A part of the logs, and a replication.
-type Sample = (Part, u32);
 
 impl TuneStudy {
     /// Checks the keys, the ends of their ranges and the size of the study.
@@ -77,12 +79,17 @@ impl TuneStudy {
             .iter()
             .map(|it| Features::of(it.setup()))
             .fold(Features::default(), Features::or);
+        let usual = if options.equilibrium { EVALUATIONS_OF_GAMES } else { EVALUATIONS };
+        let evaluations = options.evaluations.unwrap_or(usual).max(2) as usize;
+        // A search of every combination is to be exact.
+        let may_screen = options.equilibrium && space.all(evaluations.min(1 << 16)).is_none();
+        let screen = if may_screen { Screen::new(&family)? } else { None };
         let (metrics, by, tasks) = if options.equilibrium {
             check_game_keys(&space)?;
             let metrics = game_metrics(&scenario.game()?);
             let by =
                 options.by.as_deref().map_or(Ok(metrics[0]), |key| find_metric(&metrics, key))?;
-            let tasks = GameStudy::new(&family, GameOptions::default())?.table_tasks()?;
+            let tasks = screen::game(&family, screen)?.table_tasks()?;
             (metrics, by, tasks.try_into().unwrap_or(u64::MAX))
         } else {
             let tasks = landmarks.iter().map(steps).max().unwrap_or(0);
@@ -100,12 +107,13 @@ impl TuneStudy {
         if requirements.iter().all(|it| it.metric != Metric::UNFINISHED) {
             requirements.push(Requirement::implied(Metric::UNFINISHED));
         }
-        let usual = if options.equilibrium { EVALUATIONS_OF_GAMES } else { EVALUATIONS };
         let study = Self {
             split: Split::new(scenario.setup()),
             baseline: scenario.clone(),
             is_of_games: options.equilibrium,
-            evaluations: options.evaluations.unwrap_or(usual).max(2) as usize,
+            searches_parameters: options.vary.is_empty(),
+            screen,
+            evaluations,
             replications: options.replications,
             foresees_chance: landmarks.iter().any(foresees_chance),
             family,
@@ -138,64 +146,24 @@ impl TuneStudy {
     }
 
     /// The baseline has no values.
-    fn scenario(&self, values: &Values, more: Vec<String>) -> Result<Scenario, Error> {
+    pub(super) fn scenario(&self, values: &Values, more: Vec<String>) -> Result<Scenario, Error> {
         let base = if values.is_empty() { &self.baseline } else { &self.family };
         Ok(base.with_option("--vary", &[self.space.overrides(values), more].concat())?)
-    }
-
-    /// The figures of each setting over these samples.
-    fn measure(
-        &self,
-        runner: Runner<'_>,
-        settings: &[Values],
-        samples: &[Sample],
-    ) -> Result<Vec<SettingFigures>, Error> {
-        let trial = |index: usize| {
-            let (part, replication) = samples[index % samples.len()];
-            let seed = seed_of(self.baseline.setup().seed, replication);
-            (&settings[index / samples.len()], self.split.overrides(part), replication, seed)
-        };
-        let key = |index| {
-            let (values, window, replication, seed) = trial(index);
-            let window = (!window.is_empty()).then(|| ("window".to_owned(), window.join(" ")));
-            Key {
-                values: values.clone().into_iter().chain(window).collect(),
-                replication,
-                seed,
-                ..Key::default()
-            }
-        };
-        let record = |index| {
-            let (values, window, _, seed) = trial(index);
-            let of = if self.is_of_games { Record::of_game } else { Record::of_run };
-            let scenario = self.scenario(values, [window, vec![format!("seed={seed}")]].concat());
-            let record = scenario.and_then(|scenario| of(runner, &scenario));
-            if values.is_empty() { record } else { record.or_else(Record::of_refusal) }
-        };
-        // The baseline and the winner are not worth a round on a cluster.
-        let (tasks, is_round) =
-            (vec![self.tasks; settings.len() * samples.len()], !settings.contains(&Values::new()));
-        let records = runner.each(&tasks, is_round, key, record)?;
-        Ok(records.chunks(samples.len()).map(|it| SettingFigures::new(it.to_vec())).collect())
     }
 
     /// Tries all settings if they are few, and else as many as the swarm asks for.
     fn search(
         &self,
-        runner: Runner<'_>,
-        samples: &[Sample],
-        baseline: &SettingFigures,
+        trials: Trials<'_>,
+        baseline: &TriedSetting,
     ) -> Result<Vec<TriedSetting>, Error> {
         let mut tried: Vec<TriedSetting> = Vec::new();
-        let mut costs = std::collections::BTreeMap::new();
+        let mut costs = BTreeMap::new();
         let mut evaluate = |settings: Vec<Values>| {
             let mut seen = BTreeSet::new();
             let new = settings.iter().filter(|&it| !costs.contains_key(it) && seen.insert(it));
-            let new = Vec::from_iter(new.cloned());
-            for (values, training) in new.iter().zip(self.measure(runner, &new, samples)?) {
-                let candidate =
-                    TriedSetting::new(values.clone(), training, baseline, &self.requirements);
-                costs.insert(values.clone(), candidate.cost(self.by));
+            for candidate in trials.rate(&Vec::from_iter(new.cloned()), baseline)? {
+                costs.insert(candidate.values.clone(), candidate.cost(self.by));
                 tried.push(candidate);
             }
             Ok(settings.iter().map(|values| costs[values]).collect())
@@ -212,17 +180,17 @@ impl TuneStudy {
         Ok(tried)
     }
 
-    /// Tries the baseline and the winner on the jobs and the seeds after the first `trained`.
+    /// Tries the baseline and the winner on the jobs and the seeds after those of the `training`.
     fn judge(
         &self,
-        runner: Runner<'_>,
+        training: Trials<'_>,
         winner: &Values,
         is_random: bool,
-        trained: u32,
     ) -> Result<Option<HeldOut>, Error> {
-        let settings = [Values::new(), winner.clone()];
+        let (settings, trained) = ([Values::new(), winner.clone()], training.samples.len() as u32);
         let pair = |samples: Vec<Sample>| -> Result<[SettingFigures; 2], Error> {
-            let mut figures = self.measure(runner, &settings, &samples)?.into_iter();
+            let mut figures =
+                Trials { samples: &samples, ..training }.measure(&settings)?.into_iter();
             Ok(std::array::from_fn(|_| figures.next().unwrap_or_default()))
         };
         let fresh = |count: u32| (trained..).take(count as usize).map(|it| (Part::HeldOut, it));
@@ -252,20 +220,24 @@ impl Study for TuneStudy {
 
     fn run(&self, runner: Runner<'_>) -> Result<Tuning, Error> {
         let _span = tracing::info_span!("tune").entered();
+        let samples = &[(Part::Training, 0)];
+        let once = Trials { study: self, runner, samples, screen: self.screen, is_round: false };
         // Only a run shows for sure whether a policy draws.
         let probes = [Values::new(), self.space.values(&vec![0.5; self.space.0.len()])];
-        let probes = self.measure(runner, &probes, &[(Part::Training, 0)])?;
-        let is_random = self.foresees_chance || probes.iter().any(SettingFigures::used_chance);
-        let trained = self.training_seeds(is_random);
-        let samples = Vec::from_iter((0..trained).map(|it| (Part::Training, it)));
+        let is_random =
+            self.foresees_chance || once.measure(&probes)?.iter().any(SettingFigures::used_chance);
+        let samples =
+            &Vec::from_iter((0..self.training_seeds(is_random)).map(|it| (Part::Training, it)));
+        let (screened, whole) =
+            (Trials { samples, ..once }, Trials { samples, screen: None, ..once });
 
-        let figures = self.measure(runner, &[Values::new()], &samples)?.remove(0);
+        let figures = whole.measure(&[Values::new()])?.remove(0);
         let baseline =
             TriedSetting::new(Values::new(), figures.clone(), &figures, &self.requirements);
-        let candidates = self.search(runner, &samples, &figures)?;
-        let best = super::winner(&baseline, &candidates, self.by)?.clone();
+        let candidates = self.search(Trials { is_round: true, ..screened }, &baseline)?;
+        let (winner, best) = winner::choose(screened, &baseline, &candidates)?;
         let is_random = is_random || best.training.used_chance();
-        let held_out = self.judge(runner, &best.values, is_random, trained)?;
+        let held_out = self.judge(whole, &best.values, is_random)?;
         let tuning = Tuning {
             scenario: self.baseline.clone(),
             tuned: self.scenario(&best.values, Vec::new())?,
@@ -279,6 +251,8 @@ impl Study for TuneStudy {
             windows: [Part::Training, Part::HeldOut].map(|part| self.split.overrides(part)),
             baseline,
             candidates,
+            screened_up_to: self.screen.map(|it| it.most_tasks),
+            winner,
             best,
             held_out,
             caveats: Vec::new(),

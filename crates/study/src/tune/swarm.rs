@@ -15,7 +15,7 @@ type Point = Vec<f64>;
 /// Gives the costs of a generation.
 struct Costs<F>(RefCell<F>);
 
-impl<F: FnMut(&[&Point]) -> Result<Vec<f64>, Error>> CostFunction for Costs<F> {
+impl<F: FnMut(&[Point]) -> Result<Vec<f64>, Error>> CostFunction for Costs<F> {
     type Param = Point;
     type Output = f64;
 
@@ -29,7 +29,7 @@ impl<F: FnMut(&[&Point]) -> Result<Vec<f64>, Error>> CostFunction for Costs<F> {
     ) -> Result<Vec<f64>, argmin::core::Error> {
         let inside = |point: &P| point.borrow().iter().copied().map(mirrored).collect();
         let points: Vec<Point> = points.iter().map(inside).collect();
-        Ok(self.0.borrow_mut()(&Vec::from_iter(&points))?)
+        Ok(self.0.borrow_mut()(&points)?)
     }
 }
 
@@ -46,13 +46,13 @@ pub(super) fn search(
     dimensions: usize,
     budget: usize,
     seed: u64,
-    mut costs: impl FnMut(&[&Point]) -> Result<Vec<f64>, Error>,
+    mut costs: impl FnMut(&[Point]) -> Result<Vec<f64>, Error>,
 ) -> Result<(), Error> {
     let stream = &mut Stream::new(seed, "tune");
     // A third of the budget looks everywhere, and its best points become the swarm.
     let size = (budget.isqrt() + 1).min(budget);
     let points = latin_hypercube(dimensions, (budget / 3).max(size), stream);
-    let mut tried = Vec::from_iter(costs(&Vec::from_iter(&points))?.into_iter().zip(points));
+    let mut tried = Vec::from_iter(costs(&points)?.into_iter().zip(points));
     let generations = (budget - tried.len()) / size;
     tried.sort_by(|a, b| a.0.total_cmp(&b.0));
     let particle = |(cost, point)| {
@@ -92,7 +92,7 @@ mod tests {
     fn it_finds_the_bottom_of_a_bowl_within_its_budget() {
         for seed in 0..20 {
             let (mut asked, mut least) = (0, f64::INFINITY);
-            let bowl = |point: &&Vec<f64>| {
+            let bowl = |point: &Vec<f64>| {
                 point.iter().zip([0.2, 0.9, 0.55]).map(|(x, at)| (x - at).powi(2)).sum()
             };
             search(3, 400, seed, |points| {

@@ -165,6 +165,12 @@ fn method(tuning: &Tuning) -> String {
     } else {
         format!("It tried {settings}, and there may be better ones.")
     }];
+    sentences.extend(tuning.screened_up_to.map(|tasks| {
+        format!(
+            "They met a game without the strategies of more than {}, but the figures above are of the whole game.",
+            counted(tasks, "task")
+        )
+    }));
     let broken = tuning
         .candidates
         .iter()
@@ -174,6 +180,10 @@ fn method(tuning: &Tuning) -> String {
         sentences.push(format!(
             "Of those, {broken} broke a requirement, or left more work undone than the baseline."
         ));
+    }
+    let is_unset = |key| !tuning.best.values.contains_key(key);
+    if tuning.winner.is_some() && tuning.dimensions.iter().any(|it| is_unset(&it.key)) {
+        sentences.push("Parameters that are not listed did as well unchanged.".to_owned());
     }
     if tuning.is_random {
         sentences.push(format!(
