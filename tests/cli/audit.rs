@@ -47,7 +47,10 @@ fn it_finds_who_gains_how_and_at_whose_cost() {
     assert_eq!(of("log/bo"), json!([6480.0, 0.5, 2880.0, 3600.0, 1800.0]));
     assert_eq!(of("log/ada"), json!([3240.0, null, 3240.0, 0.0, 0.0]));
     let text = desk.ok("audit --out out").out;
-    assert_says(&text, &["1 of 3 users", "log/bo would cut their mean wait from 6480 s to 2880 s"]);
+    assert_says(
+        &text,
+        &["1 of 3 users", "log/bo would cut their mean wait from 1 h 48 min to 48 min 00 s"],
+    );
     assert_says(&desk.read("out/users.csv"), &["log/bo,6480.0,0.5,2880.0,3600.0,1800.0"]);
     assert!(desk.path("out/audit.png").exists());
     assert_eq!(gainers(&desk.json("audit --set scheduler.order=arrival")), 0);

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use makespan_study::{Audit, Audited, Candidate, Choice, LIMIT_JITTER};
 
-use super::by_gain;
+use super::{by_gain, unit_of};
 use crate::results::game::payoff_name;
-use crate::words::{count, counted, heading, percent, rounded, sample, setting};
+use crate::words::{count, counted, percent, rough_quantity, rounded, sample, setting};
 use crate::{Document, Table};
 
 /// The most users who get a sentence, and the most strategies that one names.
@@ -36,7 +36,7 @@ pub(in crate::results) fn share(user: &Audited) -> f64 {
 }
 
 fn amount(audit: &Audit, value: f64) -> String {
-    format!("{} {}", rounded(value, 4), audit.payoff.unit()).trim_end().to_owned()
+    rough_quantity(value, 4, audit.payoff.unit())
 }
 
 fn headline(audit: &Audit) -> String {
@@ -79,17 +79,18 @@ fn sentences(audit: &Audit, user: &Audited, gaming: &Candidate) -> String {
 }
 
 fn table(audit: &Audit) -> Table {
-    let with_unit = |label: &str| heading(label, audit.payoff.unit());
-    let [honest, gain, noise, harm] = ["honest", "gain", "chance", "harm"].map(with_unit);
+    let unit = unit_of(audit);
+    let [honest, gain, noise, harm] =
+        ["honest", "gain", "chance", "harm"].map(|label| unit.heading(label));
     let mut table = Table::new(["user", &honest, "best strategy", &gain, &noise, "real", &harm]);
     for user in by_gain(audit) {
         let candidate = user.candidate.as_ref();
         let figure = |read: fn(&Candidate) -> f64| {
-            rounded(candidate.map(read).filter(|it| it.is_finite()).unwrap_or(f64::NAN), 3)
+            unit.rounded(candidate.map(read).filter(|it| it.is_finite()), 3)
         };
         table.row([
             user.name.clone(),
-            rounded(user.honest, 4),
+            unit.rounded(user.honest, 4),
             candidate.map_or_else(|| "none is better".to_owned(), |it| how(audit, &it.strategy)),
             figure(|it| it.gain),
             figure(|it| it.noise),

@@ -2,7 +2,8 @@
 
 use makespan_study::{Finding, HeldOut, Metric, Requirement, SettingFigures, Tuning};
 
-use crate::words::{counted, heading, listed, optional, percent, quantity, rounded};
+use super::unit_of;
+use crate::words::{counted, listed, optional, percent, quantity, rough_quantity, told_apart};
 use crate::{Document, Table};
 
 pub(super) fn document(tuning: &Tuning) -> Document {
@@ -96,19 +97,15 @@ fn change(metric: Metric, pair: [&SettingFigures; 2]) -> String {
     let share = share.map(|it| {
         format!(" ({} {})", percent(Some(it.abs())), if it < 0.0 { "less" } else { "more" })
     });
-    format!(
-        "from {} to {}{}",
-        optional(old, metric.unit),
-        optional(new, metric.unit),
-        share.unwrap_or_default()
-    )
+    let values = [old, new].map(|value| value.unwrap_or(f64::NAN));
+    let [old, new] = values.map(told_apart(&values, metric.unit));
+    format!("from {old} to {new}{}", share.unwrap_or_default())
 }
 
 fn difference(by: Metric, held_out: &HeldOut) -> String {
     let Some(estimate) = held_out.difference.map(|it| it.difference) else { return String::new() };
     let Some((low, high)) = estimate.interval else { return String::new() };
-    let [mean, low, high] = [estimate.mean, low, high]
-        .map(|it| format!("{} {}", rounded(it, 3), by.unit).trim_end().to_owned());
+    let [mean, low, high] = [estimate.mean, low, high].map(|it| rough_quantity(it, 3, by.unit));
     let over = match held_out.stretches {
         Some(stretches) => format!("Over {stretches} stretches of it, each replayed alone,"),
         None => "Seed by seed,".to_owned(),
@@ -151,8 +148,9 @@ fn figures(tuning: &Tuning) -> Table {
             || is_required(metric)
             || values.iter().flatten().any(|&it| it != ideal)
         {
-            let cells = values.into_iter().map(|value| optional(value, ""));
-            table.row([heading(metric.label, metric.unit)].into_iter().chain(cells));
+            let unit = unit_of(tuning, metric);
+            let cells = values.into_iter().map(|value| unit.number(value));
+            table.row([unit.heading(metric.label)].into_iter().chain(cells));
         }
     }
     table
