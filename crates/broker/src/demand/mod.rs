@@ -57,6 +57,12 @@ impl Demand {
         self.shape.units
     }
 
+    /// A node that has less free can take no unit.
+    #[inline]
+    pub fn least_room(&self) -> Resources {
+        self.shape.least_room()
+    }
+
     /// The units that a node of that `capacity` could take, with so much `free`.
     #[inline]
     pub fn offer(&self, free: Resources, capacity: Resources) -> u32 {

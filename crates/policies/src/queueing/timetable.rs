@@ -1,5 +1,7 @@
 //! What is free of each node over time, as a plan has it.
 
+use std::hint::select_unpredictable;
+
 use makespan_broker::{Allotment, Decision, Demand, Job, NodeId, Resources, instant_end};
 
 use super::holders::Holders;
@@ -146,13 +148,17 @@ impl Timetable {
         }
         let (mut before, is_first_enough) =
             (query.before, demand.units() == 1 && changes.is_empty());
+        let least_room = demand.least_room();
         for &node in demand.host_sets().iter().flat_map(|set| set.nodes()) {
             let row = &self.rows[node.index()];
             if row.gained < query.since {
                 continue;
             }
+            let Some(first) = row.first_opening(now, before, least_room, query.length) else {
+                continue;
+            };
             let capacity = decision.node(node).capacity();
-            for (steps, until, most) in row.stretches(now, &demand, capacity) {
+            for (steps, until, most) in row.stretches(first, &demand, capacity) {
                 let from = steps[0].from.max(now);
                 if from >= before {
                     break;
@@ -188,15 +194,34 @@ impl Timetable {
 }
 
 impl Row {
-    /// The stretches from `now` on in which the node has some room for a task: their steps, their
+    /// The first step, from `now` on and `before` a time, from which `room` stays free for `length`.
+    /// Most of a long queue's time is spent here, and which steps have room follows no pattern.
+    fn first_opening(&self, now: f64, before: f64, room: Resources, length: f64) -> Option<usize> {
+        let mut first = self.step_at(now);
+        let mut from = now;
+        for (index, pair) in self.steps.windows(2).enumerate().skip(first) {
+            let (free, until) = (pair[0].free, pair[1].from);
+            let has_room = (room.cores() <= free.cores())
+                & (room.gpus() <= free.gpus())
+                & (room.memory() <= free.memory());
+            if (from >= before) | (has_room & (from + length <= until)) {
+                break;
+            }
+            first = select_unpredictable(has_room, first, index + 1);
+            from = f64::from_bits(select_unpredictable(has_room, from.to_bits(), until.to_bits()));
+        }
+        (from < before).then_some(first)
+    }
+
+    /// The stretches from the `first` step on in which the node has some room for a task: their steps, their
     /// end, and the most units that they offer.
     fn stretches<'a>(
         &'a self,
-        now: f64,
+        first: usize,
         demand: &'a Demand,
         capacity: Resources,
     ) -> impl Iterator<Item = (&'a [Step], f64, u32)> {
-        let mut rest = &self.steps[self.step_at(now)..];
+        let mut rest = &self.steps[first..];
         let offer = move |step: &Step| demand.offer(step.free, capacity);
         std::iter::from_fn(move || {
             rest = &rest[rest.iter().position(|step| offer(step) > 0)?..];
@@ -217,12 +242,19 @@ impl Row {
     }
 
     fn change(&mut self, now: f64, from: f64, until: f64, change: impl Fn(&mut Resources)) {
-        self.steps.drain(..self.step_at(now));
-        self.steps[0].from = f64::NEG_INFINITY;
+        if self.steps.get(1).is_some_and(|second| second.from <= now) {
+            self.steps.drain(..self.step_at(now));
+            self.steps[0].from = f64::NEG_INFINITY;
+        }
         if from.max(now) < until {
             let (first, end) = (self.split(from.max(now)), self.split(until));
             self.steps[first..end].iter_mut().for_each(|step| change(&mut step.free));
-            self.steps.dedup_by_key(|step| step.free);
+            // Rounding can also make two steps within it equal.
+            for index in (first.max(1)..=end).rev() {
+                if self.steps[index].free == self.steps[index - 1].free {
+                    self.steps.remove(index);
+                }
+            }
         }
     }
 
