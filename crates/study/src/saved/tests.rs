@@ -19,6 +19,7 @@ fn header() -> Header {
         directory: "/home/me".to_owned(),
         path: "two.toml".to_owned(),
         scenario: "seed = 1\n".to_owned(),
+        is_trace: false,
         files: Vec::new(),
         trials: Some(6),
         shards: Some(2),
