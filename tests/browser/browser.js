@@ -25,21 +25,20 @@ after(async () => {
 
 /** Runs a command on a scenario given as text, and returns the path of its report. */
 export function report(command, scenario, ...options) {
-  return reportIn(mkdtempSync(join(scratch, `${command}-`)), command, scenario, options);
+  return reportWith({ "scenario.toml": scenario }, command, "scenario.toml", ...options);
 }
 
 /** The same for a run of a scenario that reads `jobs.txt`. */
 export function reportOfLog(scenario, log) {
-  const folder = mkdtempSync(join(scratch, "log-"));
-  writeFileSync(join(folder, "jobs.txt"), log);
-  return reportIn(folder, "run", scenario, []);
+  return reportWith({ "scenario.toml": scenario, "jobs.txt": log }, "run", "scenario.toml");
 }
 
-function reportIn(folder, command, scenario, options) {
-  const [file, out] = [join(folder, "scenario.toml"), join(folder, "out")];
-  writeFileSync(file, scenario);
-  execFileSync(binary, [command, file, "--out", out, ...options], { stdio: ["ignore", "ignore", "pipe"] });
-  return join(out, "report.html");
+/** Runs a command in a new folder with these files, each a text under its name. */
+export function reportWith(files, command, ...options) {
+  const cwd = mkdtempSync(join(scratch, `${command}-`));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+  execFileSync(binary, [command, ...options, "--out", "out"], { cwd, stdio: ["ignore", "ignore", "pipe"] });
+  return join(cwd, "out", "report.html");
 }
 
 /** Lets `use` work with a page, and fails on any console message, error, dialog or request. */

@@ -118,17 +118,25 @@ fn printable(text: &str) -> String {
 pub struct Table {
     pub(crate) header: Vec<String>,
     pub(crate) rows: Vec<Vec<String>>,
+    /// The indices of the rows that stand out on a page.
+    pub(crate) marked: Vec<usize>,
 }
 
 impl Table {
     /// A table without rows yet.
     pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+        let header = header.into_iter().map(Into::into).collect();
+        Self { header, rows: Vec::new(), marked: Vec::new() }
     }
 
     /// Adds a row.
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
         self.rows.push(cells.into_iter().collect());
+    }
+
+    /// Makes the last row stand out on a page, if `is_marked`.
+    pub fn mark_if(&mut self, is_marked: bool) {
+        self.marked.extend(self.rows.len().checked_sub(1).filter(|_| is_marked));
     }
 
     /// The table in Markdown.

@@ -8,6 +8,7 @@ use crate::png::{self, PngError};
 
 const MARGIN: f64 = 18.0;
 const PANEL_GAP: f64 = 26.0;
+const PANEL_MARGIN: f64 = 4.0;
 const NARROWEST_TITLE: f64 = 420.0;
 
 /// One finished plot, ready for a [`Figure`].
@@ -20,6 +21,15 @@ pub struct Panel {
     /// What the reader must know about how the data was drawn.
     pub(crate) notes: Vec<String>,
     heading: String,
+    /// The same plot for a phone, or for half the width of a sheet of paper.
+    narrow: Option<Canvas>,
+}
+
+/// The room that a plot is drawn for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Room {
+    Wide,
+    Narrow,
 }
 
 impl Panel {
@@ -27,7 +37,22 @@ impl Panel {
         let frame = Rect::new((0.0, 0.0), width, height);
         let mut canvas = Canvas::default();
         canvas.reserve(frame);
-        Self { canvas, legend: Legend::default(), frame, notes: Vec::new(), heading: String::new() }
+        let (legend, notes, heading) = Default::default();
+        Self { canvas, legend, frame, notes, heading, narrow: None }
+    }
+
+    /// The wide form of what `draw` gives, which keeps the narrow one for pages.
+    pub(crate) fn for_any_room(draw: impl Fn(Room) -> Self) -> Self {
+        Self { narrow: Some(draw(Room::Narrow).dressed(true)), ..draw(Room::Wide) }
+    }
+
+    /// The panel alone as SVG, in its narrow form if it has one.
+    fn alone(&self) -> String {
+        let wide = || Self { heading: String::new(), ..self.clone() }.dressed(true);
+        let drawn = self.narrow.clone().unwrap_or_else(wide);
+        let (mut page, Rect { left, top, .. }) = (Canvas::default(), drawn.bounds());
+        page.place(&drawn, ((PANEL_MARGIN - left).round(), (PANEL_MARGIN - top).round()));
+        svg_document(&page, &self.heading, PANEL_MARGIN)
     }
 
     pub(crate) fn note_left_out(&mut self, what: &str, count: usize) {
@@ -96,18 +121,25 @@ impl Figure {
 
     /// The figure as an SVG document.
     pub fn svg(&self) -> String {
-        let page = self.page();
-        let width = (page.bounds().right + MARGIN).ceil();
-        let height = (page.bounds().bottom + MARGIN).ceil();
-        let (title, elements) = (escape(&self.title), page.elements());
+        svg_document(&self.page(), &self.title, MARGIN)
+    }
+
+    /// The figure for a page: as a whole, and as separate panels for where that has too little room.
+    pub(crate) fn html(&self) -> String {
+        let panel = |panel: &Panel| {
+            let class = if panel.narrow.is_some() { "panel" } else { "panel wide" };
+            format!(
+                "<div class=\"{class}\"><h4>{}</h4>{}</div>",
+                escape(&panel.heading),
+                panel.alone()
+            )
+        };
+        let panels: String = self.panels.iter().map(panel).collect();
+        let [title, subtitle, notes] =
+            [&self.title, &self.subtitle, &self.notes()].map(|it| escape(it));
         format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\" font-family=\"{FAMILY}\" \
-             stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
-             <title>{title}</title>\n\
-             <defs>{HATCH_DEFINITION}</defs>\n\
-             <rect width=\"{width}\" height=\"{height}\" fill=\"{WHITE}\"/>\n\
-             {elements}</svg>\n"
+            "{}<div class=\"stack\"><h3>{title}</h3><p>{subtitle}</p><p>{notes}</p>{panels}</div>",
+            self.svg()
         )
     }
 
@@ -189,6 +221,21 @@ impl Figure {
         }
         body
     }
+}
+
+fn svg_document(page: &Canvas, title: &str, margin: f64) -> String {
+    let width = (page.bounds().right + margin).ceil();
+    let height = (page.bounds().bottom + margin).ceil();
+    let (title, elements) = (escape(title), page.elements());
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\" font-family=\"{FAMILY}\" \
+         stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
+         <title>{title}</title>\n\
+         <defs>{HATCH_DEFINITION}</defs>\n\
+         <rect width=\"{width}\" height=\"{height}\" fill=\"{WHITE}\"/>\n\
+         {elements}</svg>\n"
+    )
 }
 
 fn around<'a>(canvases: impl Iterator<Item = &'a Canvas>) -> Rect {

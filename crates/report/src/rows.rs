@@ -4,9 +4,12 @@ use crate::axis::ruler::{AXIS_PEN, Ruler, Side};
 use crate::axis::{Scale, number};
 use crate::draw::paint::{BLUE, INK, SOFT_INK};
 use crate::draw::{Anchor, Canvas, Font, Path, Pen, Rect};
+use crate::figure::Room;
 use crate::{Axis, Panel};
 
 const MOST_ROWS: usize = 64;
+const NARROW_WIDTH: f64 = 270.0;
+const BAR_ROOM: f64 = 15.0;
 
 #[derive(Clone, Debug)]
 struct Row {
@@ -30,8 +33,7 @@ impl RowPlot {
         Self { axis, rows: Vec::new(), rows_offered: 0, reference: None }
     }
 
-    /// Adds a row with an optional interval `(low, high)`. An empty name suits a panel whose
-    /// neighbour on the left names the same rows.
+    /// Adds a row with an optional interval `(low, high)`.
     #[must_use]
     pub fn row(
         mut self,
@@ -56,7 +58,12 @@ impl RowPlot {
 
     /// A point for each value. The panel is narrow, so that several fit side by side.
     pub fn intervals(&self) -> Panel {
-        let scale = Scale::fit(&self.axis, self.values()).padded(0.08);
+        let scale = Scale::fit(&self.axis, self.values());
+        let scale = if self.axis.is_zero_based() {
+            scale.padded_off_zero(0.08)
+        } else {
+            scale.padded(0.08)
+        };
         self.draw(230.0, &scale, Pen::new(BLUE, 1.5), |canvas, row, x| {
             canvas.stroke(&Path::dots([(x, row.centre().1)]), Pen::new(BLUE, 7.5));
         })
@@ -84,18 +91,42 @@ impl RowPlot {
         whisker: Pen,
         symbol: impl Fn(&mut Canvas, Rect, f64),
     ) -> Panel {
+        Panel::for_any_room(|room| {
+            let width = if room == Room::Wide { width } else { NARROW_WIDTH };
+            self.draw_in(room, width, scale, whisker, &symbol)
+        })
+    }
+
+    /// In a narrow room each name stands above its row, where it need not be cut.
+    fn draw_in(
+        &self,
+        room: Room,
+        width: f64,
+        scale: &Scale,
+        whisker: Pen,
+        symbol: impl Fn(&mut Canvas, Rect, f64),
+    ) -> Panel {
         let slots = self.rows.len().max(1) as f64;
-        let row_height = (420.0 / slots).clamp(15.0, 26.0);
-        let mut panel = Panel::new(width, slots * row_height);
+        let (above, height) = match room {
+            Room::Wide => (0.0, (420.0 / slots).clamp(BAR_ROOM, 26.0)),
+            Room::Narrow => (Font::LABEL.line_height(), BAR_ROOM),
+        };
+        let mut panel = Panel::new(width, slots * (above + height));
         let (frame, canvas) = (panel.frame, &mut panel.canvas);
         let ruler = Ruler::numeric(frame, Side::Bottom, scale);
         ruler.draw_grid(canvas);
         canvas.group("rows", |canvas| {
             for (index, row) in self.rows.iter().enumerate() {
-                let area = Rect::new((0.0, index as f64 * row_height), width, row_height);
+                let area = Rect::new((0.0, index as f64 * (above + height) + above), width, height);
                 let y = area.centre().1;
+                if room == Room::Narrow {
+                    let name = Font::TICK.elide(&row.name, width);
+                    canvas.text((4.0, area.top - 0.4 * above), &name, Font::TICK, Anchor::Start);
+                }
                 if let Some(fraction) = scale.fraction(row.value) {
                     symbol(canvas, area, fraction * width);
+                    let lines = [scale.describe(row.value, row.interval), row.name.clone()];
+                    canvas.tip((fraction * width, y), &lines);
                 }
                 if let Some((low, high)) = row.interval {
                     let [low, high] = [low, high].map(|end| (scale.nearest(end) * width, y));
@@ -120,6 +151,7 @@ impl RowPlot {
             .rows
             .iter()
             .enumerate()
+            .filter(|_| room == Room::Wide)
             .map(|(index, row)| (1.0 - (index as f64 + 0.5) / slots, &row.name));
         Ruler::named(frame, Side::Left, "", names).draw(canvas);
         if self.rows_offered > MOST_ROWS {

@@ -12,6 +12,9 @@ import {
   onWidth,
   showTooltip,
 } from "./dom.js";
+import { fitFigure } from "./layout.js";
+import { offerPicture } from "./save.js";
+import { svgElement } from "./sketch.js";
 import { Surface } from "./surface.js";
 import { unpackNumbers, unpackTexts } from "./unpack.js";
 
@@ -22,11 +25,10 @@ import { unpackNumbers, unpackTexts } from "./unpack.js";
  * @typedef {object} GridData
  * @property {Categories} x
  * @property {Categories} y
- * @property {string} title Of the values, with their unit.
  * @property {[number, string][]} ticks Each with its height from 0 to 1.
  * @property {string[]} palette From low to high.
  * @property {string} levels Packed: each cell's place in the palette, or −1.
- * @property {string} values Packed: each cell's value as text.
+ * @property {{label: string, values: string}[]} quantities The first is drawn. Packed: each cell's value as text.
  * @property {{name: string, outline: string, fill: string, cells: [number, number][]}[]} marks Cells come with a size.
  * @property {string} pathName
  * @property {number[]} path
@@ -34,13 +36,20 @@ import { unpackNumbers, unpackTexts } from "./unpack.js";
 
 /** @typedef {Awaited<ReturnType<typeof readGrid>>} Grid */
 
+/** The pixels along a side of the heat map, at least. Other programs would blur one for each cell. */
+const MAP_PIXELS = 1000;
+
 /** @param {GridData} data */
 async function readGrid(data) {
   const levels = await unpackNumbers(data.levels);
   const [rows, top] = [data.y.names.length, data.palette.length - 1];
   return {
     ...data,
-    values: await unpackTexts(data.values),
+    size: levels.length,
+    title: data.quantities[0].label,
+    quantities: await Promise.all(
+      data.quantities.map(async ({ label, values }) => ({ label, values: await unpackTexts(values) })),
+    ),
     cell: (/** @type {number} */ x, /** @type {number} */ y) => x * rows + y,
     position: (/** @type {number} */ cell) => [Math.floor(cell / rows), cell % rows],
     height: (/** @type {number} */ cell) => (levels[cell] < 0 ? undefined : levels[cell] / top),
@@ -54,7 +63,7 @@ function describeCell(grid, cell) {
   const marks = grid.marks.filter(({ cells }) => cells.some(([marked]) => marked === cell));
   const step = grid.path.indexOf(cell);
   return [
-    `${grid.title}: ${grid.values[cell]}`,
+    ...grid.quantities.map(({ label, values }) => `${label}: ${values[cell]}`),
     `${grid.x.label}: ${grid.x.names[x]}`,
     `${grid.y.label}: ${grid.y.names[y]}`,
     ...marks.map(({ name }) => name),
@@ -64,12 +73,12 @@ function describeCell(grid, cell) {
 
 /** The drawn heat map, which comes with axes and marks but without its cells. */
 class HeatMap {
-  /** @param {HTMLElement} holder @param {Grid} grid */
-  constructor(holder, grid) {
+  /** @param {HTMLElement} holder @param {Element} svg @param {Grid} grid */
+  constructor(holder, svg, grid) {
     this.holder = holder;
     this.grid = grid;
     /** @type {SVGRectElement} */
-    this.frame = find(holder, ".cells rect", SVGRectElement);
+    this.frame = find(svg, ".cells rect", SVGRectElement);
     this.columns = grid.x.names.length;
     this.rows = grid.y.names.length;
     const [width, height] = [this.frame.width.baseVal.value, this.frame.height.baseVal.value];
@@ -87,21 +96,21 @@ class HeatMap {
 
   /** Adds an element just above the frame. @param {string} tag @param {Record<string, string | number>} attributes */
   #insert(tag, attributes) {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+    const element = svgElement(tag, attributes);
     this.frame.after(element);
     return element;
   }
 
-  /** A pixel for each cell. */
+  /** The colours of the cells. */
   #picture() {
-    const { grid } = this;
-    const pen = freshPen(document.createElement("canvas"), this.columns, this.rows, 1);
-    grid.values.forEach((_, cell) => {
+    const { grid, columns, rows } = this;
+    const zoom = Math.ceil(MAP_PIXELS / Math.max(columns, rows));
+    const pen = freshPen(document.createElement("canvas"), columns, rows, zoom);
+    for (let cell = 0; cell < grid.size; cell++) {
       const [[x, y], height] = [grid.position(cell), grid.height(cell)];
       pen.fillStyle = height === undefined ? "transparent" : grid.colour(height);
-      pen.fillRect(x, this.rows - 1 - y, 1, 1);
-    });
+      pen.fillRect(x, rows - 1 - y, 1, 1);
+    }
     return pen.canvas.toDataURL();
   }
 
@@ -142,23 +151,30 @@ class HeatMap {
 /** @param {Element} section @param {GridData} data */
 export async function startGrid(section, data) {
   const grid = await readGrid(data);
-  if (grid.values.length === 0) return;
+  if (grid.size === 0) return;
   const holder = find(section, ".heat-map", HTMLElement);
   const canvas = find(section, "canvas", HTMLCanvasElement);
-  const heatMap = new HeatMap(holder, grid);
+  const whole = find(holder, ":scope > svg", SVGSVGElement);
+  const [wide, narrow] = [whole, find(holder, ".stack svg", SVGSVGElement)].map(
+    (svg) => new HeatMap(holder, svg, grid),
+  );
+  const heatMap = () => (holder.classList.contains("stacked") ? narrow : wide);
   const surface = new Surface(canvas, grid);
+  fitFigure(holder, whole);
+  offerPicture(holder, `heat map of ${grid.title}`, () => whole);
+  offerPicture(canvas, `surface of ${grid.title}`, () => surface.svg());
   if (surface.isThinned)
     find(section, ".caption", HTMLElement).textContent = "The surface shows a sample of the cells.";
   let chosen = -1;
   onWidth(canvas, () => surface.draw(chosen));
 
   /** @param {number} cell Or −1. @param {HTMLElement} element */
-  const choose = (cell, element = holder, point = heatMap.pointOf(cell)) => {
+  const choose = (cell, element = holder, point = heatMap().pointOf(cell)) => {
     if (cell < 0) hideTooltip();
     else showTooltip(describeCell(grid, cell), element, point);
     if (cell === chosen) return;
     chosen = cell;
-    heatMap.highlight(cell);
+    heatMap().highlight(cell);
     surface.draw(cell);
   };
   const leave = () => choose(-1);
@@ -168,7 +184,7 @@ export async function startGrid(section, data) {
     surface.rotate(right, down);
     surface.draw(chosen);
   };
-  onPointer(holder, { hover: (point) => choose(heatMap.cellAt(point), holder, point), leave });
+  onPointer(holder, { hover: (point) => choose(heatMap().cellAt(point), holder, point), leave });
   onPointer(canvas, {
     hover: (point) => choose(surface.cellAt(point), canvas, point),
     leave,
@@ -183,9 +199,7 @@ export async function startGrid(section, data) {
     arrowKeys((right, down) => {
       const [x, y] = grid.position(chosen);
       choose(
-        chosen < 0
-          ? 0
-          : grid.cell(clamp(x + right, 0, heatMap.columns - 1), clamp(y - down, 0, heatMap.rows - 1)),
+        chosen < 0 ? 0 : grid.cell(clamp(x + right, 0, wide.columns - 1), clamp(y - down, 0, wide.rows - 1)),
       );
     }),
   );

@@ -30,6 +30,9 @@ pub struct Axis {
     spacing: Spacing,
     covered: Vec<f64>,
     is_whole: bool,
+    is_zero_based: bool,
+    /// The values to label, if not round ones.
+    steps: Vec<f64>,
 }
 
 impl Axis {
@@ -55,6 +58,8 @@ impl Axis {
             spacing: Spacing::Linear,
             covered: Vec::new(),
             is_whole: false,
+            is_zero_based: false,
+            steps: Vec::new(),
         }
     }
 
@@ -73,6 +78,36 @@ impl Axis {
     #[must_use]
     pub fn log_if_wide(self) -> Self {
         Self { spacing: Spacing::LogIfWide, ..self }
+    }
+
+    /// Suits the axis to the values that a study steps through. If they grow by factors, as
+    /// doublings do, it is logarithmic and labelled at these values.
+    #[must_use]
+    pub fn through(self, values: impl IntoIterator<Item = f64>) -> Self {
+        let mut steps = Vec::from_iter(values);
+        steps.sort_by(f64::total_cmp);
+        steps.dedup();
+        let [least, _, .., most] = steps[..] else { return self };
+        // The share of the axis that its longest step would take.
+        let longest = |place: fn(f64) -> f64| {
+            let gaps = steps.windows(2).map(|pair| place(pair[1]) - place(pair[0]));
+            gaps.fold(0.0, f64::max) / (place(most) - place(least))
+        };
+        if least > 0.0 && most >= 4.0 * least && longest(f64::ln) < longest(|value| value) {
+            Self { steps, ..self.log() }
+        } else {
+            self
+        }
+    }
+
+    /// Begins the axis at zero unless it is logarithmic, so that a small change looks small.
+    #[must_use]
+    pub fn zero_based(self) -> Self {
+        Self { is_zero_based: true, ..self }
+    }
+
+    pub(crate) fn is_zero_based(&self) -> bool {
+        self.is_zero_based
     }
 
     /// Leaves out the ticks between whole numbers, if `is_whole`.
@@ -110,6 +145,11 @@ impl Categories {
             label: label.into(),
             names: names.into_iter().map(|name| name.to_string()).collect(),
         }
+    }
+
+    /// "Policy: fcfs", for a tooltip.
+    pub(crate) fn describe(&self, position: usize) -> String {
+        format!("{}: {}", self.label, self.names.get(position).map_or("", String::as_str))
     }
 
     /// The number of slots on the axis. An axis without names has one empty slot.

@@ -5,6 +5,7 @@ use super::{Axis, Spacing, Unit, number, ticks};
 /// Ranges stay within these magnitudes, so that no arithmetic on them overflows.
 const HUGE: f64 = 1e100;
 const TINY: f64 = 1e-100;
+const DIGITS_ON_HOVER: usize = 6;
 /// Relative differences below this are rounding noise.
 const NOISE: f64 = 1e-9;
 
@@ -43,6 +44,7 @@ pub(crate) struct Scale {
     unit_size: Option<f64>,
     has_data: bool,
     is_whole: bool,
+    steps: Vec<f64>,
     pub diverging: bool,
     pub title: String,
 }
@@ -61,6 +63,9 @@ impl Scale {
         let (transform, low, high) = match axis.spacing {
             Spacing::Log => (Transform::Log, low.max(TINY), high.max(TINY)),
             Spacing::LogIfWide if low > TINY && high >= 100.0 * low => (Transform::Log, low, high),
+            Spacing::Linear | Spacing::LogIfWide if axis.is_zero_based => {
+                (Transform::Linear, low.min(0.0), high.max(0.0))
+            }
             Spacing::Linear | Spacing::LogIfWide => (Transform::Linear, low, high),
             Spacing::Diverging => {
                 let reach = Some(high.max(-low)).filter(|&reach| reach > TINY).unwrap_or(1.0);
@@ -88,6 +93,7 @@ impl Scale {
             unit_size,
             has_data,
             is_whole: axis.is_whole,
+            steps: axis.steps.clone(),
             diverging: axis.spacing == Spacing::Diverging,
             title,
         }
@@ -129,8 +135,20 @@ impl Scale {
         self.print_at_least(3, value)
     }
 
-    /// As [`Self::print`], with no fewer than so many significant digits.
-    pub(crate) fn print_at_least(&self, digits: usize, value: f64) -> String {
+    /// As [`Self::print`], with more digits than a picture has room for.
+    pub(crate) fn print_fully(&self, value: f64) -> String {
+        self.print_at_least(DIGITS_ON_HOVER, value)
+    }
+
+    /// "Mean wait (h): 1.5 (1.25 to 1.75)", for a tooltip.
+    pub(crate) fn describe(&self, value: f64, interval: Option<(f64, f64)>) -> String {
+        let ends =
+            |(low, high)| format!(" ({} to {})", self.print_fully(low), self.print_fully(high));
+        let interval = interval.filter(|(low, high)| low < high).map(ends).unwrap_or_default();
+        format!("{}: {}{interval}", self.title, self.print_fully(value))
+    }
+
+    fn print_at_least(&self, digits: usize, value: f64) -> String {
         let is_noise =
             self.transform != Transform::Log && value.abs() < NOISE * (self.high - self.low);
         let closeness = self.high.max(-self.low) / (self.high - self.low);
@@ -153,6 +171,9 @@ impl Scale {
         let most = if self.is_whole { most.min(whole_numbers.max(2)) } else { most };
         let ticks = match self.transform {
             _ if self.unit_size.is_none() => ticks::durations(low, high, most),
+            Transform::Log if !self.steps.is_empty() => {
+                ticks::among(self.steps.iter().map(|step| step / size), most)
+            }
             Transform::Linear => ticks::linear(low, high, most),
             Transform::Log => ticks::log(low, high, most),
             Transform::SymmetricLog(knee) => ticks::symmetric_log(knee / size, high, most),
@@ -165,6 +186,7 @@ impl Scale {
         match self.unit_size {
             Some(size)
                 if self.transform == Transform::Log
+                    && self.steps.is_empty()
                     && (5.0..1e7).contains(&(self.high / self.low)) =>
             {
                 let digits = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0];

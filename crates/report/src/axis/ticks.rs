@@ -82,6 +82,12 @@ pub(super) fn log(low: f64, high: f64, most: usize) -> Ticks {
     in_one_notation(values)
 }
 
+/// Every so many of the `values`.
+pub(super) fn among(values: impl ExactSizeIterator<Item = f64>, most: usize) -> Ticks {
+    let stride = values.len().div_ceil(most).max(1);
+    labelled(values.step_by(stride), |value| number::significant(value, 4))
+}
+
 pub(super) fn symmetric_log(knee: f64, reach: f64, most: usize) -> Ticks {
     let positive = powers_of_ten(knee, reach, ((most - 1) / 2).max(1));
     let negative = positive.iter().rev().map(|value| -value);

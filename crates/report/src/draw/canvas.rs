@@ -163,6 +163,15 @@ impl Canvas {
         self.stroke(&Path::default().line(points), pen);
     }
 
+    /// Adds unseen lines of text, which a page shows when the pointer is near `at`.
+    pub(crate) fn tip(&mut self, (x, y): Point, lines: &[String]) {
+        let lines = Vec::from_iter(lines.iter().map(|line| escape(line))).join("\n");
+        let (x, y) = (Px(x), Px(y));
+        self.element(format_args!(
+            r#"<circle class="tip" cx="{x}" cy="{y}" r="1" fill="none"><desc>{lines}</desc></circle>"#
+        ));
+    }
+
     /// Writes one line whose vertical middle is at `at`.
     pub(crate) fn text(&mut self, at: Point, text: &str, font: Font, anchor: Anchor) {
         self.turned_text(at, text, font, anchor, 0.0);

@@ -4,14 +4,20 @@ use super::{Cell, GridPlot, colour_bar, marks};
 use crate::axis::Scale;
 use crate::axis::ruler::{AXIS_PEN, Ruler, Side};
 use crate::draw::{Anchor, Canvas, Font, Paint, Path, Point, Rect};
+use crate::figure::Room;
 use crate::{Categories, Panel};
 
 /// The least side of a cell that has its value written in it.
 const ROOMY_CELL: f64 = 36.0;
 
-fn side_length(categories: &Categories) -> f64 {
+fn side_length(categories: &Categories, room: Room) -> f64 {
     let slots = categories.slots();
-    (slots * 64.0).clamp(170.0, if slots > 34.0 { 500.0 } else { 450.0 })
+    let longest = match room {
+        Room::Narrow => 220.0,
+        Room::Wide if slots > 34.0 => 500.0,
+        Room::Wide => 450.0,
+    };
+    (slots * 64.0).clamp(170.0, longest)
 }
 
 struct Layout {
@@ -22,15 +28,17 @@ struct Layout {
 }
 
 /// Who colours the cells.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cells {
     Drawn,
+    /// Each has a tooltip too.
+    Described,
     /// The page's script does, in far fewer bytes.
     LeftToScript,
 }
 
-pub(super) fn draw(plot: &GridPlot, scale: &Scale, cells: Cells) -> Panel {
-    let mut panel = Panel::new(side_length(&plot.x), side_length(&plot.y));
+pub(super) fn draw(plot: &GridPlot, scale: &Scale, cells: Cells, room: Room) -> Panel {
+    let mut panel = Panel::new(side_length(&plot.x, room), side_length(&plot.y, room));
     let (frame, canvas) = (panel.frame, &mut panel.canvas);
     let (cell_width, cell_height) =
         (frame.width() / plot.x.slots(), frame.height() / plot.y.slots());
@@ -41,7 +49,7 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale, cells: Cells) -> Panel {
     let layout = Layout { frame, cell_width, cell_height, writes_values };
 
     canvas.group("cells", |canvas| match cells {
-        Cells::Drawn => layout.draw_cells(canvas, plot, scale),
+        Cells::Drawn | Cells::Described => layout.draw_cells(canvas, plot, scale),
         Cells::LeftToScript => canvas.tile(frame, Paint::Hatch),
     });
     canvas.stroke(&Path::polygon(frame.corners()), AXIS_PEN);
@@ -57,6 +65,10 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale, cells: Cells) -> Panel {
     if writes_values {
         let lowered = !plot.marks.is_empty() || !plot.path.is_empty();
         canvas.group("values", |canvas| layout.write_values(canvas, plot, scale, lowered));
+    }
+    if cells == Cells::Described {
+        plot.cells()
+            .for_each(|cell| canvas.tip(layout.area(cell).centre(), &plot.describe(scale, cell)));
     }
     Ruler::categorical(frame, Side::Bottom, &plot.x).draw(canvas);
     Ruler::categorical(frame, Side::Left, &plot.y).draw(canvas);

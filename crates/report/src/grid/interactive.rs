@@ -8,7 +8,6 @@ use crate::{Categories, Panel, pack};
 
 /// Heights and colours come in so many steps above the lowest.
 const LEVELS: u32 = 511;
-const DIGITS_ON_HOVER: usize = 6;
 const MARK_RADIUS: f64 = 5.5;
 
 impl GridPlot {
@@ -18,10 +17,13 @@ impl GridPlot {
         let level = |&value: &f64| {
             scale.fraction(value).map_or(-1, |at| (at * f64::from(LEVELS)).round() as i64)
         };
-        let text = |&value: &f64| match scale.fraction(value) {
-            Some(_) => scale.print_at_least(DIGITS_ON_HOVER, value),
-            None => self.missing_name(value).to_owned(),
+        let quantity = |label: &str, values: &[f64]| {
+            let texts = pack::texts(values.iter().map(|&value| self.print(&scale, value)));
+            json!({ "label": one_line(label), "values": texts })
         };
+        let others = self.others.iter().map(|(label, values)| quantity(label, values));
+        let quantities: Value =
+            [quantity(&scale.title, &self.values)].into_iter().chain(others).collect();
         let colour =
             |level| colour_bar::colour(&scale, f64::from(level) / f64::from(LEVELS)).to_string();
         let [x, y] = surface::floor_axes(self, &scale);
@@ -30,11 +32,10 @@ impl GridPlot {
         let data = json!({
             "x": categories(&self.x, x.reversed),
             "y": categories(&self.y, y.reversed),
-            "title": one_line(&scale.title),
             "ticks": scale.ticks(6),
             "palette": (0..=LEVELS).map(colour).collect::<Value>(),
             "levels": pack::numbers(self.values.iter().map(level)),
-            "values": pack::texts(self.values.iter().map(text)),
+            "quantities": quantities,
             "marks": marks.iter().map(|marks| self.marks_data(marks)).collect::<Value>(),
             "pathName": one_line(&self.path_name),
             "path": self.path.iter().map(|&cell| self.index(cell)).collect::<Value>(),

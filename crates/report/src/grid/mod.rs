@@ -12,6 +12,7 @@ pub use marks::Marks;
 
 use crate::axis::Scale;
 use crate::draw::{Paint, Swatch};
+use crate::figure::Room;
 use crate::{Axis, Categories, Panel};
 use heat_map::Cells;
 
@@ -19,6 +20,8 @@ use heat_map::Cells;
 type Cell = (usize, usize);
 
 const NO_VALUE: &str = "no value";
+/// Beyond this many, cells would swell a page with their tooltips.
+const MOST_TIPS: usize = 10_000;
 
 /// One value for each pair of categories, with marks on chosen cells.
 #[derive(Clone, Debug)]
@@ -27,6 +30,8 @@ pub struct GridPlot {
     y: Categories,
     axis: Axis,
     values: Vec<f64>,
+    /// What tooltips tell beside the values, each with its label.
+    others: Vec<(String, Vec<f64>)>,
     marks: Vec<Marks>,
     path_name: String,
     path: Vec<Cell>,
@@ -46,6 +51,7 @@ impl GridPlot {
             y,
             axis,
             values: Vec::new(),
+            others: Vec::new(),
             marks: Vec::new(),
             path_name: String::new(),
             path: Vec::new(),
@@ -53,6 +59,13 @@ impl GridPlot {
         };
         plot.values = plot.cells().map(|(x, y)| value(x, y)).collect();
         plot
+    }
+
+    /// Adds another quantity of the same unit to the tooltips.
+    #[must_use]
+    pub fn also(mut self, label: impl Into<String>, value: impl Fn(usize, usize) -> f64) -> Self {
+        self.others.push((label.into(), self.cells().map(|(x, y)| value(x, y)).collect()));
+        self
     }
 
     /// Says what an infinite value stands for.
@@ -90,9 +103,22 @@ impl GridPlot {
         self.heat_map_with(Cells::Drawn)
     }
 
+    /// As [`Self::heat_map`], with tooltips on a page.
+    pub fn described_heat_map(&self) -> Panel {
+        self.heat_map_with(if self.values.len() <= MOST_TIPS {
+            Cells::Described
+        } else {
+            Cells::Drawn
+        })
+    }
+
     fn heat_map_with(&self, cells: Cells) -> Panel {
+        Panel::for_any_room(|room| self.heat_map_in(room, cells))
+    }
+
+    fn heat_map_in(&self, room: Room, cells: Cells) -> Panel {
         let scale = self.scale();
-        let mut panel = heat_map::draw(self, &scale, cells);
+        let mut panel = heat_map::draw(self, &scale, cells, room);
         self.add_marks_to_legend(&mut panel);
         if self.path.len() > 1 {
             panel.legend.add(Swatch::Arrow, &self.path_name);
@@ -107,8 +133,12 @@ impl GridPlot {
     /// The view in three dimensions, from the low side, in the heat map's colours. It has the
     /// marks but not the path.
     pub fn surface(&self) -> Panel {
+        Panel::for_any_room(|room| self.surface_in(room))
+    }
+
+    fn surface_in(&self, room: Room) -> Panel {
         let scale = self.scale();
-        let mut panel = surface::draw(self, &scale);
+        let mut panel = surface::draw(self, &scale, room);
         self.add_marks_to_legend(&mut panel);
         for (name, count) in self.count_missing(&scale) {
             let which = if name == NO_VALUE {
@@ -128,6 +158,26 @@ impl GridPlot {
     /// What a value without a place on the axis is called.
     fn missing_name(&self, value: f64) -> &'static str {
         if value.is_infinite() { self.infinity } else { NO_VALUE }
+    }
+
+    fn print(&self, scale: &Scale, value: f64) -> String {
+        if value.is_finite() {
+            scale.print_fully(value)
+        } else {
+            self.missing_name(value).to_owned()
+        }
+    }
+
+    /// The lines of a cell's tooltip.
+    fn describe(&self, scale: &Scale, cell: Cell) -> Vec<String> {
+        let others = self.others.iter().map(|(label, values)| (label, values));
+        let quantities = [(&scale.title, &self.values)].into_iter().chain(others);
+        let values = quantities.map(|(label, values)| {
+            format!("{label}: {}", self.print(scale, values[self.index(cell)]))
+        });
+        let marks = self.marks.iter().filter(|marks| marks.cells.iter().any(|it| it.0 == cell));
+        let place = [self.x.describe(cell.0), self.y.describe(cell.1)];
+        values.chain(place).chain(marks.map(|marks| marks.name.clone())).collect()
     }
 
     fn count_missing(&self, scale: &Scale) -> BTreeMap<&'static str, usize> {

@@ -8,6 +8,7 @@ use crate::axis::Scale;
 use crate::axis::ruler::{AXIS_PEN, GRID_PEN, LABEL_PITCH, Ruler, Side};
 use crate::draw::paint::BACKDROP;
 use crate::draw::{Anchor, Canvas, Font, Path, Pen, Point, Rect};
+use crate::figure::Room;
 use crate::{Categories, Panel};
 
 /// The edges of the floor and the height of the box, on the page.
@@ -16,8 +17,19 @@ const V_EDGE: Point = (-195.0, 135.0);
 const HEIGHT: f64 = 190.0;
 const LONGEST_NAME: f64 = 110.0;
 
-fn project([u, v, height]: [f64; 3]) -> Point {
-    (u * U_EDGE.0 + (v - 1.0) * V_EDGE.0, u * U_EDGE.1 + v * V_EDGE.1 + (1.0 - height) * HEIGHT)
+/// The share of its full size at which the box is drawn.
+#[derive(Clone, Copy)]
+struct Zoom(f64);
+
+impl Zoom {
+    fn of(self, (x, y): Point) -> Point {
+        (self.0 * x, self.0 * y)
+    }
+
+    fn project(self, [u, v, height]: [f64; 3]) -> Point {
+        let down = u * U_EDGE.1 + v * V_EDGE.1 + (1.0 - height) * HEIGHT;
+        self.of((u * U_EDGE.0 + (v - 1.0) * V_EDGE.0, down))
+    }
 }
 
 /// One axis of the floor.
@@ -95,15 +107,21 @@ pub(super) fn floor_axes<'a>(plot: &'a GridPlot, scale: &Scale) -> [FloorAxis<'a
     ]
 }
 
-pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
-    let mut panel = Panel::new(U_EDGE.0 - V_EDGE.0, U_EDGE.1 + V_EDGE.1 + HEIGHT);
+pub(super) fn draw(plot: &GridPlot, scale: &Scale, room: Room) -> Panel {
+    let zoom = Zoom(if room == Room::Narrow { 0.6 } else { 1.0 });
+    let project = |place| zoom.project(place);
+    let (across, down) = zoom.of((U_EDGE.0 - V_EDGE.0, U_EDGE.1 + V_EDGE.1 + HEIGHT));
+    let mut panel = Panel::new(across, down);
     let height = |cell: Cell| scale.fraction(plot.value(cell));
     let [x, y] = floor_axes(plot, scale);
 
     let canvas = &mut panel.canvas;
-    let upright =
-        Ruler::numeric(Rect::new(project([0.0, 1.0, 1.0]), 0.0, HEIGHT), Side::Left, scale);
-    draw_box(canvas, &upright);
+    let upright = Ruler::numeric(
+        Rect::new(project([0.0, 1.0, 1.0]), 0.0, zoom.0 * HEIGHT),
+        Side::Left,
+        scale,
+    );
+    draw_box(canvas, zoom, &upright);
     canvas.group("facets", |canvas| {
         // Going from the back to the front paints near facets over far ones.
         let y_nodes = y.nodes();
@@ -113,14 +131,14 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
                     let ((column, u), (row, v)) = (along_x[i], along_y[j]);
                     Some([u, v, height((column, row))?])
                 });
-                draw_facet(canvas, scale, &corners.collect::<Vec<_>>());
+                draw_facet(canvas, zoom, scale, &corners.collect::<Vec<_>>());
             }
         }
     });
     upright.draw(canvas);
-    x.draw(canvas, U_EDGE, |u| project([u, 1.0, 0.0]));
-    y.draw(canvas, V_EDGE, |v| project([1.0, v, 0.0]));
-    let room = U_EDGE.0 / plot.x.slots();
+    x.draw(canvas, zoom.of(U_EDGE), |u| project([u, 1.0, 0.0]));
+    y.draw(canvas, zoom.of(V_EDGE), |v| project([1.0, v, 0.0]));
+    let room = zoom.0 * U_EDGE.0 / plot.x.slots();
     marks::draw(canvas, &plot.marks, 5.0, room, |cell| {
         project([x.place(cell.0), y.place(cell.1), height(cell).unwrap_or(0.0)])
     });
@@ -128,7 +146,8 @@ pub(super) fn draw(plot: &GridPlot, scale: &Scale) -> Panel {
 }
 
 /// The floor and the two back walls, ruled at the ticks of the upright axis.
-fn draw_box(canvas: &mut Canvas, upright: &Ruler) {
+fn draw_box(canvas: &mut Canvas, zoom: Zoom, upright: &Ruler) {
+    let project = |place| zoom.project(place);
     let floor = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
     let wall = |[u, v]: [f64; 2]| [[0.0, 0.0, 0.0], [u, v, 0.0], [u, v, 1.0], [0.0, 0.0, 1.0]];
     for face in [floor, wall([1.0, 0.0]), wall([0.0, 1.0])] {
@@ -142,7 +161,7 @@ fn draw_box(canvas: &mut Canvas, upright: &Ruler) {
     }
 }
 
-fn draw_facet(canvas: &mut Canvas, scale: &Scale, corners: &[[f64; 3]]) {
+fn draw_facet(canvas: &mut Canvas, zoom: Zoom, scale: &Scale, corners: &[[f64; 3]]) {
     if corners.is_empty() {
         return;
     }
@@ -151,5 +170,5 @@ fn draw_facet(canvas: &mut Canvas, scale: &Scale, corners: &[[f64; 3]]) {
     // A facet left with one or two corners has no area, and shows by its outline alone.
     let pen =
         if corners.len() < 3 { Pen::new(fill, 2.0) } else { Pen::new(fill.darker(0.35), 0.35) };
-    canvas.path(&Path::polygon(corners.iter().copied().map(project)), fill, Some(pen));
+    canvas.path(&Path::polygon(corners.iter().map(|&at| zoom.project(at))), fill, Some(pen));
 }

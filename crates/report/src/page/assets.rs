@@ -7,8 +7,12 @@ pub(super) const PLAYER: &str = include_str!("../../web/player.html");
 pub(super) const GRID: &str = include_str!("../../web/grid.html");
 
 /// Each module comes after those that it imports.
-const MODULES: [&str; 14] = [
+const MODULES: [&str; 18] = [
     include_str!("../../web/dom.js"),
+    include_str!("../../web/save.js"),
+    include_str!("../../web/sketch.js"),
+    include_str!("../../web/layout.js"),
+    include_str!("../../web/figure.js"),
     include_str!("../../web/format.js"),
     include_str!("../../web/unpack.js"),
     include_str!("../../web/run.js"),

@@ -3,6 +3,7 @@
 mod assets;
 mod prose;
 
+use crate::draw::paint::HATCH_DEFINITION;
 use crate::playback::Names;
 use crate::{Document, Figure, GridPlot, Playback};
 use prose::element;
@@ -27,7 +28,7 @@ impl Page {
     /// Adds a still picture.
     #[must_use]
     pub fn figure(self, figure: &Figure) -> Self {
-        self.picture(&format!("<figure>{}</figure>\n", figure.svg()))
+        self.picture(&format!("<figure>{}</figure>\n", figure.html()))
     }
 
     /// Adds a run: a Gantt chart that zooms, utilisation and queue length over time, and a play
@@ -52,7 +53,7 @@ impl Page {
     #[must_use]
     pub fn grid(self, heading: &str, plot: &GridPlot) -> Self {
         let (heat_map, data) = plot.interactive();
-        let picture = Figure::new("").panel(heat_map).svg();
+        let picture = Figure::new("").panel(heat_map).html();
         let markup = assets::GRID.replace("<!-- heat map -->", &picture);
         self.interactive("grid", heading, &markup, &data.to_string())
     }
@@ -91,6 +92,7 @@ impl Page {
 <style>{style}</style>
 </head>
 <body>
+<svg class="shared" aria-hidden="true">{HATCH_DEFINITION}</svg>
 <main>
 {heading}
 {body}</main>

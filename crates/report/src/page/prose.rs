@@ -7,6 +7,9 @@ use crate::{Document, Table};
 
 /// Longer tables would swell the page, and nobody reads them there.
 const MOST_CELLS: usize = 20_000;
+/// A table of more rows scrolls in a box, unless that would hide a marked one.
+const MOST_UNBOXED: usize = 24;
+const ROWS_IN_A_BOX: usize = 10;
 
 /// `text` as the content of an element without attributes.
 pub(super) fn element(tag: &str, text: &str) -> String {
@@ -49,18 +52,24 @@ fn paragraph(text: &str) -> String {
 
 fn table_html(table: &Table) -> String {
     let numeric: Vec<bool> = (0..table.header.len()).map(|index| table.is_numeric(index)).collect();
-    let row = |tag: &str, cells: &[String]| {
+    let row = |tag: &str, cells: &[String], is_marked: bool| {
         let cell = |(index, text): (usize, &String)| {
             let class = if numeric.get(index) == Some(&true) { r#" class="number""# } else { "" };
             format!("<{tag}{class}>{}</{tag}>", escape(text))
         };
-        format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
+        let class = if is_marked { r#" class="marked""# } else { "" };
+        format!("<tr{class}>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
     };
     let shown = table.rows.len().min((MOST_CELLS / table.header.len().max(1)).max(1));
-    let head = row("th", &table.header);
-    let body: String = table.rows[..shown].iter().map(|cells| row("td", cells)).collect();
+    let head = row("th", &table.header, false);
+    let rows = table.rows[..shown].iter().enumerate();
+    let body: String =
+        rows.map(|(at, cells)| row("td", cells, table.marked.contains(&at))).collect();
+    let is_boxed = shown > MOST_UNBOXED && table.marked.iter().all(|&at| at < ROWS_IN_A_BOX);
+    let boxed = if is_boxed { " boxed" } else { "" };
+    let cut = if shown < table.rows.len() { " cut" } else { "" };
     let mut html = format!(
-        "<div class=\"table\" tabindex=\"0\">\
+        "<div class=\"table{boxed}{cut}\" tabindex=\"0\">\
          <table><thead>{head}</thead><tbody>{body}</tbody></table></div>"
     );
     if shown < table.rows.len() {

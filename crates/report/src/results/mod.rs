@@ -5,6 +5,7 @@ pub mod calibrate;
 mod compare;
 pub mod fit;
 mod game;
+mod keys;
 mod ranking;
 mod replay;
 pub mod run;

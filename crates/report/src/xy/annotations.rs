@@ -96,8 +96,8 @@ pub(super) fn draw(
         canvas.stroke(&Shape::Circle.outline(at, RING_RADIUS), Pen::new(INK, 1.1));
         taken.push(Rect::centred(at, 2.0 * RING_RADIUS, 2.0 * RING_RADIUS));
     }
-    let mut written = 0;
-    for &(at, label) in labels {
+    let mut written = labels.iter().filter(|(_, label)| label.is_empty()).count();
+    for &(at, label) in labels.iter().filter(|(_, label)| !label.is_empty()) {
         let label = Font::TICK.elide(label, LONGEST_LABEL);
         let is_free = |spot: &Spot| {
             let crosses = |other: &Rect| {

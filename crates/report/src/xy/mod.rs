@@ -9,11 +9,9 @@ pub use series::{Series, Style};
 use crate::axis::Scale;
 use crate::axis::ruler::{Ruler, Side};
 use crate::draw::{Point, Rect};
+use crate::figure::Room;
 use crate::{Axis, Categories, Panel};
 use annotations::Obstacles;
-
-const WIDTH: f64 = 580.0;
-const HEIGHT: f64 = 360.0;
 
 #[derive(Clone, Debug)]
 enum Horizontal<Numeric> {
@@ -52,7 +50,8 @@ impl XyPlot {
         self
     }
 
-    /// Rings the point `(x, y)` and labels it where there is room. Earlier labels choose first.
+    /// Rings the point `(x, y)` and labels it where there is room. Earlier labels choose first,
+    /// and an empty one gives only the ring.
     #[must_use]
     pub fn annotate(mut self, point: (f64, f64), label: impl Into<String>) -> Self {
         self.annotations.push((point, label.into()));
@@ -61,7 +60,13 @@ impl XyPlot {
 
     /// Draws the plot. Dense series are thinned to what the eye can tell apart.
     pub fn panel(&self) -> Panel {
-        let mut panel = Panel::new(WIDTH, HEIGHT);
+        Panel::for_any_room(|room| match room {
+            Room::Wide => self.draw(Panel::new(580.0, 360.0)),
+            Room::Narrow => self.draw(Panel::new(265.0, 220.0)),
+        })
+    }
+
+    fn draw(&self, mut panel: Panel) -> Panel {
         let frame = panel.frame;
         let projection = self.projection(frame);
         let left = Ruler::numeric(frame, Side::Left, &projection.y);
@@ -116,7 +121,8 @@ impl XyPlot {
         };
         // Labels need room below the lowest point and above the highest.
         let padding = if self.annotations.is_empty() { 0.04 } else { 0.1 };
-        let y = Scale::fit(&self.y, points().map(|point| point.1).chain(ends)).padded(padding);
+        let y = Scale::fit(&self.y, points().map(|point| point.1).chain(ends));
+        let y = if self.y.is_zero_based() { y.padded_off_zero(padding) } else { y.padded(padding) };
         Projection { frame, x, y }
     }
 }
@@ -137,6 +143,15 @@ impl Projection {
             }
         };
         Some(fraction? * self.frame.width())
+    }
+
+    /// The lines of a tooltip that say where a point is.
+    fn describe(&self, (x, y): Point, interval: Option<(f64, f64)>) -> [String; 2] {
+        let x = match &self.x {
+            Horizontal::Numeric(scale) => scale.describe(x, None),
+            Horizontal::Categorical(categories) => categories.describe(x as usize),
+        };
+        [self.y.describe(y, interval), x]
     }
 
     fn down(&self, fraction: f64) -> f64 {

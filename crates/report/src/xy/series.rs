@@ -16,6 +16,8 @@ const SOLID_PATTERNS: [&str; 3] = ["", "0.5 3.5", "9 4 0.5 4"];
 const DASHED_PATTERNS: [&str; 3] = ["5 5", "12 5", "5 4 0.5 4 0.5 4"];
 /// Beyond this many, points are small dots.
 const MOST_SHAPES: usize = 150;
+/// Beyond this many, points would swell a page with their tooltips.
+const MOST_TIPS: usize = 5000;
 
 /// How a series is drawn. Lines join points in the order of x, and break where y is missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +41,7 @@ pub struct Series {
     style: Style,
     pub(super) points: Vec<Point>,
     pub(super) intervals: Vec<(f64, f64)>,
+    details: Vec<Vec<String>>,
     pub(super) muted: bool,
 }
 
@@ -54,6 +57,7 @@ impl Series {
             style,
             points: points.into_iter().collect(),
             intervals: Vec::new(),
+            details: Vec::new(),
             muted: false,
         }
     }
@@ -62,6 +66,13 @@ impl Series {
     #[must_use]
     pub fn intervals(mut self, intervals: impl IntoIterator<Item = (f64, f64)>) -> Self {
         self.intervals = intervals.into_iter().collect();
+        self
+    }
+
+    /// Adds lines to the tooltips, in the order of the points. Dense points have none without them.
+    #[must_use]
+    pub fn details(mut self, details: impl IntoIterator<Item = Vec<String>>) -> Self {
+        self.details = details.into_iter().collect();
         self
     }
 
@@ -125,12 +136,33 @@ impl Series {
                 }
             }
         });
+        if self.details.is_empty() && has_points && !is_dense {
+            self.add_tips(&mut panel.canvas, projection, kept().map(|&(index, _)| index));
+        } else if self.details.len() <= MOST_TIPS {
+            self.add_tips(&mut panel.canvas, projection, 0..self.details.len());
+        }
         let shape = if is_dense { Shape::Circle } else { shape };
         panel.legend.add(
             Swatch::Series(has_line.then_some(pen), has_points.then_some((shape, colour))),
             &self.name,
         );
         self.points.len() - placed.iter().filter(|point| point.y.is_some()).count()
+    }
+
+    fn add_tips(
+        &self,
+        canvas: &mut Canvas,
+        projection: &Projection,
+        indices: impl Iterator<Item = usize>,
+    ) {
+        for index in indices {
+            let Some(&point) = self.points.get(index) else { continue };
+            let Some(at) = projection.point(point) else { continue };
+            let mut lines = projection.describe(point, self.intervals.get(index).copied()).to_vec();
+            lines.extend((!self.name.is_empty()).then(|| self.name.clone()));
+            lines.extend(self.details.get(index).into_iter().flatten().cloned());
+            canvas.tip(at, &lines);
+        }
     }
 
     fn place(&self, projection: &Projection) -> Vec<Placed> {

@@ -11,6 +11,9 @@ use crate::words::{counted, setting};
 use crate::{Axis, DisplayUnit, Document, Figure, Page, RowPlot};
 pub(super) use text::{how, share};
 
+/// The plot of savings reaches at least so many per cent, so that a small one looks small.
+const LEAST_SPAN: f64 = 20.0;
+
 impl Report for Audit {
     fn body(&self) -> Document {
         text::document(self)
@@ -49,7 +52,9 @@ fn unit_of(audit: &Audit) -> DisplayUnit {
 
 fn figure(audit: &Audit) -> Figure {
     let payoff = payoff_name(audit.payoff);
-    let mut gains = RowPlot::new(Axis::in_unit(format!("Saving in {payoff}"), "%")).reference(0.0);
+    let mut gains =
+        RowPlot::new(Axis::in_unit(format!("Saving in {payoff}"), "%").covering([LEAST_SPAN]))
+            .reference(0.0);
     let mut harms = RowPlot::new(unit_of(audit).axis("Added for the others")).reference(0.0);
     for user in by_gain(audit) {
         let percent = |amount: f64| 100.0 * amount / user.honest;
@@ -61,7 +66,7 @@ fn figure(audit: &Audit) -> Figure {
         let band = candidate.map(|it| (percent(it.gain - it.noise), percent(it.gain + it.noise)));
         gains = gains.row(name, candidate.map_or(0.0, |it| percent(it.gain)), band);
         let band = user.gaming().map(|it| (it.harm - it.harm_noise, it.harm + it.harm_noise));
-        harms = harms.row("", user.gaming().map_or(f64::NAN, |gaming| gaming.harm), band);
+        harms = harms.row(&user.name, user.gaming().map_or(f64::NAN, |gaming| gaming.harm), band);
     }
     let users = counted(audit.users.len() as u64, "user");
     let figure =

@@ -7,6 +7,7 @@ mod text;
 use makespan_study::{Caveat, Comparison, MeanAndEnds, PolicyDifference};
 
 use super::Report;
+use super::keys::key_name;
 use super::ranking::page;
 use crate::output::{Folder, WriteError, cell};
 use crate::words::{counted, machines};
@@ -34,7 +35,7 @@ impl Report for Comparison {
 fn title(comparison: &Comparison) -> String {
     // The key may change the tasks and the machines.
     if !comparison.variation.is_of_policies() {
-        return format!("A comparison by {}", comparison.variation.key);
+        return format!("{}, compared", key_name(&comparison.variation.key));
     }
     let setup = comparison.scenario.setup();
     let subject = if comparison.is_of_games() {

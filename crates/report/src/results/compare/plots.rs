@@ -5,6 +5,9 @@ use makespan_study::{Comparison, WAIT_QUANTILES};
 use crate::results::ranking::{ShownMetric, shown_metrics};
 use crate::{Axis, Figure, RowPlot, Series, Style, XyPlot};
 
+/// The plot of differences spans at least this share of the first one's mean.
+const LEAST_SPAN: f64 = 0.1;
+
 pub(super) fn figures(comparison: &Comparison, title: &str) -> Vec<(&'static str, Figure)> {
     let figures = [
         Some(("metrics", metrics(comparison, title))),
@@ -32,7 +35,7 @@ fn metrics(comparison: &Comparison, title: &str) -> Figure {
     });
     let shared: Vec<f64> = all.filter(|_| comparison.is_of_games()).collect();
     let panel = |shown: &ShownMetric| {
-        let mut plot = RowPlot::new(shown.axis().covering(shared.iter().copied()));
+        let mut plot = RowPlot::new(shown.axis().zero_based().covering(shared.iter().copied()));
         for &policy in &ranking.order {
             let estimate = ranking.estimate(policy, shown.index);
             plot = plot.row(
@@ -53,8 +56,10 @@ fn metrics(comparison: &Comparison, title: &str) -> Figure {
 fn differences(comparison: &Comparison, title: &str) -> Figure {
     let ranking = &comparison.ranking;
     let ShownMetric { metric, unit, .. } = ShownMetric::new(ranking, ranking.by);
-    let mut plot =
-        RowPlot::new(unit.axis(&format!("Difference in {}", metric.label))).reference(0.0);
+    let span = LEAST_SPAN * ranking.mean(ranking.order[0], ranking.by).unwrap_or(0.0);
+    let axis = unit.axis(&format!("Difference in {}", metric.label));
+    let axis = axis.covering([if metric.more_is_better { span } else { -span }]);
+    let mut plot = RowPlot::new(axis).reference(0.0);
     for (first, second) in ranking.pairs_in_order() {
         if let Some(contrast) = ranking.contrast(first, second, ranking.by) {
             let name = format!("{} − {}", comparison.name(first), comparison.name(second));

@@ -97,7 +97,7 @@ fn headline(comparison: &Comparison) -> String {
 /// A row for each policy, which begins with its rank and name.
 pub(super) fn policies_table(comparison: &Comparison) -> Table {
     let ranking = &comparison.ranking;
-    let metrics = shown_metrics(ranking);
+    let (metrics, best) = (shown_metrics(ranking), ranking.best());
     let headings = metrics.iter().map(ShownMetric::heading);
     let mut table =
         Table::new(["#", super::varied(comparison)].map(str::to_owned).into_iter().chain(headings));
@@ -105,6 +105,7 @@ pub(super) fn policies_table(comparison: &Comparison) -> Table {
         let keys = [ranking.ranks[policy].to_string(), comparison.policy(policy).to_owned()];
         let cell = |shown: &ShownMetric| shown.cell(ranking.estimate(policy, shown.index));
         table.row(keys.into_iter().chain(metrics.iter().map(cell)));
+        table.mark_if(best.contains(&policy));
     }
     table
 }

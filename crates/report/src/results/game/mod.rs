@@ -1,7 +1,9 @@
 //! A solved game.
 
+mod answer;
 mod crowd;
 mod files;
+mod grids;
 mod plots;
 mod prices;
 mod text;
@@ -18,10 +20,14 @@ use text::describe_profile;
 
 impl Report for Game {
     fn body(&self) -> Document {
-        match &self.crowd {
-            Some(crowd) => crowd::document(self, crowd, &title(self)),
-            None => text::document(self, &title(self)),
-        }
+        let (answer, mut document) = match &self.crowd {
+            Some(crowd) => {
+                (answer::of_crowd(self, crowd), crowd::document(self, crowd, &title(self)))
+            }
+            None => (answer::of_game(self), text::document(self, &title(self))),
+        };
+        answer.into_iter().for_each(|answer| document.preface(answer));
+        document
     }
 
     fn caveats(&self) -> &[Caveat] {
@@ -42,8 +48,8 @@ impl Report for Game {
             files::write_gambit(self, &title, folder)?;
         }
 
-        let grids = plots::grids(self);
-        folder.plots(&plots::surfaces(&grids, &title))?;
+        let grids = grids::grids(self);
+        folder.plots(&grids::surfaces(&grids, &title))?;
         let mut page = Page::new("The users' game", &self.document());
         for (heading, grid) in &grids {
             page = page.grid(heading, grid);
@@ -58,6 +64,12 @@ fn title(game: &Game) -> String {
         Some(scenario) => format!("{players} {}", setting(scenario.setup())),
         None => "Two users, by the paper's theory from measured times".to_owned(),
     }
+}
+
+/// What the text and the plots call the equilibrium that sets the price of anarchy.
+fn worst_name(game: &Game) -> String {
+    let which = if game.analysis.equilibria.len() == 1 { "" } else { "worst " };
+    format!("{which}equilibrium{}", if game.analysis.complete { "" } else { " found" })
 }
 
 /// "(240, 300)", or for a crowd "7 on 120, 3 on 240".

@@ -2,8 +2,8 @@
 
 use makespan_study::{BoundKind, Game};
 
-use super::metric_name;
 use super::text::{costs, describe_profile};
+use super::{metric_name, worst_name};
 use crate::results::ranking::bounded;
 use crate::{DisplayUnit, Document, Table};
 
@@ -19,8 +19,6 @@ pub(super) fn paragraph(game: &Game) -> String {
     let Some(worst) = analysis.worst() else {
         return format!("No equilibrium was found. {together}");
     };
-    let which = if analysis.equilibria.len() == 1 { "" } else { "worst " };
-    let found = if analysis.complete { "" } else { " found" };
     let prices = analysis.prices.map_or_else(String::new, |prices| {
         let stability = match analysis.stability_bound() {
             BoundKind::Unknown => format!(
@@ -33,7 +31,8 @@ pub(super) fn paragraph(game: &Game) -> String {
         format!(" So the price of anarchy is {anarchy}, and the price of stability {stability}.")
     });
     format!(
-        "In the {which}equilibrium{found} they {} {}. {together}{prices}",
+        "In the {} they {} {}. {together}{prices}",
+        worst_name(game),
         if worst.pure { "get" } else { "can expect" },
         costs(game, &worst.costs)
     )

@@ -173,7 +173,12 @@ fn equilibria(game: &Game, document: &mut Document) {
     let unit = payoff_unit(game);
     let expected = unit.heading(&payoff_name(game.payoff));
     let mut table = Table::new(["equilibrium", &expected, "regret", "Pareto-efficient"]);
-    for found in game.analysis.equilibria.iter().take(SHOWN) {
+    let is_worst =
+        |found: &Equilibrium| game.analysis.worst().is_some_and(|it| it.mix == found.mix);
+    let mut shown = Vec::from_iter(&game.analysis.equilibria);
+    // The one that the text discusses comes first.
+    shown.sort_by_cached_key(|found| !is_worst(found));
+    for &found in shown.iter().take(SHOWN) {
         let interval = game
             .regret_interval(&found.mix)
             .map(|(low, high)| format!("{} to {}", unit.rounded(low, 2), unit.rounded(high, 2)));
@@ -189,6 +194,7 @@ fn equilibria(game: &Game, document: &mut Document) {
             interval.unwrap_or_else(|| unit.rounded(found.regret, 2)),
             efficient.to_owned(),
         ]);
+        table.mark_if(shown.len() > 1 && is_worst(found));
     }
     if !game.analysis.equilibria.is_empty() {
         document.table(table);

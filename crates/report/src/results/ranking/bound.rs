@@ -5,23 +5,30 @@ use makespan_study::BoundKind;
 
 use crate::words::rounded;
 
-/// "1.84", "at least 1.83" or "at most 1.84". A bound is rounded outwards, so that it stays true.
+/// "1.84", "at least 1.83" or "at most 1.84".
 pub(in crate::results) fn bounded(value: f64, digits: usize, bound: BoundKind) -> String {
+    let number = rounded_safely(value, digits, bound);
+    match bound {
+        BoundKind::AtLeast if value.is_normal() => format!("at least {number}"),
+        BoundKind::AtMost if value.is_normal() => format!("at most {number}"),
+        _ => number,
+    }
+}
+
+/// A bound is rounded outwards, so that it stays true.
+pub(in crate::results) fn rounded_safely(value: f64, digits: usize, bound: BoundKind) -> String {
     if !value.is_normal() {
         return rounded(value, digits);
     }
     let decimals = (digits as i32 - 1 - value.abs().log10().floor() as i32).max(0);
     let scale = 10f64.powi(decimals);
     let (scaled, noise) = (value * scale, TOLERANCE * value.abs() * scale);
-    match bound {
-        BoundKind::Exact | BoundKind::Unknown => rounded(value, digits),
-        BoundKind::AtLeast => {
-            format!("at least {}", rounded((scaled + noise).floor() / scale, digits))
-        }
-        BoundKind::AtMost => {
-            format!("at most {}", rounded((scaled - noise).ceil() / scale, digits))
-        }
-    }
+    let outwards = match bound {
+        BoundKind::Exact | BoundKind::Unknown => value,
+        BoundKind::AtLeast => (scaled + noise).floor() / scale,
+        BoundKind::AtMost => (scaled - noise).ceil() / scale,
+    };
+    rounded(outwards, digits)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use makespan_study::{BoundKind, Ranking, Verdict};
 
 use super::{ShownMetric, bounded};
-use crate::words::{sample, told_apart};
+use crate::words::{rounded, sample, told_apart};
 
 /// The most variants that one list names.
 const MOST_NAMED: usize = 4;
@@ -115,8 +115,28 @@ impl Words<'_> {
         };
         let has_value = self.ranking.mean(next, *by).is_some_and(f64::is_finite);
         let verb = if tied.len() == 1 { "comes" } else { "come" };
-        (has_value && !self.is_outdone(next) && rest.iter().all(is_behind))
-            .then(|| format!("Then {verb} {} with {}.", some(&tied, self.name), self.value(next)))
+        (has_value && !self.is_outdone(next) && rest.iter().all(is_behind)).then(|| {
+            let has_one_value = best.iter().all(|&it| ranks[it] == ranks[order[0]]);
+            let gap = self.gap(order[0], next).filter(|_| has_one_value).unwrap_or_default();
+            format!("Then {verb} {} with {}{gap}.", some(&tied, self.name), self.value(next))
+        })
+    }
+
+    /// ", which is 2% more", if both figures are exact.
+    fn gap(&self, first: usize, next: usize) -> Option<String> {
+        let by = self.ranking.by;
+        let exact = |variant| {
+            self.ranking
+                .mean(variant, by)
+                .filter(|_| self.ranking.bound(variant, by) == BoundKind::Exact)
+        };
+        let ratio = Some(exact(next)? / exact(first)?).filter(|ratio| ratio.is_finite())?;
+        let share = rounded(100.0 * (ratio - 1.0).abs(), 2);
+        Some(match ratio {
+            2.0.. => format!(", which is {} times as much", rounded(ratio, 2)),
+            1.0.. => format!(", which is {share}% more"),
+            _ => format!(", which is {share}% less"),
+        })
     }
 
     fn held_back(&self) -> Option<String> {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::output::cell;
 use crate::words::listed;
 use crate::{Document, Page};
-pub(super) use bound::bounded;
+pub(super) use bound::{bounded, rounded_safely};
 pub(super) use conclusion::conclusion;
 pub(super) use tables::{ShownMetric, add_in_parts, shown_metrics, symmetric};
 

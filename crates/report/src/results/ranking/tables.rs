@@ -74,7 +74,7 @@ pub(in crate::results) fn add_in_parts(document: &mut Document, table: &Table, k
     for count in part_sizes(&widths, room) {
         let pick = |row: &[String]| [&row[..key_columns], &row[start..start + count]].concat();
         let rows = table.rows.iter().map(|row| pick(row)).collect();
-        document.table(Table { header: pick(&table.header), rows });
+        document.table(Table { header: pick(&table.header), rows, marked: table.marked.clone() });
         start += count;
     }
 }

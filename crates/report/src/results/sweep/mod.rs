@@ -10,6 +10,7 @@ use super::ranking::{page, value_cell};
 use crate::output::{Folder, WriteError};
 use crate::words::listed;
 use crate::{Document, Page};
+use text::View;
 
 impl Report for SweepResults {
     fn body(&self) -> Document {
@@ -24,11 +25,11 @@ impl Report for SweepResults {
         folder.scenario(&self.scenario)?;
         write_points(self, folder)?;
         write_partitions(self, folder)?;
-        folder.text("sweep.md", &text::table(self, usize::MAX).markdown())?;
+        folder.text("sweep.md", &text::table(self, 0..View::new(self).grid.size()).markdown())?;
         let title = format!("A sweep of {}", listed(self.grid.keys().map(str::to_owned)));
         let page = page(&title, self.document(), &self.ranking);
-        let mut figures = vec![("sweep", plots::figure(self, &title))];
-        figures.extend(plots::partitions(self, &title).map(|figure| ("partitions", figure)));
+        let mut figures = vec![("sweep", plots::figure(self))];
+        figures.extend(plots::partitions(self).map(|figure| ("partitions", figure)));
         folder.illustrate(page, &figures)
     }
 }

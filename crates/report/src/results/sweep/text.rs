@@ -6,10 +6,13 @@ use crate::results::ranking::{
     ShownMetric, add_in_parts, conclusion, method, shown_metrics, verdict,
 };
 use crate::results::run::partitions::{busiest, is_wholly_compared, shown_name};
+use crate::words::count;
 use crate::{DisplayUnit, Document, Table};
 
 /// A longer table is left to the files and the JSON.
 const SHOWN_ROWS: usize = 100;
+/// A longer table is in order of rank, so that nobody need look for the best.
+const MOST_IN_GRID_ORDER: usize = 24;
 
 /// What the table and the plot show: the means over all seeds, or else the seeds themselves if
 /// nothing else is varied.
@@ -21,6 +24,8 @@ pub(super) struct View<'a> {
     points: Vec<Vec<&'a Point>>,
     /// The one that ranks comes first.
     pub(super) metrics: Vec<ShownMetric>,
+    /// The first combination and those that are not clearly behind it. Seeds have no best.
+    pub(super) best: Vec<usize>,
 }
 
 impl<'a> View<'a> {
@@ -32,7 +37,24 @@ impl<'a> View<'a> {
         for (index, point) in results.points.iter().enumerate() {
             points[if of_seeds { index } else { point.variant }].push(point);
         }
-        Self { results, of_seeds, grid, points, metrics }
+        let best = if of_seeds || grid.size() == 1 { Vec::new() } else { results.ranking.best() };
+        Self { results, of_seeds, grid, points, metrics, best }
+    }
+
+    fn is_in_rank_order(&self) -> bool {
+        !self.of_seeds && self.grid.size() > MOST_IN_GRID_ORDER
+    }
+
+    /// The combinations that tables show, in their order.
+    fn rows(&self) -> impl Iterator<Item = usize> {
+        let place =
+            |row| if self.is_in_rank_order() { self.results.ranking.order[row] } else { row };
+        (0..self.grid.size().min(SHOWN_ROWS)).map(place)
+    }
+
+    /// The rank of a combination, unless it is a seed.
+    pub(super) fn rank(&self, index: usize) -> Option<usize> {
+        (!self.of_seeds).then(|| self.results.ranking.ranks[index])
     }
 
     /// The partitions whose waits are shown. A lone one has those of the whole run.
@@ -93,11 +115,14 @@ pub(super) fn document(results: &SweepResults) -> Document {
     } else {
         document.say(conclusion(ranking, metric.label, &|variant| name(view.grid, variant)));
     }
-    add_in_parts(&mut document, &table(results, SHOWN_ROWS), view.grid.variations.len());
+    add_in_parts(&mut document, &table(results, view.rows()), view.grid.variations.len());
     partitions(&view, &mut document);
     if view.grid.size() > SHOWN_ROWS {
-        document
-            .say(format!("These are the first {SHOWN_ROWS} points; --json and --out give all."));
+        let (which, all) =
+            (if view.of_seeds { "first" } else { "best" }, count(view.grid.size() as u64));
+        document.say(format!(
+            "These are the {which} {SHOWN_ROWS} of {all} points; --json and --out give all."
+        ));
     }
     if view.of_seeds && ranking.seeds.len() > 1 {
         document.say("The margins give a 95% interval.");
@@ -116,10 +141,11 @@ fn partitions(view: &View<'_>, document: &mut Document) {
     let unit = view.wait_unit();
     let mut table =
         Table::new(view.grid.keys().chain(partitions.iter().map(|it| shown_name(&it.name))));
-    for index in 0..view.grid.size().min(SHOWN_ROWS) {
+    for index in view.rows() {
         let settings = view.grid.settings(index).into_iter().map(|it| it.text.clone());
         let waits = partitions.iter().map(|it| view.of_partition(index, &it.name, "mean_wait"));
         table.row(settings.chain(waits.map(|wait| unit.rounded(wait, 3))));
+        table.mark_if(view.best.contains(&index));
     }
     let recorded = Vec::from_iter(partitions.iter().map(|it| view.recorded_wait(&it.name)));
     if recorded.iter().any(Option::is_some) {
@@ -138,8 +164,8 @@ fn name(grid: &Grid, index: usize) -> String {
     if set.len() == 1 { set.concat() } else { format!("[{}]", set.join(", ")) }
 }
 
-/// The first so many combinations, in the order of the grid.
-pub(super) fn table(results: &SweepResults, rows: usize) -> Table {
+/// A row for each of these combinations.
+pub(super) fn table(results: &SweepResults, rows: impl Iterator<Item = usize>) -> Table {
     let (ranking, view) = (&results.ranking, View::new(results));
     // Means with intervals do not show which differences are clear.
     let has_verdicts = !view.of_seeds && ranking.seeds.len() > 1;
@@ -150,14 +176,15 @@ pub(super) fn table(results: &SweepResults, rows: usize) -> Table {
     header.extend(has_verdicts.then(|| "against rank 1".to_owned()));
     header.extend(other_metrics.iter().map(ShownMetric::heading));
     let mut table = Table::new(header);
-    for index in 0..view.grid.size().min(rows) {
+    for index in rows {
         let cell = |shown: &ShownMetric| shown.cell(view.estimate(index, shown.index));
         let mut row = Vec::from_iter(view.grid.settings(index).iter().map(|it| it.text.clone()));
-        row.extend((!view.of_seeds).then(|| ranking.ranks[index].to_string()));
+        row.extend(view.rank(index).map(|rank| rank.to_string()));
         row.push(cell(by));
         row.extend(has_verdicts.then(|| against_the_first(ranking, index)));
         row.extend(other_metrics.iter().map(cell));
         table.row(row);
+        table.mark_if(view.best.contains(&index));
     }
     table
 }

@@ -3,8 +3,9 @@
 use makespan_study::{Dimension, Setting, TriedSetting, Tuning};
 
 use super::unit_of;
+use crate::results::keys::{key_axis, key_name};
 use crate::words::capitalised;
-use crate::{Axis, Categories, DisplayUnit, Figure, Panel, Series, Style, XyPlot};
+use crate::{Axis, Categories, Figure, Panel, Series, Style, XyPlot};
 
 /// A key with more values than this is no longer shown value by value.
 const MOST_CATEGORIES: usize = 80;
@@ -18,23 +19,26 @@ pub(super) fn figures(tuning: &Tuning, title: &str) -> [(&'static str, Figure); 
 }
 
 fn metric_axis(tuning: &Tuning) -> Axis {
-    unit_of(tuning, tuning.by).axis(&capitalised(tuning.by.label)).log_if_wide()
+    unit_of(tuning, tuning.by).axis(&capitalised(tuning.by.label)).log_if_wide().zero_based()
 }
 
 /// Adds the settings, each at the place that `x` gives it and its number, and marks the best.
 fn scatter(tuning: &Tuning, mut plot: XyPlot, x: impl Fn(usize, &TriedSetting) -> f64) -> XyPlot {
-    let points = |is_shown: &dyn Fn(&TriedSetting) -> bool| {
-        let shown = tuning.candidates.iter().enumerate().filter(|(_, it)| is_shown(it));
-        Vec::from_iter(shown.filter_map(|(at, it)| Some((x(at, it), it.training.mean(tuning.by)?))))
+    let placed = |(at, it): (usize, &TriedSetting)| Some((x(at, it), it.training.mean(tuning.by)?));
+    let tried = || tuning.candidates.iter().enumerate().filter(|&it| placed(it).is_some());
+    let values = |(_, it): (usize, &TriedSetting)| {
+        let keys = tuning.dimensions.iter().map(|dimension| &dimension.key);
+        Vec::from_iter(keys.map(|key| format!("{key} = {}", it.values[key])))
     };
-    let broken = points(&|it| !it.is_feasible());
-    if !broken.is_empty() {
-        plot = plot.series(Series::new("breaks a requirement", Style::Points, broken).muted());
+    let series = |name, is_feasible: bool| {
+        let shown = || tried().filter(move |(_, it)| it.is_feasible() == is_feasible);
+        Series::new(name, Style::Points, shown().filter_map(placed)).details(shown().map(values))
+    };
+    if tried().any(|(_, it)| !it.is_feasible()) {
+        plot = plot.series(series("breaks a requirement", false).muted());
     }
-    plot = plot.series(Series::new("a setting", Style::Points, points(&TriedSetting::is_feasible)));
-    points(&|it| it.values == tuning.best.values)
-        .into_iter()
-        .fold(plot, |plot, best| plot.annotate(best, "best"))
+    let best = tried().filter(|&(at, _)| Some(at) == tuning.winner).filter_map(placed);
+    best.fold(plot.series(series("a setting", true)), |plot, best| plot.annotate(best, "best"))
 }
 
 fn progress(tuning: &Tuning, title: &str) -> Figure {
@@ -51,17 +55,14 @@ fn progress(tuning: &Tuning, title: &str) -> Figure {
 
 fn of_key(tuning: &Tuning, dimension: &Dimension) -> Panel {
     let (key, y) = (&dimension.key, metric_axis(tuning));
-    let label = key.strip_prefix("scheduler.params.").unwrap_or(key);
     if let Some(names) = dimension.listed().filter(|it| it.len() <= MOST_CATEGORIES) {
         let place = |it: &TriedSetting| names.iter().position(|name| *name == it.values[key]);
-        let plot = XyPlot::categorical(Categories::new(label, &names), y);
+        let plot = XyPlot::categorical(Categories::new(key_name(key), &names), y);
         return scatter(tuning, plot, |_, it| place(it).map_or(f64::NAN, |place| place as f64))
             .panel();
     }
-    let number = |it: &TriedSetting| Setting::new(&it.values[key]).number;
-    let numbers = || tuning.candidates.iter().filter_map(number);
-    let base = numbers().next().map_or("", |(_, unit)| unit);
-    let x = DisplayUnit::suiting(base, numbers().map(|(number, _)| number)).axis(label);
+    let settings = Vec::from_iter(tuning.candidates.iter().map(|it| Setting::new(&it.values[key])));
+    let x = key_axis(key, &settings);
     let plot = XyPlot::new(if dimension.is_wide() { x.log() } else { x }, y);
-    scatter(tuning, plot, |_, it| number(it).map_or(f64::NAN, |it| it.0)).panel()
+    scatter(tuning, plot, |at, _| settings[at].number.map_or(f64::NAN, |it| it.0)).panel()
 }
