@@ -107,7 +107,9 @@ fn work_that_arrives_over_time_is_ranked_by_response() {
         let printed = desk.ok("compare --policies fcfs,mct").out;
         assert_says(
             &printed,
-            &["mean response, mct is best with 28 s. Then comes fcfs with 802 s, which is 29 times as much."],
+            &[
+                "mean response, mct is best with 28 s. Then comes fcfs with 802 s, which is 29 times as much.",
+            ],
         );
         assert_says(&desk.ok("compare --policies fcfs,mct --by makespan").out, &["mean response"]);
     }

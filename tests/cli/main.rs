@@ -30,6 +30,7 @@ mod partitions;
 mod payoffs;
 mod program;
 mod real_slurm;
+mod release_one;
 mod replay;
 mod run;
 mod site;

@@ -3,5 +3,6 @@
 mod architecture;
 mod files;
 mod policies;
+mod release_one;
 mod stepping;
 mod studies;
