@@ -101,6 +101,19 @@ fn chaotic_log(seed: u64) -> Desk {
     desk
 }
 
+#[test]
+fn a_random_neighbour_does_not_lift_the_guard_against_a_logs_luck() {
+    let desk = chaotic_log(1);
+    let neighbour = "{ workload = { kind = 'random', count = 1, duration = { law = 'exponential', mean = 1 } } }";
+    desk.write(
+        "mixed.toml",
+        desk.read("scenario.toml").replace("} }]", &format!("}} }}, {neighbour}]")),
+    );
+    let audit = desk.json("audit mixed.toml --users 1 --replications 5");
+    assert_eq!(audit["jitter"], 10.0);
+    assert!(audit["users"][0]["candidate"]["noise"].as_f64().unwrap() > 0.0);
+}
+
 /// If 5% of audits raised a false alarm, more than 6 of 40 would do so 3 times in 1,000.
 #[test]
 #[ignore = "slow; run in release"]
@@ -226,6 +239,18 @@ mod public_files {
         };
         let audit = desk.json(&format!("audit {lavish} {game}"));
         assert_near(&audit["users"][0]["gain"], wait(lavish) - wait(""), 1e-6);
+    }
+
+    #[test]
+    #[ignore = "needs MAKESPAN_REFERENCE"]
+    fn a_policy_that_is_too_chaotic_to_judge_is_not_cleared() {
+        let desk = kth();
+        exits(0, &mut desk.shell("grep -v '^;' log.swf | sed -n 1,3000p > short.swf"));
+        let short =
+            "--set users.log.workload={kind='swf',file='short.swf'} --set scheduler={policy='sjf'}";
+        assert_says(&desk.ok(&format!("audit {short}")).out, &["Gaming may pay", "cannot tell"]);
+        let comparison = desk.ok(&format!("compare {short} --audit --policies fcfs,sjf"));
+        assert_says(&comparison.out, &["Under `sjf` it cannot tell"]);
     }
 
     #[test]

@@ -129,6 +129,76 @@ fn a_log_is_judged_on_its_later_half() {
 }
 
 #[test]
+fn a_table_is_split_as_a_log_is() {
+    let desk = log(true);
+    let row = |line: &str| {
+        let fields = Vec::from_iter(line.split(' '));
+        format!("{},{},{}\n", fields[1], fields[3], fields[8])
+    };
+    let rows = String::from_iter(desk.read("log.swf").lines().map(row));
+    desk.write("log.csv", format!("submit,duration,estimate\n{rows}"));
+    desk.write(
+        "table.toml",
+        "hosts = [{}]\nusers = [{ workload = { kind = 'tasks', file = 'log.csv' } }]",
+    );
+    let tuning = desk.json("tune table.toml --vary scheduler.policy=fcfs,sjf --by mean_wait");
+    assert_eq!([&tuning["best"]["training"], &tuning["best"]["held_out"]], [5.0, 50.0]);
+    assert_eq!(tuning["finding"], "no_gain");
+    let window = "run table.toml --set users.0.workload.window";
+    assert_eq!(desk.json(&format!("{window}={{from=1500,until=3500}}"))["tasks"], 4);
+    desk.refuses(&format!("{window}.until=5"), &["no task is submitted"]);
+    let chain = "users.0.workload={kind='tasks',window.from=1,tasks=[{id='a',work=1},{work=1,after=['a']}]}";
+    desk.refuses(&format!("run --set {chain}"), &["take no `window`"]);
+}
+
+#[test]
+fn the_interval_of_a_log_is_for_the_difference_that_is_reported() {
+    // The queue grows throughout, so a stretch that began empty would see a tenth of the waits.
+    let desk = log(false);
+    let tuning = desk.json(
+        "tune --set users.log.workload.load_scale=20 --vary hosts.0.cores=1,2 --by mean_wait",
+    );
+    let [old, new] = ["baseline", "best"].map(|it| tuning[it]["held_out"].as_f64().unwrap());
+    assert_near(&tuning["difference"]["mean"], new - old, 1e-9);
+}
+
+#[test]
+fn fresh_seeds_are_no_test_on_other_jobs() {
+    let desk = Desk::with(
+        "hosts = [{ cores = 1 }]
+         scheduler.policy = 'random'
+         users = [{ workload = { kind = 'tasks', tasks = [{ duration = 9 }, { duration = 1 }] } }]",
+    );
+    let tune = "tune --vary hosts.0.cores=1,2 --by mean_wait";
+    assert_eq!(desk.json(tune)["finding"], "holds_for_these_jobs");
+    assert_says(&desk.ok(tune).out, &["untested on others"]);
+}
+
+#[test]
+fn keeping_a_requirement_at_a_cost_is_an_answer() {
+    // With one core the mean wait is 32 s in the long run, and with two 1.5 s.
+    let desk = Desk::with(QUEUE);
+    let tune = "tune --vary hosts.h.cores=1..3 --by utilisation --require mean_wait<=8s";
+    let tuning = desk.json(tune);
+    assert_eq!(tuning["best"]["values"]["hosts.h.cores"], 2);
+    assert_eq!(tuning["finding"], "meets_requirements");
+    assert_says(&desk.ok(tune).out, &["You require mean wait at most 8 s"]);
+}
+
+#[test]
+fn a_setting_without_a_figure_is_not_called_worse() {
+    // One core cannot run the task, so it has no mean wait.
+    let desk = Desk::with(
+        "hosts = [{ name = 'h', cores = 2 }]
+         users = [{ workload = { kind = 'tasks', tasks = [{ duration = 1, cores = 2 }] } }]",
+    );
+    assert_says(
+        &desk.ok("tune --vary hosts.h.cores=1..3 --by mean_wait").out,
+        &["that could be judged", "1 setting had no mean wait"],
+    );
+}
+
+#[test]
 fn it_gives_the_lines_of_slurm_conf() {
     let desk = Desk::with(
         "hosts = [{ cores = 2 }]
@@ -145,6 +215,17 @@ fn it_gives_the_lines_of_slurm_conf() {
     desk.ok(&format!("tune {vary} --by mean_wait --out out"));
     let expected = "PriorityWeightJobSize=1000\nPriorityFavorSmall=YES\nPriorityMaxAge=1-12:00:00\nSchedulerParameters=bf_window=120";
     assert!(desk.read("out/slurm-changes.conf").starts_with(expected));
+
+    let age = "--by mean_wait --vary scheduler.params.priority_max_age";
+    desk.ok(&format!("tune {age}=0.5min..3.2min --out range"));
+    let trials = desk.read("range/trials.csv");
+    let ages = trials.lines().skip(1).map(|row| row.split(',').next().unwrap().parse::<f64>());
+    assert_eq!(Vec::from_iter(ages.map(Result::unwrap)), [60.0, 120.0, 180.0]);
+    let listed = desk.ok(&format!(
+        "tune {} {age}=20s",
+        &vary[..vary.find(" --vary scheduler.params.bf").unwrap()]
+    ));
+    assert_says(&listed.out, &["was not simulated"]);
 }
 
 #[test]
@@ -175,6 +256,7 @@ fn what_cannot_be_searched_is_refused_by_name() {
         ("--vary hosts.h.cont=1..3", "--vary"),
         ("--vary hosts.h.count=3..1", "must rise"),
         ("--vary seed=1..9", "`seed` cannot vary"),
+        ("--vary users.u.workload.window.until=5,10", "`window` cannot vary"),
         ("--vary hosts.h.count=1..3 --require makespan", "in quotes"),
         ("--vary hosts.h.count=1..3 --require makespn<=3", "did you mean `makespan`"),
         ("--vary hosts.h.count=1..3 --require cost<=3", "`price`"),

@@ -44,7 +44,7 @@ pub use makespan_workload::Rules;
 pub use payoff::{Payoff, UserMetric};
 pub use scenario::{Scenario, Subject};
 pub use settings::{Setting, settings};
-pub use slurm::{Site, SiteFiles, Unmodelled, slurm_conf_changes};
+pub use slurm::{Site, SiteFiles, Unmodelled, slurm_conf_changes, slurm_conf_step};
 pub use torus::TorusStudy;
 
 use makespan_model::ParameterKind;

@@ -1,5 +1,6 @@
 //! The node counts, partitions and features of tasks in a table or in a scenario.
 
+use std::ops::Range;
 use std::path::Path;
 
 use makespan_model::{Constraints, ConstraintsId, JobRecord, Labels, Split, Task, TaskList};
@@ -146,14 +147,24 @@ pub fn in_partitions(table: &TaskList, wanted: &[String], file: &Path) -> Result
     }
     let is_wanted = |names: &String| each_of(names).any(|name| wanted.iter().any(|w| w == name));
     let is_wanted = Vec::from_iter(table.names.iter().map(is_wanted));
+    Ok(kept_rows(table, "other_partition", |row| is_wanted[table.records[row].partition as usize]))
+}
+
+/// The rows of a table whose submits lie in a window.
+pub fn in_window(table: &TaskList, submits: Range<f64>) -> TaskList {
+    kept_rows(table, "outside_window", |row| submits.contains(&table.tasks[row].submit))
+}
+
+/// The others are noted as skipped, for that `reason`.
+fn kept_rows(table: &TaskList, reason: &'static str, is_kept: impl Fn(usize) -> bool) -> TaskList {
     let (mut tasks, mut records, mut ids) = (Vec::new(), Vec::new(), Labels::default());
     let mut deadlines = Vec::new();
     let mut members = Members::new(&table.members);
-    for (row, (&task, &record)) in table.tasks.iter().zip(&table.records).enumerate() {
-        if is_wanted[record.partition as usize] {
+    for (row, &task) in table.tasks.iter().enumerate() {
+        if is_kept(row) {
             let member = if table.members.is_empty() { 0 } else { members.number(task.member) };
             tasks.push(Task { member, ..task });
-            records.push(record);
+            records.extend(table.records.get(row));
             deadlines.extend(table.deadlines.get(row));
             match table.ids.get(row) {
                 Some(id) => ids.push(id),
@@ -163,10 +174,10 @@ pub fn in_partitions(table: &TaskList, wanted: &[String], file: &Path) -> Result
     }
     let mut notes = table.notes.clone();
     let others = (table.tasks.len() - tasks.len()) as u64;
-    notes.skipped.extend((others > 0).then_some(("other_partition", others)));
+    notes.skipped.extend((others > 0).then_some((reason, others)));
     notes.recorded_mean_wait = recorded_mean_wait(&records);
     notes.ignored.iter_mut().for_each(|(_, rows)| *rows = tasks.len() as u64);
-    Ok(TaskList {
+    TaskList {
         tasks,
         ids,
         members: members.into_names(),
@@ -176,5 +187,5 @@ pub fn in_partitions(table: &TaskList, wanted: &[String], file: &Path) -> Result
         names: table.names.clone(),
         notes,
         ..TaskList::default()
-    })
+    }
 }

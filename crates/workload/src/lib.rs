@@ -31,7 +31,7 @@ mod workflow;
 pub use carbon::{CarbonFile, is_grams_per_kwh, read_carbon};
 pub use chains::{Jobs, MOST_PIECES, blend, split, with_listed_chains};
 pub use clock::{format_date, parse_date};
-pub use constrained::{ListConstraints, in_partitions};
+pub use constrained::{ListConstraints, in_partitions, in_window};
 pub use cycle::{Cycle, check_acyclic};
 pub use error::ReadError;
 pub use etc::read_etc;

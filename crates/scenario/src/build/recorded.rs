@@ -215,6 +215,21 @@ pub(super) fn durations_as_work(mut list: TaskList, speed: Option<f64>) -> TaskL
     list
 }
 
+/// The tasks of a table that its `window` keeps.
+pub(super) fn in_window(list: Arc<TaskList>, keys: &WorkloadKeys) -> Result<Arc<TaskList>> {
+    let Some(given) = &keys.window else { return Ok(list) };
+    if !(list.edges.is_empty() && list.times.is_empty()) {
+        let error = given.node.place.error("tasks with dependencies or `times` take no `window`");
+        return Err(error.help("remove it, and list only the tasks that you want"));
+    }
+    let ReplayOptions { from, until, .. } = window(keys, Clock::default())?;
+    let kept = makespan_workload::in_window(&list, from..until.unwrap_or(f64::INFINITY));
+    if kept.tasks.is_empty() {
+        return Err(given.node.place.error("no task is submitted in this window"));
+    }
+    Ok(Arc::new(kept))
+}
+
 /// The replay of the stretch of a log that the keys choose.
 fn window(keys: &WorkloadKeys, clock: Clock) -> Result<ReplayOptions> {
     let (mut from, mut until) = (0.0, None);

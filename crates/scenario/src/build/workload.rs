@@ -152,7 +152,7 @@ impl<'a> WorkloadBuilder<'a> {
         let list = match *keys.kind {
             Kind::Matmul => return matmul(keys).map(Workload::Matmul),
             Kind::Random => return Ok(Workload::Random(Arc::new(self.random(keys, context)?))),
-            Kind::Tasks => self.tasks(keys, context)?,
+            Kind::Tasks => super::recorded::in_window(self.tasks(keys, context)?, keys)?,
             Kind::Swf => self.log(Log::read_swf, keys, context)?,
             Kind::Sacct => self.log(Log::read_sacct, keys, context)?,
             Kind::Batsim => self.log(Log::read_batsim, keys, context)?,

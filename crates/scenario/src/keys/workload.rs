@@ -87,7 +87,7 @@ table! { "a workload" WorkloadKeys {
     /// The speed at which recorded times hold, or "recorded" if they hold at any speed.
     reference_speed in ["tasks", "swf", "sacct", "batsim", "workflow"]: Option<At<ReferenceSpeed>>,
     /// The stretch of the log whose submits are kept; in `sacct`, measured.
-    window in ["swf", "sacct", "batsim"]: Option<WindowKeys>,
+    window in ["tasks", "swf", "sacct", "batsim"]: Option<WindowKeys>,
     /// The partitions whose jobs are kept; by default all.
     partitions in ["tasks", "swf", "sacct"]: Option<List<At<Name>>>,
     /// The cluster whose jobs are kept, if the dump has several.

@@ -12,6 +12,15 @@ const RESOURCES: [(&str, &str); 4] = [
     ("Node", "priority_weight_node"),
 ];
 
+/// What `slurm.conf` needs the value of a scenario's key to be a multiple of, if it has it as a number.
+pub fn slurm_conf_step(scheduler: &SchedulerSpec, key: &str) -> Option<f64> {
+    let name = key.strip_prefix("scheduler.params.").filter(|_| scheduler.policy == "slurm")?;
+    let whole = WEIGHTS.iter().chain(&RESOURCES).map(|&(_, name)| (name, 1));
+    let periods = PERIODS.iter().map(|&(_, name, _)| (name, 60));
+    let options = OPTIONS.iter().map(|&(name, _, unit)| (name, unit.unwrap_or(1)));
+    whole.chain(periods).chain(options).find(|it| it.0 == name).map(|it| it.1 as f64)
+}
+
 /// The lines of `slurm.conf` that turn one setting of policy `slurm` into another; none for another
 /// policy. Values are rounded as Slurm needs them.
 pub fn slurm_conf_changes(old: &SchedulerSpec, new: &SchedulerSpec) -> Vec<String> {

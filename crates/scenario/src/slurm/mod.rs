@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use makespan_workload::{Log, ReadError, ReadOptions, read_lines};
 
 use self::accounting::{Accounting, SHOW_ASSOC, SHOW_QOS};
-pub use self::changes::slurm_conf_changes;
+pub use self::changes::{slurm_conf_changes, slurm_conf_step};
 use self::conf::Conf;
 use self::groups::Groups;
 use self::listing::Listing;

@@ -33,6 +33,7 @@ struct UserJson<'a> {
     best: f64,
     gain: f64,
     harm: f64,
+    suspected: bool,
     candidate: Option<CandidateJson<'a>>,
     tried: Vec<TriedJson<'a>>,
 }
@@ -69,6 +70,7 @@ fn user_json(user: &Audited) -> UserJson<'_> {
         best: user.best(),
         gain: user.gain(),
         harm: user.harm(),
+        suspected: user.suspected().is_some(),
         candidate: user.candidate.as_ref().map(candidate_json),
         tried: user
             .tried

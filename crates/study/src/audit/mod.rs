@@ -15,6 +15,9 @@ pub(crate) use json::UsersJson;
 pub use replays::LIMIT_JITTER;
 pub use study::AuditStudy;
 
+/// A gain that is not shown to be real is worth a mention from this share of a user's cost.
+const NOTABLE: f64 = 0.2;
+
 /// How to audit.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AuditOptions {
@@ -37,7 +40,7 @@ pub struct Audit {
     pub users: Vec<Audited>,
     /// The seeds of the replays that measured their best strategies.
     pub seeds: Vec<u64>,
-    /// The most seconds by which a replay moved a submit. There is none if the workloads are drawn
+    /// The most seconds by which a replay moved a submit. There is none if the users' work is drawn
     /// afresh in each, and the figures are then means.
     pub jitter: Option<f64>,
     /// How many runs it took.
@@ -89,6 +92,14 @@ impl Audited {
     /// Their best strategy, if its gain is real.
     pub fn gaming(&self) -> Option<&Candidate> {
         self.candidate.as_ref().filter(|candidate| candidate.is_real)
+    }
+
+    /// Their best strategy and the share of their cost that it saves in the fresh replays, if that is
+    /// clearly large there and yet within what chance does to single ones.
+    pub fn suspected(&self) -> Option<(&Candidate, f64)> {
+        let candidate = self.candidate.as_ref().filter(|candidate| !candidate.is_real)?;
+        let (honest, (least, _)) = (verdict::mean(&self.replays), candidate.mean_gain.interval?);
+        (least > NOTABLE * honest).then(|| (candidate, candidate.mean_gain.mean / honest))
     }
 
     /// What they would really save.

@@ -16,13 +16,14 @@ const JITTER_SHARE: f64 = 0.01;
 /// it outlasts a shift of submits.
 pub const LIMIT_JITTER: f64 = 0.02;
 
-/// The most seconds by which replays move a submit. Workloads that are drawn afresh need none.
-pub(super) fn jitter(setup: &Setup) -> Option<f64> {
-    if setup.users.iter().any(|user| is_random(&user.workload)) {
+/// The most seconds by which replays move a submit. Players whose work is drawn afresh need none,
+/// but a random neighbour may be too small to change the luck of one whose work is not.
+pub(super) fn jitter(setup: &Setup, players: &[Player]) -> Option<f64> {
+    if players.iter().all(|player| is_random(&setup.users[player.user].workload)) {
         return None;
     }
     let (speed, mut seconds, mut count) = (greatest_speed(setup), 0.0, 0.0);
-    for workload in setup.users.iter().map(|user| &user.workload) {
+    for workload in setup.users.iter().map(|user| &user.workload).filter(|it| !is_random(it)) {
         let batches = Generator::new(workload, 0, "").into_iter().flatten();
         let listed = workload.list().into_iter().flat_map(|list| &list.tasks);
         let tasks = batches.map(|it| (it.task, it.count as f64)).chain(listed.map(|&it| (it, 1.0)));

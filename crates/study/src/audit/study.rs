@@ -64,8 +64,8 @@ impl AuditStudy {
         size_check.tasks(runs * u128::from(steps(scenario)))?;
         Ok(Self {
             scenario: scenario.clone(),
+            jitter: jitter(scenario.setup(), &spec.players),
             spec,
-            jitter: jitter(scenario.setup()),
             first: (1..=first).collect(),
             fresh: (first + 1..).take(replications as usize).collect(),
             values: Values::new(),

@@ -3,8 +3,8 @@
 use makespan_scenario::Scenario;
 
 use super::{Comparison, Standing, Variants};
-use crate::words::listed;
-use crate::{Caveat, CaveatKind, Game, Ranking};
+use crate::words::{counted, listed};
+use crate::{Audited, Caveat, CaveatKind, Game, Ranking};
 
 impl Comparison {
     /// Whether it ranks by the users' games, and not by runs of the scenario as it stands.
@@ -38,8 +38,20 @@ impl Comparison {
         let audits = self.standings.iter().filter_map(|standing| standing.audit.as_ref());
         let of_audits = Vec::from_iter(audits.map(|audit| audit.caveats.clone()));
         if !of_audits.is_empty() {
-            let message = "A gain that does not stand out from chance counts as none, so the more \
-                           chaotic a policy is, the larger a gain it can hide.";
+            let mut message =
+                "A gain that does not stand out from chance counts as none, so the more \
+                           chaotic a policy is, the larger a gain it can hide."
+                    .to_owned();
+            for (index, standing) in self.standings.iter().enumerate() {
+                let users = standing.audit.iter().flat_map(|audit| &audit.users);
+                let suspects = users.filter_map(Audited::suspected).count() as u64;
+                if suspects > 0 {
+                    let (name, users) = (self.name(index), counted(suspects, "user"));
+                    message += &format!(
+                        " Under `{name}` it cannot tell whether the large gains of {users} are real."
+                    );
+                }
+            }
             let shared = Caveat::across(&of_audits, |index| format!("`{}`", self.name(index)));
             return [shared, vec![Caveat::new(CaveatKind::PartialAudit, message)]].concat();
         }

@@ -35,6 +35,12 @@ impl SettingFigures {
         self.0.iter().find_map(|record| record.refusal.as_deref())
     }
 
+    /// How many trials ran and yet have no value of a metric, as a game without an equilibrium has none.
+    pub fn undefined(&self, metric: Metric) -> usize {
+        let lacks = |it: &&Record| it.refusal.is_none() && !it.metrics.contains_key(metric.key);
+        self.0.iter().filter(lacks).count()
+    }
+
     pub(super) fn used_chance(&self) -> bool {
         self.0.iter().any(|record| record.used_chance)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use makespan_engine::Summary;
 use makespan_model::{METRICS, Metric};
 use makespan_scenario::{GameSpec, Scenario, UserMetric};
 use serde::{Deserialize, Serialize};
@@ -25,11 +26,10 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub(super) fn of_run(runner: Runner<'_>, scenario: &Scenario) -> Result<Self, Error> {
-        let summary = runner.run(scenario.setup(), None)?;
+    pub(super) fn of_run(scenario: &Scenario, summary: &Summary) -> Self {
         let totals = summary.totals();
         let values = METRICS.iter().map(|metric| (metric.key, metric.of(&totals)));
-        Ok(Self::new(values, Caveat::of_run(scenario, &summary), summary.used_chance))
+        Self::new(values, Caveat::of_run(scenario, summary), summary.used_chance)
     }
 
     pub(super) fn of_game(runner: Runner<'_>, study: &GameStudy) -> Result<Self, Error> {

@@ -13,12 +13,12 @@ mod swarm;
 mod trials;
 mod winner;
 
-use makespan_scenario::Scenario;
+use makespan_scenario::{Scenario, slurm_conf_changes, slurm_conf_step};
 use serde::Serialize;
 
 use crate::saved::POLICY_KEY;
 use crate::words::counted;
-use crate::{Caveat, CaveatKind, Metric, Verdict};
+use crate::{Caveat, CaveatKind, Metric, Setting, Verdict};
 pub use figures::{HeldOut, SettingFigures, TriedSetting};
 pub use requirement::Requirement;
 pub use space::Dimension;
@@ -32,13 +32,17 @@ pub enum Finding {
     NoneFeasible,
     /// None is better than the scenario as it is.
     NoneBetter,
-    /// Nothing is random and there is no log to split, so the figures are exact for these tasks.
+    /// Nothing is random and no job was held out, so the figures are exact for these tasks.
     Exact,
     /// The gain stands out from chance on what was held out, and the requirements are kept there.
     Holds,
+    /// The same on fresh seeds, but those replay jobs that the search saw.
+    HoldsForTheseJobs,
+    /// On what was held out, the best setting keeps a requirement that the baseline breaks, with no clear gain.
+    MeetsRequirements,
     /// On what was held out, the best setting breaks a requirement.
     BreaksRequirement,
-    /// Chance could explain the difference there.
+    /// Chance could explain the difference there, or some trial has no figure.
     Unclear,
     /// There is no gain there.
     NoGain,
@@ -65,6 +69,8 @@ pub struct Tuning {
     pub is_exhaustive: bool,
     /// Whether another seed could give other figures.
     pub is_random: bool,
+    /// Whether every trial replays some jobs, of a list that cannot be split.
+    pub repeats_jobs: bool,
     /// The overrides that give the training part of the logs, and the held-out part; none without logs.
     pub windows: [Vec<String>; 2],
     /// The scenario as it was given.
@@ -93,26 +99,40 @@ impl Tuning {
             return Finding::NoneBetter;
         }
         let Some(held_out) = &self.held_out else { return Finding::Exact };
-        let [baseline, best] = &held_out.figures;
-        let sign = if self.by.more_is_better { -1.0 } else { 1.0 };
-        let gains = baseline
-            .mean(self.by)
-            .zip(best.mean(self.by))
-            .is_some_and(|(old, new)| sign * new < sign * old);
-        match held_out.difference.map(|it| it.verdict) {
-            _ if !self.broken_when_held_out().is_empty() => Finding::BreaksRequirement,
-            _ if !gains => Finding::NoGain,
-            Some(Verdict::Better) => Finding::Holds,
-            _ => Finding::Unclear,
+        let [Some(old), Some(new)] = held_out.figures.each_ref().map(|it| it.mean(self.by)) else {
+            return Finding::Unclear;
+        };
+        let gains = if self.by.more_is_better { new > old } else { new < old };
+        let is_clear = gains && held_out.difference.is_some_and(|it| it.verdict == Verdict::Better);
+        let [by_baseline, by_best] = self.broken();
+        match (is_clear, gains) {
+            _ if !by_best.is_empty() => Finding::BreaksRequirement,
+            (true, _) if self.repeats_jobs => Finding::HoldsForTheseJobs,
+            (true, _) => Finding::Holds,
+            _ if !by_baseline.is_empty() => Finding::MeetsRequirements,
+            (_, true) => Finding::Unclear,
+            (_, false) => Finding::NoGain,
         }
     }
 
-    /// The requirements that the best setting breaks on what was held out.
-    pub fn broken_when_held_out(&self) -> Vec<Requirement> {
-        let Some(HeldOut { figures: [baseline, best], .. }) = &self.held_out else {
-            return Vec::new();
-        };
-        self.requirements.iter().copied().filter(|&it| best.excess(baseline, &[it]) > 0.0).collect()
+    /// The baseline and the best setting on what was held out, or else in training.
+    pub fn judged(&self) -> [&SettingFigures; 2] {
+        let trained = [&self.baseline.training, &self.best.training];
+        self.held_out.as_ref().map_or(trained, |it| it.figures.each_ref())
+    }
+
+    /// The requirements that each of those breaks.
+    pub fn broken(&self) -> [Vec<Requirement>; 2] {
+        let pair = self.judged();
+        pair.map(|figures| {
+            let is_broken = |&it: &Requirement| figures.excess(pair[0], &[it]) > 0.0;
+            self.requirements.iter().copied().filter(is_broken).collect()
+        })
+    }
+
+    /// How many settings were passed over because some trial of theirs has no figure.
+    pub fn unjudged(&self) -> usize {
+        self.candidates.iter().filter(|it| it.training.undefined(self.by) > 0).count()
     }
 
     /// Each key that the best setting sets, with its value as an override has it.
@@ -127,16 +147,13 @@ impl Tuning {
 
     /// The lines of `slurm.conf` that differ, if the best setting's policy is `slurm`.
     pub fn slurm_conf(&self) -> Vec<String> {
-        makespan_scenario::slurm_conf_changes(
-            &self.scenario.setup().scheduler,
-            &self.tuned.setup().scheduler,
-        )
+        slurm_conf_changes(&self.scenario.setup().scheduler, &self.tuned.setup().scheduler)
     }
 
     fn with_caveats(mut self) -> Self {
         // Each part of a log would name the jobs that it leaves to the other.
-        let shown = self.held_out.as_ref().map_or(&self.best.training, |it| &it.figures[1]);
-        let of_trials = shown.caveats().iter().filter(|it| it.kind != CaveatKind::SkippedRecords);
+        let of_trials =
+            self.judged()[1].caveats().iter().filter(|it| it.kind != CaveatKind::SkippedRecords);
         let of_scenario = if self.is_of_games { Caveat::of_game } else { Caveat::of_scenario };
         let mut caveats = of_scenario(&self.tuned);
         let kinds = Vec::from_iter(caveats.iter().map(|it| it.kind));
@@ -150,7 +167,37 @@ impl Tuning {
             );
             Caveat::new(CaveatKind::Scenario, message)
         }));
+        caveats.extend(self.caveat_of_unjudged());
+        caveats.extend(self.caveats_of_rounding());
         self.caveats = caveats;
         self
+    }
+
+    fn caveat_of_unjudged(&self) -> Option<Caveat> {
+        let (kind, why) = if self.is_of_games {
+            let why = " No equilibrium was shown there: raise `limits.profiles`.";
+            (CaveatKind::IncompleteEquilibria, why)
+        } else {
+            (CaveatKind::Scenario, "")
+        };
+        let (count, label) = (self.unjudged() as u64, self.by.label);
+        let settings = counted(count, "setting");
+        let message = format!(
+            "{settings} had no {label} in some trial, and may be better than the best.{why}"
+        );
+        (count > 0).then(|| Caveat::new(kind, message))
+    }
+
+    /// A list of values may hold one that `slurm.conf` cannot say.
+    fn caveats_of_rounding(&self) -> Vec<Caveat> {
+        let rounded = |(key, value): (&str, &str)| {
+            let steps = Setting::new(value).number?.0
+                / slurm_conf_step(&self.tuned.setup().scheduler, key)?;
+            let message = format!(
+                "slurm.conf cannot give `{key}` as {value}, so its line has a rounded value that was not simulated."
+            );
+            (steps.fract() != 0.0).then(|| Caveat::new(CaveatKind::Scenario, message))
+        };
+        self.changes().into_iter().filter_map(rounded).collect()
     }
 }

@@ -3,12 +3,12 @@
 use std::ops::Bound;
 
 use makespan_model::{Param, Parameter, ParameterKind};
-use makespan_scenario::Scenario;
+use makespan_scenario::{Scenario, slurm_conf_step};
 
 use crate::saved::Values;
 use crate::sweep::open_range;
 use crate::words::rounded;
-use crate::{Error, Variation};
+use crate::{Error, Setting, Variation};
 
 /// A continuous key has so many steps, which keeps its values short and lets trials recur.
 const STEPS: f64 = 1000.0;
@@ -34,6 +34,8 @@ enum Domain {
         high: f64,
         unit: String,
         is_whole: bool,
+        /// What those ends count, in the unit.
+        step: f64,
     },
 }
 
@@ -49,10 +51,19 @@ impl Dimension {
 
     /// The key takes whole numbers only if the scenario refuses a fraction.
     fn range(key: &str, (low, high): (f64, f64), unit: &str, scenario: &Scenario) -> Self {
+        // Only values that `slurm.conf` can say are worth trying.
+        let step = slurm_conf_step(&scenario.setup().scheduler, key);
+        let seconds = Setting::new(&format!("1{unit}")).number.map_or(1.0, |it| it.0);
+        let steps =
+            step.map(|step| (step, (low * seconds / step).ceil(), (high * seconds / step).floor()));
+        if let Some((step, low, high)) = steps.filter(|(_, low, high)| low <= high) {
+            let domain = Domain::Range { low, high, unit: String::new(), is_whole: true, step };
+            return Self { key: key.to_owned(), domain };
+        }
         let fraction = format!("{key}={} {unit}", low + 0.5).trim_end().to_owned();
         let has_whole_ends = low.fract() == 0.0 && high.fract() == 0.0;
         let is_whole = has_whole_ends && scenario.with(&[fraction]).is_err();
-        let domain = Domain::Range { low, high, unit: unit.to_owned(), is_whole };
+        let domain = Domain::Range { low, high, unit: unit.to_owned(), is_whole, step: 1.0 };
         Self { key: key.to_owned(), domain }
     }
 
@@ -81,7 +92,7 @@ impl Dimension {
         let nth = |count: f64| (place * count).floor().min(count - 1.0);
         match &self.domain {
             Domain::Listed(values) => values[nth(values.len() as f64) as usize].clone(),
-            &Domain::Range { low, high, ref unit, is_whole } => {
+            &Domain::Range { low, high, ref unit, is_whole, step } => {
                 let share = (place * STEPS).round() / STEPS;
                 let value = match (self.is_wide(), is_whole) {
                     (true, _) => low * libm::pow(high / low, share),
@@ -90,7 +101,7 @@ impl Dimension {
                 };
                 let digits = if self.is_wide() { 3 } else { 12 };
                 let short = rounded(if is_whole { value.round() } else { value }, digits);
-                let value = short.parse().unwrap_or(value).clamp(low, high);
+                let value = short.parse().unwrap_or(value).clamp(low, high) * step;
                 format!("{value} {unit}").trim_end().to_owned()
             }
         }
@@ -110,9 +121,11 @@ impl Dimension {
     fn all(&self, most: usize) -> Option<Vec<String>> {
         let mut values = match &self.domain {
             Domain::Listed(values) => values.clone(),
-            &Domain::Range { low, high, ref unit, is_whole: true } if high - low < most as f64 => {
+            &Domain::Range { low, high, ref unit, is_whole: true, step }
+                if high - low < most as f64 =>
+            {
                 let value =
-                    |step| format!("{} {unit}", low + f64::from(step)).trim_end().to_owned();
+                    |nth| format!("{} {unit}", (low + f64::from(nth)) * step).trim_end().to_owned();
                 (0..=(high - low) as u32).map(value).collect()
             }
             Domain::Range { .. } => return None,
@@ -174,6 +187,10 @@ impl Space {
                 let why =
                     "each piece of a chain counts as a task, so runs with another `split` differ";
                 return Err(Error::Invalid(format!("{why} in what they measure: use `audit`")));
+            }
+            if dimension.key.split('.').any(|part| part == "window") {
+                let why = "all settings meet the same jobs, so a `window` cannot vary";
+                return Err(Error::Invalid(format!("{why}: use `sweep`")));
             }
             if dimensions.iter().any(|earlier| earlier.key == dimension.key) {
                 return Err(Error::Invalid(format!("--vary names `{}` twice", dimension.key)));

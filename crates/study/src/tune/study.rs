@@ -108,7 +108,7 @@ impl TuneStudy {
             requirements.push(Requirement::implied(Metric::UNFINISHED));
         }
         let study = Self {
-            split: Split::new(scenario.setup()),
+            split: Split::new(scenario),
             baseline: scenario.clone(),
             is_of_games: options.equilibrium,
             searches_parameters: options.vary.is_empty(),
@@ -199,7 +199,8 @@ impl TuneStudy {
                 is_random.then(|| pair(fresh(trained.max(REPLICATIONS)).collect())).transpose()?;
             return Ok(whole.map(|whole| HeldOut::new(self.by, whole, None)));
         }
-        let stretches = (0..STRETCHES).map(Part::Stretch).zip(trained..).collect();
+        let part = if self.is_of_games { Part::Window } else { Part::Stretch };
+        let stretches = (0..STRETCHES).map(part).zip(trained..).collect();
         Ok(Some(HeldOut::new(self.by, pair(fresh(trained).collect())?, Some(pair(stretches)?))))
     }
 }
@@ -248,6 +249,7 @@ impl Study for TuneStudy {
             is_of_games: self.is_of_games,
             is_exhaustive: self.space.all(self.evaluations).is_some(),
             is_random,
+            repeats_jobs: self.split.repeats_jobs,
             windows: [Part::Training, Part::HeldOut].map(|part| self.split.overrides(part)),
             baseline,
             candidates,

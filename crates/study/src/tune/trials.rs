@@ -31,19 +31,22 @@ impl Trials<'_> {
         let trial = |index: usize| {
             let (part, replication) = samples[index % samples.len()];
             let seed = seed_of(study.baseline.setup().seed, replication);
-            (&settings[index / samples.len()], study.split.overrides(part), replication, seed)
+            (&settings[index / samples.len()], part, replication, seed)
         };
         let key = |index| {
-            let (values, window, replication, seed) = trial(index);
-            let mut values = values.clone();
+            let (values, part, replication, seed) = trial(index);
+            let (mut values, window) = (values.clone(), study.split.overrides(part));
             values.extend((!window.is_empty()).then(|| ("window".to_owned(), window.join(" "))));
+            if let Part::Stretch(stretch) = part {
+                values.insert("stretch".to_owned(), stretch.to_string());
+            }
             values.extend(self.screen.map(|it| ("screen".to_owned(), it.most_tasks.to_string())));
             Key { values, replication, seed, ..Key::default() }
         };
         let record = |index| {
-            let (values, window, _, seed) = trial(index);
-            let scenario = study.scenario(values, [window, vec![format!("seed={seed}")]].concat());
-            let record = scenario.and_then(|scenario| self.record(&scenario));
+            let (values, part, _, seed) = trial(index);
+            let overrides = [study.split.overrides(part), vec![format!("seed={seed}")]].concat();
+            let record = study.scenario(values, overrides).and_then(|it| self.record(&it, part));
             if values.is_empty() { record } else { record.or_else(Record::of_refusal) }
         };
         let tasks = vec![study.tasks; settings.len() * samples.len()];
@@ -63,11 +66,16 @@ impl Trials<'_> {
         Ok(settings.iter().zip(self.measure(settings)?).map(rated).collect())
     }
 
-    fn record(&self, scenario: &Scenario) -> Result<Record, Error> {
+    fn record(&self, scenario: &Scenario, part: Part) -> Result<Record, Error> {
         if self.study.is_of_games {
-            Record::of_game(self.runner, &screen::game(scenario, self.screen)?)
-        } else {
-            Record::of_run(self.runner, scenario)
+            return Record::of_game(self.runner, &screen::game(scenario, self.screen)?);
         }
+        let summary = match part {
+            Part::Stretch(stretch) => {
+                self.runner.run(&self.study.split.measuring(stretch, scenario.setup()), None)?
+            }
+            _ => self.runner.run(scenario.setup(), None)?,
+        };
+        Ok(Record::of_run(scenario, &summary))
     }
 }

@@ -20,6 +20,24 @@ pub(super) fn document(audit: &Audit) -> Document {
             document.say(sentences(audit, user, gaming));
         }
     }
+    let suspects = audit.users.iter().filter_map(|user| Some((user, user.suspected()?)));
+    let suspects = Vec::from_iter(suspects.map(|(user, (candidate, share))| {
+        format!(
+            "{} by {} with {}",
+            user.name,
+            percent(Some(share)),
+            how(audit, &candidate.strategy)
+        )
+    }));
+    if !suspects.is_empty() {
+        let all = suspects.len() as u64;
+        document.say(format!(
+            "In the mean over the fresh replays, these users cut their {}: {}. But harmless changes \
+             move a single replay as much, so the audit cannot tell that from luck.",
+            payoff_name(audit.payoff),
+            sample(suspects.into_iter().take(MOST_NAMED), all)
+        ));
+    }
     document.table(table(audit));
     document.say(method(audit));
     document
@@ -43,10 +61,16 @@ fn headline(audit: &Audit) -> String {
     let (payoff, setting) = (payoff_name(audit.payoff), setting(audit.scenario.setup()));
     let gainers = audit.users.iter().filter_map(Audited::gaming).count() as u64;
     let audited = counted(audit.users.len() as u64, "user");
+    let suspects = audit.users.iter().filter_map(Audited::suspected).count() as u64;
     if gainers > 0 {
         format!(
             "Gaming pays {setting}: {} of {audited} audited can cut their {payoff}.",
             count(gainers)
+        )
+    } else if suspects > 0 {
+        format!(
+            "Gaming may pay {setting}: for {} of {audited} audited, the replays are too chaotic to tell.",
+            count(suspects)
         )
     } else {
         format!(
@@ -94,7 +118,12 @@ fn table(audit: &Audit) -> Table {
             candidate.map_or_else(|| "none is better".to_owned(), |it| how(audit, &it.strategy)),
             figure(|it| it.gain),
             figure(|it| it.noise),
-            if user.gaming().is_some() { "yes" } else { "no" }.to_owned(),
+            match (user.gaming(), user.suspected()) {
+                (Some(_), _) => "yes",
+                (_, Some(_)) => "perhaps",
+                _ => "no",
+            }
+            .to_owned(),
             figure(|it| if it.is_real { it.harm } else { f64::NAN }),
         ]);
     }

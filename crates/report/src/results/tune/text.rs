@@ -8,7 +8,7 @@ use crate::{Document, Table};
 
 pub(super) fn document(tuning: &Tuning) -> Document {
     let mut document = Document::default();
-    document.say(conclusion(tuning));
+    document.say(conclusion(tuning).trim_end());
     let changes = tuning.changes();
     if !changes.is_empty() {
         let mut table = Table::new(["key", "value"]);
@@ -40,7 +40,13 @@ fn conclusion(tuning: &Tuning) -> String {
         None => Default::default(),
     };
     let in_training = format!("In training, the best setting takes the {label} {trained}.");
-    let difference = tuning.held_out.as_ref().map(|it| difference(by, it)).unwrap_or_default();
+    let difference = tuning.held_out.as_ref().map(|it| difference(tuning, it)).unwrap_or_default();
+    let undefined: usize = tuning.judged().iter().map(|it| it.undefined(by)).sum();
+    let same_jobs = if tuning.repeats_jobs {
+        "Every trial replays the jobs of a list that could not be split. "
+    } else {
+        ""
+    };
     match tuning.finding() {
         Finding::NoneFeasible => {
             let stated = tuning.requirements.iter().filter(|it| !it.is_implied);
@@ -54,16 +60,31 @@ fn conclusion(tuning: &Tuning) -> String {
         }
         Finding::NoneBetter => {
             let value = optional(tuning.baseline.training.mean(by), by.unit);
+            let which = if tuning.unjudged() > 0 { "could be judged" } else { "was tried" };
             format!(
-                "No setting that was tried is better than the scenario as it is, whose {label} is {value} in training."
+                "No setting that {which} is better than the scenario as it is, whose {label} is {value} in training."
             )
         }
         Finding::Exact => format!(
-            "The best setting takes the {label} {trained}. Nothing here is random and no log is long enough to split, so \
-             that is exact for these tasks, and untested on others."
+            "{}The best setting takes the {label} {trained}. Nothing here is random and no job was held out, so \
+             that is exact for these tasks, and untested on others.",
+            mended(tuning)
         ),
         Finding::Holds => format!(
-            "The gain holds. On {place}, which the search never saw, the best setting takes the {label} {held}. {difference}"
+            "The gain holds. On {place}, which the search never measured, the best setting takes the {label} {held}. {difference} {}",
+            mended(tuning)
+        ),
+        Finding::HoldsForTheseJobs => format!(
+            "The gain holds for these jobs, but is untested on others. {same_jobs}On {place} the best setting takes the {label} {held}. {difference} {}",
+            mended(tuning)
+        ),
+        Finding::MeetsRequirements => format!(
+            "The best setting keeps what you require, on {place} too. {}It takes the {label} {held}. {difference} {same_jobs}",
+            mended(tuning)
+        ),
+        Finding::Unclear if undefined > 0 => format!(
+            "The gain is not proven. {in_training} But on {place}, {} had no {label}.",
+            counted(undefined as u64, "trial")
         ),
         Finding::Unclear => format!(
             "The gain is not proven. {in_training} On {place} it goes {held}, which chance could explain. {difference}"
@@ -72,21 +93,34 @@ fn conclusion(tuning: &Tuning) -> String {
             "The gain does not hold. {in_training} But on {place} it goes {held}. {difference}"
         ),
         Finding::BreaksRequirement => {
-            let [old, new] =
-                tuning.held_out.as_ref().map(|it| it.figures.clone()).unwrap_or_default();
-            let broken = tuning.broken_when_held_out().into_iter().map(|it| {
+            let ([old, new], [_, broken]) = (tuning.judged(), tuning.broken());
+            let broken = broken.into_iter().map(|it| {
                 format!(
                     "{}, and has {}",
-                    limit(&it, &old),
+                    limit(&it, old),
                     optional(new.mean(it.metric), it.metric.unit)
                 )
             });
             format!(
-                "The best setting does not hold: on {place} it needs {}. It takes the {label} {held} there.",
+                "The best setting does not hold: on {place} it needs {}. It takes the {label} {held} there. \
+                 A search goes up to its limits, so leave them a margin.",
                 Vec::from_iter(broken).join("; it needs ")
             )
         }
     }
+}
+
+/// A sentence for each requirement that only the best setting keeps, each with a space after it.
+fn mended(tuning: &Tuning) -> String {
+    let (pair, [broken, _]) = (tuning.judged(), tuning.broken());
+    let sentence = |it: &Requirement| {
+        let [old, new] = pair.map(|figures| optional(figures.mean(it.metric), it.metric.unit));
+        let limit = limit(it, pair[0]);
+        format!(
+            "You require {limit}: the scenario as it is has {old}, and the best setting {new}. "
+        )
+    };
+    broken.iter().map(sentence).collect()
 }
 
 /// "from 4 s to 3 s (25% less)".
@@ -102,12 +136,16 @@ fn change(metric: Metric, pair: [&SettingFigures; 2]) -> String {
     format!("from {old} to {new}{}", share.unwrap_or_default())
 }
 
-fn difference(by: Metric, held_out: &HeldOut) -> String {
+fn difference(tuning: &Tuning, held_out: &HeldOut) -> String {
     let Some(estimate) = held_out.difference.map(|it| it.difference) else { return String::new() };
     let Some((low, high)) = estimate.interval else { return String::new() };
-    let [mean, low, high] = [estimate.mean, low, high].map(|it| rough_quantity(it, 3, by.unit));
+    let [mean, low, high] =
+        [estimate.mean, low, high].map(|it| rough_quantity(it, 3, tuning.by.unit));
     let over = match held_out.stretches {
-        Some(stretches) => format!("Over {stretches} stretches of it, each replayed alone,"),
+        Some(count) if tuning.is_of_games => {
+            format!("Over {count} stretches of it, each played alone,")
+        }
+        Some(count) => format!("Over {count} stretches of it,"),
         None => "Seed by seed,".to_owned(),
     };
     format!("{over} the mean difference is {mean}, with a 95% interval from {low} to {high}.")
