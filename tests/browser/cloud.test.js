@@ -35,5 +35,9 @@ test("a VM tells where it goes, and a host that it sleeps", () =>
       "Leaving: 50 s",
     ]);
     await pointAt(chart, across(250), FIRST_HOST);
-    assert.deepEqual(await tooltip(page), ["Asleep", "1 core on h-0", "From 150 s to 300 s"]);
+    assert.deepEqual(await tooltip(page), [
+      "Asleep",
+      "1 core on h-0",
+      "From 150 s, and still when the run ends",
+    ]);
   }));

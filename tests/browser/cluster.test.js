@@ -33,11 +33,15 @@ test("a task tells its hosts, GPUs and partition, and that it was preempted", ()
     assert.deepEqual(await tooltip(page), [
       "Task wide",
       "User ada",
-      "1 core on g-0",
+      "2 cores on 2 hosts: g-0 – g-1",
       "From 0 s to 20 s",
-      `On 2 hosts, 4 GPUs in all, partition ${PARTITION}`,
+      `4 GPUs in all, partition ${PARTITION}`,
+      "Submitted at 0 s",
+      "Waited 10 s in all",
+      "Attempt 1, after 0 s in the queue",
       "Computing: 20 s",
-      "Then preempted, with its progress kept",
+      "Preempted, with its progress kept",
+      "In the end: done at 110 s",
     ]);
     assert.equal(await page.locator("b").count(), 0);
   }));
@@ -76,7 +80,7 @@ test("a requeued task tells that its progress was lost", () =>
     await press(page.locator(".player canvas"), "n");
     const details = await tooltip(page);
     assert.deepEqual([details[0], details[4]], ["Task filler", "Partition low"]);
-    assert.match(details[5], /^Preempted, and its progress lost, after /);
+    assert.match(details.at(-2), /^Preempted after .*, and its progress lost$/);
   }));
 
 // Job 1 lies outside the window. Job 2 waits 50 s for it, and really waited 80 s.

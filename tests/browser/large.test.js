@@ -32,9 +32,15 @@ for (const { hosts, tasks, caption, zoom } of [
         (await tooltip(page)).join("\n"),
         /^node-0 – node-\d+\nAround .*\n.* cores: .*% computing/,
       );
+      await page.getByRole("slider").fill("0");
       await press(chart, ...zoom);
       await press(chart, "n");
-      assert.deepEqual((await tooltip(page)).slice(1, 3), ["User alice", "1 core on node-0"]);
+      assert.match((await tooltip(page)).slice(1, 3).join(), /^User alice,1 core on node-\d+$/);
+      const [, listed] = (await page.locator(".pager span").textContent()).match(/of (.*) tasks/);
+      const isCut = Number(listed.replaceAll(",", "")) < tasks;
+      assert.equal(isCut, tasks > 1.2e6);
+      assert.equal(await page.getByText("hold only the tasks that began before").isVisible(), isCut);
+      assert.equal(await page.getByText("hide shorter peaks").isVisible(), isCut);
     });
   });
 }

@@ -61,9 +61,12 @@ test("pointing at a task tells its times", () =>
       "User alice",
       "1 core on node",
       "From 0 s to 6 s",
+      "Submitted at 0 s",
+      "Waited 0 s",
       "Input: 1 s",
       "Computing: 4 s",
       "Output: 1 s",
+      "Done",
     ]);
     await pointAt(chart, across(8), GANTT);
     assert.equal((await tooltip(page))[3], "From 6 s to 10 s");
@@ -114,7 +117,7 @@ test("scrubbing moves the playhead and tells the state of the cluster", () =>
       ["50", "At 500 ms. 1 core: 100% in transfer; 1 task waiting."],
       ["300", "At 3 s. 1 core: 100% computing; 1 task waiting."],
       ["800", "At 8 s. 1 core: 100% computing; 0 tasks waiting."],
-      ["1000", "At 10 s. 1 core: idle; 0 tasks waiting."],
+      ["1000", "At 10 s. 1 core: none in use; 0 tasks waiting."],
     ]) {
       await page.getByRole("slider").fill(position);
       assert.equal(await page.locator(".moment").textContent(), moment);
@@ -136,7 +139,7 @@ test("an outage and the work that it costs are shown", () =>
   withChart(
     async (chart, page) => {
       await pointAt(chart, 0.15, GANTT);
-      assert.equal((await tooltip(page)).at(-1), "Lost or killed after 2 s");
+      assert.deepEqual((await tooltip(page)).slice(-2), ["Failed after 2 s", "In the end: done at 9 s"]);
       await press(chart, "n");
       assert.deepEqual(await tooltip(page), ["Outage", "1 core on node", "From 2 s to 3 s"]);
     },
@@ -147,7 +150,7 @@ test("a run in which no task fits still has a chart that works", () =>
   withChart(
     async (chart, page) => {
       await press(chart, "+", "]", "n");
-      assert.equal(await page.locator(".player .caption").textContent(), "0 slices in view.");
+      assert.match(await page.locator(".player .caption").textContent(), /^0 slices in view\./);
     },
     report("run", SCENARIO, "--set", "users.alice.workload.tasks.*.cores=2"),
   ));

@@ -1,29 +1,24 @@
-// Numbers and times as people read them.
+// Numbers as people read them.
 
 import { clamp } from "./dom.js";
 
-/** @typedef {{size: number, name: string, from: number}} TimeUnit */
+/** The formats by their decimals. Making one costs far more than using it. */
+const NUMBER_FORMATS = Array.from(
+  { length: 16 },
+  (_, maximumFractionDigits) => new Intl.NumberFormat("en-US", { maximumFractionDigits }),
+);
 
-/** Minutes, hours and days need several to be of use. @type {TimeUnit[]} */
-const TIME_UNITS = [
-  { size: 86400, name: "d", from: 4 * 86400 },
-  { size: 3600, name: "h", from: 4 * 3600 },
-  { size: 60, name: "min", from: 1000 },
-  { size: 1, name: "s", from: 1 },
-  { size: 1e-3, name: "ms", from: 1e-3 },
-  { size: 1e-6, name: "µs", from: 1e-6 },
-  { size: 1e-9, name: "ns", from: Number.MIN_VALUE },
-];
+/** Puts "host-9" before "host-10". */
+export const byName = new Intl.Collator("en-US", { numeric: true }).compare;
 
-/** @param {number} seconds */
-function timeUnit(seconds) {
-  return TIME_UNITS.find((unit) => seconds >= unit.from) ?? TIME_UNITS[3];
+/** The decimals that it takes to show a change by `step`. @param {number} step */
+export function decimalsFor(step) {
+  return clamp(Math.ceil(-Math.log10(step) - 1e-9), 0, 15) || 0;
 }
 
-/** With the decimals that it takes to show a change by `step`. @param {number} value */
+/** With those decimals, unless they are zeros. @param {number} value */
 export function decimal(value, step = 1) {
-  const maximumFractionDigits = clamp(Math.ceil(-Math.log10(step) - 1e-9), 0, 15);
-  return (value + 0).toLocaleString("en-US", { maximumFractionDigits });
+  return NUMBER_FORMATS[decimalsFor(step)].format(value + 0);
 }
 
 /** @param {number} count @param {string} noun */
@@ -31,30 +26,23 @@ export function counted(count, noun) {
   return `${decimal(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** @param {number} share */
-export function percent(share) {
-  return `${decimal(100 * share, Math.min(1, 10 * share || 1))}%`;
+/** With three digits. @param {number} value */
+export function rounded(value) {
+  return decimal(value, value / 100 || 1);
 }
 
-/** @param {number} seconds @param {number} step The least difference to show. */
-export function formatTime(seconds, step = seconds / 200 || 1, unit = timeUnit(seconds)) {
-  return `${decimal(seconds / unit.size, step / unit.size)} ${unit.name}`;
+/** With three digits, as the cards have it. @param {number} share */
+export function percent(share) {
+  return `${rounded(100 * share)}%`;
+}
+
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** The least round number that is no less than `value`. @param {number} value */
 export function roundUp(value, factors = [1, 2, 5]) {
   const decade = 10 ** Math.floor(Math.log10(value));
   return decade * (factors.find((factor) => factor * decade >= value * (1 - 1e-9)) ?? 10);
-}
-
-/** About `most` round times or fewer. @param {number} from @param {number} to @param {number} most */
-export function timeTicks(from, to, most) {
-  const unit = timeUnit(to);
-  const step = roundUp((to - from) / unit.size / most) * unit.size;
-  const first = Math.ceil(from / step - 1e-9);
-  const times = Array.from(
-    { length: Math.floor(to / step + 1e-9) - first + 1 },
-    (_, index) => (first + index) * step,
-  );
-  return times.map((time) => ({ time, label: formatTime(time, step, unit) }));
 }

@@ -1,52 +1,67 @@
 // What a run looks like in one view, without its axes.
 
-import { BACKDROP, LINE_HEIGHT, SOFT_INK, contains, freshPen, strokeLine, write } from "./dom.js";
+import { gauge } from "./brush.js";
+import { BACKDROP, LINE_HEIGHT, clamp, contains } from "./dom.js";
+import { stateOf } from "./entries.js";
 import { roundUp } from "./format.js";
-import { coresHeld, coresInUse, queueLengths, totalOf } from "./profile.js";
-import { forEachSpan, overviewAt, rowName } from "./run.js";
+import { coresHeld, coresInUse, fitted, totalOf } from "./profile.js";
+import { fillsRow, forEachSpan, overviewAt } from "./run.js";
 
 /** @typedef {import("./dom.js").Box} Box */
-/** @typedef {import("./dom.js").Pen} Pen */
-/** @typedef {import("./run.js").Run} Run */
+/** @typedef {import("./brush.js").Fill} Fill */
 /** @typedef {import("./view.js").View} View */
 /** @typedef {{gantt: Box, utilisation: Box, queue: Box, width: number, height: number}} Layout */
-/** @typedef {{box: Box, span: number, row: number}} DrawnSpan */
-/** @typedef {{box: Box, name: string, capacity: number, layers: Float64Array[]}} DrawnBand */
+/** @typedef {{box: Box, entry: number}} DrawnSpan */
+/** @typedef {{box: Box, first: number, last: number, capacity: number, layers: Float64Array[]}} DrawnBand */
 
 const MOST_DRAWN_SPANS = 20000;
 const MOST_ROWS_PER_PIXEL = 4;
 const BAND_PITCH = 16;
 const MARK_WIDTH = 3;
+const QUEUE_COLOUR = "#a9b0bc";
+const PEAK_COLOUR = "#3d4654";
+/** That of the tasks of other users than the chosen one. */
+const FAINT = "#ebebeb";
+const ROUND_TOPS = [1, 1.2, 1.5, 2, 3, 4, 5, 6, 8];
 
 export class Painting {
   /** @type {DrawnSpan[]} */
   spans = [];
   /** Empty if spans are drawn one by one. @type {DrawnBand[]} */
   bands = [];
-  /** Each with its place among the rows. @type {{at: number, name: string}[]} */
+  /**
+   * The first and the last row that each names, and its place among the rows.
+   * @type {{at: number, first: number, last: number}[]}
+   */
   labels = [];
 
-  /** @param {HTMLCanvasElement} canvas @param {Run} run @param {View} view @param {Layout} layout */
-  constructor(canvas, run, view, layout) {
+  /**
+   * @param {import("./brush.js").Brush} brush @param {import("./load.js").Load} load @param {View} view
+   * @param {Layout} layout
+   */
+  constructor(brush, load, view, layout) {
+    const { run } = load;
+    this.brush = brush;
+    this.load = load;
     this.run = run;
     this.layout = layout;
     this.times = view.times.copy();
     this.rows = view.rows.copy();
     this.columns = Math.round(layout.gantt.width);
-    this.pen = freshPen(canvas, layout.width, layout.height);
-    const hatch = hatching(this.pen);
-    this.fills = run.colours.map((colour) => colour ?? hatch);
 
-    const inUse = coresInUse(run, this.times, this.columns);
-    const capacity = Math.max(1, run.capacity);
-    // Time-sharing can hand out more cores than there are, and a huge cluster may be all but idle.
-    const most = Math.max(...totalOf(inUse)) / capacity;
-    this.topShare = most > 1.001 || (most > 0 && most < 0.1) ? roundUp(most) : 1;
-    this.#stack(layout.utilisation, inUse, this.fills, this.topShare * capacity);
+    const inUse = coresInUse(load, this.times, this.columns);
+    const capacity = Math.max(1, run.use.capacity);
+    this.peakCores = load.held?.over(this.times, this.columns).peaks ?? totalOf(inUse);
+    // VMs can have more cores than their hosts, and a huge cluster may be all but idle.
+    const most = Math.max(...this.peakCores) / capacity;
+    this.topShare = most > 1.001 || (most > 0 && most < 0.1) ? roundUp(most, ROUND_TOPS) : 1;
+    this.#stack(layout.utilisation, inUse, run.colours, this.topShare * capacity);
+    if (!run.overview) this.#crest(layout.utilisation, this.peakCores, this.topShare * capacity);
 
-    const waiting = queueLengths(run, this.times, this.columns);
-    this.topQueue = roundUp(Math.max(2, ...waiting), [1, 2, 3, 4, 5, 6, 8]);
-    this.#stack(layout.queue, [waiting], ["#8b93a1"], this.topQueue);
+    this.queue = load.queue.over(this.times, this.columns);
+    this.topQueue = Math.ceil(roundUp(Math.max(2, ...this.queue.peaks), ROUND_TOPS) - 1e-9);
+    this.#stack(layout.queue, [this.queue.means], [QUEUE_COLOUR], this.topQueue);
+    this.#crest(layout.queue, this.queue.peaks, this.topQueue);
 
     if (this.#hasRoomForSpans()) this.#paintSpans();
     else this.#paintBands();
@@ -55,12 +70,42 @@ export class Painting {
   /** @param {number} time */
   #x(time) {
     const { x, width } = this.layout.gantt;
-    return x + Math.min(Math.max(this.times.fraction(time), 0), 1) * width;
+    return x + clamp(this.times.fraction(time), 0, 1) * width;
   }
 
   /** @param {number} row */
   #y(row) {
     return this.layout.gantt.y + this.rows.fraction(row) * this.layout.gantt.height;
+  }
+
+  /** The top of a point in a row, a share of the way down its cores. @param {number} row @param {number} share */
+  #depth(row, share) {
+    const pitch = this.layout.gantt.height / this.rows.size;
+    const margin = pitch < 5 ? 0 : Math.min(0.1, 3 / pitch);
+    return this.#y(row + margin + (1 - 2 * margin) * share);
+  }
+
+  /** The top and the foot of each piece of an entry, with those that touch as one. @param {number} entry */
+  #stripes(entry) {
+    const { entries, spans, rows } = this.run;
+    const pieces = [];
+    for (let span = entries.firstSpans[entry]; span < entries.firstSpans[entry + 1]; span++) {
+      const row = spans.rows[span];
+      if (fillsRow(this.run, entries.layers[entry])) pieces.push({ row, low: 0, high: 1 });
+      for (let piece = spans.firstPieces[span]; piece < spans.firstPieces[span + 1]; piece++) {
+        const [start, peak] = [spans.pieceStarts[piece], rows.peaks[row]];
+        pieces.push({ row, low: start / peak, high: (start + spans.pieceSizes[piece]) / peak });
+      }
+    }
+    /** @type {{top: number, foot: number}[]} */
+    const stripes = [];
+    let reached = NaN;
+    for (const { row, low, high } of pieces.sort((a, b) => a.row - b.row || a.low - b.low)) {
+      if (row + low !== reached) stripes.push({ top: this.#depth(row, low), foot: NaN });
+      stripes[stripes.length - 1].foot = this.#depth(row, high);
+      reached = row + high;
+    }
+    return stripes;
   }
 
   #hasRoomForSpans() {
@@ -77,80 +122,58 @@ export class Painting {
 
   #paintSpans() {
     const { run, rows, layout } = this;
-    const { firstPieces, pieceStarts, pieceSizes } = run.spans;
-    const pitch = layout.gantt.height / rows.size;
-    const margin = pitch < 5 ? 0 : Math.min(0.1, 3 / pitch);
+    /** @type {Set<number>} */
+    const inView = new Set();
+    forEachSpan(run, this.times, rows, (_span, _row, entry) => inView.add(entry));
     // Tasks may run within a reservation, so that is painted first.
-    forEachSpan(run, this.times, rows, (span, row) => {
-      if (run.spans.layers[span] === run.reservedLayer)
-        this.#paintSpan(span, row, this.#y(row + margin), this.#y(row + 1 - margin));
-    });
-    forEachSpan(run, this.times, rows, (span, row) => {
-      const y = (/** @type {number} */ core) =>
-        this.#y(row + margin + ((1 - 2 * margin) * core) / run.rows.peaks[row]);
-      if (run.spans.layers[span] === run.outageLayer)
-        this.#paintSpan(span, row, y(0), y(run.rows.peaks[row]));
-      for (let piece = firstPieces[span]; piece < firstPieces[span + 1]; piece++) {
-        this.#paintSpan(span, row, y(pieceStarts[piece]), y(pieceStarts[piece] + pieceSizes[piece]));
-      }
-    });
-    const stride = Math.ceil(roundUp((LINE_HEIGHT + 1) / pitch));
-    for (
-      let row = Math.floor(rows.low / stride) * stride;
-      row < Math.min(rows.high, run.rows.count);
-      row += stride
-    ) {
-      this.#label(row, row + 1, rowName(run, row));
+    const isReserved = (/** @type {number} */ entry) =>
+      Number(run.entries.layers[entry] === run.reservedLayer);
+    for (const entry of [...inView].sort((a, b) => isReserved(b) - isReserved(a))) {
+      for (const { top, foot } of this.#stripes(entry)) this.#paintSpan(entry, top, foot);
     }
+    const stride = Math.ceil(roundUp(((LINE_HEIGHT + 1) * rows.size) / layout.gantt.height));
+    const end = Math.min(rows.high, run.rows.count);
+    for (let row = Math.floor(rows.low / stride) * stride; row < end; row += stride)
+      this.#label(row, row + 1);
   }
 
-  /** Names what is in sight of these rows. @param {number} low @param {number} high @param {string} name */
-  #label(low, high, name) {
-    const [first, last] = [Math.max(low, this.rows.low), Math.min(high, this.rows.high)];
-    const isSliver = last - first < 0.5 * Math.min(high - low, this.rows.size / 8);
-    if (!isSliver) this.labels.push({ at: (first + last) / 2, name });
+  /** Names what is in sight of these rows. @param {number} first @param {number} end */
+  #label(first, end) {
+    const [low, high] = [Math.max(first, this.rows.low), Math.min(end, this.rows.high)];
+    const isSliver = high - low < 0.5 * Math.min(end - first, this.rows.size / 8);
+    if (!isSliver) this.labels.push({ at: (low + high) / 2, first, last: end - 1 });
   }
 
-  /** @param {number} span @param {number} row @param {number} top @param {number} bottom */
-  #paintSpan(span, row, top, bottom) {
-    const { pen, run } = this;
+  /** @param {number} entry @param {number} top @param {number} bottom */
+  #paintSpan(entry, top, bottom) {
+    const { brush, run } = this;
+    const { entries, colours } = run;
     const { gantt } = this.layout;
     const y = Math.max(Math.round(top), gantt.y);
     const foot = Math.min(Math.round(bottom) - (bottom - top > 4 ? 1 : 0), gantt.y + gantt.height);
     if (foot < y) return;
-    const [x, start, end, to] = [run.spans.from, run.spans.start, run.spans.end, run.spans.to].map((times) =>
-      this.#x(times[span]),
+    const [x, start, end, to] = [entries.from, entries.start, entries.end, entries.to].map((times) =>
+      this.#x(times[entry]),
     );
     // A hairline parts a span from the next, if it is wide enough to spare one.
-    const box = {
-      x,
-      y,
-      width: to - x > 4 ? to - x - 1 : Math.max(to - x, 0.5),
-      height: Math.max(foot - y, 1),
-    };
-    const layer = run.spans.layers[span];
-    const work = to > x ? Math.max(0, Math.min(end, x + box.width) - start) : box.width;
-    pen.fillStyle = this.fills[run.transferLayers[layer]];
-    pen.fillRect(x, y, Math.min(start - x, box.width), box.height);
-    pen.fillRect(start + work, y, Math.max(0, x + box.width - start - work), box.height);
-    pen.fillStyle = this.fills[layer];
-    pen.fillRect(start, y, work, box.height);
-    if (run.spans.preempted[span]) {
-      const width = Math.min(MARK_WIDTH, box.width / 3);
-      pen.fillStyle = this.fills[run.preemptedLayer];
-      pen.fillRect(x + box.width - width, y, width, box.height);
+    const [width, height] = [to - x > 4 ? to - x - 1 : Math.max(to - x, 0.5), Math.max(foot - y, 1)];
+    if (!this.load.has(entry)) return brush.rect(FAINT, x, y, width, height);
+    const layer = entries.layers[entry];
+    const work = to > x ? Math.max(0, Math.min(end, x + width) - start) : width;
+    const transfer = colours[run.transferLayers[layer]];
+    brush.rect(transfer, x, y, Math.min(start - x, width), height);
+    brush.rect(transfer, start + work, y, Math.max(0, x + width - start - work), height);
+    brush.rect(colours[layer], start, y, work, height);
+    if (["suspended", "preempted"].includes(stateOf(run, entry)) && entries.to[entry] <= this.times.high) {
+      const mark = Math.min(MARK_WIDTH, width / 3);
+      brush.rect(colours[run.preemptedLayer], x + width - mark, y, mark, height);
     }
-    const label = run.spans.labels[span];
-    if (box.height >= LINE_HEIGHT && work > 16 && pen.measureText(label).width + 6 < work) {
-      write(
-        pen,
-        label,
-        { x: start + work / 2, y: y + box.height / 2 + 0.5 },
-        "center",
-        run.textColours[layer],
-      );
+    const label = entries.labels[entry];
+    if (height >= LINE_HEIGHT && work > 16 && gauge.measureText(label).width + 6 < work) {
+      const middle = { x: start + work / 2, y: y + height / 2 + 0.5 };
+      brush.text(label, middle, { align: "center", colour: run.textColours[layer] });
     }
-    this.spans.push({ box, span, row });
+    this.spans.push({ box: { x, y, width, height }, entry });
   }
 
   #paintBands() {
@@ -161,37 +184,41 @@ export class Painting {
       Math.ceil(roundUp((rows.size * BAND_PITCH) / gantt.height, [1, 2, 2.5, 4, 5]));
     const low = Math.floor(rows.low / perBand) * perBand;
     const high = Math.min(Math.ceil(rows.high / perBand) * perBand, run.rows.count);
-    coresHeld(run, this.times, { low, high }, perBand, this.columns).forEach((layers, band) => {
+    coresHeld(this.load, this.times, { low, high }, perBand, this.columns).forEach((layers, band) => {
       const [first, end] = [low + band * perBand, Math.min(low + (band + 1) * perBand, high)];
       // A band is as tall as its part in sight, so that it always shows in full.
       const y = Math.round(this.#y(Math.max(first, rows.low)));
       const box = { ...gantt, y, height: Math.max(1, Math.round(this.#y(Math.min(end, rows.high))) - y - 2) };
-      const name = rowName(run, first) + (end - first > 1 ? ` – ${rowName(run, end - 1)}` : "");
       const capacity = Math.max(1, run.rows.coresBefore[end] - run.rows.coresBefore[first]);
-      this.#stack(box, layers, this.fills, capacity);
-      this.bands.push({ box, name, capacity, layers });
-      this.#label(first, end, name);
+      this.#stack(box, fitted(run, layers, capacity), run.colours, capacity);
+      this.bands.push({ box, first, last: end - 1, capacity, layers });
+      this.#label(first, end);
     });
   }
 
-  /** @param {Box} box @param {Float64Array[]} layers @param {(string | CanvasPattern)[]} fills @param {number} top */
+  /** @param {Box} box @param {Float64Array[]} layers @param {Fill[]} fills @param {number} top */
   #stack(box, layers, fills, top) {
-    const { pen } = this;
-    const floor = box.y + box.height;
-    pen.fillStyle = BACKDROP;
-    pen.fillRect(box.x, box.y, box.width, box.height);
+    const { brush } = this;
+    brush.rect(BACKDROP, box.x, box.y, box.width, box.height);
     const roof = totalOf(layers);
-    const scales = roof.map((total) => box.height / Math.max(top, total));
     // Each layer reaches down to the floor behind those below it, which leaves no seams.
     for (let layer = layers.length - 1; layer >= 0; layer--) {
-      if (!layers[layer].some((value) => value > 0)) continue;
-      pen.fillStyle = fills[layer];
-      for (let column = 0; column < roof.length; column++) {
-        const height = roof[column] * scales[column];
-        if (layers[layer][column] > 0) pen.fillRect(box.x + column, floor - height, 1, height);
-        roof[column] -= layers[layer][column];
-      }
+      layers[layer].forEach((value, column) => {
+        const height = Math.min(roof[column] / top, 1) * box.height;
+        if (value > 0) brush.rect(fills[layer], box.x + column, box.y + box.height - height, 1, height);
+        roof[column] -= value;
+      });
     }
+  }
+
+  /** Draws a line through the peaks. @param {Box} box @param {Float64Array} peaks @param {number} top */
+  #crest(box, peaks, top) {
+    const depths = peaks.map((peak) => Math.round((1 - Math.min(peak / top, 1)) * box.height));
+    depths.forEach((depth, column) => {
+      // It rises and falls within the higher column.
+      const foot = Math.max(depth + 1, depths[column - 1] ?? 0, depths[column + 1] ?? 0);
+      if (peaks[column] > 0) this.brush.rect(PEAK_COLOUR, box.x + column, box.y + depth, 1, foot - depth);
+    });
   }
 
   /** @param {import("./dom.js").Point} point */
@@ -200,20 +227,16 @@ export class Painting {
       this.spans.findLast(({ box }) => contains(box, point, slack));
     return within(0) ?? within(2);
   }
-}
 
-/** @param {Pen} pen */
-function hatching(pen) {
-  const tile = freshPen(document.createElement("canvas"), 5, 5, 1);
-  tile.fillStyle = "#ececec";
-  tile.fillRect(0, 0, 5, 5);
-  strokeLine(
-    tile,
-    [
-      { x: 0, y: 5 },
-      { x: 5, y: 0 },
-    ],
-    SOFT_INK,
-  );
-  return pen.createPattern(tile.canvas, "repeat") ?? SOFT_INK;
+  /** What is in sight of an entry. @param {number} entry @returns {Box[]} */
+  boxesOf(entry) {
+    const { entries } = this.run;
+    if (entries.to[entry] < this.times.low || entries.from[entry] > this.times.high) return [];
+    const { gantt } = this.layout;
+    const [x, right] = [this.#x(entries.from[entry]), this.#x(entries.to[entry])];
+    return this.#stripes(entry).flatMap(({ top, foot }) => {
+      const [y, end] = [Math.max(top, gantt.y), Math.min(foot, gantt.y + gantt.height)];
+      return y < end ? [{ x, y, width: right - x, height: end - y }] : [];
+    });
+  }
 }

@@ -7,7 +7,7 @@ import { clamp, find, placeAt } from "./dom.js";
 const PLAY_TIME = 15000;
 
 export class Playhead {
-  /** Undefined until the reader first plays or scrubs. @type {number | undefined} */
+  /** Undefined until the reader plays or scrubs, and again once it is out of view. @type {number | undefined} */
   time;
   #frame = 0;
 
@@ -16,9 +16,10 @@ export class Playhead {
     this.chart = chart;
     this.button = find(section, ".play", HTMLButtonElement);
     this.gutter = find(section, ".transport span", HTMLElement);
-    this.slider = find(section, "input", HTMLInputElement);
+    this.slider = find(section, ".transport input", HTMLInputElement);
     this.line = find(section, ".playhead", HTMLElement);
     this.readout = find(section, ".moment", HTMLElement);
+    this.prompt = this.readout.textContent;
     this.button.addEventListener("click", () => this.toggle());
     this.slider.addEventListener("input", () => {
       this.#pause();
@@ -26,19 +27,21 @@ export class Playhead {
     });
   }
 
-  /** How far through the view it is, which may be outside 0 to 1. */
+  /** How far through the view it is, if it is in view. */
   get fraction() {
-    return this.time === undefined ? 0 : this.chart.view.times.fraction(this.time);
+    const fraction = this.chart.view.times.fraction(this.time ?? NaN);
+    return fraction > -1e-6 && fraction < 1 + 1e-6 ? clamp(fraction, 0, 1) : undefined;
   }
 
   toggle() {
     if (this.#frame) return this.#pause();
     this.button.textContent = "Pause";
-    this.#seek(this.fraction < 0.999 ? this.fraction : 0);
+    const { fraction = 0 } = this;
+    this.#seek(fraction < 0.999 ? fraction : 0);
     let last = performance.now();
     const advance = () => {
       const now = performance.now();
-      const fraction = Math.max(0, this.fraction) + (now - last) / PLAY_TIME;
+      const fraction = (this.fraction ?? 0) + (now - last) / PLAY_TIME;
       last = now;
       this.#seek(fraction);
       if (fraction < 1) this.#frame = requestAnimationFrame(advance);
@@ -55,21 +58,26 @@ export class Playhead {
 
   /** @param {number} fraction */
   #seek(fraction) {
-    const { run, view } = this.chart;
-    this.time = view.times.at(clamp(fraction, 0, 1));
-    const [when, ...state] = describeMoment(run, this.time, view.times.size / 1000);
-    this.readout.textContent = this.slider.ariaValueText = `${when}. ${state.join("; ")}.`;
+    this.time = this.chart.view.times.at(clamp(fraction, 0, 1));
     this.follow();
   }
 
-  /** Keeps its place on the chart. */
+  /** Keeps its place on the chart, and tells what the chart shows there. */
   follow() {
-    const { gantt, queue } = this.chart.layout;
+    const { load, view, layout } = this.chart;
+    const { gantt, queue } = layout;
     const { fraction } = this;
     this.gutter.style.width = `${gantt.x}px`;
-    this.slider.valueAsNumber = fraction * Number(this.slider.max);
+    this.slider.valueAsNumber = (fraction ?? 0) * Number(this.slider.max);
+    if (fraction === undefined || this.time === undefined) {
+      this.time = undefined;
+      this.readout.textContent = this.prompt;
+      this.slider.ariaValueText = null;
+      return placeAt(this.line, undefined);
+    }
+    const [when, ...state] = describeMoment(load, this.time, view.times.size / 1000);
+    this.readout.textContent = this.slider.ariaValueText = `${when}. ${state.join("; ")}.`;
     const height = queue.y + queue.height - gantt.y;
-    const box = { x: gantt.x + fraction * gantt.width - 1, y: gantt.y, width: 2, height };
-    placeAt(this.line, this.time !== undefined && fraction >= 0 && fraction <= 1 ? box : undefined);
+    placeAt(this.line, { x: gantt.x + fraction * gantt.width - 1, y: gantt.y, width: 2, height });
   }
 }

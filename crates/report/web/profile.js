@@ -1,8 +1,9 @@
 // Averages over the pixel columns of a chart.
 
-import { allRows, forEachSpan, overviewAt } from "./run.js";
+import { allRows, fillsRow, overviewAt } from "./run.js";
 
 /** @typedef {import("./run.js").Run} Run */
+/** @typedef {import("./load.js").Load} Load */
 /** @typedef {import("./run.js").Extent} Extent */
 
 /** Adds up stretches of time in several tracks. Only their edges are recorded, so long ones cost no more. */
@@ -50,9 +51,11 @@ class Profile {
 /**
  * The mean cores held in each column, by layer, for each band of `rowsPerBand` rows within `rows`.
  * Beyond the horizon, bands must be made of the overview's.
- * @param {Run} run @param {Extent} times @param {Extent} rows @param {number} rowsPerBand @param {number} columns
+ * @param {Load} load @param {Extent} times @param {Extent} rows @param {number} rowsPerBand @param {number} columns
+ * @param {Float64Array} [weights] By row.
  */
-export function coresHeld(run, times, rows, rowsPerBand, columns) {
+export function coresHeld(load, times, rows, rowsPerBand, columns, weights) {
+  const { run } = load;
   const layerCount = run.colours.length;
   const bandCount = Math.max(1, Math.ceil((rows.high - rows.low) / rowsPerBand));
   const profile = new Profile(bandCount * layerCount, times, columns);
@@ -65,14 +68,9 @@ export function coresHeld(run, times, rows, rowsPerBand, columns) {
         profile.addAverages(firstTrack(row) + layer, overview.averages, source);
     });
   } else {
-    const { from, start, end, to, cores, layers } = run.spans;
-    forEachSpan(run, times, rows, (span, row) => {
-      const track = firstTrack(row);
-      const transfer = track + run.transferLayers[layers[span]];
-      profile.add(transfer, cores[span], from[span], start[span]);
-      profile.add(track + layers[span], cores[span], start[span], end[span]);
-      profile.add(transfer, cores[span], end[span], to[span]);
-    });
+    load.forEachUse(times, rows, (row, layer, cores, from, to) =>
+      profile.add(firstTrack(row) + layer, cores * (weights ? weights[row] : 1), from, to),
+    );
   }
   return Array.from({ length: bandCount }, (_, band) =>
     run.colours.map((_, layer) => profile.means(band * layerCount + layer)),
@@ -80,24 +78,50 @@ export function coresHeld(run, times, rows, rowsPerBand, columns) {
 }
 
 /**
- * The mean cores that tasks hold in each column, by layer.
- * @param {Run} run @param {Extent} times @param {number} columns
+ * The mean weighted cores that are in use in each column, by layer.
+ * @param {Load} load @param {Extent} times @param {number} columns
  */
-export function coresInUse(run, times, columns) {
-  const [layers] = coresHeld(run, times, allRows(run), Math.max(1, run.rows.count), columns);
-  layers[run.outageLayer].fill(0);
-  layers[run.reservedLayer].fill(0);
-  return layers;
+export function coresInUse(load, times, columns) {
+  const { run } = load;
+  const [layers] = coresHeld(
+    load,
+    times,
+    allRows(run),
+    Math.max(1, run.rows.count),
+    columns,
+    run.rows.weights,
+  );
+  layers.forEach((means, layer) => fillsRow(run, layer) && means.fill(0));
+  return run.subject.sharesCores ? fitted(run, layers, run.use.capacity) : layers;
 }
 
-/** @param {Run} run @param {Extent} times @param {number} columns */
-export function queueLengths({ queue, neverStarted }, times, columns) {
-  const profile = new Profile(1, times, columns);
-  if (queue) {
-    profile.addAverages(0, queue, 0);
-    profile.add(0, neverStarted, queue.end, Infinity);
+/** The mean weighted cores that compute. @param {Load} load @param {Extent} times */
+export function meanComputing(load, times) {
+  const { run } = load;
+  const profile = new Profile(1, times, 1);
+  load.forEachUse(times, allRows(run), (row, _, cores, from, to, computes) => {
+    if (computes) profile.add(0, cores * run.rows.weights[row], from, to);
+  });
+  return profile.means(0)[0];
+}
+
+/**
+ * The layers within a `capacity`, as `gantt/bands.rs` has them. More cores may be handed out than
+ * there are, but not those of a row that is down or asleep.
+ * @param {Run} run @param {Float64Array[]} layers @param {number} capacity
+ */
+export function fitted(run, layers, capacity) {
+  const shown = layers.map((means) => means.slice());
+  const [down, reserved] = [[shown[run.outageLayer]], [shown[run.reservedLayer]]];
+  const used = shown.filter((_, layer) => !fillsRow(run, layer));
+  const room = shown[0].map(() => capacity);
+  for (const turn of run.subject.isReservedEmpty ? [down, reserved, used] : [down, used, reserved]) {
+    totalOf(turn).forEach((wanted, column) => {
+      if (wanted > room[column]) turn.forEach((means) => (means[column] *= room[column] / wanted));
+      room[column] -= Math.min(wanted, room[column]);
+    });
   }
-  return profile.means(0);
+  return shown;
 }
 
 /** @param {Float64Array[]} layers */

@@ -5,7 +5,7 @@ import { FONT, INK, write } from "./dom.js";
 /** @typedef {{fill?: string, stroke?: string, width?: number, opacity?: number}} Look */
 /** @typedef {import("./dom.js").Point & {size: number}} Placement */
 
-const TEXT_ANCHORS = { left: "start", center: "middle", right: "end" };
+export const TEXT_ANCHORS = { left: "start", center: "middle", right: "end" };
 
 /**
  * Makes an element of SVG.

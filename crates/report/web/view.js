@@ -42,6 +42,15 @@ export class Zoom {
     this.#show(this.at(share), this.size);
   }
 
+  /**
+   * Shows these values in the middle of a window of `size`.
+   * @param {number} low @param {number} high @param {number} size
+   */
+  centre(low, high, size) {
+    const shown = clamp(size, this.least, this.last - this.first);
+    this.#show((low + high - shown) / 2, shown);
+  }
+
   reset() {
     this.low = this.first;
     this.high = this.last;

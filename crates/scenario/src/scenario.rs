@@ -335,6 +335,12 @@ impl Scenario {
         self.0.origin.files.unchanged()
     }
 
+    /// The name of the file that it came from, even by way of a trace. None for one given as text.
+    pub fn file_name(&self) -> Option<&str> {
+        let label = Path::new(&self.0.origin.written.text.source.label);
+        label.file_name()?.to_str().filter(|_| self.file().is_some() || label.extension().is_some())
+    }
+
     /// Its text, overrides and data files. The files are read again, and must not have changed.
     pub fn bundle(&self) -> Result<Bundle> {
         let Source { label, text, .. } = &*self.0.origin.written.text.source;

@@ -1,5 +1,6 @@
 //! What the caller says about an axis.
 
+mod dates;
 pub(crate) mod number;
 pub(crate) mod ruler;
 mod scale;
@@ -12,6 +13,8 @@ enum Unit {
     /// Its size in the unit of the values, and its name, which is empty for a pure number.
     Named(f64, String),
     Seconds,
+    /// Seconds since this Unix time.
+    Dates(f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +69,11 @@ impl Axis {
     /// A linear axis of seconds, shown in whichever unit suits them, from nanoseconds to days.
     pub fn time(label: impl Into<String>) -> Self {
         Self { unit: Unit::Seconds, ..Self::new(label) }
+    }
+
+    /// The time of a run. With the Unix time of time 0, it is labelled with dates.
+    pub(crate) fn clock(epoch: Option<f64>) -> Self {
+        Self { unit: epoch.map_or(Unit::Seconds, Unit::Dates), ..Self::new("Time") }
     }
 
     /// Makes the axis logarithmic, so that values of zero or less have no place on it.

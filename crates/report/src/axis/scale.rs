@@ -1,6 +1,6 @@
 //! An axis fitted to data: where each value goes, and how it is written.
 
-use super::{Axis, Spacing, Unit, number, ticks};
+use super::{Axis, Spacing, Unit, dates, number, ticks};
 
 /// Ranges stay within these magnitudes, so that no arithmetic on them overflows.
 const HUGE: f64 = 1e100;
@@ -42,6 +42,8 @@ pub(crate) struct Scale {
     high: f64,
     /// The size of the printed unit, or none if each number is a duration with a unit of its own.
     unit_size: Option<f64>,
+    /// The Unix time of 0, if the ticks are dates.
+    epoch: Option<f64>,
     has_data: bool,
     is_whole: bool,
     steps: Vec<f64>,
@@ -74,12 +76,17 @@ impl Scale {
         };
         let (low, high) = opened(transform, low, high);
 
+        let epoch = match axis.unit {
+            Unit::Dates(epoch) if dates::suit(epoch + low, epoch + high) => Some(epoch),
+            _ => None,
+        };
         let (unit_size, unit) = match &axis.unit {
+            Unit::Dates(_) if epoch.is_some() => (Some(1.0), ""),
             Unit::Named(size, name) => (Some(*size), name.as_str()),
             Unit::Seconds if transform == Transform::Log && ticks::wants_durations(low, high) => {
                 (None, "")
             }
-            Unit::Seconds => {
+            Unit::Seconds | Unit::Dates(_) => {
                 let (size, name) = number::axis_time_unit(high.max(-low));
                 (Some(size), name)
             }
@@ -91,6 +98,7 @@ impl Scale {
             low,
             high,
             unit_size,
+            epoch,
             has_data,
             is_whole: axis.is_whole,
             steps: axis.steps.clone(),
@@ -153,6 +161,9 @@ impl Scale {
             self.transform != Transform::Log && value.abs() < NOISE * (self.high - self.low);
         let closeness = self.high.max(-self.low) / (self.high - self.low);
         let digits = (closeness.log10().ceil() as usize + 2).min(7).max(digits);
+        if let Some(epoch) = self.epoch {
+            return crate::words::date(epoch + value);
+        }
         match self.unit_size {
             _ if is_noise => "0".to_owned(),
             Some(size) => number::significant(value.clamp(-HUGE, HUGE) / size, digits),
@@ -164,6 +175,10 @@ impl Scale {
     pub(crate) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
         if !self.has_data {
             return Vec::new();
+        }
+        if let Some(epoch) = self.epoch {
+            let ticks = dates::ticks(epoch + self.low, epoch + self.high, most).into_iter();
+            return ticks.map(|(time, label)| (self.nearest(time - epoch), label)).collect();
         }
         let size = self.unit_size.unwrap_or(1.0);
         let (low, high) = (self.low / size, self.high / size);

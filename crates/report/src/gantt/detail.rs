@@ -14,6 +14,7 @@ const MOST_ROWS: usize = 400;
 pub(super) fn draw(
     lane_count: usize,
     spans: &[Span],
+    epoch: Option<f64>,
     lane_name: &dyn Fn(usize) -> String,
 ) -> Option<(Panel, BTreeSet<Layer>)> {
     let mut lanes: BTreeMap<usize, Lane> = BTreeMap::new();
@@ -43,7 +44,7 @@ pub(super) fn draw(
 
     let row_height = (560.0 / rows as f64).clamp(2.0, 30.0);
     let times = spans.iter().flat_map(|span| [span.from, span.to]);
-    let (mut panel, scale) = blank_chart(rows as f64 * row_height, times);
+    let (mut panel, scale) = blank_chart(rows as f64 * row_height, epoch, times);
     let frame = panel.frame;
     let mut names = Vec::new();
     panel.canvas.group("slices", |canvas| {

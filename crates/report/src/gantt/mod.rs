@@ -54,6 +54,8 @@ pub struct Slice {
 #[derive(Clone, Debug)]
 pub struct Gantt {
     subject: &'static Subject,
+    /// The Unix time of time 0, if the run has dates.
+    epoch: Option<f64>,
     lanes: usize,
     /// All spans, until `bands` takes over.
     spans: Vec<Span>,
@@ -70,6 +72,7 @@ impl Gantt {
     pub fn new(lanes: usize) -> Self {
         Self {
             subject: Subject::TASKS,
+            epoch: None,
             lanes,
             spans: Vec::new(),
             bands: None,
@@ -80,6 +83,10 @@ impl Gantt {
 
     pub(crate) fn of(self, subject: &'static Subject) -> Self {
         Self { subject, ..self }
+    }
+
+    pub(crate) fn dated(self, epoch: Option<f64>) -> Self {
+        Self { epoch, ..self }
     }
 
     /// Adds a slice, in constant time. One with an unknown lane or impossible times is only
@@ -110,7 +117,7 @@ impl Gantt {
         }
         self.spans.push(span);
         if self.spans.len() > MOST_DETAILED {
-            self.bands = Some(Bands::of(self.lanes, BINS, &std::mem::take(&mut self.spans)));
+            self.bands = Some(Bands::of(self.lanes, BINS, std::mem::take(&mut self.spans)));
         }
     }
 
@@ -122,11 +129,15 @@ impl Gantt {
         lane_cores: impl Fn(usize) -> u32,
         group_name: impl Fn(usize) -> String,
     ) -> Panel {
-        let aggregated = |bands: &Bands| bands.draw(&lane_name, &lane_cores);
+        let aggregated =
+            |bands: &Bands| bands.draw(self.subject, self.epoch, &lane_name, &lane_cores);
         let (mut panel, layers) = match &self.bands {
             Some(bands) => aggregated(bands),
-            None => detail::draw(self.lanes, &self.spans, &lane_name)
-                .unwrap_or_else(|| aggregated(&Bands::of(self.lanes, BINS, &self.spans))),
+            None => {
+                detail::draw(self.lanes, &self.spans, self.epoch, &lane_name).unwrap_or_else(|| {
+                    aggregated(&Bands::of(self.lanes, BINS, self.spans.iter().copied()))
+                })
+            }
         };
         panel.legend = legend(self.subject, &layers, self.last_group, &group_name);
         panel.note_left_out(IMPOSSIBLE, self.invalid);
@@ -140,9 +151,13 @@ pub(crate) fn idle_lanes_note(shown: usize, lanes: usize) -> Option<String> {
 }
 
 /// An empty chart with a time axis that holds `times`, and the scale of that axis.
-fn blank_chart(height: f64, times: impl IntoIterator<Item = f64>) -> (Panel, Scale) {
+fn blank_chart(
+    height: f64,
+    epoch: Option<f64>,
+    times: impl IntoIterator<Item = f64>,
+) -> (Panel, Scale) {
     let mut panel = Panel::new(WIDTH, height);
-    let scale = Scale::fit(&Axis::time("Time"), times);
+    let scale = Scale::fit(&Axis::clock(epoch), times);
     let ruler = Ruler::numeric(panel.frame, Side::Bottom, &scale);
     ruler.draw_grid(&mut panel.canvas);
     ruler.draw(&mut panel.canvas);

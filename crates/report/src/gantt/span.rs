@@ -34,14 +34,11 @@ impl Span {
     pub(crate) fn of_slice(lanes: usize, slice: Slice) -> Option<Self> {
         let whole = Self::of_outage(lanes, slice.lane, slice.cores, slice.assign, slice.finish)
             .filter(|span| span.to.is_finite())?;
-        let whole = Self { preempted: slice.preempted, ..whole };
-        if slice.lost {
-            return Some(Self { layer: Layer::LOST, ..whole });
-        }
+        let layer = if slice.lost { Layer::LOST } else { Layer::compute(slice.group) };
         // `min` turns NaN into `to`.
         let start = slice.start.min(whole.to).max(whole.from);
         let end = slice.end.min(whole.to).max(start);
-        Some(Self { layer: Layer::compute(slice.group), start, end, ..whole })
+        Some(Self { layer, start, end, preempted: slice.preempted, ..whole })
     }
 
     /// As [`Self::of_slice`].
@@ -84,6 +81,8 @@ impl Span {
     /// The stretches that make up the span, leaving out those of no length.
     pub(crate) fn parts(&self) -> impl Iterator<Item = (Layer, f64, f64)> + use<> {
         let Self { layer, from, start, end, to, .. } = *self;
+        // Lost work looks the same throughout.
+        let (start, end) = if layer == Layer::LOST { (from, to) } else { (start, end) };
         [(layer.transfer(), from, start), (layer, start, end), (layer.transfer(), end, to)]
             .into_iter()
             .filter(|(_, from, to)| from < to)

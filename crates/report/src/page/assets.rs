@@ -7,21 +7,32 @@ pub(super) const PLAYER: &str = include_str!("../../web/player.html");
 pub(super) const GRID: &str = include_str!("../../web/grid.html");
 
 /// Each module comes after those that it imports.
-const MODULES: [&str; 18] = [
+const MODULES: &[&str] = &[
     include_str!("../../web/dom.js"),
     include_str!("../../web/save.js"),
     include_str!("../../web/sketch.js"),
     include_str!("../../web/layout.js"),
     include_str!("../../web/figure.js"),
     include_str!("../../web/format.js"),
+    include_str!("../../web/clock.js"),
     include_str!("../../web/unpack.js"),
     include_str!("../../web/run.js"),
+    include_str!("../../web/entries.js"),
     include_str!("../../web/view.js"),
+    include_str!("../../web/curve.js"),
+    include_str!("../../web/load.js"),
     include_str!("../../web/profile.js"),
+    include_str!("../../web/brush.js"),
     include_str!("../../web/paint.js"),
+    include_str!("../../web/axes.js"),
     include_str!("../../web/chart.js"),
     include_str!("../../web/details.js"),
     include_str!("../../web/playhead.js"),
+    include_str!("../../web/inspector.js"),
+    include_str!("../../web/pinch.js"),
+    include_str!("../../web/picture.js"),
+    include_str!("../../web/tasks.js"),
+    include_str!("../../web/waits.js"),
     include_str!("../../web/player.js"),
     include_str!("../../web/surface.js"),
     include_str!("../../web/grid.js"),

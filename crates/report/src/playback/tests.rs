@@ -20,8 +20,8 @@ fn slice(index: usize) -> Slice {
     }
 }
 
-fn limited(spans: usize, bytes: usize) -> Playback {
-    Playback { limits: Limits { spans, bytes }, ..Playback::new(1) }
+fn limited(entries: usize, bytes: usize) -> Playback {
+    Playback { limits: Limits { entries, spans: usize::MAX, bytes }, ..Playback::new(1) }
 }
 
 fn json(playback: &Playback) -> String {
@@ -51,7 +51,7 @@ fn all_that_begins_before_the_horizon_is_kept_in_any_order() {
         let horizon = data["overview"]["horizon"].as_f64().unwrap() as usize;
         assert!(horizon >= 87);
         let expected: Vec<String> = (0..horizon).map(|index| index.to_string()).collect();
-        assert_eq!(lines(&data["spans"]["labels"]), expected);
+        assert_eq!(lines(&data["entries"]["labels"]), expected);
     }
 }
 
@@ -87,7 +87,7 @@ fn detail_gives_way_when_the_data_would_be_too_large() {
     }
     assert!((15_000..=20_000).contains(&json(&playback).len()));
     let data = data(&playback);
-    assert_eq!(data["overview"]["horizon"], lines(&data["spans"]["labels"]).len() as f64);
+    assert_eq!(data["overview"]["horizon"], lines(&data["entries"]["labels"]).len() as f64);
 }
 
 #[test]
@@ -98,6 +98,19 @@ fn of_many_lanes_only_those_in_use_are_listed() {
     }
     let data = data(&playback);
     assert_eq!(lines(&data["rows"]["names"]), ["name-7", "name-99999"]);
-    assert_eq!(data["capacity"], 200_000);
-    assert_eq!(lines(&data["spans"]["labels"])[0], "x".repeat(LONGEST_NAME) + "…");
+    assert_eq!(data["use"]["capacity"], 200_000);
+    assert_eq!(lines(&data["entries"]["labels"])[0], "x".repeat(LONGEST_NAME) + "…");
+}
+
+#[test]
+fn a_task_on_many_lanes_is_kept_or_let_go_as_a_whole() {
+    let limits = Limits { entries: usize::MAX, spans: 100, bytes: usize::MAX };
+    let mut playback = Playback { limits, ..Playback::new(10) };
+    for index in 0..50 {
+        let slices = Vec::from_iter((0..10).map(|lane| Slice { lane, ..slice(index) }));
+        let course = Course::waiting(0, 0.0, index as f64);
+        playback.push_course(course, &slices, Default::default);
+    }
+    assert!((80..=100).contains(&playback.kept_spans));
+    assert_eq!(playback.kept_spans, 10 * playback.horizon as usize);
 }

@@ -10,6 +10,7 @@ mod ranking;
 mod replay;
 pub mod run;
 mod sweep;
+mod title;
 pub mod torus;
 mod tune;
 use makespan_study::Caveat;

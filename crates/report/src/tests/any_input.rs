@@ -6,6 +6,7 @@ use proptest::sample::select;
 
 use super::picture::Picture;
 use super::seeded;
+use crate::playback::Course;
 use crate::{
     Axis, Categories, Document, Figure, Gantt, GridPlot, Marks, Page, Panel, Playback, RowPlot,
     Series, Shape, Slice, Style, XyPlot,
@@ -148,7 +149,7 @@ proptest! {
             playback.push(slice, || name.clone());
             playback.outage(lane, cores, start, end);
             if lanes == 1 {
-                playback.waited(end, assign);
+                playback.push_course(Course::waiting(group, end, assign), &[], Default::default);
             }
         }
         let page = Page::new(&name, &Document::default());
@@ -157,7 +158,7 @@ proptest! {
         let json = html.split(r#"json">"#).nth(1).unwrap().split("</script>").next().unwrap();
         let data: serde_json::Value = serde_json::from_str(json).unwrap();
         let [first, last] = [0, 1].map(|end| data["range"][end].as_f64().unwrap());
-        let ticks = last * data["spans"]["ticksPerSecond"].as_f64().unwrap();
+        let ticks = last * data["entries"]["ticksPerSecond"].as_f64().unwrap();
         prop_assert!(first <= last && ticks < 2e15);
     }
 }

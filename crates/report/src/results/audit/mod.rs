@@ -6,6 +6,7 @@ use makespan_study::{Audit, Audited, Caveat};
 
 use super::Report;
 use super::game::payoff_name;
+use super::title::page_title;
 use crate::output::{Folder, WriteError, cell, finite};
 use crate::words::{counted, setting};
 use crate::{Axis, DisplayUnit, Document, Figure, Page, RowPlot};
@@ -33,7 +34,8 @@ impl Report for Audit {
             sheet.row((cell(&user.name), honest, strategy, best, user.gain(), user.harm()));
         }
         sheet.finish()?;
-        let page = Page::new("Who gains by gaming", &self.document());
+        let title = page_title("Who gains by gaming", &self.scenario, [], &self.seeds);
+        let page = Page::new(&title, &self.document());
         folder.illustrate(page, &[("audit", figure(self))])
     }
 }

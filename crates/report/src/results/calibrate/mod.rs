@@ -4,6 +4,7 @@ mod text;
 
 use makespan_study::{BlockTime, Calibration, Caveat};
 
+use super::title::page_title;
 use crate::output::{Folder, WriteError};
 use crate::words::setting;
 use crate::{Axis, Document, Figure, Page, Report, Series, Style, XyPlot};
@@ -24,7 +25,9 @@ impl Report for Calibration {
         folder.inputs().add_scenario(&self.scenario);
         folder.data(CALIBRATED_FILE, &self.scenario.resolved_toml())?;
         let title = format!("Matrices of size {} {}", self.size, setting(self.scenario.setup()));
-        folder.illustrate(Page::new(&title, &self.document()), &[("times", figure(self, &title))])
+        let what = format!("A calibration at size {}", self.size);
+        let page = Page::new(&page_title(&what, &self.scenario, [], &[]), &self.document());
+        folder.illustrate(page, &[("times", figure(self, &title))])
     }
 }
 

@@ -9,6 +9,7 @@ use makespan_study::{Caveat, Comparison, MeanAndEnds, PolicyDifference};
 use super::Report;
 use super::keys::key_name;
 use super::ranking::page;
+use super::title::page_title;
 use crate::output::{Folder, WriteError, cell};
 use crate::words::{counted, machines};
 use crate::{Document, Page};
@@ -27,7 +28,10 @@ impl Report for Comparison {
         write_policies(self, folder)?;
         write_differences(self, folder)?;
         let title = title(self);
-        let page = page(&title, self.document(), &self.ranking);
+        let what = format!("A comparison by {}", varied(self));
+        let heading =
+            page_title(&what, &self.scenario, [&*self.variation.key], &self.ranking.seeds);
+        let page = page(&heading, self.document(), &self.ranking);
         folder.illustrate(page, &plots::figures(self, &title))
     }
 }

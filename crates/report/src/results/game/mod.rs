@@ -12,6 +12,7 @@ use makespan_scenario::{Payoff, UserMetric};
 use makespan_study::{Caveat, Game};
 
 use super::Report;
+use super::title::page_title;
 use crate::output::{Folder, WriteError};
 use crate::words::{counted, number, setting};
 use crate::{DisplayUnit, Document, Page};
@@ -50,7 +51,9 @@ impl Report for Game {
 
         let grids = grids::grids(self);
         folder.plots(&grids::surfaces(&grids, &title))?;
-        let mut page = Page::new("The users' game", &self.document());
+        let named = |scenario| page_title("The users' game", scenario, [], &self.seeds);
+        let heading = self.scenario.as_ref().map_or_else(|| title.clone(), named);
+        let mut page = Page::new(&heading, &self.document());
         for (heading, grid) in &grids {
             page = page.grid(heading, grid);
         }

@@ -53,7 +53,9 @@ impl Report for DiffResult {
             plot = plot.row(&user.user, b - a, None);
         }
         let figure = Figure::new(TITLE).panel(plot.bars());
-        folder.illustrate(Page::new(TITLE, &self.document()), &[("users", figure)])
+        let [a, b] = self.runs.each_ref().map(|run| format!("{}, seed {}", run.policy, run.seed));
+        let page = Page::new(&format!("{TITLE}: {a}, and {b}"), &self.document());
+        folder.illustrate(page, &[("users", figure)])
     }
 }
 

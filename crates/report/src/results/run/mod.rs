@@ -1,8 +1,10 @@
 //! The result of a run.
 
 mod batsim;
+mod clock;
 mod cloud;
 mod colours;
+mod curves;
 mod kept;
 pub(super) mod partitions;
 mod plots;
@@ -15,6 +17,7 @@ use makespan_engine::Summary;
 use makespan_model::{Directory, Setup, node_id};
 use makespan_study::{Caveat, FinishedRun};
 
+use super::title::page_title;
 use crate::output::{Folder, WriteError, cell};
 use crate::{Document, Page, Report};
 pub use kept::KeptTasks;
@@ -53,7 +56,7 @@ pub(super) fn write_files(
         links.finish()?;
     }
     folder.scenario(&run.scenario)?;
-    cloud::write(run, folder, Page::new("A simulated run", document))
+    cloud::write(run, folder, Page::new(&page_title("A run", &run.scenario, [], &[]), document))
 }
 
 fn write_hosts(

@@ -7,8 +7,8 @@ use makespan_engine::{Distribution, PartitionTally, Summary};
 use makespan_model::{Setup, User, Waits};
 use makespan_study::WAIT_QUANTILES;
 
-use crate::axis::number;
-use crate::gantt::{Bins, stretch};
+use super::clock::ChartClock;
+use super::curves::Curves;
 use crate::words::{counted, duration};
 use crate::{Axis, Figure, Panel, Series, Style, XyPlot};
 
@@ -17,7 +17,6 @@ const MOST_NAMED: usize = 6;
 /// The tracks of time that follow those of the queues.
 const GPUS_IN_USE: usize = MOST_NAMED + 1;
 const GPUS_WANTED: usize = MOST_NAMED + 2;
-const BINS: u64 = 1024;
 /// Once a wait has this many seconds, the axes are logarithmic.
 const LONG_WAIT: f64 = 3600.0;
 /// Such axes have no zero, so shorter waits are drawn as this long.
@@ -28,7 +27,7 @@ pub(super) struct ClusterPlots {
     /// The partitions with most tasks, by name; none at all if no task has one.
     partitions: Vec<String>,
     gpus: u64,
-    over_time: Option<Bins>,
+    over_time: Curves,
     /// For each colour, the recorded and the simulated wait of each task.
     waits: [Vec<(f64, f64)>; MOST_NAMED + 1],
 }
@@ -47,7 +46,8 @@ impl ClusterPlots {
         partitions.truncate(MOST_NAMED);
         partitions.sort();
         let gpus = setup.platform.each_host().map(|host| u64::from(host.capacity.resources.gpus()));
-        Self { partitions, gpus: gpus.sum(), over_time: None, waits: Default::default() }
+        let over_time = Curves::new(GPUS_WANTED + 1);
+        Self { partitions, gpus: gpus.sum(), over_time, waits: Default::default() }
     }
 
     /// Adds a time for which a task of so many `gpus` waited. Its end may be infinite.
@@ -69,12 +69,8 @@ impl ClusterPlots {
     }
 
     fn add(&mut self, track: usize, amount: u32, from: f64, to: f64) {
-        // Every stretch of time counts for the range of the axis.
-        if (self.gpus > 0 || !self.partitions.is_empty())
-            && let Some((from, to)) = stretch(from, to)
-        {
-            let bins = self.over_time.get_or_insert_with(|| Bins::new(GPUS_WANTED + 1, BINS, from));
-            bins.add(track, amount.into(), from, to);
+        if self.gpus > 0 || !self.partitions.is_empty() {
+            self.over_time.add(track, amount, from, to);
         }
     }
 
@@ -135,43 +131,37 @@ impl ClusterPlots {
         )
     }
 
-    /// The GPUs and the queues over time, as far as the run has any. `note` tells of time 0.
-    pub(super) fn over_time(&self, title: &str, note: Option<&str>) -> Vec<(&'static str, Figure)> {
-        let Some(bins) = &self.over_time else { return Vec::new() };
+    /// The GPUs and the queues over time, as far as the run has any.
+    pub(super) fn over_time(&self, title: &str, clock: ChartClock) -> Vec<(&'static str, Figure)> {
+        let curves = &self.over_time;
+        let Some(range) = curves.range() else { return Vec::new() };
+        let steps = |track, name| Series::new(name, Style::Steps, curves.steps(track));
         let figure = |what: &str| {
-            let step = number::duration(bins.width());
-            let subtitle =
-                format!("{what}, averaged over steps of {step}. {}", note.unwrap_or_default());
-            Figure::new(title).subtitle(subtitle.trim_end())
+            let how = curves.averaged_over().map_or(String::new(), |step| {
+                format!(", averaged over steps of {}, which hides peaks", duration(Some(step)))
+            });
+            Figure::new(title).subtitle(clock.subtitle(format!("{what}{how}")))
         };
         let mut figures = Vec::new();
         if self.gpus > 0 {
-            let capacity = bins.range().map(|time| (time, self.gpus as f64));
+            let capacity = range.map(|time| (time, self.gpus as f64));
             let capacity = Series::new("all GPUs", Style::Dashed, capacity).muted();
-            let in_use = panel("GPUs", [capacity, steps(bins, GPUS_IN_USE, "")]).titled("In use");
+            let in_use = panel(clock, "GPUs", [capacity, steps(GPUS_IN_USE, "")]).titled("In use");
             let wanted =
-                panel("GPUs", [steps(bins, GPUS_WANTED, "")]).titled("Asked for by waiting tasks");
+                panel(clock, "GPUs", [steps(GPUS_WANTED, "")]).titled("Asked for by waiting tasks");
             figures.push(("gpus", figure("GPUs").columns(2).panel(in_use).panel(wanted)));
         }
         if !self.partitions.is_empty() {
-            let has_others = bins.means(self.partitions.len()).any(|tasks| tasks > 0.0);
+            let has_others = curves.steps(self.partitions.len()).iter().any(|step| step.1 > 0.0);
             let colours = 0..self.partitions.len() + usize::from(has_others);
-            let queues = panel("Waiting tasks", colours.map(|it| steps(bins, it, self.name(it))));
+            let queues = panel(clock, "Waiting tasks", colours.map(|it| steps(it, self.name(it))));
             figures.push(("queue", figure("The queue of each partition").panel(queues)));
         }
         figures
     }
 }
 
-fn steps(bins: &Bins, track: usize, name: &str) -> Series {
-    let bins = bins.periods().zip(bins.means(track)).filter(|((from, to), _)| from < to);
-    // Edges that cancel leave a trace of rounding.
-    let mut points = Vec::from_iter(bins.map(|(times, mean)| (times, (mean * 1e6).round() / 1e6)));
-    points.extend(points.last().map(|&((_, to), mean)| ((to, to), mean)));
-    Series::new(name, Style::Steps, points.into_iter().map(|((from, _), mean)| (from, mean)))
-}
-
-fn panel(label: &str, series: impl IntoIterator<Item = Series>) -> Panel {
-    let plot = XyPlot::new(Axis::time("Time"), Axis::new(label).covering([0.0, 1.0]));
+fn panel(clock: ChartClock, label: &str, series: impl IntoIterator<Item = Series>) -> Panel {
+    let plot = XyPlot::new(clock.axis(), Axis::new(label).covering([0.0, 1.0]));
     series.into_iter().fold(plot, XyPlot::series).panel()
 }

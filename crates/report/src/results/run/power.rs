@@ -3,17 +3,16 @@
 use makespan_engine::Summary;
 use makespan_model::{Bins, Setup};
 
-use crate::axis::number;
+use super::clock::ChartClock;
 use crate::output::{Folder, WriteError};
+use crate::words::duration;
 use crate::{Axis, Figure, Series, Style, XyPlot};
 
-/// Writes `power.csv` and gives its plot, if hosts draw power. The plot counts from the user's time
-/// `zero`, of which `note` tells.
+/// Writes `power.csv` and gives its plot, if hosts draw power.
 pub(super) fn power_over_time(
     folder: &Folder,
     (setup, summary): (&Setup, &Summary),
     title: &str,
-    (zero, note): (f64, Option<&str>),
 ) -> Result<Option<Figure>, WriteError> {
     let Some(bins) = &summary.power else { return Ok(None) };
     let groups = setup.platform.hosts.iter().map(|group| group.naming.name.as_str());
@@ -29,17 +28,17 @@ pub(super) fn power_over_time(
     }
     sheet.finish()?;
 
-    let mut plot = XyPlot::new(Axis::time("Time"), Axis::in_unit("Power", "W").covering([0.0]));
+    let clock = ChartClock::new(setup);
+    let mut plot = XyPlot::new(clock.axis(), Axis::in_unit("Power", "W").covering([0.0]));
     let total = if groups.is_empty() { "" } else { "all hosts" };
     for (track, name) in [total].into_iter().chain(groups).enumerate() {
         let starts = steps.iter().map(|step| (step.from, step.watts[track]));
         let points = starts.chain(steps.last().map(|step| (step.to, step.watts[track])));
-        let points = points.map(|(time, watts)| (origin - zero + time, watts));
+        let points = points.map(|(time, watts)| (origin - clock.origin + time, watts));
         plot = plot.series(Series::new(name, Style::Steps, points));
     }
-    let step = number::duration(bins.width());
-    let subtitle = format!("Power, averaged over steps of {step}. {}", note.unwrap_or_default());
-    Ok(Some(Figure::new(title).subtitle(subtitle.trim_end()).panel(plot.panel())))
+    let what = format!("Power, averaged over steps of {}", duration(Some(bins.width())));
+    Ok(Some(Figure::new(title).subtitle(clock.subtitle(what)).panel(plot.panel())))
 }
 
 struct Step {

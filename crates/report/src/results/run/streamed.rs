@@ -3,21 +3,20 @@
 use std::collections::BTreeMap;
 
 use makespan_engine::{Attempt, Observer, Summary};
-use makespan_model::{Event, HostId, Part, Setup, State, TaskRef, Timestamp, node_id};
+use makespan_model::{Event, HostId, Part, Setup, State, TaskRef, Timeline, Timestamp, node_id};
 use makespan_study::Names;
 
 use super::batsim::JobsFile;
+use super::clock::ChartClock;
 use super::cloud::Stays;
 use super::colours::users_by_colour;
 use super::plots::ClusterPlots;
 use super::power::power_over_time;
 use super::tasks::{History, TasksFile, gpus_of};
 use crate::output::{Folder, WriteError, Written};
+use crate::playback::{Course, HostShares, Outcome};
 use crate::words::{capitalised, counted, duration, setting};
 use crate::{Figure, Gantt, Page, Playback, Report, Slice};
-
-/// After a first submit this late, such as a Unix time, an axis of the user's times is unreadable.
-const LATE_ORIGIN: f64 = 86_400.0;
 
 /// The observer that writes `tasks.csv` and `jobs.csv`, and draws the charts and the playback.
 pub struct StreamedFiles {
@@ -28,8 +27,7 @@ pub struct StreamedFiles {
     playback: Playback,
     plots: ClusterPlots,
     stays: Option<Stays>,
-    /// The user's time from which the charts count.
-    origin: f64,
+    clock: ChartClock,
     /// The user of each group in the charts, and the group of each user.
     users: Vec<usize>,
     groups: Vec<usize>,
@@ -60,14 +58,15 @@ impl StreamedFiles {
         let users = users_by_colour(&names.setup);
         let mut groups = Vec::from_iter(0..users.len());
         groups.sort_unstable_by_key(|&group| users[group]);
+        let clock = ChartClock::new(setup);
         Ok(Self {
             tasks: TasksFile::new(folder, setup)?,
             jobs: JobsFile::new(folder, setup, &cores)?,
-            gantt: Gantt::new(cores.len() - first_lane),
-            playback: Playback::new(cores.len() - first_lane),
+            gantt: Gantt::new(cores.len() - first_lane).dated(clock.epoch),
+            playback: clock.playback(cores.len() - first_lane),
             plots: ClusterPlots::new(setup),
             stays: Stays::new(setup),
-            origin: Some(setup.origin()).filter(|&first| first >= LATE_ORIGIN).unwrap_or(0.0),
+            clock,
             names,
             users,
             groups,
@@ -93,12 +92,13 @@ impl StreamedFiles {
         if self.names.setup.users.is_empty() {
             let (setup, page) = (&self.names.setup, result.write_files(folder)?);
             let title = format!("A run {}", setting(setup));
-            let power = power_over_time(folder, (setup, summary), &title, (0.0, None))?;
+            let power = power_over_time(folder, (setup, summary), &title)?;
             let figures = Vec::from_iter(power.map(|figure| ("power", figure)));
             let page = folder.illustrate(page, &figures)?;
             return folder.finish(result, &show_stays(self.stays, &self.names, folder, page)?);
         }
         let names = &self.names;
+        self.playback.host_shares = host_shares(&names.setup, summary, self.first_lane);
         let lane_name = |lane| names.nodes.name(node_id(self.first_lane + lane));
         let lane_cores = |lane| self.cores[self.first_lane + lane];
         let user_name = |group: usize| names.users[self.users[group]].clone();
@@ -108,18 +108,12 @@ impl StreamedFiles {
             let others = counted(summary.unmeasured.tasks(), "more task");
             subtitle += &format!(", without {others} drawn here but not measured");
         }
-        if self.origin > 0.0 {
-            let note = format!("Time 0 is the first submit, at {} s.", self.origin);
-            subtitle = format!("{subtitle}. {note}");
-            self.playback.note = Some(note);
-        }
         let gantt = Figure::new(&title)
-            .subtitle(subtitle)
+            .subtitle(self.clock.subtitle(subtitle))
             .panel(self.gantt.panel(lane_name, lane_cores, user_name));
         let waits = self.plots.waits(&title, summary).map(|figure| ("waits", figure));
-        let note = self.playback.note.as_deref();
-        let mut over_time = self.plots.over_time(&title, note);
-        let power = power_over_time(folder, (&names.setup, summary), &title, (self.origin, note))?;
+        let mut over_time = self.plots.over_time(&title, self.clock);
+        let power = power_over_time(folder, (&names.setup, summary), &title)?;
         over_time.extend(power.map(|figure| ("power", figure)));
         let mut page = result.write_files(folder)?;
         if let Some((_, waits)) = &waits {
@@ -139,10 +133,11 @@ impl StreamedFiles {
             host.iter().for_each(|&host| nodes_of.entry(host).or_default().push(vm));
         }
         let end = end_of(summary);
-        let shown = self.outages.iter().filter(|&&(_, from, to)| from <= end && to >= self.origin);
+        let shown =
+            self.outages.iter().filter(|&&(_, from, to)| from <= end && to >= self.clock.origin);
         for &(host, from, to) in shown {
-            let from = (from - self.origin).max(0.0);
-            let to = if to > end { f64::INFINITY } else { to - self.origin };
+            let from = (from - self.clock.origin).max(0.0);
+            let to = if to > end { f64::INFINITY } else { to - self.clock.origin };
             let nodes = nodes_of.get(&host).into_iter().flatten().copied().chain([host.index()]);
             for node in nodes.filter(|&node| node >= self.first_lane) {
                 let lane = node - self.first_lane;
@@ -155,11 +150,12 @@ impl StreamedFiles {
     fn draw_reservations(&mut self, summary: &Summary) {
         let (setup, end) = (&self.names.setup, end_of(summary));
         for reservation in &setup.platform.reservations {
-            let [from, to] = [reservation.at.max(self.origin), reservation.until.min(end)]
-                .map(|time| time - self.origin);
+            let [from, to] = [reservation.at.max(self.clock.origin), reservation.until.min(end)]
+                .map(|time| time - self.clock.origin);
             if from >= to {
                 continue;
             }
+            let until = if reservation.until > end { f64::INFINITY } else { to };
             let reason = reservation
                 .name
                 .as_ref()
@@ -171,52 +167,68 @@ impl StreamedFiles {
             for node in nodes.filter(|&node| node >= self.first_lane) {
                 let (lane, cores) = (node - self.first_lane, self.cores[node]);
                 self.gantt.reservation(lane, cores, from, to);
-                self.playback.reservation(lane, cores, from, to, &reason);
+                self.playback.reservation(lane, cores, from, until, &reason);
             }
         }
     }
 
     /// Draws an attempt, before which its task had been waiting `since`.
     fn draw(&mut self, attempt: &Attempt<'_>, since: f64) {
-        let timeline = &attempt.timeline.in_user_time(-self.origin);
+        let timeline = &attempt.timeline.in_user_time(-self.clock.origin);
         let workload = &self.names.setup.users[timeline.task.source as usize].workload;
-        let is_measured = workload.record(timeline.task.index).is_measured;
+        let record = workload.record(timeline.task.index);
         let (gpus, partition) =
             (gpus_of(&self.names, attempt), workload.partition(timeline.task.index));
-        if !timeline.assign.is_nan() || timeline.state == State::Stuck {
-            let (since, until) = (since - self.origin, timeline.assign.min(f64::INFINITY));
-            self.playback.waited(since, until);
+        let since = since - self.clock.origin;
+        let has_queued = !timeline.assign.is_nan() || timeline.state == State::Stuck;
+        let until = if has_queued { timeline.assign.min(f64::INFINITY) } else { since };
+        if has_queued {
             self.plots.waited(partition, gpus, since, until);
         }
         self.plots.computed(gpus, timeline.start, timeline.end);
         // A flow is shown as a transfer to its destination.
         let flow =
             timeline.node.filter(|_| timeline.cores == 0).map(|node| Part { node, cores: 1 });
-        for part in if flow.is_some() { flow.as_slice() } else { attempt.parts } {
-            let makespan_model::Timeline { assign, start, end, finish, .. } = *timeline;
-            let (lane, group) =
-                (part.node.index() - self.first_lane, self.groups[timeline.user.index()]);
-            let slice = Slice {
-                lane,
-                group,
-                cores: part.cores,
-                assign,
-                start,
-                end,
-                finish,
-                lost: !matches!(timeline.state, State::Done | State::Suspended),
-                preempted: timeline.state.is_preemption(),
-            };
-            self.gantt.push(slice);
-            let texts = || {
-                (
-                    self.names.timeline(timeline).task(),
-                    remark(attempt.parts.len(), gpus, partition, is_measured),
-                )
-            };
-            self.playback.push_remarked(slice, texts);
-        }
+        let parts = if flow.is_some() { flow.as_slice() } else { attempt.parts };
+        let Timeline { task, cores, assign, start, end, finish, state, .. } = *timeline;
+        let group = self.groups[timeline.user.index()];
+        let slices = Vec::from_iter(parts.iter().map(|part| Slice {
+            lane: part.node.index() - self.first_lane,
+            group,
+            cores: part.cores,
+            assign,
+            start,
+            end,
+            finish,
+            lost: !matches!(state, State::Done | State::Suspended),
+            preempted: state.is_preemption(),
+        }));
+        slices.iter().for_each(|&slice| self.gantt.push(slice));
+        let (is_measured, recorded_wait) = (record.is_measured, record.recorded_wait);
+        let outcome =
+            Outcome { task, state, again: attempt.again, is_measured, cores, recorded_wait };
+        let course = Course { outcome: Some(outcome), ..Course::waiting(group, since, until) };
+        let name = || self.names.timeline(timeline).task();
+        let texts = || (name(), remark(parts.len(), gpus, partition, is_measured));
+        self.playback.push_course(course, &slices, texts);
     }
+}
+
+/// What the cores of the lanes are worth, unless that changes as the run goes.
+fn host_shares(setup: &Setup, summary: &Summary, first_lane: usize) -> Option<HostShares> {
+    let platform = &setup.platform;
+    if platform.cloud.as_ref().is_some_and(|it| it.shares_hosts() || it.vms_change_hosts()) {
+        return None;
+    }
+    let hosts = Vec::from_iter(platform.each_host().map(|group| group.capacity));
+    let vms = platform.each_vm().zip(&summary.vm_hosts);
+    let mut weights = Vec::from_iter(
+        vms.map(|(vm, host)| host.map_or(0.0, |host| vm.speed / hosts[host.index()].speed)),
+    );
+    if !weights.is_empty() {
+        weights.splice(..0, std::iter::repeat_n(1.0, hosts.len() - first_lane));
+    }
+    Some(HostShares { weights, host_cores: hosts.iter().map(|it| u64::from(it.cores())).sum() })
 }
 
 fn show_stays(
@@ -239,7 +251,6 @@ fn end_of(summary: &Summary) -> f64 {
 /// What the page tells of a task besides its cores and times.
 fn remark(hosts: usize, gpus: u32, partition: &str, is_measured: bool) -> String {
     let parts = [
-        (hosts > 1).then(|| format!("on {}", counted(hosts as u64, "host"))),
         (gpus > 0).then(|| counted(gpus.into(), "GPU") + if hosts > 1 { " in all" } else { "" }),
         (!partition.is_empty()).then(|| format!("partition {partition}")),
         (!is_measured).then(|| "not measured".to_owned()),
@@ -295,7 +306,7 @@ impl Observer for StreamedFiles {
 
     fn event(&mut self, time: Timestamp, event: &Event<'_>) {
         if let (Some(stays), Event::Cloud(event)) = (&mut self.stays, event) {
-            stays.follow(&self.names, time.user() - self.origin, *event);
+            stays.follow(&self.names, time.user() - self.clock.origin, *event);
         }
         if let (Some(jobs), Event::Assign(task, parts)) = (&mut self.jobs, event) {
             jobs.assign(*task, parts);

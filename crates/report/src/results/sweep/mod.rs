@@ -7,6 +7,7 @@ use makespan_study::{Caveat, MeanAndEnds, RunResult, SweepResults};
 
 use super::Report;
 use super::ranking::{page, value_cell};
+use super::title::page_title;
 use crate::output::{Folder, WriteError};
 use crate::words::listed;
 use crate::{Document, Page};
@@ -27,7 +28,8 @@ impl Report for SweepResults {
         write_partitions(self, folder)?;
         folder.text("sweep.md", &text::table(self, 0..View::new(self).grid.size()).markdown())?;
         let title = format!("A sweep of {}", listed(self.grid.keys().map(str::to_owned)));
-        let page = page(&title, self.document(), &self.ranking);
+        let heading = page_title(&title, &self.scenario, self.grid.keys(), &self.ranking.seeds);
+        let page = page(&heading, self.document(), &self.ranking);
         let mut figures = vec![("sweep", plots::figure(self))];
         figures.extend(plots::partitions(self).map(|figure| ("partitions", figure)));
         folder.illustrate(page, &figures)

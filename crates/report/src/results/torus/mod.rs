@@ -25,7 +25,9 @@ impl Report for TorusResult {
         write_csv(&self.curve, folder)?;
         let title = format!("Latency against load in {}", name(&self.config));
         let figure = plot::figure(&title, &self.config, &self.curve);
-        folder.illustrate(Page::new(&title, &self.document()), &[("latency", figure)])
+        let file = self.path.file_name().map(|file| format!(": {}", file.display()));
+        let page = Page::new(&(title + &file.unwrap_or_default()), &self.document());
+        folder.illustrate(page, &[("latency", figure)])
     }
 }
 

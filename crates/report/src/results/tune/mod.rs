@@ -7,6 +7,7 @@ use makespan_study::{Caveat, Metric, Setting, Tuning};
 
 use super::Report;
 use super::ranking::value_cell;
+use super::title::page_title;
 use crate::output::{Folder, WriteError};
 use crate::{DisplayUnit, Document, Page};
 
@@ -30,7 +31,9 @@ impl Report for Tuning {
         }
         write_trials(self, folder)?;
         let title = format!("A search by {}", self.by.label);
-        folder.illustrate(Page::new(&title, &self.document()), &plots::figures(self, &title))
+        let varied = self.dimensions.iter().map(|dimension| dimension.key.as_str());
+        let page = Page::new(&page_title(&title, &self.scenario, varied, &[]), &self.document());
+        folder.illustrate(page, &plots::figures(self, &title))
     }
 }
 

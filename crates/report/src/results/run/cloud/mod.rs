@@ -4,6 +4,7 @@ mod stays;
 
 use makespan_study::FinishedRun;
 
+use super::clock::ChartClock;
 use crate::output::{Folder, WriteError};
 use crate::words::setting;
 use crate::{Axis, Figure, Page, Series, Style, XyPlot};
@@ -18,12 +19,14 @@ pub(super) fn write(run: &FinishedRun, folder: &Folder, page: Page) -> Result<Pa
     let mut sheet = folder.sheet("cloud.csv", ["time", "active_hosts", "active_vms"])?;
     rows().for_each(|row| sheet.row(row));
     sheet.finish()?;
+    let clock = ChartClock::new(setup);
     let panel = |label: &str, count: fn((f64, usize, usize)) -> usize| {
-        let points = rows().map(|row| (row.0, count(row) as f64));
-        let plot = XyPlot::new(Axis::time("Time"), Axis::new(label).covering([0.0, 1.0]));
+        let points = rows().map(|row| (row.0 - clock.origin, count(row) as f64));
+        let plot = XyPlot::new(clock.axis(), Axis::new(label).covering([0.0, 1.0]));
         plot.series(Series::new("", Style::Steps, points)).panel()
     };
     let figure = Figure::new(format!("A run {}", setting(setup)))
+        .subtitle(clock.note().unwrap_or_default())
         .columns(2)
         .panel(panel("Hosts", |row| row.1).titled("Hosts that are awake"))
         .panel(panel("VMs", |row| row.2).titled("VMs that have a host"));

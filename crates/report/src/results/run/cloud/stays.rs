@@ -6,6 +6,8 @@ use makespan_model::{CloudEvent, HostId, NodeId, Setup, node_id};
 use makespan_study::Names;
 
 use crate::gantt::Subject;
+use crate::playback::Course;
+use crate::results::run::clock::ChartClock;
 use crate::words::setting;
 use crate::{Figure, Gantt, Page, Playback, Slice};
 
@@ -24,6 +26,8 @@ pub(in crate::results::run) struct Stays {
     present: BTreeMap<NodeId, Stay>,
     coming: BTreeMap<NodeId, Stay>,
     asleep: BTreeMap<HostId, f64>,
+    /// Whether the run is over, so that what is ended now has not come to its own end.
+    is_closed: bool,
 }
 
 /// A time that has not come is NaN.
@@ -50,9 +54,10 @@ impl Stays {
         let vms = platform.vms.iter().enumerate().flat_map(|(number, group)| {
             std::iter::repeat_n((number, group.capacity.cores()), group.naming.members())
         });
-        let playback = Playback::new(hosts).of(Subject::VMS);
+        let clock = ChartClock::new(setup);
+        let playback = clock.playback(hosts).of(Subject::VMS);
         Some(Self {
-            gantt: Gantt::new(hosts).of(Subject::VMS),
+            gantt: Gantt::new(hosts).of(Subject::VMS).dated(clock.epoch),
             playback: if setup.users.is_empty() {
                 playback
             } else {
@@ -64,6 +69,7 @@ impl Stays {
             present: BTreeMap::new(),
             coming: BTreeMap::new(),
             asleep: BTreeMap::new(),
+            is_closed: false,
         })
     }
 
@@ -89,6 +95,7 @@ impl Stays {
             CloudEvent::Sleep(host) => _ = self.asleep.insert(host, time),
             CloudEvent::Wake(host) => self.end_nap(host, time),
             CloudEvent::Close => {
+                self.is_closed = true;
                 while let Some(&vm) = self.present.keys().next() {
                     self.end_stay(names, vm, time);
                 }
@@ -108,14 +115,15 @@ impl Stays {
             (|host| names.nodes.name(node_id(host)), |host| self.host_cores[host]);
         let group_name = |group: usize| names.setup.platform.vms[group].naming.name.clone();
         let figure = Figure::new(format!("A run {}", setting(&names.setup)))
-            .subtitle(Subject::VMS.heading)
+            .subtitle(ChartClock::new(&names.setup).subtitle(Subject::VMS.heading.to_owned()))
             .panel(self.gantt.panel(host_name, cores, group_name));
         (page.playback(&self.playback, host_name, cores, group_name), figure)
     }
 
     fn end_wait(&mut self, vm: NodeId, time: f64) {
         if let Some(since) = self.waiting.remove(&vm) {
-            self.playback.waited(since, time);
+            let (group, _) = self.vms[vm.index() - self.host_cores.len()];
+            self.playback.push_course(Course::waiting(group, since, time), &[], Default::default);
         }
     }
 
@@ -144,7 +152,9 @@ impl Stays {
             (None, None) => String::new(),
         };
         self.gantt.push(slice);
-        self.playback.push_remarked(slice, || (names.nodes.name(vm), remark()));
+        let course =
+            Course { is_open: self.is_closed, ..Course::waiting(group, stay.since, stay.since) };
+        self.playback.push_course(course, &[slice], || (names.nodes.name(vm), remark()));
         true
     }
 
@@ -152,7 +162,9 @@ impl Stays {
         if let Some(since) = self.asleep.remove(&host).filter(|&since| since < time) {
             let (lane, cores) = (host.index(), self.host_cores[host.index()]);
             self.gantt.reservation(lane, cores, since, time);
-            self.playback.reservation(lane, cores, since, time, "Asleep");
+            self.playback.cover(since, time);
+            let until = if self.is_closed { f64::INFINITY } else { time };
+            self.playback.reservation(lane, cores, since, until, "Asleep");
         }
     }
 }
