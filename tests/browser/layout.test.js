@@ -29,10 +29,10 @@ function beyondTheEdge(page) {
     );
 }
 
-/** How often each word occurs. A line may break after a dash or a slash. */
+/** How often each word and number occurs. The text of a PDF does not keep all spaces. */
 function wordCounts(text) {
   const counts = new Map();
-  for (const word of text.split(/[\s/–−-]+/)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  for (const word of text.match(/\d+|\p{L}+/gu)) counts.set(word, (counts.get(word) ?? 0) + 1);
   return counts;
 }
 

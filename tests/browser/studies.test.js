@@ -114,7 +114,7 @@ test("a search names its key in words, and tells what each setting gave", () => 
     assert.equal(points.length, 3);
     for (const [index, point] of points.entries()) {
       const lines = await tipOf(point);
-      assertShows(told(lines, "Speed of host node (Mflop/s)"), rows[index]["hosts.node.speed"] / 1e6);
+      assertShows(told(lines, "Speed of host node"), rows[index]["hosts.node.speed"] / 1e6);
       assertShows(told(lines, "Makespan (d)"), rows[index].makespan / 24 / HOUR);
     }
   });

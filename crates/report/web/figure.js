@@ -10,7 +10,7 @@ const TIP_REACH = 40;
 /** @param {HTMLElement} figure @param {number} index */
 export function startFigure(figure, index) {
   const whole = find(figure, ":scope > svg", SVGSVGElement);
-  fitFigure(figure, whole);
+  if (figure.querySelector(".stack")) fitFigure(figure, whole);
   offerPicture(figure, `figure ${index + 1}`, () => whole);
   if (figure.querySelector(".tip")) showTips(figure);
 }

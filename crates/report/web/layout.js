@@ -6,18 +6,24 @@ export const PAPER_WIDTH = 680;
 const LEAST_SCALE = 0.75;
 
 /**
- * Gives `element` the class `stacked` whenever it has less room than it needs.
- * @param {Element} element @param {number} needed In pixels.
+ * Gives `element` the class `stacked` whenever it has less room than it needs, and `on-paper` in print.
+ * @param {Element} element @param {() => number} measure The pixels that it needs.
  */
-function stackBelow(element, needed) {
-  const fit = (room = element.parentElement?.clientWidth ?? 0) =>
-    element.classList.toggle("stacked", room < needed);
+function stackIfWide(element, measure) {
+  const [onPaper, onScreen] = [true, false].map((isPrinted) => {
+    element.classList.toggle("on-paper", isPrinted);
+    return measure();
+  });
   // Printing resizes the page too, but reports the width of the screen.
-  const refit = () => fit(matchMedia("print").matches ? PAPER_WIDTH : undefined);
-  refit();
-  addEventListener("resize", refit);
-  addEventListener("beforeprint", () => fit(PAPER_WIDTH));
-  addEventListener("afterprint", () => fit());
+  const fit = (isPrinted = matchMedia("print").matches) => {
+    const isWide = isPrinted ? onPaper > PAPER_WIDTH : onScreen > (element.parentElement?.clientWidth ?? 0);
+    element.classList.toggle("on-paper", isPrinted);
+    element.classList.toggle("stacked", isWide);
+  };
+  fit();
+  addEventListener("resize", () => fit());
+  addEventListener("beforeprint", () => fit(true));
+  addEventListener("afterprint", () => fit(false));
 }
 
 /**
@@ -25,7 +31,7 @@ function stackBelow(element, needed) {
  * @param {Element} figure @param {SVGSVGElement} whole
  */
 export function fitFigure(figure, whole) {
-  stackBelow(figure, LEAST_SCALE * whole.width.baseVal.value);
+  stackIfWide(figure, () => LEAST_SCALE * whole.width.baseVal.value);
 }
 
 /** Shows each row as a block of named values. @param {Element} holder @param {HTMLTableElement} table */
@@ -34,7 +40,6 @@ export function fitTable(holder, table) {
   for (const cell of rows.flatMap((row) => [...row.cells]))
     cell.dataset.heading = header.cells[cell.cellIndex]?.textContent ?? "";
   table.style.width = "min-content";
-  const needed = table.offsetWidth;
+  stackIfWide(holder, () => table.offsetWidth);
   table.style.width = "";
-  stackBelow(holder, needed);
 }

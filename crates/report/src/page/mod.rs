@@ -10,6 +10,8 @@ use prose::element;
 
 /// With the script and the style, a page stays under 20 MB.
 const MOST_BYTES: usize = 19_000_000;
+/// A larger figure comes without its narrow panels, which would take the room of other pictures.
+const MOST_BYTES_WITH_PANELS: usize = 3_000_000;
 
 /// A report: a document, and then pictures in the order in which they are added. One that would
 /// take the file past 20 MB is left out, with a remark.
@@ -28,7 +30,8 @@ impl Page {
     /// Adds a still picture.
     #[must_use]
     pub fn figure(self, figure: &Figure) -> Self {
-        self.picture(&format!("<figure>{}</figure>\n", figure.html()))
+        let markup = Some(figure.html()).filter(|html| html.len() <= MOST_BYTES_WITH_PANELS);
+        self.picture(&format!("<figure>{}</figure>\n", markup.unwrap_or_else(|| figure.svg())))
     }
 
     /// Adds a run: a Gantt chart that zooms, utilisation and queue length over time, and a play

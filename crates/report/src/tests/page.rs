@@ -68,6 +68,8 @@ fn a_huge_table_is_cut_and_says_so() {
     let html = Page::new("", &document).html();
     assert_eq!(html.matches("<tr>").count(), 10_001);
     assert!(html.contains("the first 10,000 of 50,000 rows"));
+    // The page's script then says that it saves only those.
+    assert!(html.contains(r#"class="table boxed cut""#));
 }
 
 #[test]

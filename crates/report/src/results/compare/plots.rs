@@ -50,7 +50,12 @@ fn metrics(comparison: &Comparison, title: &str) -> Figure {
         1 => "One run of each, in order of rank".to_owned(),
         runs => format!("Means of {runs} replications with 95% intervals, in order of rank"),
     };
-    metrics.iter().map(panel).fold(Figure::new(title).subtitle(subtitle).columns(3), Figure::panel)
+    // Bars are twice as wide as intervals.
+    let columns = if ranking.seeds.len() > 1 { 3 } else { 2 };
+    metrics
+        .iter()
+        .map(panel)
+        .fold(Figure::new(title).subtitle(subtitle).columns(columns), Figure::panel)
 }
 
 fn differences(comparison: &Comparison, title: &str) -> Figure {
