@@ -141,6 +141,12 @@ test("the distribution of waits counts those of tasks.csv", () =>
       );
     }
     assert.ok(counted === waits.length && rows.length > 5);
+    const svg = (await saved(page.getByRole("button", { name: "Save distribution of waits as SVG" }))).bytes;
+    const written = [...svg.toString().matchAll(/>([^<]+)<\/text>/g)].map(([, text]) => text);
+    assert.deepEqual(
+      written.slice(2),
+      rows.flatMap(([name, count]) => [name, count]),
+    );
     const text = await page.locator(".waits p").textContent();
     const shown = text.match(/wait is (.*), the median (.*) and the longest (.*); 95% wait at most (.*)\./);
     const rank = (share) => waits[Math.ceil(share * waits.length) - 1];

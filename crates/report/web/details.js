@@ -103,7 +103,7 @@ export function describeEntry(run, entry) {
     ...place,
     ...(remark ? [remark] : []),
     ...(isTask ? describeWait(run, entry) : []),
-    ...phases,
+    ...(entries.cores[entry] === 0 ? [] : phases),
     ...(isTask ? describeEnding(run, entry) : []),
   ];
 }
@@ -193,9 +193,11 @@ export function describeCurves({ run, load, times, columns, peakCores, queue }) 
     percent(it / capacity),
   );
   const waiting = rounded(queue.means.reduce((sum, mean) => sum + mean, 0) / columns);
+  const noun = run.subject.noun + (waiting === "1" ? "" : "s");
+  const longest = decimal(Math.max(...queue.peaks));
   return (
     `In view${whose(load)}: ${mean} of the cores ${run.subject.activities[0]} on average, and at most ${peak} ` +
-    `in use; ${waiting} ${run.subject.noun}s waiting on average, and at most ${decimal(Math.max(...queue.peaks))}.`
+    `in use; ${waiting} ${noun} waiting on average, and at most ${longest}.`
   );
 }
 
@@ -214,8 +216,10 @@ export function describePainting({ run, load, bands, spans }) {
         : `The run has too many ${things} for the file to hold them singly.`,
     );
     const [cores, queue] = [overview.averages, overview.queue].map((it) => it && formatDuration(it.width));
-    const steps = `${cores} for cores${queue ? ` and ${queue} for the queue` : ""}`;
-    sentences.push(`Curves are means over steps of ${steps}, and hide shorter peaks.`);
+    const queueSteps = queue ? `, and the whole queue over steps of ${queue}` : "";
+    sentences.push(
+      `Where it holds none, cores are averaged over steps of ${cores}${queueSteps}. Averages hide shorter peaks.`,
+    );
     if (load.group !== ALL_GROUPS) sentences.push(`Averages are of every ${subject.group.toLowerCase()}.`);
   } else {
     if (bands.length > 0) sentences.push(`Zoom in on time or rows to see single ${things}.`);

@@ -100,7 +100,18 @@ function search(run, tasks, query) {
     );
   }, tasks);
   const isNamed = (/** @type {number} */ task) => words.includes(entries.labels[task].toLowerCase());
-  return Int32Array.from([...found.filter(isNamed), ...found.filter((task) => !isNamed(task))]);
+  const [named, others] = [found.filter(isNamed), found.filter((task) => !isNamed(task))];
+  found.set(named);
+  found.set(others, named.length);
+  return found;
+}
+
+/** A time whose lines break only after a unit or a day. @param {string} time */
+function unbrokenParts(time) {
+  const spans = time
+    .split(/ (?=\d)/)
+    .map((textContent) => Object.assign(document.createElement("span"), { textContent }));
+  return spans.flatMap((span) => [" ", span]).slice(1);
 }
 
 export class TaskTable {
@@ -192,10 +203,8 @@ export class TaskTable {
   #row(task) {
     const row = document.createElement("tr");
     for (const { name, text, value } of this.columns) {
-      const cell = Object.assign(row.insertCell(), {
-        textContent: text(task),
-        className: value ? "number" : "",
-      });
+      const cell = Object.assign(row.insertCell(), { className: value ? "number" : "" });
+      cell.append(...(value ? unbrokenParts(text(task)) : [text(task)]));
       cell.dataset.heading = name;
     }
     const button = Object.assign(document.createElement("button"), { textContent: row.cells[0].textContent });

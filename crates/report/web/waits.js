@@ -1,10 +1,11 @@
 // The distribution of waits, as a table with bars.
 
+import { SvgBrush } from "./brush.js";
 import { DAY, HOUR, MINUTE, formatDuration } from "./clock.js";
-import { find } from "./dom.js";
+import { SOFT_INK, find } from "./dom.js";
 import { waitOf } from "./entries.js";
 import { counted, decimal, percent } from "./format.js";
-import { offerTable } from "./save.js";
+import { offerPicture, offerTable } from "./save.js";
 
 /**
  * The waits above `low` and up to `high`.
@@ -12,6 +13,7 @@ import { offerTable } from "./save.js";
  */
 
 const MOST_CLASSES = 10;
+const BAR_COLOUR = "#0072b2";
 /** The limits of classes, each with its name. */
 const WAIT_LIMITS = [
   { unit: 1e-6, name: "µs", counts: [1, 3, 10, 30, 100, 300] },
@@ -45,16 +47,39 @@ function nameClass({ low, high }) {
   return from ? `${from} to ${to}` : `up to ${to}`;
 }
 
+/** The classes as a chart of bars. @param {WaitClass[]} classes @param {string} whose */
+function waitsPicture(classes, whose) {
+  const [brush, pitch, left, reach] = [new SvgBrush(), 22, 130, 480];
+  const most = Math.max(...classes.map(({ count }) => count));
+  brush.text(document.title, { x: 0, y: -2 * pitch }, { align: "left", isBold: true });
+  brush.text(`Tasks${whose}, by their wait`, { x: 0, y: -1.2 * pitch }, { align: "left", colour: SOFT_INK });
+  classes.forEach((waits, at) => {
+    const [y, width] = [at * pitch, (reach * waits.count) / most];
+    brush.text(nameClass(waits), { x: left - 8, y }, { align: "right" });
+    brush.rect(BAR_COLOUR, left, y - 7, width, 14);
+    brush.text(decimal(waits.count), { x: left + width + 6, y }, { align: "left" });
+  });
+  return brush.picture({
+    x: -14,
+    y: -3 * pitch,
+    width: left + reach + 100,
+    height: (classes.length + 3) * pitch,
+  });
+}
+
 export class WaitTable {
   /** @type {WaitClass[]} */
   #classes = [];
+  #whose = "";
 
   /** @param {Element} part @param {import("./run.js").Run} run */
   constructor(part, run) {
     this.run = run;
     this.summary = find(part, "p", HTMLElement);
     this.body = find(part, "tbody", HTMLTableSectionElement);
-    offerTable(find(part, ".table", HTMLElement), "distribution of waits", () => [
+    const table = find(part, ".table", HTMLElement);
+    offerPicture(table, "distribution of waits", () => waitsPicture(this.#classes, this.#whose));
+    offerTable(table, "distribution of waits", () => [
       ["above", "up_to", "tasks"],
       ...this.#classes.map(({ low, high, count }) => [high > 0 ? low : "", high, count].map(String)),
     ]);
@@ -72,6 +97,7 @@ export class WaitTable {
         ? `No task${whose} ran to an end.`
         : `${counted(length, "task")}${whose} ran to an end. The mean wait is ${formatDuration(mean)}, the median ` +
           `${quantile(50)} and the longest ${quantile(100)}; 95% wait at most ${quantile(95)}.`;
+    this.#whose = whose;
     this.#classes = length === 0 ? [] : classesOf(waits);
     const most = Math.max(...this.#classes.map(({ count }) => count));
     this.body.replaceChildren(

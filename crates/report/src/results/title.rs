@@ -30,3 +30,25 @@ pub(super) fn page_title<'a>(
         _ => format!("{title}, seed {seed}"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use makespan_scenario::Rules;
+
+    use super::*;
+
+    #[test]
+    fn a_scenario_without_a_file_is_given_no_name() {
+        let text =
+            "hosts = [{}]\nusers = [{ workload = { kind = 'random', count = 1, work = 1 } }]";
+        let title = |label| {
+            let scenario =
+                Scenario::recorded(text, label, Path::new("."), &[], &[], Rules::Current);
+            page_title("A run", &scenario.unwrap(), [], &[])
+        };
+        assert_eq!(title("scenario"), "A run under fcfs, seed 1");
+        assert_eq!(title("site/lab.toml"), "A run: lab.toml under fcfs, seed 1");
+    }
+}
