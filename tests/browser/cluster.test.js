@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pointAt, press, report, reportOfLog, tooltip, withPage } from "./browser.js";
+import { cellsOf, sheet } from "./results.js";
 
 const PARTITION = "<b>gpu</b>";
 
@@ -45,6 +46,28 @@ test("a task tells its hosts, GPUs and partition, and that it was preempted", ()
     ]);
     assert.equal(await page.locator("b").count(), 0);
   }));
+
+test("the table has the GPUs of tasks.csv, and the curve says that it counts cores", () =>
+  withPage(preempting, async (page) => {
+    const [header, ...rows] = await cellsOf(page.locator(".tasks table"));
+    const shown = Object.fromEntries(rows.map((row) => [row[0], row[header.indexOf("GPUs")]]));
+    assert.deepEqual(shown, Object.fromEntries(sheet(preempting, "tasks.csv").map((it) => [it.task, it.gpus])));
+    assert.match(await page.locator(".player").innerText(), /The chart counts cores/);
+  }));
+
+test("a user whose jobs are not measured is not said to have run none", () => {
+  const log = `JobID|User|Submit|Start|End|NCPUS|State
+1|ada|2031-03-03T00:00:00|2031-03-03T00:00:00|2031-03-03T02:00:00|1|COMPLETED
+2|bo|2031-03-03T01:00:00|2031-03-03T02:00:00|2031-03-03T03:00:00|1|COMPLETED
+`;
+  const scenario = `hosts = [{}]
+users = [{ name = "log", workload = { kind = "sacct", file = "jobs.txt", window.from = 60 } }]`;
+  return withPage(reportOfLog(scenario, log), async (page) => {
+    await page.locator(".filter select").selectOption({ label: "log/ada" });
+    assert.match(await page.locator(".cut").textContent(), /leave out 1 unmeasured task of log\/ada/);
+    assert.match(await page.locator(".waits p").first().textContent(), /^No measured task of log\/ada/);
+  });
+});
 
 test("maintenance and the end of a preempted attempt are painted and named", () =>
   withPage(preempting, async (page) => {

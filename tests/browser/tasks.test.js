@@ -87,6 +87,9 @@ test("the table sorts, searches and turns its pages", () =>
     await page.getByRole("searchbox").fill("LOG/3 host-99");
     const found = tasks.filter((it) => it.user === "log/3" && it.hosts.split(" ").includes("host-99"));
     assert.equal(await page.locator(".pager span").textContent(), `1–12 of ${found.length} tasks`);
+    await page.getByRole("searchbox").fill("host-9");
+    const onOne = tasks.filter((it) => it.hosts.split(" ").includes("host-9")).length;
+    assert.equal(await page.locator(".pager span").textContent(), `1–12 of ${onOne.toLocaleString("en")} tasks`);
   }));
 
 test("a row leads to the whole task, which is outlined and described", () =>

@@ -70,7 +70,8 @@ export function drawNames(brush, { run, layout, labels, topShare, topQueue }, ro
     brush.text(name, { x: gantt.x - 7, y }, { align: "right" });
     free = y + LINE_HEIGHT;
   });
-  const held = run.use.isUtilisation ? "Utilisation" : run.subject.held;
+  const ofWhat = run.entries.hasGpus ? " of cores" : "";
+  const held = run.use.isUtilisation ? `Utilisation${ofWhat}` : run.subject.held;
   const how = run.overview ? ", averaged" : "";
   nameCurve(brush, layout, utilisation, held + how, percent(topShare));
   nameCurve(brush, layout, queue, run.subject.queue + how, decimal(topQueue));

@@ -226,5 +226,6 @@ export function describePainting({ run, load, bands, spans }) {
     sentences.push("In the curves, the area is the mean of each pixel and the line its peak.");
   }
   if (!run.use.isUtilisation) sentences.push(subject.heldNote);
+  if (run.entries.hasGpus) sentences.push("The chart counts cores. The GPUs in use have a plot further down.");
   return [...sentences, ...run.notes].join(" ");
 }

@@ -27,9 +27,13 @@ export function attemptsOf({ entries: { earlier, later } }, entry) {
   return attempts;
 }
 
-/** The last attempts of the tasks that `tasks.csv` lists. @param {Run} run */
-export function listedTasks({ entries: { count, again, measured } }) {
-  return new Int32Array(count).map((_, entry) => entry).filter((it) => again[it] === 0 && measured[it] === 1);
+/**
+ * The last attempts of the tasks that `tasks.csv` lists, or of those that only hold resources.
+ * @param {Run} run @param {boolean} areMeasured
+ */
+export function lastAttempts({ entries: { count, again, measured } }, areMeasured) {
+  const all = new Int32Array(count).map((_, entry) => entry);
+  return all.filter((it) => again[it] === 0 && measured[it] === Number(areMeasured));
 }
 
 /** @param {Run} run @param {number} entry */

@@ -4,8 +4,8 @@ import { Chart } from "./chart.js";
 import { formatMoment } from "./clock.js";
 import { describeCurves, describePainting } from "./details.js";
 import { arrowKeys, clamp, find, onKeys, onPointer, onWidth, pointIn } from "./dom.js";
-import { attemptsOf, listedTasks, rowsOf } from "./entries.js";
-import { byName } from "./format.js";
+import { attemptsOf, lastAttempts, rowsOf } from "./entries.js";
+import { byName, counted } from "./format.js";
 import { Inspector } from "./inspector.js";
 import { PAPER_WIDTH } from "./layout.js";
 import { ALL_GROUPS, Load } from "./load.js";
@@ -84,22 +84,28 @@ function showTask(run, { times, rows }, task) {
  * @param {Element} section @param {Run} run @param {(task: number) => void} onChosen
  */
 function startTables(section, run, onChosen) {
-  const [tasks, parts] = [listedTasks(run), find(section, ".tables", HTMLElement)];
+  const [tasks, parts] = [lastAttempts(run, true), find(section, ".tables", HTMLElement)];
   if (tasks.length === 0) {
     parts.remove();
     return () => {};
   }
   const { overview } = run;
   const horizon = overview && formatMoment(run, overview.horizon, Math.min(1, overview.horizon / 200));
-  find(parts, ".cut", HTMLElement).textContent =
-    horizon && `These two tables hold only the tasks that began before ${horizon}. All are in tasks.csv.`;
+  const cut = horizon
+    ? `These two tables hold only the tasks that began before ${horizon}. All are in tasks.csv.`
+    : "";
+  const unmeasured = lastAttempts(run, false);
   const table = new TaskTable(find(parts, ".tasks", HTMLElement), run, onChosen);
   const waits = new WaitTable(find(parts, ".waits", HTMLElement), run);
   return (/** @type {Load} */ load) => {
     const chosen = tasks.filter((task) => load.has(task));
     const whose = load.group === ALL_GROUPS ? "" : ` of ${run.entries.groupNames[load.group]}`;
+    const others = unmeasured.filter((task) => load.has(task)).length;
+    const leftOut = `The tables leave out ${counted(others, "unmeasured task")}${whose} that the chart shows.`;
+    find(parts, ".cut", HTMLElement).textContent = others > 0 ? `${cut} ${leftOut}`.trim() : cut;
     table.list(chosen);
-    waits.list(chosen, whose + (horizon ? ` that began before ${horizon}` : ""));
+    const noun = others > 0 ? "measured task" : "task";
+    waits.list(chosen, noun, whose + (horizon ? ` that began before ${horizon}` : ""));
   };
 }
 

@@ -42,7 +42,7 @@ import { unpackNumbers, unpackSums, unpackTexts } from "./unpack.js";
  * by so many entries. From `states` on, and in `groups`, −1 stands for none.
  * @typedef {{ticksPerSecond: number, stateNames: string[]} & Record<"since" | "from" | "inputs" | "works"
  *   | "outputs" | "layers" | "groups" | "groupNames" | "labels" | "remarks" | "open" | "spanCounts"
- *   | "earlier" | "states" | "again" | "measured" | "cores" | "recordedWaits", string>} EntriesData
+ *   | "earlier" | "states" | "again" | "measured" | "cores" | "gpus" | "recordedWaits", string>} EntriesData
  */
 
 /**
@@ -102,6 +102,7 @@ async function readEntries(data) {
     for (let entry = 0; entry < ticks.length; entry++) ticks[entry] /= data.ticksPerSecond;
   }
   const whole = async (/** @type {string} */ packed) => new Int32Array(await unpackNumbers(packed));
+  const gpus = await whole(data.gpus);
   return {
     ...{ count: from.length, since, from, start, end, to, earlier, later, recordedWaits },
     layers: await whole(data.layers),
@@ -115,6 +116,8 @@ async function readEntries(data) {
     stateNames: data.stateNames,
     again: await whole(data.again),
     measured: await whole(data.measured),
+    gpus,
+    hasGpus: gpus.some((count) => count > 0),
     cores: await unpackNumbers(data.cores),
   };
 }

@@ -20,10 +20,12 @@ import { offerTable } from "./save.js";
 const PAGE_ROWS = 12;
 /** With fewer pixels, each row becomes a block. */
 const TABLE_ROOM = 680;
+/** A name of at most so many letters stays on one line. */
+const SHORT_NAME = 10;
 
 /** @param {Run} run @returns {Column[]} */
 function columnsOf(run) {
-  const { labels, cores, to, recordedWaits } = run.entries;
+  const { labels, cores, gpus, hasGpus, to, recordedWaits } = run.entries;
   const digits = decimalsFor(run.tick);
   /** @param {string} name @param {Column["text"]} text */
   const words = (name, text) => ({ name, text, cell: text });
@@ -38,16 +40,14 @@ function columnsOf(run) {
     cell: (/** @type {number} */ task) =>
       value(task) >= 0 ? String(+(shift + value(task)).toFixed(digits)) : "",
   });
+  const whole = (/** @type {number} */ count) => decimal(count);
   const moment = (/** @type {number} */ time, /** @type {number} */ task) => formatTimeOf(run, task, time);
   const recorded = (/** @type {number} */ task) => (recordedWaits[task] >= 0 ? recordedWaits[task] : NaN);
   return [
     words("task", (task) => labels[task]),
     words("user", (task) => groupOf(run, task)),
-    numbers(
-      "cores",
-      (task) => cores[task],
-      (count) => decimal(count),
-    ),
+    numbers("cores", (task) => cores[task], whole),
+    ...(hasGpus ? [numbers("GPUs", (task) => gpus[task], whole)] : []),
     {
       name: "hosts",
       text: (task) => countRows(run, task) || "–",
@@ -79,6 +79,7 @@ function sortKeys(tasks, { value, text }, entries) {
 
 /**
  * Those that have every word in their id, user, hosts, state or remark. Ids that are a word come first.
+ * A word that is a user's or a host's whole name means only that one.
  * @param {Run} run @param {Int32Array} tasks @param {string} query
  */
 function search(run, tasks, query) {
@@ -87,12 +88,14 @@ function search(run, tasks, query) {
   if (words.length === 0) return tasks;
   const found = words.reduce((found, word) => {
     const has = (/** @type {string} */ text) => text.toLowerCase().includes(word);
+    const is = (/** @type {string} */ name) => name.toLowerCase() === word;
+    const matches = entries.groupNames.some(is) || rows.names.some(is) ? is : has;
     const lists = [entries.groupNames, rows.names, entries.stateNames, remarks];
-    const [users, hosts, states, notes] = lists.map((names) => names.map(has));
+    const [users, hosts, states, notes] = lists.map((names) => names.map(matches));
     const hasHost = hosts.includes(true);
     return found.filter(
       (task) =>
-        has(entries.labels[task]) ||
+        matches(entries.labels[task]) ||
         users[entries.groups[task]] ||
         states[entries.states[task]] ||
         notes[entries.remarks[task]] ||
@@ -143,7 +146,7 @@ export class TaskTable {
     const holder = find(part, ".table", HTMLElement);
     onWidth(part, () => holder.classList.toggle("stacked", part.clientWidth < TABLE_ROOM));
     offerTable(find(part, ".pager", HTMLElement), "tasks found", () => [
-      this.columns.map(({ name }) => name.replace(" ", "_")),
+      this.columns.map(({ name }) => name.replace(" ", "_").toLowerCase()),
       ...Array.from(this.#found, (task) => this.columns.map(({ cell }) => cell(task))),
     ]);
   }
@@ -205,6 +208,7 @@ export class TaskTable {
     for (const { name, text, value } of this.columns) {
       const cell = Object.assign(row.insertCell(), { className: value ? "number" : "" });
       cell.append(...(value ? unbrokenParts(text(task)) : [text(task)]));
+      cell.classList.toggle("short", !value && text(task).length <= SHORT_NAME);
       cell.dataset.heading = name;
     }
     const button = Object.assign(document.createElement("button"), { textContent: row.cells[0].textContent });

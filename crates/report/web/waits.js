@@ -85,8 +85,11 @@ export class WaitTable {
     ]);
   }
 
-  /** @param {Int32Array} tasks Their last attempts. @param {string} whose Words that follow "tasks". */
-  list(tasks, whose) {
+  /**
+   * @param {Int32Array} tasks Their last attempts.
+   * @param {string} noun What one is called. @param {string} whose Words that follow that.
+   */
+  list(tasks, noun, whose) {
     const waits = new Float64Array(tasks).map((task) => waitOf(this.run, task)).filter((wait) => wait >= 0);
     const { length } = waits.sort();
     const quantile = (/** @type {number} */ share) =>
@@ -94,8 +97,8 @@ export class WaitTable {
     const mean = waits.reduce((sum, wait) => sum + wait, 0) / length;
     this.summary.textContent =
       length === 0
-        ? `No task${whose} ran to an end.`
-        : `${counted(length, "task")}${whose} ran to an end. The mean wait is ${formatDuration(mean)}, the median ` +
+        ? `No ${noun}${whose} ran to an end.`
+        : `${counted(length, noun)}${whose} ran to an end. The mean wait is ${formatDuration(mean)}, the median ` +
           `${quantile(50)} and the longest ${quantile(100)}; 95% wait at most ${quantile(95)}.`;
     this.#whose = whose;
     this.#classes = length === 0 ? [] : classesOf(waits);

@@ -47,6 +47,7 @@ pub(super) fn entries(kept: &[&Entry], last: f64, group_name: &dyn Fn(usize) -> 
         "again": of_outcome(&|outcome| outcome.again.into()),
         "measured": of_outcome(&|outcome| outcome.is_measured.into()),
         "cores": of_outcome(&|outcome| outcome.cores.into()),
+        "gpus": of_outcome(&|outcome| outcome.gpus.into()),
         "recordedWaits": of_outcome(&|outcome| outcome.recorded_wait.map_or(-1, recorded)),
     })
 }

@@ -29,6 +29,7 @@ pub(crate) struct Outcome {
     pub is_measured: bool,
     /// Those that it asked for.
     pub cores: u32,
+    pub gpus: u32,
     pub recorded_wait: Option<f64>,
 }
 

@@ -13,7 +13,9 @@ pub(super) fn key_name(key: &str) -> String {
     };
     let parts = Vec::from_iter(key.split('.'));
     capitalised(&match parts[..] {
-        ["scheduler", "params", ref rest @ ..] if !rest.is_empty() => words(rest),
+        ["scheduler", "params", ref rest @ ..] if !rest.is_empty() => {
+            format!("parameter {}", words(rest))
+        }
         [list, entry, ref rest @ ..] if list.ends_with('s') && !rest.is_empty() => {
             let noun = if list == "vms" { "VM" } else { &list[..list.len() - 1] };
             let owner =
@@ -60,7 +62,7 @@ mod tests {
         for (key, name) in [
             ("seed", "Seed"),
             ("network.latency", "Network latency"),
-            ("scheduler.params.weight_age", "Weight age"),
+            ("scheduler.params.weight_age", "Parameter weight age"),
             ("hosts.xeon.count", "Number of hosts (xeon)"),
             ("vms.small.speed", "Speed of VM small"),
             ("users.*.workload.block", "Block size of each user"),

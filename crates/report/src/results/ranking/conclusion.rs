@@ -7,6 +7,8 @@ use crate::words::{rounded, sample, told_apart};
 
 /// The most variants that one list names.
 const MOST_NAMED: usize = 4;
+/// Figures that differ by this factor must not pass for about equal.
+const WIDE_GAP: f64 = 1.25;
 
 /// `what` names the metric that ranks, and `name` a variant.
 pub(in crate::results) fn conclusion(
@@ -23,7 +25,9 @@ pub(in crate::results) fn conclusion(
         }
         _ => format!("By {what}{}, {}.", words.scope(), words.leaders(&best)),
     };
-    for sentence in [words.runners_up(&best), words.held_back(), words.undefined()] {
+    for sentence in
+        [words.too_few(&best), words.runners_up(&best), words.held_back(), words.undefined()]
+    {
         text.extend(sentence.map(|sentence| format!(" {sentence}")));
     }
     text
@@ -102,6 +106,24 @@ impl Words<'_> {
         }
         let behind = some(&unproven, &|variant| self.with_value(variant));
         format!("{lead}. Some figures are only bounds, so {behind} may in truth be better")
+    }
+
+    /// Says so if lack of evidence keeps a far worse figure among the best.
+    fn too_few(&self, best: &[usize]) -> Option<String> {
+        let Ranking { by, seeds, .. } = self.ranking;
+        let first = *best.first()?;
+        let is_unclear =
+            |&&it: &&usize| self.ranking.verdict(it, first, *by) == Some(Verdict::Unclear);
+        let last = *best.iter().rfind(is_unclear)?;
+        let (a, b) = (self.ranking.mean(first, *by)?, self.ranking.mean(last, *by)?);
+        (seeds.len() > 1 && a.max(b) > WIDE_GAP * a.min(b)).then(|| {
+            format!(
+                "That does not make them alike: {} replications are too few to tell even {} from the first. \
+                 Ask for more, or compare fewer.",
+                seeds.len(),
+                self.with_value(last)
+            )
+        })
     }
 
     /// The second place, where the first is settled and the third is clearly behind it.

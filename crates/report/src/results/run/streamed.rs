@@ -206,7 +206,7 @@ impl StreamedFiles {
         slices.iter().for_each(|&slice| self.gantt.push(slice));
         let (is_measured, recorded_wait) = (record.is_measured, record.recorded_wait);
         let outcome =
-            Outcome { task, state, again: attempt.again, is_measured, cores, recorded_wait };
+            Outcome { task, state, again: attempt.again, is_measured, cores, gpus, recorded_wait };
         let course = Course { outcome: Some(outcome), ..Course::waiting(group, since, until) };
         let name = || self.names.timeline(timeline).task();
         let texts = || (name(), remark(parts.len(), gpus, partition, is_measured));

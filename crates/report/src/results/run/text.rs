@@ -28,7 +28,7 @@ pub(in crate::results) fn body(run: &FinishedRun, result: &RunResult) -> Documen
         conclusion(setup, &summary.all)
     });
     partitions::verdict(result).into_iter().for_each(|verdict| document.say(verdict));
-    key_figures(summary, result, &mut document);
+    key_figures(setup, summary, result, &mut document);
     describe_bounds(result.bounds, &mut document);
     describe_clocks(setup, &mut document);
     partitions::tables(result, &mut document);
@@ -107,12 +107,14 @@ fn metric_text(metric: &Metric, value: Option<f64>) -> String {
     }
 }
 
-fn key_figures(summary: &Summary, result: &RunResult, document: &mut Document) {
+fn key_figures(setup: &Setup, summary: &Summary, result: &RunResult, document: &mut Document) {
     let all = &summary.all;
     for metric in shown_metrics(summary, result) {
         document.figure(metric.label, metric_text(metric, result.figures.get(metric.key)));
         if metric.key == "makespan" && all.last_finish() != all.makespan() {
-            document.figure("last finish", duration(all.last_finish()));
+            let moment =
+                setup.epoch().zip(all.last_finish()).map(|(epoch, time)| date(epoch + time));
+            document.figure("last finish", moment.unwrap_or_else(|| duration(all.last_finish())));
         }
         if metric.key == "mean_wait" && result.recorded_waits.is_none() {
             for input in result.inputs.iter().filter(|input| input.recorded_mean_wait.is_some()) {
@@ -183,8 +185,14 @@ fn users(summary: &Summary, result: &RunResult, document: &mut Document) {
         shown.sort_by_key(|&user| Reverse(summary.users[user].tasks()));
         shown.truncate(most);
     }
+    // Columns that a reader sets side by side share a unit.
+    let alike = [&["finish", "makespan"][..], &["mean_wait", "p95_wait", "max_wait"]];
     let column = |key: &'static str, label: &str, base: &'static str| {
-        let values = shown.iter().filter_map(|&user| result.users[user].figures.get(key));
+        let own = [key];
+        let keys = alike.into_iter().find(|keys| keys.contains(&key)).unwrap_or(&own);
+        let of_user =
+            |&user: &usize| keys.iter().filter_map(move |key| result.users[user].figures.get(key));
+        let values = shown.iter().flat_map(of_user);
         let unit = DisplayUnit::suiting(base, values);
         (key, unit.heading(label), unit)
     };

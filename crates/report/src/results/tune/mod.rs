@@ -32,7 +32,7 @@ impl Report for Tuning {
         write_trials(self, folder)?;
         let title = format!("A search by {}", self.by.label);
         let varied = self.dimensions.iter().map(|dimension| dimension.key.as_str());
-        let page = Page::new(&page_title(&title, &self.scenario, varied, &[]), &self.document());
+        let page = Page::new(&page_title(&title, &self.tuned, varied, &[]), &self.document());
         folder.illustrate(page, &plots::figures(self, &title))
     }
 }

@@ -9,6 +9,8 @@ use crate::{Axis, Categories, Figure, Panel, Series, Style, XyPlot};
 
 /// A key with more values than this is no longer shown value by value.
 const MOST_CATEGORIES: usize = 80;
+/// Settings that are worse by this factor would flatten all good ones on a linear axis.
+const WIDE: f64 = 10.0;
 
 pub(super) fn figures(tuning: &Tuning, title: &str) -> [(&'static str, Figure); 2] {
     let by_key = Figure::new(title)
@@ -19,7 +21,15 @@ pub(super) fn figures(tuning: &Tuning, title: &str) -> [(&'static str, Figure); 
 }
 
 fn metric_axis(tuning: &Tuning) -> Axis {
-    unit_of(tuning, tuning.by).axis(&capitalised(tuning.by.label)).log_if_wide().zero_based()
+    let axis = unit_of(tuning, tuning.by).axis(&capitalised(tuning.by.label));
+    let means = tuning
+        .candidates
+        .iter()
+        .chain([&tuning.baseline])
+        .filter_map(|it| it.training.mean(tuning.by));
+    let (least, most) =
+        means.fold((f64::MAX, 0.0), |(least, most), it| (it.min(least), it.max(most)));
+    if least > 0.0 && most > WIDE * least { axis.log() } else { axis.zero_based() }
 }
 
 /// Adds the settings, each at the place that `x` gives it and its number, and marks the best.
