@@ -77,3 +77,32 @@ fn its_shards_merge_into_the_same_result() {
     desk.ok(&format!("{study} --shard 2/2 --out out"));
     assert_eq!(desk.json("merge out"), desk.json(study));
 }
+
+#[test]
+fn what_flatters_a_policy_is_said() {
+    let desk = Desk::with(
+        "hosts = [{ cores = 2 }]
+         qos = [{ name = 'normal', per_user.jobs = 1 }]
+         scheduler.policy = 'slurm'
+         users = [{ workload = { kind = 'tasks', tasks = [
+             { duration = 50 }, { duration = 50 }, { duration = 1, submit = 5 },
+         ] } }]",
+    );
+    let caveats = |command: &str| names(&desk.json(command)["caveats"], "message").concat();
+    assert_eq!(caveats("run"), "");
+    assert_says(&caveats("run --set scheduler.policy=easy"), &["ignored under `easy`,"]);
+    assert_says(
+        &caveats("compare --set scheduler.policy=sjf --policies slurm,easy,srtf"),
+        &["ignored under `easy` and `srtf`,", "Under `srtf`, stopping and resuming"],
+    );
+    let costly = caveats("compare --set scheduler.preemption_cost=1 --policies slurm,srtf");
+    assert!(!costly.contains("resuming"), "{costly}");
+}
+
+#[test]
+fn a_wide_gap_that_is_not_clear_asks_for_more_replications() {
+    let desk = Desk::new();
+    let compare = "compare scenarios/queue.toml --policies fcfs,easy --by mean_wait --replications";
+    assert_says(&desk.ok(&format!("{compare} 2")).out, &["2 replications are too few"]);
+    assert!(!desk.ok(&format!("{compare} 20")).out.contains("too few"));
+}

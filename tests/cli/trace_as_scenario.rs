@@ -78,4 +78,7 @@ fn a_study_says_if_release_1_read_other_tasks() {
         let study = format!("{study} --set users.*.count=0 --set users.ends.count=1");
         assert_says(&desk.ok(&study).out, &["read other tasks"]);
     }
+    let unequal = repository().join("tests/cli/replay/release-1-unequal.jsonl");
+    fs::copy(unequal, desk.path("same-tasks")).unwrap();
+    assert_says(&desk.ok("compare same-tasks --policies fcfs,sjf").out, &["corrected since"]);
 }

@@ -89,6 +89,8 @@ pub enum Trait<'a> {
     /// It refuses a task that needs several hosts, so a comparison of `all` policies leaves it out
     /// where there is one.
     NeedsOneHost,
+    /// It keeps to the limits in [`Params::accounting`]. Under any other, results say that they are ignored.
+    KeepsLimits,
     /// It [places](Decision::cloud) the VMs, in place of `scheduler.placement`.
     PlacesVms,
     /// It migrates VMs at the rounds of `[consolidation]`, in place of the detector.
@@ -160,6 +162,7 @@ impl Policy {
             Trait::ServesSmallestFirst => info.serves_smallest_first = true,
             Trait::SolvesInBulk => info.solves_in_bulk = true,
             Trait::NeedsOneHost => info.needs_one_host = true,
+            Trait::KeepsLimits => info.keeps_limits = true,
             Trait::PlacesVms => info.places_vms = true,
             Trait::MigratesVms => info.migrates_vms = true,
             Trait::MistakenFor(other) => info.namesake = Some(other.to_owned()),

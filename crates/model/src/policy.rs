@@ -123,6 +123,8 @@ pub struct PolicyInfo {
     pub solves_in_bulk: bool,
     /// Whether it refuses a task that needs several hosts.
     pub needs_one_host: bool,
+    /// Whether it keeps to the limits of qualities of service and accounts.
+    pub keeps_limits: bool,
     /// Whether it places VMs, in place of `scheduler.placement`.
     pub places_vms: bool,
     /// Whether it migrates VMs, in place of `consolidation.detector`.

@@ -78,6 +78,7 @@ impl FromPyObject<'_, '_> for Fact {
             ("serves-smallest-first", Trait::ServesSmallestFirst),
             ("solves-in-bulk", Trait::SolvesInBulk),
             ("needs-one-host", Trait::NeedsOneHost),
+            ("keeps-limits", Trait::KeepsLimits),
             ("places-vms", Trait::PlacesVms),
             ("migrates-vms", Trait::MigratesVms),
         ];

@@ -207,7 +207,14 @@ impl Scenario {
         is_recorded: bool,
     ) -> Result<Self> {
         let origin = Origin::for_new_runs(bundle, path.parent().unwrap_or(Path::new("")), policies);
-        let origin = Origin { files: origin.files.of_trace(path), is_recorded, ..origin };
+        let warning = origin.warning.or_else(|| {
+            let warning = Error::unplaced(
+                "release 1 recorded this trace, and these runs follow rules that have been corrected since",
+            );
+            let help = "`makespan replay --verify` tells whether that changes its run";
+            (bundle.rules != Rules::Current).then(|| warning.help(help).into_warning())
+        });
+        let origin = Origin { files: origin.files.of_trace(path), is_recorded, warning, ..origin };
         Self::start(origin, &bundle.overrides, overrides)
     }
 

@@ -9,6 +9,7 @@ use makespan_scenario::{Scenario, Warning};
 use makespan_workload::ReadError;
 use serde::{Deserialize, Serialize};
 
+use crate::site_caveats::ignored_limits;
 use crate::vm_caveats;
 use crate::words::{count, counted, duration, listed, sample};
 
@@ -33,7 +34,7 @@ pub enum CaveatKind {
     Scenario,
     /// Records of a data file were left out.
     SkippedRecords,
-    /// Columns or requests of a data file were left out.
+    /// Columns or requests of a data file were left out, or a policy ignores the site's limits.
     IgnoredRequests,
     /// A log covers only a part of the run, and some of its jobs are not measured.
     PartialLog,
@@ -92,13 +93,14 @@ impl Caveat {
     /// Those that hold for every run of a scenario, and are known before any.
     pub fn of_scenario(scenario: &Scenario) -> Vec<Self> {
         let setup = scenario.setup();
-        [Self::of_warnings(scenario.warnings()), Self::of_setup(setup), split_jobs(setup)].concat()
+        [Self::of_warnings(scenario.warnings()), Self::of_setup(scenario), split_jobs(setup)]
+            .concat()
     }
 
     /// As [`of_scenario`](Self::of_scenario), without those about a value that strategies replace.
     pub fn of_game(scenario: &Scenario) -> Vec<Self> {
         let warnings = scenario.warnings().iter().filter(|warning| warning.applies_to_games());
-        [Self::of_warnings(warnings), Self::of_setup(scenario.setup())].concat()
+        [Self::of_warnings(warnings), Self::of_setup(scenario)].concat()
     }
 
     /// All those of one run: its scenario's, and what it left undone.
@@ -106,6 +108,7 @@ impl Caveat {
         let setup = scenario.setup();
         let mut caveats = Self::of_warnings(scenario.warnings());
         caveats.extend(of_inputs(setup));
+        caveats.extend(ignored_limits([scenario]));
         caveats.extend(split_jobs(setup));
         caveats.extend(vm_caveats::of_run(setup, summary));
         caveats.extend(rejected_tasks(setup, summary));
@@ -136,8 +139,9 @@ impl Caveat {
         Self::new(CaveatKind::IgnoredRequests, format!("{warning}."))
     }
 
-    fn of_setup(setup: &Setup) -> Vec<Self> {
-        [of_inputs(setup), vm_caveats::of_setup(setup)].concat()
+    fn of_setup(scenario: &Scenario) -> Vec<Self> {
+        let (setup, limits) = (scenario.setup(), Vec::from_iter(ignored_limits([scenario])));
+        [of_inputs(setup), limits, vm_caveats::of_setup(setup)].concat()
     }
 
     /// The caveats of a study from those of its `parts`, such as points or policies.

@@ -28,6 +28,7 @@ mod run;
 mod runner;
 mod saved;
 mod shard;
+mod site_caveats;
 mod sweep;
 mod torus;
 mod trials;

@@ -48,9 +48,8 @@ const LONGEST_PHASE: f64 = 86_400.0;
 
 pub(crate) fn policy() -> Policy {
     let summary = "Slurm's priorities, main loop, backfill, limits and preemption";
-    settings::parameters()
-        .into_iter()
-        .fold(Policy::new("slurm", summary, Slurm::new).with(Trait::RandomWithDates), Policy::param)
+    let policy = Policy::new("slurm", summary, Slurm::new).with(Trait::RandomWithDates);
+    settings::parameters().into_iter().fold(policy.with(Trait::KeepsLimits), Policy::param)
 }
 
 /// The nodes are not known before the first decision.

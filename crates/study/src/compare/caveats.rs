@@ -3,6 +3,7 @@
 use makespan_scenario::Scenario;
 
 use super::{Comparison, Standing, Variants};
+use crate::site_caveats::{free_preemption, ignored_limits};
 use crate::words::{counted, listed};
 use crate::{Audited, Caveat, CaveatKind, Game, Ranking};
 
@@ -57,7 +58,10 @@ impl Comparison {
         }
         let of_input = if self.is_of_games() { Caveat::of_game } else { Caveat::of_scenario };
         let of_inputs = if self.variation.is_of_policies() {
-            of_input(&self.scenario)
+            // The scenario's own policy need not be among them.
+            let (mut shared, own) = (of_input(&self.scenario), ignored_limits([&self.scenario]));
+            shared.retain(|caveat| Some(caveat) != own.as_ref());
+            shared.into_iter().chain(ignored_limits(variants)).collect()
         } else {
             let name = |index: usize| format!("`{}`", self.name(index));
             Caveat::across(&Vec::from_iter(variants.iter().map(of_input)), name)
@@ -81,6 +85,10 @@ impl Comparison {
                 Caveat::new(CaveatKind::UnplacedVms, refused)
             });
         }
+        if self.variation.is_of_policies() {
+            let preempting = variants.iter().enumerate().filter(|&(at, it)| self.suspends(at, it));
+            caveats.extend(free_preemption(preempting.map(|(_, variant)| variant)));
+        }
         let tasks = |variant: &Scenario| variant.setup().task_count();
         let tasks_differ = variants.windows(2).any(|pair| tasks(&pair[0]) != tasks(&pair[1]));
         if tasks_differ || self.ranking.work_differs() {
@@ -92,6 +100,13 @@ impl Comparison {
             caveats.push(Caveat::new(CaveatKind::DifferentWork, message));
         }
         caveats
+    }
+
+    /// Whether a variant preempts tasks. A site's own rules say what those lose.
+    fn suspends(&self, index: usize, variant: &Scenario) -> bool {
+        let metric = self.ranking.metrics.iter().position(|it| it.key == "preemptions");
+        metric.and_then(|metric| self.ranking.mean(index, metric)) > Some(0.0)
+            && variant.policy().is_some_and(|policy| !policy.keeps_limits)
     }
 
     fn caveats_of_games(&self) -> Vec<Caveat> {
