@@ -245,7 +245,7 @@ mod public_files {
     #[ignore = "needs MAKESPAN_REFERENCE"]
     fn a_policy_that_is_too_chaotic_to_judge_is_not_cleared() {
         let desk = kth();
-        exits(0, &mut desk.shell("grep -v '^;' log.swf | sed -n 1,3000p > short.swf"));
+        exits(0, &mut desk.shell("grep -v '^;' log.swf | sed -n 8001,11000p > short.swf"));
         let short =
             "--set users.log.workload={kind='swf',file='short.swf'} --set scheduler={policy='sjf'}";
         assert_says(&desk.ok(&format!("audit {short}")).out, &["Gaming may pay", "cannot tell"]);

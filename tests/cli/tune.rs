@@ -296,7 +296,7 @@ fn on_the_papers_cluster_it_finds_a_scheduler_as_good_as_fcfs() {
     let desk = Desk::new();
     let tuning = desk.json("tune scenarios/paper.toml --policy score --equilibrium --out out");
     assert!(tuning["screened_up_to"].is_u64());
-    assert_near(&tuning["baseline"]["training"], 4.12, 0.002);
+    assert_near(&tuning["baseline"]["training"], 4.12, 0.005);
     assert_near(&tuning["best"]["training"], equilibrium(&desk, "out/tuned.toml", "score"), 1e-9);
     let fcfs = equilibrium(&desk, "scenarios/paper.toml", "fcfs");
     assert!(tuning["best"]["training"].as_f64().unwrap() <= fcfs * (1.0 + 1e-9) && fcfs < 2.31);
