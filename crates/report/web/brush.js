@@ -1,7 +1,7 @@
 // Rectangles and texts, on a canvas or as SVG.
 
 import { FONT, INK, SOFT_INK, freshPen, strokeLine, write } from "./dom.js";
-import { TEXT_ANCHORS, svgElement } from "./sketch.js";
+import { blankSvg, svgElement, svgText } from "./sketch.js";
 
 /** A colour, or null for hatching. @typedef {string | null} Fill */
 /** @typedef {{align: "left" | "center" | "right", colour?: string, isBold?: boolean}} Lettering */
@@ -56,11 +56,8 @@ export class SvgBrush {
   }
 
   /** @param {string} text @param {import("./dom.js").Point} at @param {Lettering} lettering */
-  text(text, { x, y }, { align, colour = INK, isBold }) {
-    const look = { fill: colour, "text-anchor": TEXT_ANCHORS[align], "font-weight": isBold ? 600 : 400 };
-    this.#items.push(
-      Object.assign(svgElement("text", { x, y, dy: "0.35em", ...look }), { textContent: text }),
-    );
+  text(text, at, { align, colour = INK, isBold }) {
+    this.#items.push(svgText(text, at, align, { fill: colour, "font-weight": isBold ? 600 : 400 }));
   }
 
   /** Adds a picture of its own. @param {Element} svg @param {import("./dom.js").Point} at */
@@ -72,14 +69,12 @@ export class SvgBrush {
 
   /** The picture that shows what lies within `box`. @param {import("./dom.js").Box} box */
   picture({ x, y, width, height }) {
-    const [size, ...family] = FONT.split(" ");
-    const font = { "font-size": size, "font-family": family.join(" ") };
-    const svg = svgElement("svg", { width, height, viewBox: `${x} ${y} ${width} ${height}`, ...font });
+    const svg = blankSvg({ x, y, width, height }, { viewBox: `${x} ${y} ${width} ${height}` });
     const tile = { width: HATCH_PITCH, height: HATCH_PITCH };
     const pattern = svgElement("pattern", { id: "lost", patternUnits: "userSpaceOnUse", ...tile });
     const diagonal = svgElement("path", { d: `M0 ${HATCH_PITCH}L${HATCH_PITCH} 0`, stroke: SOFT_INK });
     pattern.append(svgElement("rect", { ...tile, fill: HATCH_GROUND }), diagonal);
-    svg.append(pattern, svgElement("rect", { x, y, width, height, fill: "white" }));
+    svg.append(pattern);
     for (const item of this.#items) {
       if (item instanceof Element) svg.append(item);
       else svg.append(svgElement("path", { d: item.d.join(""), fill: item.fill ?? "url(#lost)" }));

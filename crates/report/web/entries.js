@@ -18,12 +18,17 @@ export function groupOf({ entries }, entry) {
   return entries.groupNames[entries.groups[entry]];
 }
 
-/** All attempts at its task, in their order. @param {Run} run @param {number} entry */
-export function attemptsOf({ entries: { earlier, later } }, entry) {
+/** @param {Run} run @param {number} entry */
+function firstAttempt({ entries: { earlier } }, entry) {
   let first = entry;
   while (earlier[first] >= 0) first = earlier[first];
+  return first;
+}
+
+/** All attempts at its task, in their order. @param {Run} run @param {number} entry */
+export function attemptsOf(run, entry) {
   const attempts = [];
-  for (let next = first; next >= 0; next = later[next]) attempts.push(next);
+  for (let next = firstAttempt(run, entry); next >= 0; next = run.entries.later[next]) attempts.push(next);
   return attempts;
 }
 
@@ -42,10 +47,8 @@ export function hasRun({ entries: { firstSpans } }, entry) {
 }
 
 /** @param {Run} run @param {number} entry */
-export function submitOf({ entries: { earlier, since } }, entry) {
-  let first = entry;
-  while (earlier[first] >= 0) first = earlier[first];
-  return since[first];
+export function submitOf(run, entry) {
+  return run.entries.since[firstAttempt(run, entry)];
 }
 
 /** How long earlier attempts held cores, if their progress was kept. @param {Run} run @param {number} entry */

@@ -5,7 +5,7 @@ import { FONT, INK, write } from "./dom.js";
 /** @typedef {{fill?: string, stroke?: string, width?: number, opacity?: number}} Look */
 /** @typedef {import("./dom.js").Point & {size: number}} Placement */
 
-export const TEXT_ANCHORS = { left: "start", center: "middle", right: "end" };
+const TEXT_ANCHORS = { left: "start", center: "middle", right: "end" };
 
 /**
  * Makes an element of SVG.
@@ -15,6 +15,27 @@ export function svgElement(tag, attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   return element;
+}
+
+/**
+ * A white picture of a `box`, in the page's font.
+ * @param {import("./dom.js").Box} box @param {Record<string, string | number>} attributes
+ */
+export function blankSvg(box, attributes) {
+  const [size, ...family] = FONT.split(" ");
+  const font = { "font-size": size, "font-family": family.join(" ") };
+  const svg = svgElement("svg", { width: box.width, height: box.height, ...font, ...attributes });
+  svg.append(svgElement("rect", { ...box, fill: "white" }));
+  return svg;
+}
+
+/**
+ * @param {string} text @param {import("./dom.js").Point} at @param {keyof TEXT_ANCHORS} align
+ * @param {Record<string, string | number>} look
+ */
+export function svgText(text, { x, y }, align, look) {
+  const attributes = { x, y, dy: "0.35em", "text-anchor": TEXT_ANCHORS[align], ...look };
+  return Object.assign(svgElement("text", attributes), { textContent: text });
 }
 
 export class Sketch {
@@ -50,10 +71,9 @@ export class Sketch {
 
   /** @param {string} text @param {import("./dom.js").Point} at @param {keyof TEXT_ANCHORS} align */
   text(text, { x, y }, align, fill = INK) {
-    const attributes = { x, y, dy: "0.35em", fill, "text-anchor": TEXT_ANCHORS[align] };
     this.#items.push({
       paint: (pen) => write(pen, text, { x, y }, align, fill),
-      element: () => Object.assign(svgElement("text", attributes), { textContent: text }),
+      element: () => svgText(text, { x, y }, align, { fill }),
     });
   }
 
@@ -64,10 +84,7 @@ export class Sketch {
 
   /** @param {number} width @param {number} height */
   svg(width, height) {
-    const [size, ...family] = FONT.split(" ");
-    const font = { "font-size": size, "font-family": family.join(" ") };
-    const svg = svgElement("svg", { width, height, ...font, "stroke-linejoin": "round" });
-    svg.append(svgElement("rect", { width, height, fill: "white" }));
+    const svg = blankSvg({ x: 0, y: 0, width, height }, { "stroke-linejoin": "round" });
     for (const { element } of this.#items) svg.append(element());
     return svg;
   }

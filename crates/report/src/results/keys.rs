@@ -46,9 +46,7 @@ pub(super) fn key_axis(key: &str, settings: &[Setting]) -> Axis {
 
 /// The size and the name of the unit after a number other than zero.
 fn written_unit(setting: &Setting) -> Option<(f64, &str)> {
-    let (text, (value, _)) = (setting.text.trim_matches(['"', '\'']), setting.number?);
-    let split = |end| Some((text.get(..end)?.parse::<f64>().ok()?, text[end..].trim()));
-    let (number, unit) = (1..=text.len()).rev().find_map(split)?;
+    let ((value, _), (number, unit)) = (setting.number?, setting.as_written()?);
     let has_unit = unit.starts_with(char::is_alphabetic);
     Some((value / number, unit)).filter(|&(size, _)| has_unit && size.is_normal())
 }

@@ -39,22 +39,8 @@ impl Comparison {
         let audits = self.standings.iter().filter_map(|standing| standing.audit.as_ref());
         let of_audits = Vec::from_iter(audits.map(|audit| audit.caveats.clone()));
         if !of_audits.is_empty() {
-            let mut message =
-                "A gain that does not stand out from chance counts as none, so the more \
-                           chaotic a policy is, the larger a gain it can hide."
-                    .to_owned();
-            for (index, standing) in self.standings.iter().enumerate() {
-                let users = standing.audit.iter().flat_map(|audit| &audit.users);
-                let suspects = users.filter_map(Audited::suspected).count() as u64;
-                if suspects > 0 {
-                    let (name, users) = (self.name(index), counted(suspects, "user"));
-                    message += &format!(
-                        " Under `{name}` it cannot tell whether the large gains of {users} are real."
-                    );
-                }
-            }
             let shared = Caveat::across(&of_audits, |index| format!("`{}`", self.name(index)));
-            return [shared, vec![Caveat::new(CaveatKind::PartialAudit, message)]].concat();
+            return [shared, vec![self.hidden_gains()]].concat();
         }
         let of_input = if self.is_of_games() { Caveat::of_game } else { Caveat::of_scenario };
         let of_inputs = if self.variation.is_of_policies() {
@@ -72,6 +58,23 @@ impl Comparison {
             self.caveats_of_runs(variants)
         };
         [of_inputs, own].concat()
+    }
+
+    fn hidden_gains(&self) -> Caveat {
+        let mut message = "A gain that does not stand out from chance counts as none, so the more \
+                           chaotic a policy is, the larger a gain it can hide."
+            .to_owned();
+        for (index, standing) in self.standings.iter().enumerate() {
+            let users = standing.audit.iter().flat_map(|audit| &audit.users);
+            let suspects = users.filter_map(Audited::suspected).count() as u64;
+            if suspects > 0 {
+                let (name, users) = (self.name(index), counted(suspects, "user"));
+                message += &format!(
+                    " Under `{name}` it cannot tell whether the large gains of {users} are real."
+                );
+            }
+        }
+        Caveat::new(CaveatKind::PartialAudit, message)
     }
 
     fn caveats_of_runs(&self, variants: &[Scenario]) -> Vec<Caveat> {
@@ -104,7 +107,7 @@ impl Comparison {
 
     /// Whether a variant preempts tasks. A site's own rules say what those lose.
     fn suspends(&self, index: usize, variant: &Scenario) -> bool {
-        let metric = self.ranking.metrics.iter().position(|it| it.key == "preemptions");
+        let metric = self.ranking.index_of_key("preemptions");
         metric.and_then(|metric| self.ranking.mean(index, metric)) > Some(0.0)
             && variant.policy().is_some_and(|policy| !policy.keeps_limits)
     }

@@ -42,6 +42,11 @@ impl Setting {
             number: plain.or_else(|| DIMENSIONS.into_iter().find_map(quantity)),
         }
     }
+
+    /// Its number and the unit after it, as they are written.
+    pub fn as_written(&self) -> Option<(f64, &str)> {
+        amount(self.text.trim_matches(['"', '\''])).ok()
+    }
 }
 
 /// A key and the values that it takes.
